@@ -1,10 +1,42 @@
 //! Reads GLSL for `uniformly`: includes, preprocessing and the declarations of uniforms.
+//!
+//! [`declarations`] reads a [`Program`] at build time, and [`assemble`] at link time. Neither is a compiler: source
+//! that is malformed gives an incomplete [`Table`] and is left for the driver to report. An [`Error`] is a fault that
+//! no driver could report, such as a missing include, or one of the [`limits`].
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod arena;
+mod assemble;
+mod bindings;
+mod declared;
+mod dialect;
+mod error;
+mod expression;
+mod files;
+mod interface;
+pub mod limits;
+mod macros;
+mod preprocess;
+mod program;
+mod qualifiers;
 mod report;
+mod scan;
+mod source;
+mod survey;
 mod table;
+mod token;
+mod tree;
+mod types;
 
+pub use assemble::{Assembled, StageText, assemble};
+pub use dialect::{Dialect, Driver};
+pub use error::Error;
+pub use files::Files;
+pub use interface::Interface;
+pub use program::{Program, Stage};
 pub use report::Report;
+pub use survey::declarations;
 pub use table::{Kind, Length, Packing, Table, Variable, equal};
+pub use token::is_identifier;

@@ -1,0 +1,101 @@
+//! Writes the text that a driver compiles.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::bindings;
+use crate::declared::Declarations;
+use crate::dialect::{Consulted, Driver};
+use crate::error::{Error, Place};
+use crate::interface::Interface;
+use crate::limits::Work;
+use crate::program::{Program, Reader, Reading, Stage, Store};
+
+/// A program as one driver will compile it.
+#[derive(Clone, Debug)]
+pub struct Assembled {
+    /// The stages, in the order of [`Program::stages`].
+    pub stages: Vec<StageText>,
+    /// What all the stages declare.
+    pub interface: Interface,
+    /// The block name and the first binding of each storage block. A block is left out if only a compiler can evaluate
+    /// its binding, or if it has none and its `buffer` keyword comes from a macro.
+    pub storage_bindings: Vec<(String, u32)>,
+}
+
+/// One stage as one driver will compile it.
+#[derive(Clone, Debug)]
+pub struct StageText {
+    /// Which stage this is.
+    pub stage: Stage,
+    /// `#version`, the defines, and the source with its includes in place and without comments or blank lines.
+    pub text: String,
+    /// What this stage declares.
+    pub interface: Interface,
+    places: Vec<(Arc<str>, Option<u32>)>,
+}
+
+impl StageText {
+    /// The `file:line` that a line of `text` came from, counting from 1. The header's own lines have none.
+    pub fn place(&self, line: usize) -> Option<String> {
+        let (file, line) = self.places.get(line.checked_sub(1)?)?;
+        line.map(|line| format!("{file}:{line}"))
+    }
+
+    fn end_line(&mut self, place: Place) {
+        let file = self.places.last().map(|(file, _)| file).filter(|file| ***file == *place.file);
+        self.places.push((file.map_or_else(|| place.file.into(), Arc::clone), place.line));
+        self.text.push('\n');
+    }
+
+    fn write(&mut self, reading: &Reading, bindings: &HashMap<&str, u32>) {
+        self.text.push_str(reading.version.text.trim());
+        self.end_line(reading.version.place);
+        let unbound = reading.storage.iter().filter(|block| block.binding.is_none());
+        let mut unbound = unbound
+            .filter_map(|block| Some((block.keyword.row? as usize, block.keyword.text, bindings.get(block.name.text)?)))
+            .peekable();
+        for (row, line) in reading.lines.iter().enumerate() {
+            if reading.header_row == Some(row)
+                && let Some(precisions) = reading.dialect.precision_line()
+            {
+                self.text.push_str(&precisions);
+                self.end_line(Place::whole(line.place.file));
+            }
+            let mut rest = line.text;
+            while let Some((_, keyword, binding)) = unbound.next_if(|(keyword_row, ..)| *keyword_row == row) {
+                let (before, after) = rest.split_at(keyword.as_ptr().addr() - rest.as_ptr().addr());
+                self.text.push_str(&format!("{before}layout(binding = {binding}) "));
+                rest = after;
+            }
+            self.text.push_str(rest.trim_ascii_end());
+            self.end_line(line.place);
+        }
+    }
+}
+
+/// The text and the declarations of `program` for one driver, at link time.
+///
+/// `own` is the text that `#include <uniforms>` stands for.
+pub fn assemble(program: &Program, driver: &Driver, own: &str) -> Result<Assembled, Error> {
+    let store = Store::default();
+    let mut reader = Reader::new(program, own, &store)?;
+    let readings = reader.read(driver, &mut Consulted::default(), &mut Work::default())?;
+    let interface = |stages, readings: &[Reading]| {
+        Interface::new(stages, &Declarations::link(readings.iter().map(|stage| &stage.declarations)), &reader.records)
+    };
+    let bindings = bindings::assign(&readings.iter().flat_map(|stage| &stage.storage).collect::<Vec<_>>())?;
+    let by_name = bindings.iter().copied().collect();
+    let stages = (0..readings.len()).map(|index| {
+        let interface = interface(&program.stages[index..=index], &readings[index..=index]);
+        let mut stage =
+            StageText { stage: program.stages[index].0, text: String::new(), interface, places: Vec::new() };
+        stage.write(&readings[index], &by_name);
+        stage
+    });
+    Ok(Assembled {
+        stages: stages.collect(),
+        interface: interface(program.stages, &readings),
+        storage_bindings: bindings.into_iter().map(|(name, binding)| (name.to_owned(), binding)).collect(),
+    })
+}

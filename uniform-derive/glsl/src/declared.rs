@@ -1,0 +1,132 @@
+//! Declarations while they still borrow from the source, and how those of two readings combine.
+
+use std::collections::HashMap;
+
+use crate::error::Place;
+use crate::table::{Kind, Length};
+
+#[derive(Clone)]
+pub struct Declared<'a> {
+    pub name: &'a str,
+    pub ty: &'a str,
+    pub lengths: Vec<Length>,
+    /// The index of its members in [`Records`].
+    pub record: Option<usize>,
+    pub kind: Kind,
+    pub certain: bool,
+    pub place: Place<'a>,
+}
+
+impl<'a> Declared<'a> {
+    /// What the linker matches stages by. For a block that is never its instance name.
+    fn identity(&self) -> (&'static str, &'a str) {
+        match self.kind {
+            Kind::UniformBlock(_) => ("uniform", self.ty),
+            Kind::StorageBlock(_) => ("buffer", self.ty),
+            _ => ("", self.name),
+        }
+    }
+
+    fn agrees_with(&self, other: &Self) -> bool {
+        (self.ty, &self.lengths, self.record, self.kind) == (other.ty, &other.lengths, other.record, other.kind)
+    }
+}
+
+/// The members of a struct or a block.
+pub struct Record<'a> {
+    pub members: Vec<Declared<'a>>,
+    /// One more than the deepest record among its members.
+    pub depth: usize,
+    pub has_matrix: bool,
+    pub certain: bool,
+}
+
+/// Every record of a program. Equal ones share an index, so types compare without a walk through their members.
+#[derive(Default)]
+pub struct Records<'a> {
+    pub all: Vec<Record<'a>>,
+    by_name: HashMap<(&'a str, &'a str), Vec<usize>>,
+}
+
+impl<'a> Records<'a> {
+    /// Looking at no more namesakes than this keeps the cost linear. A miss only makes a variable uncertain.
+    const NAMESAKES: usize = 8;
+
+    pub fn add(&mut self, name: &'a str, members: Vec<Declared<'a>>) -> usize {
+        let namesakes = self.by_name.entry((name, members.first().map_or("", |first| first.name))).or_default();
+        let same = |a: &Declared, b: &Declared| a.name == b.name && a.certain == b.certain && a.agrees_with(b);
+        for &index in namesakes.iter().take(Self::NAMESAKES) {
+            let known = &self.all[index].members;
+            if known.len() == members.len() && known.iter().zip(&members).all(|(a, b)| same(a, b)) {
+                return index;
+            }
+        }
+        namesakes.push(self.all.len());
+        let depth = members.iter().filter_map(|member| Some(self.all[member.record?].depth)).max().unwrap_or(0) + 1;
+        let has_matrix = members.iter().any(|member| self.has_matrix(member));
+        let certain = members.iter().all(|member| member.certain);
+        self.all.push(Record { members, depth, has_matrix, certain });
+        self.all.len() - 1
+    }
+
+    pub fn has_matrix(&self, variable: &Declared) -> bool {
+        variable.record.map_or(variable.ty.contains("mat"), |record| self.all[record].has_matrix)
+    }
+}
+
+/// The uniforms and blocks of a stage or a program.
+#[derive(Clone)]
+pub struct Declarations<'a> {
+    pub variables: Vec<Declared<'a>>,
+    pub complete: bool,
+    pub includes_own: bool,
+}
+
+impl<'a> Declarations<'a> {
+    /// What a program of these stages declares, with each variable once.
+    pub fn link<'s>(stages: impl IntoIterator<Item = &'s Self>) -> Self
+    where
+        'a: 's,
+    {
+        let mut linked = Self { variables: Vec::new(), complete: true, includes_own: false };
+        let mut indices = HashMap::new();
+        for stage in stages {
+            linked.complete &= stage.complete;
+            linked.includes_own |= stage.includes_own;
+            for mut variable in stage.variables.iter().cloned() {
+                let index = *indices.entry(variable.identity()).or_insert(linked.variables.len());
+                let Some(known) = linked.variables.get_mut(index) else {
+                    linked.variables.push(variable);
+                    continue;
+                };
+                // One stage's initializer serves all of them.
+                if known.kind == Kind::Initialized || variable.kind == Kind::Initialized {
+                    (known.kind, variable.kind) = (Kind::Initialized, Kind::Initialized);
+                }
+                known.certain &= variable.certain && known.agrees_with(&variable);
+                // A block answers to its block name anyway, so an instance name is the better one to keep.
+                if known.name == known.ty {
+                    known.name = variable.name;
+                }
+            }
+        }
+        linked
+    }
+
+    /// What the program declares on a driver that gives either `self` or `other`.
+    pub fn either(mut self, other: Self) -> Self {
+        let key = |variable: &Declared<'a>| (variable.identity(), variable.name);
+        let mut others: HashMap<_, _> = other.variables.iter().map(|variable| (key(variable), variable)).collect();
+        for variable in &mut self.variables {
+            variable.certain &=
+                others.remove(&key(variable)).is_some_and(|twin| twin.certain && twin.agrees_with(variable));
+        }
+        let only_other = other.variables.iter().filter(|variable| others.contains_key(&key(variable)));
+        self.variables.extend(only_other.map(|variable| Declared { certain: false, ..variable.clone() }));
+        Self {
+            complete: self.complete && other.complete,
+            includes_own: self.includes_own || other.includes_own,
+            ..self
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! What a driver decides: the version of GLSL, and the macros that come with it.
+
+use crate::token;
+
+/// A version of GLSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dialect {
+    /// The number in `#version`, such as 330.
+    pub version: u32,
+    /// Whether this is GLSL ES.
+    pub es: bool,
+}
+
+/// What the preprocessor needs to know of the driver that will compile the text.
+pub struct Driver<'a> {
+    /// The dialect of a program that has no `#version`.
+    pub dialect: Dialect,
+    /// Whether the driver defines this macro: a name that starts with `GL_`, or `VULKAN`.
+    pub has_extension: &'a dyn Fn(&str) -> bool,
+}
+
+/// The types of GLSL ES that take a precision, by the version that brought them. `?` is each of nothing, `i` and `u`.
+const PRECISE_TYPES: [(u32, &str); 4] = [
+    (100, "float int sampler2D samplerCube"),
+    (
+        300,
+        "sampler3D isampler2D usampler2D isampler3D usampler3D isamplerCube usamplerCube ?sampler2DArray \
+           sampler2DShadow samplerCubeShadow sampler2DArrayShadow",
+    ),
+    (310, "?sampler2DMS ?image2D ?image3D ?imageCube ?image2DArray"),
+    (320, "?samplerBuffer ?samplerCubeArray samplerCubeArrayShadow ?sampler2DMSArray ?imageBuffer ?imageCubeArray"),
+];
+
+impl Dialect {
+    /// The dialect that a `#version` line states.
+    pub(crate) fn of(line: &str) -> Option<Self> {
+        let (number, rest) = token::first(token::directive(line)?.1);
+        let (version, profile) = (number.parse().ok()?, rest.trim());
+        let known = matches!(profile, "" | "core" | "compatibility" | "es");
+        known.then_some(Self { version, es: profile == "es" || version == 100 })
+    }
+
+    pub(crate) fn version_line(self) -> String {
+        let profile = match self {
+            Self { version: ..150, .. } => "",
+            Self { es: true, .. } => " es",
+            Self { es: false, .. } => " core",
+        };
+        format!("#version {}{profile}", self.version)
+    }
+
+    /// One line that makes every type `highp`. Desktop GLSL needs none.
+    pub(crate) fn precision_line(self) -> Option<String> {
+        let eras = PRECISE_TYPES.iter().filter(|(since, _)| *since <= self.version);
+        let statements = eras.flat_map(|(_, types)| types.split(' ')).flat_map(|ty| {
+            let prefixes: &[&str] = if ty.starts_with('?') { &["", "i", "u"] } else { &[""] };
+            prefixes.iter().map(move |prefix| format!("precision highp {prefix}{};", ty.trim_start_matches('?')))
+        });
+        self.es.then(|| statements.collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// What a reading asked of the driver. Another driver that gives the same answers gets the same result.
+#[derive(Default)]
+pub struct Consulted {
+    pub profile: bool,
+    pub version: bool,
+}
+
+/// The macros that a stage has without defining them.
+pub struct Predefined<'a> {
+    pub driver: &'a Driver<'a>,
+    /// What the stage's `#version` says, if the program has one.
+    pub stated: Option<Dialect>,
+    pub compatibility: bool,
+    pub consulted: &'a mut Consulted,
+}
+
+impl Predefined<'_> {
+    pub fn value(&mut self, name: &str, line: Option<u32>) -> Option<u32> {
+        if !matches!(name.as_bytes(), [b'G', b'L', b'_', ..] | [b'_', b'_', ..] | b"VULKAN") {
+            return None;
+        }
+        let Dialect { version, es } = self.stated.unwrap_or(self.driver.dialect);
+        let defined = match name {
+            "__LINE__" => return Some(line.unwrap_or(0)),
+            "__FILE__" => return Some(0),
+            "__VERSION__" => {
+                self.consulted.version |= self.stated.is_none();
+                return Some(version);
+            }
+            "GL_FRAGMENT_PRECISION_HIGH" => return (es || version >= 130).then_some(1),
+            "GL_compatibility_profile" => return self.compatibility.then_some(1),
+            "GL_ES" => es,
+            "GL_es_profile" => es && version >= 300,
+            "GL_core_profile" => !es && version >= 150 && !self.compatibility,
+            _ if name.starts_with("__") => return None,
+            _ => return (self.driver.has_extension)(name).then_some(if name == "VULKAN" { 100 } else { 1 }),
+        };
+        self.consulted.profile |= self.stated.is_none();
+        defined.then_some(1)
+    }
+}

@@ -1,0 +1,113 @@
+//! Files by name, and the names that includes stand for.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::{fs, io};
+
+use crate::error::{Error, Place};
+use crate::limits::Limit;
+use crate::source::Source;
+use crate::token::{self, Class};
+
+/// The name of the struct's own declarations.
+pub const OWN: &str = "<uniforms>";
+
+const BUILT_IN: &[(&str, &str)] = &[("<uniformly/frame_history.glsl>", include_str!("../include/frame_history.glsl"))];
+
+/// The texts of stages and includes, by name.
+///
+/// Names are paths, normalised without asking the file system: `a\b/../c.glsl` is `a/c.glsl`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Files {
+    texts: BTreeMap<String, Cow<'static, str>>,
+}
+
+impl Files {
+    /// Adds or replaces a file, and returns its normalised name.
+    pub fn insert(&mut self, name: &str, text: impl Into<Cow<'static, str>>) -> String {
+        let name = normalise(name);
+        self.texts.insert(name.clone(), text.into());
+        name
+    }
+
+    /// Reads `root.join(name)` and every file that it can reach through `#include "..."` under any condition, and
+    /// returns the normalised name.
+    ///
+    /// A missing `name` is an error. A missing include is one only later, when an active `#include` reaches it.
+    pub fn load(&mut self, root: &Path, name: &str) -> Result<String, Error> {
+        let first = normalise(name);
+        let (mut seen, mut unread, mut total) = (HashSet::from([first.clone()]), vec![first.clone()], 0);
+        while let Some(name) = unread.pop() {
+            let (path, place) = (root.join(&name), Place::whole(&name));
+            let unreadable = |cause| place.error(format!("cannot read `{}`: {cause}; check the path", path.display()));
+            let text = match read(&path, place)? {
+                Ok(text) => text,
+                Err(cause) if name == first => return Err(unreadable(cause)),
+                Err(_) => continue,
+            };
+            total += text.len();
+            Limit::TotalBytes.check(total, place)?;
+            for line in Source::new(name.clone(), &text).lines() {
+                if let Some(("include", rest)) = token::directive(line.text)
+                    && let Some(target) = include_target(&name, rest)
+                    && rest.trim_start().starts_with('"')
+                    && seen.insert(target.clone())
+                {
+                    Limit::Includes.check(seen.len(), line.place)?;
+                    unread.push(target);
+                }
+            }
+            self.texts.insert(name, text.into());
+        }
+        Ok(first)
+    }
+
+    /// Each name and its text, ordered by name. A loaded file lies at `root.join(name)`.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.texts.iter().map(|(name, text)| (name.as_str(), text.as_ref()))
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&str> {
+        let built_in = || BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text);
+        self.texts.get(name).map(Cow::as_ref).or_else(built_in)
+    }
+}
+
+/// The outer error is a file that is too large.
+fn read(path: &Path, place: Place) -> Result<io::Result<String>, Error> {
+    match fs::metadata(path) {
+        Ok(found) if found.is_file() => Limit::FileBytes.check(found.len().try_into().unwrap_or(usize::MAX), place)?,
+        // Reading a pipe or a device may never end.
+        Ok(_) => return Ok(Err(io::Error::other("it is not a file"))),
+        Err(cause) => return Ok(Err(cause)),
+    }
+    Ok(fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+}
+
+/// The name that `#include` followed by `rest` stands for in the file `from`, or `None` if it is malformed.
+pub fn include_target(from: &str, rest: &str) -> Option<String> {
+    let rest = rest.trim();
+    if rest.starts_with('<') && rest.ends_with('>') {
+        return Some(rest.to_owned());
+    }
+    let Some((Class::Quoted, quoted, "")) = token::split(rest) else { return None };
+    let path = &quoted[1..quoted.len() - 1];
+    let absolute = matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]);
+    let folder = from.rfind('/').filter(|_| !absolute).map_or("", |slash| &from[..=slash]);
+    Some(normalise(&format!("{folder}{path}")))
+}
+
+pub fn normalise(name: &str) -> String {
+    let relative = name.trim_start_matches(['/', '\\']);
+    let mut parts = Vec::new();
+    for part in relative.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    // Two leading slashes begin a network path on Windows.
+    "/".repeat((name.len() - relative.len()).min(2)) + &parts.join("/")
+}

@@ -1,0 +1,64 @@
+//! The limits that keep hostile or mistaken source from hanging a build. Exceeding one is an [`Error`].
+
+use crate::error::{Error, Place};
+
+/// The bytes of one file.
+pub const FILE_BYTES: usize = 1 << 20;
+/// The bytes of all the distinct files of one program.
+pub const TOTAL_BYTES: usize = 4 << 20;
+/// The bytes of one name or number, which is also GLSL's own limit.
+pub const TOKEN_BYTES: usize = 1024;
+/// How deep includes nest.
+pub const INCLUDE_DEPTH: usize = 64;
+/// The `#include`s that one stage follows, and the files that one [`Files::load`](crate::Files::load) looks for.
+pub const INCLUDES: usize = 10_000;
+/// The preprocessor's work on one program. Each line and token that it reads, and each token that a macro takes or
+/// gives, costs one step, and one more for every 16 bytes.
+pub const STEPS: usize = 500_000;
+/// How deep brackets, conditionals, unary operators, structs, array dimensions and macro arguments each nest.
+pub const NESTING: usize = 128;
+/// The uniforms, blocks and members that one stage declares.
+pub const DECLARATIONS: usize = 10_000;
+/// How many kinds of driver [`declarations`](crate::declarations) tries. If there are more, or the tries together
+/// exceed [`STEPS`], that is no error: every variable is uncertain, and the link decides.
+pub const ENVIRONMENTS: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Limit {
+    FileBytes,
+    TotalBytes,
+    TokenBytes,
+    IncludeDepth,
+    Includes,
+    Steps,
+    /// What nests, in the plural.
+    Nesting(&'static str),
+    Declarations,
+}
+
+impl Limit {
+    pub(crate) fn check(self, amount: usize, place: Place) -> Result<(), Error> {
+        let (most, what, advice) = match self {
+            Self::FileBytes => (FILE_BYTES, "bytes in one file", "move data into a texture or a buffer"),
+            Self::TotalBytes => (TOTAL_BYTES, "bytes in all files", "include less"),
+            Self::TokenBytes => (TOKEN_BYTES, "bytes in one token", "shorten it"),
+            Self::IncludeDepth => (INCLUDE_DEPTH, "nested includes", "include the inner files directly"),
+            Self::Includes => (INCLUDES, "includes", "add `#pragma once` to files that are included often"),
+            Self::Steps => (STEPS, "steps of preprocessing", "look for a macro or an include that multiplies"),
+            Self::Nesting(what) => (NESTING, what, "nest them less deeply"),
+            Self::Declarations => (DECLARATIONS, "uniforms and members", "use arrays"),
+        };
+        if amount <= most { Ok(()) } else { Err(place.error(format!("more than {most} {what}; {advice}"))) }
+    }
+}
+
+/// The steps taken so far.
+#[derive(Default)]
+pub(crate) struct Work(pub usize);
+
+impl Work {
+    pub(crate) fn spend(&mut self, text: &str, place: Place) -> Result<(), Error> {
+        self.0 += 1 + text.len() / 16;
+        if self.0 > STEPS { Limit::Steps.check(self.0, place) } else { Ok(()) }
+    }
+}

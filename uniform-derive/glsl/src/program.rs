@@ -1,0 +1,154 @@
+//! Reads all the stages of a program as one driver would.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+use crate::arena::Arena;
+use crate::declared::{Declarations, Records};
+use crate::dialect::{Consulted, Dialect, Driver, Predefined};
+use crate::error::{Error, Place};
+use crate::files::{Files, OWN, include_target, normalise};
+use crate::limits::{INCLUDE_DEPTH, Limit, Work};
+use crate::macros::Macros;
+use crate::preprocess::Preprocessor;
+use crate::scan::{StorageBlock, scan};
+use crate::source::{Line, Source};
+use crate::token::{self, is_identifier};
+
+/// A programmable stage of the pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stage {
+    /// Runs once a vertex.
+    Vertex,
+    /// Runs once a pixel.
+    Fragment,
+    /// Runs once an invocation of a dispatch.
+    Compute,
+}
+
+/// The source of one program.
+#[derive(Clone, Copy, Debug)]
+pub struct Program<'a> {
+    /// Each stage, and the name of its file in `files`.
+    pub stages: &'a [(Stage, String)],
+    /// The stages and all that they include.
+    pub files: &'a Files,
+    /// The names and values of macros that every stage starts with. A value may be empty.
+    pub defines: &'a [(String, String)],
+}
+
+/// What tokens borrow from.
+#[derive(Default)]
+pub struct Store {
+    sources: Arena<Source>,
+    pub strings: Arena<String>,
+}
+
+/// Opens each file once, however many stages, includes and drivers read it.
+pub struct Library<'a> {
+    files: &'a Files,
+    own: &'a str,
+    store: &'a Store,
+    opened: RefCell<HashMap<&'a str, &'a Source>>,
+    bytes: Cell<usize>,
+}
+
+impl<'a> Library<'a> {
+    pub fn open(&self, name: &str) -> Result<Option<&'a Source>, Error> {
+        if let Some(source) = self.opened.borrow().get(name) {
+            return Ok(Some(source));
+        }
+        let Some(text) = (if name == OWN { Some(self.own) } else { self.files.get(name) }) else { return Ok(None) };
+        Limit::FileBytes.check(text.len(), Place::whole(name))?;
+        self.bytes.set(self.bytes.get() + text.len());
+        Limit::TotalBytes.check(self.bytes.get(), Place::whole(name))?;
+        let source = self.store.sources.keep(Source::new(name.to_owned(), text));
+        self.opened.borrow_mut().insert(&source.name, source);
+        Ok(Some(source))
+    }
+
+    /// The `#version` line that begins `source`, or begins the include that does.
+    fn version(&self, mut source: &'a Source) -> Option<Line<'a>> {
+        for _ in 0..=INCLUDE_DEPTH {
+            let line =
+                source.lines().take(2).find(|line| !matches!(token::directive(line.text), Some(("pragma", _))))?;
+            source = match token::directive(line.text)? {
+                ("version", _) => return Some(line),
+                ("include", rest) => self.open(&include_target(&source.name, rest)?).ok()??,
+                _ => return None,
+            };
+        }
+        None
+    }
+}
+
+/// One stage, as one driver would read it.
+pub struct Reading<'a> {
+    pub version: Line<'a>,
+    pub dialect: Dialect,
+    pub lines: Vec<Line<'a>>,
+    pub header_row: Option<usize>,
+    pub declarations: Declarations<'a>,
+    pub storage: Vec<StorageBlock<'a>>,
+}
+
+pub struct Reader<'a> {
+    library: Library<'a>,
+    /// Each stage's file, and its own `#version` line.
+    stages: Vec<(&'a Source, Option<Line<'a>>)>,
+    defines: Vec<Line<'a>>,
+    pub records: Records<'a>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(program: &Program<'a>, own: &'a str, store: &'a Store) -> Result<Self, Error> {
+        let library = Library { files: program.files, own, store, opened: RefCell::default(), bytes: Cell::new(0) };
+        let stages = program.stages.iter().map(|(_, name)| {
+            let source = library.open(&normalise(name))?;
+            let source = source.ok_or_else(|| Place::whole(name).error("there is no such file; check the name"))?;
+            Ok((source, library.version(source)))
+        });
+        let stages = stages.collect::<Result<_, _>>()?;
+        let defines =
+            program.defines.iter().map(|(name, value)| define(name, value, store)).collect::<Result<_, _>>()?;
+        Ok(Self { library, stages, defines, records: Records::default() })
+    }
+
+    pub fn read(
+        &mut self,
+        driver: &Driver,
+        consulted: &mut Consulted,
+        work: &mut Work,
+    ) -> Result<Vec<Reading<'a>>, Error> {
+        let strings = &self.library.store.strings;
+        let shared = self.stages.iter().find_map(|(_, version)| *version);
+        let mut readings = Vec::new();
+        for &(source, own) in &self.stages {
+            let stated = own.or(shared).and_then(|line| Dialect::of(line.text));
+            let version = own.or(shared).unwrap_or_else(|| Line {
+                text: strings.keep(driver.dialect.version_line()),
+                place: Place::whole(&source.name),
+            });
+            let compatibility = version.text.contains("compatibility");
+            let macros = Macros::new(Predefined { driver, stated, compatibility, consulted }, strings, work);
+            let flattened = Preprocessor::new(&self.library, macros, version.text).run(&self.defines, source)?;
+            let (mut declarations, storage) = scan(&flattened, &mut self.records)?;
+            declarations.complete &= Dialect::of(version.text).is_some();
+            let (dialect, header_row) = (stated.unwrap_or(driver.dialect), flattened.header_row);
+            readings.push(Reading { version, dialect, lines: flattened.lines, header_row, declarations, storage });
+        }
+        Ok(readings)
+    }
+}
+
+fn define<'a>(name: &str, value: &str, store: &'a Store) -> Result<Line<'a>, Error> {
+    let place = Place::whole("<defines>");
+    if !is_identifier(name) {
+        return Err(place.error(format!("{name:?} cannot name a define; use letters, digits and underscores")));
+    }
+    if value.contains(['\n', '\r', '\\', '\0']) || value.contains("//") || value.contains("/*") {
+        let advice = "write it on one line, without a backslash or a comment";
+        return Err(place.error(format!("{value:?} cannot be the value of `{name}`; {advice}")));
+    }
+    Ok(Line { text: store.strings.keep(format!("#define {name} {value}")).trim_end(), place })
+}

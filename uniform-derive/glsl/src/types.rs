@@ -1,0 +1,25 @@
+//! The names of GLSL's own types.
+
+/// The shortest spelling of `name`, if it is a type of GLSL or of a common extension.
+pub fn built_in(name: &str) -> Option<&str> {
+    let (stem, shape) = name.split_at(name.rfind(['c', 't']).map_or(0, |last| last + 1));
+    let known = match (stem, shape.as_bytes()) {
+        ("mat" | "dmat" | "f16mat", [columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4']) => {
+            return Some(if columns == rows { &name[..name.len() - 2] } else { name });
+        }
+        ("mat" | "dmat" | "f16mat" | "vec" | "ivec" | "uvec" | "bvec" | "dvec", [b'2'..=b'4']) => true,
+        ("f16vec" | "i64vec" | "u64vec", [b'2'..=b'4']) => true,
+        ("float" | "int" | "uint" | "atomic_uint" | "float16_t" | "int64_t" | "uint64_t", []) => true,
+        _ => matches!(name, "bool" | "double") || is_opaque(name),
+    };
+    known.then_some(name)
+}
+
+fn is_opaque(name: &str) -> bool {
+    let shape =
+        ["sampler", "isampler", "usampler", "image", "iimage", "uimage"].iter().find_map(|s| name.strip_prefix(s));
+    let Some(shape) = shape else { return false };
+    let shape = shape.strip_suffix("Shadow").unwrap_or(shape);
+    let shape = shape.strip_suffix("Array").unwrap_or(shape);
+    matches!(shape, "1D" | "2D" | "3D" | "Cube" | "2DRect" | "2DMS" | "Buffer" | "ExternalOES")
+}
