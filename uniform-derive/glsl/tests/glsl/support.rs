@@ -1,5 +1,8 @@
 //! Builds programs, and writes their declarations as text that a test can compare.
 
+use std::fs;
+use std::path::{Path, PathBuf};
+
 use uniform_glsl::{
     Assembled, Dialect, Driver, Error, Files, Interface, Kind, Length, Program, Stage, Table, Variable,
 };
@@ -25,6 +28,13 @@ pub fn both(vertex: &str, fragment: &str) -> Sources {
 }
 
 impl Sources {
+    pub fn load(root: &Path, name: &str) -> Result<Self, Error> {
+        let mut sources = Self::default();
+        let stage = if name.ends_with(".vert") { Stage::Vertex } else { Stage::Fragment };
+        sources.stages.push((stage, sources.files.load(root, name)?));
+        Ok(sources)
+    }
+
     pub fn stage(mut self, stage: Stage, name: &str, text: &str) -> Self {
         self.stages.push((stage, self.files.insert(name, text.to_owned())));
         self
@@ -108,4 +118,22 @@ pub fn assert_summaries(cases: &[(&str, &str)]) {
     for (text, expected) in cases {
         assert_eq!(fragment(text).summary(), *expected, "for:\n{text}");
     }
+}
+
+/// An empty folder of this name, inside cargo's target folder.
+pub fn scratch(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("glsl").join(name);
+    fs::remove_dir_all(&folder).ok();
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+/// Saves `files` in a scratch folder, and loads the first as a fragment shader.
+pub fn load(folder: &str, files: &[(&str, &[u8])]) -> Result<Sources, Error> {
+    let root = scratch(folder);
+    for (name, bytes) in files {
+        fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
+        fs::write(root.join(name), bytes).unwrap();
+    }
+    Sources::load(&root, files[0].0)
 }
