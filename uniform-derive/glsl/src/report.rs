@@ -14,6 +14,13 @@ impl Report {
         Self { bytes: [0; CAPACITY], len: 0 }
     }
 
+    /// The text of the report that `write` makes.
+    pub fn text(write: impl FnOnce(&mut Self)) -> String {
+        let mut report = Self::new();
+        write(&mut report);
+        report.as_str().to_owned()
+    }
+
     /// Starts the next fault.
     pub const fn fault(&mut self) -> &mut Self {
         if self.len > 0 { self.say(&["\n"]) } else { self }

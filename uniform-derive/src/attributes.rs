@@ -1,0 +1,183 @@
+//! Parses `#[shader(..)]` and `#[uniform(..)]`.
+
+use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
+use syn::{
+    Attribute, Error, Expr, ExprPath, ExprRange, Ident, Lit, LitStr, Path, Result, Token, ext::IdentExt,
+    meta::ParseNestedMeta,
+};
+use uniform_glsl::{Stage, is_identifier};
+
+use crate::Errors;
+
+#[derive(Default)]
+pub struct StructAttributes {
+    /// The `shader` of the first `#[shader(..)]`.
+    pub shader: Option<Path>,
+    pub stages: Vec<(Stage, LitStr)>,
+    pub defines: Vec<(String, String)>,
+    pub rename: Option<fn(&str) -> String>,
+    pub prefix: String,
+    pub external: Vec<Ident>,
+}
+
+/// Each flag keeps its token, for an error to point at.
+#[derive(Default)]
+pub struct FieldAttributes {
+    pub name: Option<LitStr>,
+    pub optional: Option<Path>,
+    pub skip: Option<Path>,
+    pub flatten: Option<Path>,
+    pub color: Option<Path>,
+    pub range: Option<ExprRange>,
+    pub check: Option<ExprPath>,
+}
+
+impl StructAttributes {
+    pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let shader = attributes.iter().map(Attribute::path).find(|path| path.is_ident("shader")).cloned();
+        let mut this = Self { shader, ..Self::default() };
+        each_key(attributes, "shader", errors, |key, meta| this.shader_key(key, meta));
+        each_key(attributes, "uniform", errors, |key, meta| this.uniform_key(key, meta));
+        this
+    }
+
+    fn shader_key(&mut self, key: &str, meta: &ParseNestedMeta) -> Result<()> {
+        let stage = match key {
+            "vertex" => Stage::Vertex,
+            "fragment" => Stage::Fragment,
+            "compute" => Stage::Compute,
+            "defines" => return meta.parse_nested_meta(|define| self.define(&define)),
+            _ => return Err(meta.error("`#[shader]` takes `vertex`, `fragment`, `compute` and `defines`")),
+        };
+        if self.stages.iter().any(|&(other, _)| other == Stage::Compute || stage == Stage::Compute) {
+            return Err(meta.error("a compute stage is a program of its own"));
+        }
+        self.stages.push((stage, meta.value()?.parse()?));
+        self.stages.sort_by_key(|&(stage, _)| stage);
+        Ok(())
+    }
+
+    fn define(&mut self, meta: &ParseNestedMeta) -> Result<()> {
+        let name = meta.path.require_ident()?.unraw().to_string();
+        if self.defines.iter().any(|(known, _)| *known == name) {
+            return Err(meta.error(format!("`{name}` is given twice")));
+        }
+        let value = if meta.input.peek(Token![=]) { meta.value()?.parse()? } else { syn::parse_quote!(1) };
+        let value = match value {
+            Lit::Str(text) => text.value(),
+            Lit::Int(int) => int.base10_digits().to_owned(),
+            Lit::Float(float) => float.base10_digits().to_owned(),
+            Lit::Bool(flag) => u8::from(flag.value).to_string(),
+            other => return Err(Error::new_spanned(other, "a define is a number, a bool or a string of GLSL")),
+        };
+        self.defines.push((name, value));
+        Ok(())
+    }
+
+    fn uniform_key(&mut self, key: &str, meta: &ParseNestedMeta) -> Result<()> {
+        match key {
+            "prefix" => self.prefix = identifier(meta)?.value(),
+            "rename_all" => {
+                let case: LitStr = meta.value()?.parse()?;
+                self.rename = Some(match case.value().as_str() {
+                    "camelCase" => str::to_lower_camel_case,
+                    "PascalCase" => str::to_upper_camel_case,
+                    "snake_case" => str::to_snake_case,
+                    "SCREAMING_SNAKE_CASE" => str::to_shouty_snake_case,
+                    _ => {
+                        let cases = r#"expected "camelCase", "PascalCase", "snake_case" or "SCREAMING_SNAKE_CASE""#;
+                        return Err(Error::new_spanned(case, cases));
+                    }
+                });
+            }
+            "external" => meta.parse_nested_meta(|name| {
+                self.external.push(name.path.require_ident()?.unraw());
+                Ok(())
+            })?,
+            _ => return Err(meta.error("on a struct, `#[uniform]` takes `rename_all`, `prefix` and `external`")),
+        }
+        Ok(())
+    }
+}
+
+impl FieldAttributes {
+    pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let mut this = Self::default();
+        let mut keys: Vec<String> = Vec::new();
+        each_key(attributes, "uniform", errors, |key, meta| {
+            if let Some(earlier) = keys.iter().find(|earlier| excludes(earlier, key) || excludes(key, earlier)) {
+                return Err(meta.error(format!("`{key}` cannot be combined with `{earlier}`")));
+            }
+            keys.push(key.to_owned());
+            this.key(key, meta)
+        });
+        for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("shader")) {
+            errors.at(attribute.path(), "`#[shader]` belongs on the struct");
+        }
+        this
+    }
+
+    fn key(&mut self, key: &str, meta: &ParseNestedMeta) -> Result<()> {
+        let flag = || match meta.input.is_empty() || meta.input.peek(Token![,]) {
+            true => Ok(Some(meta.path.clone())),
+            false => Err(Error::new_spanned(&meta.path, format!("`{key}` takes no value"))),
+        };
+        match key {
+            "name" => self.name = Some(identifier(meta)?),
+            "optional" => self.optional = flag()?,
+            "skip" => self.skip = flag()?,
+            "flatten" => self.flatten = flag()?,
+            "color" => self.color = flag()?,
+            "range" => match meta.value()?.parse()? {
+                Expr::Range(range) => self.range = Some(range),
+                other => return Err(Error::new_spanned(other, "expected a range, such as `0.0..=1.0`")),
+            },
+            "check" => match meta.value()?.parse()? {
+                Expr::Path(path) => self.check = Some(path),
+                other => return Err(Error::new_spanned(other, "expected the path of a function, without quotes")),
+            },
+            _ => {
+                let keys = "`name`, `optional`, `skip`, `flatten`, `color`, `range` and `check`";
+                return Err(meta.error(format!("on a field, `#[uniform]` takes {keys}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn excludes(key: &str, other: &str) -> bool {
+    key == "skip" || key == "flatten" && matches!(other, "name" | "optional" | "color" | "range")
+}
+
+/// Calls `read` with each key of each attribute called `name`, and refuses a key that comes twice.
+fn each_key(
+    attributes: &[Attribute],
+    name: &str,
+    errors: &mut Errors,
+    mut read: impl FnMut(&str, &ParseNestedMeta) -> Result<()>,
+) {
+    let mut seen = Vec::new();
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident(name)) {
+        errors.note(attribute.parse_nested_meta(|meta| {
+            let key = meta.path.require_ident()?.to_string();
+            if seen.contains(&key) {
+                return Err(meta.error(format!("`{key}` is given twice")));
+            }
+            read(&key, &meta)?;
+            seen.push(key);
+            Ok(())
+        }));
+    }
+}
+
+fn identifier(meta: &ParseNestedMeta) -> Result<LitStr> {
+    let text: LitStr = meta.value()?.parse()?;
+    if is_identifier(&text.value()) {
+        Ok(text)
+    } else {
+        Err(Error::new_spanned(
+            text,
+            "expected a GLSL identifier; a member such as `light.color` is a field of a nested struct",
+        ))
+    }
+}

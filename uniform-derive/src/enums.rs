@@ -1,0 +1,57 @@
+//! An enum without fields, as an `int`, or with `#[repr(u32)]` as a `uint`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{DataEnum, DeriveInput, Fields, Ident};
+
+use crate::Errors;
+
+pub fn expand(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> TokenStream {
+    let attributes = input.attrs.iter().chain(data.variants.iter().flat_map(|variant| &variant.attrs));
+    for path in attributes.map(syn::Attribute::path).filter(|path| path.is_ident("shader") || path.is_ident("uniform"))
+    {
+        errors.at(path, "an enum is a single uniform, and takes no attributes");
+    }
+    let mut variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
+    if let Some(variant) = data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit)) {
+        errors.at(&variant.fields, "an enum is sent as an `int`, so its variants cannot have fields");
+        variants.clear();
+    }
+    let reprs = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
+    let unsigned = reprs.filter_map(|repr| repr.parse_args::<Ident>().ok()).any(|repr| repr == "u32");
+    let int = if unsigned { quote!(::core::primitive::u32) } else { quote!(::core::primitive::i32) };
+
+    let ident = &input.ident;
+    let (impl_generics, type_generics, where_clause) = input.generics.split_for_impl();
+    quote! {
+        const _: () = {
+            use ::uniformly::__private;
+            #(::core::assert!(
+                #ident::#variants as #int as ::core::primitive::i128 == #ident::#variants as ::core::primitive::i128,
+                "a discriminant does not fit 32 bits",
+            );)*
+
+            #[automatically_derived]
+            #[allow(unreachable_patterns, unreachable_code)]
+            impl #impl_generics __private::Uniform for #ident #type_generics #where_clause {
+                const TYPE: __private::Type = <#int as __private::Uniform>::TYPE;
+
+                #[inline]
+                fn visit(&self, __visitor: &mut impl __private::Visitor) {
+                    match self {
+                        #(Self::#variants => __private::Uniform::visit(&(Self::#variants as #int), __visitor),)*
+                        _ => {}
+                    }
+                }
+
+                fn assign(&mut self, __words: &mut __private::Words<'_>) -> __private::Option<()> {
+                    *self = match __words.next()? as #int {
+                        #(__word if __word == Self::#variants as #int => Self::#variants,)*
+                        _ => return __private::Option::None,
+                    };
+                    __private::Option::Some(())
+                }
+            }
+        };
+    }
+}
