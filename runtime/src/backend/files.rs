@@ -1,0 +1,80 @@
+//! Image files.
+
+use std::{io::Cursor, path::Path};
+
+use glam::{UVec2, Vec4, uvec2};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageFormat, ImageReader};
+
+use super::{Gpu, Target, Texture, texture::check_size};
+use crate::{
+    Error, Result,
+    uniform::{Dimension, Format},
+};
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+impl Texture {
+    /// Reads a PNG or a JPEG, turned upright, with the file's own values and straight alpha.
+    ///
+    /// An 8-bit file gives `Rgba8`, and a deeper one `Rgba32F`. Other formats work once you turn on their features of
+    /// the `image` crate.
+    pub fn open(gpu: &mut Gpu, path: impl AsRef<Path>) -> Result<Self> {
+        open(gpu, path.as_ref(), None)
+    }
+
+    /// Reads a picture as `Srgba8`, so that shaders sample it as linear light.
+    pub fn open_srgb(gpu: &mut Gpu, path: impl AsRef<Path>) -> Result<Self> {
+        open(gpu, path.as_ref(), Some(Format::Srgba8))
+    }
+
+    /// Writes the texture to a file. See [`Target::save`].
+    pub fn save(&self, gpu: &mut Gpu, path: impl AsRef<Path>) -> Result<()> {
+        save(&self.read(gpu)?, self.size(), self.format(), path.as_ref())
+    }
+}
+
+impl Target {
+    /// Writes the first output to a file of the kind that the name ends in.
+    ///
+    /// Values are stored as they are, clamped to 0 to 1: in 8 bits for a format of bytes, and else in 16 where the
+    /// file allows. One channel is saved as grey.
+    pub fn save(&self, gpu: &mut Gpu, path: impl AsRef<Path>) -> Result<()> {
+        save(&self.read(gpu)?, self.size(), self.format(), path.as_ref())
+    }
+}
+
+fn open(gpu: &mut Gpu, path: &Path, format: Option<Format>) -> Result<Texture> {
+    let decode = || -> Result<DynamicImage, Cause> {
+        let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
+        check_size(&gpu.limits(), Dimension::D2, UVec2::from(decoder.dimensions()).extend(1))?;
+        let orientation = decoder.orientation()?;
+        let mut image = DynamicImage::from_decoder(decoder)?;
+        image.apply_orientation(orientation);
+        image.apply_orientation(image::metadata::Orientation::FlipVertical);
+        Ok(image)
+    };
+    let image = decode().map_err(|cause| Error::File { path: path.into(), cause })?;
+    let size = uvec2(image.width(), image.height());
+    let is_bytes = image.color().bytes_per_pixel() == image.color().channel_count();
+    match format.or(is_bytes.then_some(Format::Rgba8)) {
+        Some(format) => Texture::new(gpu, size, format, &image.into_rgba8()),
+        None => Texture::new(gpu, size, Format::Rgba32F, bytemuck::cast_slice(&image.into_rgba32f())),
+    }
+}
+
+fn save(texels: &[Vec4], size: UVec2, format: Format, path: &Path) -> Result<()> {
+    let write = || -> Result<(), Cause> {
+        let grey = format.is_depth() || matches!(format, Format::R8 | Format::R16F | Format::R32F);
+        let image = DynamicImage::ImageRgba16(ImageBuffer::from_fn(size.x, size.y, |x, y| {
+            let texel = texels[((size.y - 1 - y) * size.x + x) as usize];
+            let texel = if grey { Vec4::splat(texel.x).with_w(1.0) } else { texel };
+            image::Rgba(texel.to_array().map(|channel| (channel * 65535.0).round() as u16))
+        }));
+        let image = if format.is_normalized_bytes() { image.into_rgba8().into() } else { image };
+        // Encoded whole first, so that a failure leaves an existing file as it was.
+        let mut encoded = Cursor::new(Vec::new());
+        image.write_to(&mut encoded, ImageFormat::from_path(path)?)?;
+        Ok(std::fs::write(path, encoded.into_inner())?)
+    };
+    write().map_err(|cause| Error::File { path: path.into(), cause })
+}

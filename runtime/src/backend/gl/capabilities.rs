@@ -1,0 +1,134 @@
+//! What a context has, asked once.
+
+use glam::UVec3;
+use glow::*;
+
+use super::device::Functions;
+use crate::{
+    Error, Result,
+    backend::{Dialect, Limits, StageLimits},
+    uniform::{Format, Sampled},
+};
+
+pub(super) struct Capabilities {
+    pub name: String,
+    pub dialect: Dialect,
+    pub limits: Limits,
+    pub uniform_bindings: u32,
+    pub storage_bindings: u32,
+    /// Blending and the colour mask can differ between outputs.
+    pub indexed_outputs: bool,
+    /// `GL_FRAMEBUFFER_SRGB` exists. Without it, an sRGB target always encodes.
+    pub srgb_switch: bool,
+    /// The switches that would spoil a full-screen pass, blending aside.
+    pub pass_switches: Vec<u32>,
+    draws_floats: bool,
+    draws_halves: bool,
+    filters_floats: bool,
+}
+
+impl Capabilities {
+    pub fn query(gl: &Functions) -> Result<Self> {
+        let &Version { major, minor, is_embedded: es, .. } = gl.version();
+        // SAFETY: current.
+        let (renderer, version) = unsafe { (gl.get_parameter_string(RENDERER), gl.get_parameter_string(VERSION)) };
+        let name = format!("{renderer}, {}{version}", if es { "" } else { "OpenGL " });
+        let since = |desktop, embedded| (major, minor) >= if es { embedded } else { desktop };
+        if !since((3, 3), (3, 0)) {
+            return Err(Error::Driver(format!("OpenGL 3.3 or GLES 3.0 is needed, and this is {name}")));
+        }
+        let has = |extension| has_extension(gl, extension);
+        let compute = since((4, 3), (3, 1));
+        // SAFETY: current, and each parameter is one integer.
+        let get = |parameter| unsafe { gl.get_parameter_i32(parameter) }.cast_unsigned() as usize;
+        let if_compute = |parameter| if compute { get(parameter) } else { 0 };
+        // SAFETY: as above.
+        let groups = |axis| unsafe { gl.get_parameter_indexed_i32(MAX_COMPUTE_WORK_GROUP_COUNT, axis) }.cast_unsigned();
+        let stage = |get: &dyn Fn(u32) -> usize, [samplers, components, uniform_blocks, storage_blocks]: [u32; 4]| {
+            StageLimits {
+                samplers: get(samplers),
+                components: get(components),
+                uniform_blocks: get(uniform_blocks),
+                storage_blocks: if_compute(storage_blocks),
+            }
+        };
+        let limits = Limits {
+            texture_size: get(MAX_TEXTURE_SIZE),
+            texture_3d_size: get(MAX_3D_TEXTURE_SIZE),
+            cube_size: get(MAX_CUBE_MAP_TEXTURE_SIZE),
+            layers: get(MAX_ARRAY_TEXTURE_LAYERS),
+            outputs: get(MAX_DRAW_BUFFERS).min(get(MAX_COLOR_ATTACHMENTS)),
+            samples: get(MAX_SAMPLES),
+            samplers: get(MAX_COMBINED_TEXTURE_IMAGE_UNITS),
+            uniform_block_size: get(MAX_UNIFORM_BLOCK_SIZE),
+            storage_block_size: if_compute(MAX_SHADER_STORAGE_BLOCK_SIZE),
+            work_groups: if compute { UVec3::from([0, 1, 2].map(groups)) } else { UVec3::ZERO },
+            stages: [stage(&get, VERTEX_LIMITS), stage(&get, FRAGMENT_LIMITS), stage(&if_compute, COMPUTE_LIMITS)],
+        };
+
+        let mut pass_switches = vec![DEPTH_TEST, STENCIL_TEST, SCISSOR_TEST, CULL_FACE, RASTERIZER_DISCARD, DITHER];
+        pass_switches.extend([SAMPLE_ALPHA_TO_COVERAGE, SAMPLE_COVERAGE]);
+        if since((3, 3), (3, 1)) {
+            pass_switches.push(SAMPLE_MASK);
+        }
+        if !es {
+            pass_switches.extend([COLOR_LOGIC_OP, POLYGON_SMOOTH, SAMPLE_ALPHA_TO_ONE]);
+            pass_switches.extend(CLIP_DISTANCE0..CLIP_DISTANCE0 + get(MAX_CLIP_DISTANCES) as u32);
+        }
+        let draws_floats = since((3, 3), (3, 2)) || has("GL_EXT_color_buffer_float");
+        Ok(Self {
+            name,
+            dialect: Dialect { version: major * 100 + minor * 10, es },
+            limits,
+            uniform_bindings: get(MAX_UNIFORM_BUFFER_BINDINGS) as u32,
+            storage_bindings: if_compute(MAX_SHADER_STORAGE_BUFFER_BINDINGS) as u32,
+            indexed_outputs: since((3, 3), (3, 2)),
+            srgb_switch: !es || has("GL_EXT_sRGB_write_control"),
+            pass_switches,
+            draws_floats,
+            draws_halves: draws_floats || has("GL_EXT_color_buffer_half_float"),
+            filters_floats: !es || has("GL_OES_texture_float_linear"),
+        })
+    }
+
+    pub fn can_draw_to(&self, format: Format) -> bool {
+        match format {
+            Format::R16F | Format::Rg16F | Format::Rgba16F => self.draws_halves,
+            Format::R32F | Format::Rg32F | Format::Rgba32F => self.draws_floats,
+            _ => true,
+        }
+    }
+
+    /// GLES cannot filter depth without comparing. Desktop could, but would then give another picture.
+    pub fn can_filter(&self, format: Format) -> bool {
+        match format {
+            Format::R32F | Format::Rg32F | Format::Rgba32F => self.filters_floats,
+            _ => format.sampled() == Sampled::Float && !format.is_depth(),
+        }
+    }
+}
+
+const VERTEX_LIMITS: [u32; 4] = [
+    MAX_VERTEX_TEXTURE_IMAGE_UNITS,
+    MAX_VERTEX_UNIFORM_COMPONENTS,
+    MAX_VERTEX_UNIFORM_BLOCKS,
+    MAX_VERTEX_SHADER_STORAGE_BLOCKS,
+];
+const FRAGMENT_LIMITS: [u32; 4] = [
+    MAX_TEXTURE_IMAGE_UNITS,
+    MAX_FRAGMENT_UNIFORM_COMPONENTS,
+    MAX_FRAGMENT_UNIFORM_BLOCKS,
+    MAX_FRAGMENT_SHADER_STORAGE_BLOCKS,
+];
+const COMPUTE_LIMITS: [u32; 4] = [
+    MAX_COMPUTE_TEXTURE_IMAGE_UNITS,
+    MAX_COMPUTE_UNIFORM_COMPONENTS,
+    MAX_COMPUTE_UNIFORM_BLOCKS,
+    MAX_COMPUTE_SHADER_STORAGE_BLOCKS,
+];
+
+/// WebGL lists its extensions without the `GL_`.
+pub(super) fn has_extension(gl: &Context, name: &str) -> bool {
+    let extensions = gl.supported_extensions();
+    extensions.contains(name) || extensions.contains(name.trim_start_matches("GL_"))
+}

@@ -1,0 +1,72 @@
+//! Lending our objects to the host, and borrowing the host's.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use super::{Gl, device::Device, targets::Framebuffer, textures};
+use crate::{
+    Error, Result, Target, TextureOf,
+    backend::{Access, target::Surface, texture::check_size},
+    uniform::{Format, Object, marker::Shape},
+};
+
+impl<S: Shape> TextureOf<S> {
+    /// Borrows a texture of the host's, whose first row is the bottom one. Its parameters and mipmaps are left alone,
+    /// and it is not freed.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a texture of this context with this shape, size and format, for as long as the handle or any of
+    /// its samplers is used.
+    pub unsafe fn from_raw(gl: &mut Gl, raw: glow::Texture, size: S::Size, format: Format) -> Result<Self> {
+        let size = S::extent(size);
+        gl.run(Access::Borrow, |context| {
+            check_size(context.backend.limits(), S::DIMENSION, size)?;
+            let texture =
+                textures::Texture { size, borrowed: true, ..textures::Texture::new(raw, S::DIMENSION, format) };
+            let id = Device::of(context)?.textures.insert(texture);
+            Ok(Self::adopt(context, id, size, format, true))
+        })
+    }
+
+    /// The GL name, valid while the handle lives. Do not delete it or change its storage.
+    pub fn raw(&self, gl: &Gl) -> Result<glow::Texture> {
+        gl.run(Access::Leave, |context| {
+            let id = context.id(&self.image.handle, "the texture")?;
+            let device = Device::of(context)?;
+            device.resolve(id)?;
+            device.textures[id].exposed = true;
+            Ok(device.textures[id].raw)
+        })
+    }
+}
+
+impl Target {
+    /// Borrows a framebuffer of the host's, whose first row is the bottom one. It is not freed.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a complete framebuffer of this context, with one output of this size and format, for as long as
+    /// the target is used.
+    pub unsafe fn from_raw(gl: &mut Gl, raw: glow::Framebuffer, size: UVec2, format: Format) -> Result<Self> {
+        if format.is_depth() || format.sampled() != crate::uniform::Sampled::Float {
+            return Err(Error::Usage(format!("a borrowed framebuffer needs a float or 8-bit output, not {format:?}")));
+        }
+        gl.run(Access::Borrow, |context| {
+            let id = Device::of(context)?.targets.insert(Framebuffer::borrowed(raw));
+            let handle = Some(Arc::new(context.handle(Object::Target(id))));
+            Ok(Self { surface: Surface::Host { handle, size, format }, region: None })
+        })
+    }
+
+    /// The GL name, valid while the target lives; `None` for the window. Do not delete it or change its attachments.
+    pub fn raw(&self, gl: &Gl) -> Result<Option<glow::Framebuffer>> {
+        gl.run(Access::Leave, |context| {
+            let target = self.canvas(context)?.target;
+            let device = Device::of(context)?;
+            target.into_iter().for_each(|target| device.expose(target));
+            device.framebuffer(target)
+        })
+    }
+}

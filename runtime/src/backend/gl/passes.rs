@@ -1,0 +1,140 @@
+//! Drawing, clearing and dispatching.
+
+use glam::{UVec3, Vec4};
+use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER};
+
+use super::{device::Device, setting::Setting};
+use crate::{
+    Error, Result,
+    backend::{Canvas, Passes, Viewport},
+    uniform::{Format, Sampled},
+};
+
+impl Passes for Device {
+    fn draw(&mut self, canvas: Canvas) -> Result<()> {
+        let outputs = self.aim(canvas)?;
+        self.cover(canvas.viewport, outputs)
+    }
+
+    fn clear(&mut self, canvas: Canvas, color: Vec4, depth: f32) -> Result<()> {
+        let outputs = self.aim(canvas)?;
+        self.open_outputs(outputs);
+        for setting in [
+            Setting::Switch(glow::RASTERIZER_DISCARD, false),
+            Setting::Switch(glow::DITHER, false),
+            Setting::Switch(glow::SCISSOR_TEST, true),
+            Setting::Scissor(rectangle(canvas.viewport)),
+            Setting::DepthMask(true),
+            Setting::FrontStencilMask(0xff),
+        ] {
+            self.state.set(setting);
+        }
+        let textures = canvas.target.map_or(&[][..], |id| &self.targets[id].textures);
+        // SAFETY: current, and each colour has the four values that GL reads.
+        unsafe {
+            for output in 0..outputs as u32 {
+                match textures.get(output as usize).map_or(Format::Rgba8, |&id| self.textures[id].format).sampled() {
+                    Sampled::Uint => self.gl.clear_buffer_u32_slice(glow::COLOR, output, &color.as_uvec4().to_array()),
+                    Sampled::Int => self.gl.clear_buffer_i32_slice(glow::COLOR, output, &color.as_ivec4().to_array()),
+                    _ => self.gl.clear_buffer_f32_slice(glow::COLOR, output, &color.to_array()),
+                }
+            }
+            self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, 0);
+        }
+        Ok(())
+    }
+
+    fn dispatch(&mut self, groups: UVec3) {
+        // SAFETY: current, and a compute program linked, so the context has these functions.
+        unsafe {
+            self.gl.dispatch_compute(groups.x, groups.y, groups.z);
+            self.gl.memory_barrier(glow::ALL_BARRIER_BITS);
+        }
+    }
+
+    fn hand_over(&mut self, canvas: Canvas) -> Result<()> {
+        self.aim(canvas)?;
+        self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, self.framebuffer(canvas.target)?));
+        self.state.set(Setting::Viewport(rectangle(canvas.viewport)));
+        self.handed_over = canvas.target;
+        canvas.target.into_iter().for_each(|target| self.expose(target));
+        Ok(())
+    }
+
+    fn host_draws_to(&mut self, texture: usize) -> bool {
+        let Some(target) = self.handed_over.map(|id| &self.targets[id]) else { return false };
+        // Only a texture of the target last handed over is worth a query.
+        let bound = Setting::Framebuffer(DRAW_FRAMEBUFFER, Some(target.raw));
+        target.textures.contains(&texture) && {
+            self.handed_over.take_if(|_| bound.query(&self.gl) != bound);
+            self.handed_over.is_some()
+        }
+    }
+}
+
+impl Device {
+    /// Draws the full-screen triangle into the bound framebuffer.
+    pub fn cover(&mut self, viewport: Viewport, outputs: usize) -> Result<()> {
+        if self.helpers.empty_vertex_array.is_none() {
+            // SAFETY: current.
+            self.helpers.empty_vertex_array = Some(unsafe { self.gl.create_vertex_array() }.map_err(Error::Driver)?);
+        }
+        self.state.set(Setting::VertexArray(self.helpers.empty_vertex_array));
+        self.state.set(Setting::Viewport(rectangle(viewport)));
+        for &switch in &self.capabilities.pass_switches {
+            self.state.set(Setting::Switch(switch, false));
+        }
+        if !self.capabilities.dialect.es {
+            self.state.set(Setting::PolygonMode(glow::FILL));
+        }
+        self.open_outputs(outputs);
+        // SAFETY: current, and the vertex array has no attributes, so no memory is read.
+        unsafe {
+            self.gl.draw_arrays(glow::TRIANGLES, 0, 3);
+            if self.programs[self.in_use].has_storage {
+                self.gl.memory_barrier(glow::ALL_BARRIER_BITS);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn framebuffer(&self, target: Option<usize>) -> Result<Option<glow::Framebuffer>> {
+        #[cfg(feature = "headless")]
+        if target.is_none() && self.headless.is_some() {
+            return Err(Error::Usage("a headless context has no window; use `Target::new`".into()));
+        }
+        Ok(target.map(|id| self.targets[id].raw))
+    }
+
+    pub fn encode_srgb(&mut self, on: bool) {
+        if self.capabilities.srgb_switch {
+            self.state.set(Setting::Switch(glow::FRAMEBUFFER_SRGB, on));
+        }
+    }
+
+    /// Notes that the host can now draw to a target without our knowing.
+    pub fn expose(&mut self, target: usize) {
+        self.targets[target].textures.iter().for_each(|&texture| self.textures[texture].exposed = true);
+    }
+
+    /// Binds the canvas for drawing, and returns how many outputs it has.
+    fn aim(&mut self, canvas: Canvas) -> Result<usize> {
+        self.state.set(Setting::Framebuffer(DRAW_FRAMEBUFFER, self.framebuffer(canvas.target)?));
+        self.encode_srgb(canvas.srgb);
+        let Some(target) = canvas.target.map(|id| &mut self.targets[id]) else { return Ok(1) };
+        target.resolved = false;
+        target.textures.iter().for_each(|&texture| self.textures[texture].mipmaps_current = false);
+        Ok(target.outputs)
+    }
+
+    fn open_outputs(&mut self, outputs: usize) {
+        for output in 0..if self.capabilities.indexed_outputs { outputs as u32 } else { 1 } {
+            self.state.set(Setting::Blend(output, false));
+            self.state.set(Setting::ColorMask(output, [true; 4]));
+        }
+    }
+}
+
+fn rectangle(Viewport { origin, size }: Viewport) -> [i32; 4] {
+    [origin.x, origin.y, size.x, size.y].map(|pixels| i32::try_from(pixels).unwrap_or(i32::MAX))
+}

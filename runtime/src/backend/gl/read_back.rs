@@ -1,0 +1,83 @@
+//! Reading texels back.
+
+use glow::{DRAW_FRAMEBUFFER, HasContext, PixelPackData, READ_FRAMEBUFFER};
+
+use super::{device::Device, setting::Setting};
+use crate::{
+    Error, Result, Stage,
+    backend::{Programs, Readable, Textures, Viewport},
+    uniform::{Dimension, Format, Sampled, Sampling},
+};
+
+impl Device {
+    pub fn read_back(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {
+        match source {
+            Readable::Host(target) => {
+                let framebuffer = self.framebuffer(target)?;
+                self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, framebuffer));
+                self.read_pixels(format, area)
+            }
+            // GLES reads only colours that it could draw, but a shader can copy the bits of anything.
+            Readable::Texture(texture) if format.is_depth() || !self.can_draw_to(format) => {
+                let copy = self.create_texture(Dimension::D2, Format::Rgba32Ui)?;
+                let texels = self
+                    .copy_bits(texture, copy)
+                    .and_then(|()| self.read_back(Readable::Texture(copy), Format::Rgba32Ui, area));
+                self.state.restore();
+                self.free_texture(copy);
+                texels
+            }
+            Readable::Texture(texture) => {
+                self.resolve(texture)?;
+                self.with_attached(READ_FRAMEBUFFER, texture, |device, _| device.read_pixels(format, area))
+            }
+        }
+    }
+
+    /// Reads in the one format and type that GLES guarantees for each class of texel.
+    fn read_pixels(&mut self, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {
+        let (layout, ty) = match format.sampled() {
+            Sampled::Uint => (glow::RGBA_INTEGER, glow::UNSIGNED_INT),
+            Sampled::Int => (glow::RGBA_INTEGER, glow::INT),
+            _ if format.is_normalized_bytes() => (glow::RGBA, glow::UNSIGNED_BYTE),
+            _ => (glow::RGBA, glow::FLOAT),
+        };
+        let limit = self.capabilities.limits.texture_size;
+        Error::check_limit("the longer side of the picture to read", area.size.max_element() as usize, limit)?;
+        self.pack_tightly(glow::PIXEL_PACK_BUFFER);
+        self.encode_srgb(false);
+        let mut texels = vec![[0u32; 4]; area.size.x as usize * area.size.y as usize];
+        let (origin, size) = (area.origin.as_ivec2(), area.size.as_ivec2());
+        // SAFETY: current; GL writes tightly packed pixels of at most 16 bytes, and there are 16 for each.
+        self.checked("read pixels back", || unsafe {
+            let data = PixelPackData::Slice(Some(bytemuck::cast_slice_mut(&mut texels)));
+            self.gl.read_pixels(origin.x, origin.y, size.x, size.y, layout, ty, data);
+        })?;
+        if ty == glow::UNSIGNED_BYTE {
+            // Widened in place, from the end, where no bytes are left to overwrite.
+            for index in (0..texels.len()).rev() {
+                texels[index] =
+                    texels[index / 4][index % 4].to_ne_bytes().map(|byte| (f32::from(byte) / 255.0).to_bits());
+            }
+        }
+        Ok(texels)
+    }
+
+    fn copy_bits(&mut self, from: usize, to: usize) -> Result<()> {
+        let size = self.textures[from].size;
+        self.store_texels(to, size, None)?;
+        let program = match self.helpers.copy_program {
+            Some(program) => program,
+            None => {
+                let version = if self.capabilities.dialect.es { "#version 300 es" } else { "#version 330 core" };
+                let vertex = format!("{version}\n{}", crate::source::FULL_SCREEN_VERTEX);
+                let fragment = format!("{version}\n{}", include_str!("copy_bits.frag"));
+                let linked = self.link(&[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[]);
+                *self.helpers.copy_program.insert(linked.map_err(|logs| Error::Driver(format!("{logs:?}")))?.id)
+            }
+        };
+        self.use_program(program);
+        self.bind_texture(0, 0, Some((from, Sampling::NEAREST)))?;
+        self.with_attached(DRAW_FRAMEBUFFER, to, |device, _| device.cover(Viewport::whole(size.truncate()), 1))
+    }
+}

@@ -1,0 +1,159 @@
+//! Each piece of GL state that we change, and how to read and write it.
+
+use glow::*;
+
+use super::device::Functions;
+
+/// One piece of state, with a value. Leading numbers say which piece.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Setting {
+    Switch(u32, bool),
+    /// Of one output.
+    Blend(u32, bool),
+    /// Of one output.
+    ColorMask(u32, [bool; 4]),
+    DepthMask(bool),
+    FrontStencilMask(u32),
+    PolygonMode(u32),
+    Viewport([i32; 4]),
+    Scissor([i32; 4]),
+    PixelStore(u32, i32),
+    Program(Option<Program>),
+    VertexArray(Option<VertexArray>),
+    /// For drawing or for reading.
+    Framebuffer(u32, Option<Framebuffer>),
+    Renderbuffer(Option<Renderbuffer>),
+    ActiveUnit(u32),
+    /// Of a unit and a texture target. Touching it makes the unit active.
+    Texture(u32, u32, Option<Texture>),
+    /// Of a unit. Querying it makes the unit active.
+    Sampler(u32, Option<Sampler>),
+    /// Of a buffer target.
+    Buffer(u32, Option<Buffer>),
+    /// Of a buffer target and an index, with its offset and size. Setting it sets the target's `Buffer` too.
+    Range(u32, u32, Option<Buffer>, i32, i32),
+}
+
+pub(super) type Key = (std::mem::Discriminant<Setting>, u32, u32);
+
+impl Setting {
+    #[inline]
+    pub fn key(self) -> Key {
+        use Setting::*;
+        let (first, second) = match self {
+            Texture(first, second, _) | Range(first, second, ..) => (first, second),
+            Switch(which, _) | Blend(which, _) | ColorMask(which, _) | PixelStore(which, _) => (which, 0),
+            Framebuffer(which, _) | Sampler(which, _) | Buffer(which, _) => (which, 0),
+            _ => (0, 0),
+        };
+        (std::mem::discriminant(&self), first, second)
+    }
+
+    /// The value that GL has for the same piece of state.
+    pub fn query(self, gl: &Functions) -> Self {
+        use Setting::*;
+        // SAFETY: current, and each parameter has at most as many values as the room that is passed for it.
+        unsafe {
+            let integers = |parameter| {
+                let mut values = [0; 4];
+                gl.get_parameter_i32_slice(parameter, &mut values);
+                values
+            };
+            let word = |parameter| gl.get_parameter_i32(parameter).cast_unsigned();
+            match self {
+                Switch(switch, _) => Switch(switch, gl.is_enabled(switch)),
+                Blend(0, _) => Blend(0, gl.is_enabled(BLEND)),
+                Blend(output, _) => Blend(output, gl.get_parameter_indexed_i32(BLEND, output) != 0),
+                ColorMask(output, _) => ColorMask(output, gl.get_parameter_bool_array(COLOR_WRITEMASK)),
+                DepthMask(_) => DepthMask(gl.get_parameter_bool(DEPTH_WRITEMASK)),
+                FrontStencilMask(_) => FrontStencilMask(word(STENCIL_WRITEMASK)),
+                PolygonMode(_) => PolygonMode(integers(POLYGON_MODE)[0].cast_unsigned()),
+                Viewport(_) => Viewport(integers(VIEWPORT)),
+                Scissor(_) => Scissor(integers(SCISSOR_BOX)),
+                PixelStore(parameter, _) => PixelStore(parameter, gl.get_parameter_i32(parameter)),
+                Program(_) => Program(gl.get_parameter_program(CURRENT_PROGRAM)),
+                VertexArray(_) => VertexArray(gl.get_parameter_vertex_array(VERTEX_ARRAY_BINDING)),
+                Framebuffer(target, _) => Framebuffer(target, gl.get_parameter_framebuffer(binding_of(target))),
+                Renderbuffer(_) => Renderbuffer(gl.get_parameter_renderbuffer(RENDERBUFFER_BINDING)),
+                ActiveUnit(_) => ActiveUnit(word(ACTIVE_TEXTURE).wrapping_sub(TEXTURE0)),
+                Texture(unit, target, _) => {
+                    gl.active_texture(TEXTURE0 + unit);
+                    Texture(unit, target, gl.get_parameter_texture(binding_of(target)))
+                }
+                Sampler(unit, _) => {
+                    gl.active_texture(TEXTURE0 + unit);
+                    Sampler(unit, gl.get_parameter_sampler(SAMPLER_BINDING))
+                }
+                Buffer(target, _) => Buffer(target, gl.get_parameter_buffer(binding_of(target))),
+                Range(target, index, ..) => {
+                    let parameters = match target {
+                        UNIFORM_BUFFER => [UNIFORM_BUFFER_START, UNIFORM_BUFFER_SIZE],
+                        _ => [SHADER_STORAGE_BUFFER_START, SHADER_STORAGE_BUFFER_SIZE],
+                    };
+                    let [offset, size] = parameters.map(|parameter| gl.get_parameter_indexed_i32(parameter, index));
+                    #[cfg(not(target_arch = "wasm32"))]
+                    let buffer = std::num::NonZero::new(gl.get_parameter_indexed_i32(binding_of(target), index) as u32)
+                        .map(NativeBuffer);
+                    // On the web glow cannot name the buffer at an index.
+                    #[cfg(target_arch = "wasm32")]
+                    let buffer = None;
+                    Range(target, index, buffer, offset, size)
+                }
+            }
+        }
+    }
+
+    pub fn apply(self, gl: &Functions, indexed_outputs: bool) {
+        use Setting::*;
+        // SAFETY: current, and no memory is passed.
+        unsafe {
+            let switch = |switch, on| if on { gl.enable(switch) } else { gl.disable(switch) };
+            match self {
+                Switch(which, on) => switch(which, on),
+                Blend(output, true) if indexed_outputs => gl.enable_draw_buffer(BLEND, output),
+                Blend(output, false) if indexed_outputs => gl.disable_draw_buffer(BLEND, output),
+                Blend(_, on) => switch(BLEND, on),
+                ColorMask(output, [r, g, b, a]) if indexed_outputs => gl.color_mask_draw_buffer(output, r, g, b, a),
+                ColorMask(_, [r, g, b, a]) => gl.color_mask(r, g, b, a),
+                DepthMask(on) => gl.depth_mask(on),
+                FrontStencilMask(mask) => gl.stencil_mask_separate(FRONT, mask),
+                PolygonMode(mode) => gl.polygon_mode(FRONT_AND_BACK, mode),
+                Viewport([x, y, width, height]) => gl.viewport(x, y, width, height),
+                Scissor([x, y, width, height]) => gl.scissor(x, y, width, height),
+                PixelStore(parameter, value) => gl.pixel_store_i32(parameter, value),
+                Program(program) => gl.use_program(program),
+                VertexArray(array) => gl.bind_vertex_array(array),
+                Framebuffer(target, framebuffer) => gl.bind_framebuffer(target, framebuffer),
+                Renderbuffer(renderbuffer) => gl.bind_renderbuffer(RENDERBUFFER, renderbuffer),
+                ActiveUnit(unit) => gl.active_texture(TEXTURE0 + unit),
+                Texture(unit, target, texture) => {
+                    gl.active_texture(TEXTURE0 + unit);
+                    gl.bind_texture(target, texture);
+                }
+                Sampler(unit, sampler) => gl.bind_sampler(unit, sampler),
+                Buffer(target, buffer) => gl.bind_buffer(target, buffer),
+                Range(target, index, buffer, _, 0) | Range(target, index, buffer @ None, ..) => {
+                    gl.bind_buffer_base(target, index, buffer)
+                }
+                Range(target, index, buffer, offset, size) => gl.bind_buffer_range(target, index, buffer, offset, size),
+            }
+        }
+    }
+}
+
+/// The parameter that tells what is bound to `target`.
+fn binding_of(target: u32) -> u32 {
+    match target {
+        DRAW_FRAMEBUFFER => DRAW_FRAMEBUFFER_BINDING,
+        READ_FRAMEBUFFER => READ_FRAMEBUFFER_BINDING,
+        TEXTURE_2D => TEXTURE_BINDING_2D,
+        TEXTURE_3D => TEXTURE_BINDING_3D,
+        TEXTURE_CUBE_MAP => TEXTURE_BINDING_CUBE_MAP,
+        TEXTURE_2D_ARRAY => TEXTURE_BINDING_2D_ARRAY,
+        PIXEL_PACK_BUFFER => PIXEL_PACK_BUFFER_BINDING,
+        PIXEL_UNPACK_BUFFER => PIXEL_UNPACK_BUFFER_BINDING,
+        UNIFORM_BUFFER => UNIFORM_BUFFER_BINDING,
+        SHADER_STORAGE_BUFFER => SHADER_STORAGE_BUFFER_BINDING,
+        _ => unreachable!("nothing is bound to {target:#x}"),
+    }
+}

@@ -1,0 +1,130 @@
+//! The GL state that we change: saved on first touch, cached, and put back.
+
+use glow::HasContext;
+
+use super::{
+    device::Functions,
+    setting::{Key, Setting},
+};
+use crate::backend::Access;
+
+struct Entry {
+    key: Key,
+    /// What to put back, unless the change is the host's to keep.
+    host: Option<Setting>,
+    /// What GL has now, if that is known.
+    current: Option<Setting>,
+}
+
+pub(super) struct State {
+    gl: Functions,
+    indexed_outputs: bool,
+    access: Access,
+    entries: Vec<Entry>,
+    /// The entries before this index belong to the scope around a [`detour`](Self::detour).
+    floor: usize,
+}
+
+impl State {
+    pub fn new(gl: Functions, indexed_outputs: bool) -> Self {
+        Self { gl, indexed_outputs, access: Access::Borrow, entries: Vec::with_capacity(128), floor: 0 }
+    }
+
+    pub fn begin(&mut self, access: Access) {
+        // On either side of a `Leave` the host calls GL, so nothing cached holds.
+        if access == Access::Leave || self.access == Access::Leave {
+            self.restore();
+        }
+        self.access = access;
+    }
+
+    pub fn is_borrowed(&self) -> bool {
+        self.access == Access::Borrow
+    }
+
+    /// Makes GL hold `setting`, unless it is known to.
+    pub fn set(&mut self, setting: Setting) {
+        let index = self.entry(setting);
+        if self.entries[index].current != Some(setting) {
+            self.entries[index].current = Some(setting);
+            self.apply(setting);
+        }
+    }
+
+    /// Makes GL hold `setting` even if it is thought to, for the side effect of the call.
+    pub fn force(&mut self, setting: Setting) {
+        let index = self.entry(setting);
+        self.entries[index].current = Some(setting);
+        self.apply(setting);
+    }
+
+    /// Whether `setting` was set in this scope, and still holds.
+    pub fn holds(&self, setting: Setting) -> bool {
+        self.entries[self.floor..].iter().any(|entry| entry.current == Some(setting))
+    }
+
+    /// Starts work whose changes [`end_detour`](Self::end_detour) undoes, even in the middle of a `bind`.
+    pub fn detour(&mut self) -> (Access, usize) {
+        let outer = (self.access, self.floor);
+        (self.access, self.floor) = (Access::Borrow, self.entries.len());
+        outer
+    }
+
+    pub fn end_detour(&mut self, outer: (Access, usize)) {
+        self.restore();
+        (self.access, self.floor) = outer;
+    }
+
+    /// Puts back what the host had, last change first, so that each side effect is undone after its cause.
+    pub fn restore(&mut self) {
+        for index in (self.floor..self.entries.len()).rev() {
+            let Entry { host, current, .. } = self.entries[index];
+            match host.filter(|_| host != current) {
+                // A program that the host deleted while using it ceased to exist when we used another.
+                // SAFETY: current.
+                Some(Setting::Program(Some(program))) if unsafe { !self.gl.is_program(program) } => {
+                    self.apply(Setting::Program(None))
+                }
+                Some(host) => self.apply(host),
+                None => {}
+            }
+        }
+        self.entries.truncate(self.floor);
+    }
+
+    pub fn forget(&mut self) {
+        self.entries.clear();
+    }
+
+    #[inline]
+    fn entry(&mut self, setting: Setting) -> usize {
+        let key = setting.key();
+        match self.entries[self.floor..].iter().position(|entry| entry.key == key) {
+            Some(index) if !matches!(setting, Setting::Range(..)) => self.floor + index,
+            known => self.new_entry(setting, known.map(|index| self.floor + index)),
+        }
+    }
+
+    fn new_entry(&mut self, setting: Setting, known: Option<usize>) -> usize {
+        let side_effect = match setting {
+            Setting::Texture(..) | Setting::Sampler(..) => Some(Setting::ActiveUnit(0)),
+            Setting::Range(target, ..) => Some(Setting::Buffer(target, None)),
+            _ => None,
+        };
+        if let Some(side_effect) = side_effect {
+            let index = self.entry(side_effect);
+            self.entries[index].current = None;
+        }
+        known.unwrap_or_else(|| {
+            let host = self.is_borrowed().then(|| setting.query(&self.gl));
+            // glow cannot ask for a later output's mask. It is taken to be the first's, but not trusted.
+            let current = host.filter(|_| !matches!(setting, Setting::ColorMask(1.., _)));
+            self.entries.push(Entry { key: setting.key(), host, current });
+            self.entries.len() - 1
+        })
+    }
+
+    fn apply(&self, setting: Setting) {
+        setting.apply(&self.gl, self.indexed_outputs);
+    }
+}

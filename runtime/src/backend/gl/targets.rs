@@ -1,0 +1,158 @@
+//! Framebuffers, and resolving those with several samples.
+
+use glam::UVec3;
+use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER, RENDERBUFFER, TEXTURE_2D};
+
+use super::{device::Device, formats, setting::Setting};
+use crate::{Error, Result};
+
+pub(super) struct Framebuffer {
+    pub raw: glow::Framebuffer,
+    /// The colour outputs, then the depth. A framebuffer of the host's has none.
+    pub textures: Vec<usize>,
+    pub outputs: usize,
+    /// With several samples, draws go to one of these for each texture.
+    renderbuffers: Vec<glow::Renderbuffer>,
+    samples: u32,
+    pub resolved: bool,
+}
+
+impl Framebuffer {
+    pub fn borrowed(raw: glow::Framebuffer) -> Self {
+        Self { raw, textures: Vec::new(), outputs: 1, renderbuffers: Vec::new(), samples: 1, resolved: true }
+    }
+}
+
+impl Device {
+    pub fn create_framebuffer(&mut self, colors: &[usize], depth: Option<usize>, samples: u32) -> Result<usize> {
+        let textures: Vec<_> = colors.iter().copied().chain(depth).collect();
+        let multisampled = if samples > 1 { &textures[..] } else { &[] };
+        // SAFETY: current.
+        let raw = unsafe { self.gl.create_framebuffer() }.map_err(Error::Driver)?;
+        // SAFETY: current.
+        let renderbuffers = multisampled.iter().map(|_| unsafe { self.gl.create_renderbuffer() });
+        let renderbuffers = renderbuffers.collect::<Result<_, _>>().map_err(Error::Driver)?;
+        let entry = self.targets.vacant_entry();
+        let id = entry.key();
+        multisampled.iter().for_each(|&texture| self.textures[texture].multisampled_by = Some(id));
+        entry.insert(Framebuffer { raw, textures, outputs: colors.len(), renderbuffers, samples, resolved: false });
+        Ok(id)
+    }
+
+    pub fn resize_framebuffer(&mut self, id: usize, size: UVec3) -> Result<()> {
+        let Framebuffer { raw, outputs, samples, .. } = self.targets[id];
+        self.state.set(Setting::Framebuffer(DRAW_FRAMEBUFFER, Some(raw)));
+        self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, Some(raw)));
+        for index in 0..self.targets[id].textures.len() {
+            let texture = self.targets[id].textures[index];
+            self.store_texels(texture, size, None)?;
+            let (gl, texture) = (&self.gl, &self.textures[texture]);
+            let attachment = formats::attachment(texture.format, index);
+            match self.targets[id].renderbuffers.get(index).copied() {
+                Some(renderbuffer) => {
+                    self.state.set(Setting::Renderbuffer(Some(renderbuffer)));
+                    let (internal, size) = (formats::texel(texture.format).0, size.as_ivec3());
+                    // SAFETY: current.
+                    self.checked("make a target with several samples", || unsafe {
+                        gl.renderbuffer_storage_multisample(RENDERBUFFER, samples as i32, internal, size.x, size.y);
+                        gl.framebuffer_renderbuffer(DRAW_FRAMEBUFFER, attachment, RENDERBUFFER, Some(renderbuffer));
+                    })?;
+                }
+                // SAFETY: current.
+                None => unsafe {
+                    gl.framebuffer_texture_2d(DRAW_FRAMEBUFFER, attachment, TEXTURE_2D, Some(texture.raw), 0)
+                },
+            }
+        }
+        let mut buffers: Vec<_> = (glow::COLOR_ATTACHMENT0..).take(outputs).collect();
+        buffers.resize(outputs.max(1), glow::NONE);
+        // SAFETY: current; glow passes the slice's own length.
+        let status = unsafe {
+            self.gl.draw_buffers(&buffers);
+            self.gl.read_buffer(buffers[0]);
+            self.gl.check_framebuffer_status(DRAW_FRAMEBUFFER)
+        };
+        if status != glow::FRAMEBUFFER_COMPLETE {
+            let formats: Vec<_> =
+                self.targets[id].textures.iter().map(|&texture| self.textures[texture].format).collect();
+            return Err(Error::Driver(format!(
+                "{} cannot draw to {formats:?} (status {status:#06x})",
+                self.capabilities.name
+            )));
+        }
+        Ok(())
+    }
+
+    /// Brings a texture up to date with the samples that were drawn for it, if it has any.
+    pub fn resolve(&mut self, texture: usize) -> Result<()> {
+        let Some(id) = self.textures[texture].multisampled_by else { return Ok(()) };
+        if self.targets[id].resolved && !self.textures[texture].exposed {
+            return Ok(());
+        }
+        let outer = self.state.detour();
+        self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, Some(self.targets[id].raw)));
+        self.state.set(Setting::Switch(glow::SCISSOR_TEST, false));
+        self.state.set(Setting::Switch(glow::RASTERIZER_DISCARD, false));
+        self.encode_srgb(true);
+        // Last to first, so that the first output is left as the one to read.
+        let result = (0..self.targets[id].textures.len()).rev().try_for_each(|index| {
+            self.with_attached(DRAW_FRAMEBUFFER, self.targets[id].textures[index], |device, texture| {
+                let (gl, texture) = (&device.gl, &device.textures[texture]);
+                let (is_depth, size) = (texture.format.is_depth(), texture.size.as_ivec3());
+                let part = if is_depth { glow::DEPTH_BUFFER_BIT } else { glow::COLOR_BUFFER_BIT };
+                // SAFETY: current.
+                unsafe {
+                    if !is_depth {
+                        gl.read_buffer(formats::attachment(texture.format, index));
+                    }
+                    gl.blit_framebuffer(0, 0, size.x, size.y, 0, 0, size.x, size.y, part, glow::NEAREST);
+                }
+                Ok(())
+            })
+        });
+        self.state.end_detour(outer);
+        self.targets[id].resolved = result.is_ok();
+        result
+    }
+
+    /// Runs `work` while a 2D texture is alone in a framebuffer that is bound to `target`.
+    pub fn with_attached<R>(
+        &mut self,
+        target: u32,
+        texture: usize,
+        work: impl FnOnce(&mut Self, usize) -> Result<R>,
+    ) -> Result<R> {
+        if self.helpers.framebuffer.is_none() {
+            // SAFETY: current.
+            self.helpers.framebuffer = Some(unsafe { self.gl.create_framebuffer() }.map_err(Error::Driver)?);
+        }
+        self.state.set(Setting::Framebuffer(target, self.helpers.framebuffer));
+        let (raw, format) = (self.textures[texture].raw, self.textures[texture].format);
+        // SAFETY: current.
+        let attach = |gl: &glow::Context, raw| unsafe {
+            gl.framebuffer_texture_2d(target, formats::attachment(format, 0), TEXTURE_2D, raw, 0)
+        };
+        attach(&self.gl, Some(raw));
+        let result = work(self, texture);
+        // An attachment would keep the texture alive.
+        attach(&self.gl, None);
+        result
+    }
+
+    pub fn free_target(&mut self, id: usize) {
+        // Samplers may outlive the target, and there is nobody to tell if they then miss its last draw.
+        if let Some(&first) = self.targets[id].textures.first() {
+            _ = self.resolve(first);
+        }
+        let target = self.targets.remove(id);
+        self.handed_over.take_if(|handed_over| *handed_over == id);
+        target.textures.iter().for_each(|&texture| self.textures[texture].multisampled_by = None);
+        if !target.textures.is_empty() {
+            // SAFETY: current, and the objects are ours.
+            unsafe {
+                self.gl.delete_framebuffer(target.raw);
+                target.renderbuffers.iter().for_each(|&renderbuffer| self.gl.delete_renderbuffer(renderbuffer));
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Making and filling textures.
+
+use glam::UVec3;
+use glow::{HasContext, PixelUnpackData};
+
+use super::{device::Device, formats, setting::Setting};
+use crate::{
+    Error, Result,
+    backend::{Readable, Textures, Viewport},
+    uniform::{Dimension, Format},
+};
+
+pub(super) struct Texture {
+    pub raw: glow::Texture,
+    pub dimension: Dimension,
+    pub format: Format,
+    pub size: UVec3,
+    /// The host made it, keeps its mipmaps and frees it.
+    pub borrowed: bool,
+    /// The host may draw into it at any time, so nothing derived from it stays current.
+    pub exposed: bool,
+    pub mipmaps_current: bool,
+    /// The target whose samples are resolved into it.
+    pub multisampled_by: Option<usize>,
+}
+
+impl Texture {
+    pub fn new(raw: glow::Texture, dimension: Dimension, format: Format) -> Self {
+        let (borrowed, exposed, mipmaps_current) = (false, false, false);
+        Self { raw, dimension, format, size: UVec3::ZERO, borrowed, exposed, mipmaps_current, multisampled_by: None }
+    }
+}
+
+impl Textures for Device {
+    fn can_draw_to(&self, format: Format) -> bool {
+        self.capabilities.can_draw_to(format)
+    }
+
+    fn create_texture(&mut self, dimension: Dimension, format: Format) -> Result<usize> {
+        // SAFETY: current.
+        let raw = unsafe { self.gl.create_texture() }.map_err(Error::Driver)?;
+        Ok(self.textures.insert(Texture::new(raw, dimension, format)))
+    }
+
+    fn write_texture(&mut self, texture: usize, size: UVec3, bytes: &[u8]) -> Result<()> {
+        self.store_texels(texture, size, Some(bytes))
+    }
+
+    fn create_target(&mut self, colors: &[usize], depth: Option<usize>, samples: u32) -> Result<usize> {
+        self.create_framebuffer(colors, depth, samples)
+    }
+
+    fn resize_target(&mut self, target: usize, size: UVec3) -> Result<()> {
+        self.resize_framebuffer(target, size)
+    }
+
+    fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {
+        self.read_back(source, format, area)
+    }
+}
+
+impl Device {
+    /// Gives a texture its size, and its texels if there are any. It keeps its name, so what refers to it follows.
+    pub fn store_texels(&mut self, id: usize, size: UVec3, bytes: Option<&[u8]>) -> Result<()> {
+        let Texture { raw, dimension, format, size: old_size, .. } = self.textures[id];
+        let texels = size.x as usize * size.y as usize * size.z as usize;
+        assert!(bytes.is_none_or(|bytes| bytes.len() == texels * format.bytes()), "GL would read past the bytes");
+        let target = formats::texture_target(dimension);
+        self.state.force(Setting::Texture(self.unit(0), target, Some(raw)));
+        self.pack_tightly(glow::PIXEL_UNPACK_BUFFER);
+
+        let (internal, layout, ty) = formats::texel(format);
+        let (gl, internal, [width, height, depth]) = (&self.gl, internal as i32, size.as_ivec3().to_array());
+        let overwrite = bytes.is_some() && size == old_size;
+        // SAFETY: current; GL reads tightly packed texels, and the length of the bytes was checked above.
+        self.checked("fill a texture", || unsafe {
+            let plane = |target, bytes| match (overwrite, PixelUnpackData::Slice(bytes)) {
+                (true, data) => gl.tex_sub_image_2d(target, 0, 0, 0, width, height, layout, ty, data),
+                (false, data) => gl.tex_image_2d(target, 0, internal, width, height, 0, layout, ty, data),
+            };
+            match (dimension, PixelUnpackData::Slice(bytes)) {
+                (Dimension::D2, _) => plane(target, bytes),
+                (Dimension::Cube, _) => (0..6).for_each(|face| {
+                    let bytes = bytes.and_then(|bytes| bytes.chunks(bytes.len() / 6).nth(face));
+                    plane(glow::TEXTURE_CUBE_MAP_POSITIVE_X + face as u32, bytes)
+                }),
+                (_, data) if overwrite => {
+                    gl.tex_sub_image_3d(target, 0, 0, 0, 0, width, height, depth, layout, ty, data)
+                }
+                (_, data) => gl.tex_image_3d(target, 0, internal, width, height, depth, 0, layout, ty, data),
+            }
+        })?;
+        let texture = &mut self.textures[id];
+        (texture.size, texture.mipmaps_current) = (size, false);
+        Ok(())
+    }
+
+    /// Makes transfers in one direction use our memory, without gaps. Memory safety rests on this.
+    pub fn pack_tightly(&mut self, direction: u32) {
+        use glow::*;
+        let (alignment, swap, zeroed): (_, _, &[u32]) = match direction {
+            PIXEL_PACK_BUFFER => {
+                (PACK_ALIGNMENT, PACK_SWAP_BYTES, &[PACK_ROW_LENGTH, PACK_SKIP_ROWS, PACK_SKIP_PIXELS])
+            }
+            _ => (
+                UNPACK_ALIGNMENT,
+                UNPACK_SWAP_BYTES,
+                &[UNPACK_ROW_LENGTH, UNPACK_SKIP_ROWS, UNPACK_SKIP_PIXELS, UNPACK_IMAGE_HEIGHT, UNPACK_SKIP_IMAGES],
+            ),
+        };
+        // Forced, so that safety does not depend on the host keeping out of a scope.
+        self.state.force(Setting::Buffer(direction, None));
+        self.state.force(Setting::PixelStore(alignment, 1));
+        for &parameter in zeroed.iter().chain((!self.capabilities.dialect.es).then_some(&swap)) {
+            self.state.force(Setting::PixelStore(parameter, 0));
+        }
+    }
+
+    pub fn free_texture(&mut self, id: usize) {
+        let texture = self.textures.remove(id);
+        if !texture.borrowed {
+            // SAFETY: current, and the texture is ours.
+            unsafe { self.gl.delete_texture(texture.raw) };
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The line between what to do and how an API does it.
+//!
+//! A [`Backend`] makes, writes, reads and frees objects, links programs and runs passes. It knows objects by numbers
+//! that it chose, and trusts its caller to pass only those. Everything that needs no API lies above it, once: which
+//! values to send, which programs are shared, whether a handle belongs here, and whether a size fits.
+//!
+//! Programs use [`Gpu`] and never call a backend. The traits are public so that one can be written elsewhere.
+
+#[cfg(feature = "image")]
+mod files;
+#[cfg(feature = "gl")]
+#[allow(unsafe_code)]
+pub(crate) mod gl;
+mod gpu;
+mod limits;
+mod programs;
+mod target;
+mod texture;
+
+use std::any::Any;
+
+use glam::{UVec3, Vec4};
+
+pub(crate) use gpu::Context;
+pub use gpu::{Gpu, Stats};
+pub use limits::{Limits, StageLimits};
+pub(crate) use programs::{BlockSlot, Program, Slot};
+pub use target::{Attachments, Encoding, Target, Viewport};
+pub use texture::{Texture, Texture2DArray, Texture3D, TextureCube, TextureOf};
+
+pub use crate::source::Dialect;
+use crate::{
+    Result, Stage,
+    uniform::{Dimension, Format, Layout, Numeric, Object, Sampling, Type},
+};
+
+/// A graphics API.
+pub trait Backend: Any + Textures + Buffers + Programs + Passes {
+    /// What the device allows.
+    fn limits(&self) -> &Limits;
+    /// The device and its driver, for people to read.
+    fn name(&self) -> &str;
+    /// Comes before any other call that follows the host's code.
+    fn begin(&mut self, access: Access) -> Result<()>;
+    /// Puts back the state that the host had, and forgets what was cached.
+    fn end(&mut self);
+    /// Frees an object once the device is done with it.
+    fn free(&mut self, object: Object);
+    /// Forgets every object without freeing it, because the device has lost them.
+    fn forget(&mut self);
+}
+
+/// Whose the state is that a call changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Ours until [`Backend::end`], which gives the host's back.
+    Borrow,
+    /// The host's, who asked for the change in order to draw with it. Nothing is queried or put back.
+    Leave,
+}
+
+/// Textures, and the targets made of them.
+pub trait Textures {
+    /// Whether a target can have this format.
+    fn can_draw_to(&self, format: Format) -> bool;
+    /// A texture without texels.
+    fn create_texture(&mut self, dimension: Dimension, format: Format) -> Result<usize>;
+    /// Gives a texture this size and these texels, tightly packed.
+    fn write_texture(&mut self, texture: usize, size: UVec3, bytes: &[u8]) -> Result<()>;
+    /// A target of these textures, which has no size until it is resized.
+    fn create_target(&mut self, colors: &[usize], depth: Option<usize>, samples: u32) -> Result<usize>;
+    /// Resizes a target and its textures. The texels are undefined.
+    fn resize_target(&mut self, target: usize, size: UVec3) -> Result<()>;
+    /// Four channels a texel, bottom row first: the integers of an integer format, and else the bits of floats.
+    fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>>;
+}
+
+/// Where [`Textures::read`] reads.
+#[derive(Clone, Copy, Debug)]
+pub enum Readable {
+    /// A 2D texture.
+    Texture(usize),
+    /// A target of the host's, or the window.
+    Host(Option<usize>),
+}
+
+/// The buffers behind blocks.
+pub trait Buffers {
+    /// An empty buffer for a block of this layout.
+    fn create_buffer(&mut self, layout: Layout) -> Result<usize>;
+    /// Gives a buffer these bytes and their length.
+    fn fill_buffer(&mut self, buffer: usize, bytes: &[u8]) -> Result<()>;
+    /// Overwrites part of a buffer.
+    fn write_buffer(&mut self, buffer: usize, offset: usize, bytes: &[u8]);
+    /// Reads the start of a buffer.
+    fn read_buffer(&mut self, buffer: usize, bytes: &mut [u8]) -> Result<()>;
+}
+
+/// Programs and their values. Uniforms and blocks go by their index in [`Linked`].
+pub trait Programs {
+    /// The GLSL version of text that names none.
+    fn dialect(&self) -> Dialect;
+    /// Whether GLSL has the extension of this name.
+    fn has_extension(&self, name: &str) -> bool;
+    /// Compiles and links. `storage` has the name and the binding of each storage block.
+    fn link(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)]) -> Result<Linked, Vec<Log>>;
+    /// The words that a uniform holds.
+    fn read_uniform(&mut self, program: usize, uniform: usize) -> Vec<u32>;
+    /// Makes this the program that the methods below, and passes, work on.
+    fn use_program(&mut self, program: usize);
+    /// Sends a value, or elements of an array from `first` on. `first` is a multiple of [`piece_length`].
+    fn upload(&mut self, uniform: usize, first: usize, words: &[u32]);
+    /// Gives one element of a sampler uniform its texture.
+    fn bind_texture(&mut self, uniform: usize, element: usize, texture: Option<(usize, Sampling)>) -> Result<()>;
+    /// Gives a block the first `size` bytes of a buffer.
+    fn bind_buffer(&mut self, block: usize, buffer: usize, size: usize);
+    /// How many locations were looked up so far.
+    fn lookups(&self) -> u64;
+}
+
+/// How many elements make one piece of an array. An upload starts where a piece does, since OpenGL needs a location
+/// for each place that one starts at.
+pub const fn piece_length(element: Numeric) -> usize {
+    64 / element.words()
+}
+
+/// What a compiler said about a stage, or with no stage, what the linker said.
+#[derive(Debug)]
+pub struct Log(pub Option<Stage>, pub String);
+
+/// A linked program, and what the driver kept in it.
+#[derive(Debug, Default)]
+pub struct Linked {
+    /// The backend's number for it.
+    pub id: usize,
+    /// Its active uniforms outside blocks.
+    pub uniforms: Vec<ActiveUniform>,
+    /// Its active blocks.
+    pub blocks: Vec<ActiveBlock>,
+    /// A vertex attribute that it reads, if it reads any.
+    pub attribute: Option<String>,
+}
+
+/// A uniform that the driver kept: a number or a sampler, or an array of them.
+#[derive(Clone, Debug)]
+pub struct ActiveUniform {
+    /// Such as `lights[1].color`, with no last `[0]`.
+    pub name: String,
+    /// Its type, or an element's. `None` for a type that no field can have, such as an image.
+    pub ty: Option<Type>,
+    /// For an array, how many elements the driver kept.
+    pub length: Option<usize>,
+}
+
+/// A block that the driver kept.
+#[derive(Clone, Debug)]
+pub struct ActiveBlock {
+    /// Its block name, with the index if it is in an array.
+    pub name: String,
+    /// Its size, where the driver tells.
+    pub size: Option<usize>,
+}
+
+/// Work that writes pixels or buffers.
+pub trait Passes {
+    /// Draws one triangle over the canvas with the program in use, whatever state the host left.
+    fn draw(&mut self, canvas: Canvas) -> Result<()>;
+    /// Fills every output of the canvas with `color` and its depth with `depth`.
+    fn clear(&mut self, canvas: Canvas, color: Vec4, depth: f32) -> Result<()>;
+    /// Runs the compute program in use, and makes what it wrote visible to all later work.
+    fn dispatch(&mut self, groups: UVec3);
+    /// Makes the canvas the one that the host's own draws go to.
+    fn hand_over(&mut self, canvas: Canvas) -> Result<()>;
+    /// Whether the host's own draws now go to this texture.
+    fn host_draws_to(&mut self, texture: usize) -> bool;
+}
+
+/// Where a pass draws.
+#[derive(Clone, Copy, Debug)]
+pub struct Canvas {
+    /// A target, or the window.
+    pub target: Option<usize>,
+    /// The part of it that is drawn.
+    pub viewport: Viewport,
+    /// Whether colours are encoded as sRGB where the target can do so.
+    pub srgb: bool,
+}

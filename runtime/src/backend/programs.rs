@@ -1,0 +1,161 @@
+//! The linked programs of a context, each with what was last sent to it.
+//!
+//! What was sent belongs to the program and not to a shader, because shaders of one source share a program.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+use slab::Slab;
+use uniform_glsl::{Assembled, Driver, Interface, Kind, Table, Variable};
+
+use super::{ActiveUniform, Context, Linked, Log};
+use crate::{
+    Error, Result, Source, Stage,
+    source::translate,
+    uniform::{Object, Type, hash_of, unique_id},
+};
+
+/// Programs that no shader uses are kept up to this count, so that a shader made anew each frame links once.
+const IDLE_PROGRAMS: usize = 8;
+
+#[derive(Default)]
+pub(crate) struct Programs {
+    pub all: Slab<Program>,
+    by_key: HashMap<u128, usize>,
+}
+
+pub(crate) struct Program {
+    key: u128,
+    last_wanted: u64,
+    /// Each shader that uses the program holds a clone.
+    pub users: Arc<()>,
+    pub linked: Linked,
+    pub interface: Interface,
+    pub is_compute: bool,
+    /// The index of each of `linked.uniforms`.
+    pub by_name: BTreeMap<String, usize>,
+    /// The shader whose values the program holds, and their generation.
+    pub writer: Option<(u64, u64)>,
+    /// One for each of `linked.uniforms`.
+    pub slots: Vec<Slot>,
+    /// One for each of `linked.blocks`.
+    pub blocks: Vec<BlockSlot>,
+}
+
+#[derive(Default)]
+pub(crate) struct Slot {
+    /// Of the single value last sent.
+    pub hash: Option<u128>,
+    /// The array last sent. Each word is its own hash: comparing is cheaper than hashing, and finds the exact span.
+    pub sent: Vec<u32>,
+    /// What the GLSL starts with, which `None` goes back to. Empty for zero.
+    pub initial: Box<[u32]>,
+}
+
+/// The buffer that a block was last given, and the version of the bytes in it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct BlockSlot {
+    pub version: u64,
+    pub buffer: usize,
+    pub size: usize,
+}
+
+impl Context {
+    /// The index of the program for `source`, linked now if it is new. `own` is the text of `#include <uniforms>`.
+    pub fn program(&mut self, source: &Source, own: &str, external: &[&str]) -> Result<usize> {
+        // What other code sets is unknown to the hashes, so only shaders that leave the same uniforms to it may share.
+        let key = hash_of((source, own, external));
+        let index = match self.programs.by_key.get(&key) {
+            Some(&index) => index,
+            None => {
+                self.free_idle_programs(IDLE_PROGRAMS);
+                let program = self.link(key, source, own)?;
+                let index = self.programs.all.insert(program);
+                self.programs.by_key.insert(key, index);
+                index
+            }
+        };
+        self.programs.all[index].last_wanted = unique_id();
+        Ok(index)
+    }
+
+    pub fn free_idle_programs(&mut self, keep: usize) {
+        let idle = self.programs.all.iter().filter(|(_, program)| Arc::strong_count(&program.users) == 1);
+        let mut idle: Vec<_> = idle.map(|(index, program)| (program.last_wanted, index)).collect();
+        idle.sort_unstable();
+        for (_, index) in idle.into_iter().rev().skip(keep) {
+            let program = self.programs.all.remove(index);
+            self.programs.by_key.remove(&program.key);
+            self.backend.free(Object::Program(program.linked.id));
+        }
+    }
+
+    fn link(&mut self, key: u128, source: &Source, own: &str) -> Result<Program> {
+        let backend = &*self.backend;
+        let driver = Driver { dialect: backend.dialect(), has_extension: &|name| backend.has_extension(name) };
+        let assembled = source.assemble(&driver, own)?;
+        let stages: Vec<_> = assembled.stages.iter().map(|stage| (stage.stage, stage.text.as_str())).collect();
+        let is_compute = matches!(stages[..], [(Stage::Compute, _)]);
+        if is_compute && backend.limits().work_groups.x == 0 {
+            let name = backend.name();
+            return Err(Error::Driver(format!("compute shaders need OpenGL 4.3 or GLES 3.1, and this is {name}")));
+        }
+        let linked = self.backend.link(&stages, &assembled.storage_bindings);
+        let linked = linked.map_err(|logs| self.explain(&assembled, &logs))?;
+
+        let slots = assembled.interface.with_table(|table| {
+            let slot = |(index, uniform)| {
+                let wanted = may_have_initializer(uniform, table);
+                let initial = if wanted { self.backend.read_uniform(linked.id, index) } else { Vec::new() };
+                Slot { initial: initial.into(), ..Slot::default() }
+            };
+            linked.uniforms.iter().enumerate().map(slot).collect()
+        });
+        Ok(Program {
+            key,
+            last_wanted: 0,
+            users: Arc::default(),
+            interface: assembled.interface,
+            is_compute,
+            by_name: linked.uniforms.iter().map(|uniform| uniform.name.clone()).zip(0..).collect(),
+            writer: None,
+            slots,
+            blocks: vec![BlockSlot::default(); linked.blocks.len()],
+            linked,
+        })
+    }
+
+    fn explain(&self, assembled: &Assembled, logs: &[Log]) -> Error {
+        let mut lines = Vec::new();
+        for Log(stage, log) in logs {
+            let text = assembled.stages.iter().find(|text| Some(text.stage) == *stage);
+            let (interface, verb) = text.map_or((&assembled.interface, "link"), |text| (&text.interface, "compile"));
+            lines.push(interface.with_table(|table| format!("`{}` does not {verb}:", table.origin)));
+            lines.push(translate(log, |line| text?.place(line)));
+        }
+        for stage in &assembled.stages {
+            let fits = stage.interface.with_table(|table| self.backend.limits().check_stage(stage.stage, table));
+            lines.extend(fits.err().map(|limit| limit.to_string()));
+        }
+        Error::Glsl(lines.join("\n"))
+    }
+}
+
+fn may_have_initializer(uniform: &ActiveUniform, table: &Table) -> bool {
+    let surely_none =
+        uniform.declaration(table).is_some_and(|declared| declared.certain && declared.kind == Kind::Loose);
+    matches!(uniform.ty, Some(Type::Numeric(_))) && !surely_none
+}
+
+impl ActiveUniform {
+    /// The uniform that this is, or is a part of.
+    pub(crate) fn root(&self) -> &str {
+        self.name.split(['.', '[']).next().unwrap_or_default()
+    }
+
+    pub(crate) fn declaration<'a>(&self, table: &Table<'a>) -> Option<&'a Variable<'a>> {
+        table.top_level().iter().find(|declared| declared.name == self.root())
+    }
+}

@@ -1,0 +1,282 @@
+//! Targets: what a pass draws to.
+
+use std::sync::Arc;
+
+use glam::{UVec2, Vec4};
+
+use super::{
+    Access, Canvas, Context, Gpu, Readable, Texture,
+    texture::{check_size, to_floats},
+};
+use crate::{
+    Error, Result,
+    uniform::{Dimension, Format, Handle, Image, Object, Sampled, Sampler2D, Sampling, lock},
+};
+
+/// A rectangle of pixels, from the bottom left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Viewport {
+    /// Its bottom left corner.
+    pub origin: UVec2,
+    /// Its width and height.
+    pub size: UVec2,
+}
+
+impl Viewport {
+    pub(crate) fn whole(size: UVec2) -> Self {
+        Self { origin: UVec2::ZERO, size }
+    }
+
+    /// Whether it has no pixels.
+    pub fn is_empty(self) -> bool {
+        self.size.min_element() == 0
+    }
+
+    /// The part of `self` that `inner` covers, where `inner` is measured from the origin of `self`.
+    fn crop(self, inner: Self) -> Self {
+        let offset = inner.origin.min(self.size);
+        Self { origin: self.origin.saturating_add(offset), size: inner.size.min(self.size - offset) }
+    }
+}
+
+/// What a window does with the colours that a shader writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// Stores them as they are.
+    Plain,
+    /// Takes them as linear, and encodes them. The window must have been made with an sRGB surface.
+    Srgb,
+}
+
+/// The parts of a [`Target`].
+#[derive(Clone, Copy, Debug)]
+pub struct Attachments<'a> {
+    /// The format of each `layout(location = i) out`.
+    pub colors: &'a [Format],
+    /// The format of the depth buffer, if it has one.
+    pub depth: Option<Format>,
+    /// Samples a pixel. With more than 1, they are resolved for you whenever the target is sampled or read.
+    pub samples: u32,
+}
+
+impl Default for Attachments<'_> {
+    fn default() -> Self {
+        Self { colors: &[], depth: None, samples: 1 }
+    }
+}
+
+/// A handle to something that can be drawn to: textures, or the window. Clones share it.
+///
+/// A size of zero is allowed, as a minimised window has it: nothing is drawn, and nothing fails.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub(super) surface: Surface,
+    pub(super) region: Option<Viewport>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Surface {
+    Own(Arc<Own>),
+    /// Without a handle it is the window.
+    Host {
+        handle: Option<Arc<Handle>>,
+        size: UVec2,
+        format: Format,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Own {
+    // First, so that it is freed before its textures.
+    handle: Handle,
+    /// The colour outputs, then the depth. Never empty.
+    textures: Vec<Texture>,
+}
+
+impl Target {
+    /// A target with one colour output, filled with zeros.
+    pub fn new(gpu: &mut Gpu, size: UVec2, format: Format) -> Result<Self> {
+        Self::with(gpu, size, Attachments { colors: &[format], ..Attachments::default() })
+    }
+
+    /// A target with any outputs, filled with zeros, and a depth buffer, filled with 1.
+    pub fn with(gpu: &mut Gpu, size: UVec2, attachments: Attachments) -> Result<Self> {
+        let Attachments { colors, depth, samples } = attachments;
+        gpu.scope(|gpu| {
+            let own = gpu.run(Access::Borrow, |context| {
+                check_attachments(context, attachments)?;
+                let textures = colors.iter().chain(&depth).map(|&format| Texture::create(context, format, true));
+                let textures = textures.collect::<Result<Vec<_>>>()?;
+                let ids: Vec<_> =
+                    textures.iter().filter_map(|texture| texture.image.handle.id_in(&context.owner)).collect();
+                let id =
+                    context.backend.create_target(&ids[..colors.len()], ids.get(colors.len()).copied(), samples)?;
+                Ok(Own { handle: context.handle(Object::Target(id)), textures })
+            })?;
+            let target = Self { surface: Surface::Own(Arc::new(own)), region: None };
+            target.allocate(gpu, size)?;
+            Ok(target)
+        })
+    }
+
+    /// The screen. It holds no GPU object, so make one whenever you like.
+    pub fn window(size: UVec2, encoding: Encoding) -> Self {
+        let format = if encoding == Encoding::Srgb { Format::Srgba8 } else { Format::Rgba8 };
+        Self { surface: Surface::Host { handle: None, size, format }, region: None }
+    }
+
+    /// The same target, with drawing, clearing and reading kept to a rectangle: one half of a split screen, say.
+    pub fn region(&self, origin: UVec2, size: UVec2) -> Self {
+        let inner = Viewport { origin, size };
+        Self { surface: self.surface.clone(), region: Some(self.region.map_or(inner, |outer| outer.crop(inner))) }
+    }
+
+    /// Gives the whole target another size, and fills it as a new one. The same size changes nothing.
+    ///
+    /// Samplers of its textures follow.
+    pub fn resize(&mut self, gpu: &mut Gpu, size: UVec2) -> Result<()> {
+        if let Surface::Host { size: own, .. } = &mut self.surface {
+            *own = size;
+        }
+        if self.whole_size() == size { Ok(()) } else { self.allocate(gpu, size) }
+    }
+
+    /// Fills every colour output with `color`, and the depth buffer with `depth`.
+    pub fn clear(&self, gpu: &mut Gpu, color: Vec4, depth: f32) -> Result<()> {
+        gpu.run(Access::Borrow, |context| {
+            let canvas = self.canvas(context)?;
+            if canvas.viewport.is_empty() { Ok(()) } else { context.backend.clear(canvas, color, depth) }
+        })
+    }
+
+    /// Sends your own draws here: sets the framebuffer, the viewport and sRGB encoding, and leaves them set.
+    pub fn bind(&self, gpu: &mut Gpu) -> Result<()> {
+        gpu.run(Access::Leave, |context| {
+            let canvas = self.canvas(context)?;
+            context.backend.hand_over(canvas)
+        })
+    }
+
+    /// The pixels of the first output as they are stored, bottom row first. See [`Texture::read`].
+    pub fn read(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
+        let words = match &self.surface {
+            Surface::Own(own) => own.textures[0].read_words(gpu, self.viewport()),
+            Surface::Host { format, .. } => gpu.run(Access::Borrow, |context| {
+                let canvas = self.canvas(context)?;
+                context.read(Readable::Host(canvas.target), *format, canvas.viewport)
+            }),
+        };
+        Ok(to_floats(words?, self.format()))
+    }
+
+    /// The size of the part that is drawn.
+    pub fn size(&self) -> UVec2 {
+        self.viewport().size
+    }
+
+    /// The part that is drawn.
+    pub fn viewport(&self) -> Viewport {
+        let whole = Viewport::whole(self.whole_size());
+        self.region.map_or(whole, |region| whole.crop(region))
+    }
+
+    /// The format of the first output.
+    pub fn format(&self) -> Format {
+        match &self.surface {
+            Surface::Own(own) => own.textures[0].format(),
+            Surface::Host { format, .. } => *format,
+        }
+    }
+
+    /// The texture of a colour output.
+    pub fn output(&self, index: usize) -> Option<&Texture> {
+        self.textures().get(index).filter(|texture| !texture.format().is_depth())
+    }
+
+    /// The texture of the depth buffer.
+    pub fn depth(&self) -> Option<&Texture> {
+        self.textures().last().filter(|texture| texture.format().is_depth())
+    }
+
+    /// A sampler of the whole first output, or of the depth if that is all there is. A window gives an unset one.
+    pub fn sampler(&self) -> Sampler2D {
+        self.textures().first().map(Texture::sampler).unwrap_or_default()
+    }
+
+    /// [`sampler`](Self::sampler), reading as you choose.
+    pub fn sampler_with(&self, sampling: Sampling) -> Sampler2D {
+        self.sampler().with(sampling)
+    }
+
+    /// A sampler of the depth buffer; unset if there is none.
+    pub fn depth_sampler(&self) -> Sampler2D {
+        self.depth().map(Texture::sampler).unwrap_or_default()
+    }
+
+    /// Whether it can be used with this context. After a loss, or on another context, it must be made again.
+    pub fn belongs_to(&self, gpu: &Gpu) -> bool {
+        gpu.context().is_ok_and(|context| self.handle().is_none_or(|handle| handle.id_in(&context.owner).is_some()))
+    }
+
+    pub(crate) fn canvas(&self, context: &Context) -> Result<Canvas> {
+        let target = self.handle().map(|handle| context.id(handle, "the target")).transpose()?;
+        // Of our own outputs only the sRGB ones can encode. A window often can, whatever it was declared as.
+        let srgb = matches!(self.surface, Surface::Own(_) | Surface::Host { format: Format::Srgba8, .. });
+        Ok(Canvas { target, viewport: self.viewport(), srgb })
+    }
+
+    pub(crate) fn holds(&self, image: &Arc<Image>) -> bool {
+        self.textures().iter().any(|texture| Arc::ptr_eq(&texture.image, image))
+    }
+
+    fn handle(&self) -> Option<&Handle> {
+        match &self.surface {
+            Surface::Own(own) => Some(&own.handle),
+            Surface::Host { handle, .. } => handle.as_deref(),
+        }
+    }
+
+    fn textures(&self) -> &[Texture] {
+        if let Surface::Own(own) = &self.surface { &own.textures } else { &[] }
+    }
+
+    fn whole_size(&self) -> UVec2 {
+        match &self.surface {
+            Surface::Own(own) => own.textures[0].size(),
+            Surface::Host { size, .. } => *size,
+        }
+    }
+
+    fn allocate(&self, gpu: &mut Gpu, size: UVec2) -> Result<()> {
+        gpu.run(Access::Borrow, |context| {
+            check_size(context.backend.limits(), Dimension::D2, size.extend(1))?;
+            let stored = size.max(UVec2::ONE);
+            let canvas = Canvas { viewport: Viewport::whole(stored), ..self.canvas(context)? };
+            let resized = canvas.target.map_or(Ok(()), |id| context.backend.resize_target(id, stored.extend(1)));
+            // A driver that ran out of memory has dropped the old texels too.
+            let size = if resized.is_ok() { size } else { UVec2::ZERO };
+            self.textures().iter().for_each(|texture| *lock(&texture.image.size) = size.extend(1));
+            resized.and_then(|()| context.backend.clear(canvas, Vec4::ZERO, 1.0))
+        })
+    }
+}
+
+fn check_attachments(context: &Context, Attachments { colors, depth, samples }: Attachments) -> Result<()> {
+    let backend = &context.backend;
+    Error::check_limit("the number of a target's outputs", colors.len(), backend.limits().outputs)?;
+    Error::check_limit("the number of a target's samples", samples as usize, backend.limits().samples.max(1))?;
+    let misplaced =
+        colors.iter().find(|format| format.is_depth()).or(depth.as_ref().filter(|format| !format.is_depth()));
+    let fault = if let Some(format) = misplaced {
+        format!("{format:?} is in the wrong place: `colors` takes colour formats, and `depth` a depth format")
+    } else if colors.is_empty() && depth.is_none() {
+        "a target needs a colour output or a depth buffer".into()
+    } else if samples > 1 && colors.iter().any(|format| format.sampled() != Sampled::Float) {
+        "an integer output cannot have several samples".into()
+    } else if let Some(format) = colors.iter().find(|&&format| !backend.can_draw_to(format)) {
+        return Err(Error::Driver(format!("{} cannot draw to {format:?}", backend.name())));
+    } else {
+        return Ok(());
+    };
+    Err(Error::Usage(fault))
+}

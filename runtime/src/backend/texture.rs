@@ -1,0 +1,164 @@
+//! Textures.
+
+use std::{
+    fmt,
+    marker::PhantomData,
+    sync::{Arc, Mutex},
+};
+
+use glam::{UVec2, UVec3, UVec4, Vec4};
+
+use super::{Access, Context, Gpu, Limits, Readable, Viewport};
+use crate::{
+    Error, Result,
+    uniform::{
+        AnySampler, Dimension, Format, Image, Object, Sampled, Sampler, Sampling, lock,
+        marker::{Cube, D2, D2Array, D3, Float, Shape},
+    },
+};
+
+/// A handle to a texture of any shape. Clones and samplers share it, and the last one dropped frees it.
+#[derive(Clone)]
+pub struct TextureOf<S> {
+    pub(super) image: Arc<Image>,
+    shape: PhantomData<S>,
+}
+
+/// A 2D texture, whose size is a `UVec2`.
+pub type Texture = TextureOf<D2>;
+/// A 3D texture, whose size is a `UVec3`. Its bytes are slice after slice.
+pub type Texture3D = TextureOf<D3>;
+/// A cube map, whose size is its side. Its bytes are the faces +x, -x, +y, -y, +z and -z.
+pub type TextureCube = TextureOf<Cube>;
+/// An array of 2D textures, whose size is a `UVec3` with the layers in `z`.
+pub type Texture2DArray = TextureOf<D2Array>;
+
+impl<S: Shape> TextureOf<S> {
+    /// A texture of these texels: tightly packed, bottom row first.
+    pub fn new(gpu: &mut Gpu, size: S::Size, format: Format, bytes: &[u8]) -> Result<Self> {
+        if S::DIMENSION == Dimension::D3 && format.is_depth() {
+            return Err(Error::Usage(format!("a 3D texture cannot have the format {format:?}")));
+        }
+        gpu.scope(|gpu| {
+            let texture = gpu.run(Access::Borrow, |context| Self::create(context, format, false))?;
+            texture.replace(gpu, size, bytes)?;
+            Ok(texture)
+        })
+    }
+
+    /// Overwrites all texels.
+    pub fn write(&self, gpu: &mut Gpu, bytes: &[u8]) -> Result<()> {
+        self.replace(gpu, self.size(), bytes)
+    }
+
+    /// Gives the texture another size and other texels. Its samplers follow.
+    pub fn replace(&self, gpu: &mut Gpu, size: S::Size, bytes: &[u8]) -> Result<()> {
+        let (size, format) = (S::extent(size), self.format());
+        gpu.run(Access::Borrow, |context| {
+            let id = context.id(&self.image.handle, "the texture")?;
+            check_size(context.backend.limits(), S::DIMENSION, size)?;
+            let needed = size.to_array().into_iter().fold(format.bytes() as u64, |bytes, side| bytes * u64::from(side));
+            let fault = if size.min_element() == 0 {
+                format!("a texture cannot be empty, and this one is {size}")
+            } else if needed != bytes.len() as u64 {
+                format!("a {format:?} texture of {size} needs {needed} bytes, but {} were given", bytes.len())
+            } else if self.image.attached && size != self.image.size() {
+                "this texture's size is its target's or the host's to change".into()
+            } else {
+                context.backend.write_texture(id, size, bytes)?;
+                *lock(&self.image.size) = size;
+                return Ok(());
+            };
+            Err(Error::Usage(fault))
+        })
+    }
+
+    /// Its size.
+    pub fn size(&self) -> S::Size {
+        S::size(self.image.size())
+    }
+
+    /// Its format.
+    pub fn format(&self) -> Format {
+        self.image.format
+    }
+
+    /// A linear, clamped sampler; nearest where the format cannot be filtered.
+    ///
+    /// For other sampler types, add [`shadow`](Sampler::shadow), [`signed`](Sampler::signed) or
+    /// [`unsigned`](Sampler::unsigned).
+    pub fn sampler(&self) -> Sampler<S, Float> {
+        self.sampler_with(Sampling::LINEAR)
+    }
+
+    /// A sampler that reads as you choose.
+    pub fn sampler_with(&self, sampling: Sampling) -> Sampler<S, Float> {
+        Sampler::from_any(AnySampler { image: Some(self.image.clone()), sampling })
+    }
+
+    pub(super) fn create(context: &mut Context, format: Format, attached: bool) -> Result<Self> {
+        let id = context.backend.create_texture(S::DIMENSION, format)?;
+        Ok(Self::adopt(context, id, UVec3::ZERO, format, attached))
+    }
+
+    pub(super) fn adopt(context: &Context, id: usize, size: UVec3, format: Format, attached: bool) -> Self {
+        let handle = context.handle(Object::Texture(id));
+        let image = Image { handle, dimension: S::DIMENSION, format, attached, size: Mutex::new(size) };
+        Self { image: Arc::new(image), shape: PhantomData }
+    }
+}
+
+impl Texture {
+    /// The texels as they are stored, bottom row first. Missing colours are 0 and a missing alpha is 1; depth is in x.
+    pub fn read(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
+        Ok(to_floats(self.read_words(gpu, Viewport::whole(self.size()))?, self.format()))
+    }
+
+    /// The texels of an integer format, exactly. For a signed one, add `as_ivec4()`.
+    pub fn read_integers(&self, gpu: &mut Gpu) -> Result<Vec<UVec4>> {
+        if self.format().sampled() == Sampled::Float {
+            return Err(Error::Usage(format!("{:?} is not an integer format; use `read`", self.format())));
+        }
+        Ok(bytemuck::cast_vec(self.read_words(gpu, Viewport::whole(self.size()))?))
+    }
+
+    pub(super) fn read_words(&self, gpu: &mut Gpu, area: Viewport) -> Result<Vec<[u32; 4]>> {
+        gpu.run(Access::Borrow, |context| {
+            let source = Readable::Texture(context.id(&self.image.handle, "the texture")?);
+            context.read(source, self.format(), area)
+        })
+    }
+}
+
+impl Context {
+    pub(super) fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {
+        if area.is_empty() { Ok(Vec::new()) } else { self.backend.read(source, format, area) }
+    }
+}
+
+pub(super) fn to_floats(texels: Vec<[u32; 4]>, format: Format) -> Vec<Vec4> {
+    let convert: fn([u32; 4]) -> Vec4 = match format.sampled() {
+        Sampled::Uint => |words| UVec4::from(words).as_vec4(),
+        Sampled::Int => |words| UVec4::from(words).as_ivec4().as_vec4(),
+        Sampled::Float | Sampled::Shadow => bytemuck::cast,
+    };
+    texels.into_iter().map(convert).collect()
+}
+
+pub(super) fn check_size(limits: &Limits, dimension: Dimension, size: UVec3) -> Result<()> {
+    let (side, depth) = match dimension {
+        Dimension::D2 => (limits.texture_size, 1),
+        Dimension::D3 => (limits.texture_3d_size, limits.texture_3d_size),
+        Dimension::Cube => (limits.cube_size, 6),
+        Dimension::D2Array => (limits.texture_size, limits.layers),
+    };
+    let UVec2 { x, y } = size.truncate();
+    Error::check_limit(format_args!("the longer side of a {x}x{y} texture"), x.max(y) as usize, side)?;
+    Error::check_limit(format_args!("the depth of a {x}x{y} texture"), size.z as usize, depth)
+}
+
+impl<S: Shape> fmt::Debug for TextureOf<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Texture({:?} {:?} {})", S::DIMENSION, self.format(), self.image.size())
+    }
+}

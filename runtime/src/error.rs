@@ -1,0 +1,77 @@
+//! The one error type.
+
+use std::{fmt, path::PathBuf};
+
+/// The result of anything that can fail here.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. After any of these the context and the shader are still usable.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The GLSL could not be read, compiled or linked. The text names your files and lines.
+    #[error("{0}")]
+    Glsl(String),
+    /// A struct does not fit its GLSL.
+    #[error("`{name}` does not fit its GLSL:\n  {}", faults.join("\n  "))]
+    Mismatch {
+        /// The struct.
+        name: &'static str,
+        /// Every fault that was found.
+        faults: Vec<String>,
+    },
+    /// A field holds a value that cannot be drawn with.
+    #[error("{field} {reason}")]
+    Value {
+        /// The field, and where it is declared.
+        field: String,
+        /// What is wrong with its value.
+        reason: String,
+    },
+    /// The device has a limit, and it was passed.
+    #[error("{what} is {needed}, but this device allows {limit}")]
+    Limit {
+        /// What was measured.
+        what: String,
+        /// How much was asked for.
+        needed: usize,
+        /// How much the device has.
+        limit: usize,
+    },
+    /// A call's arguments do not fit each other.
+    #[error("{0}")]
+    Usage(String),
+    /// There is no usable driver, or it lacks a feature, or it failed.
+    #[error("{0}")]
+    Driver(String),
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// Why.
+        cause: Box<dyn std::error::Error + Send + Sync>,
+    },
+    /// An error of your own, returned from a task or a closure.
+    #[error(transparent)]
+    Other(#[from] Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    pub(crate) fn check_limit(what: impl fmt::Display, needed: usize, limit: usize) -> Result<()> {
+        if needed > limit { Err(Self::Limit { what: what.to_string(), needed, limit }) } else { Ok(()) }
+    }
+}
+
+// `unwrap` and a failed `main` print this form, and a compiler's log is unreadable once escaped.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl From<uniform_glsl::Error> for Error {
+    fn from(error: uniform_glsl::Error) -> Self {
+        Self::Glsl(error.to_string())
+    }
+}

@@ -1,0 +1,5 @@
+//! The shipped filters. They use only what is public, so each is also an example.
+
+mod temporal;
+
+pub use temporal::*;

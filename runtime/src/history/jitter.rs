@@ -1,0 +1,29 @@
+//! The sub-pixel offsets that let successive frames sample different points.
+
+use glam::{DVec2, Mat4, UVec2, Vec2};
+
+/// The offset of a frame in pixels, from a sequence that repeats every `period` frames and has mean zero.
+///
+/// It is Halton(2, 3) less its mean, which would otherwise shift the picture: by 0.055 px over 8 frames.
+pub fn jitter(frame_id: u64, period: u16) -> Vec2 {
+    let period = u32::from(period.max(1));
+    let point = |index: u32| DVec2::new(radical_inverse(index + 1, 2), radical_inverse(index + 1, 3));
+    let mean = (0..period).map(point).sum::<DVec2>() / f64::from(period);
+    (point((frame_id % u64::from(period)) as u32) - mean).as_vec2()
+}
+
+/// A projection whose picture is moved by `jitter` pixels along clip x and y, at every depth.
+pub fn jittered(projection: Mat4, jitter: Vec2, size: UVec2) -> Mat4 {
+    let offset = 2.0 * jitter / size.max(UVec2::ONE).as_vec2();
+    Mat4::from_translation(offset.extend(0.0)) * projection
+}
+
+fn radical_inverse(mut index: u32, base: u32) -> f64 {
+    let (mut sum, mut weight) = (0.0, 1.0);
+    while index > 0 {
+        weight /= f64::from(base);
+        sum += weight * f64::from(index % base);
+        index /= base;
+    }
+    sum
+}

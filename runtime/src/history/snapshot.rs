@@ -1,0 +1,160 @@
+//! One frame's history, and the forms in which a shader takes it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat4, Mat4, UVec2, Vec4};
+
+use super::Convention;
+use crate::Uniforms;
+
+/// A [`FrameHistory`](super::FrameHistory) as it stood after one capture. No matrix here has jitter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HistorySnapshot {
+    pub(super) convention: Convention,
+    pub(super) frame_id: Option<u64>,
+    pub(super) size: UVec2,
+    pub(super) current: DMat4,
+    pub(super) previous: DMat4,
+    pub(super) inverse: DMat4,
+    pub(super) reprojection: DMat4,
+    pub(super) serial: u64,
+    pub(super) previous_serial: Option<u64>,
+}
+
+impl HistorySnapshot {
+    pub(super) fn empty(convention: Convention) -> Self {
+        let [current, previous, inverse, reprojection] = [DMat4::IDENTITY; 4];
+        let (frame_id, size, serial, previous_serial) = (None, UVec2::ZERO, 0, None);
+        Self { convention, frame_id, size, current, previous, inverse, reprojection, serial, previous_serial }
+    }
+
+    /// Whether the frame before this one can be used.
+    pub fn available(&self) -> bool {
+        self.previous_serial.is_some()
+    }
+
+    /// The convention that the history was made with.
+    pub fn convention(&self) -> Convention {
+        self.convention
+    }
+
+    /// The id of the last capture.
+    pub fn frame_id(&self) -> Option<u64> {
+        self.frame_id
+    }
+
+    /// The size of the last capture.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// This frame's view-projection; the identity if the one given was not finite.
+    pub fn current(&self) -> Mat4 {
+        self.current.as_mat4()
+    }
+
+    /// The last frame's view-projection; this frame's when the history is unavailable.
+    pub fn previous(&self) -> Mat4 {
+        self.previous.as_mat4()
+    }
+
+    /// The inverse of [`current`](Self::current); the identity if it has none.
+    pub fn inverse(&self) -> Mat4 {
+        self.inverse.as_mat4()
+    }
+
+    /// From this frame's clip space to the last one's; exactly the identity when the history is unavailable.
+    ///
+    /// It is composed in f64. In f32, a still camera 1,000 units from the origin would drift by 0.6 px at 1080p.
+    pub fn reprojection(&self) -> Mat4 {
+        self.reprojection.as_mat4()
+    }
+
+    /// A number that names this frame of this history, and no other frame of any history.
+    ///
+    /// A temporal pass stores it with its picture, and may use that picture when it equals
+    /// [`previous_serial`](Self::previous_serial).
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+
+    /// The [`serial`](Self::serial) of the frame before, if that frame can be used.
+    pub fn previous_serial(&self) -> Option<u64> {
+        self.previous_serial
+    }
+
+    /// (width, height, available, 0)
+    pub fn params(&self) -> Vec4 {
+        self.size.as_vec2().extend(self.available().into()).extend(0.0)
+    }
+
+    /// Everything, as a uniform struct that is also 68 floats.
+    pub fn packed(&self) -> PackedHistory {
+        PackedHistory {
+            current: self.current(),
+            previous: self.previous(),
+            inverse_current: self.inverse(),
+            reprojection: self.reprojection(),
+            params: self.params(),
+        }
+    }
+
+    /// What reprojection needs, in 80 bytes: inside the 128 that Vulkan guarantees for push constants.
+    pub fn push(&self) -> PushHistory {
+        PushHistory { reprojection: self.reprojection(), params: self.params() }
+    }
+}
+
+/// The whole history as uniforms, declared by `#include <uniformly/frame_history.glsl>`.
+///
+/// It derefs to 68 floats, columns first, which the constants index.
+#[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct PackedHistory {
+    /// See [`HistorySnapshot::current`].
+    pub current: Mat4,
+    /// See [`HistorySnapshot::previous`].
+    pub previous: Mat4,
+    /// See [`HistorySnapshot::inverse`]. GLSL has a function called `inverse`, which that name would hide in a block.
+    pub inverse_current: Mat4,
+    /// See [`HistorySnapshot::reprojection`].
+    pub reprojection: Mat4,
+    /// See [`HistorySnapshot::params`].
+    pub params: Vec4,
+}
+
+impl PackedHistory {
+    /// The offset of `current`.
+    pub const CURRENT: usize = 0;
+    /// The offset of `previous`.
+    pub const PREVIOUS: usize = 16;
+    /// The offset of `inverse_current`.
+    pub const INVERSE: usize = 32;
+    /// The offset of `reprojection`.
+    pub const REPROJECTION: usize = 48;
+    /// The offset of the width.
+    pub const WIDTH: usize = 64;
+    /// The offset of the height.
+    pub const HEIGHT: usize = 65;
+    /// The offset of the float that is 1 when the history is available, and else 0.
+    pub const AVAILABLE: usize = 66;
+    /// The offset of a float that is 0.
+    pub const RESERVED: usize = 67;
+}
+
+impl std::ops::Deref for PackedHistory {
+    type Target = [f32; 68];
+
+    fn deref(&self) -> &[f32; 68] {
+        bytemuck::cast_ref(self)
+    }
+}
+
+/// What reprojection needs as uniforms, declared by `#include <uniformly/frame_history.glsl>`.
+#[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct PushHistory {
+    /// See [`HistorySnapshot::reprojection`].
+    pub reprojection: Mat4,
+    /// See [`HistorySnapshot::params`].
+    pub params: Vec4,
+}

@@ -1,0 +1,265 @@
+//! Holders of a struct of uniforms, and the way from an assignment to the driver.
+//!
+//! A setter stores a value and sets a bit in the holder's queue. At a draw, `link` finds the program and a `plan` that
+//! pairs fields with the program's uniforms, and `send` walks the queued fields, hashes them and uploads what differs.
+
+mod block;
+mod block_sync;
+mod inbox;
+mod link;
+#[cfg(feature = "gl")]
+mod pass;
+mod plan;
+mod planner;
+mod remote;
+mod send;
+mod sink;
+
+use std::{
+    fmt,
+    hash::Hash,
+    ops::{Deref, DerefMut},
+    sync::{Arc, OnceLock},
+};
+
+use glam::UVec3;
+
+pub use block::{Block, BlockOf, Storage};
+use inbox::Inbox;
+use link::Links;
+#[cfg(feature = "gl")]
+pub use pass::Pass;
+pub use remote::{Edit, Remote};
+use send::Destination;
+
+use crate::{
+    DefineValue, Error, Gpu, HasSource, Result, Source, Target, Uniforms, Value, Values,
+    backend::{Access, Context},
+    uniform::{Queue, unique_id},
+};
+
+/// A reference to something that holds a `Values`: `&mut Shader`, `&Block`, `&Remote` and so on.
+///
+/// The setter traits are implemented for these, so that one method can need `&mut` on one holder and `&` on another.
+pub trait Holder: Sized {
+    /// The struct.
+    type Values;
+}
+
+/// A [`Holder`] that can store a field of type `T`.
+pub trait Store<T>: Holder {
+    /// Stores `value` in the field at `index` of the schema, which `field` reaches.
+    fn store(self, index: usize, field: fn(&mut Self::Values) -> &mut T, value: T);
+}
+
+/// A struct of uniforms with its GLSL. It derefs to the struct, holds no context, and draws on any.
+///
+/// A setter queues its one field, and borrowing the struct mutably queues them all. Either way only what changed is
+/// uploaded. To use two fields in one statement, borrow once: `let u = &mut *shader`.
+pub struct Shader<U> {
+    values: U,
+    queue: Queue,
+    /// This shader's id, and a count of the changes that it has sent to any program.
+    stamp: (u64, u64),
+    inbox: OnceLock<Arc<Inbox<U>>>,
+    links: Links,
+}
+
+impl<U: Uniforms> Shader<U> {
+    /// A shader with the GLSL that `#[shader(..)]` names. Nothing reaches the GPU before the first draw.
+    pub fn new(values: U) -> Self
+    where
+        U: HasSource,
+    {
+        Self::with_source(values, U::source())
+    }
+
+    /// A shader with GLSL that is known only at run time, and so is checked at the first draw.
+    pub fn with_source(values: U, source: impl Into<Source>) -> Self {
+        Self::with_links(values, Links::new(source.into()))
+    }
+
+    /// Draws over the whole target. It sets all the state that it depends on, and puts the host's back.
+    pub fn draw(&mut self, gpu: &mut Gpu, target: &Target) -> Result<()> {
+        self.run_tasks(gpu)?;
+        if target.viewport().is_empty() {
+            return Ok(());
+        }
+        gpu.run(Access::Borrow, |context| {
+            let canvas = target.canvas(context)?;
+            self.prepare(context, Destination::Target(target))?;
+            context.backend.draw(canvas)
+        })?;
+        gpu.count_draw();
+        Ok(())
+    }
+
+    /// Runs a compute shader in this many work groups. Whatever comes next sees what it wrote.
+    pub fn dispatch(&mut self, gpu: &mut Gpu, groups: UVec3) -> Result<()> {
+        self.run_tasks(gpu)?;
+        gpu.run(Access::Borrow, |context| {
+            self.prepare(context, Destination::Compute)?;
+            for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+                let (needed, limit) = (groups[axis] as usize, context.backend.limits().work_groups[axis] as usize);
+                Error::check_limit(format_args!("the number of work groups along {name}"), needed, limit)?;
+            }
+            context.backend.dispatch(groups);
+            Ok(())
+        })?;
+        gpu.count_draw();
+        Ok(())
+    }
+
+    /// Makes this the program in use, with its values, textures and blocks, for you to draw with. Nothing else is
+    /// touched, except that texture unit 0 becomes the active one if there are samplers.
+    pub fn bind(&mut self, gpu: &mut Gpu) -> Result<()> {
+        self.run_tasks(gpu)?;
+        gpu.run(Access::Leave, |context| self.prepare(context, Destination::Unknown))
+    }
+
+    /// The GLSL.
+    pub fn source(&self) -> &Source {
+        self.links.source()
+    }
+
+    /// Relinks at the next draw with other GLSL, and sends every value to the new program.
+    ///
+    /// If that fails, that draw returns the error, and later draws go on with the last program that worked.
+    pub fn replace_source(&mut self, source: impl Into<Source>) {
+        self.links.replace_source(source.into());
+    }
+
+    /// Defines a macro, as [`replace_source`](Self::replace_source) would. The value that it already has costs no link.
+    pub fn define(&mut self, name: &str, value: impl DefineValue) {
+        self.replace_source(self.source().clone().define(name, value));
+    }
+
+    /// Removes a define, as [`replace_source`](Self::replace_source) would.
+    pub fn undefine(&mut self, name: &str) {
+        self.replace_source(self.source().clone().undefine(name));
+    }
+
+    /// Queues work for the next draw. Tasks run in order, once, before the uploads.
+    ///
+    /// If one fails, so does the draw, and the tasks after it wait for the next.
+    pub fn run_on_draw(&self, task: impl FnOnce(&mut Gpu) -> Result<()> + Send + 'static) {
+        self.inbox().push_task(None::<()>, Box::new(task));
+    }
+
+    /// [`run_on_draw`](Self::run_on_draw), but the task takes the place of a waiting one with the same key.
+    pub fn run_on_draw_keyed(&self, key: impl Hash, task: impl FnOnce(&mut Gpu) -> Result<()> + Send + 'static) {
+        self.inbox().push_task(Some(key), Box::new(task));
+    }
+
+    /// A handle with the setters, for other threads.
+    pub fn remote(&self) -> Remote<U> {
+        Remote::new(self.inbox())
+    }
+
+    /// Links if need be, uses the program, and brings its values and bindings up to date.
+    fn prepare(&mut self, context: &mut Context, destination: Destination) -> Result<()> {
+        self.receive();
+        self.link(context)?;
+        let program = &context.programs.all[self.links.selected().program];
+        destination.check(program, U::SCHEMA.name)?;
+        context.backend.use_program(program.linked.id);
+        self.send(context, destination, true)
+    }
+
+    fn link(&mut self, context: &mut Context) -> Result<()> {
+        // A new plan may feed other uniforms of the same program, so its stamp must not match.
+        self.stamp.1 += u64::from(self.links.select(context, &self.values)?);
+        Ok(())
+    }
+}
+
+impl<U> Shader<U> {
+    fn with_links(values: U, links: Links) -> Self {
+        Self { values, queue: Queue::ALL, stamp: (unique_id(), 0), inbox: OnceLock::new(), links }
+    }
+
+    /// The struct, with what remotes have sent.
+    pub fn into_inner(mut self) -> U {
+        self.receive();
+        self.values
+    }
+
+    fn inbox(&self) -> &Arc<Inbox<U>> {
+        self.inbox.get_or_init(Arc::default)
+    }
+
+    #[inline(always)]
+    fn has_mail(&mut self) -> bool {
+        self.inbox.get_mut().is_some_and(|inbox| inbox.has_mail())
+    }
+
+    /// Takes in what remotes have set. Every local write does this first, so the later write wins.
+    #[inline(always)]
+    fn receive(&mut self) {
+        if let Some(inbox) = self.inbox.get_mut().filter(|inbox| inbox.has_mail()) {
+            inbox.deliver(&mut self.values, &mut self.queue);
+        }
+    }
+
+    fn run_tasks(&mut self, gpu: &mut Gpu) -> Result<()> {
+        if self.has_mail() { self.inbox().run_tasks(gpu) } else { Ok(()) }
+    }
+}
+
+impl Shader<Values> {
+    /// Adds or replaces a value, and queues that one alone.
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.queue.insert(self.values.store(name, value.into()));
+    }
+}
+
+impl<U> Holder for &mut Shader<U> {
+    type Values = U;
+}
+
+impl<U, T> Store<T> for &mut Shader<U> {
+    #[inline(always)]
+    fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
+        self.receive();
+        self.queue.insert(index);
+        *field(&mut self.values) = value;
+    }
+}
+
+/// Reading shows a remote's value only after the next draw or local write.
+impl<U> Deref for Shader<U> {
+    type Target = U;
+
+    #[inline(always)]
+    fn deref(&self) -> &U {
+        &self.values
+    }
+}
+
+impl<U> DerefMut for Shader<U> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut U {
+        self.receive();
+        self.queue = Queue::ALL;
+        &mut self.values
+    }
+}
+
+/// The clone has the values that can be read now, and shares the program. Remotes and tasks stay with the original.
+impl<U: Clone> Clone for Shader<U> {
+    fn clone(&self) -> Self {
+        Self::with_links(self.values.clone(), self.links.clone())
+    }
+}
+
+impl<U: Uniforms + HasSource + Default> Default for Shader<U> {
+    fn default() -> Self {
+        Self::new(U::default())
+    }
+}
+
+impl<U: fmt::Debug> fmt::Debug for Shader<U> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Shader").field(&self.values).finish()
+    }
+}

@@ -1,0 +1,78 @@
+//! Setting a shader's values from other threads.
+
+use std::{
+    hash::Hash,
+    sync::{Arc, Weak},
+};
+
+use super::{
+    Holder, Store,
+    inbox::{Inbox, Pending},
+};
+use crate::{Gpu, Result};
+
+/// A handle to a [`Shader`](super::Shader) with its setters, which any thread may call.
+///
+/// The later write wins, be it remote or local; a local one counts from the moment that the struct is borrowed. Once
+/// the shader is dropped, a remote does nothing.
+pub struct Remote<U>(Weak<Inbox<U>>);
+
+/// The setters inside [`Remote::edit`].
+pub struct Edit<U>(Pending<U>);
+
+impl<U> Remote<U> {
+    pub(super) fn new(inbox: &Arc<Inbox<U>>) -> Self {
+        Self(Arc::downgrade(inbox))
+    }
+
+    /// Sets several fields so that no draw sees only some of them. Draws go on while `edit` runs.
+    pub fn edit<R>(&self, edit: impl FnOnce(&mut Edit<U>) -> R) -> R {
+        self.0.upgrade().unwrap_or_default().post_together(|pending| {
+            let mut staged = Edit(pending);
+            let result = edit(&mut staged);
+            (staged.0, result)
+        })
+    }
+
+    /// See [`Shader::run_on_draw`](super::Shader::run_on_draw).
+    pub fn run_on_draw(&self, task: impl FnOnce(&mut Gpu) -> Result<()> + Send + 'static) {
+        self.0.upgrade().unwrap_or_default().push_task(None::<()>, Box::new(task));
+    }
+
+    /// See [`Shader::run_on_draw_keyed`](super::Shader::run_on_draw_keyed).
+    pub fn run_on_draw_keyed(&self, key: impl Hash, task: impl FnOnce(&mut Gpu) -> Result<()> + Send + 'static) {
+        self.0.upgrade().unwrap_or_default().push_task(Some(key), Box::new(task));
+    }
+}
+
+impl<U> Clone for Remote<U> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<U> std::fmt::Debug for Remote<U> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Remote<{}>", std::any::type_name::<U>())
+    }
+}
+
+impl<U> Holder for &Remote<U> {
+    type Values = U;
+}
+
+impl<U: 'static, T: Send + 'static> Store<T> for &Remote<U> {
+    fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
+        self.0.upgrade().unwrap_or_default().post(|pending| pending.put(index, field, value));
+    }
+}
+
+impl<U> Holder for &mut Edit<U> {
+    type Values = U;
+}
+
+impl<U: 'static, T: Send + 'static> Store<T> for &mut Edit<U> {
+    fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
+        self.0.put(index, field, value);
+    }
+}

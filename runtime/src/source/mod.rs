@@ -1,0 +1,174 @@
+//! GLSL text: where it comes from, and how a driver gets it.
+
+mod log;
+
+use std::{borrow::Cow, path::Path};
+
+pub(crate) use log::translate;
+use uniform_glsl::{Assembled, Driver, Files, Program};
+pub use uniform_glsl::{Dialect, Stage};
+
+use crate::Result;
+
+pub(crate) const FULL_SCREEN_VERTEX: &str = include_str!("full_screen.vert");
+
+/// The GLSL of a program: its stages, the files that they include, and defines.
+///
+/// A bare string is a fragment shader. A program without a vertex stage gets one that covers the target and has
+/// `out vec2 uv`, from (0, 0) at the bottom left. Text without `#version` gets the context's own, with `highp`.
+///
+/// ```
+/// use uniformly::{Source, Stage};
+///
+/// let source = Source::new()
+///     .stage(Stage::Fragment, "tint.frag", "#include \"tint.glsl\"\nout vec4 color; void main() { color = tint(); }")
+///     .include("tint.glsl", "vec4 tint() { return vec4(LEVEL); }")
+///     .define("LEVEL", 0.5);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Source {
+    stages: Vec<(Stage, String)>,
+    files: Files,
+    defines: Vec<(String, String)>,
+}
+
+impl Source {
+    /// A source with no stages yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets a stage from text. Errors call it `name`, and its includes are found relative to that.
+    pub fn stage(mut self, stage: Stage, name: &str, text: impl Into<Cow<'static, str>>) -> Self {
+        let name = self.files.insert(name, text);
+        self.with_stage(stage, name)
+    }
+
+    /// Sets a stage from a file, and reads the files that it includes.
+    pub fn open(mut self, stage: Stage, path: impl AsRef<Path>) -> Result<Self> {
+        let name = self.files.load(Path::new(""), &path.as_ref().to_string_lossy())?;
+        Ok(self.with_stage(stage, name))
+    }
+
+    /// Adds text for `#include "name"` to find.
+    pub fn include(mut self, name: &str, text: impl Into<Cow<'static, str>>) -> Self {
+        self.files.insert(name, text);
+        self
+    }
+
+    /// Defines a macro in every stage, or gives it a new value.
+    pub fn define(mut self, name: &str, value: impl DefineValue) -> Self {
+        let value = value.glsl();
+        match self.defines.binary_search_by(|(known, _)| known.as_str().cmp(name)) {
+            Ok(index) => self.defines[index].1 = value,
+            Err(index) => self.defines.insert(index, (name.to_owned(), value)),
+        }
+        self
+    }
+
+    /// Removes a define.
+    pub fn undefine(mut self, name: &str) -> Self {
+        self.defines.retain(|(known, _)| known != name);
+        self
+    }
+
+    /// Whether any file holds `text`, if only in a comment.
+    pub(crate) fn mentions(&self, text: &str) -> bool {
+        let defines = self.defines.iter().map(|(_, value)| value.as_str());
+        self.files.iter().map(|(_, file)| file).chain(defines).any(|file| file.contains(text))
+    }
+
+    fn with_stage(mut self, stage: Stage, name: String) -> Self {
+        self.stages.retain(|(known, _)| *known != stage);
+        self.stages.push((stage, name));
+        self.stages.sort();
+        self
+    }
+
+    /// The text of each stage for one driver. `own` is what `#include <uniforms>` stands for.
+    pub(crate) fn assemble(&self, driver: &Driver, own: &str) -> Result<Assembled> {
+        match self.stages[..] {
+            [(Stage::Fragment, _)] => {
+                self.clone().stage(Stage::Vertex, "<built-in vertex stage>", FULL_SCREEN_VERTEX).assemble(driver, own)
+            }
+            [(Stage::Vertex, _), (Stage::Fragment, _)] | [(Stage::Compute, _)] => {
+                let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
+                Ok(uniform_glsl::assemble(&program, driver, own)?)
+            }
+            _ => Err(crate::Error::Usage(
+                "a source needs a fragment stage, with or without a vertex stage, or a compute stage alone".into(),
+            )),
+        }
+    }
+}
+
+impl From<String> for Source {
+    fn from(fragment: String) -> Self {
+        Self::new().stage(Stage::Fragment, "<fragment>", fragment)
+    }
+}
+
+impl From<&str> for Source {
+    fn from(fragment: &str) -> Self {
+        fragment.to_owned().into()
+    }
+}
+
+impl From<&String> for Source {
+    fn from(fragment: &String) -> Self {
+        fragment.clone().into()
+    }
+}
+
+/// The value of a define. Text is written as it is, a float keeps its point, and a `bool` is 1 or 0, for `#if`.
+pub trait DefineValue {
+    /// The text of the macro.
+    fn glsl(&self) -> String;
+}
+
+macro_rules! define_values {
+    ($($($ty:ty),* => $text:expr;)*) => {$($(
+        impl DefineValue for $ty {
+            fn glsl(&self) -> String {
+                $text(self)
+            }
+        }
+    )*)*};
+}
+
+define_values! {
+    &str, String, i32, u32, usize => ToString::to_string;
+    f32, f64 => |float| format!("{float:?}");
+    bool => |flag: &bool| u8::from(*flag).to_string();
+}
+
+/// A struct that names its GLSL with `#[shader(..)]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no GLSL of its own",
+    note = "put `#[shader(fragment = \"..\")]` on it, or use `Shader::with_source`"
+)]
+pub trait HasSource {
+    #[doc(hidden)]
+    const EMBEDDED: &'static Embedded;
+
+    /// The GLSL as it was when the crate was built.
+    fn source() -> Source {
+        let Embedded { stages, files, defines } = Self::EMBEDDED;
+        let mut source = Source::new();
+        for (name, bytes) in *files {
+            source = source.include(name, String::from_utf8_lossy(bytes));
+        }
+        for (name, value) in *defines {
+            source = source.define(name, *value);
+        }
+        stages.iter().fold(source, |source, &(stage, name)| source.with_stage(stage, name.to_owned()))
+    }
+}
+
+/// What `#[shader(..)]` embeds.
+#[doc(hidden)]
+pub struct Embedded {
+    pub stages: &'static [(Stage, &'static str)],
+    pub files: &'static [(&'static str, &'static [u8])],
+    pub defines: &'static [(&'static str, &'static str)],
+}

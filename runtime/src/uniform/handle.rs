@@ -1,0 +1,111 @@
+//! Handles to GPU objects that hold no context, so that they can be sent and dropped anywhere.
+
+use std::sync::{
+    Arc, Mutex, MutexGuard, PoisonError,
+    atomic::{AtomicBool, AtomicU64, Ordering},
+};
+
+use glam::UVec3;
+
+use super::{Dimension, Format};
+
+/// A number that this process never gives out again. It is never 0.
+pub(crate) fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// Locks a mutex whose data is whole between any two statements, so that a panic elsewhere does not spoil it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A GPU object, by the number that its backend gave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Object {
+    /// A texture.
+    Texture(usize),
+    /// A target, without its textures.
+    Target(usize),
+    /// A buffer.
+    Buffer(usize),
+    /// A linked program.
+    Program(usize),
+}
+
+/// The part of a context that handles keep: its identity, and the queue of objects for it to free.
+#[derive(Debug, Default)]
+pub(crate) struct Owner {
+    dropped: Mutex<Vec<Object>>,
+    any_dropped: AtomicBool,
+    gone: AtomicBool,
+}
+
+impl Owner {
+    pub fn take_dropped(&self) -> Vec<Object> {
+        if !self.any_dropped.load(Ordering::Acquire) {
+            return Vec::new();
+        }
+        let mut dropped = lock(&self.dropped);
+        self.any_dropped.store(false, Ordering::Release);
+        std::mem::take(&mut dropped)
+    }
+
+    /// Notes that the context was dropped or lost.
+    pub fn retire(&self) {
+        self.gone.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.gone.load(Ordering::Relaxed)
+    }
+}
+
+/// Owns one GPU object. Dropping it queues the object for its context to free.
+#[derive(Debug)]
+pub(crate) struct Handle {
+    owner: Arc<Owner>,
+    object: Object,
+}
+
+impl Handle {
+    pub fn new(owner: &Arc<Owner>, object: Object) -> Self {
+        Self { owner: owner.clone(), object }
+    }
+
+    /// The object's number, which means something only to its own context.
+    #[inline]
+    pub fn id_in(&self, owner: &Arc<Owner>) -> Option<usize> {
+        let (Object::Texture(id) | Object::Target(id) | Object::Buffer(id) | Object::Program(id)) = self.object;
+        Arc::ptr_eq(&self.owner, owner).then_some(id)
+    }
+
+    pub fn is_orphan(&self) -> bool {
+        self.owner.is_gone()
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        let mut dropped = lock(&self.owner.dropped);
+        dropped.push(self.object);
+        self.owner.any_dropped.store(true, Ordering::Release);
+    }
+}
+
+/// What a texture and its samplers share.
+#[derive(Debug)]
+pub(crate) struct Image {
+    pub handle: Handle,
+    pub dimension: Dimension,
+    pub format: Format,
+    /// It belongs to a target or to the host, who alone may resize it.
+    pub attached: bool,
+    pub size: Mutex<UVec3>,
+}
+
+impl Image {
+    pub fn size(&self) -> UVec3 {
+        *lock(&self.size)
+    }
+}

@@ -1,0 +1,151 @@
+//! What a value is, with no GPU in sight.
+//!
+//! A type has a description ([`Type`]) and a way to visit its value ([`Uniform::visit`]). The derive emits those two
+//! and little else. Uploading, packing, validating and checking against GLSL are ordinary code that reads them.
+
+pub(crate) mod check;
+mod declare;
+mod format;
+mod handle;
+mod hash;
+mod layout;
+mod pack;
+mod queue;
+mod sampler;
+mod schema;
+mod shared_bytes;
+mod types;
+pub(crate) mod validate;
+mod values;
+
+use std::borrow::Cow;
+
+pub(crate) use declare::declarations;
+pub use format::Format;
+pub use handle::Object;
+pub(crate) use handle::{Handle, Image, Owner, lock, unique_id};
+pub(crate) use hash::{hash, hash_of, update_copy};
+pub use layout::Layout;
+pub(crate) use layout::ends_in_vec;
+pub(crate) use pack::{repack_field, unpack};
+pub(crate) use queue::Queue;
+pub use sampler::*;
+pub use schema::{Field, Numeric, Range, Scalar, Schema, Type};
+pub use shared_bytes::SharedBytes;
+pub(crate) use shared_bytes::{BufferCopy, Published};
+pub use types::matrix::*;
+pub use values::{Value, Values};
+
+/// A type that a field of a [`Uniforms`] struct may have.
+///
+/// To add your own, describe it as a type that already works:
+///
+/// ```
+/// use uniformly::{Uniform, glam::Vec3, uniform::{Type, Visitor}};
+///
+/// struct Rgb8([u8; 3]);
+///
+/// impl Uniform for Rgb8 {
+///     const TYPE: Type = Vec3::TYPE;
+///
+///     fn visit(&self, visitor: &mut impl Visitor) {
+///         Vec3::from(self.0.map(|byte| f32::from(byte) / 255.0)).visit(visitor);
+///     }
+/// }
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a uniform",
+    label = "GLSL has no such type",
+    note = "use bool, i32, u32, f32, a glam vector or matrix, a sampler, a block, a derived struct or enum, or an array, `Vec` or `Option` of those",
+    note = "or mark the field `#[uniform(skip)]`, or implement `Uniform` for its type"
+)]
+pub trait Uniform: Sized {
+    /// The GLSL type.
+    const TYPE: Type;
+
+    /// Shows the value to `visitor`, in the shape that [`TYPE`](Self::TYPE) promises.
+    ///
+    /// What it shows may change only through `&mut self`, or a draw will not notice.
+    fn visit(&self, visitor: &mut impl Visitor);
+
+    /// Overwrites the value with the next words, in the order in which `visit` shows them.
+    ///
+    /// Only reading a [`Storage`](crate::Storage) back needs this. `None` means that the type cannot hold the words.
+    fn assign(&mut self, _words: &mut dyn Iterator<Item = u32>) -> Option<()> {
+        None
+    }
+
+    /// The words of all of `items` without a copy, for a type that is stored exactly as it is visited.
+    fn as_words(_items: &[Self]) -> Option<&[u32]> {
+        None
+    }
+
+    // The derive reaches every field through this trait alone, so an unsupported type is one error and not several.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn visit_as_field(&self, index: usize, visitor: &mut impl FieldVisitor) {
+        visitor.field(index, self);
+    }
+}
+
+/// A set of named uniforms. Derive it; [`Values`] is the one for names known only at run time.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a struct of uniforms",
+    note = "put `#[derive(Uniforms)]` on it"
+)]
+pub trait Uniforms {
+    /// The description of the fields.
+    const SCHEMA: &'static Schema;
+
+    /// Shows each field to `visitor`, in order.
+    fn visit_fields(&self, visitor: &mut impl FieldVisitor);
+
+    /// The GLSL that declares these uniforms, and the structs that they use.
+    ///
+    /// A shader gets the same text from `#include <uniforms>`. A `Vec` called `name` is declared with the length
+    /// `name_LENGTH`, a macro for you to define.
+    fn glsl() -> String {
+        declarations(Self::SCHEMA.fields)
+    }
+
+    /// The fields of this value. They differ from the schema's only for [`Values`].
+    fn fields(&self) -> Cow<'_, [Field<'_>]> {
+        Cow::Borrowed(Self::SCHEMA.fields)
+    }
+
+    /// The uniforms that other code sets.
+    fn external(&self) -> Cow<'_, [&str]> {
+        Cow::Borrowed(Self::SCHEMA.external)
+    }
+
+    /// A number that changes whenever [`fields`](Self::fields) or [`external`](Self::external) does.
+    #[inline(always)]
+    fn revision(&self) -> u64 {
+        0
+    }
+}
+
+/// A reader of one value. A value calls exactly one of these methods.
+pub trait Visitor {
+    /// The bits of a scalar, a vector or a matrix: columns first, without padding.
+    fn numbers(&mut self, words: &[u32]);
+    /// An array.
+    fn elements<T: Uniform>(&mut self, items: &[T]);
+    /// A struct.
+    fn structure(&mut self, value: &impl Uniforms);
+    /// A sampler.
+    fn sampler(&mut self, _sampler: &AnySampler) {}
+    /// A block.
+    fn block(&mut self, _block: &SharedBytes) {}
+    /// `None`.
+    fn absent(&mut self) {}
+}
+
+/// A reader of a struct's fields.
+pub trait FieldVisitor {
+    /// The field at `index` of the schema.
+    fn field<T: Uniform>(&mut self, index: usize, value: &T);
+    /// The `check` function of the field at `index`, ready to call.
+    #[inline(always)]
+    fn check(&mut self, _index: usize, _check: impl FnOnce() -> Result<(), String>) {}
+}

@@ -1,0 +1,39 @@
+//! The part of a block that draws read: its packed bytes, and their copies on each context.
+
+use std::{
+    ops::Range,
+    sync::{Mutex, atomic::AtomicU64},
+};
+
+use super::{Handle, Layout};
+
+/// A block of any type, as a [`Visitor`](super::Visitor) sees it.
+///
+/// Writers pack into it, so a draw never waits for a user's closure.
+#[derive(Debug)]
+pub struct SharedBytes {
+    pub(crate) layout: Layout,
+    /// Unique among all versions of all blocks, so it alone says whether a binding is current.
+    pub(crate) version: AtomicU64,
+    pub(crate) published: Mutex<Published>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Published {
+    pub bytes: Vec<u8>,
+    /// Each field's bytes, and the version that last wrote it.
+    pub fields: Vec<(Range<usize>, u64)>,
+    /// The field that breaks its `range` or `check`, and how.
+    pub invalid: Option<(String, String)>,
+    pub copies: Vec<BufferCopy>,
+}
+
+/// A block's buffer on one context.
+#[derive(Debug)]
+pub(crate) struct BufferCopy {
+    pub buffer: Handle,
+    pub version: u64,
+    pub size: usize,
+    /// What a uniform block's buffer holds. Shaders write to a storage block, so for one of those this is not known.
+    pub sent: Vec<u8>,
+}

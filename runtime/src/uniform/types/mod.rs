@@ -1,0 +1,52 @@
+//! The built-in [`Uniform`](super::Uniform) types, one file a family.
+
+mod containers;
+pub(super) mod matrix;
+#[cfg(feature = "mint")]
+mod mint;
+mod numbers;
+
+/// Implements `Uniform` for a type by converting it to and from one that already has it.
+macro_rules! uniform_as {
+    ($ty:ty => $known:ty, $to:expr, $from:expr) => {
+        impl $crate::Uniform for $ty {
+            const TYPE: $crate::uniform::Type = <$known as $crate::Uniform>::TYPE;
+
+            #[inline(always)]
+            fn visit(&self, visitor: &mut impl $crate::uniform::Visitor) {
+                let to: fn(Self) -> $known = $to;
+                $crate::Uniform::visit(&to(*self), visitor);
+            }
+
+            fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
+                let (from, mut known): (fn($known) -> Self, _) = ($from, <$known>::default());
+                $crate::Uniform::assign(&mut known, words)?;
+                *self = from(known);
+                Some(())
+            }
+        }
+    };
+    ($($ty:ty => $known:ty),*) => { $(uniform_as!($ty => $known, Into::into, Into::into);)* };
+}
+use uniform_as;
+
+/// The methods of `Uniform` for a type whose memory is its words.
+macro_rules! stored_as_words {
+    () => {
+        #[inline(always)]
+        fn visit(&self, visitor: &mut impl $crate::uniform::Visitor) {
+            visitor.numbers(bytemuck::cast_slice(std::slice::from_ref(self)));
+        }
+
+        fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
+            let own: &mut [u32] = bytemuck::cast_slice_mut(std::slice::from_mut(self));
+            own.iter_mut().try_for_each(|word| words.next().map(|next| *word = next))
+        }
+
+        #[inline(always)]
+        fn as_words(items: &[Self]) -> Option<&[u32]> {
+            Some(bytemuck::cast_slice(items))
+        }
+    };
+}
+use stored_as_words;
