@@ -1,0 +1,154 @@
+//! A layer between glow and the real driver, which notes every call and passes it on.
+//!
+//! GL has hundreds of signatures, and one trampoline serves them all: it takes and forwards every argument register
+//! and enough of the stack for the longest. That holds for the C calling conventions of x86-64 and AArch64 Linux.
+
+use std::{
+    cell::RefCell,
+    ffi::{CStr, c_void},
+    sync::{Mutex, OnceLock},
+};
+
+use glutin::{
+    api::egl::{device::Device, display::Display},
+    display::GlDisplay,
+};
+use uniformly::Gl;
+
+/// One GL call.
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// Such as `glUniform1fv`.
+    pub name: &'static str,
+    /// Its first integer and pointer arguments.
+    pub arguments: [usize; 4],
+    /// The text that `glShaderSource` was given.
+    pub source: Option<String>,
+}
+
+/// The calls that some work made.
+#[derive(Clone, Debug, Default)]
+pub struct Calls(pub Vec<Call>);
+
+impl Calls {
+    /// The calls whose names start with `prefix`.
+    pub fn named<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a Call> {
+        self.0.iter().filter(move |call| call.name.starts_with(prefix))
+    }
+
+    /// How many calls have names that start with `prefix`.
+    pub fn count(&self, prefix: &str) -> usize {
+        self.named(prefix).count()
+    }
+
+    /// How many calls set a loose uniform.
+    pub fn uploads(&self) -> usize {
+        self.count("glUniform") - self.count("glUniformBlockBinding")
+    }
+
+    /// How many calls fill or overwrite a buffer.
+    pub fn buffer_uploads(&self) -> usize {
+        self.count("glBufferData") + self.count("glBufferSubData")
+    }
+
+    /// How many calls ask the driver something.
+    pub fn queries(&self) -> usize {
+        self.count("glGet") + self.count("glIs") + self.count("glCheck")
+    }
+
+    /// The names, in order.
+    pub fn names(&self) -> Vec<&'static str> {
+        self.0.iter().map(|call| call.name).collect()
+    }
+}
+
+/// The calls that `work` makes on this thread through a context from [`wrap_current_context`].
+pub fn record<R>(work: impl FnOnce() -> R) -> Calls {
+    LOG.set(Some(Calls::default()));
+    work();
+    LOG.take().unwrap()
+}
+
+/// What `glGetError` has returned on this thread, to anyone, since the last time.
+pub fn take_errors() -> Vec<u32> {
+    ERRORS.take()
+}
+
+/// A `Gl` on the EGL context that is current, whose every call passes through here.
+pub fn wrap_current_context() -> Gl {
+    // SAFETY: the caller has made a context current, and each trampoline forwards to that context's function.
+    unsafe { Gl::from_loader(|name| wrap(name, proc_address(name))) }.unwrap()
+}
+
+/// The driver's own function.
+pub fn proc_address(name: &CStr) -> *const c_void {
+    static DISPLAY: OnceLock<Display> = OnceLock::new();
+    // SAFETY: no native display is passed.
+    let open = |device| unsafe { Display::with_device(&device, None) }.ok();
+    DISPLAY.get_or_init(|| Device::query_devices().unwrap().find_map(open).unwrap()).get_proc_address(name)
+}
+
+thread_local! {
+    static LOG: RefCell<Option<Calls>> = const { RefCell::new(None) };
+    static ERRORS: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
+}
+
+type Word = usize;
+#[rustfmt::skip]
+type Any = unsafe extern "C" fn(
+    Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word,
+    f64, f64, f64, f64, f64, f64,
+) -> Word;
+
+const ROW: usize = 32;
+static FUNCTIONS: [OnceLock<(&str, Any)>; ROW * ROW] = [const { OnceLock::new() }; ROW * ROW];
+
+fn wrap(name: &CStr, real: *const c_void) -> *const c_void {
+    static REGISTERING: Mutex<()> = Mutex::new(());
+    if real.is_null() {
+        return real;
+    }
+    let (_guard, name) = (REGISTERING.lock().unwrap(), name.to_str().unwrap());
+    let slot = FUNCTIONS.iter().position(|slot| slot.get().is_none_or(|(known, _)| *known == name)).unwrap();
+    // SAFETY: it is a function, and is only called with its own arguments first.
+    FUNCTIONS[slot]
+        .get_or_init(|| (name.to_owned().leak(), unsafe { std::mem::transmute::<*const c_void, Any>(real) }));
+
+    macro_rules! table {
+        ($($index:literal)*) => { table!(@rows [$($index)*] $($index)*) };
+        (@rows $columns:tt $($row:literal)*) => { [$(table!(@row $row $columns)),*] };
+        (@row $row:literal [$($column:literal)*]) => { [$(trampoline::<{ $row * ROW + $column }> as Any),*] };
+    }
+    static TRAMPOLINES: [[Any; ROW]; ROW] =
+        table!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+    TRAMPOLINES[slot / ROW][slot % ROW] as *const c_void
+}
+
+#[rustfmt::skip]
+unsafe extern "C" fn trampoline<const SLOT: usize>(
+    a: Word, b: Word, c: Word, d: Word, e: Word, f: Word, g: Word, h: Word,
+    i: Word, j: Word, k: Word, l: Word, m: Word, n: Word, o: Word,
+    p: f64, q: f64, r: f64, s: f64, t: f64, u: f64,
+) -> Word {
+    // SAFETY: the arguments are the caller's, unchanged.
+    unsafe { forward(SLOT, [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o], [p, q, r, s, t, u]) }
+}
+
+unsafe fn forward(slot: usize, words: [Word; 15], [p, q, r, s, t, u]: [f64; 6]) -> Word {
+    let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = words;
+    let &(name, real) = FUNCTIONS[slot].get().unwrap();
+    // SAFETY: glow gives `glShaderSource` one string with its length.
+    let text = || unsafe { std::slice::from_raw_parts(*(c as *const *const u8), *(d as *const i32) as usize) };
+    LOG.with_borrow_mut(|log| {
+        if let Some(log) = log {
+            let source = (name == "glShaderSource").then(|| String::from_utf8_lossy(text()).into_owned());
+            log.0.push(Call { name, arguments: [a, b, c, d], source });
+        }
+    });
+    // SAFETY: the arguments are the caller's, unchanged.
+    let result = unsafe { real(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u) };
+    if name == "glGetError" && result as u32 != 0 {
+        ERRORS.with_borrow_mut(|errors| errors.push(result as u32));
+    }
+    result
+}
