@@ -40,16 +40,16 @@ impl Environment {
 /// What `program` declares, at build time, when the driver is unknown.
 ///
 /// Source that asks for a driver's macros, such as `GL_ES`, is read under each answer. A variable that is not the same
-/// under all of them is uncertain, and an [`Error`] is returned only if all of them meet one.
+/// under all of them is uncertain, and an [`Error`] is returned only if every reading meets one.
 pub fn declarations(program: &Program) -> Result<Interface, Error> {
     let store = Store::default();
     let mut reader = Reader::new(program, "", &store)?;
     let mut environments =
         vec![Environment { dialect: Dialect { version: DESKTOP[0], es: false }, extensions: BTreeSet::new() }];
     let (mut merged, mut first_error) = (None::<Declarations>, None);
-    let (mut tried, mut steps) = (0, 0);
-    while let Some(environment) = environments.get(tried).filter(|_| tried < ENVIRONMENTS && steps <= STEPS).cloned() {
-        let (absent, mut consulted, mut work) = (RefCell::new(BTreeSet::new()), Consulted::default(), Work::default());
+    let (mut tried, mut work) = (0, Work::default());
+    while let Some(environment) = environments.get(tried).filter(|_| tried < ENVIRONMENTS && work.0 <= STEPS).cloned() {
+        let (absent, mut consulted) = (RefCell::new(BTreeSet::new()), Consulted::default());
         let has_extension = &|name: &str| {
             let (present, mut absent) = (environment.extensions.contains(name), absent.borrow_mut());
             if !present && absent.len() < ENVIRONMENTS {
@@ -69,7 +69,7 @@ pub fn declarations(program: &Program) -> Result<Interface, Error> {
                 environments.push(neighbour);
             }
         }
-        (tried, steps) = (tried + 1, steps + work.0);
+        tried += 1;
     }
     let unknown = Declarations { variables: Vec::new(), complete: false, includes_own: false };
     let merged = match (merged, first_error) {

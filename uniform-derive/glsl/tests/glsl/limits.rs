@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use uniform_glsl::limits::{DECLARATIONS, FILE_BYTES, INCLUDE_DEPTH, INCLUDES, NESTING};
+use uniform_glsl::limits::{DECLARATIONS, FILE_BYTES, INCLUDE_DEPTH, INCLUDES, NESTING, STEPS};
 
-use crate::support::{GL330, Sources, fragment, load};
+use crate::support::{GL330, Sources, fragment, load, summary};
 
 /// Both readers refuse `sources` within a second. Other tests share the processor, so the best of five tries counts.
 #[track_caller]
@@ -65,6 +65,14 @@ fn a_macro_that_doubles_forty_times_is_refused() {
 fn a_macro_that_doubles_is_not_tried_again_for_every_driver() {
     let asks = lines(6, |n| format!("#ifdef GL_EXT_{n}\n#endif"));
     assert_refused(&fragment(&format!("{asks}#define D(x) x x\n{}", nest("D(", "x", ")", 40))), "steps");
+}
+
+#[test]
+fn source_too_long_to_read_for_every_driver_is_left_to_the_link() {
+    let sources =
+        fragment(&format!("#ifdef GL_ES\n#endif\nuniform int a; void main() {{ {} }}", ";".repeat(STEPS / 2)));
+    assert_eq!(sources.summary(), "int a?; ...");
+    assert_eq!(summary(&sources.assemble(GL330).unwrap().interface), "int a");
 }
 
 #[test]
