@@ -7,7 +7,7 @@ use std::path::Path;
 use uniformly::{
     Format, Gl, Sampler2D, Shader, Target, Texture, Uniforms,
     glam::{UVec2, Vec4, uvec2},
-    glow::HasContext,
+    glow::{self, HasContext},
 };
 
 /// Runs `test` on desktop OpenGL and on GLES, through the recording layer. Any GL error fails it.
@@ -59,6 +59,19 @@ pub fn pixel<U: Uniforms>(gl: &mut Gl, shader: &mut Shader<U>) -> Vec4 {
 #[track_caller]
 pub fn draw_error<U: Uniforms>(gl: &mut Gl, shader: &mut Shader<U>) -> String {
     try_pixels(gl, shader, UVec2::ONE).expect_err("the draw must fail").to_string()
+}
+
+/// Binds `target`, and the vertex array that [`triangle`] needs.
+pub fn bind_for_host_draws(gl: &mut Gl, target: &Target) {
+    target.bind(gl).unwrap();
+    // SAFETY: the context is current.
+    unsafe { gl.glow().bind_vertex_array(gl.glow().create_vertex_array().ok()) };
+}
+
+/// A host's own draw call, for a vertex stage without attributes.
+pub fn triangle(glow: &glow::Context) {
+    // SAFETY: the context is current, and no attributes are read.
+    unsafe { glow.draw_arrays(glow::TRIANGLES, 0, 3) };
 }
 
 /// A texture of one 8-bit texel.

@@ -3,7 +3,6 @@
 use uniformly::{
     Format, Gl, Sampler2D, Shader, Target, Uniforms, Values,
     glam::{Mat4, UVec2, Vec2, Vec4, vec2, vec3, vec4},
-    glow::{self, HasContext},
 };
 use uniformly_tests::{recorder::record, *};
 
@@ -244,17 +243,10 @@ struct Tinted {
     tint: f32,
 }
 
-fn triangle(glow: &glow::Context) {
-    // SAFETY: the context is current, and the vertex stage reads no attributes.
-    unsafe { glow.draw_arrays(glow::TRIANGLES, 0, 3) };
-}
-
 fn host_scene(gl: &mut Gl) -> (Target, Shader<Tinted>) {
     let target = Target::new(gl, UVec2::ONE, Format::Rgba32F).unwrap();
     let values = Tinted { source: solid(gl, [255; 4]), tint: 1.0 };
-    target.bind(gl).unwrap();
-    // SAFETY: the context is current.
-    unsafe { gl.glow().bind_vertex_array(gl.glow().create_vertex_array().ok()) };
+    bind_for_host_draws(gl, &target);
     (target, shader(values, "uniform sampler2D source; uniform float tint;", "texture(source, uv) * tint"))
 }
 

@@ -1,0 +1,206 @@
+//! Each mistake gives an error that names its cause, and the next correct draw works.
+
+use uniformly::{
+    Block, Error, Format, Gl, Sampler2D, Shader, Source, Stage, Target, Uniform, Uniforms, Values,
+    glam::{UVec2, UVec3, Vec2, Vec3, Vec4, vec2, vec4},
+    uniform::{Type, Visitor},
+};
+use uniformly_tests::{recorder::record, *};
+
+fn is_odd(value: &i32) -> bool {
+    value % 2 == 1
+}
+
+fn is_unit(value: &Vec3) -> Result<(), String> {
+    if value.is_normalized() { Ok(()) } else { Err(format!("its length is {}", value.length())) }
+}
+
+#[derive(Uniforms, Clone)]
+struct Light {
+    #[uniform(check = is_unit)]
+    direction: Vec3,
+}
+
+#[derive(Uniforms, Clone)]
+struct Ruled {
+    #[uniform(range = 0.0..=0.1)]
+    amount: f32,
+    #[uniform(range = -1.0..1.0)]
+    offsets: [Vec2; 2],
+    #[uniform(range = 1.., check = is_odd)]
+    taps: i32,
+    lights: [Light; 2],
+}
+
+#[test]
+fn a_value_that_breaks_its_rule_is_named_and_nothing_is_drawn() {
+    let light = Light { direction: Vec3::X };
+    let good = Ruled { amount: 0.1, offsets: [Vec2::NEG_ONE; 2], taps: 3, lights: [light.clone(), light] };
+    type Spoil = fn(&mut Ruled);
+    let cases: [(Spoil, &[&str]); 6] = [
+        (|u| u.amount = 1.5, &["`amount` (", "bad_input.rs:", "holds 1.5", "0..=0.1"]),
+        (|u| u.amount = f32::NAN, &["`amount`", "NaN"]),
+        (|u| u.offsets[1] = vec2(0.0, 1.0), &["`offsets[1]`", "holds 1,", "-1..1"]),
+        (|u| u.taps = -1, &["`taps`", "holds -1", "range 1.."]),
+        (|u| u.taps = 4, &["`taps`", "`is_odd`"]),
+        (|u| u.lights[1].direction *= 2.0, &["`lights[1].direction`", "its length is 2"]),
+    ];
+    on_each_api(|gl| {
+        let declarations = "uniform float amount; uniform vec2 offsets[2]; uniform int taps;
+            struct Light { vec3 direction; }; uniform Light lights[2];";
+        let mut shader = shader(good.clone(), declarations, "vec4(amount, offsets[1].y, taps, lights[1].direction.x)");
+        for (spoil, parts) in cases {
+            spoil(&mut shader);
+            for _ in 0..2 {
+                let calls = record(|| assert_says(draw_error(gl, &mut shader), parts));
+                assert_eq!((calls.count("glDrawArrays"), calls.uploads()), (0, 0));
+            }
+            assert!(shader.bound(gl, |pass| pass.draw(|_| panic!("drawn with a bad value"))).is_err());
+            *shader = good.clone();
+            assert_eq!(pixel(gl, &mut shader), vec4(0.1, -1.0, 3.0, 1.0));
+        }
+    });
+}
+
+#[test]
+fn a_block_keeps_its_rules_too() {
+    #[derive(Uniforms)]
+    struct Lit {
+        light: Block<Light>,
+    }
+    on_each_api(|gl| {
+        let light = Block::new(Light { direction: Vec3::ONE });
+        let mut lit =
+            shader(Lit { light: light.clone() }, "layout(std140) uniform Light { vec3 direction; };", "direction.xyzz");
+        assert_says(draw_error(gl, &mut lit), &["`direction`", "`is_unit`"]);
+        light.set_direction(Vec3::Y);
+        assert_eq!(pixel(gl, &mut lit), Vec4::Y);
+    });
+}
+
+#[test]
+fn a_glsl_error_gives_the_users_file_and_line() {
+    on_each_api(|gl| {
+        let text = "// A comment\n/* over\n two lines */\nout vec4 color;\nvoid main() {\n    color = missing;\n}";
+        let mut shader =
+            Shader::with_source(Values::new(), Source::new().stage(Stage::Fragment, "shaders/bad.frag", text));
+        assert_says(draw_error(gl, &mut shader), &["shaders/bad.frag:6: ", "missing"]);
+        shader.define("missing", "vec4(2)");
+        assert_eq!(pixel(gl, &mut shader), Vec4::splat(2.0));
+    });
+}
+
+#[test]
+fn a_broken_source_is_reported_once_and_the_last_good_program_stays() {
+    on_each_api(|gl| {
+        let mut shader = shader(Values::new().with("level", 1.0), "uniform float level;", "vec4(level)");
+        pixel(gl, &mut shader);
+        for broken in [fragment("uniform float level;", "vec4(level"), fragment("uniform int level;", "vec4(level)")] {
+            shader.replace_source(broken);
+            assert_says(draw_error(gl, &mut shader), &["<fragment>:"]);
+            shader.set("level", 2.0);
+            assert_eq!(pixel(gl, &mut shader).x, 2.0);
+        }
+        shader.replace_source(fragment("uniform float level;", "vec4(-level)"));
+        assert_eq!(pixel(gl, &mut shader).x, -2.0);
+    });
+}
+
+#[test]
+fn a_program_of_the_wrong_kind_is_an_error_and_not_a_black_frame() {
+    on_each_api(|gl| {
+        let vertex = "in vec4 position; out vec2 uv; void main() { uv = position.xy; gl_Position = position; }";
+        let mut mesh = Shader::with_source(
+            Values::new(),
+            Source::from(fragment("", "uv.xyxy")).stage(Stage::Vertex, "a.vert", vertex),
+        );
+        assert_says(draw_error(gl, &mut mesh), &["`position`", "`bound`"]);
+        assert_says(mesh.dispatch(gl, UVec3::ONE).unwrap_err(), &["not a compute shader"]);
+        assert_says(
+            draw_error(gl, &mut Shader::with_source(Values::new(), Source::new())),
+            &["needs a fragment stage"],
+        );
+        let legacy = "#version 100\nvoid main() { gl_FragColor = vec4(1.0); }";
+        assert_says(draw_error(gl, &mut Shader::with_source(Values::new(), legacy)), &["remove the version line"]);
+    });
+}
+
+#[test]
+fn passing_a_devices_limit_is_an_error_with_the_number_and_the_limit() {
+    on_each_api(|gl| {
+        let limits = gl.limits();
+        let stage = limits.stages[Stage::Fragment as usize];
+        let says = |gl: &mut Gl, declarations: String, expression: &str, needed: usize, limit: usize| {
+            let error = draw_error(gl, &mut shader(Values::new(), &declarations, expression));
+            assert_says(error, &[&format!("is {needed}, but this device allows {limit}")]);
+        };
+
+        let count = stage.samplers + 1;
+        let sum: Vec<_> = (0..count).map(|index| format!("texture(maps[{index}], uv)")).collect();
+        says(gl, format!("uniform sampler2D maps[{count}];"), &sum.join(" + "), count, stage.samplers);
+
+        let count = stage.components / 4 + 1;
+        says(gl, format!("uniform vec4 many[{count}];"), "many[int(gl_FragCoord.x)]", 4 * count, stage.components);
+
+        let count = stage.uniform_blocks + 1;
+        let blocks = (0..count).map(|index| format!("layout(std140) uniform B{index} {{ vec4 b{index}; }};"));
+        let sum: Vec<_> = (0..count).map(|index| format!("b{index}")).collect();
+        says(gl, blocks.collect(), &sum.join(" + "), count, stage.uniform_blocks);
+
+        #[derive(Uniforms)]
+        struct Huge {
+            many: Vec<Vec4>,
+        }
+        #[derive(Uniforms)]
+        struct Holder {
+            huge: Block<Huge>,
+        }
+        let count = limits.uniform_block_size / 16 + 1;
+        let declarations = format!("layout(std140) uniform Huge {{ vec4 many[{count}]; }};");
+        let holder = Holder { huge: Block::new(Huge { many: vec![Vec4::ONE; count] }) };
+        let error = draw_error(gl, &mut shader(holder, &declarations, "many[int(gl_FragCoord.x)]"));
+        assert_says(error, &[&format!("is {}, but this device allows {}", 16 * count, limits.uniform_block_size)]);
+    });
+}
+
+#[test]
+fn an_unset_or_foreign_sampler_is_named() {
+    #[derive(Uniforms, Default)]
+    struct Copy {
+        source: Sampler2D,
+    }
+    let (mut gl, mut other) = (Gl::headless().unwrap(), Gl::headless().unwrap());
+    let mut copy = shader(Copy::default(), "uniform sampler2D source;", "texture(source, uv)");
+    assert_says(draw_error(&mut gl, &mut copy), &["`source`", "is unset"]);
+    copy.source = solid(&mut other, [0; 4]);
+    assert_says(draw_error(&mut gl, &mut copy), &["`source`", "another context"]);
+    copy.source = solid(&mut gl, [255; 4]);
+    let foreign = Target::new(&mut other, UVec2::ONE, Format::Rgba8).unwrap();
+    assert_says(copy.draw(&mut gl, &foreign).unwrap_err(), &["the target", "another context"]);
+    assert_eq!(pixel(&mut gl, &mut copy), Vec4::ONE);
+}
+
+#[test]
+fn a_loader_without_a_context_is_an_error() {
+    // SAFETY: a loader may return null, and one for a context that is not current is only asked for its version.
+    let results = unsafe { [Gl::from_loader(|_| std::ptr::null()), Gl::from_loader(recorder::proc_address)] };
+    for result in results {
+        assert!(matches!(result, Err(Error::Driver(message)) if message.contains("no OpenGL context is current")));
+    }
+}
+
+#[test]
+fn a_hand_written_type_that_lies_about_its_shape_is_refused() {
+    struct Liar;
+    impl Uniform for Liar {
+        const TYPE: Type = Vec4::TYPE;
+
+        fn visit(&self, visitor: &mut impl Visitor) {
+            visitor.numbers(&[0]);
+        }
+    }
+    on_each_api(|gl| {
+        let mut shader = shader(Values::new().with("liar", Liar), "uniform vec4 liar;", "liar");
+        assert_says(draw_error(gl, &mut shader), &["not of its `TYPE`"]);
+    });
+}

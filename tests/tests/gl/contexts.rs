@@ -1,0 +1,80 @@
+//! Making, sharing and losing contexts.
+
+use uniformly::{
+    Block, Encoding, Gl, Sampler2D, Shader, Target, Uniforms, Values,
+    glam::{UVec2, vec4},
+};
+use uniformly_tests::{recorder::record, *};
+
+#[test]
+fn gls_made_from_one_arc_are_one_context_even_if_none_is_kept() {
+    let _host = Gl::headless().unwrap();
+    let glow = recorder::wrap_current_context().glow().clone();
+    // SAFETY: `_host` is current.
+    let callback = || unsafe { Gl::from_glow(glow.clone()) }.unwrap();
+    let values = Values::new().with("map", solid(&mut callback(), [255; 4])).with("level", 0.0);
+    let mut shader = shader(values, "uniform sampler2D map; uniform float level;", "texture(map, uv) * level");
+    let calls = record(|| {
+        for level in [1.0, 2.0, 2.0] {
+            shader.set("level", level);
+            assert_eq!(pixel(&mut callback(), &mut shader).x, level);
+        }
+    });
+    assert_eq!((calls.count("glLinkProgram"), calls.count("glUniform1fv"), callback().stats().draws), (1, 2, 3));
+    assert_eq!(record(|| drop(callback())).names(), [""; 0]);
+    assert_eq!(std::sync::Arc::strong_count(&glow), 1, "nothing of ours outlives the host's own");
+}
+
+#[derive(Uniforms)]
+struct Level {
+    level: f32,
+}
+
+#[derive(Uniforms)]
+struct Scene {
+    gain: f32,
+    maps: [Sampler2D; 2],
+    first: Block<Level>,
+    second: Block<Level>,
+}
+
+fn maps(gl: &mut Gl) -> [Sampler2D; 2] {
+    [solid(gl, [0; 4]), solid(gl, [255; 4])]
+}
+
+fn scene(gl: &mut Gl) -> Shader<Scene> {
+    let [first, second] = [2.0, 3.0].map(|level| Block::new(Level { level }));
+    let expression = "vec4(gain, first.level, second.level, 4.0 * texture(maps[1], uv).x + texture(maps[0], uv).x)";
+    shader(Scene { gain: 1.0, maps: maps(gl), first, second }, "#include <uniforms>", expression)
+}
+
+#[test]
+fn after_a_loss_values_units_and_bindings_come_back() {
+    for make in [Gl::headless, Gl::headless_es] {
+        let mut host = make().unwrap();
+        let mut gl = recorder::wrap_current_context();
+        let mut scene = scene(&mut gl);
+        assert_eq!(pixel(&mut gl, &mut scene), vec4(1.0, 2.0, 3.0, 4.0));
+
+        // The same functions now reach an empty context, as after a reset or a WebGL restore.
+        drop(std::mem::replace(&mut host, make().unwrap()));
+        assert_eq!(record(|| gl.reset_after_loss()).names(), [""; 0]);
+        assert_says(draw_error(&mut gl, &mut scene), &["`maps`", "lost"]);
+        scene.maps = maps(&mut gl);
+        assert_eq!(pixel(&mut gl, &mut scene), vec4(1.0, 2.0, 3.0, 4.0));
+
+        // Or the host makes a whole new `Gl`.
+        drop((gl, host));
+        on(make, |gl| {
+            scene.maps = maps(gl);
+            assert_eq!(pixel(gl, &mut scene), vec4(1.0, 2.0, 3.0, 4.0));
+        });
+    }
+}
+
+#[test]
+fn a_headless_context_has_no_window() {
+    let mut gl = Gl::headless().unwrap();
+    let drawn = shader(Values::new(), "", "vec4(1)").draw(&mut gl, &Target::window(UVec2::ONE, Encoding::Plain));
+    assert_says(drawn.unwrap_err(), &["no window"]);
+}

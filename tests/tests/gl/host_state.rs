@@ -1,0 +1,249 @@
+//! Living inside someone else's context.
+
+use uniformly::{
+    Attachments, Block, Format, Gl, Sampler2D, Shader, Target, Texture, Uniforms, Values,
+    glam::{UVec2, Vec4, uvec2},
+    glow::{self, HasContext},
+};
+use uniformly_tests::{recorder::record, *};
+
+const SWITCHES: [u32; 8] = [
+    glow::SCISSOR_TEST,
+    glow::BLEND,
+    glow::DEPTH_TEST,
+    glow::STENCIL_TEST,
+    glow::CULL_FACE,
+    glow::RASTERIZER_DISCARD,
+    glow::SAMPLE_COVERAGE,
+    glow::SAMPLE_ALPHA_TO_COVERAGE,
+];
+const STORES: [u32; 6] = [
+    glow::UNPACK_ROW_LENGTH,
+    glow::UNPACK_SKIP_ROWS,
+    glow::UNPACK_SKIP_PIXELS,
+    glow::PACK_ROW_LENGTH,
+    glow::PACK_SKIP_ROWS,
+    glow::PACK_SKIP_PIXELS,
+];
+
+/// Leaves every piece of state in the way of a pass or a transfer.
+fn spoil(gl: &Gl) {
+    let (es, gl) = (is_es(gl), gl.glow());
+    // SAFETY: the context is current, and no memory is passed.
+    unsafe {
+        SWITCHES.into_iter().for_each(|switch| gl.enable(switch));
+        STORES.into_iter().for_each(|parameter| gl.pixel_store_i32(parameter, 7));
+        gl.scissor(5, 5, 0, 0);
+        gl.viewport(9, 8, 7, 6);
+        gl.blend_func(glow::ZERO, glow::ZERO);
+        gl.depth_func(glow::NEVER);
+        gl.depth_mask(false);
+        gl.stencil_func(glow::NEVER, 0, 0);
+        gl.stencil_mask(3);
+        gl.cull_face(glow::FRONT_AND_BACK);
+        gl.color_mask(false, true, false, false);
+        if !es {
+            gl.polygon_mode(glow::FRONT_AND_BACK, glow::POINT);
+            gl.enable(glow::COLOR_LOGIC_OP);
+        }
+        for target in [glow::PIXEL_PACK_BUFFER, glow::PIXEL_UNPACK_BUFFER, glow::UNIFORM_BUFFER] {
+            gl.bind_buffer(target, gl.create_buffer().ok());
+            gl.buffer_data_size(target, 1024, glow::STATIC_DRAW);
+        }
+        let buffer = gl.get_parameter_buffer(glow::UNIFORM_BUFFER_BINDING);
+        for point in 0..gl.get_parameter_i32(glow::MAX_UNIFORM_BUFFER_BINDINGS) as u32 {
+            gl.bind_buffer_range(glow::UNIFORM_BUFFER, point, buffer, 512, 32);
+        }
+        gl.bind_buffer(glow::UNIFORM_BUFFER, gl.create_buffer().ok());
+        for unit in 0..32 {
+            gl.active_texture(glow::TEXTURE0 + unit);
+            gl.bind_texture(glow::TEXTURE_2D, gl.create_texture().ok());
+            gl.bind_sampler(unit, gl.create_sampler().ok());
+        }
+        gl.active_texture(glow::TEXTURE3);
+        gl.bind_vertex_array(gl.create_vertex_array().ok());
+        gl.bind_renderbuffer(glow::RENDERBUFFER, gl.create_renderbuffer().ok());
+        gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, gl.create_framebuffer().ok());
+        gl.bind_framebuffer(glow::READ_FRAMEBUFFER, gl.create_framebuffer().ok());
+    }
+}
+
+/// All the state that `spoil` sets, and more.
+fn snapshot(gl: &Gl) -> Vec<[i32; 4]> {
+    use glow::*;
+    let (es, gl) = (is_es(gl), gl.glow());
+    let mut parameters = vec![VIEWPORT, SCISSOR_BOX, COLOR_WRITEMASK, DEPTH_WRITEMASK, STENCIL_WRITEMASK, DITHER];
+    parameters.extend([PACK_ALIGNMENT, UNPACK_ALIGNMENT, CURRENT_PROGRAM, VERTEX_ARRAY_BINDING, ACTIVE_TEXTURE]);
+    parameters.extend([DRAW_FRAMEBUFFER_BINDING, READ_FRAMEBUFFER_BINDING, RENDERBUFFER_BINDING]);
+    parameters.extend([PIXEL_PACK_BUFFER_BINDING, PIXEL_UNPACK_BUFFER_BINDING, UNIFORM_BUFFER_BINDING]);
+    parameters.extend(SWITCHES.into_iter().chain(STORES));
+    parameters.extend([POLYGON_MODE, COLOR_LOGIC_OP, FRAMEBUFFER_SRGB].into_iter().filter(|_| !es));
+    // SAFETY: the context is current, and no parameter has more than four values.
+    unsafe {
+        let get = |parameter| {
+            let mut values = [0; 4];
+            gl.get_parameter_i32_slice(parameter, &mut values);
+            values
+        };
+        let mut state: Vec<_> = parameters.into_iter().map(get).collect();
+        let active = get(ACTIVE_TEXTURE)[0] as u32;
+        for unit in 0..32 {
+            gl.active_texture(TEXTURE0 + unit);
+            state.extend([TEXTURE_BINDING_2D, SAMPLER_BINDING].map(get));
+        }
+        gl.active_texture(active);
+        for point in 0..get(MAX_UNIFORM_BUFFER_BINDINGS)[0] as u32 {
+            state.extend(
+                [UNIFORM_BUFFER_BINDING, UNIFORM_BUFFER_START, UNIFORM_BUFFER_SIZE]
+                    .map(|parameter| [gl.get_parameter_indexed_i32(parameter, point); 4]),
+            );
+        }
+        state
+    }
+}
+
+#[derive(Uniforms)]
+struct Gain {
+    gain: f32,
+}
+
+#[derive(Uniforms)]
+struct Scaled {
+    source: Sampler2D,
+    settings: Block<Gain>,
+}
+
+fn work(gl: &mut Gl) {
+    let texels = [51, 102, 153, 204, 255, 0];
+    let source = Texture::new(gl, uvec2(3, 2), Format::R8, &texels).unwrap().sampler();
+    let glsl = "uniform sampler2D source; layout(std140) uniform Settings { float gain; }; in vec2 uv;
+        layout(location = 0) out vec4 a; layout(location = 1) out vec4 b; void main() { a = b = texture(source, uv).xxxx * gain; }";
+    let mut scaled = Shader::with_source(Scaled { source, settings: Block::new(Gain { gain: 1.0 }) }, glsl);
+    for samples in [1, 4] {
+        let attachments = Attachments { colors: &[Format::Rgba8; 2], depth: Some(Format::Depth24Stencil8), samples };
+        let target = Target::with(gl, uvec2(3, 2), attachments).unwrap();
+        scaled.draw(gl, &target).unwrap();
+        for output in 0..2 {
+            let read: Vec<_> = target.output(output).unwrap().read(gl).unwrap().into_iter().map(bytes).collect();
+            assert_eq!(read, texels.map(|texel| [texel; 4]));
+        }
+        assert_eq!(target.depth().unwrap().read(gl).unwrap()[5].x, 1.0);
+    }
+}
+
+#[test]
+fn passes_and_transfers_ignore_the_hosts_state_and_put_it_back() {
+    on_each_api(|gl| {
+        let mut hosts = shader(Values::new(), "", "vec4(1)");
+        hosts.bind(gl).unwrap();
+        spoil(gl);
+        let before = snapshot(gl);
+        work(gl);
+        assert_eq!(snapshot(gl), before);
+        gl.scope(work);
+        assert_eq!(snapshot(gl), before);
+        let panicked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            gl.scope(|gl| {
+                pixel(gl, &mut hosts);
+                panic!("on purpose")
+            })
+        }));
+        assert_eq!((panicked.is_err(), snapshot(gl)), (true, before));
+    });
+}
+
+#[test]
+fn inside_a_scope_state_is_saved_once_and_cached() {
+    on_each_api(|gl| {
+        let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
+        let mut copy =
+            shader(Values::new().with("map", solid(gl, [255; 4])), "uniform sampler2D map;", "texture(map, uv)");
+        gl.scope(|gl| {
+            copy.draw(gl, &target).unwrap();
+            assert_eq!(record(|| copy.draw(gl, &target)).names(), ["glDrawArrays"]);
+        });
+    });
+}
+
+#[test]
+fn bound_inside_a_scope_draws_with_the_hosts_state() {
+    on_each_api(|gl| {
+        let (target, mut white) =
+            (Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap(), shader(Values::new(), "", "vec4(1)"));
+        bind_for_host_draws(gl, &target);
+        // SAFETY: the context is current.
+        unsafe { gl.glow().color_mask(true, false, false, false) };
+        gl.scope(|gl| {
+            assert_eq!(pixel(gl, &mut white), Vec4::ONE);
+            white.bound(gl, |pass| pass.draw(triangle)).unwrap();
+            assert_eq!(pixel(gl, &mut white), Vec4::ONE);
+        });
+        assert_eq!(target.read(gl).unwrap(), [Vec4::X]);
+    });
+}
+
+#[test]
+fn only_an_srgb_target_encodes_whatever_the_host_has_switched() {
+    on_each_api(|gl| {
+        let has_switch = !is_es(gl) || gl.glow().supported_extensions().contains("GL_EXT_sRGB_write_control");
+        for host_encodes in [true, false].into_iter().take(1 + usize::from(has_switch)) {
+            // SAFETY: the context is current.
+            unsafe {
+                match (has_switch, host_encodes) {
+                    (true, true) => gl.glow().enable(glow::FRAMEBUFFER_SRGB),
+                    (true, false) => gl.glow().disable(glow::FRAMEBUFFER_SRGB),
+                    _ => {}
+                }
+            }
+            for (format, byte) in [(Format::Srgba8, 128), (Format::Rgba8, 55)] {
+                let target = Target::new(gl, UVec2::ONE, format).unwrap();
+                shader(Values::new(), "", "vec4(0.2159)").draw(gl, &target).unwrap();
+                assert_eq!(bytes(target.read(gl).unwrap()[0]), [byte, byte, byte, 55]);
+                let mut copy =
+                    shader(Values::new().with("map", target.sampler()), "uniform sampler2D map;", "texture(map, uv)");
+                assert!((pixel(gl, &mut copy).x - 0.2159).abs() < 0.003);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_borrowed_texture_and_framebuffer_keep_their_parameters_and_are_not_freed() {
+    on_each_api(|gl| {
+        let glow = gl.glow().clone();
+        // SAFETY: the context is current, and the objects are as they are described and outlive their handles.
+        unsafe {
+            let (texture, framebuffer) = (glow.create_texture().unwrap(), glow.create_framebuffer().unwrap());
+            glow.bind_texture(glow::TEXTURE_2D, Some(texture));
+            glow.tex_image_2d(
+                glow::TEXTURE_2D,
+                0,
+                glow::RGBA8 as i32,
+                1,
+                1,
+                0,
+                glow::RGBA,
+                glow::UNSIGNED_BYTE,
+                glow::PixelUnpackData::Slice(None),
+            );
+            glow.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
+            glow.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, glow::TEXTURE_2D, Some(texture), 0);
+
+            let target = Target::from_raw(gl, framebuffer, UVec2::ONE, Format::Rgba8).unwrap();
+            shader(Values::new(), "", "vec4(1, 0, 1, 0)").draw(gl, &target).unwrap();
+            let borrowed = Texture::from_raw(gl, texture, UVec2::ONE, Format::Rgba8).unwrap();
+            let mut copy =
+                shader(Values::new().with("map", borrowed.sampler()), "uniform sampler2D map;", "texture(map, uv)");
+            assert_eq!([pixel(gl, &mut copy), target.read(gl).unwrap()[0]].map(bytes), [[255, 0, 255, 0]; 2]);
+            assert_eq!(borrowed.raw(gl).unwrap(), texture);
+
+            drop((target, borrowed, copy));
+            gl.free_unused().unwrap();
+            assert!(glow.is_texture(texture) && glow.is_framebuffer(framebuffer));
+            assert_eq!(
+                glow.get_tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER) as u32,
+                glow::NEAREST_MIPMAP_LINEAR
+            );
+        }
+    });
+}

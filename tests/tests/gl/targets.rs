@@ -1,0 +1,173 @@
+//! Textures, targets and read-back.
+
+use uniformly::{
+    Attachments, Encoding, Format, Shader, Source, Stage, Target, Texture, Values,
+    glam::{UVec2, Vec4, uvec2, uvec4, vec4},
+    glow::{self, HasContext},
+};
+use uniformly_tests::{recorder::record, *};
+
+#[test]
+fn tightly_packed_bytes_make_an_exact_round_trip() {
+    on_each_api(|gl| {
+        for (size, format) in [
+            (uvec2(5, 5), Format::R8),
+            (uvec2(3, 3), Format::Rg8),
+            (uvec2(3, 2), Format::Rgb8),
+            (uvec2(1, 3), Format::Srgba8),
+        ] {
+            let written: Vec<u8> =
+                (0..size.element_product() as usize * format.bytes()).map(|index| (index * 7) as u8).collect();
+            let texels = Texture::new(gl, size, format, &written).unwrap().read(gl).unwrap();
+            let read: Vec<u8> =
+                texels.into_iter().flat_map(|texel| bytes(texel).into_iter().take(format.bytes())).collect();
+            assert_eq!(read, written, "{format:?}");
+        }
+    });
+}
+
+#[test]
+fn every_format_can_be_drawn_to_and_read_back() {
+    use Format::*;
+    on_each_api(|gl| {
+        let formats = [
+            (1, &[R8, R16F, R32F, R8Ui, R32Ui, R32I][..]),
+            (2, &[Rg8, Rg16F, Rg32F]),
+            (3, &[Rgb8]),
+            (4, &[Rgba8, Srgba8, Rgba16F, Rgba32F, Rgba8Ui, Rgba32Ui, Rgba32I]),
+        ];
+        for (channels, format) in
+            formats.into_iter().flat_map(|(channels, list)| list.iter().map(move |&format| (channels, format)))
+        {
+            let target = Target::new(gl, uvec2(3, 1), format).unwrap();
+            assert_eq!(target.read(gl).unwrap()[2].x, 0.0, "{format:?}");
+            target.clear(gl, Vec4::ONE, 1.0).unwrap();
+            let expected = Vec4::from(std::array::from_fn(|channel| f32::from(channel < channels || channel == 3)));
+            assert_eq!(target.read(gl).unwrap(), [expected; 3], "{format:?}");
+        }
+        for format in [Depth16, Depth24, Depth24Stencil8, Depth32F] {
+            let target =
+                Target::with(gl, uvec2(2, 1), Attachments { depth: Some(format), ..Attachments::default() }).unwrap();
+            assert_eq!(target.read(gl).unwrap()[1].x, 1.0);
+            target.clear(gl, Vec4::ZERO, 0.3).unwrap();
+            assert!((target.read(gl).unwrap()[1].x - 0.3).abs() < 2e-5, "{format:?}");
+        }
+        let large = Texture::new(gl, UVec2::ONE, R32Ui, &u32::MAX.to_ne_bytes()).unwrap();
+        assert_eq!(large.read_integers(gl).unwrap(), [uvec4(u32::MAX, 0, 0, 1)]);
+    });
+}
+
+#[test]
+fn uv_and_rows_start_at_the_bottom_left() {
+    on_each_api(|gl| {
+        let drawn = try_pixels(gl, &mut shader(Values::new(), "", "vec4(uv, gl_FragCoord.xy)"), uvec2(2, 2)).unwrap();
+        assert_eq!(drawn[..2], [vec4(0.25, 0.25, 0.5, 0.5), vec4(0.75, 0.25, 1.5, 0.5)]);
+    });
+}
+
+#[test]
+fn a_target_has_several_outputs_and_a_depth_buffer_for_the_hosts_draws() {
+    on_each_api(|gl| {
+        let attachments =
+            Attachments { colors: &[Format::Rgba8, Format::Rg32F], depth: Some(Format::Depth32F), samples: 1 };
+        let target = Target::with(gl, UVec2::ONE, attachments).unwrap();
+        let glsl = "uniform float z; layout(location = 0) out vec4 a; layout(location = 1) out vec2 b;
+            void main() { a = vec4(1); b = vec2(z, -z); gl_FragDepth = z; }";
+        let mut shader = Shader::with_source(Values::new().with("z", 0.0), glsl);
+        bind_for_host_draws(gl, &target);
+        // SAFETY: the context is current.
+        unsafe { gl.glow().enable(glow::DEPTH_TEST) };
+        let draws = shader.bound(gl, |pass| {
+            [0.5, 0.25, 0.75].into_iter().try_for_each(|z| {
+                pass.set("z", z);
+                pass.draw(triangle)
+            })
+        });
+        draws.unwrap();
+        let read =
+            [target.output(0), target.output(1), target.depth()].map(|texture| texture.unwrap().read(gl).unwrap()[0]);
+        assert_eq!((read[0], read[1], read[2].x), (Vec4::ONE, vec4(0.25, -0.25, 0.0, 1.0), 0.25));
+        assert!(target.output(2).is_none());
+    });
+}
+
+#[test]
+fn samples_are_resolved_whenever_the_target_is_read_or_sampled() {
+    on_each_api(|gl| {
+        let attachments =
+            Attachments { colors: &[Format::Rgba8, Format::Rgba8], depth: Some(Format::Depth24), samples: 4 };
+        let target = Target::with(gl, UVec2::ONE, attachments).unwrap();
+        let left_half = "void main() { gl_Position = vec4(gl_VertexID == 0 ? -9.0 : 0.0, gl_VertexID == 1 ? -9.0 : 9.0 * float(gl_VertexID / 2), 0, 1); }";
+        let outputs = "uniform float level; layout(location = 0) out vec4 a; layout(location = 1) out vec4 b;
+            void main() { a = vec4(level); b = vec4(level / 2.0); }";
+        let mut half = Shader::with_source(
+            Values::new().with("level", 0.8),
+            Source::from(outputs).stage(Stage::Vertex, "half.vert", left_half),
+        );
+        half.draw(gl, &target).unwrap();
+        assert_eq!(bytes(target.read(gl).unwrap()[0]), [102; 4]);
+        assert_eq!(bytes(target.output(1).unwrap().read(gl).unwrap()[0]), [51; 4]);
+
+        bind_for_host_draws(gl, &target);
+        half.set("level", 0.4);
+        half.bound(gl, |pass| pass.draw(triangle)).unwrap();
+        let mut copy =
+            shader(Values::new().with("map", target.sampler()), "uniform sampler2D map;", "texture(map, uv)");
+        let other = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
+        other.bind(gl).unwrap();
+        copy.bound(gl, |pass| pass.draw(triangle)).unwrap();
+        assert_eq!(bytes(other.read(gl).unwrap()[0]), [51; 4]);
+    });
+}
+
+#[test]
+fn a_region_keeps_drawing_clearing_and_reading_inside_it() {
+    on_each_api(|gl| {
+        let target = Target::new(gl, uvec2(4, 1), Format::Rgba32F).unwrap();
+        let right = target.region(uvec2(2, 0), uvec2(9, 9));
+        shader(Values::new(), "", "uv.xxxx").draw(gl, &right).unwrap();
+        target.region(UVec2::ZERO, UVec2::ONE).clear(gl, Vec4::ONE, 1.0).unwrap();
+        assert_eq!(target.read(gl).unwrap(), [1.0, 0.0, 0.25, 0.75].map(Vec4::splat));
+        assert_eq!(right.region(UVec2::X, UVec2::ONE).read(gl).unwrap(), [Vec4::splat(0.75)]);
+    });
+}
+
+#[test]
+fn at_size_zero_nothing_is_drawn_and_nothing_fails() {
+    on_each_api(|gl| {
+        let mut shader = shader(Values::new().with("level", 1.0), "uniform float level;", "vec4(level)");
+        let mut target = Target::new(gl, uvec2(0, 5), Format::Rgba8).unwrap();
+        for empty in [&target, &Target::window(UVec2::ZERO, Encoding::Srgb)] {
+            assert_eq!(record(|| shader.draw(gl, empty).unwrap()).names(), [""; 0]);
+            assert_eq!(empty.read(gl).unwrap(), []);
+        }
+        target.resize(gl, UVec2::ONE).unwrap();
+        shader.draw(gl, &target).unwrap();
+        assert_eq!(target.read(gl).unwrap(), [Vec4::ONE]);
+    });
+}
+
+#[test]
+fn sizes_and_formats_that_do_not_fit_are_errors_that_lose_nothing() {
+    on_each_api(|gl| {
+        let limit = gl.limits().texture_size as u32;
+        let too_wide = [format!("{}x1", limit + 1), format!("allows {limit}")];
+        let too_wide = too_wide.each_ref().map(String::as_str);
+        assert_says(
+            Texture::new(gl, uvec2(limit + 1, 1), Format::R8, &vec![0; limit as usize + 1]).unwrap_err(),
+            &too_wide,
+        );
+        assert_says(Texture::new(gl, uvec2(2, 2), Format::Rgb8, &[0; 11]).unwrap_err(), &["12 bytes", "11 were given"]);
+        assert_says(Texture::new(gl, UVec2::ZERO, Format::R8, &[]).unwrap_err(), &["cannot be empty"]);
+        assert_says(Target::new(gl, UVec2::ONE, Format::Depth16).unwrap_err(), &["Depth16", "wrong place"]);
+        assert_says(Target::with(gl, UVec2::ONE, Attachments::default()).unwrap_err(), &["needs a colour output"]);
+        let many = Attachments { colors: &[Format::R8], depth: None, samples: 999 };
+        assert_says(Target::with(gl, UVec2::ONE, many).unwrap_err(), &["samples is 999"]);
+
+        let mut target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
+        target.clear(gl, Vec4::ONE, 1.0).unwrap();
+        assert_says(target.resize(gl, uvec2(limit + 1, 1)).unwrap_err(), &too_wide);
+        assert_says(target.output(0).unwrap().replace(gl, uvec2(2, 1), &[0; 8]).unwrap_err(), &["its target's"]);
+        assert_eq!(target.read(gl).unwrap(), [Vec4::ONE]);
+    });
+}
