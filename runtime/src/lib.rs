@@ -34,7 +34,7 @@ pub use glow;
 pub use history::*;
 #[cfg(feature = "gl")]
 pub use shader::Pass;
-pub use shader::{Block, BlockOf, Edit, Remote, Shader, Storage};
+pub use shader::{Block, BlockOf, Edit, Holder, Remote, Shader, Storage, Store};
 pub use source::{DefineValue, HasSource, Source, Stage};
 pub use uniform::{
     Filter, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Layout, Mat2x3, Mat2x4, Mat3x2, Mat3x4,
@@ -66,7 +66,7 @@ pub use uniform_derive::Uniforms;
 
 /// The traits, and the setters of the shipped filters.
 pub mod prelude {
-    pub use crate::{HasSource as _, TaaSettingsSetters as _, Uniform as _, Uniforms};
+    pub use crate::{HasSource as _, Uniform as _, Uniforms, filters::setters::*};
 }
 
 /// What the derive's output names.

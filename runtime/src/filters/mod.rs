@@ -3,3 +3,8 @@
 mod temporal;
 
 pub use temporal::*;
+
+/// For the prelude.
+pub(crate) mod setters {
+    pub use super::TaaSettingsSetters as _;
+}

@@ -1,5 +1,7 @@
 //! How clip space maps to a picture and its depth buffer.
 
+use glam::{DMat4, DVec4, dvec3};
+
 use crate::Uniforms;
 
 /// How your projection's clip space maps to the picture and its depth buffer.
@@ -26,5 +28,24 @@ impl Convention {
     /// The same, with the near plane at depth 1.
     pub const fn reversed(self) -> Self {
         Self { reversed: true, ..self }
+    }
+
+    /// From (uv, depth, 1) to clip space.
+    pub(super) fn to_clip(self) -> DMat4 {
+        let (up, least_z) = (if self.y_down { -1.0 } else { 1.0 }, self.least_z());
+        DMat4::from_translation(dvec3(-1.0, -up, least_z)) * DMat4::from_scale(dvec3(2.0, 2.0 * up, 1.0 - least_z))
+    }
+
+    /// The plane in the world that linear depth is measured from, with a normal of length 1.
+    pub(super) fn depth_plane(self, view_projection: DMat4) -> DVec4 {
+        let (z, w) = (view_projection.row(2), view_projection.row(3));
+        let near_plane = if self.reversed { w - z } else { z - self.least_z() * w };
+        // Clip w is the distance from the eye, unless the camera is orthographic and w is the same everywhere.
+        let plane = if w.truncate().length() > 1e-9 * w.w.abs() { w } else { near_plane };
+        plane / plane.truncate().length().max(f64::MIN_POSITIVE)
+    }
+
+    fn least_z(self) -> f64 {
+        if self.zero_to_one { 0.0 } else { -1.0 }
     }
 }

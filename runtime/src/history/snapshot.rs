@@ -1,7 +1,7 @@
 //! One frame's history, and the forms in which a shader takes it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, Mat4, UVec2, Vec4};
+use glam::{DMat4, DVec4, Mat4, UVec2, Vec4};
 
 use super::Convention;
 use crate::Uniforms;
@@ -67,6 +67,22 @@ impl HistorySnapshot {
     /// It is composed in f64. In f32, a still camera 1,000 units from the origin would drift by 0.6 px at 1080p.
     pub fn reprojection(&self) -> Mat4 {
         self.reprojection.as_mat4()
+    }
+
+    /// The reprojection less the identity, for points given as (uv, depth, 1) and not in clip space.
+    ///
+    /// Unlike the whole matrix, it keeps a small motion exact in f32.
+    pub fn camera_change(&self) -> Mat4 {
+        let to_clip = self.convention.to_clip();
+        (to_clip.inverse() * (self.reprojection - DMat4::IDENTITY) * to_clip).as_mat4()
+    }
+
+    /// Takes (uv, depth, 1) to a vector whose x / w is the point's linear depth now, and whose y / w is that of a frame
+    /// ago: from the eye along its axis, or from the near plane of an orthographic camera.
+    pub fn depth_planes(&self) -> Mat4 {
+        let [now, before] = [self.current, self.previous].map(|camera| self.convention.depth_plane(camera));
+        let planes = DMat4::from_cols(now, before, DVec4::ZERO, DVec4::W).transpose();
+        (planes * self.inverse * self.convention.to_clip()).as_mat4()
     }
 
     /// A number that names this frame of this history, and no other frame of any history.

@@ -13,7 +13,11 @@ use crate::token::{self, Class};
 /// The name of the struct's own declarations.
 pub const OWN: &str = "<uniforms>";
 
-const BUILT_IN: &[(&str, &str)] = &[("<uniformly/frame_history.glsl>", include_str!("../include/frame_history.glsl"))];
+const BUILT_IN: &[(&str, &str)] = &[
+    ("<uniformly/frame_history.glsl>", include_str!("../include/frame_history.glsl")),
+    ("<uniformly/motion.glsl>", include_str!("../include/motion.glsl")),
+    ("<uniformly/reproject.glsl>", include_str!("../include/reproject.glsl")),
+];
 
 /// The texts of stages and includes, by name.
 ///

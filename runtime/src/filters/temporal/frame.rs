@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 
 use crate::{Error, HistorySnapshot, Result, Sampler2D};
 
-/// One rendered frame, with its camera.
+/// One rendered frame, with its camera. Every texture has the size that was captured.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Frame {
@@ -16,32 +16,78 @@ pub struct Frame {
     pub color: Sampler2D,
     /// The depth buffer.
     pub depth: Sampler2D,
+    /// See [`motion`](Self::motion()).
+    pub motion: Option<Sampler2D>,
+    /// See [`normal`](Self::normal()).
+    pub normal: Option<Sampler2D>,
+    /// See [`albedo`](Self::albedo()).
+    pub albedo: Option<Sampler2D>,
+    /// See [`mask`](Self::mask()).
+    pub mask: Option<Sampler2D>,
 }
 
 impl Frame {
     /// A frame as of the history's last capture. `&history` may be a `FrameHistory` or a snapshot.
     pub fn new(history: &HistorySnapshot, jitter: Vec2, color: Sampler2D, depth: Sampler2D) -> Self {
-        Self { history: *history, jitter, color, depth }
+        Self { history: *history, jitter, color, depth, motion: None, normal: None, albedo: None, mask: None }
+    }
+
+    /// Adds motion vectors in red and green: now minus a frame ago, in uv, without jitter.
+    ///
+    /// `<uniformly/motion.glsl>` writes them. Without them, and at the far plane, motion comes from depth and the
+    /// cameras.
+    pub fn motion(self, motion: Sampler2D) -> Self {
+        Self { motion: Some(motion), ..self }
+    }
+
+    /// Adds normals in world space, with components from -1 to 1.
+    pub fn normal(self, normal: Sampler2D) -> Self {
+        Self { normal: Some(normal), ..self }
+    }
+
+    /// Adds the surfaces' own linear colour, without light.
+    pub fn albedo(self, albedo: Sampler2D) -> Self {
+        Self { albedo: Some(albedo), ..self }
+    }
+
+    /// Adds a mask, in red, of what moves without motion vectors, such as particles: 0 keeps the history, 1 drops it.
+    pub fn mask(self, mask: Sampler2D) -> Self {
+        Self { mask: Some(mask), ..self }
     }
 
     /// Checks that the inputs, and `output`, have the size that was captured.
-    pub(super) fn check_sizes(&self, output: UVec2) -> Result<()> {
-        let size = self.history.size();
+    pub fn check_sizes(&self, output: UVec2) -> Result<()> {
+        self.check_inputs()?;
+        self.check_size("output", output)
+    }
+
+    /// Checks that the inputs have the size that was captured: for a filter whose output has another.
+    pub fn check_inputs(&self) -> Result<()> {
         if self.history.frame_id().is_none() {
             return Err(Error::Usage("the frame's history is empty; call `capture` before making the `Frame`".into()));
         }
-        for (name, found) in [("color", self.color.size()), ("depth", self.depth.size()), ("output", Some(output))] {
-            match found {
-                None => return Err(Error::Usage(format!("the frame's `{name}` is unset"))),
-                Some(UVec2 { x, y }) if found != Some(size) => {
-                    let captured = format!("{}x{}", size.x, size.y);
-                    return Err(Error::Usage(format!(
-                        "`{name}` is {x}x{y}, but the history was captured at {captured}"
-                    )));
-                }
-                Some(_) => {}
-            }
+        let inputs = [
+            ("color", Some(&self.color)),
+            ("depth", Some(&self.depth)),
+            ("motion", self.motion.as_ref()),
+            ("normal", self.normal.as_ref()),
+            ("albedo", self.albedo.as_ref()),
+            ("mask", self.mask.as_ref()),
+        ];
+        inputs.into_iter().filter_map(|(name, input)| Some((name, input?))).try_for_each(|(name, input)| {
+            let size = input.size().ok_or_else(|| Error::Usage(format!("the frame's `{name}` is unset")))?;
+            self.check_size(name, size)
+        })
+    }
+
+    fn check_size(&self, name: &str, size: UVec2) -> Result<()> {
+        let captured = self.history.size();
+        if size == captured {
+            return Ok(());
         }
-        Ok(())
+        Err(Error::Usage(format!(
+            "`{name}` is {}x{}, but the history was captured at {}x{}",
+            size.x, size.y, captured.x, captured.y
+        )))
     }
 }

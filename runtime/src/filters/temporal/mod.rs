@@ -1,9 +1,18 @@
 //! Filters that reuse earlier frames.
+//!
+//! Each is a [`Temporal`] over a [`Technique`]. Its passes see the [`Frame`] through a [`Reprojection`], keep their
+//! history in a [`PingPong`], and show it with [`Present`].
 
+mod filter;
 mod frame;
 mod ping_pong;
+mod present;
+mod reprojection;
 mod taa;
 
+pub use filter::{Technique, Temporal};
 pub use frame::Frame;
-pub use ping_pong::PingPong;
-pub use taa::{Taa, TaaSettings, TaaSettingsSetters};
+pub use ping_pong::{PingPong, Scratch};
+pub use present::Present;
+pub use reprojection::Reprojection;
+pub use taa::{Taa, TaaPasses, TaaSettings, TaaSettingsSetters};

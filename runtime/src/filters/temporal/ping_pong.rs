@@ -1,14 +1,36 @@
-//! Two targets that take turns as last frame's picture and this frame's.
+//! The targets that a filter owns, which are made when first needed and again when they no longer fit.
 
 use glam::UVec2;
 
 use crate::{Attachments, Format, Gpu, HistorySnapshot, Result, Target};
 
+/// A target between two passes of one frame.
+#[derive(Debug, Default)]
+pub struct Scratch(Option<Target>);
+
+impl Scratch {
+    /// A target of this size and these formats, on this context: the same as last time, if that one fits.
+    pub fn get(&mut self, gpu: &mut Gpu, size: UVec2, formats: &[Format]) -> Result<&Target> {
+        let target = match self.0.take().filter(|target| fits(target, gpu, size, formats)) {
+            Some(target) => target,
+            None => Target::with(gpu, size, Attachments { colors: formats, ..Attachments::default() })?,
+        };
+        Ok(self.0.insert(target))
+    }
+
+    /// The target that [`get`](Self::get) last gave.
+    pub fn last(&self) -> Option<&Target> {
+        self.0.as_ref()
+    }
+}
+
 /// The history of a temporal pass: two targets that take turns, and the knowledge of which frame each holds.
 #[derive(Debug, Default)]
 pub struct PingPong {
-    /// Each with the serial of the frame that was drawn into it.
-    sides: Vec<(Target, Option<u64>)>,
+    sides: [Scratch; 2],
+    /// The frame that was drawn into each side.
+    serials: [Option<u64>; 2],
+    latest: usize,
 }
 
 impl PingPong {
@@ -24,21 +46,28 @@ impl PingPong {
         formats: &[Format],
         draw: impl FnOnce(&mut Gpu, &Target, Option<&Target>) -> Result<()>,
     ) -> Result<&Target> {
-        let fits = |target: &Target| {
-            let own_formats = (0..).map_while(|index| Some(target.output(index)?.format()));
-            target.belongs_to(gpu) && target.size() == size && own_formats.eq(formats.iter().copied())
-        };
-        if !self.sides.first().is_some_and(|(target, _)| fits(target)) {
-            let attachments = Attachments { colors: formats, ..Attachments::default() };
-            self.sides =
-                vec![(Target::with(gpu, size, attachments)?, None), (Target::with(gpu, size, attachments)?, None)];
+        if self.serials[self.latest].is_some_and(|serial| serial != history.serial()) {
+            self.latest = 1 - self.latest;
         }
-        let past = self.sides.iter().position(|&(_, serial)| serial.is_some() && serial == history.previous_serial());
-        // Without a past, a side that already holds this frame is reused, so that only one ever does.
-        let now = past.map_or(usize::from(self.sides[1].1 == Some(history.serial())), |past| 1 - past);
-        self.sides[now].1 = None;
-        draw(gpu, &self.sides[now].0, past.map(|past| &self.sides[past].0))?;
-        self.sides[now].1 = Some(history.serial());
-        Ok(&self.sides[now].0)
+        let [first, second] = &mut self.sides;
+        let (now, past) = if self.latest == 0 { (first, second) } else { (second, first) };
+        let follows = history.available() && self.serials[1 - self.latest] == history.previous_serial();
+        let past = past.last().filter(|past| follows && fits(past, gpu, size, formats));
+
+        self.serials[self.latest] = None;
+        let now = now.get(gpu, size, formats)?;
+        draw(gpu, now, past)?;
+        self.serials[self.latest] = Some(history.serial());
+        Ok(now)
     }
+
+    /// The target that [`advance`](Self::advance) last drew.
+    pub fn latest(&self) -> Option<&Target> {
+        self.serials[self.latest].and(self.sides[self.latest].last())
+    }
+}
+
+fn fits(target: &Target, gpu: &Gpu, size: UVec2, formats: &[Format]) -> bool {
+    let own_formats = (0..).map_while(|index| Some(target.output(index)?.format()));
+    target.belongs_to(gpu) && target.size() == size && own_formats.eq(formats.iter().copied())
 }

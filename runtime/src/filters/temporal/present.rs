@@ -1,0 +1,21 @@
+//! The pass that shows a history.
+
+use crate::{Gpu, Result, Sampler2D, Shader, Target, Uniforms};
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/present.frag")]
+struct Texels {
+    source: Sampler2D,
+}
+
+/// Copies a texture to a target of its size, which may be a window or one part of one.
+#[derive(Debug, Default)]
+pub struct Present(Shader<Texels>);
+
+impl Present {
+    /// Copies `source` to `output`, texel for texel.
+    pub fn draw(&mut self, gpu: &mut Gpu, source: Sampler2D, output: &Target) -> Result<()> {
+        self.0.set_source(source);
+        self.0.draw(gpu, output)
+    }
+}
