@@ -1,6 +1,11 @@
 //! What the integration tests and benchmarks share.
 
+pub mod quality;
 pub mod recorder;
+
+// Each page of the manual, so that its Rust runs as doctests.
+#[cfg(doctest)]
+include!(concat!(env!("OUT_DIR"), "/manual.rs"));
 
 use std::path::Path;
 

@@ -1,0 +1,201 @@
+//! Drawing a scene: frames for a filter, and pictures to hold its output against.
+
+use std::{collections::HashMap, rc::Rc};
+
+use uniformly::{
+    Attachments, Convention, Epoch, Format, Frame, FrameHistory, Gl, Sampler2D, Shader, Target, Uniforms,
+    glam::{Mat4, UVec2, Vec2, Vec4, vec2},
+};
+
+use super::{
+    EVENT, Picture, Region, Scene, Shot,
+    script::{FIELD_OF_VIEW, Pose},
+};
+
+#[derive(Uniforms, Default)]
+#[shader(fragment = "src/quality/glsl/render.frag", defines(SCENE = 0))]
+struct Trace {
+    now: Pose,
+    before: Pose,
+    size: Vec2,
+    jitter: Vec2,
+    samples: i32,
+    offsets: Vec<Vec2>,
+    texel_angle: f32,
+}
+
+/// The outputs of one draw of a scene, all in floats. The clip's next draw of that size overwrites them.
+#[derive(Clone)]
+pub struct Rendered(Target);
+
+impl Rendered {
+    /// Linear colour, with alpha 1.
+    pub fn color(&self) -> Sampler2D {
+        self.output(0)
+    }
+
+    /// Depth as `Convention::OPENGL` has it; 1 in the sky.
+    pub fn depth(&self) -> Sampler2D {
+        self.output(1)
+    }
+
+    /// Motion since one frame earlier.
+    pub fn motion(&self) -> Sampler2D {
+        self.output(2)
+    }
+
+    /// Normals in the world. The sky's face the camera.
+    pub fn normal(&self) -> Sampler2D {
+        self.output(3)
+    }
+
+    /// The surfaces' own colour; 1 for the sky and the lamp.
+    pub fn albedo(&self) -> Sampler2D {
+        self.output(4)
+    }
+
+    /// The colour, read back.
+    pub fn picture(&self, gl: &mut Gl) -> Picture {
+        Picture::read(gl, &self.0)
+    }
+
+    fn output(&self, index: usize) -> Sampler2D {
+        self.0.output(index).unwrap().sampler()
+    }
+}
+
+/// One shot of one scene, for pictures of one size.
+pub struct Clip {
+    /// What is seen.
+    pub scene: Scene,
+    /// What happens.
+    pub shot: Shot,
+    /// The size of references. Textures are filtered for it, as the right texture bias has them at a smaller size.
+    pub size: UVec2,
+    /// Mipmap levels to add to that filtering.
+    pub texture_bias: f32,
+    trace: Shader<Trace>,
+    targets: HashMap<UVec2, Target>,
+    references: HashMap<u64, Rc<Picture>>,
+    history: FrameHistory,
+    epochs: [Epoch; 2],
+}
+
+impl Clip {
+    /// A clip that has drawn nothing yet.
+    pub fn new(scene: Scene, shot: Shot, size: UVec2) -> Self {
+        let mut trace = Shader::<Trace>::default();
+        trace.define("SCENE", scene as u32);
+        let (targets, references, epochs) = Default::default();
+        let history = FrameHistory::new(Convention::OPENGL);
+        Self { scene, shot, size, texture_bias: 0.0, trace, targets, references, history, epochs }
+    }
+
+    /// The camera at a time, without jitter.
+    pub fn view_projection(&self, time: f32) -> Mat4 {
+        self.pose(time).view_projection
+    }
+
+    /// Captures and draws frame `id` at `size`, with motion, normals and albedo.
+    pub fn frame(&mut self, gl: &mut Gl, id: u64, size: UVec2, jitter: Vec2) -> Frame {
+        let epoch = self.epochs[usize::from(self.shot == Shot::Cut && id >= EVENT)];
+        self.history.capture(id, self.view_projection(id as f32), size, epoch);
+        let drawn = self.render(gl, id as f32, size, jitter);
+        let frame = Frame::new(&self.history, jitter, drawn.color(), drawn.depth());
+        frame.motion(drawn.motion()).normal(drawn.normal()).albedo(drawn.albedo())
+    }
+
+    /// Draws one sample a pixel, at any time, size and jitter.
+    pub fn render(&mut self, gl: &mut Gl, time: f32, size: UVec2, jitter: Vec2) -> Rendered {
+        self.draw(gl, time, size, jitter, 1)
+    }
+
+    /// The mean of 1, 4, 8 or 64 samples a pixel, in linear light. 4 and 8 lie where a GPU's multisampling has them.
+    pub fn supersampled(&mut self, gl: &mut Gl, time: f32, samples: usize) -> Picture {
+        self.draw(gl, time, self.size, Vec2::ZERO, samples).picture(gl)
+    }
+
+    /// The true picture of a frame: 64 samples a pixel, box-filtered in linear light. It is drawn once.
+    pub fn reference(&mut self, gl: &mut Gl, id: u64) -> Rc<Picture> {
+        let id = match self.shot {
+            Shot::Still => 0,
+            Shot::Cut | Shot::Light => id / EVENT * EVENT,
+            _ => id,
+        };
+        if !self.references.contains_key(&id) {
+            let picture = self.supersampled(gl, id as f32, 64);
+            self.references.insert(id, Rc::new(picture));
+        }
+        self.references[&id].clone()
+    }
+
+    /// The regions of a frame in which a filter may leave ghosts, for [`Shot::Object`].
+    pub fn regions(&mut self, gl: &mut Gl, id: u64) -> Regions {
+        let mut coverage = |age: u64| {
+            let drawn = self.draw(gl, (id - age) as f32, self.size, Vec2::ZERO, 8);
+            drawn.0.output(5).unwrap().read(gl).unwrap()
+        };
+        let frames: Vec<_> = (0..=TRAIL).map(&mut coverage).collect();
+        let [object, shadow, lamp] = [Vec4::X, Vec4::Y, Vec4::Z];
+        let region = |holds: &dyn Fn(usize) -> bool| Region((0..frames[0].len()).map(holds).collect());
+        let covered = |by: Vec4, ages: std::ops::RangeInclusive<u64>, index: usize| {
+            ages.into_iter().any(|age| frames[age as usize][index].dot(by) > 0.0)
+        };
+        let trail = |of, frames, clear_of| {
+            region(&|index| covered(of, 1..=frames, index) && !covered(of + clear_of, 0..=0, index))
+        };
+        Regions {
+            around_object: region(&|index| covered(object, 0..=TRAIL, index)),
+            uncovered: trail(object, 1, Vec4::ZERO),
+            shadow_trail: trail(shadow, TRAIL, object),
+            lamp_trail: trail(lamp, TRAIL, object),
+        }
+    }
+
+    fn pose(&self, time: f32) -> Pose {
+        Pose::at(self.scene, self.shot, time, self.size.x as f32 / self.size.y as f32)
+    }
+
+    fn draw(&mut self, gl: &mut Gl, time: f32, size: UVec2, jitter: Vec2, samples: usize) -> Rendered {
+        *self.trace = Trace {
+            now: self.pose(time),
+            before: self.pose(time - 1.0),
+            size: size.as_vec2(),
+            jitter,
+            samples: samples as i32,
+            offsets: sample_offsets(samples),
+            texel_angle: FIELD_OF_VIEW / self.size.y as f32 * self.texture_bias.exp2(),
+        };
+        let attachments = Attachments { colors: &[Format::Rgba32F; 6], ..Attachments::default() };
+        let target = self.targets.entry(size).or_insert_with(|| Target::with(gl, size, attachments).unwrap());
+        self.trace.draw(gl, target).unwrap();
+        Rendered(target.clone())
+    }
+}
+
+/// How many frames long a trail is.
+const TRAIL: u64 = 6;
+
+/// Parts of a frame with a moving object.
+pub struct Regions {
+    /// The object, and what it covered in the last six frames.
+    pub around_object: Region,
+    /// What the object covered a frame ago, and no longer does.
+    pub uncovered: Region,
+    /// What its shadow has left in the last six frames.
+    pub shadow_trail: Region,
+    /// What the lamp has left in the last six frames.
+    pub lamp_trail: Region,
+}
+
+/// Offsets from a pixel's centre, no two in one row or column.
+fn sample_offsets(samples: usize) -> Vec<Vec2> {
+    let row = |column: usize| match samples {
+        1 => 0,
+        4 => [1, 3, 0, 2][column],
+        8 => [3, 6, 1, 5, 2, 7, 4, 0][column],
+        64 => column * 27 % 64,
+        _ => panic!("there is no pattern of {samples} samples"),
+    };
+    (0..samples).map(|column| (vec2(column as f32, row(column) as f32) + 0.5) / samples as f32 - 0.5).collect()
+}
