@@ -45,7 +45,11 @@ impl Target {
 
 fn open(gpu: &mut Gpu, path: &Path, format: Option<Format>) -> Result<Texture> {
     let decode = || -> Result<DynamicImage, Cause> {
-        let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
+        let reader = ImageReader::open(path)?.with_guessed_format()?;
+        if reader.format() == Some(ImageFormat::Jpeg) && !jpeg_is_whole(&std::fs::read(path)?) {
+            return Err("the JPEG is cut short".into());
+        }
+        let mut decoder = reader.into_decoder()?;
         check_size(&gpu.limits(), Dimension::D2, UVec2::from(decoder.dimensions()).extend(1))?;
         let orientation = decoder.orientation()?;
         let mut image = DynamicImage::from_decoder(decoder)?;
@@ -59,6 +63,21 @@ fn open(gpu: &mut Gpu, path: &Path, format: Option<Format>) -> Result<Texture> {
     match format.or(is_bytes.then_some(Format::Rgba8)) {
         Some(format) => Texture::new(gpu, size, format, &image.into_rgba8()),
         None => Texture::new(gpu, size, Format::Rgba32F, bytemuck::cast_slice(&image.into_rgba32f())),
+    }
+}
+
+/// Whether the picture's data has its end marker. The decoder would fill a missing part with grey, and say nothing.
+fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
+    loop {
+        bytes = match *bytes {
+            [0xff, 0xda, ..] => return bytes.windows(2).any(|marker| marker == [0xff, 0xd9]),
+            // Skipped whole, as metadata may hold a thumbnail with markers of its own.
+            [0xff, 0xc0..=0xcf | 0xdb..=0xfe, high, low, ..] => {
+                bytes.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default()
+            }
+            [_, ..] => &bytes[1..],
+            [] => return false,
+        };
     }
 }
 

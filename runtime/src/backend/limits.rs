@@ -62,6 +62,14 @@ impl Limits {
         ];
         uses.into_iter().try_for_each(|(what, needed, limit)| {
             Error::check_limit(format_args!("the number of {what} in `{}`", table.origin), needed, limit)
+        })?;
+        let std140 = |leaf: &Variable| match Numeric::from_glsl(leaf.ty) {
+            Some(vector) if vector.columns == 1 && leaf.lengths.is_empty() => 4 * vector.words(),
+            other => other.map_or(0, |numeric| 16 * usize::from(numeric.columns)),
+        };
+        table.top_level().iter().filter(|block| matches!(block.kind, Kind::UniformBlock(_))).try_for_each(|block| {
+            let what = format_args!("the least size in bytes of the block `{}` ({})", block.ty, block.place);
+            Error::check_limit(what, total(table.members(block), table, &std140), self.uniform_block_size)
         })
     }
 }

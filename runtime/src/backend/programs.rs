@@ -8,7 +8,7 @@ use std::{
 };
 
 use slab::Slab;
-use uniform_glsl::{Assembled, Driver, Interface, Kind, Table, Variable};
+use uniform_glsl::{Assembled, Driver, Interface, Kind, Length, Table, Variable};
 
 use super::{ActiveUniform, Context, Linked, Log};
 use crate::{
@@ -102,7 +102,8 @@ impl Context {
             let name = backend.name();
             return Err(Error::Driver(format!("compute shaders need OpenGL 4.3 or GLES 3.1, and this is {name}")));
         }
-        let linked = self.backend.link(&stages, &assembled.storage_bindings);
+        let storage = assembled.interface.with_table(|table| storage_blocks(table, &assembled.storage_bindings))?;
+        let linked = self.backend.link(&stages, &storage);
         let linked = linked.map_err(|logs| self.explain(&assembled, &logs))?;
 
         let slots = assembled.interface.with_table(|table| {
@@ -141,6 +142,27 @@ impl Context {
         }
         Error::Glsl(lines.join("\n"))
     }
+}
+
+/// The driver's name and the binding of each storage block, and of each element of an array of them.
+fn storage_blocks(table: &Table, bindings: &[(String, u32)]) -> Result<Vec<(String, u32)>> {
+    let mut blocks = Vec::new();
+    for block in table.top_level().iter().filter(|block| matches!(block.kind, Kind::StorageBlock(_))) {
+        match (bindings.iter().find(|(name, _)| name == block.ty), block.lengths) {
+            (Some(bound), []) => blocks.push(bound.clone()),
+            (Some((name, first)), &[Length::Known(length @ ..=1024)]) => {
+                blocks.extend((0..length as u32).map(|index| (format!("{name}[{index}]"), first.saturating_add(index))))
+            }
+            _ => {
+                return Err(Error::Glsl(format!(
+                    "{}: the storage block `{}` cannot be given a binding; write `buffer` outside macros, \
+                     and any binding or array length as one small number",
+                    block.place, block.ty
+                )));
+            }
+        }
+    }
+    Ok(blocks)
 }
 
 fn may_have_initializer(uniform: &ActiveUniform, table: &Table) -> bool {

@@ -79,13 +79,12 @@ fn all_of_a_programs_faults_are_reported_at_once() {
         let Err(Error::Mismatch { name: "Wrong", faults }) = try_pixels(gl, &mut shader, UVec2::ONE) else {
             panic!("no mismatch")
         };
-        let expected: [&[&str]; 7] = [
-            &["names.rs:", "no uniform `radious`; did you mean `radius` (<fragment>:1)?"],
+        let expected: [&[&str]; 6] = [
+            &["names.rs:", ": `<fragment>` declares no uniform `radious`; did you mean `radius` (<fragment>:1)?"],
             &["`centre` is `vec3` in Rust, but `centre` is `vec2` in <fragment>:2"],
             &["`unused` is `int` in Rust", "`float` in <fragment>:3"],
             &["`float[3]` in Rust", "`float[4]` in <fragment>:4"],
             &["no member `colr`; did you mean `color`"],
-            &["no field feeds `light.color`"],
             &["no field feeds `radius` (<fragment>:1)"],
         ];
         assert_eq!(faults.len(), expected.len(), "{faults:#?}");

@@ -69,11 +69,11 @@ impl OwnedVariable {
     }
 }
 
-/// The stages that the user wrote, if there are any: ours have names in angle brackets.
+/// The stages that the user wrote, if there are any: ours have names that start with `<built-in`.
 fn origin(stages: &[(Stage, String)]) -> String {
-    let all_ours = stages.iter().all(|(_, name)| name.starts_with('<'));
+    let all_ours = stages.iter().all(|(_, name)| name.starts_with("<built-in"));
     let mut names: Vec<_> = stages.iter().map(|(_, name)| name.as_str()).collect();
-    names.retain(|name| all_ours || !name.starts_with('<'));
+    names.retain(|name| all_ours || !name.starts_with("<built-in"));
     names.dedup();
     names.join("` or `")
 }

@@ -15,7 +15,6 @@ pub(super) struct Capabilities {
     pub dialect: Dialect,
     pub limits: Limits,
     pub uniform_bindings: u32,
-    pub storage_bindings: u32,
     /// Blending and the colour mask can differ between outputs.
     pub indexed_outputs: bool,
     /// `GL_FRAMEBUFFER_SRGB` exists. Without it, an sRGB target always encodes.
@@ -81,7 +80,6 @@ impl Capabilities {
             dialect: Dialect { version: major * 100 + minor * 10, es },
             limits,
             uniform_bindings: get(MAX_UNIFORM_BUFFER_BINDINGS) as u32,
-            storage_bindings: if_compute(MAX_SHADER_STORAGE_BUFFER_BINDINGS) as u32,
             indexed_outputs: since((3, 3), (3, 2)),
             srgb_switch: !es || has("GL_EXT_sRGB_write_control"),
             pass_switches,

@@ -44,17 +44,9 @@ impl Device {
                 program.bindings.push(None);
             }
             for (name, binding) in storage.iter().filter(|_| self.capabilities.limits.storage_block_size > 0) {
-                let elements = (0..).map(|index| format!("{name}[{index}]"));
-                let is_active = |name: &String| gl.get_shader_storage_block_index(raw, name).is_some();
-                let points = self.capabilities.storage_bindings.saturating_sub(*binding) as usize;
-                let mut active: Vec<_> =
-                    elements.zip(*binding..).take(points).filter(|(name, _)| is_active(name)).collect();
-                if active.is_empty() && is_active(name) {
-                    active.push((name.clone(), *binding));
-                }
-                for (name, binding) in active {
-                    linked.blocks.push(ActiveBlock { name, size: None });
-                    program.bindings.push(Some(binding));
+                if gl.get_shader_storage_block_index(raw, name).is_some() {
+                    linked.blocks.push(ActiveBlock { name: name.clone(), size: None });
+                    program.bindings.push(Some(*binding));
                     program.has_storage = true;
                 }
             }

@@ -170,10 +170,10 @@ fn a_variable_has_the_place_of_its_name() {
 #[test]
 fn the_origin_names_the_stages_that_the_user_wrote() {
     let origin = |sources: Sources| sources.declarations().unwrap().with_table(|table| table.origin.to_owned());
-    let ours = || Sources::default().stage(Stage::Vertex, "<default>", "");
+    let ours = || Sources::default().stage(Stage::Vertex, "<built-in>", "");
     assert_eq!(origin(both("", "")), "a.vert` or `a.frag");
     assert_eq!(origin(ours().stage(Stage::Fragment, "a.frag", "")), "a.frag");
-    assert_eq!(origin(ours()), "<default>");
+    assert_eq!(origin(ours()), "<built-in>");
 }
 
 #[test]
