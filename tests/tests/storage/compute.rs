@@ -1,0 +1,121 @@
+//! Storage blocks and compute shaders.
+
+use uniformly::{
+    Block, Shader, Storage, Uniforms, Values,
+    glam::{UVec2, UVec3, Vec3, Vec4, uvec3, vec4},
+};
+use uniformly_tests::*;
+
+#[derive(Uniforms, Clone, Debug, Default, PartialEq)]
+struct Samples {
+    calls: u32,
+    length_seen: i32,
+    values: Vec<Vec3>,
+}
+
+#[derive(Uniforms)]
+#[shader(compute = "tests/storage/scale.comp")]
+struct Scale {
+    gain: f32,
+    samples: Storage<Samples>,
+}
+
+fn samples(calls: u32, length_seen: i32, values: &[f32]) -> Samples {
+    Samples { calls, length_seen, values: values.iter().copied().map(Vec3::splat).collect() }
+}
+
+#[test]
+fn what_a_compute_shader_writes_stays_until_its_own_field_is_set() {
+    on_each_api(|gl| {
+        let data = Storage::new(samples(0, 0, &[1.0, 2.0]));
+        let mut scale = Shader::new(Scale { gain: 2.0, samples: data.clone() });
+        scale.dispatch(gl, uvec3(2, 1, 1)).unwrap();
+        scale.dispatch(gl, uvec3(2, 1, 1)).unwrap();
+        assert_eq!(data.read(gl).unwrap(), samples(4, 2, &[4.0, 8.0]));
+
+        // The same value as the last one set, which the shader has changed since.
+        data.set_calls(0);
+        assert_eq!(data.read(gl).unwrap(), samples(0, 2, &[4.0, 8.0]));
+
+        for (calls, length) in [(1, 9), (2, 1), (3, 0)] {
+            data.set_values(vec![Vec3::ONE; length]);
+            scale.dispatch(gl, UVec3::ONE).unwrap();
+            let read = data.read(gl).unwrap();
+            assert_eq!((read.calls, read.length_seen as usize, read.values.len()), (calls, length, length));
+            assert!(read.values.first().is_none_or(|first| first.x == 2.0));
+        }
+        data.edit(|_| ());
+        assert_eq!(data.read(gl).unwrap(), Samples::default());
+    });
+}
+
+#[test]
+fn a_draw_sees_what_a_dispatch_wrote_and_storage_blocks_get_their_own_bindings() {
+    #[derive(Uniforms)]
+    struct Show {
+        first: Storage<Samples>,
+        list: [Storage<Samples>; 2],
+    }
+    on_each_api(|gl| {
+        let [first, a, b] = [1.0, 2.0, 3.0].map(|value| Storage::new(samples(0, 0, &[value])));
+        Shader::new(Scale { gain: 10.0, samples: b.clone() }).dispatch(gl, UVec3::ONE).unwrap();
+        let expression = "vec4(first.values[0].x, list[0].values[0].x, list[1].values[0].x, list[1].calls)";
+        assert_eq!(
+            pixel(gl, &mut shader(Show { first, list: [a, b] }, "#include <uniforms>", expression)),
+            vec4(1.0, 2.0, 30.0, 1.0)
+        );
+    });
+}
+
+#[test]
+fn a_vec_in_a_sized_storage_array_is_padded_or_refused() {
+    #[derive(Uniforms)]
+    struct Show {
+        samples: Storage<Samples>,
+    }
+    on_each_api(|gl| {
+        let declaration = "layout(std430) buffer Samples { uint calls; int length_seen; vec3 values[2]; };";
+        let mut show = shader(
+            Show { samples: Storage::new(samples(0, 0, &[1.0, 2.0])) },
+            declaration,
+            "vec4(values[0].xy, values[1].xy)",
+        );
+        assert_eq!(pixel(gl, &mut show), vec4(1.0, 1.0, 2.0, 2.0));
+        show.samples.set_values(vec![Vec3::ONE; 3]);
+        assert_says(draw_error(gl, &mut show), &["`samples`", "too long"]);
+        show.samples.set_values(vec![Vec3::ONE]);
+        assert_eq!(pixel(gl, &mut show), vec4(1.0, 1.0, 0.0, 0.0));
+    });
+}
+
+#[test]
+fn misuse_of_compute_and_storage_is_named() {
+    #[derive(Uniforms)]
+    struct Wrong {
+        samples: Block<Samples>,
+    }
+    on_each_api(|gl| {
+        let mut scale = Shader::new(Scale { gain: 1.0, samples: Storage::default() });
+        assert_says(try_pixels(gl, &mut scale, UVec2::ONE).unwrap_err(), &["`Scale`", "`dispatch`"]);
+        let limit = gl.limits().work_groups.y;
+        assert_says(
+            scale.dispatch(gl, uvec3(1, limit + 1, 1)).unwrap_err(),
+            &[&format!("along y is {}, but this device allows {limit}", limit + 1)],
+        );
+        let mut wrong = Shader::with_source(Wrong { samples: Block::default() }, scale.source().clone());
+        assert_says(
+            wrong.dispatch(gl, UVec3::ONE).unwrap_err(),
+            &["`Block`", "storage block", "no field feeds `gain`"],
+        );
+    });
+}
+
+#[test]
+fn arrays_of_arrays_arrive() {
+    on_each_api(|gl| {
+        let values = Values::new().with("grid", [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]);
+        let mut shader =
+            shader(values, "uniform float grid[3][2];", "vec4(grid[0][1], grid[1][0], grid[2][0], grid[2][1])");
+        assert_eq!(pixel(gl, &mut shader), Vec4::new(2.0, 3.0, 5.0, 6.0));
+    });
+}

@@ -1,0 +1,4 @@
+//! Tests that need storage blocks or compute shaders: OpenGL 4.3 or GLES 3.1.
+
+mod compute;
+mod random_layouts;

@@ -1,0 +1,86 @@
+//! Devices that lack something. Mesa is told so through its environment, so each case runs in a process of its own.
+
+use std::process::Command;
+
+use uniformly::{
+    Attachments, Convention, Epoch, Format, Frame, FrameHistory, Gl, Shader, Source, Stage, Storage, Taa, Target,
+    Texture, Uniforms, Values,
+    glam::{Mat4, UVec2, UVec3, Vec4, uvec2},
+};
+use uniformly_tests::*;
+
+/// Runs the calling test again in a process with `environment`, and there runs `test`.
+fn with_environment(environment: &[(&str, &str)], test: impl FnOnce()) {
+    if std::env::var_os("UNIFORMLY_INNER_TEST").is_some() {
+        return test();
+    }
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", std::thread::current().name().unwrap()]).env("UNIFORMLY_INNER_TEST", "1");
+    let output =
+        command.env("__EGL_VENDOR_LIBRARY_FILENAMES", MESA).envs(environment.iter().copied()).output().unwrap();
+    assert_says(String::from_utf8_lossy(&output.stdout), &["test result: ok. 1 passed"]);
+}
+
+const MESA: &str = "/usr/share/glvnd/egl_vendor.d/50_mesa.json";
+const FLOOR: [(&str, &str); 2] = [("MESA_GL_VERSION_OVERRIDE", "3.3"), ("MESA_GLES_VERSION_OVERRIDE", "3.0")];
+
+#[test]
+fn no_driver_is_an_error_that_says_what_to_install() {
+    with_environment(&[("__EGL_VENDOR_LIBRARY_FILENAMES", "/nonexistent.json")], || {
+        assert_says(Gl::headless().unwrap_err(), &["no usable OpenGL driver", "libegl-mesa0"]);
+    });
+}
+
+#[test]
+fn gles_serves_where_desktop_opengl_is_too_old() {
+    with_environment(&[("MESA_GL_VERSION_OVERRIDE", "2.1")], || assert!(is_es(&Gl::headless().unwrap())));
+}
+
+#[test]
+fn compute_and_storage_say_which_version_they_need() {
+    #[derive(Uniforms, Default)]
+    struct Count {
+        count: u32,
+    }
+    #[derive(Uniforms, Default)]
+    struct Counter {
+        counter: Storage<Count>,
+    }
+    with_environment(&FLOOR, || {
+        on_each_api(|gl| {
+            let source = Source::new().stage(Stage::Compute, "a.comp", "layout(local_size_x = 1) in; void main() {}");
+            assert_says(
+                Shader::with_source(Values::new(), source).dispatch(gl, UVec3::ONE).unwrap_err(),
+                &["OpenGL 4.3 or GLES 3.1"],
+            );
+            let mut counter = shader(Counter::default(), "#include <uniforms>", "vec4(counter.count)");
+            assert_says(draw_error(gl, &mut counter), &["`counter`", "OpenGL 4.3 or GLES 3.1"]);
+        })
+    });
+}
+
+#[test]
+fn a_device_that_draws_half_floats_but_not_floats_runs_the_filters() {
+    let lacks = ("MESA_EXTENSION_OVERRIDE", "-GL_EXT_color_buffer_float -GL_OES_texture_float_linear");
+    with_environment(&[FLOOR[1], lacks], || {
+        on(Gl::headless_es, |gl| {
+            let (size, color, epoch) = (uvec2(8, 8), Vec4::new(2.0, 0.5, 0.25, 0.75), Epoch::new());
+            assert_says(Target::new(gl, size, Format::Rgba32F).unwrap_err(), &["cannot draw to Rgba32F"]);
+            let floats = Texture::new(gl, UVec2::ONE, Format::Rgba32F, bytemuck::bytes_of(&color)).unwrap();
+            assert_eq!(floats.read(gl).unwrap(), [color]);
+
+            let attachments = Attachments { colors: &[Format::Rgba16F], depth: Some(Format::Depth24), samples: 1 };
+            let [scene, output] = [(); 2].map(|()| Target::with(gl, size, attachments).unwrap());
+            shader(Values::new().with("map", floats.sampler()), "uniform sampler2D map;", "texture(map, uv)")
+                .draw(gl, &scene)
+                .unwrap();
+            let (mut history, mut taa) = (FrameHistory::new(Convention::OPENGL), Taa::default());
+            for id in 0..3 {
+                history.capture(id, Mat4::IDENTITY, size, epoch);
+                taa.apply(gl, &Frame::new(&history, taa.jitter(id), scene.sampler(), scene.depth_sampler()), &output)
+                    .unwrap();
+                assert_same_picture("half-floats", size, &output.read(gl).unwrap(), &[color; 64], 2e-3);
+            }
+        })
+    });
+}
