@@ -1,0 +1,60 @@
+//! Shapes, each a function of two numbers from 0 to 1.
+
+use std::f32::consts::{PI, TAU};
+
+use uniformly::glam::{Vec3, vec3};
+
+use crate::mesh::Shape;
+
+/// A disc of radius 1 on the ground.
+pub fn disc() -> Shape {
+    grid(16, 1, |around, out| [ring(around) * out, Vec3::Y])
+}
+
+/// A sphere of radius 1.
+pub fn sphere() -> Shape {
+    grid(40, 20, |around, down| [ring(around) * (down * PI).sin() + Vec3::Y * (down * PI).cos(); 2])
+}
+
+/// An open cylinder of radius 1, from y = 0 to 1.
+pub fn rod() -> Shape {
+    grid(6, 1, |around, up| [ring(around) + Vec3::Y * up, ring(around)])
+}
+
+/// A hoop of radius 1 that lies flat.
+pub fn hoop(thickness: f32) -> Shape {
+    tube(96, 8, thickness, Vec3::Y, ring)
+}
+
+/// An upright (2, 3) torus knot.
+pub fn knot() -> Shape {
+    tube(200, 20, 0.2, Vec3::Z, |along| {
+        let (turn, twist) = (2.0 * TAU * along, 3.0 * TAU * along);
+        let radius = 0.75 + 0.33 * twist.cos();
+        vec3(radius * turn.sin(), radius * turn.cos(), 0.4 * twist.sin())
+    })
+}
+
+/// A point on the circle of radius 1 on the ground.
+pub fn ring(turns: f32) -> Vec3 {
+    vec3((turns * TAU).sin(), 0.0, (turns * TAU).cos())
+}
+
+/// A tube around a closed curve that never runs along `axis`.
+fn tube(segments: u32, sides: u32, radius: f32, axis: Vec3, curve: impl Fn(f32) -> Vec3) -> Shape {
+    grid(segments, sides, |along, around| {
+        let tangent = (curve(along + 1e-3) - curve(along - 1e-3)).normalize();
+        let side = tangent.cross(axis).normalize();
+        let normal = side * (around * TAU).cos() + tangent.cross(side) * (around * TAU).sin();
+        [curve(along) + radius * normal, normal]
+    })
+}
+
+fn grid(columns: u32, rows: u32, vertex: impl Fn(f32, f32) -> [Vec3; 2]) -> Shape {
+    let cells = |columns, rows| (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row)));
+    let stride = columns + 1;
+    let vertices = cells(stride, rows + 1).map(|(x, y)| vertex(x as f32 / columns as f32, y as f32 / rows as f32));
+    let quad = [0, 1, stride, 1, stride + 1, stride];
+    let indices = cells(columns, rows).flat_map(|(x, y)| quad.map(|corner| y * stride + x + corner));
+    Shape { vertices: vertices.collect(), indices: indices.collect() }
+}

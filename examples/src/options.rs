@@ -1,0 +1,34 @@
+//! The command line that every example shares.
+
+use std::path::PathBuf;
+
+use uniformly::glam::{UVec2, uvec2};
+
+/// Where the picture goes, and how large it is.
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Output")]
+pub struct Options {
+    /// Write a picture (.png, or .jpg without alpha) and open no window
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+
+    /// The size of the window or the picture; a photo is fitted inside [default: 960x540, or a file of the photo's size]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<UVec2>,
+}
+
+impl Options {
+    pub(crate) const WINDOW_SIZE: UVec2 = uvec2(960, 540);
+}
+
+fn parse_size(text: &str) -> Result<UVec2, &'static str> {
+    // X11 counts a window's pixels in signed 16 bits.
+    let side = |text: &str| text.parse::<i16>().ok().filter(|&side| side > 0).map(|side| side as u32);
+    let size = text.split_once('x').and_then(|(width, height)| Some(uvec2(side(width)?, side(height)?)));
+    size.ok_or("expected a width and a height from 1 to 32767, such as 1280x720")
+}
+
+/// Reads a number from 0 to 1, for clap.
+pub fn parse_fraction(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("expected a number from 0 to 1")
+}

@@ -1,0 +1,35 @@
+//! The user's photos, and pictures to stand in for them.
+
+use std::path::Path;
+
+use uniformly::{Format, Gl, Result, Sampler2D, Shader, Target, Texture, Uniforms, glam::UVec2};
+
+use crate::Options;
+
+/// A picture of our own, for when no photo is named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestCard {
+    /// Hills under the sun.
+    Day,
+    /// Other hills under the moon.
+    Night,
+}
+
+#[derive(Uniforms)]
+#[shader(fragment = "shaders/test_card.frag")]
+struct Landscape {
+    night: bool,
+    ratio: f32,
+}
+
+/// The photo at `path` and its size, or `card` if there is no path.
+pub fn open_photo(gl: &mut Gl, path: Option<&Path>, card: TestCard) -> Result<(Sampler2D, UVec2)> {
+    if let Some(path) = path {
+        return Texture::open(gl, path).map(|photo| (photo.sampler(), photo.size()));
+    }
+    let size = Options::WINDOW_SIZE;
+    let target = Target::new(gl, size, Format::Rgba8)?;
+    let landscape = Landscape { night: card == TestCard::Night, ratio: size.x as f32 / size.y as f32 };
+    Shader::new(landscape).draw(gl, &target)?;
+    Ok((target.sampler(), size))
+}

@@ -1,0 +1,96 @@
+//! Shaders in the format of gl-transitions, as a [`Source`] and its [`Values`].
+
+mod package;
+mod parameter;
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use uniformly::{
+    Gl, Sampler2D, Source, Stage, Texture, Values,
+    glam::{Vec2, vec2},
+};
+
+pub use package::names;
+use parameter::{Parameter, Setting};
+
+/// One transition, with the settings of its parameters. It prints as its name and those.
+pub struct Transition {
+    /// The name or the path that it was opened by.
+    pub name: String,
+    /// Its GLSL, as it is in the file.
+    pub text: String,
+    path: PathBuf,
+    parameters: Vec<Parameter>,
+}
+
+impl Transition {
+    /// Reads a transition of the package by its name, or a `.glsl` file by its path.
+    pub fn open(name: &str) -> Result<Self> {
+        let is_path = Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glsl"));
+        let path = if is_path { name.into() } else { package::find(name)? };
+        let bytes = std::fs::read(&path).with_context(|| path.display().to_string())?;
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        let parameters = parameter::declared_in(&text, &path)?;
+        Ok(Self { name: name.to_owned(), text, path, parameters })
+    }
+
+    /// Sets a parameter from the text of a command line.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        match self.parameters.iter_mut().find(|parameter| parameter.name == name) {
+            Some(parameter) => parameter.set(value),
+            None => bail!("`{name}` is not a parameter of {self}"),
+        }
+    }
+
+    /// The files that it reads.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let images = self.parameters.iter().filter_map(|parameter| match &parameter.setting {
+            Setting::Image(path) => path.as_deref(),
+            Setting::Numbers(..) => None,
+        });
+        images.chain([self.path.as_path()])
+    }
+
+    /// A whole fragment stage. The text is included, not pasted, so errors name its own file and line.
+    pub fn source(&self) -> Source {
+        let file = self.path.to_string_lossy();
+        let wrapper = include_str!("wrapper.frag").replace("TRANSITION_FILE", &file);
+        Source::new().stage(Stage::Fragment, "<transition wrapper>", wrapper).include(&file, self.text.clone())
+    }
+
+    /// Every uniform of [`source`](Self::source), with `progress` at 0, for a target of the shape of `from`.
+    pub fn values(&self, gl: &mut Gl, from: Sampler2D, to: Sampler2D) -> Result<Values> {
+        let (ratio, to_ratio) = (aspect_ratio(&from), aspect_ratio(&to));
+        let mut values = Values::new()
+            .with("progress", 0.0)
+            .with("ratio", ratio)
+            .with("transitionFrom", from.clone())
+            .with("transitionTo", to)
+            .with("transitionCrop", vec2(ratio / to_ratio, to_ratio / ratio).min(Vec2::ONE));
+        for Parameter { name, setting } in &self.parameters {
+            // Optional, since an `#if` may leave the declaration out.
+            values = match setting {
+                Setting::Numbers(_, Some((_, value))) => values.with_optional(name, value.clone()),
+                Setting::Numbers(_, None) => values,
+                Setting::Image(Some(path)) => values.with_optional(name, Texture::open(gl, path)?.sampler()),
+                Setting::Image(None) => values.with_optional(name, from.clone()),
+            };
+        }
+        Ok(values)
+    }
+}
+
+fn aspect_ratio(photo: &Sampler2D) -> f32 {
+    photo.size().map_or(1.0, |size| size.x as f32 / size.y as f32)
+}
+
+impl fmt::Display for Transition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.name, if self.parameters.is_empty() { " (no parameters)" } else { ":" })?;
+        self.parameters.iter().try_for_each(|parameter| write!(f, "\n    {parameter}"))
+    }
+}

@@ -1,0 +1,73 @@
+//! A window with an OpenGL context, through glutin.
+
+use std::num::NonZeroU32;
+
+use anyhow::{Context, Result};
+use glutin::{
+    config::ConfigTemplateBuilder,
+    context::{ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Version},
+    display::{Display, DisplayApiPreference},
+    prelude::*,
+    surface::{Surface, SwapInterval, WindowSurface},
+};
+use glutin_winit::GlWindow as _;
+use uniformly::{
+    Gl,
+    glam::{UVec2, uvec2},
+};
+use winit::{
+    event_loop::ActiveEventLoop,
+    raw_window_handle::HasDisplayHandle,
+    window::{Window, WindowAttributes},
+};
+
+// The fields are dropped in this order, each before what it stands on.
+pub struct GlWindow {
+    pub gl: Gl,
+    surface: Surface<WindowSurface>,
+    context: PossiblyCurrentContext,
+    pub window: Window,
+}
+
+impl GlWindow {
+    pub fn open(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
+        // SAFETY: the handle is that of the event loop, which outlives this window.
+        let display = unsafe { Display::new(event_loop.display_handle()?.as_raw(), DisplayApiPreference::Egl) }?;
+        // SAFETY: the template names no native window.
+        let mut configs = unsafe { display.find_configs(ConfigTemplateBuilder::new().with_depth_size(0).build()) }?;
+        let config = configs.next().context("the driver has no configuration for a window")?;
+        let window = glutin_winit::finalize_window(event_loop, attributes, &config)?;
+
+        let create_context = |api| {
+            let attributes = ContextAttributesBuilder::new().with_context_api(api).with_profile(GlProfile::Core);
+            // SAFETY: the attributes name no native window.
+            unsafe { display.create_context(&config, &attributes.build(None)) }
+        };
+        let context = create_context(ContextApi::OpenGl(Some(Version::new(3, 3))))
+            .or_else(|_| create_context(ContextApi::Gles(Some(Version::new(3, 0)))))?;
+        let surface_attributes = window.build_surface_attributes(Default::default())?;
+        // SAFETY: the window outlives the surface, by the order of the fields.
+        let surface = unsafe { display.create_window_surface(&config, &surface_attributes) }?;
+        let context = context.make_current(&surface)?;
+        // Without vsync the frames only come faster.
+        _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
+
+        // SAFETY: the context is current, and stays so, since this thread makes no other.
+        let gl = unsafe { Gl::from_loader(|name| display.get_proc_address(name)) }?;
+        Ok(Self { gl, surface, context, window })
+    }
+
+    pub fn size(&self) -> UVec2 {
+        let size = self.window.inner_size();
+        uvec2(size.width, size.height)
+    }
+
+    pub fn follow_resize(&self) {
+        self.window.resize_surface(&self.surface, &self.context);
+    }
+
+    pub fn swap_buffers(&self) -> Result<()> {
+        self.window.pre_present_notify();
+        Ok(self.surface.swap_buffers(&self.context)?)
+    }
+}
