@@ -1,0 +1,11 @@
+//! The examples, run as a user runs them.
+
+mod command_line;
+mod opacity;
+mod plain_glow;
+mod published;
+mod support;
+mod taa;
+mod transition;
+mod window;
+mod x11;

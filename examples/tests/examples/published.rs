@@ -1,0 +1,112 @@
+//! Every shader of gl-transitions, through uniformly and through plain glow.
+
+use std::collections::HashSet;
+
+use serde_json::{Value as Json, json};
+use uniformly::{
+    Format, Gl, Shader, Target, Texture,
+    glam::{UVec2, Vec4, uvec2},
+};
+use uniformly_examples::transitions::{self, Transition};
+use uniformly_tests::{assert_same_picture, assert_says, bytes, is_es, on};
+
+use crate::plain_glow;
+
+const SIZE: UVec2 = uvec2(96, 64);
+const STEPS: [f32; 3] = [0.0, 0.4, 1.0];
+/// These close to their background colour on the way.
+const BLANK_MIDWAY: [&str; 3] = ["CircleCrop", "Rectangle", "RectangleCrop"];
+/// These initialise a global from a uniform, which GLSL ES forbids. Where the driver refuses one in plain glow, our
+/// error must name its file and line.
+const NOT_GLSL_ES: [&str; 10] = [
+    "CircleCrop",
+    "Rectangle",
+    "SimpleZoom",
+    "SimpleZoomOut",
+    "ZoomInCircles",
+    "ZoomLeftWipe",
+    "ZoomRigthWipe",
+    "luminance_melt",
+    "pixelize",
+    "powerKaleido",
+];
+
+/// The package's own reading of its files, which the example does not use.
+fn catalogue() -> Vec<Json> {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/node_modules/gl-transitions/gl-transitions.json");
+    let text = std::fs::read(path).expect("`tests/run` installs gl-transitions");
+    let mut entries: Vec<Json> = serde_json::from_slice(&text).unwrap();
+    let mut correct = |transition: &str, name: &str, ty: &str, default: Json| {
+        let entry = entries.iter_mut().find(|entry| entry["name"] == transition).unwrap();
+        (entry["paramsTypes"][name], entry["defaultParams"][name]) = (ty.into(), default);
+    };
+    // It misses a default in a block comment, and reads `bool direction; // = 1` as false.
+    correct("burn", "color", "vec3", json!([0.9, 0.4, 0.2]));
+    correct("luminance_melt", "direction", "bool", json!(true));
+    entries
+}
+
+fn photo(color: impl Fn(u8, u8) -> [u8; 4]) -> Vec<u8> {
+    (0..SIZE.y as u8).flat_map(|y| (0..SIZE.x as u8).map(move |x| (x, y))).flat_map(|(x, y)| color(x, y)).collect()
+}
+
+fn floats(bytes: &[u8]) -> Vec<Vec4> {
+    bytes.as_chunks().0.iter().map(|texel| Vec4::from(texel.map(f32::from)) / 255.0).collect()
+}
+
+fn every_transition_matches_plain_glow(api: &str, context: fn() -> uniformly::Result<Gl>) {
+    let entries = catalogue();
+    assert_eq!((entries.len(), transitions::names().unwrap().len()), (125, 125));
+    let from = photo(|x, y| [60 + 2 * x, 3 * y, if (x / 8 + y / 8) % 2 == 0 { 20 } else { 120 }, 255]);
+    let to = photo(|x, y| [if (x + y) / 6 % 2 == 0 { 10 } else { 90 }, 250 - 2 * x, 60 + 3 * y, 255]);
+
+    let references: Vec<_> = {
+        let owner = context().unwrap();
+        let draw = |entry| plain_glow::draw(owner.glow(), entry, SIZE.as_ivec2().into(), [&from, &to], &STEPS);
+        entries.iter().map(draw).collect()
+    };
+    on(context, |gl| {
+        let [from, to] = [&from, &to].map(|bytes| Texture::new(gl, SIZE, Format::Rgba8, bytes).unwrap().sampler());
+        let target = Target::new(gl, SIZE, Format::Rgba8).unwrap();
+        for (entry, references) in entries.iter().zip(&references) {
+            let name = entry["name"].as_str().unwrap();
+            let transition = Transition::open(name).unwrap();
+            assert_eq!(transition.text, entry["glsl"], "{name}");
+            let values = transition.values(gl, from.clone(), to.clone()).unwrap();
+            let mut shader = Shader::with_source(values, transition.source());
+            let references = match references {
+                Ok(references) => references,
+                Err(log) => {
+                    assert!(is_es(gl) && NOT_GLSL_ES.contains(&name), "{name}: {log}");
+                    let cause = "must be a constant expression";
+                    assert_says(log, &[cause]);
+                    assert_says(shader.draw(gl, &target).unwrap_err(), &[&format!("/{name}.glsl:"), cause]);
+                    continue;
+                }
+            };
+            for (progress, reference) in STEPS.into_iter().zip(references) {
+                let label = format!("{name}-{api}-{progress}");
+                shader.set("progress", progress);
+                shader.draw(gl, &target).unwrap_or_else(|error| panic!("{label}: {error}"));
+                let picture = target.read(gl).unwrap();
+                assert_same_picture(&label, SIZE, &picture, &floats(reference), 0.5 / 255.0);
+
+                // Two blank pictures would be equal too.
+                let colors: HashSet<_> = picture.into_iter().map(bytes).collect();
+                let may_be_blank = progress == 0.4 && BLANK_MIDWAY.contains(&name);
+                assert!(colors.len() > 20 || may_be_blank, "{label} is blank");
+            }
+            assert_ne!(references[0], references[2], "{name} ignores its progress");
+        }
+    });
+}
+
+#[test]
+fn every_transition_matches_plain_glow_on_desktop_gl() {
+    every_transition_matches_plain_glow("gl", Gl::headless);
+}
+
+#[test]
+fn every_transition_matches_plain_glow_on_gles() {
+    every_transition_matches_plain_glow("gles", Gl::headless_es);
+}

@@ -1,0 +1,133 @@
+//! An X server of the test's own, and a user's hands and eyes on a window in it.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use image::{Rgba, RgbaImage};
+use x11rb::{
+    connection::Connection,
+    protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask, ImageFormat},
+    rust_connection::RustConnection,
+};
+
+use crate::support::succeeds;
+
+/// A child process that does not outlive a failed test.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+pub struct Server {
+    pub display: String,
+    connection: RustConnection,
+    _process: Process,
+}
+
+impl Server {
+    pub fn start() -> Self {
+        let mut xvfb = Command::new("Xvfb");
+        // `-terminate` ends it with our connection, even if the test is killed.
+        xvfb.args("-displayfd 1 -nolisten tcp -terminate -screen 0 640x480x24".split(' ')).stdout(Stdio::piped());
+        // It complains of each display number that it finds taken.
+        xvfb.stderr(Stdio::null());
+        let mut process = Process(xvfb.spawn().expect("`tests/run` installs Xvfb"));
+        let number = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next();
+        let display = format!(":{}", number.expect("Xvfb did not start").unwrap());
+        let (connection, _) = x11rb::connect(Some(&display)).unwrap();
+        Self { display, connection, _process: process }
+    }
+
+    /// Starts an example, and waits for its window.
+    pub fn open(&self, command: &mut Command) -> Window<'_> {
+        let mut process =
+            Process(command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap());
+        let id = wait_for("a window", || {
+            assert_eq!(process.0.try_wait().unwrap(), None, "the example ended");
+            let found = self.xdotool("search --onlyvisible --name Esc").output().expect("`tests/run` installs xdotool");
+            String::from_utf8_lossy(&found.stdout).trim().parse().ok()
+        });
+        Window { server: self, id, process }
+    }
+
+    fn xdotool(&self, line: &str) -> Command {
+        let mut command = Command::new("xdotool");
+        command.args(line.split(' ')).env("DISPLAY", &self.display);
+        command
+    }
+}
+
+pub struct Window<'a> {
+    server: &'a Server,
+    id: u32,
+    process: Process,
+}
+
+impl Window<'_> {
+    pub fn press(&self, key: &str) {
+        succeeds(&mut self.server.xdotool(&format!("windowfocus --sync {} key {key}", self.id)));
+    }
+
+    pub fn resize(&self, width: u32, height: u32) {
+        succeeds(&mut self.server.xdotool(&format!("windowsize --sync {} {width} {height}", self.id)));
+    }
+
+    /// Sends what a window manager sends when the close button is clicked.
+    pub fn close(&self) {
+        let connection = &self.server.connection;
+        let atom = |name: &str| connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let event = ClientMessageEvent::new(32, self.id, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+        connection.send_event(false, self.id, EventMask::NO_EVENT, event).unwrap();
+        connection.flush().unwrap();
+    }
+
+    #[track_caller]
+    pub fn wait_for_title(&self, part: &str) {
+        let title = || succeeds(&mut self.server.xdotool(&format!("getwindowname {}", self.id)));
+        wait_for(part, || title().contains(part).then_some(()));
+    }
+
+    /// The first screenshot that passes `test`.
+    #[track_caller]
+    pub fn wait_for_picture(&self, what: &str, test: impl Fn(&RgbaImage) -> bool) -> RgbaImage {
+        wait_for(what, || Some(self.screenshot()).filter(&test))
+    }
+
+    #[track_caller]
+    pub fn assert_exits_cleanly(mut self) {
+        let status = wait_for("the example to end", || self.process.0.try_wait().unwrap());
+        assert!(status.success(), "{status}");
+    }
+
+    fn screenshot(&self) -> RgbaImage {
+        let connection = &self.server.connection;
+        let shape = connection.get_geometry(self.id).unwrap().reply().unwrap();
+        let request = connection.get_image(ImageFormat::Z_PIXMAP, self.id, 0, 0, shape.width, shape.height, !0);
+        let bytes = request.unwrap().reply().unwrap().data;
+        let (pixels, width) = (bytes.as_chunks().0, u32::from(shape.width));
+        RgbaImage::from_fn(width, shape.height.into(), |x, y| {
+            let [blue, green, red, _] = pixels[(y * width + x) as usize];
+            Rgba([red, green, blue, 255])
+        })
+    }
+}
+
+#[track_caller]
+fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
+    // Long, for a loaded machine; only a failure waits it out.
+    let deadline = Instant::now() + Duration::from_secs(90);
+    loop {
+        if let Some(found) = poll() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
