@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# The set-up that examples/run and tests/run share. They source it and call `set_up`.
+
+root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+
+fail() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+check_cargo() {
+    local needed found
+    needed=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+    local advice="Install Rust $needed or later with rustup (https://rustup.rs), or run: rustup update"
+    found=$(cargo --version 2>/dev/null) || fail "error: no working cargo is on PATH." "$advice"
+    read -r _ found _ <<<"$found"
+    printf '%s\n' "$needed" "$found" | sort -C -V || fail "error: cargo $found is too old." "$advice"
+}
+
+install_missing_packages() {
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        echo "There is no apt here, so nothing is installed. You need what Debian calls: $*" >&2
+        return
+    fi
+
+    local package missing=()
+    for package; do
+        if ! dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]})) || return 0
+
+    local install="apt-get update && apt-get install -y --no-install-recommends ${missing[*]}"
+    local as_root=()
+    if ((EUID != 0)); then
+        as_root=(sudo -n)
+        local by_hand="sudo sh -c '$install'"
+        command -v sudo >/dev/null || by_hand="su -c '$install'"
+        sudo -n true 2>/dev/null ||
+            fail "error: some packages are missing, and installing them takes root. Run this, then try again:" "  $by_hand"
+    fi
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive sh -c "$install" >&2 || fail "error: this failed: $install"
+}
+
+install_npm_packages() {
+    # npm writes this file last, so an interrupted install is repeated.
+    local installed=$root/tests/node_modules/.package-lock.json
+    [[ -f $installed && ! $root/tests/package-lock.json -nt $installed ]] && return
+    command -v npm >/dev/null || fail "error: npm is not on PATH, and the published shaders come from it."
+    npm ci --ignore-scripts --no-audit --no-fund --prefix "$root/tests" >&2
+}
+
+# Usage: set_up [--npm] [DEBIAN_PACKAGE..]
+set_up() {
+    local wants_npm=false
+    if [[ ${1-} == --npm ]]; then
+        wants_npm=true
+        shift
+    fi
+    local mesa=(libegl1 libegl-mesa0 libgl1-mesa-dri libgles2)
+    local window=(libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libwayland-client0 libwayland-egl1)
+    local packages=("${mesa[@]}" "${window[@]}" libc6-dev "$@")
+    command -v cc >/dev/null || packages+=(gcc)
+    if $wants_npm && ! command -v npm >/dev/null; then
+        packages+=(nodejs npm)
+    fi
+
+    check_cargo
+    install_missing_packages "${packages[@]}"
+    if $wants_npm; then
+        install_npm_packages
+    fi
+}
