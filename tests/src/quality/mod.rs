@@ -4,9 +4,13 @@
 //! afford to. Time is counted in frames.
 
 mod clip;
+mod noisy;
 mod picture;
 mod script;
+mod textbook;
 
 pub use clip::{Clip, Regions, Rendered};
+pub use noisy::NoisyClip;
 pub use picture::{Picture, Region, flicker, psnr};
 pub use script::{EVENT, Scene, Shot};
+pub use textbook::Textbook;

@@ -1,5 +1,7 @@
 //! Where the camera, the moving things and the sun are at each moment.
 
+use std::ops::Range;
+
 use uniformly::{
     Uniforms,
     glam::{
@@ -49,6 +51,32 @@ pub enum Shot {
     Light,
     /// The camera turns by about 12 pixels a frame.
     FastPan,
+    /// The sun sinks and changes little by little, so shadows creep over a still picture.
+    Drift,
+}
+
+impl Shot {
+    /// The frames that a filter is given.
+    pub fn frames(self) -> Range<u64> {
+        let first = match self {
+            Self::Still => 0,
+            Self::Light | Self::Drift => EVENT - 32,
+            Self::Pan | Self::Dolly | Self::Object => EVENT - 24,
+            Self::Cut | Self::FastPan => EVENT - 8,
+        };
+        first..self.scored().last().unwrap() + 1
+    }
+
+    /// The frames whose errors count. After a cut or a change of light they are the first eight.
+    pub fn scored(self) -> impl Iterator<Item = u64> {
+        let (frames, step) = match self {
+            Self::Still => (72..80, 1),
+            Self::Cut | Self::Light => (EVENT..EVENT + 8, 1),
+            Self::Object => (EVENT - 4..EVENT + 12, 2),
+            Self::Pan | Self::Dolly | Self::FastPan | Self::Drift => (EVENT..EVENT + 10, 3),
+        };
+        frames.step_by(step)
+    }
 }
 
 /// Everything that changes with time.
@@ -66,7 +94,7 @@ pub(super) struct Pose {
 
 impl Pose {
     pub fn at(scene: Scene, shot: Shot, time: f32, aspect: f32) -> Self {
-        let (way, sun, mut sunlight, change) = match scene {
+        let (way, mut sun, mut sunlight, change) = match scene {
             Scene::Yard => (1.0, vec3(0.5, 0.75, 0.45), vec3(1.0, 0.93, 0.8), vec3(0.3, 0.33, 0.45)),
             Scene::Hall => (-1.0, vec3(-0.55, 0.6, 0.6), vec3(0.6, 0.42, 0.3), vec3(1.9, 2.5, 3.0)),
             Scene::Pier => (1.0, vec3(-0.35, 0.8, 0.3), vec3(0.8, 0.76, 0.68), vec3(0.6, 0.35, 0.2)),
@@ -84,6 +112,7 @@ impl Pose {
             }
             Shot::Cut if since >= 0.0 => (eye, yaw, pitch) = (vec3(-3.4 * way, 1.4, 5.0), -0.5 * way, -0.02),
             Shot::Light if since >= 0.0 => sunlight *= change,
+            Shot::Drift => (sun.y, sunlight) = (sun.y - 0.004 * since, sunlight * change.powf(since / 100.0)),
             _ => {}
         }
 
