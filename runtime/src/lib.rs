@@ -1,5 +1,33 @@
-#![cfg_attr(all(feature = "headless", feature = "image"), doc = include_str!(concat!("../", env!("CARGO_PKG_README"))))]
-#![cfg_attr(not(all(feature = "headless", feature = "image")), doc = env!("CARGO_PKG_DESCRIPTION"))]
+//! Shader uniforms as plain struct fields, checked against their GLSL by `cargo build`, with a frame history and
+//! temporal filters on top.
+//!
+//! Derive [`Uniforms`](derive@Uniforms) on a struct, put it in a [`Shader`], assign to its fields, and draw. Only what
+//! changed is uploaded. Meshes, depth state and the frame loop stay yours.
+//!
+//! ```
+//! use uniformly::{Gpu, Shader, Target, Uniforms};
+//!
+//! #[derive(Uniforms)]
+//! struct Grey {
+//!     #[uniform(range = 0.0..=1.0)]
+//!     level: f32,
+//! }
+//!
+//! fn fade(gpu: &mut Gpu, target: &Target) -> uniformly::Result<()> {
+//!     let glsl = "uniform float level; out vec4 color; void main() { color = vec4(level); }";
+//!     let mut shader = Shader::with_source(Grey { level: 1.0 }, glsl);
+//!     shader.level = 0.5;
+//!     shader.draw(gpu, target)
+//! }
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `gl`, the default | `Gl`: OpenGL 3.3 core and GLES 3.0, on a context that you bring |
+//! | `headless` | `Gl::headless`, through EGL |
+//! | `image` | `Texture::open` and `Target::save` |
+//! | `mint` | `mint` types as uniforms, for nalgebra and cgmath |
+
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
 
@@ -81,12 +109,49 @@ pub mod __private {
         source::{Embedded, HasSource, Stage},
         uniform::{
             Field, FieldVisitor, Range, Schema, Type, Uniform, Uniforms, Visitor,
-            check::{assert_attributes, assert_declared, assert_fed},
+            check::{
+                assert_color, assert_declared, assert_discriminant, assert_fed, assert_feeds, assert_flatten,
+                assert_range, assert_type,
+            },
             validate::Verdict,
         },
     };
 
+    pub const NO_LENGTHS: &[Length] = &[];
+
+    pub type Check<'a, T, R> = fn(&'a T) -> R;
     pub type Words<'a> = dyn Iterator<Item = u32> + 'a;
+
+    /// `Uniform` behind one impl that the compiler does not look into, so that an unsupported type is one short error.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot be a uniform",
+        label = "GLSL has no such type",
+        note = "use bool, i32, u32, f32, a glam vector or matrix, a sampler, a derived struct or enum, a block of a derived struct, or an array, `Vec` or `Option` of those",
+        note = "or mark the field `#[uniform(skip)]`, or implement `Uniform` for its type"
+    )]
+    pub trait FieldType {
+        const TYPE: Type;
+        fn visit(&self, index: usize, visitor: &mut impl FieldVisitor);
+        fn assign(&mut self, words: &mut Words<'_>) -> Option<()>;
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl<T: Uniform> FieldType for T {
+        const TYPE: Type = <T as Uniform>::TYPE;
+
+        #[inline(always)]
+        fn visit(&self, index: usize, visitor: &mut impl FieldVisitor) {
+            visitor.field(index, self);
+        }
+
+        fn assign(&mut self, words: &mut Words<'_>) -> Option<()> {
+            Uniform::assign(self, words)
+        }
+    }
+
+    pub const fn whole(bound: i64) -> f64 {
+        bound as f64
+    }
 
     pub fn all(results: &[Option<()>]) -> Option<()> {
         results.iter().copied().collect()

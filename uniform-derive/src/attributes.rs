@@ -1,11 +1,12 @@
 //! Parses `#[shader(..)]` and `#[uniform(..)]`.
 
 use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
+use quote::ToTokens;
 use syn::{
     Attribute, Error, Expr, ExprPath, ExprRange, Ident, Lit, LitStr, Path, Result, Token, ext::IdentExt,
-    meta::ParseNestedMeta,
+    meta::ParseNestedMeta, parse::Parse, token::Paren,
 };
-use uniform_glsl::{Stage, is_identifier};
+use uniform_glsl::{Files, Program, Stage, is_identifier};
 
 use crate::Errors;
 
@@ -46,13 +47,13 @@ impl StructAttributes {
             "vertex" => Stage::Vertex,
             "fragment" => Stage::Fragment,
             "compute" => Stage::Compute,
-            "defines" => return meta.parse_nested_meta(|define| self.define(&define)),
+            "defines" => return list(meta, "defines(FOG, LIGHTS = 4)", |define| self.define(&define)),
             _ => return Err(meta.error("`#[shader]` takes `vertex`, `fragment`, `compute` and `defines`")),
         };
         if self.stages.iter().any(|&(other, _)| other == Stage::Compute || stage == Stage::Compute) {
-            return Err(meta.error("a compute stage is a program of its own"));
+            return Err(meta.error("a compute stage is a program of its own; give it a struct of its own"));
         }
-        self.stages.push((stage, meta.value()?.parse()?));
+        self.stages.push((stage, value(meta, r#""shaders/file.glsl""#)?));
         self.stages.sort_by_key(|&(stage, _)| stage);
         Ok(())
     }
@@ -62,23 +63,27 @@ impl StructAttributes {
         if self.defines.iter().any(|(known, _)| *known == name) {
             return Err(meta.error(format!("`{name}` is given twice")));
         }
-        let value = if meta.input.peek(Token![=]) { meta.value()?.parse()? } else { syn::parse_quote!(1) };
-        let value = match value {
+        let literal = if meta.input.peek(Token![=]) { value(meta, "1")? } else { syn::parse_quote!(1) };
+        let text = match &literal {
             Lit::Str(text) => text.value(),
             Lit::Int(int) => int.base10_digits().to_owned(),
             Lit::Float(float) => float.base10_digits().to_owned(),
             Lit::Bool(flag) => u8::from(flag.value).to_string(),
             other => return Err(Error::new_spanned(other, "a define is a number, a bool or a string of GLSL")),
         };
-        self.defines.push((name, value));
+        // Read alone, so that a fault in it is not laid on the shader's path.
+        let defines = [(name, text)];
+        uniform_glsl::declarations(&Program { stages: &[], files: &Files::default(), defines: &defines })
+            .map_err(|error| meta.error(error))?;
+        self.defines.extend(defines);
         Ok(())
     }
 
     fn uniform_key(&mut self, key: &str, meta: &ParseNestedMeta) -> Result<()> {
         match key {
-            "prefix" => self.prefix = identifier(meta)?.value(),
+            "prefix" => self.prefix = identifier(meta, r#""u_""#, "use letters, digits and underscores")?.value(),
             "rename_all" => {
-                let case: LitStr = meta.value()?.parse()?;
+                let case: LitStr = value(meta, r#""camelCase""#)?;
                 self.rename = Some(match case.value().as_str() {
                     "camelCase" => str::to_lower_camel_case,
                     "PascalCase" => str::to_upper_camel_case,
@@ -90,7 +95,7 @@ impl StructAttributes {
                     }
                 });
             }
-            "external" => meta.parse_nested_meta(|name| {
+            "external" => list(meta, "external(a, b)", |name| {
                 self.external.push(name.path.require_ident()?.unraw());
                 Ok(())
             })?,
@@ -123,16 +128,19 @@ impl FieldAttributes {
             false => Err(Error::new_spanned(&meta.path, format!("`{key}` takes no value"))),
         };
         match key {
-            "name" => self.name = Some(identifier(meta)?),
+            "name" => {
+                let advice = "a member such as `light.color` is a field of a nested struct";
+                self.name = Some(identifier(meta, r#""uColor""#, advice)?);
+            }
             "optional" => self.optional = flag()?,
             "skip" => self.skip = flag()?,
             "flatten" => self.flatten = flag()?,
             "color" => self.color = flag()?,
-            "range" => match meta.value()?.parse()? {
+            "range" => match ungrouped(value(meta, "0.0..=1.0")?) {
                 Expr::Range(range) => self.range = Some(range),
                 other => return Err(Error::new_spanned(other, "expected a range, such as `0.0..=1.0`")),
             },
-            "check" => match meta.value()?.parse()? {
+            "check" => match ungrouped(value(meta, "function")?) {
                 Expr::Path(path) => self.check = Some(path),
                 other => return Err(Error::new_spanned(other, "expected the path of a function, without quotes")),
             },
@@ -158,6 +166,11 @@ fn each_key(
 ) {
     let mut seen = Vec::new();
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident(name)) {
+        if attribute.meta.require_list().is_ok_and(|list| list.parse_args::<LitStr>().is_ok()) {
+            let example = if name == "shader" { "fragment" } else { "name" };
+            errors.at(&attribute.meta, format!("the string needs a key, as in `{example} = \"..\"`"));
+            continue;
+        }
         errors.note(attribute.parse_nested_meta(|meta| {
             let key = meta.path.require_ident()?.to_string();
             if seen.contains(&key) {
@@ -170,14 +183,32 @@ fn each_key(
     }
 }
 
-fn identifier(meta: &ParseNestedMeta) -> Result<LitStr> {
-    let text: LitStr = meta.value()?.parse()?;
-    if is_identifier(&text.value()) {
-        Ok(text)
-    } else {
-        Err(Error::new_spanned(
-            text,
-            "expected a GLSL identifier; a member such as `light.color` is a field of a nested struct",
-        ))
+/// What follows `key =`. The error shows the key with `example`, which syn's own would not.
+fn value<T: Parse>(meta: &ParseNestedMeta, example: &str) -> Result<T> {
+    let expected = || format!("expected `{} = {example}`", meta.path.to_token_stream());
+    let input = meta.value().map_err(|_| Error::new_spanned(&meta.path, expected()))?;
+    input.parse().map_err(|error| Error::new(error.span(), expected()))
+}
+
+fn list(meta: &ParseNestedMeta, example: &str, read: impl FnMut(ParseNestedMeta) -> Result<()>) -> Result<()> {
+    if !meta.input.peek(Paren) {
+        return Err(meta.error(format!("expected a list, such as `{example}`")));
+    }
+    meta.parse_nested_meta(read)
+}
+
+fn identifier(meta: &ParseNestedMeta, example: &str, advice: &str) -> Result<LitStr> {
+    let text: LitStr = value(meta, example)?;
+    if !is_identifier(&text.value()) {
+        return Err(Error::new_spanned(text, format!("expected a GLSL identifier; {advice}")));
+    }
+    Ok(text)
+}
+
+/// `macro_rules` passes an expression on inside invisible brackets.
+fn ungrouped(expression: Expr) -> Expr {
+    match expression {
+        Expr::Group(group) => ungrouped(*group.expr),
+        other => other,
     }
 }

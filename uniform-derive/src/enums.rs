@@ -1,7 +1,7 @@
 //! An enum without fields, as an `int`, or with `#[repr(u32)]` as a `uint`.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::{DataEnum, DeriveInput, Fields, Ident};
 
 use crate::Errors;
@@ -22,14 +22,16 @@ pub fn expand(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
     let int = if unsigned { quote!(::core::primitive::u32) } else { quote!(::core::primitive::i32) };
 
     let ident = &input.ident;
+    let assertions = variants.iter().map(|variant| {
+        let (sent, whole) = (quote!(#ident::#variant as #int), quote!(#ident::#variant));
+        let fits = quote!(#sent as ::core::primitive::i128 == #whole as ::core::primitive::i128);
+        quote_spanned!(variant.span()=> __private::assert_discriminant(#fits);)
+    });
     let (impl_generics, type_generics, where_clause) = input.generics.split_for_impl();
     quote! {
         const _: () = {
             use ::uniformly::__private;
-            #(::core::assert!(
-                #ident::#variants as #int as ::core::primitive::i128 == #ident::#variants as ::core::primitive::i128,
-                "a discriminant does not fit 32 bits",
-            );)*
+            #(#assertions)*
 
             #[automatically_derived]
             #[allow(unreachable_patterns, unreachable_code)]

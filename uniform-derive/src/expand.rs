@@ -1,42 +1,53 @@
-//! Writes a struct's description, its visit, and the constants that check what tokens cannot show.
+//! Writes a struct's description and its visit.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{ExprRange, Generics, Ident, RangeLimits, ext::IdentExt, parse_quote, spanned::Spanned};
+use syn::{Expr, ExprRange, Ident, Lit, RangeLimits, ext::IdentExt, spanned::Spanned};
 
 use crate::{
+    assertions,
+    generics::{concrete_type, with_uniform_bounds},
     glsl::Glsl,
     model::{Field, Struct},
+    tokens::{at, leaves},
 };
 
 pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
     let ident = &item.input.ident;
-    let generics = bounded_generics(item);
+    let generics = with_uniform_bounds(item);
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let header =
         |name| quote!(#[automatically_derived] impl #impl_generics #name for #ident #type_generics #where_clause);
     let [uniforms, uniform, has_source] =
         [quote!(Uniforms), quote!(Uniform), quote!(HasSource)].map(|name| header(quote!(__private::#name)));
 
-    let fields: Vec<_> = item.fields.iter().filter(|field| field.understood).collect();
-    let name = ident.unraw().to_string();
-    let external = item.attributes.external.iter().map(Ident::to_string);
-    let descriptions = fields.iter().map(|field| describe(field));
+    // A refused attribute may have meant `skip`, so after one nothing is asked of the fields' types.
+    let fields = if item.errors.is_empty() { &item.fields[..] } else { &[] };
+    let schema = schema(item);
     let visits = fields.iter().enumerate().map(|(index, field)| visit(index, field));
     let assignments = fields
         .iter()
-        .map(|Field { ident, ty, .. }| quote!(<#ty as __private::Uniform>::assign(&mut self.#ident, __words)));
+        .map(|Field { ident, ty, .. }| quote!(<#ty as __private::FieldType>::assign(&mut self.#ident, __words)));
 
-    // A free constant is evaluated by `cargo check`. A generic struct has none, and is checked where it is used.
-    let is_generic = !generics.params.is_empty();
-    let checks = checks(&fields, item, glsl, if is_generic { quote!(Self) } else { quote!(#ident) });
-    let (free_checks, generic_checks) = match is_generic {
-        true => (quote!(), quote!(#(const { #checks };)*)),
-        false => (quote!(#(const _: () = #checks;)*), quote!()),
-    };
+    // `cargo check` evaluates free constants. A generic struct can have none, so its assertions wait inside `TYPE`,
+    // which a build evaluates once for each type that is visited.
+    let (mut free_assertions, mut generic_assertions, mut evaluate_type) = (None, None, None);
+    if let Some(this) = concrete_type(item.input) {
+        let assertions = assertions::expand(item, glsl, &quote!(__SCHEMA));
+        free_assertions = (!assertions.is_empty()).then(|| {
+            quote! {
+                const __SCHEMA: &__private::Schema = <#this as __private::Uniforms>::SCHEMA;
+                #(const _: () = #assertions;)*
+            }
+        });
+    } else {
+        let assertions = assertions::expand(item, glsl, &quote!(<Self as __private::Uniforms>::SCHEMA));
+        generic_assertions = Some(quote!(#(const { #assertions };)*));
+        evaluate_type = Some(quote!(let _ = <Self as __private::Uniform>::TYPE;));
+    }
     let table = glsl
         .and_then(|glsl| glsl.table.as_ref())
-        .map(|table| quote!(#[allow(dead_code)] const __TABLE: &__private::Table<'static> = &#table;));
+        .map(|table| quote!(const __TABLE: &__private::Table<'static> = &#table;));
     let source = glsl.map(
         |Glsl { embedded, .. }| quote!(#has_source { const EMBEDDED: &'static __private::Embedded = &#embedded; }),
     );
@@ -45,17 +56,19 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
         const _: () = {
             use ::uniformly::__private;
             #uniforms {
-                const SCHEMA: &'static __private::Schema =
-                    &__private::Schema { name: #name, fields: &[#(#descriptions),*], external: &[#(#external),*] };
+                const SCHEMA: &'static __private::Schema = #schema;
 
                 #[inline(always)]
                 fn visit_fields(&self, __visitor: &mut impl __private::FieldVisitor) {
-                    #generic_checks
+                    #evaluate_type
                     #(#visits)*
                 }
             }
             #uniform {
-                const TYPE: __private::Type = __private::Type::Struct(<Self as __private::Uniforms>::SCHEMA);
+                const TYPE: __private::Type = {
+                    #generic_assertions
+                    __private::Type::Struct(<Self as __private::Uniforms>::SCHEMA)
+                };
 
                 #[inline]
                 fn visit(&self, __visitor: &mut impl __private::Visitor) {
@@ -68,33 +81,27 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
             }
             #source
             #table
-            #free_checks
+            #free_assertions
         };
     }
 }
 
-/// The struct's generics, with each field whose type depends on a type parameter required to be a uniform.
-fn bounded_generics(item: &Struct) -> Generics {
-    fn mentions(tokens: TokenStream, generics: &Generics) -> bool {
-        tokens.into_iter().any(|token| match token {
-            TokenTree::Ident(ident) => generics.type_params().any(|parameter| parameter.ident == ident),
-            TokenTree::Group(group) => mentions(group.stream(), generics),
-            _ => false,
-        })
+fn schema(item: &Struct) -> TokenStream {
+    if !item.errors.is_empty() {
+        // The compiler silently skips each constant that reads a broken one, such as the assertions of an outer struct.
+        let errors = item.errors.0.iter().map(syn::Error::to_compile_error);
+        return quote!({ #(#errors)* });
     }
-    let mut generics = item.input.generics.clone();
-    for Field { ty, .. } in
-        item.fields.iter().filter(|field| mentions(field.ty.to_token_stream(), &item.input.generics))
-    {
-        generics.make_where_clause().predicates.push(parse_quote!(#ty: __private::Uniform));
-    }
-    generics
+    let name = item.input.ident.unraw().to_string();
+    let external = item.attributes.external.iter().map(Ident::to_string);
+    let fields = item.fields.iter().map(describe);
+    quote!(&__private::Schema { name: #name, fields: &[#(#fields),*], external: &[#(#external),*] })
 }
 
 fn describe(Field { ident, ty, name, attributes, .. }: &Field) -> TokenStream {
     let span = ident.span().unwrap();
     let (ident, place) = (ident.unraw().to_string(), format!("{}:{}", span.file(), span.line()));
-    let plain = quote!(__private::Field::new(#ident, #name, #place, <#ty as __private::Uniform>::TYPE));
+    let plain = quote!(__private::Field::new(#ident, #name, #place, <#ty as __private::FieldType>::TYPE));
     let settings: TokenStream = [
         attributes.optional.as_ref().map(|_| quote!(optional: true,)),
         attributes.flatten.as_ref().map(|_| quote!(flatten: true,)),
@@ -111,47 +118,35 @@ fn describe(Field { ident, ty, name, attributes, .. }: &Field) -> TokenStream {
 fn range(ExprRange { start, end, limits, .. }: &ExprRange) -> TokenStream {
     let inclusive = end.is_none() || matches!(limits, RangeLimits::Closed(_));
     let [start, end] = [(start, quote!(NEG_INFINITY)), (end, quote!(INFINITY))].map(|(bound, open)| match bound {
-        Some(bound) => quote_spanned!(at(bound.span())=> (#bound) as ::core::primitive::f64),
+        Some(bound) => widened(bound),
         None => quote!(::core::primitive::f64::#open),
     });
     quote!(range: __private::Option::Some(__private::Range { start: #start, end: #end, inclusive: #inclusive }),)
 }
 
+fn widened(bound: &Expr) -> TokenStream {
+    let is_untyped = |token| match token {
+        TokenTree::Literal(literal) => matches!(Lit::new(literal), Lit::Int(int) if int.suffix().is_empty()),
+        other => matches!(other, TokenTree::Punct(_)),
+    };
+    let span = at(bound.span());
+    // Left to itself, the compiler takes `4_000_000_000` or `1 << 31` for an `i32`.
+    if leaves(bound.to_token_stream()).into_iter().all(is_untyped) {
+        quote_spanned!(span=> __private::whole(#bound))
+    } else {
+        quote_spanned!(span=> (#bound) as ::core::primitive::f64)
+    }
+}
+
 fn visit(index: usize, Field { ident, ty, attributes, .. }: &Field) -> TokenStream {
     let check = attributes.check.as_ref().map(|check| {
         let shown = check.to_token_stream().to_string().replace(' ', "");
-        let verdict = quote_spanned!(at(check.span())=> __private::Verdict::verdict(#check(&self.#ident), #shown));
-        quote!(__visitor.check(#index, || #verdict);)
+        // Without the pointer, a wrong signature draws advice to edit a call that the user cannot see.
+        let verdict = quote_spanned!(at(check.span())=> {
+            let __check: __private::Check<'_, _, _> = #check;
+            __private::Verdict::verdict(__check(__field), #shown)
+        });
+        quote!(let __field = &self.#ident; __visitor.check(#index, || #verdict);)
     });
-    quote!(<#ty as __private::Uniform>::visit_as_field(&self.#ident, #index, __visitor); #check)
-}
-
-/// Constant expressions that fail at the token at fault.
-fn checks(fields: &[&Field], item: &Struct, glsl: Option<&Glsl>, this: TokenStream) -> Vec<TokenStream> {
-    let schema = quote!(<#this as __private::Uniforms>::SCHEMA);
-    let mut checks = Vec::new();
-    for (index, Field { ident, attributes, .. }) in fields.iter().enumerate() {
-        let field = quote!(&#schema.fields[#index]);
-        let typed_attribute = (attributes.range.as_ref().map(Spanned::span)).or(attributes
-            .color
-            .as_ref()
-            .or(attributes.flatten.as_ref())
-            .map(Spanned::span));
-        let suits = typed_attribute.map(|span| quote_spanned!(span=> __private::assert_attributes(#field);));
-        let declared = glsl.filter(|glsl| glsl.unchecked[index]);
-        let declared = declared.map(|_| quote_spanned!(ident.span()=> __private::assert_declared(#field, __TABLE);));
-        if suits.is_some() || declared.is_some() {
-            checks.push(quote!({ #suits #declared }));
-        }
-    }
-    if glsl.is_some_and(|glsl| glsl.coverage_unchecked) {
-        let span = item.attributes.stages.last().map_or(Span::call_site(), |(_, path)| path.span());
-        checks.push(quote_spanned!(span=> __private::assert_fed(#schema.fields, #schema.external, __TABLE)));
-    }
-    checks
-}
-
-/// Points at the user's token, but as macro output, so that lints leave it alone.
-fn at(span: Span) -> Span {
-    Span::call_site().located_at(span)
+    quote!(<#ty as __private::FieldType>::visit(&self.#ident, #index, __visitor); #check)
 }

@@ -1,18 +1,21 @@
 //! `#[derive(Uniforms)]`. Use it through the `uniformly` crate, which documents it.
 //!
-//! One stage a file: `model` reads the item through `attributes`, `glsl` checks its names, and `expand` writes the
-//! code. A stage that finds a mistake notes it and goes on, so the impls always exist and one mistake is one message.
+//! One stage a file: `model` reads the item through `attributes`, `glsl` checks its names, and `expand`,
+//! `assertions` and `setters` write the code. A stage that finds a mistake notes it and goes on, so the impls always
+//! exist and one mistake is one message.
 
 #![forbid(unsafe_code)]
 
+mod assertions;
 mod attributes;
 mod enums;
 mod expand;
+mod generics;
 mod glsl;
 mod model;
 mod setters;
+mod tokens;
 
-use proc_macro2::TokenStream;
 use syn::{Data, DeriveInput, parse_macro_input};
 
 /// Makes a struct's fields shader uniforms, or an enum without fields an `int`.
@@ -23,27 +26,27 @@ pub fn derive_uniforms(input: proc_macro::TokenStream) -> proc_macro::TokenStrea
     let mut output = match &input.data {
         Data::Enum(data) => enums::expand(&input, data, &mut errors),
         _ => {
-            let item = model::Struct::read(&input, &mut errors);
+            let item = model::Struct::read(&input);
             let glsl = glsl::Glsl::check(&item, &mut errors);
             let mut output = expand::expand(&item, glsl.as_ref());
             output.extend(setters::expand(&item));
             output
         }
     };
-    output.extend(errors.0);
+    output.extend(errors.0.iter().map(syn::Error::to_compile_error));
     output.into()
 }
 
 #[derive(Default)]
-struct Errors(TokenStream);
+struct Errors(Vec<syn::Error>);
 
 impl Errors {
     fn at(&mut self, tokens: impl quote::ToTokens, message: impl std::fmt::Display) {
-        self.note::<()>(Err(syn::Error::new_spanned(tokens, message)));
+        self.0.push(syn::Error::new_spanned(tokens, message));
     }
 
-    fn note<T>(&mut self, result: syn::Result<T>) -> Option<T> {
-        result.map_err(|error| self.0.extend(error.into_compile_error())).ok()
+    fn note(&mut self, result: syn::Result<()>) {
+        self.0.extend(result.err());
     }
 
     fn is_empty(&self) -> bool {

@@ -16,6 +16,8 @@ pub struct Struct<'a> {
     pub attributes: StructAttributes,
     /// Without the skipped ones.
     pub fields: Vec<Field<'a>>,
+    /// With any of these, what the user meant is in doubt, and nothing more is checked.
+    pub errors: Errors,
 }
 
 pub struct Field<'a> {
@@ -25,46 +27,43 @@ pub struct Field<'a> {
     /// In GLSL.
     pub name: String,
     pub attributes: FieldAttributes,
-    /// False if an attribute was refused. It may have meant `skip`, so nothing more is asked of the field's type.
-    pub understood: bool,
 }
 
 impl<'a> Struct<'a> {
-    pub fn read(input: &'a DeriveInput, errors: &mut Errors) -> Self {
-        let attributes = StructAttributes::parse(&input.attrs, errors);
-        let mut this = Self { input, attributes, fields: Vec::new() };
+    pub fn read(input: &'a DeriveInput) -> Self {
+        let mut errors = Errors::default();
+        let attributes = StructAttributes::parse(&input.attrs, &mut errors);
+        let mut fields = Vec::new();
         match &input.data {
-            Data::Struct(DataStruct { fields: Fields::Named(fields), .. }) => {
-                this.fields = fields.named.iter().filter_map(|field| this.field(field, errors)).collect();
+            Data::Struct(DataStruct { fields: Fields::Named(named), .. }) => {
+                fields.extend(named.named.iter().filter_map(|field| Field::read(field, &attributes, &mut errors)));
             }
             Data::Struct(DataStruct { fields: Fields::Unit, .. }) => {}
             _ => errors.at(&input.ident, "`Uniforms` needs a struct with named fields, or an enum without fields"),
         }
         let mut names = HashMap::new();
-        for field in this.fields.iter().filter(|field| field.attributes.flatten.is_none()) {
+        for field in fields.iter().filter(|field| field.attributes.flatten.is_none()) {
             if let Some(first) = names.insert(&field.name, field.ident) {
-                errors.at(field.name_token(), format!("`{first}` already feeds the uniform `{}`", field.name));
+                let message = format!("the field `{first}` already feeds the uniform `{}`; rename one", field.name);
+                errors.at(field.name_token(), message);
             }
         }
-        this
-    }
-
-    fn field(&self, field: &'a syn::Field, errors: &mut Errors) -> Option<Field<'a>> {
-        let mut own_errors = Errors::default();
-        let attributes = FieldAttributes::parse(&field.attrs, &mut own_errors);
-        let understood = own_errors.is_empty();
-        errors.0.extend(own_errors.0);
-        let ident = field.ident.as_ref().filter(|_| attributes.skip.is_none())?;
-        let name = attributes.name.as_ref().map(syn::LitStr::value).unwrap_or_else(|| {
-            let StructAttributes { prefix, rename, .. } = &self.attributes;
-            let plain = ident.unraw().to_string();
-            format!("{prefix}{}", rename.map_or(plain.clone(), |rename| rename(&plain)))
-        });
-        Some(Field { ident, visibility: &field.vis, ty: &field.ty, name, attributes, understood })
+        Self { input, attributes, fields, errors }
     }
 }
 
-impl Field<'_> {
+impl<'a> Field<'a> {
+    fn read(field: &'a syn::Field, owner: &StructAttributes, errors: &mut Errors) -> Option<Self> {
+        let attributes = FieldAttributes::parse(&field.attrs, errors);
+        let ident = field.ident.as_ref().filter(|_| attributes.skip.is_none())?;
+        let name = attributes.name.as_ref().map(syn::LitStr::value).unwrap_or_else(|| {
+            let StructAttributes { prefix, rename, .. } = owner;
+            let plain = ident.unraw().to_string();
+            format!("{prefix}{}", rename.map_or(plain.clone(), |rename| rename(&plain)))
+        });
+        Some(Self { ident, visibility: &field.vis, ty: &field.ty, name, attributes })
+    }
+
     /// The token that its GLSL name comes from.
     pub fn name_token(&self) -> TokenStream {
         self.attributes.name.as_ref().map_or_else(|| self.ident.to_token_stream(), ToTokens::to_token_stream)

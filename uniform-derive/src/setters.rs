@@ -5,27 +5,34 @@
 use heck::ToUpperCamelCase;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{Visibility, ext::IdentExt, parse_quote};
+use syn::{DeriveInput, Visibility, ext::IdentExt, parse_quote};
 
-use crate::model::{Field, Struct};
+use crate::{
+    generics::{with_outlives_bounds, without_self},
+    model::{Field, Struct},
+    tokens::at,
+};
 
 pub fn expand(item: &Struct) -> TokenStream {
     let mut groups: Vec<(&Visibility, Vec<TokenStream>)> = Vec::new();
-    for (index, field) in item.fields.iter().filter(|field| field.understood).enumerate() {
+    for (index, field) in item.fields.iter().enumerate() {
         let visibility = std::cmp::min_by_key(field.visibility, &item.input.vis, |visibility| reach(visibility).0);
         match groups.iter_mut().find(|(known, _)| reach(known) == reach(visibility)) {
-            Some((_, setters)) => setters.push(setter(index, field)),
-            None => groups.push((visibility, vec![setter(index, field)])),
+            Some((_, setters)) => setters.push(setter(index, field, item.input)),
+            None => groups.push((visibility, vec![setter(index, field, item.input)])),
         }
     }
     groups.sort_by_key(|(visibility, _)| std::cmp::Reverse(reach(visibility).0));
 
     let ident = &item.input.ident;
-    let (trait_generics, type_generics, where_clause) = item.input.generics.split_for_impl();
+    let generics = with_outlives_bounds(item.input);
+    let (trait_generics, type_generics, where_clause) = generics.split_for_impl();
     let holder = quote!(::uniformly::__private::Holder<Values = #ident #type_generics>);
-    let mut with_holder = item.input.generics.clone();
+    let mut with_holder = generics.clone();
     with_holder.params.push(parse_quote!(__Holder: #holder));
-    let impl_generics = with_holder.split_for_impl().0;
+    let [trait_generics, impl_generics] =
+        [trait_generics, with_holder.split_for_impl().0].map(|generics| without_self(generics, item.input));
+    let where_clause = without_self(where_clause, item.input);
     let doc = format!("The setters of `{ident}`, for a `Shader`, `Pass`, `Block` or `Remote` that holds one.");
 
     let traits = groups.iter().enumerate().map(|(rank, (visibility, setters))| {
@@ -42,8 +49,9 @@ pub fn expand(item: &Struct) -> TokenStream {
     traits.collect()
 }
 
-fn setter(index: usize, Field { ident, ty, .. }: &Field) -> TokenStream {
-    let name = format_ident!("set_{}", ident.unraw(), span = proc_macro2::Span::call_site().located_at(ident.span()));
+fn setter(index: usize, Field { ident, ty, .. }: &Field, input: &DeriveInput) -> TokenStream {
+    let ty = without_self(ty, input);
+    let name = format_ident!("set_{}", ident.unraw(), span = at(ident.span()));
     let doc = format!("Stores `{}`, and queues it for the next draw.", ident.unraw());
     quote! {
         #[doc = #doc]

@@ -5,45 +5,82 @@
 
 use uniform_glsl::{Kind, Length, Packing, Report, Table, Variable, equal};
 
-use super::{Field, Layout, Scalar, Type};
+use super::{Field, Layout, Numeric, Scalar, Schema, Type};
 
-/// Stops the build if an attribute of `field` does not suit its type.
+/// Stops the build unless the `range` of the field at `index` can hold a value of it.
 #[track_caller]
-pub const fn assert_attributes(field: &Field) {
-    let (scalar, is_vec3_or_vec4) = match field.ty.innermost() {
-        Type::Numeric(numeric) => (Some(numeric.scalar), numeric.columns == 1 && numeric.rows >= 3),
-        _ => (None, false),
-    };
-    let fault = match field.range {
-        Some(_) if matches!(scalar, None | Some(Scalar::Bool)) => "`range` needs a field of numbers",
-        Some(range) if !(range.start < range.end || range.inclusive && range.start == range.end) => {
-            "this range is empty"
-        }
-        _ if field.color && !(is_vec3_or_vec4 && matches!(scalar, Some(Scalar::Float))) => {
-            "`color` needs a vec3 or a vec4"
-        }
-        _ if field.flatten && !matches!(field.ty, Type::Struct(_)) => {
-            "`flatten` needs a struct that derives `Uniforms`"
-        }
-        _ => return,
-    };
-    panic!("{}", fault)
+pub const fn assert_range(schema: &Schema, index: usize) {
+    let Field { ty, range: Some(range), .. } = &schema.fields[index] else { return };
+    let is_number = matches!(ty.innermost(), Type::Numeric(numeric) if !matches!(numeric.scalar, Scalar::Bool));
+    assert!(is_number, "`range` needs a field of numbers; for any other, use `check = function`");
+    let holds_a_value = range.start < range.end || range.inclusive && range.start == range.end;
+    assert!(holds_a_value, "this range is empty; put the lower bound first, and write `..=` to include the upper");
 }
 
-/// Stops the build unless `field` fits its declaration.
+/// Stops the build unless the field at `index` can be a colour.
 #[track_caller]
-pub const fn assert_declared(field: &Field, table: &Table) {
+pub const fn assert_color(schema: &Schema, index: usize) {
+    let ty = schema.fields[index].ty.innermost();
+    let suits = matches!(ty, Type::Numeric(Numeric { scalar: Scalar::Float, columns: 1, rows: 3 | 4 }));
+    assert!(suits, "`color` needs a `Vec3` or a `Vec4`");
+}
+
+/// Stops the build unless the field at `index` has fields of its own.
+#[track_caller]
+pub const fn assert_flatten(schema: &Schema, index: usize) {
+    assert!(matches!(schema.fields[index].ty, Type::Struct(_)), "`flatten` needs a struct that derives `Uniforms`");
+}
+
+/// Stops the build unless a variant keeps its value when it is sent.
+#[track_caller]
+pub const fn assert_discriminant(fits: bool) {
+    assert!(fits, "this variant's value does not fit an `int`, or with `#[repr(u32)]` a `uint`");
+}
+
+/// Stops the build unless the field at `index` fits a uniform of a built-in type.
+#[track_caller]
+pub const fn assert_type(schema: &Schema, index: usize, name: &str, ty: &str, lengths: &[Length], place: &str) {
+    let field = &schema.fields[index];
+    // Constants are interpreted, so the usual case takes the shortest way.
+    if let (Type::Numeric(numeric), []) = (&field.ty, lengths)
+        && equal(numeric.glsl(), ty)
+    {
+        return;
+    }
+    let variables = &[Variable { name, ty, lengths, members: (0, 0), kind: Kind::Loose, certain: true, place }];
+    assert_feeds(schema, index, &Table { origin: "", variables, uniforms: 1, complete: true }, 0);
+}
+
+/// Stops the build unless the field at `index` fits the variable that the derive found for it.
+#[track_caller]
+pub const fn assert_feeds(schema: &Schema, index: usize, table: &Table, variable: usize) {
     let mut check = Check::new(table, true);
-    check.field(field, None);
+    check.variable(&schema.fields[index], &table.variables[variable]);
+    check.report.assert_clean();
+}
+
+/// Stops the build unless each field of the flattened struct at `index` fits a declaration.
+#[track_caller]
+pub const fn assert_declared(schema: &Schema, index: usize, table: &Table) {
+    let mut check = Check::new(table, true);
+    check.field(&schema.fields[index], None);
     check.report.assert_clean();
 }
 
 /// Stops the build unless one field feeds each uniform. The derive does this itself where it can see every name.
 #[track_caller]
-pub const fn assert_fed(fields: &[Field], external: &[&str], table: &Table) {
-    let mut check = Check::new(table, true);
-    check.coverage(fields, external, None);
-    check.report.assert_clean();
+pub const fn assert_fed(schema: &Schema, table: &Table) {
+    let mut coverage = Check::new(table, true);
+    coverage.coverage(schema.fields, schema.external, None);
+    if coverage.report.as_str().is_empty() {
+        return;
+    }
+    // A misspelt name has its own error, and leaves its uniform unfed too.
+    let mut names = Check::new(table, true);
+    names.fields(schema.fields, None);
+    if names.undeclared == 0 {
+        coverage.report.assert_clean();
+    }
 }
 
 /// The faults of one field at the link, where a member that is not fed matters only if the driver kept it.
@@ -56,14 +93,23 @@ pub(crate) fn faults(field: &Field, table: &Table) -> Vec<String> {
 struct Check<'a> {
     table: &'a Table<'a>,
     report: Report,
-    every_member_is_fed: bool,
+    is_build: bool,
+    /// How many fields named nothing.
+    undeclared: usize,
+    /// The Rust struct whose fields are being compared, if it is not the outermost.
+    owner: Option<&'static str>,
     /// Inside a block, the index of the member that the next field must feed.
     next_in_block: Option<usize>,
 }
 
 impl<'a> Check<'a> {
-    const fn new(table: &'a Table<'a>, every_member_is_fed: bool) -> Self {
-        Self { table, report: Report::new(), every_member_is_fed, next_in_block: None }
+    const fn new(table: &'a Table<'a>, is_build: bool) -> Self {
+        Self { table, report: Report::new(), is_build, undeclared: 0, owner: None, next_in_block: None }
+    }
+
+    const fn fault(&mut self) -> &mut Report {
+        let report = self.report.fault();
+        if let Some(owner) = self.owner { report.say(&["in `", owner, "`, "]) } else { report }
     }
 
     const fn scope(&self, parent: Option<&Variable>) -> &'a [Variable<'a>] {
@@ -82,7 +128,10 @@ impl<'a> Check<'a> {
 
     const fn field(&mut self, field: &Field, parent: Option<&Variable>) {
         if let (true, Type::Struct(schema)) = (field.flatten, field.ty) {
-            return self.fields(schema.fields, parent);
+            let outer = self.owner.replace(schema.name);
+            self.fields(schema.fields, parent);
+            self.owner = outer;
+            return;
         }
         let scope = self.scope(parent);
         let expected = self.next_in_block;
@@ -90,7 +139,7 @@ impl<'a> Check<'a> {
             Some(index) if scope[index].certain => {
                 let variable = &scope[index];
                 if matches!(expected, Some(expected) if index < expected) {
-                    self.report.fault().say(&["`", field.ident, "` comes later in Rust than in its block ("]);
+                    self.fault().say(&["`", field.ident, "` comes later in Rust than in its block ("]);
                     self.report.say(&[variable.place, "); a block needs the same order in both"]);
                 }
                 self.variable(field, variable);
@@ -102,7 +151,10 @@ impl<'a> Check<'a> {
             // Leaving a member out of a block would move the ones after it, so there `optional` does not help.
             None if field.optional && expected.is_none() => {}
             None if parent.is_none() && !self.table.complete => {}
-            None => self.table.report_undeclared(parent, field.name, self.report.fault()),
+            None => {
+                self.undeclared += 1;
+                self.table.report_undeclared(parent, field.name, self.fault());
+            }
         }
     }
 
@@ -116,28 +168,30 @@ impl<'a> Check<'a> {
             (ty, _) => equal(ty.glsl(), variable.ty),
         };
         if !same_type || !same_lengths(&field.ty, variable.lengths) {
-            self.report.fault().say(&["`", field.ident, "` is "]);
+            self.fault().say(&["`", field.ident, "` is "]);
             describe_field(&field.ty, &mut self.report);
             self.report.say(&[" in Rust, but `", variable.name, "` is "]);
             describe_variable(variable, &mut self.report);
-            self.report.say(&[" in ", variable.place]);
+            self.report.say(&[" in ", variable.place, "; ", remedy(&field.ty, variable)]);
             return;
         }
-        let (fields, in_block) = match *field.ty.innermost() {
-            Type::Struct(schema) => (schema.fields, self.next_in_block.is_some()),
+        let (schema, in_block) = match *field.ty.innermost() {
+            Type::Struct(schema) => (schema, self.next_in_block.is_some()),
             Type::Block(schema, layout) => {
                 self.packing(variable, layout);
-                (schema.fields, true)
+                (schema, true)
             }
             _ => return,
         };
-        let outer = self.next_in_block;
-        self.next_in_block = if in_block { Some(0) } else { None };
-        self.fields(fields, Some(variable));
-        if in_block || self.every_member_is_fed {
-            self.coverage(fields, &[], Some(variable));
+        let (outer, undeclared) = ((self.next_in_block, self.owner), self.undeclared);
+        (self.next_in_block, self.owner) = (if in_block { Some(0) } else { None }, Some(schema.name));
+        self.fields(schema.fields, Some(variable));
+        // A build names a misspelt member once, not again as unfed.
+        let must_be_covered = if self.is_build { self.undeclared == undeclared } else { in_block };
+        if must_be_covered {
+            self.coverage(schema.fields, &[], Some(variable));
         }
-        self.next_in_block = outer;
+        (self.next_in_block, self.owner) = outer;
     }
 
     const fn packing(&mut self, block: &Variable, layout: Layout) {
@@ -149,7 +203,7 @@ impl<'a> Check<'a> {
             (_, Layout::Std140) => "must be declared `layout(std140)`",
             (_, Layout::Std430) => "must be declared `layout(std430)`",
         };
-        self.report.fault().say(&["the block `", block.ty, "` (", block.place, ") ", fault]);
+        self.fault().say(&["the block `", block.ty, "` (", block.place, ") ", fault]);
     }
 
     const fn coverage(&mut self, fields: &[Field], external: &[&str], parent: Option<&Variable>) {
@@ -158,10 +212,12 @@ impl<'a> Check<'a> {
             let variable = &scope[index];
             match feeders(fields, scope, index) {
                 0 if variable.needs_field() && !is_listed(external, scope, index) => {
-                    variable.report_unfed(self.report.fault())
+                    variable.report_unfed(self.fault())
                 }
                 0 | 1 => {}
-                _ => _ = self.report.fault().say(&["two fields feed `", variable.name, "` (", variable.place, ")"]),
+                _ => {
+                    _ = self.fault().say(&["two fields feed `", variable.name, "` (", variable.place, "); rename one"])
+                }
             }
             index += 1;
         }
@@ -202,6 +258,14 @@ const fn same_lengths(ty: &Type, lengths: &[Length]) -> bool {
         (Type::Array(element, _), [_, inner @ ..]) => same_lengths(element, inner),
         (Type::Array(..), []) | (_, [_, ..]) => false,
         (_, []) => true,
+    }
+}
+
+const fn remedy(ty: &Type, variable: &Variable) -> &'static str {
+    match (ty.innermost(), variable.kind) {
+        (Type::Struct(_) | Type::Block(_, Layout::Std430), Kind::UniformBlock(_)) => "make the field a `Block<_>`",
+        (Type::Struct(_) | Type::Block(_, Layout::Std140), Kind::StorageBlock(_)) => "make the field a `Storage<_>`",
+        _ => "change one to match the other",
     }
 }
 

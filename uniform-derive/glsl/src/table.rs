@@ -100,9 +100,14 @@ impl<'a> Table<'a> {
                 self.top_level()
             }
         };
-        if let Some(nearest) = Variable::nearest(scope, name) {
-            report.say(&["; did you mean `", nearest.name, "` (", nearest.place, ")?"]);
+        if let Some((nearest, distance)) = Variable::nearest(scope, name) {
+            if distance <= name.len().div_ceil(2) {
+                report.say(&["; did you mean `", nearest.name, "` (", nearest.place, ")?"]);
+                return;
+            }
+            report.say(&["; the nearest name is `", nearest.name, "` (", nearest.place, ")"]);
         }
+        report.say(&["; declare it, or remove it", if parent.is_none() { ", or mark it `optional`" } else { "" }]);
     }
 }
 
@@ -117,7 +122,8 @@ impl<'a> Variable<'a> {
             if equal(variable.name, name) {
                 return Some(index);
             }
-            if variable.is_block() && (equal(variable.ty, name) || by_block_name.is_none() && alike(variable.ty, name)) {
+            if variable.is_block() && (equal(variable.ty, name) || by_block_name.is_none() && alike(variable.ty, name))
+            {
                 by_block_name = Some(index);
             }
             index += 1;
@@ -143,12 +149,12 @@ impl<'a> Variable<'a> {
         }
     }
 
-    const fn nearest<'s>(scope: &'s [Self], name: &str) -> Option<&'s Self> {
+    const fn nearest<'s>(scope: &'s [Self], name: &str) -> Option<(&'s Self, usize)> {
         let (mut index, mut best, mut least) = (0, None, usize::MAX);
         while index < scope.len() {
             let distance = edit_distance(scope[index].name.as_bytes(), name.as_bytes());
             if distance < least {
-                (best, least) = (Some(&scope[index]), distance);
+                (best, least) = (Some((&scope[index], distance)), distance);
             }
             index += 1;
         }
@@ -158,14 +164,16 @@ impl<'a> Variable<'a> {
 
 /// `a == b`, which constants cannot write yet.
 pub const fn equal(a: &str, b: &str) -> bool {
-    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
-    while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b) {
-        if *x != *y {
-            return false;
-        }
-        (a, b) = (a_rest, b_rest);
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let mut left = a.len();
+    if left != b.len() {
+        return false;
     }
-    matches!((a, b), ([], []))
+    // From the end, since the names of one shader often share a prefix, and each step of a constant is slow.
+    while left > 0 && a[left - 1] == b[left - 1] {
+        left -= 1;
+    }
+    left == 0
 }
 
 const fn alike(a: &str, b: &str) -> bool {
