@@ -1,0 +1,2 @@
+uniform sampler2D source;
+uniform float radius;

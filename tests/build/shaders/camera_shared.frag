@@ -1,0 +1,1 @@
+uniform Camera { mat4 view; float zoom; } camera;

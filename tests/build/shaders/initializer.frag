@@ -1,0 +1,2 @@
+uniform float level;
+uniform float gain = 2.0;

@@ -1,0 +1,2 @@
+// Included.
+uniform float level;

@@ -1,0 +1,2 @@
+uniform int type;
+uniform float u_maxLevel;

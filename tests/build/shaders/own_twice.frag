@@ -1,0 +1,2 @@
+#include <uniforms>
+uniform float level;

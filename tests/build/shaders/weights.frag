@@ -1,0 +1,2 @@
+#define TAPS 2
+uniform float weights[TAPS * 2 + 1];
