@@ -3,9 +3,9 @@
 use std::{io::Cursor, path::Path};
 
 use glam::{UVec2, Vec4, uvec2};
-use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageFormat, ImageReader, Rgba};
 
-use super::{Gpu, Target, Texture, texture::check_size};
+use super::{Gpu, Target, Texture, preview::preview, texture::check_size};
 use crate::{
     Error, Result,
     uniform::{Dimension, Format},
@@ -14,7 +14,7 @@ use crate::{
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 impl Texture {
-    /// Reads a PNG or a JPEG, turned upright, with the file's own values and straight alpha.
+    /// Reads a PNG, a JPEG or an EXR, turned upright, with the file's own values and straight alpha.
     ///
     /// An 8-bit file gives `Rgba8`, and a deeper one `Rgba32F`. Other formats work once you turn on their features of
     /// the `image` crate.
@@ -31,15 +31,28 @@ impl Texture {
     pub fn save(&self, gpu: &mut Gpu, path: impl AsRef<Path>) -> Result<()> {
         save(&self.read(gpu)?, self.size(), self.format(), path.as_ref())
     }
+
+    /// Writes a picture that shows the texture. See [`Target::save_preview`].
+    pub fn save_preview(&self, gpu: &mut Gpu, path: impl AsRef<Path>) -> Result<()> {
+        save(&preview(&self.read(gpu)?, self.format()), self.size(), Format::Rgb8, path.as_ref())
+    }
 }
 
 impl Target {
     /// Writes the first output to a file of the kind that the name ends in.
     ///
-    /// Values are stored as they are, clamped to 0 to 1: in 8 bits for a format of bytes, and else in 16 where the
-    /// file allows. One channel is saved as grey.
+    /// An EXR gets exactly the floats that [`read`](Self::read) returns. In other files they are clamped to 0 to 1: in
+    /// 8 bits for a format of bytes, and else in 16 where the file allows. One channel is saved as grey.
     pub fn save(&self, gpu: &mut Gpu, path: impl AsRef<Path>) -> Result<()> {
         save(&self.read(gpu)?, self.size(), self.format(), path.as_ref())
+    }
+
+    /// Writes an opaque 8-bit picture that shows the first output, whatever its format and range.
+    ///
+    /// Bytes are kept. Light is exposed, tone-mapped and encoded; signed values lie around mid grey; other floats are
+    /// scaled to fit; depths and integers go by rank. NaN is magenta, and infinity cyan.
+    pub fn save_preview(&self, gpu: &mut Gpu, path: impl AsRef<Path>) -> Result<()> {
+        save(&preview(&self.read(gpu)?, self.format()), self.size(), Format::Rgb8, path.as_ref())
     }
 }
 
@@ -83,16 +96,24 @@ fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
 
 fn save(texels: &[Vec4], size: UVec2, format: Format, path: &Path) -> Result<()> {
     let write = || -> Result<(), Cause> {
-        let grey = format.is_depth() || matches!(format, Format::R8 | Format::R16F | Format::R32F);
-        let image = DynamicImage::ImageRgba16(ImageBuffer::from_fn(size.x, size.y, |x, y| {
+        if texels.is_empty() {
+            return Err(format!("a picture of {}x{} has nothing to save", size.x, size.y).into());
+        }
+        let kind = ImageFormat::from_path(path)?;
+        let at = |x, y| {
             let texel = texels[((size.y - 1 - y) * size.x + x) as usize];
-            let texel = if grey { Vec4::splat(texel.x).with_w(1.0) } else { texel };
-            image::Rgba(texel.to_array().map(|channel| (channel * 65535.0).round() as u16))
-        }));
-        let image = if format.is_normalized_bytes() { image.into_rgba8().into() } else { image };
+            if format.channels() == 1 { [texel.x, texel.x, texel.x, 1.0] } else { texel.to_array() }
+        };
+        let words = |x, y| Rgba(at(x, y).map(|channel| (channel * 65535.0).round() as u16));
+        let deep = || DynamicImage::ImageRgba16(ImageBuffer::from_fn(size.x, size.y, words));
+        let image = match kind {
+            ImageFormat::OpenExr => ImageBuffer::from_fn(size.x, size.y, |x, y| Rgba(at(x, y))).into(),
+            _ if format.is_normalized_bytes() => deep().into_rgba8().into(),
+            _ => deep(),
+        };
         // Encoded whole first, so that a failure leaves an existing file as it was.
         let mut encoded = Cursor::new(Vec::new());
-        image.write_to(&mut encoded, ImageFormat::from_path(path)?)?;
+        image.write_to(&mut encoded, kind)?;
         Ok(std::fs::write(path, encoded.into_inner())?)
     };
     write().map_err(|cause| Error::File { path: path.into(), cause })

@@ -13,6 +13,8 @@ mod files;
 pub(crate) mod gl;
 mod gpu;
 mod limits;
+#[cfg(feature = "image")]
+mod preview;
 mod programs;
 mod target;
 mod texture;

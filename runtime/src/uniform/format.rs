@@ -65,6 +65,17 @@ impl Format {
         }
     }
 
+    /// How many channels a texel has. Depth is one.
+    pub const fn channels(self) -> usize {
+        use Format::*;
+        match self {
+            R8 | R16F | R32F | R8Ui | R32Ui | R32I | Depth16 | Depth24 | Depth24Stencil8 | Depth32F => 1,
+            Rg8 | Rg16F | Rg32F => 2,
+            Rgb8 => 3,
+            Rgba8 | Srgba8 | Rgba16F | Rgba32F | Rgba8Ui | Rgba32Ui | Rgba32I => 4,
+        }
+    }
+
     /// Whether it holds depth.
     pub const fn is_depth(self) -> bool {
         matches!(self, Self::Depth16 | Self::Depth24 | Self::Depth24Stencil8 | Self::Depth32F)
