@@ -3,15 +3,21 @@
 //! Each is a [`Temporal`] over a [`Technique`]. Its passes see the [`Frame`] through a [`Reprojection`], keep their
 //! history in a [`PingPong`], and show it with [`Present`].
 
+mod denoise;
 mod filter;
 mod frame;
+mod frameless;
+mod motion_blur;
 mod ping_pong;
 mod present;
 mod reprojection;
 mod taa;
 
+pub use denoise::{Denoise, DenoisePasses, DenoiseSettings, DenoiseSettingsSetters};
 pub use filter::{Technique, Temporal};
 pub use frame::Frame;
+pub use frameless::{Frameless, FramelessSettings};
+pub use motion_blur::{MotionBlur, MotionBlurPasses, MotionBlurSettings, MotionBlurSettingsSetters};
 pub use ping_pong::{PingPong, Scratch};
 pub use present::Present;
 pub use reprojection::Reprojection;

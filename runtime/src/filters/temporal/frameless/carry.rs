@@ -1,0 +1,42 @@
+//! Moves the last picture to where this frame's camera sees it.
+
+use glam::{DMat4, Mat4};
+
+use super::passes::{PICTURE, points_of};
+use crate::{Frame, Gpu, Reprojection, Result, Sampler2D, Scratch, Shader, Target, Uniforms};
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/frameless/carry.frag")]
+struct Search {
+    #[uniform(flatten)]
+    frame: Reprojection,
+    forward_change: Mat4,
+    colors: Sampler2D,
+    points: Sampler2D,
+}
+
+#[derive(Debug, Default)]
+pub struct Carry {
+    search: Shader<Search>,
+    carried: Scratch,
+}
+
+impl Carry {
+    /// `past` as this frame's camera sees it, with holes where something has come into view.
+    pub fn apply<'a>(&'a mut self, gpu: &mut Gpu, frame: &Frame, past: &'a Target) -> Result<&'a Target> {
+        let backward_change = frame.history.camera_change();
+        if backward_change == Mat4::ZERO {
+            return Ok(past);
+        }
+        let forward = (DMat4::IDENTITY + backward_change.as_dmat4()).inverse();
+        *self.search = Search {
+            frame: Reprojection::new(frame, true),
+            forward_change: (forward - DMat4::IDENTITY).as_mat4(),
+            colors: past.sampler(),
+            points: points_of(past),
+        };
+        let carried = self.carried.get(gpu, past.size(), PICTURE)?;
+        self.search.draw(gpu, carried)?;
+        Ok(carried)
+    }
+}

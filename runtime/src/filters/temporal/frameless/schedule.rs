@@ -1,0 +1,53 @@
+//! Which quads are due.
+
+use super::FramelessSettings;
+use crate::{Format, Gpu, HistorySnapshot, PingPong, Result, Sampler2D, Shader, Texture, USampler2D, Uniforms};
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/frameless/schedule.frag")]
+struct Lottery {
+    #[uniform(flatten)]
+    settings: FramelessSettings,
+    #[uniform(range = 0.0..)]
+    elapsed: f32,
+    round_number: u32,
+    past: Option<USampler2D>,
+    points: Option<Sampler2D>,
+}
+
+#[derive(Debug, Default)]
+pub struct Schedule {
+    lottery: Shader<Lottery>,
+    waits: PingPong,
+    /// The frame that shaded everything. The lottery counts from it, so each fresh start is the same.
+    first_frame: u64,
+}
+
+impl Schedule {
+    /// This frame's waits. `points` are those of the carried picture; without them everything is due.
+    pub fn advance(
+        &mut self,
+        gpu: &mut Gpu,
+        settings: &FramelessSettings,
+        history: &HistorySnapshot,
+        elapsed: f32,
+        points: Option<Sampler2D>,
+    ) -> Result<USampler2D> {
+        let frame_id = history.frame_id().unwrap_or(0);
+        if points.is_none() {
+            self.first_frame = frame_id;
+        }
+        let round_number = frame_id.wrapping_sub(self.first_frame) as u32;
+        let waits =
+            self.waits.advance(gpu, history, (history.size() + 1) / 2, &[Format::R32Ui], |gpu, now, past| {
+                let past = past.map(|past| past.sampler().unsigned());
+                *self.lottery = Lottery { settings: *settings, elapsed, round_number, past, points };
+                self.lottery.draw(gpu, now)
+            })?;
+        Ok(waits.sampler().unsigned())
+    }
+
+    pub fn waits(&self) -> Option<&Texture> {
+        self.waits.latest().and_then(|waits| waits.output(0))
+    }
+}
