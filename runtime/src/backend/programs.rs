@@ -10,11 +10,11 @@ use std::{
 use slab::Slab;
 use uniform_glsl::{Assembled, Driver, Interface, Kind, Length, Table, Variable};
 
-use super::{ActiveUniform, Context, Linked, Log};
+use super::{ActiveUniform, Context, Limits, Linked, Log};
 use crate::{
     Error, Result, Source, Stage,
     source::translate,
-    uniform::{Object, Type, hash_of, unique_id},
+    uniform::{Object, Type, ValueHash, hash_of, unique_id},
 };
 
 /// Programs that no shader uses are kept up to this count, so that a shader made anew each frame links once.
@@ -47,8 +47,8 @@ pub(crate) struct Program {
 #[derive(Default)]
 pub(crate) struct Slot {
     /// Of the single value last sent.
-    pub hash: Option<u128>,
-    /// The array last sent. Each word is its own hash: comparing is cheaper than hashing, and finds the exact span.
+    pub hash: ValueHash,
+    /// The array last sent. Empty if none was.
     pub sent: Vec<u32>,
     /// What the GLSL starts with, which `None` goes back to. Empty for zero.
     pub initial: Box<[u32]>,
@@ -106,6 +106,12 @@ impl Context {
         let linked = self.backend.link(&stages, &storage);
         let linked = linked.map_err(|logs| self.explain(&assembled, &logs))?;
 
+        // NVIDIA's driver links more samplers than it says that it has, and then nothing is promised.
+        if let Err(error) = check_samplers(&assembled, &linked, self.backend.limits()) {
+            self.backend.free(Object::Program(linked.id));
+            return Err(error);
+        }
+
         let slots = assembled.interface.with_table(|table| {
             let slot = |(index, uniform)| {
                 let wanted = may_have_initializer(uniform, table);
@@ -142,6 +148,20 @@ impl Context {
         }
         Error::Glsl(lines.join("\n"))
     }
+}
+
+/// Counts, for each stage, the active samplers that no other stage declares.
+fn check_samplers(assembled: &Assembled, linked: &Linked, limits: &Limits) -> Result<()> {
+    let samplers = || linked.uniforms.iter().filter(|uniform| matches!(uniform.ty, Some(Type::Sampler(_))));
+    assembled.stages.iter().try_for_each(|stage| {
+        let others = || assembled.stages.iter().filter(|other| other.stage != stage.stage);
+        let shared = |sampler: &ActiveUniform| {
+            others().any(|other| other.interface.with_table(|table| sampler.declaration(table).is_some()))
+        };
+        let count = samplers().filter(|sampler| !shared(sampler)).map(|sampler| sampler.length.unwrap_or(1)).sum();
+        let what = stage.interface.with_table(|table| format!("the number of samplers in `{}`", table.origin));
+        Error::check_limit(what, count, limits.stages[stage.stage as usize].samplers)
+    })
 }
 
 /// The driver's name and the binding of each storage block, and of each element of an array of them.

@@ -219,21 +219,19 @@ impl Planner<'_> {
             } else if starts_nonzero || declared.is_some_and(|declared| declared.kind == Kind::Initialized) {
                 initialized.push(self.as_kept(index));
             } else {
-                never_set.push((uniform.name.as_str(), uniform.root(), declared));
+                never_set.push((uniform.name.as_str(), declared));
             }
         }
         for (block, _) in program.linked.blocks.iter().zip(&self.fed_blocks).filter(|(_, fed)| !**fed) {
             let name = block.name.split('[').next().unwrap_or_default();
             let declared = table.top_level().iter().find(|declared| declared.is_block() && declared.ty == name);
-            never_set.extend((!is_external(declared, name)).then_some((name, name, declared)));
+            never_set.extend((!is_external(declared, name)).then_some((name, declared)));
         }
-        for (name, root, declared) in never_set {
-            let (place, kind) = (
-                declared.map_or(table.origin, |declared| declared.place),
-                if name == root { Kind::Loose } else { Kind::Member },
-            );
-            let variable = Variable { name, ty: "", lengths: &[], members: (0, 0), kind, certain: true, place };
-            self.fault(|_, report| variable.report_unfed(report));
+        for (name, declared) in never_set {
+            let place = declared.map_or(table.origin, |declared| declared.place);
+            self.faults.push(format!(
+                "no field feeds `{name}` ({place}); add one, or list it as external if other code sets it"
+            ));
         }
         initialized.into()
     }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Error, Stats, Uniforms,
     backend::{Backend, BlockSlot, Context, Slot, piece_length},
-    uniform::{AnySampler, Owner, Sampled, SharedBytes, Uniform, Visitor, hash, update_copy},
+    uniform::{AnySampler, Owner, Sampled, SharedBytes, Uniform, Visitor, update_copy},
 };
 
 /// Copies one element of an array into its room.
@@ -42,13 +42,11 @@ pub(super) struct Sink<'a> {
 impl Sink<'_> {
     #[inline(always)]
     pub fn value(&mut self, uniform: usize, words: &[u32]) {
-        let (hash, sent) = (Some(hash(words)), &mut self.slots[uniform].hash);
-        if *sent == hash {
-            self.stats.skips += 1;
-        } else {
-            *sent = hash;
+        if self.slots[uniform].hash.update(words) {
             self.stats.count_upload(size_of_val(words));
             self.backend.upload(uniform, 0, words);
+        } else {
+            self.stats.skips += 1;
         }
     }
 
@@ -140,7 +138,7 @@ impl Sink<'_> {
 
     pub fn restore_initializer(&mut self, node: &Node) {
         let overwritten = match node {
-            &Node::Value(uniform, _) => self.slots[uniform].hash.is_some(),
+            &Node::Value(uniform, _) => self.slots[uniform].hash.was_uploaded(),
             Node::Array(array) => !self.slots[array.uniform].sent.is_empty(),
             _ => false,
         };

@@ -1,23 +1,37 @@
 //! The hash that decides whether a value is uploaded.
+//!
+//! A value's bits are its own hash, so no change can hide. Up to a `mat4`, comparing them is also cheaper than mixing
+//! them, and in an array it finds the exact span.
 
 use std::{hash::Hash, ops::Range};
 
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+use xxhash_rust::xxh3::Xxh3Default;
 
-/// Hashes a value's bits. Up to 16 bytes are their own hash, so those cannot collide at all.
-#[inline(always)]
-pub(crate) fn hash(words: &[u32]) -> u128 {
-    if words.len() <= 4 {
-        words.iter().rev().fold(0, |bits, &word| bits << 32 | u128::from(word))
-    } else {
-        xxh3_128(bytemuck::cast_slice(words))
+/// The hash of the scalar, vector or matrix that was last uploaded. "Never" is a state of its own.
+#[derive(Default)]
+pub(crate) struct ValueHash(Option<[u32; 16]>);
+
+impl ValueHash {
+    /// Takes in a value, and returns whether it differs from the last.
+    #[inline(always)]
+    pub fn update(&mut self, words: &[u32]) -> bool {
+        // Without a branch for each word, this is a few vector instructions.
+        let differences = |known: &[u32; 16]| known.iter().zip(words).fold(0, |bits, (old, new)| bits | old ^ new);
+        let changed = self.0.as_ref().is_none_or(|known| differences(known) != 0);
+        if changed {
+            self.0.get_or_insert_default()[..words.len()].copy_from_slice(words);
+        }
+        changed
+    }
+
+    pub fn was_uploaded(&self) -> bool {
+        self.0.is_some()
     }
 }
 
 /// Makes `copy` equal to `new`, and returns the span that changed: all of it, if the lengths differed.
 ///
-/// Arrays and blocks are compared this way, each word as its own hash. That is cheaper than hashing them, finds the
-/// exact span, and stops at once when everything changed.
+/// This is the hash of an array or a block. When everything changed, it stops at the first word from each end.
 pub(crate) fn update_copy<T: Copy + Eq>(copy: &mut Vec<T>, new: &[T]) -> Option<Range<usize>> {
     if copy.len() != new.len() {
         new.clone_into(copy);
@@ -42,18 +56,27 @@ pub(crate) fn hash_of(key: impl Hash) -> u128 {
 
 #[cfg(test)]
 mod tests {
-    use super::hash;
+    use super::{ValueHash, update_copy};
 
     #[test]
-    fn every_bit_of_every_width_changes_the_hash() {
+    fn every_bit_of_every_width_is_a_change() {
         for width in [1, 2, 3, 4, 6, 8, 9, 12, 16] {
-            let plain = vec![1.0f32.to_bits(); width];
-            let mut seen = std::collections::HashSet::from([hash(&plain)]);
+            let (mut hash, mut words) = (ValueHash::default(), vec![0; width]);
+            assert!(hash.update(&words), "the first value, though it is zero");
             for bit in 0..width * 32 {
-                let mut flipped = plain.clone();
-                flipped[bit / 32] ^= 1 << (bit % 32);
-                assert!(seen.insert(hash(&flipped)), "bit {bit} of {width} words");
+                words[bit / 32] ^= 1 << (bit % 32);
+                assert_eq!([hash.update(&words), hash.update(&words)], [true, false], "bit {bit} of {width} words");
             }
+        }
+    }
+
+    #[test]
+    fn the_span_runs_exactly_from_the_first_change_to_the_last() {
+        const LENGTH: usize = 150;
+        for (first, last) in (0..LENGTH).flat_map(|last| (0..=last).map(move |first| (first, last))) {
+            let (mut copy, mut new) = (vec![0u32; LENGTH], [0; LENGTH]);
+            (new[first], new[last]) = (1, 2);
+            assert_eq!([update_copy(&mut copy, &new), update_copy(&mut copy, &new)], [Some(first..last + 1), None]);
         }
     }
 }

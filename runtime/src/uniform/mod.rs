@@ -24,7 +24,7 @@ pub(crate) use declare::declarations;
 pub use format::Format;
 pub use handle::Object;
 pub(crate) use handle::{Handle, Image, Owner, lock, unique_id};
-pub(crate) use hash::{hash, hash_of, update_copy};
+pub(crate) use hash::{ValueHash, hash_of, update_copy};
 pub use layout::Layout;
 pub(crate) use layout::ends_in_vec;
 pub(crate) use pack::{repack_field, unpack};
@@ -78,13 +78,6 @@ pub trait Uniform: Sized {
     /// The words of all of `items` without a copy, for a type that is stored exactly as it is visited.
     fn as_words(_items: &[Self]) -> Option<&[u32]> {
         None
-    }
-
-    // The derive reaches every field through this trait alone, so an unsupported type is one error and not several.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn visit_as_field(&self, index: usize, visitor: &mut impl FieldVisitor) {
-        visitor.field(index, self);
     }
 }
 

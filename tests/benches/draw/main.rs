@@ -13,7 +13,7 @@ use std::time::Instant;
 use scene::{Changed, DRAWS};
 use uniformly::{Format, Gl, Target, glam::uvec2, glow::HasContext};
 
-const ROUNDS: usize = 101;
+const ROUNDS: usize = 301;
 
 /// A way to issue `DRAWS` draws. It sets up its own program.
 type Row = (&'static str, Box<dyn FnMut(&mut Gl, Changed)>);

@@ -5,7 +5,7 @@ use uniformly::{
     glam::{Mat4, Vec4},
 };
 
-pub const DRAWS: usize = 4096;
+pub const DRAWS: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Changed {
