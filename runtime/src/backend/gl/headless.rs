@@ -31,30 +31,43 @@ impl Drop for Headless {
     }
 }
 
-const DESKTOP: (Api, ContextApi) = (Api::OPENGL, ContextApi::OpenGl(Some(Version::new(3, 3))));
-const EMBEDDED: (Api, ContextApi) = (Api::GLES3, ContextApi::Gles(Some(Version::new(3, 0))));
+// Newest first: NVIDIA's driver gives exactly the version that is asked for, where Mesa gives its highest.
+const DESKTOP: [(Api, ContextApi); 4] = [desktop(4, 6), desktop(4, 5), desktop(4, 3), desktop(3, 3)];
+const EMBEDDED: [(Api, ContextApi); 3] = [embedded(2), embedded(1), embedded(0)];
+
+const fn desktop(major: u8, minor: u8) -> (Api, ContextApi) {
+    (Api::OPENGL, ContextApi::OpenGl(Some(Version::new(major, minor))))
+}
+
+const fn embedded(minor: u8) -> (Api, ContextApi) {
+    (Api::GLES3, ContextApi::Gles(Some(Version::new(3, minor))))
+}
 
 impl Gl {
-    /// A context of its own with no window, on the first EGL device that has OpenGL 3.3 core, or else GLES 3.0.
+    /// A context of its own with no window, on the first EGL device that works: the newest OpenGL, or else GLES.
     ///
     /// It makes itself current whenever it is used, so a thread can have several.
     pub fn headless() -> Result<Self> {
-        Self::first_of(&[DESKTOP, EMBEDDED])
+        Self::first_of(&[&DESKTOP[..], &EMBEDDED].concat())
     }
 
     /// [`headless`](Self::headless), but always GLES: to test on a desktop what will run on a phone.
     pub fn headless_es() -> Result<Self> {
-        Self::first_of(&[EMBEDDED])
+        Self::first_of(&EMBEDDED)
     }
 
     fn first_of(apis: &[(Api, ContextApi)]) -> Result<Self> {
         let mut reason = "EGL lists no device".to_owned();
         let devices = EglDevice::query_devices().map_err(|error| reason = format!("EGL cannot list devices: {error}"));
         let devices: Vec<_> = devices.into_iter().flatten().collect();
-        for (&api, device) in apis.iter().flat_map(|api| devices.iter().map(move |device| (api, device))) {
-            match Self::on_device(device, api) {
-                Ok(gl) => return Ok(gl),
-                Err(error) => reason = error.to_string(),
+        for device in &devices {
+            // SAFETY: no native display is passed.
+            let display = unsafe { Display::with_device(device, None) }.map_err(|error| reason = error.to_string());
+            for (display, &api) in display.iter().flat_map(|display| apis.iter().map(move |api| (display, api))) {
+                match Self::on_display(display, api) {
+                    Ok(gl) => return Ok(gl),
+                    Err(error) => reason = error.to_string(),
+                }
             }
         }
         Err(Error::Driver(format!(
@@ -63,14 +76,13 @@ impl Gl {
         )))
     }
 
-    fn on_device(device: &EglDevice, (api, version): (Api, ContextApi)) -> Result<Self, Box<dyn std::error::Error>> {
+    fn on_display(display: &Display, (api, version): (Api, ContextApi)) -> Result<Self, Box<dyn std::error::Error>> {
         let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty()).with_api(api);
         let attributes = ContextAttributesBuilder::new().with_context_api(version).with_profile(GlProfile::Core);
         Gpu::next_turn();
-        // SAFETY: no native display or window is passed. The context is current when `from_loader` runs, and from
+        // SAFETY: no window is passed. The context is current when `from_loader` runs, and from
         // then on the device makes it current before each use.
         let (context, gl) = unsafe {
-            let display = Display::with_device(device, None)?;
             let config =
                 display.find_configs(template.build())?.next().ok_or("the device has no such configuration")?;
             let context =
