@@ -1,5 +1,6 @@
 //! What the examples share: the window, the picture file, and their options. The examples are in `src/bin`.
 
+mod clock;
 mod file;
 mod options;
 mod photo;
@@ -13,6 +14,7 @@ use anyhow::Result;
 use uniformly::{Format, Gl, Target, glam::UVec2};
 use winit::event_loop::EventLoop;
 
+pub use clock::{Clock, Frames};
 pub use options::{Options, parse_fraction};
 pub use photo::{TestCard, open_photo};
 pub use winit::keyboard::{Key, NamedKey};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use uniformly::glam::{UVec2, uvec2};
 
 /// Where the picture goes, and how large it is.
-#[derive(clap::Args, Debug)]
+#[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Output")]
 pub struct Options {
     /// Write a picture (.png, or .jpg without alpha) and open no window

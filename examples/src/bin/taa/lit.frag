@@ -1,3 +1,5 @@
+#include <uniformly/motion.glsl>
+
 struct Material {
     vec3 albedo;
     float gloss;
@@ -10,18 +12,40 @@ uniform mat4 sun_view_projection;
 uniform sampler2DShadow shadow_map;
 uniform vec3 haze;
 uniform Material material;
+uniform Convention convention;
+// Its centre and radius. It moves, so it is not in the shadow map.
+uniform vec4 ball;
+uniform sampler2D cloud_shade;
+// With a sun of some size, each pixel asks one random point of it, and shadows are soft but noisy.
+uniform float sun_size;
+uniform uint seed;
 
 in vec3 world_position;
 in vec3 world_normal;
-out vec4 color;
+in vec4 clip_now;
+in vec4 clip_before;
+layout(location = 0) out vec4 color;
+layout(location = 1) out vec2 motion;
+layout(location = 2) out vec4 surface_normal;
+layout(location = 3) out vec4 surface_albedo;
 
 const vec3 SUN = vec3(1.5, 1.3, 1.05);
 const vec3 BOUNCE = vec3(0.3, 0.27, 0.24);
 
+// From -1 to 1 along each axis.
+vec3 random_offset() {
+    uvec3 bits = uvec3(gl_FragCoord.xy, seed) * uvec3(0x27d4eb2fu, 0x165667b1u, 0x9e3779b1u);
+    bits = (bits.x ^ bits.y ^ bits.z) * uvec3(0x85ebca6bu, 0xc2b2ae35u, 0x7feb352du);
+    return vec3(((bits ^ bits >> 15) * 0x846ca68bu) >> 8) / 8388608.0 - 1.0;
+}
+
 float sunlight(vec3 normal) {
     // Looking from just off the surface keeps it from shadowing itself.
-    vec3 at = (sun_view_projection * vec4(world_position + 0.015 * normal, 1.0)).xyz;
+    vec3 aside = sun_size * random_offset();
+    vec3 from = world_position + 0.015 * normal + aside - normal * dot(aside, normal);
+    vec3 at = (sun_view_projection * vec4(from, 1.0)).xyz, to_ball = ball.xyz - from;
     float lit = texture(shadow_map, at * 0.5 + 0.5);
+    if (dot(to_ball, to_sun) > 0.0 && length(cross(to_ball, to_sun)) < ball.w) return 0.0;
     return all(lessThan(abs(at), vec3(1.0))) ? lit : 1.0;
 }
 
@@ -37,11 +61,16 @@ void main() {
     vec3 to_eye = normalize(eye - world_position);
     vec3 albedo = material.albedo * (material.tiled ? tiles(world_position.xz) : 1.0);
 
-    vec3 sun = SUN * max(dot(normal, to_sun), 0.0) * sunlight(normal);
+    float clouds = texture(cloud_shade, world_position.xz / 24.0 + 0.5).r;
+    vec3 sun = (1.0 - clouds) * SUN * max(dot(normal, to_sun), 0.0) * sunlight(normal);
     vec3 ambient = mix(BOUNCE, 0.5 * haze, 0.5 + 0.5 * normal.y);
     float highlight = pow(max(dot(normal, normalize(to_sun + to_eye)), 0.0), 90.0);
     float fresnel = 0.02 + 0.6 * pow(clamp(1.0 - dot(normal, to_eye), 0.0, 1.0), 4.0);
     vec3 light = albedo * (sun + ambient) + material.gloss * (sun * highlight + haze * fresnel);
 
-    color = vec4(mix(light, haze, smoothstep(4.0, 22.0, length(world_position.xz))), 1.0);
+    float distant = smoothstep(4.0, 22.0, length(world_position.xz));
+    color = vec4(mix(light, haze, distant), 1.0);
+    motion = motion_vector(clip_now, clip_before, convention);
+    surface_normal = vec4(normal, 0.0);
+    surface_albedo = vec4(mix(albedo, haze, distant), 1.0);
 }

@@ -1,79 +1,72 @@
-//! Temporal antialiasing over meshes of our own.
+//! The temporal filters over meshes of our own. `pane.rs` wires them, and `mesh.vert` makes the motion vectors.
 
 mod camera;
+mod clouds;
 mod mesh;
+mod pane;
 mod scene;
 mod shapes;
+mod switches;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
 use uniformly::{
-    Attachments, Convention, Epoch, Format, Frame, FrameHistory, Gl, Sampler2D, Shader, Taa, Target, Uniforms,
-    glam::{UVec2, Vec2},
-    jittered,
+    Gl, Target,
+    glam::{UVec2, uvec2},
 };
-use uniformly_examples::{Canvas, Example, Key, NamedKey, Options, report, show};
+use uniformly_examples::{Canvas, Clock, Example, Frames, Key, NamedKey, Options, report, show};
 
 use camera::Camera;
+use clouds::Clouds;
+use pane::{Moment, Pane};
 use scene::Scene;
+use switches::{Filters, Split, Switches};
 
-/// Orbits a scene with temporal antialiasing. In the window, T switches it, C cuts the camera and Space stops it.
+/// Orbits a scene with temporal antialiasing, and the other temporal filters. In the window, C cuts the camera and
+/// Space stops all motion.
 #[derive(Parser)]
 #[command(name = "taa")]
 struct Args {
-    /// Start with TAA off
-    #[arg(long)]
-    no_taa: bool,
-
-    /// Start with the camera standing still
+    /// Start with everything standing still
     #[arg(long)]
     still: bool,
 
-    /// How many frames to draw, at 60 a second, for a picture file, which gets the last
-    #[arg(long, value_name = "N", default_value_t = 32, value_parser = clap::value_parser!(u32).range(1..))]
-    frames: u32,
+    #[command(flatten)]
+    frames: Frames,
+
+    #[command(flatten)]
+    switches: Switches,
 
     #[command(flatten)]
     options: Options,
 }
 
-#[derive(Uniforms, Default)]
-#[shader(fragment = "src/bin/taa/tone_map.frag")]
-struct ToneMap {
-    light: Sampler2D,
-}
-
 struct Orbit {
     scene: Scene,
-    camera: Camera,
-    lit: Target,
-    smoothed: Target,
-    history: FrameHistory,
-    epoch: Epoch,
+    clouds: Clouds,
+    cameras: [Camera; 2],
+    panes: [Pane; 2],
+    switches: Switches,
+    clock: Clock,
     frame_id: u64,
-    taa: Taa,
-    taa_is_on: bool,
-    tone_map: Shader<ToneMap>,
-    frames_for_file: u32,
+    frames: Frames,
 }
 
 impl Orbit {
     fn new(gl: &mut Gl, args: &Args) -> Result<Self> {
-        let with_depth = Attachments { colors: &[Format::Rgba16F], depth: Some(Format::Depth24), samples: 1 };
+        let mut cameras = [Camera::default(); 2];
+        cameras[1].cut();
         Ok(Self {
             scene: Scene::new(gl)?,
-            camera: Camera::new(!args.still),
-            lit: Target::with(gl, UVec2::ZERO, with_depth)?,
-            smoothed: Target::new(gl, UVec2::ZERO, Format::Rgba16F)?,
-            history: FrameHistory::new(Convention::OPENGL),
-            epoch: Epoch::new(),
+            clouds: Clouds::new(gl)?,
+            cameras,
+            panes: [Pane::new(gl)?, Pane::new(gl)?],
+            switches: args.switches,
+            clock: Clock::new(!args.still),
             frame_id: 0,
-            taa: Taa::default(),
-            taa_is_on: !args.no_taa,
-            tone_map: Shader::default(),
-            frames_for_file: args.frames,
+            frames: args.frames,
         })
     }
 }
@@ -84,53 +77,44 @@ impl Example for Orbit {
     }
 
     fn draw(&mut self, gl: &mut Gl, target: &Target, seconds: f32) -> Result<()> {
-        let size = target.size();
-        self.lit.resize(gl, size)?;
-        self.smoothed.resize(gl, size)?;
-        self.camera.advance_to(seconds);
+        let Switches { filters, noise, clouds, split } = self.switches;
+        let elapsed = self.clock.advance_to(seconds);
         self.frame_id += 1;
+        let now = Moment { frame_id: self.frame_id, seconds: self.clock.seconds() };
+        let cloud_shade = clouds.then(|| self.clouds.draw(gl, now.seconds, elapsed)).transpose()?;
+        self.scene.advance(now.seconds, noise, cloud_shade);
 
-        // The history gets the camera without jitter, and notices a resize or a cut by itself.
-        let (projection, view) = (self.camera.projection(size), self.camera.view());
-        self.history.capture(self.frame_id, projection * view, size, self.epoch);
-        let jitter = if self.taa_is_on { self.taa.jitter(self.frame_id) } else { Vec2::ZERO };
-        self.scene.draw(gl, &self.lit, jittered(projection, jitter, size), view)?;
-
-        let mut light = self.lit.sampler();
-        if self.taa_is_on {
-            let frame = Frame::new(&self.history, jitter, light, self.lit.depth_sampler());
-            self.taa.apply(gl, &frame, &self.smoothed)?;
-            light = self.smoothed.sampler();
-        }
-        self.tone_map.light = light;
-        Ok(self.tone_map.draw(gl, target)?)
+        let ([main, second], [main_camera, second_camera]) = (&mut self.panes, &self.cameras);
+        let (camera, left_filters) = match split {
+            Split::Off => return main.draw(gl, &mut self.scene, main_camera, now, filters, target),
+            Split::Unfiltered => (main_camera, Filters { no_taa: true, ..Filters::default() }),
+            Split::Camera => (second_camera, filters),
+        };
+        let (size, middle) = (target.size(), target.size().x / 2);
+        let (left, right) = (target.region(UVec2::ZERO, size.with_x(middle)), target.region(uvec2(middle, 0), size));
+        second.draw(gl, &mut self.scene, camera, now, left_filters, &left)?;
+        main.draw(gl, &mut self.scene, main_camera, now, filters, &right)
     }
 
     fn title(&self) -> String {
-        let taa = if self.taa_is_on { "on" } else { "off" };
-        let motion = if self.camera.is_moving { "stop" } else { "orbit" };
-        format!("TAA {taa} | T: switch | C: cut the camera | Space: {motion}")
+        let motion = if self.clock.is_running { "stop" } else { "orbit" };
+        format!("{} | C: cut | Space: {motion}", self.switches.title())
     }
 
     fn key(&mut self, key: Key<&str>) {
         match key {
-            Key::Character("t") => self.taa_is_on ^= true,
-            Key::Character("c") => {
-                self.camera.cut();
-                // Nothing of the last frame can be used after a cut.
-                self.epoch = Epoch::new();
-            }
-            Key::Named(NamedKey::Space) => self.camera.is_moving ^= true,
-            _ => {}
+            Key::Character("c") => self.cameras[0].cut(),
+            Key::Named(NamedKey::Space) => self.clock.is_running ^= true,
+            key => self.switches.key(key),
         }
     }
 
     fn is_animated(&self) -> bool {
-        self.camera.is_moving || self.taa_is_on
+        self.clock.is_running || self.switches.need_frames()
     }
 
     fn times_for_file(&self) -> impl Iterator<Item = f32> + use<> {
-        (0..self.frames_for_file).map(|frame| frame as f32 / 60.0)
+        self.frames.times()
     }
 }
 

@@ -1,15 +1,24 @@
+#include <uniformly/motion.glsl>
+
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 
-uniform mat4 view_projection;
+uniform PackedHistory history;
+uniform vec2 jitter;
 uniform mat4 model;
+uniform mat4 previous_model;
 
 out vec3 world_position;
 out vec3 world_normal;
+out vec4 clip_now;
+out vec4 clip_before;
 
 void main() {
     world_position = (model * vec4(position, 1.0)).xyz;
     // No inverse transpose: the only uneven scale here is along a rod, where its normals are zero.
     world_normal = mat3(model) * normal;
-    gl_Position = view_projection * vec4(world_position, 1.0);
+    // The motion vector comes from these two, which have no jitter.
+    clip_now = history.current * (model * vec4(position, 1.0));
+    clip_before = history.previous * (previous_model * vec4(position, 1.0));
+    gl_Position = jitter_position(clip_now, jitter, history.params.xy);
 }

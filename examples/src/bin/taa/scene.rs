@@ -1,10 +1,11 @@
-//! A knot in a cage of thin struts, on a finely tiled floor: things that alias badly.
+//! A knot in a cage of thin struts, on a finely tiled floor: things that alias badly. A ball flies around it.
 
 use anyhow::Result;
 use uniformly::{
-    Attachments, Format, Gl, Sampler2DShadow, Shader, Target, Uniforms,
+    Attachments, Convention, Format, Gl, HistorySnapshot, PackedHistory, Sampler2D, Sampler2DShadow, Shader, Target,
+    Uniforms,
     glam::{
-        Mat4, Quat, UVec2, Vec3,
+        Mat4, Quat, UVec2, Vec2, Vec3, Vec4,
         camera::rh::{proj::opengl, view},
         vec3,
     },
@@ -18,22 +19,37 @@ use crate::{
 
 const TO_SUN: Vec3 = vec3(-0.6, 0.64, 0.48);
 const HAZE: Vec3 = vec3(0.5, 0.62, 0.8);
+const BALL_RADIUS: f32 = 0.28;
+
+/// What the scene writes: light, motion vectors, normals, albedo and depth.
+pub const OUTPUTS: Attachments = Attachments {
+    colors: &[Format::Rgba16F, Format::Rg16F, Format::Rgba16F, Format::Rgba8],
+    depth: Some(Format::Depth24),
+    samples: 1,
+};
 
 #[derive(Uniforms)]
 #[shader(vertex = "src/bin/taa/mesh.vert", fragment = "src/bin/taa/lit.frag")]
 struct Lit {
-    view_projection: Mat4,
+    history: PackedHistory,
+    convention: Convention,
+    jitter: Vec2,
     eye: Vec3,
     to_sun: Vec3,
     sun_view_projection: Mat4,
     shadow_map: Sampler2DShadow,
+    cloud_shade: Option<Sampler2D>,
+    sun_size: f32,
+    seed: u32,
     haze: Vec3,
+    ball: Vec4,
     model: Mat4,
+    previous_model: Mat4,
     material: Material,
 }
 
 #[derive(Uniforms)]
-#[shader(vertex = "src/bin/taa/mesh.vert", fragment = "src/bin/taa/depth_only.frag")]
+#[shader(vertex = "src/bin/taa/depth_only.vert", fragment = "src/bin/taa/depth_only.frag")]
 struct DepthOnly {
     view_projection: Mat4,
     model: Mat4,
@@ -49,11 +65,13 @@ struct Material {
 struct Object {
     mesh: Mesh,
     model: Mat4,
+    previous_model: Mat4,
     material: Material,
 }
 
 pub struct Scene {
     objects: Vec<Object>,
+    ball: Object,
     shader: Shader<Lit>,
 }
 
@@ -63,34 +81,65 @@ impl Scene {
         let sun_view_projection =
             opengl::orthographic(-4.5, 4.5, -4.5, 4.5, -8.0, 8.0) * view::look_to_mat4(Vec3::Y, -TO_SUN, Vec3::Y);
         let shader = Shader::new(Lit {
-            view_projection: Mat4::IDENTITY,
+            history: PackedHistory::default(),
+            convention: Convention::OPENGL,
+            jitter: Vec2::ZERO,
             eye: Vec3::ZERO,
             to_sun: TO_SUN,
             sun_view_projection,
-            // Only the camera moves, so the shadows are drawn once.
+            // These objects stand still, so their shadows are drawn once.
             shadow_map: draw_shadow_map(gl, &objects, sun_view_projection)?,
+            cloud_shade: None,
+            sun_size: 0.0,
+            seed: 0,
             haze: HAZE,
+            ball: Vec4::ZERO,
             model: Mat4::IDENTITY,
+            previous_model: Mat4::IDENTITY,
             material: Material::default(),
         });
-        Ok(Self { objects, shader })
+        let (mesh, model) = (Mesh::new(gl.glow(), &shapes::sphere())?, ball_after(0.0));
+        let material = Material { albedo: vec3(0.25, 0.06, 0.7), gloss: 1.0, tiled: false };
+        Ok(Self { objects, ball: Object { mesh, model, previous_model: model, material }, shader })
     }
 
-    /// Fills `target` with linear light and depth.
-    pub fn draw(&mut self, gl: &mut Gl, target: &Target, projection: Mat4, view: Mat4) -> Result<()> {
+    /// Moves on to the next frame. Call it once, however many cameras draw that frame.
+    pub fn advance(&mut self, seconds: f32, is_noisy: bool, cloud_shade: Option<Sampler2D>) {
+        self.ball.previous_model = std::mem::replace(&mut self.ball.model, ball_after(seconds));
+        let lit = &mut *self.shader;
+        lit.ball = self.ball.model.w_axis.with_w(BALL_RADIUS);
+        lit.sun_size = if is_noisy { 0.12 } else { 0.0 };
+        lit.seed = lit.seed.wrapping_add(1);
+        lit.cloud_shade = cloud_shade;
+    }
+
+    /// Fills a target of [`OUTPUTS`] with what the history's camera sees.
+    pub fn draw(
+        &mut self,
+        gl: &mut Gl,
+        target: &Target,
+        history: &HistorySnapshot,
+        jitter: Vec2,
+        eye: Vec3,
+    ) -> Result<()> {
         begin(gl, target)?;
-        self.shader.view_projection = projection * view;
-        self.shader.eye = view.inverse().w_axis.truncate();
+        let lit = &mut *self.shader;
+        (lit.history, lit.convention, lit.jitter, lit.eye) = (history.packed(), history.convention(), jitter, eye);
         Ok(self.shader.bound(gl, |pass| {
-            for object in &self.objects {
-                // The struts share a material, so of these two only the matrix is uploaded between them.
+            for object in self.objects.iter().chain([&self.ball]) {
+                // The struts share a material, so between them only the matrices are uploaded.
                 pass.set_model(object.model);
+                pass.set_previous_model(object.previous_model);
                 pass.set_material(object.material);
                 pass.draw(|glow| object.mesh.draw(glow))?;
             }
             Ok(())
         })?)
     }
+}
+
+fn ball_after(seconds: f32) -> Mat4 {
+    Mat4::from_translation(ring(0.4 * seconds - 0.1) * 2.7 + Vec3::Y * 1.4) * Mat4::from_scale(Vec3::splat(BALL_RADIUS))
 }
 
 fn begin(gl: &mut Gl, target: &Target) -> Result<()> {
@@ -120,7 +169,8 @@ fn arrange(glow: &glow::Context) -> Result<Vec<Object>> {
     const CAGE_HEIGHT: f32 = 2.9;
     let mut objects = Vec::new();
     let mut add = |mesh, material, scale, rotation, position| {
-        objects.push(Object { mesh, model: Mat4::from_scale_rotation_translation(scale, rotation, position), material })
+        let model = Mat4::from_scale_rotation_translation(scale, rotation, position);
+        objects.push(Object { mesh, model, previous_model: model, material })
     };
     let paint = |albedo| Material { albedo, gloss: 1.0, tiled: false };
     let (upright, iron) = (Quat::IDENTITY, Material { gloss: 0.2, ..paint(vec3(0.015, 0.02, 0.03)) });
