@@ -1,5 +1,6 @@
 //! What the integration tests and benchmarks share.
 
+pub mod cameras;
 pub mod quality;
 pub mod recorder;
 

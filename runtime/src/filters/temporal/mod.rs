@@ -3,6 +3,7 @@
 //! Each is a [`Temporal`] over a [`Technique`]. Its passes see the [`Frame`] through a [`Reprojection`], keep their
 //! history in a [`PingPong`], and show it with [`Present`].
 
+mod debug;
 mod denoise;
 mod filter;
 mod frame;
@@ -13,6 +14,7 @@ mod present;
 mod reprojection;
 mod taa;
 
+pub use debug::DebugViews;
 pub use denoise::{Denoise, DenoisePasses, DenoiseSettings, DenoiseSettingsSetters};
 pub use filter::{Technique, Temporal};
 pub use frame::Frame;

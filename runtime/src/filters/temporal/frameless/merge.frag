@@ -8,12 +8,13 @@ uniform sampler2D shaded;
 uniform sampler2D colors;
 uniform sampler2D points;
 
+in vec2 uv;
 layout(location = 0) out vec4 color;
 layout(location = 1) out vec4 point;
 
 // `view_depth` solved for the depth, counted from the far plane.
 float nearness_of(float linear_depth) {
-    vec4 far = frame_depth_planes * vec4(gl_FragCoord.xy / vec2(frame_size()), depth_of(vec4(0.0)), 1.0);
+    vec4 far = frame_depth_planes * vec4(uv, depth_of(vec4(0.0)), 1.0);
     vec4 slope = frame_depth_planes[2];
     float nearness = nearness_change((linear_depth * far.w - far.x) / (slope.x - linear_depth * slope.w));
     return linear_depth > 0.0 ? finite_or(vec4(nearness), vec4(0.0)).x : 0.0;
@@ -27,8 +28,11 @@ vec4 approach(vec4 old, vec4 goal) {
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    color = frame_has_past ? texelFetch(colors, pixel, 0) : vec4(0.0);
-    point = frame_has_past ? texelFetch(points, pixel, 0) : vec4(0.0);
+    color = point = vec4(0.0);
+    if (frame_has_past) {
+        color = texelFetch(colors, pixel, 0);
+        point = texelFetch(points, pixel, 0);
+    }
     if (texelFetch(waits, pixel >> 1, 0).r != 0u) return;
 
     vec4 fresh = texelFetch(shaded, pixel, 0);
@@ -36,5 +40,5 @@ void main() {
     if (!is_finite(fresh)) return;
     fresh = clamp(fresh, -HALF_MAX, HALF_MAX);
     color = point.w == 0.0 ? fresh : approach(color, fresh);
-    point = vec4(0.0, 0.0, nearness_of(depth_at(pixel)), 1.0);
+    point = vec4(0.0, 0.0, nearness_of(texelFetch(frame_depth, pixel, 0).r), 1.0);
 }

@@ -28,11 +28,9 @@ float chance_of(float hazard) {
     return hazard < 0.01 ? hazard * (1.0 - 0.5 * hazard) : 1.0 - exp(-hazard);
 }
 
+// One linear read at the middle of the quad averages all four.
 bool has_hole(ivec2 quad) {
-    ivec2 low = 2 * quad, high = min(low + 1, textureSize(points, 0) - 1);
-    float known = texelFetch(points, low, 0).w * texelFetch(points, ivec2(high.x, low.y), 0).w
-                * texelFetch(points, high, 0).w * texelFetch(points, ivec2(low.x, high.y), 0).w;
-    return known == 0.0;
+    return textureLod(points, vec2(2 * quad + 1) / vec2(textureSize(points, 0)), 0.0).w < 0.9;
 }
 
 void main() {

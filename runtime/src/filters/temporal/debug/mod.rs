@@ -1,0 +1,52 @@
+//! Pictures of what the temporal filters see and do.
+
+use super::{Frame, Reprojection};
+use crate::{Gpu, Result, Shader, Target, Uniforms};
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/debug/motion.frag")]
+struct Motion {
+    #[uniform(flatten)]
+    frame: Reprojection,
+    #[uniform(range = 0.000_001..=1e9)]
+    fastest: f32,
+}
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/debug/depth.frag")]
+struct Depth {
+    #[uniform(flatten)]
+    frame: Reprojection,
+    #[uniform(range = 0.000_001..=1e9)]
+    farthest: f32,
+}
+
+/// Draws what the temporal filters see and do. Each view is opaque, and is stretched over an output of any size.
+#[derive(Debug, Default)]
+pub struct DebugViews {
+    motion: Shader<Motion>,
+    depth: Shader<Depth>,
+}
+
+impl DebugViews {
+    /// The motion that the filters use: from the frame's vectors, or else from its depth and cameras.
+    ///
+    /// Rest is 0.5 in every channel. Red and green reach 0 and 1 at `fastest` pixels a frame along u and v.
+    pub fn motion(&mut self, gpu: &mut Gpu, frame: &Frame, fastest: f32, output: &Target) -> Result<()> {
+        check(frame, output)?;
+        *self.motion = Motion { frame: Reprojection::new(frame, false), fastest };
+        self.motion.draw(gpu, output)
+    }
+
+    /// Linear depth as grey, which reaches 1 at `farthest` world units. The sky is blue.
+    pub fn depth(&mut self, gpu: &mut Gpu, frame: &Frame, farthest: f32, output: &Target) -> Result<()> {
+        check(frame, output)?;
+        *self.depth = Depth { frame: Reprojection::new(frame, false), farthest };
+        self.depth.draw(gpu, output)
+    }
+}
+
+/// A minimised window has nothing to show, whatever its textures still hold.
+fn check(frame: &Frame, output: &Target) -> Result<()> {
+    if output.viewport().is_empty() { Ok(()) } else { frame.check_inputs() }
+}
