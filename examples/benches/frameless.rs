@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use cpu_time::ProcessTime;
 use uniformly::{
-    Convention, Epoch, Format, FrameHistory, Frameless, Gl, Shader, Target,
+    Convention, Epoch, Format, FrameHistory, Frameless, FramelessSettings, Gl, Shader, Target,
     glam::{UVec2, Vec4, uvec2},
     glow::HasContext,
 };
@@ -25,15 +25,19 @@ struct Case {
     name: &'static str,
     is_moving: bool,
     is_reprojected: bool,
+    share: f32,
     tile: u32,
 }
 
-const CASES: [Case; 5] = [
-    Case { name: "still", is_moving: false, is_reprojected: true, tile: 8 },
-    Case { name: "still, tiles of 2", is_moving: false, is_reprojected: true, tile: 2 },
-    Case { name: "still, tiles of 16", is_moving: false, is_reprojected: true, tile: 16 },
-    Case { name: "orbit", is_moving: true, is_reprojected: false, tile: 8 },
-    Case { name: "orbit, reprojected", is_moving: true, is_reprojected: true, tile: 8 },
+const STILL: Case = Case { name: "still", is_moving: false, is_reprojected: true, share: 0.25, tile: 8 };
+const CASES: [Case; 7] = [
+    STILL,
+    Case { name: "still, tiles of 2", tile: 2, ..STILL },
+    Case { name: "still, tiles of 16", tile: 16, ..STILL },
+    Case { name: "still, tiles of 32", tile: 32, ..STILL },
+    Case { name: "still, nothing due", share: 1e-6, ..STILL },
+    Case { name: "orbit", is_moving: true, is_reprojected: false, ..STILL },
+    Case { name: "orbit, reprojected", is_moving: true, ..STILL },
 ];
 
 fn main() -> Result<()> {
@@ -55,7 +59,7 @@ fn main() -> Result<()> {
 fn measure(gl: &mut Gl, case: &Case, size: UVec2, frames: u32) -> Result<()> {
     let (truth, output) = (Target::new(gl, size, Format::Rgba16F)?, Target::new(gl, size, Format::Rgba16F)?);
     let (mut full, mut frameless) = (Shader::<Bulb>::default(), Frameless::<Bulb>::default());
-    frameless.settings_mut().tile = case.tile;
+    *frameless.settings_mut() = FramelessSettings { share: case.share, tile: case.tile, ..Default::default() };
     let (mut history, epoch, end) = (FrameHistory::new(Convention::OPENGL), Epoch::new(), WARM_UP + frames);
     let (mut full_time, mut frameless_time, mut shaded, mut psnr) = (Duration::ZERO, Duration::ZERO, 0.0, 0.0);
 
@@ -63,7 +67,7 @@ fn measure(gl: &mut Gl, case: &Case, size: UVec2, frames: u32) -> Result<()> {
     for id in 0..end + 64 {
         let seconds = if case.is_moving { id.min(end - 1) as f32 * FRAME } else { 0.0 };
         let (bulb, camera) = Bulb::seen_after(seconds, 8.0, size);
-        (*full, *frameless) = (bulb.clone(), bulb);
+        (*full, **frameless) = (bulb.clone(), bulb);
         history.capture(id.into(), camera, size, epoch);
         let part = time(gl, |gl| match case.is_reprojected {
             true => frameless.draw_reprojected(gl, &history, FRAME, &output),

@@ -52,7 +52,8 @@ mod filters;
 #[cfg(feature = "gl")]
 pub use backend::gl::Gl;
 pub use backend::{
-    Attachments, Encoding, Gpu, Stats, Target, Texture, Texture2DArray, Texture3D, TextureCube, TextureOf, Viewport,
+    Attachments, Encoding, Gpu, Stats, Stencil, Target, Texture, Texture2DArray, Texture3D, TextureCube, TextureOf,
+    Viewport,
 };
 pub use error::{Error, Result};
 pub use filters::*;

@@ -27,7 +27,7 @@ pub(crate) use gpu::Context;
 pub use gpu::{Gpu, Stats};
 pub use limits::{Limits, StageLimits};
 pub(crate) use programs::{BlockSlot, Program, Slot};
-pub use target::{Attachments, Encoding, Target, Viewport};
+pub use target::{Attachments, Encoding, Stencil, Target, Viewport};
 pub use texture::{Texture, Texture2DArray, Texture3D, TextureCube, TextureOf};
 
 pub use crate::source::Dialect;
@@ -106,6 +106,8 @@ pub trait Programs {
     fn has_extension(&self, name: &str) -> bool;
     /// Compiles and links. `storage` has the name and the binding of each storage block.
     fn link(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)]) -> Result<Linked, Vec<Log>>;
+    /// Where a fragment stage's `out` variable goes, if the driver kept it.
+    fn output_location(&mut self, program: usize, name: &str) -> Option<usize>;
     /// The words that a uniform holds.
     fn read_uniform(&mut self, program: usize, uniform: usize) -> Vec<u32>;
     /// Makes this the program that the methods below, and passes, work on.
@@ -166,7 +168,7 @@ pub struct ActiveBlock {
 /// Work that writes pixels or buffers.
 pub trait Passes {
     /// Draws one triangle over the canvas with the program in use, whatever state the host left.
-    fn draw(&mut self, canvas: Canvas) -> Result<()>;
+    fn draw(&mut self, canvas: Canvas, stencil: Option<Stencil>) -> Result<()>;
     /// Fills every output of the canvas with `color` and its depth with `depth`.
     fn clear(&mut self, canvas: Canvas, color: Vec4, depth: f32) -> Result<()>;
     /// Runs the compute program in use, and makes what it wrote visible to all later work.

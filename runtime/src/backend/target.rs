@@ -48,6 +48,15 @@ pub enum Encoding {
     Srgb,
 }
 
+/// What a pass does with its target's stencil, which [`Target::clear`] sets to 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stencil {
+    /// Sets it to 1 wherever the shader does not discard.
+    Mark,
+    /// Draws only where it is 1. Elsewhere the shader does not run at all, unless it writes `gl_FragDepth`.
+    WhereMarked,
+}
+
 /// The parts of a [`Target`].
 #[derive(Clone, Copy, Debug)]
 pub struct Attachments<'a> {
@@ -220,8 +229,8 @@ impl Target {
 
     pub(crate) fn canvas(&self, context: &Context) -> Result<Canvas> {
         let target = self.handle().map(|handle| context.id(handle, "the target")).transpose()?;
-        // Of our own outputs only the sRGB ones can encode. A window often can, whatever it was declared as.
-        let srgb = matches!(self.surface, Surface::Own(_) | Surface::Host { format: Format::Srgba8, .. });
+        let srgb =
+            self.format() == Format::Srgba8 || self.textures().iter().any(|texture| texture.format() == Format::Srgba8);
         Ok(Canvas { target, viewport: self.viewport(), srgb })
     }
 

@@ -33,7 +33,7 @@ pub use remote::{Edit, Remote};
 use send::Destination;
 
 use crate::{
-    DefineValue, Error, Gpu, HasSource, Result, Source, Target, Uniforms, Value, Values,
+    DefineValue, Error, Format, Gpu, HasSource, Result, Source, Stencil, Target, Uniforms, Value, Values,
     backend::{Access, Context},
     uniform::{Queue, unique_id},
 };
@@ -81,6 +81,18 @@ impl<U: Uniforms> Shader<U> {
 
     /// Draws over the whole target. It sets all the state that it depends on, and puts the host's back.
     pub fn draw(&mut self, gpu: &mut Gpu, target: &Target) -> Result<()> {
+        self.cover(gpu, target, None)
+    }
+
+    /// [`draw`](Self::draw), marking or heeding the stencil of a target whose depth is `Depth24Stencil8`.
+    pub fn draw_with_stencil(&mut self, gpu: &mut Gpu, target: &Target, stencil: Stencil) -> Result<()> {
+        if target.depth().is_none_or(|depth| depth.format() != Format::Depth24Stencil8) {
+            return Err(Error::Usage("the target has no stencil; give it the depth format `Depth24Stencil8`".into()));
+        }
+        self.cover(gpu, target, Some(stencil))
+    }
+
+    fn cover(&mut self, gpu: &mut Gpu, target: &Target, stencil: Option<Stencil>) -> Result<()> {
         self.run_tasks(gpu)?;
         if target.viewport().is_empty() {
             return Ok(());
@@ -88,7 +100,7 @@ impl<U: Uniforms> Shader<U> {
         gpu.run(Access::Borrow, |context| {
             let canvas = target.canvas(context)?;
             self.prepare(context, Destination::Target(target))?;
-            context.backend.draw(canvas)
+            context.backend.draw(canvas, stencil)
         })?;
         gpu.count_draw();
         Ok(())
@@ -110,8 +122,11 @@ impl<U: Uniforms> Shader<U> {
         Ok(())
     }
 
-    /// Makes this the program in use, with its values, textures and blocks, for you to draw with. Nothing else is
-    /// touched, except that texture unit 0 becomes the active one if there are samplers.
+    /// Makes this the program in use, with its values, textures and blocks, for you to draw with before the next call
+    /// of any shader or filter.
+    ///
+    /// Nothing else is touched, but for what GL ties to those: with samplers, texture unit 0 becomes the active one,
+    /// and with blocks, their buffer targets and `GL_COPY_WRITE_BUFFER` are left unbound.
     pub fn bind(&mut self, gpu: &mut Gpu) -> Result<()> {
         self.run_tasks(gpu)?;
         gpu.run(Access::Leave, |context| self.prepare(context, Destination::Unknown))

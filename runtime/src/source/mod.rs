@@ -11,7 +11,6 @@ pub use uniform_glsl::{Dialect, Stage};
 use crate::Result;
 
 pub(crate) const FULL_SCREEN_VERTEX: &str = include_str!("full_screen.vert");
-const FULL_SCREEN_NAME: &str = "<built-in vertex stage>";
 
 /// The GLSL of a program: its stages, the files that they include, and defines.
 ///
@@ -41,7 +40,10 @@ impl Source {
 
     /// Sets a stage from text. Errors call it `name`, and its includes are found relative to that.
     pub fn stage(mut self, stage: Stage, name: &str, text: impl Into<Cow<'static, str>>) -> Self {
-        let name = self.files.insert(name, text);
+        // Another stage's text must not be replaced because it has the same name.
+        let normal = Files::default().insert(name, "");
+        let taken = self.stages.iter().any(|(other, file)| *other != stage && *file == normal);
+        let name = self.files.insert(&if taken { format!("{name} ({stage:?})") } else { normal }, text);
         self.with_stage(stage, name)
     }
 
@@ -73,22 +75,6 @@ impl Source {
         self
     }
 
-    /// Adds text at the end of a stage. Errors call it `name`, and still name the stage's own lines as before.
-    ///
-    /// With `define("main", "inner")` this wraps a program: append to each stage `#undef main` and a `main` that calls
-    /// `inner`. A missing vertex stage is the built-in one, and any other missing stage starts empty.
-    pub fn append(self, stage: Stage, name: &str, text: &str) -> Self {
-        let own = self.stages.iter().find(|(known, _)| *known == stage);
-        let (file, before) = match own.and_then(|(_, own)| self.files.iter().find(|(file, _)| file == own)) {
-            Some(found) => found,
-            None if stage == Stage::Vertex => (FULL_SCREEN_NAME, FULL_SCREEN_VERTEX),
-            None => (name, ""),
-        };
-        // The blank line ends a last line that a backslash continues.
-        let (file, joined) = (file.to_owned(), format!("{before}\n\n#line 1 \"{name}\"\n{text}"));
-        self.stage(stage, &file, joined)
-    }
-
     /// Whether any file holds `text`, if only in a comment.
     pub(crate) fn mentions(&self, text: &str) -> bool {
         let defines = self.defines.iter().map(|(_, value)| value.as_str());
@@ -106,7 +92,7 @@ impl Source {
     pub(crate) fn assemble(&self, driver: &Driver, own: &str) -> Result<Assembled> {
         match self.stages[..] {
             [(Stage::Fragment, _)] => {
-                self.clone().stage(Stage::Vertex, FULL_SCREEN_NAME, FULL_SCREEN_VERTEX).assemble(driver, own)
+                self.clone().stage(Stage::Vertex, "<built-in vertex stage>", FULL_SCREEN_VERTEX).assemble(driver, own)
             }
             [(Stage::Vertex, _), (Stage::Fragment, _)] | [(Stage::Compute, _)] => {
                 let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
@@ -138,6 +124,8 @@ impl From<&String> for Source {
 }
 
 /// The value of a define. Text is written as it is, a float keeps its point, and a `bool` is 1 or 0, for `#if`.
+///
+/// Every whole number is an `int` in GLSL. For a `uint`, pass text such as `"5u"`.
 pub trait DefineValue {
     /// The text of the macro.
     fn glsl(&self) -> String;

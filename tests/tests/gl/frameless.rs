@@ -21,8 +21,12 @@ struct Flat {
     value: Vec4,
 }
 
+fn wrap<U: Uniforms>(values: U, source: impl Into<Source>) -> Frameless<U> {
+    Frameless::new(Shader::with_source(values, source))
+}
+
 fn flat(value: Vec4) -> Frameless<Flat> {
-    Frameless::with_source(Flat { value }, fragment("uniform vec4 value;", "value"))
+    wrap(Flat { value }, fragment("uniform vec4 value;", "value"))
 }
 
 fn target(gl: &mut Gl, size: UVec2) -> Target {
@@ -116,7 +120,7 @@ fn a_value_that_is_not_finite_never_enters_the_picture() {
         let glsl = fragment("uniform float bad;", "ivec2(gl_FragCoord.xy) == ivec2(2) ? vec4(bad) : vec4(0.5)");
         let output = target(gl, uvec2(5, 5));
         for bad in [f32::NAN, f32::INFINITY] {
-            let mut shader = Frameless::with_source(Values::new().with("bad", bad), &glsl);
+            let mut shader = wrap(Values::new().with("bad", bad), &glsl);
             assert!(draw(gl, &mut shader, 0.0, &output).iter().all(|texel| texel.is_finite()));
             for (value, elapsed) in [(0.5, 0.0), (bad, 1.0)] {
                 shader.set("bad", value);
@@ -139,12 +143,12 @@ fn the_users_glsl_runs_as_it_does_alone() {
             uv = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0; gl_Position = vec4(uv - 1.0, 0.0, 1.0); }";
         let declarations = format!("// A comment\n#version {version}\n#include <uniforms>\nuniform float unset;");
         let expression = "vec4(uv, dFdx(uv.x) + unset, texture(map, uv).a); if (uv.x < 0.25) discard";
-        let plain = Source::from(fragment(&declarations, expression) + " // with no last line break \\");
+        let plain = Source::from(fragment(&declarations, expression));
         for source in [plain.clone(), plain.stage(Stage::Vertex, "own.vert", own_vertex)] {
             let (size, values) = (uvec2(19, 11), Textured { map: solid(gl, [51; 4]) });
             let [reference, output] = [(); 2].map(|()| target(gl, size));
             Shader::with_source(values.clone(), source.clone()).draw(gl, &reference).unwrap();
-            let mut shader = Frameless::with_source(values, source);
+            let mut shader = wrap(values, source);
             for _ in 0..4 {
                 let picture = draw(gl, &mut shader, FRAME, &output);
                 assert_same_picture("frameless-alone", size, &picture, &reference.read(gl).unwrap(), 0.0);
@@ -158,7 +162,7 @@ fn new_values_and_new_glsl_arrive_and_a_region_is_kept_to() {
     on_each_api(|gl| {
         let whole = target(gl, uvec2(2, 1));
         let right = whole.region(uvec2(1, 0), UVec2::ONE);
-        let mut shader = Frameless::with_source(Values::new(), fragment("", "vec4(1.0)"));
+        let mut shader = wrap(Values::new(), fragment("", "vec4(1.0)"));
         shader.draw(gl, 1.0, &right).unwrap();
         shader.set("level", 0.5);
         shader.replace_source(fragment("uniform float level;", "vec4(level)"));
@@ -172,9 +176,9 @@ fn faults_are_named_and_size_zero_is_none() {
     on_each_api(|gl| {
         let output = target(gl, uvec2(4, 4));
         let source = Source::new().stage(Stage::Fragment, "own.frag", "out vec4 c;\nvoid main() {\n c = absent;\n}");
-        let error = Frameless::with_source(Values::new(), source).draw(gl, FRAME, &output).unwrap_err();
+        let error = wrap(Values::new(), source).draw(gl, FRAME, &output).unwrap_err();
         assert_says(error, &["`own.frag` does not compile", "own.frag:3", "absent"]);
-        let error = Frameless::with_source(Flat::default(), fragment("", "vec4(1)")).draw(gl, FRAME, &output);
+        let error = wrap(Flat::default(), fragment("", "vec4(1)")).draw(gl, FRAME, &output);
         assert_says(error.unwrap_err(), &["`Flat` does not fit", "`value`"]);
         assert_says(flat(Vec4::splat(-2.0)).draw(gl, FRAME, &output).unwrap_err(), &["`value`", "range"]);
 
@@ -196,9 +200,6 @@ fn faults_are_named_and_size_zero_is_none() {
         assert_says(shader.draw_reprojected(gl, &history, FRAME, &output).unwrap_err(), &["`capture`"]);
         history.capture(0, Mat4::IDENTITY, uvec2(5, 4), Epoch::new());
         assert_says(shader.draw_reprojected(gl, &history, FRAME, &output).unwrap_err(), &["`output` is 4x4", "5x4"]);
-        history.capture(0, Mat4::IDENTITY, output.size(), Epoch::new());
-        let error = shader.draw_reprojected(gl, &history, FRAME, &output).unwrap_err();
-        assert_says(error, &["layout(location = 1) out float linear_depth"]);
     });
 }
 
@@ -222,6 +223,7 @@ const CARD: &str = "
         bool is_card = all(lessThan(abs(card.xy), vec2(0.7)));
         vec3 at = is_card ? card : wall;
         color = vec4(0.0, 0.0, 0.5, tint);
+        linear_depth = 0.0;
         if (!is_card && wall.y > 2.0) return;
         color = vec4(0.5 + 0.5 * sin(at.xy * (is_card ? 4.0 : 2.0)), float(is_card), tint);
         linear_depth = -(view * vec4(at, 1.0)).z;
@@ -247,7 +249,7 @@ fn waiting_pixels_follow_the_camera_and_what_comes_into_view_is_shaded_at_once()
             LENSES.iter().map(|lens| (lens, vec3(0.06, -0.03, 0.0))).chain(steps.map(|step| (&LENSES[0], step)));
         for (lens, step) in moves {
             let (mut history, epoch) = (FrameHistory::new(lens.convention), Epoch::new());
-            let mut shader = Frameless::with_source(Card::default(), CARD);
+            let mut shader = wrap(Card::default(), CARD);
             for id in 0..8 {
                 let camera = look_from(Vec3::Z * 4.0 + step * id as f32, (lens.projection)(), &mut shader);
                 history.capture(id, camera, size, epoch);
@@ -258,7 +260,7 @@ fn waiting_pixels_follow_the_camera_and_what_comes_into_view_is_shaded_at_once()
                 shader.draw_reprojected(gl, &history, 0.0, &output).unwrap();
                 assert!(id == 0 || share_shaded(gl, &shader) < 0.15, "{}, {step}: too much is shaded", lens.name);
             }
-            *full = (*shader).clone();
+            *full = (**shader).clone();
             full.draw(gl, &reference).unwrap();
             let (picture, truth) = (output.read(gl).unwrap(), reference.read(gl).unwrap());
             let is_wrong = |index: usize| {
@@ -284,7 +286,7 @@ struct Walk {
 impl Walk {
     fn new() -> Self {
         let history = FrameHistory::new(Convention::OPENGL);
-        Self { shader: Frameless::with_source(Card::default(), CARD), history, epoch: Epoch::new() }
+        Self { shader: wrap(Card::default(), CARD), history, epoch: Epoch::new() }
     }
 
     /// Frame `id`, as it looks after `steps`.

@@ -1,7 +1,7 @@
 //! Living inside someone else's context.
 
 use uniformly::{
-    Attachments, Block, Format, Gl, Sampler2D, Shader, Target, Texture, Uniforms, Values,
+    Attachments, Block, Format, Gl, Sampler2D, Shader, Stencil, Target, Texture, Uniforms, Values,
     glam::{UVec2, Vec4, uvec2},
     glow::{self, HasContext},
 };
@@ -40,6 +40,7 @@ fn spoil(gl: &Gl) {
         gl.depth_mask(false);
         gl.stencil_func(glow::NEVER, 0, 0);
         gl.stencil_mask(3);
+        gl.stencil_op_separate(glow::BACK, glow::INCR, glow::DECR, glow::INVERT);
         gl.cull_face(glow::FRONT_AND_BACK);
         gl.color_mask(false, true, false, false);
         if !es {
@@ -76,6 +77,8 @@ fn snapshot(gl: &Gl) -> Vec<[i32; 4]> {
     parameters.extend([PACK_ALIGNMENT, UNPACK_ALIGNMENT, CURRENT_PROGRAM, VERTEX_ARRAY_BINDING, ACTIVE_TEXTURE]);
     parameters.extend([DRAW_FRAMEBUFFER_BINDING, READ_FRAMEBUFFER_BINDING, RENDERBUFFER_BINDING]);
     parameters.extend([PIXEL_PACK_BUFFER_BINDING, PIXEL_UNPACK_BUFFER_BINDING, UNIFORM_BUFFER_BINDING]);
+    parameters.extend([STENCIL_FUNC, STENCIL_REF, STENCIL_VALUE_MASK, STENCIL_FAIL, STENCIL_PASS_DEPTH_PASS]);
+    parameters.extend([STENCIL_BACK_FUNC, STENCIL_BACK_WRITEMASK, STENCIL_BACK_FAIL, STENCIL_BACK_PASS_DEPTH_FAIL]);
     parameters.extend(SWITCHES.into_iter().chain(STORES));
     parameters.extend([POLYGON_MODE, COLOR_LOGIC_OP, FRAMEBUFFER_SRGB].into_iter().filter(|_| !es));
     // SAFETY: the context is current, and no parameter has more than four values.
@@ -128,6 +131,13 @@ fn work(gl: &mut Gl) {
             assert_eq!(read, texels.map(|texel| [texel; 4]));
         }
         assert_eq!(target.depth().unwrap().read(gl).unwrap()[5].x, 1.0);
+
+        let mut paint =
+            |glsl, stencil| shader(Values::new(), "", glsl).draw_with_stencil(gl, &target, stencil).unwrap();
+        paint("vec4(0.0); if (uv.y < 0.5) discard", Stencil::Mark);
+        paint("vec4(1.0)", Stencil::WhereMarked);
+        let reds: Vec<_> = target.read(gl).unwrap().into_iter().map(|texel| bytes(texel)[0]).collect();
+        assert_eq!(reds, [51, 102, 153, 255, 255, 255]);
     }
 }
 
@@ -245,5 +255,31 @@ fn a_borrowed_texture_and_framebuffer_keep_their_parameters_and_are_not_freed() 
                 glow::NEAREST_MIPMAP_LINEAR
             );
         }
+    });
+}
+
+#[test]
+fn the_hosts_colour_mask_stays_on_every_output() {
+    on_each_api(|gl| {
+        // SAFETY: the context is current.
+        unsafe { gl.glow().color_mask(true, false, false, false) };
+        let attachments = Attachments { colors: &[Format::Rgba8; 2], ..Attachments::default() };
+        let target = Target::with(gl, UVec2::ONE, attachments).unwrap();
+        let glsl = "layout(location = 0) out vec4 a; layout(location = 1) out vec4 b; void main() { a = b = vec4(1); }";
+        bind_for_host_draws(gl, &target);
+        Shader::with_source(Values::new(), glsl).bound(gl, |pass| pass.draw(triangle)).unwrap();
+        assert_eq!([0, 1].map(|output| target.output(output).unwrap().read(gl).unwrap()[0]), [Vec4::X; 2]);
+    });
+}
+
+#[test]
+fn bind_leaves_no_buffer_of_ours_where_the_host_would_write_to_it() {
+    on_each_api(|gl| {
+        let values = Scaled { source: solid(gl, [0; 4]), settings: Block::new(Gain { gain: 1.0 }) };
+        shader(values, "#include <uniforms>", "vec4(settings.gain)").bind(gl).unwrap();
+        // SAFETY: the context is current.
+        let bound = [glow::UNIFORM_BUFFER_BINDING, glow::COPY_WRITE_BUFFER_BINDING]
+            .map(|binding| unsafe { gl.glow().get_parameter_buffer(binding) });
+        assert_eq!(bound, [None; 2]);
     });
 }

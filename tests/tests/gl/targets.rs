@@ -171,3 +171,12 @@ fn sizes_and_formats_that_do_not_fit_are_errors_that_lose_nothing() {
         assert_eq!(target.read(gl).unwrap(), [Vec4::ONE]);
     });
 }
+
+#[test]
+fn drawing_with_a_stencil_that_is_not_there_is_an_error() {
+    on_each_api(|gl| {
+        let target = Target::new(gl, uvec2(1, 1), Format::Rgba8).unwrap();
+        let drawn = shader(Values::new(), "", "vec4(1.0)").draw_with_stencil(gl, &target, uniformly::Stencil::Mark);
+        assert_says(drawn.unwrap_err(), &["no stencil", "Depth24Stencil8"]);
+    });
+}

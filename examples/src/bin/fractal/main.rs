@@ -48,7 +48,6 @@ struct Args {
 struct Fractal {
     args: Args,
     frameless: Frameless<Bulb>,
-    full: Shader<Bulb>,
     history: FrameHistory,
     epoch: Epoch,
     frame_id: u64,
@@ -60,7 +59,6 @@ impl Fractal {
     fn new(args: Args) -> Self {
         Self {
             frameless: Frameless::default(),
-            full: Shader::default(),
             history: FrameHistory::new(Convention::OPENGL),
             epoch: Epoch::new(),
             frame_id: 0,
@@ -81,12 +79,12 @@ impl Example for Fractal {
         let (bulb, camera) = Bulb::seen_after(self.clock.seconds(), self.power, target.size());
         self.frame_id += 1;
         self.history.capture(self.frame_id, camera, target.size(), self.epoch);
+        // `Frameless` derefs to the shader, and that to the struct.
+        **self.frameless = bulb;
         if self.args.full {
-            *self.full = bulb;
-            return Ok(self.full.draw(gl, target)?);
+            return Ok(Shader::draw(&mut self.frameless, gl, target)?);
         }
 
-        *self.frameless = bulb;
         let settings = self.frameless.settings_mut();
         (settings.share, settings.blend) = (self.args.share, self.args.blend);
         // A share of each frame, however long it took. With a fixed period, slow frames would each shade everything.

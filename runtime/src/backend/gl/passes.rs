@@ -6,14 +6,14 @@ use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER};
 use super::{device::Device, setting::Setting};
 use crate::{
     Error, Result,
-    backend::{Canvas, Passes, Viewport},
+    backend::{Canvas, Passes, Stencil, Viewport},
     uniform::{Format, Sampled},
 };
 
 impl Passes for Device {
-    fn draw(&mut self, canvas: Canvas) -> Result<()> {
+    fn draw(&mut self, canvas: Canvas, stencil: Option<Stencil>) -> Result<()> {
         let outputs = self.aim(canvas)?;
-        self.cover(canvas.viewport, outputs)
+        self.cover(canvas.viewport, outputs, stencil)
     }
 
     fn clear(&mut self, canvas: Canvas, color: Vec4, depth: f32) -> Result<()> {
@@ -25,7 +25,7 @@ impl Passes for Device {
             Setting::Switch(glow::SCISSOR_TEST, true),
             Setting::Scissor(rectangle(canvas.viewport)),
             Setting::DepthMask(true),
-            Setting::FrontStencilMask(0xff),
+            Setting::StencilMask(glow::FRONT, 0xff),
         ] {
             self.state.set(setting);
         }
@@ -74,7 +74,7 @@ impl Passes for Device {
 
 impl Device {
     /// Draws the full-screen triangle into the bound framebuffer.
-    pub fn cover(&mut self, viewport: Viewport, outputs: usize) -> Result<()> {
+    pub fn cover(&mut self, viewport: Viewport, outputs: usize, stencil: Option<Stencil>) -> Result<()> {
         if self.helpers.empty_vertex_array.is_none() {
             // SAFETY: current.
             self.helpers.empty_vertex_array = Some(unsafe { self.gl.create_vertex_array() }.map_err(Error::Driver)?);
@@ -82,8 +82,9 @@ impl Device {
         self.state.set(Setting::VertexArray(self.helpers.empty_vertex_array));
         self.state.set(Setting::Viewport(rectangle(viewport)));
         for &switch in &self.capabilities.pass_switches {
-            self.state.set(Setting::Switch(switch, false));
+            self.state.set(Setting::Switch(switch, switch == glow::STENCIL_TEST && stencil.is_some()));
         }
+        stencil.into_iter().for_each(|stencil| self.use_stencil(stencil));
         if !self.capabilities.dialect.es {
             self.state.set(Setting::PolygonMode(glow::FILL));
         }
@@ -125,6 +126,19 @@ impl Device {
         target.resolved = false;
         target.textures.iter().for_each(|&texture| self.textures[texture].mipmaps_current = false);
         Ok(target.outputs)
+    }
+
+    fn use_stencil(&mut self, stencil: Stencil) {
+        // With no bit to write, a driver can test before the shader runs, even one that discards.
+        let (comparison, on_pass, written) = match stencil {
+            Stencil::Mark => (glow::ALWAYS, glow::REPLACE, 0xff),
+            Stencil::WhereMarked => (glow::EQUAL, glow::KEEP, 0),
+        };
+        for face in [glow::FRONT, glow::BACK] {
+            self.state.set(Setting::StencilTest(face, [comparison, 1, 0xff]));
+            self.state.set(Setting::StencilActions(face, [glow::KEEP, glow::KEEP, on_pass]));
+            self.state.set(Setting::StencilMask(face, written));
+        }
     }
 
     fn open_outputs(&mut self, outputs: usize) {

@@ -78,6 +78,6 @@ impl Device {
         };
         self.use_program(program);
         self.bind_texture(0, 0, Some((from, Sampling::NEAREST)))?;
-        self.with_attached(DRAW_FRAMEBUFFER, to, |device, _| device.cover(Viewport::whole(size.truncate()), 1))
+        self.with_attached(DRAW_FRAMEBUFFER, to, |device, _| device.cover(Viewport::whole(size.truncate()), 1, None))
     }
 }

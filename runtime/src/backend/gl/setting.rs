@@ -13,7 +13,12 @@ pub(super) enum Setting {
     /// Of one output.
     ColorMask(u32, [bool; 4]),
     DepthMask(bool),
-    FrontStencilMask(u32),
+    /// Of one face.
+    StencilMask(u32, u32),
+    /// Of one face: the comparison, the reference and its mask.
+    StencilTest(u32, [u32; 3]),
+    /// Of one face: what happens when the stencil test fails, when the depth test does, and when both pass.
+    StencilActions(u32, [u32; 3]),
     PolygonMode(u32),
     Viewport([i32; 4]),
     Scissor([i32; 4]),
@@ -44,6 +49,7 @@ impl Setting {
             Texture(first, second, _) | Range(first, second, ..) => (first, second),
             Switch(which, _) | Blend(which, _) | ColorMask(which, _) | PixelStore(which, _) => (which, 0),
             Framebuffer(which, _) | Sampler(which, _) | Buffer(which, _) => (which, 0),
+            StencilMask(face, _) | StencilTest(face, _) | StencilActions(face, _) => (face, 0),
             _ => (0, 0),
         };
         (std::mem::discriminant(&self), first, second)
@@ -66,7 +72,19 @@ impl Setting {
                 Blend(output, _) => Blend(output, gl.get_parameter_indexed_i32(BLEND, output) != 0),
                 ColorMask(output, _) => ColorMask(output, gl.get_parameter_bool_array(COLOR_WRITEMASK)),
                 DepthMask(_) => DepthMask(gl.get_parameter_bool(DEPTH_WRITEMASK)),
-                FrontStencilMask(_) => FrontStencilMask(word(STENCIL_WRITEMASK)),
+                StencilMask(FRONT, _) => StencilMask(FRONT, word(STENCIL_WRITEMASK)),
+                StencilMask(back, _) => StencilMask(back, word(STENCIL_BACK_WRITEMASK)),
+                StencilTest(FRONT, _) => StencilTest(FRONT, [STENCIL_FUNC, STENCIL_REF, STENCIL_VALUE_MASK].map(word)),
+                StencilTest(back, _) => {
+                    StencilTest(back, [STENCIL_BACK_FUNC, STENCIL_BACK_REF, STENCIL_BACK_VALUE_MASK].map(word))
+                }
+                StencilActions(FRONT, _) => {
+                    StencilActions(FRONT, [STENCIL_FAIL, STENCIL_PASS_DEPTH_FAIL, STENCIL_PASS_DEPTH_PASS].map(word))
+                }
+                StencilActions(back, _) => StencilActions(
+                    back,
+                    [STENCIL_BACK_FAIL, STENCIL_BACK_PASS_DEPTH_FAIL, STENCIL_BACK_PASS_DEPTH_PASS].map(word),
+                ),
                 PolygonMode(_) => PolygonMode(integers(POLYGON_MODE)[0].cast_unsigned()),
                 Viewport(_) => Viewport(integers(VIEWPORT)),
                 Scissor(_) => Scissor(integers(SCISSOR_BOX)),
@@ -116,7 +134,11 @@ impl Setting {
                 ColorMask(output, [r, g, b, a]) if indexed_outputs => gl.color_mask_draw_buffer(output, r, g, b, a),
                 ColorMask(_, [r, g, b, a]) => gl.color_mask(r, g, b, a),
                 DepthMask(on) => gl.depth_mask(on),
-                FrontStencilMask(mask) => gl.stencil_mask_separate(FRONT, mask),
+                StencilMask(face, mask) => gl.stencil_mask_separate(face, mask),
+                StencilTest(face, [comparison, reference, mask]) => {
+                    gl.stencil_func_separate(face, comparison, reference.cast_signed(), mask)
+                }
+                StencilActions(face, [fail, depth_fail, pass]) => gl.stencil_op_separate(face, fail, depth_fail, pass),
                 PolygonMode(mode) => gl.polygon_mode(FRONT_AND_BACK, mode),
                 Viewport([x, y, width, height]) => gl.viewport(x, y, width, height),
                 Scissor([x, y, width, height]) => gl.scissor(x, y, width, height),
@@ -152,6 +174,7 @@ fn binding_of(target: u32) -> u32 {
         TEXTURE_2D_ARRAY => TEXTURE_BINDING_2D_ARRAY,
         PIXEL_PACK_BUFFER => PIXEL_PACK_BUFFER_BINDING,
         PIXEL_UNPACK_BUFFER => PIXEL_UNPACK_BUFFER_BINDING,
+        COPY_WRITE_BUFFER => COPY_WRITE_BUFFER_BINDING,
         UNIFORM_BUFFER => UNIFORM_BUFFER_BINDING,
         SHADER_STORAGE_BUFFER => SHADER_STORAGE_BUFFER_BINDING,
         _ => unreachable!("nothing is bound to {target:#x}"),

@@ -11,9 +11,21 @@ pub struct Scratch(Option<Target>);
 impl Scratch {
     /// A target of this size and these formats, on this context: the same as last time, if that one fits.
     pub fn get(&mut self, gpu: &mut Gpu, size: UVec2, formats: &[Format]) -> Result<&Target> {
-        let target = match self.0.take().filter(|target| fits(target, gpu, size, formats)) {
+        self.get_with_depth(gpu, size, formats, None)
+    }
+
+    /// [`get`](Self::get), with a depth buffer of this format.
+    pub fn get_with_depth(
+        &mut self,
+        gpu: &mut Gpu,
+        size: UVec2,
+        formats: &[Format],
+        depth: Option<Format>,
+    ) -> Result<&Target> {
+        let has_depth = |target: &Target| target.depth().map(|own| own.format()) == depth;
+        let target = match self.0.take().filter(|target| fits(target, gpu, size, formats) && has_depth(target)) {
             Some(target) => target,
-            None => Target::with(gpu, size, Attachments { colors: formats, ..Attachments::default() })?,
+            None => Target::with(gpu, size, Attachments { colors: formats, depth, samples: 1 })?,
         };
         Ok(self.0.insert(target))
     }

@@ -1,10 +1,9 @@
 //! Frameless rendering: each frame shades only the part of the picture that is due.
 //!
 //! `carry` moves the last picture to where this frame's camera sees it, `schedule` finds the quads that are due,
-//! `gated` runs the user's shader on those alone, and `passes` merges them into the picture.
+//! and `passes` marks those in a stencil, runs the user's shader there alone, and merges the result into the picture.
 
 mod carry;
-mod gated;
 mod passes;
 mod schedule;
 
@@ -12,12 +11,10 @@ use std::ops::{Deref, DerefMut};
 
 use glam::Mat4;
 
-use gated::GatedShader;
 use passes::Passes;
 
 use crate::{
-    Convention, Epoch, FrameHistory, Gpu, HasSource, HistorySnapshot, Holder, Result, Source, Store, Target, Texture,
-    Uniforms,
+    Convention, Epoch, FrameHistory, Gpu, HasSource, HistorySnapshot, Result, Shader, Target, Texture, Uniforms,
 };
 
 /// The settings of [`Frameless`].
@@ -52,10 +49,10 @@ impl Default for FramelessSettings {
 
 /// A costly full-screen shader, of which each frame runs only the part that is due.
 ///
-/// Like a [`Shader`](crate::Shader), it derefs to your struct and has its setters.
+/// It derefs to your [`Shader`], and so to its fields and setters.
 #[derive(Debug)]
 pub struct Frameless<U> {
-    shader: GatedShader<U>,
+    shader: Shader<U>,
     settings: FramelessSettings,
     passes: Passes,
     /// Stands in for the user's history when there is none.
@@ -64,18 +61,10 @@ pub struct Frameless<U> {
 }
 
 impl<U: Uniforms> Frameless<U> {
-    /// Wraps the GLSL that `#[shader(..)]` names.
-    pub fn new(values: U) -> Self
-    where
-        U: HasSource,
-    {
-        Self::with_source(values, U::source())
-    }
-
-    /// Wraps GLSL that is known only at run time.
-    pub fn with_source(values: U, source: impl Into<Source>) -> Self {
+    /// Wraps a shader, with the default settings.
+    pub fn new(shader: Shader<U>) -> Self {
         Self {
-            shader: GatedShader::new(values, source.into()),
+            shader,
             settings: FramelessSettings::default(),
             passes: Passes::default(),
             fixed_camera: FrameHistory::new(Convention::OPENGL),
@@ -88,14 +77,13 @@ impl<U: Uniforms> Frameless<U> {
     pub fn draw(&mut self, gpu: &mut Gpu, elapsed: f32, output: &Target) -> Result<()> {
         let frame_id = self.fixed_camera.frame_id().map_or(0, |last| last + 1);
         self.fixed_camera.capture(frame_id, Mat4::IDENTITY, output.size(), self.epoch);
-        self.shader.expect_depth(false);
         self.passes.draw(gpu, &mut self.shader, &self.settings, &self.fixed_camera, elapsed, output)
     }
 
     /// [`draw`](Self::draw), but waiting pixels follow the camera, and what comes into view is shaded at once.
     ///
-    /// The shader must also write `layout(location = 1) out float linear_depth`: world units from the eye along its
-    /// axis, or from the near plane of an orthographic camera. 0, or not writing it, is the sky.
+    /// The shader must also write linear depth to a `layout(location = 1) out float`: world units from the eye along
+    /// its axis, or from the near plane of an orthographic camera. 0 is the sky.
     ///
     /// Drawn twice for one capture, it does not advance twice.
     pub fn draw_reprojected(
@@ -105,7 +93,6 @@ impl<U: Uniforms> Frameless<U> {
         elapsed: f32,
         output: &Target,
     ) -> Result<()> {
-        self.shader.expect_depth(true);
         self.passes.draw(gpu, &mut self.shader, &self.settings, history, elapsed, output)
     }
 
@@ -128,44 +115,24 @@ impl<U: Uniforms> Frameless<U> {
     pub fn waits(&self) -> Option<&Texture> {
         self.passes.waits()
     }
-
-    /// Your GLSL, without the wrapper.
-    pub fn source(&self) -> &Source {
-        self.shader.source()
-    }
-
-    /// See [`Shader::replace_source`](crate::Shader::replace_source). The picture is kept, and changes as it comes due.
-    pub fn replace_source(&mut self, source: impl Into<Source>) {
-        self.shader.replace_source(source.into());
-    }
 }
 
 impl<U: Uniforms + HasSource + Default> Default for Frameless<U> {
     fn default() -> Self {
-        Self::new(U::default())
+        Self::new(Shader::default())
     }
 }
 
 impl<U> Deref for Frameless<U> {
-    type Target = U;
+    type Target = Shader<U>;
 
-    fn deref(&self) -> &U {
-        self.shader.values()
+    fn deref(&self) -> &Shader<U> {
+        &self.shader
     }
 }
 
 impl<U> DerefMut for Frameless<U> {
-    fn deref_mut(&mut self) -> &mut U {
-        self.shader.values_mut()
-    }
-}
-
-impl<U> Holder for &mut Frameless<U> {
-    type Values = U;
-}
-
-impl<U, T> Store<T> for &mut Frameless<U> {
-    fn store(self, _: usize, field: fn(&mut U) -> &mut T, value: T) {
-        *field(self.shader.values_mut()) = value;
+    fn deref_mut(&mut self) -> &mut Shader<U> {
+        &mut self.shader
     }
 }

@@ -2,17 +2,26 @@
 
 use glam::{Vec2, Vec4};
 
-use super::{FramelessSettings, carry::Carry, gated::GatedShader, schedule::Schedule};
+use super::{FramelessSettings, carry::Carry, schedule::Schedule};
 use crate::{
-    Format, Frame, Gpu, HistorySnapshot, PingPong, Present, Reprojection, Result, Sampler2D, Scratch, Shader, Target,
-    Texture, USampler2D, Uniforms,
+    Format, Frame, Gpu, HistorySnapshot, PingPong, Present, Reprojection, Result, Sampler2D, Scratch, Shader, Stencil,
+    Target, Texture, USampler2D, Uniforms,
 };
 
 /// Colours, and the points that they show: see `points.glsl`.
 pub const PICTURE: &[Format] = &[Format::Rgba16F, Format::Rgba16F];
 
-pub fn points_of(picture: &Target) -> Sampler2D {
-    picture.output(1).map(Texture::sampler).unwrap_or_default()
+pub fn second_output(target: &Target) -> Sampler2D {
+    target.output(1).map(Texture::sampler).unwrap_or_default()
+}
+
+/// What the user's shader draws to: its colour and its linear depth.
+const SHADED: &[Format] = &[Format::Rgba16F, Format::R16F];
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/frameless/mark.frag")]
+struct Mark {
+    waits: USampler2D,
 }
 
 #[derive(Uniforms, Debug, Default)]
@@ -32,6 +41,7 @@ struct Merge {
 pub struct Passes {
     carry: Carry,
     schedule: Schedule,
+    mark: Shader<Mark>,
     shaded: Scratch,
     merge: Shader<Merge>,
     picture: PingPong,
@@ -42,7 +52,7 @@ impl Passes {
     pub fn draw<U: Uniforms>(
         &mut self,
         gpu: &mut Gpu,
-        shader: &mut GatedShader<U>,
+        shader: &mut Shader<U>,
         settings: &FramelessSettings,
         history: &HistorySnapshot,
         elapsed: f32,
@@ -52,26 +62,24 @@ impl Passes {
             return Ok(());
         }
         gpu.scope(|gpu| {
-            let outputs = &[Format::Rgba16F, Format::R16F][..1 + usize::from(shader.has_depth())];
-            let shaded = self.shaded.get(gpu, history.size(), outputs)?;
-            // A camera that never moves makes no use of depth, so any texture will do.
-            let depth = shaded.output(1).map_or_else(|| shaded.sampler(), Texture::sampler);
-            let frame = Frame::new(history, Vec2::ZERO, shaded.sampler(), depth);
+            let shaded = self.shaded.get_with_depth(gpu, history.size(), SHADED, Some(Format::Depth24Stencil8))?;
+            let frame = Frame::new(history, Vec2::ZERO, shaded.sampler(), second_output(shaded));
             frame.check_sizes(output.size())?;
 
             let picture = self.picture.advance(gpu, history, history.size(), PICTURE, |gpu, now, past| {
                 let carried = past.map(|past| self.carry.apply(gpu, &frame, past)).transpose()?;
-                let waits = self.schedule.advance(gpu, settings, history, elapsed, carried.map(points_of))?;
-                // What the user's shader discards must not show an older frame.
+                let waits = self.schedule.advance(gpu, settings, history, elapsed, carried.map(second_output))?;
                 shaded.clear(gpu, Vec4::ZERO, 1.0)?;
-                shader.draw(gpu, waits.clone(), shaded)?;
+                self.mark.waits = waits.clone();
+                self.mark.draw_with_stencil(gpu, shaded, Stencil::Mark)?;
+                shader.draw_with_stencil(gpu, shaded, Stencil::WhereMarked)?;
                 *self.merge = Merge {
                     settings: *settings,
                     frame: Reprojection::new(&frame, carried.is_some()),
                     waits,
                     shaded: shaded.sampler(),
                     colors: carried.map(Target::sampler),
-                    points: carried.map(points_of),
+                    points: carried.map(second_output),
                 };
                 self.merge.draw(gpu, now)
             })?;
