@@ -7,10 +7,14 @@ mod clip;
 mod noisy;
 mod picture;
 mod script;
+mod shutter;
 mod textbook;
+mod trial;
 
 pub use clip::{Clip, Regions, Rendered};
 pub use noisy::NoisyClip;
 pub use picture::{Picture, Region, flicker, psnr};
 pub use script::{EVENT, Scene, Shot};
+pub use shutter::Exposure;
 pub use textbook::Textbook;
+pub use trial::Trial;

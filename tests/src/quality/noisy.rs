@@ -1,13 +1,13 @@
-//! The scenes as a path tracer would light them.
+//! The scenes as a path tracer would light them, and how well `Denoise` recovers them.
 
 use std::{collections::HashMap, rc::Rc};
 
 use uniformly::{
-    Format, Frame, Gl, Sampler2D, Shader, Target, Uniforms,
+    Denoise, Format, Frame, Gl, Sampler2D, Shader, Target, Uniforms,
     glam::{UVec2, Vec2},
 };
 
-use super::{Clip, EVENT, Picture, Scene, Shot, script::Pose};
+use super::{Clip, EVENT, Picture, Scene, Shot, Trial, script::Pose};
 
 /// The rays a pixel of a reference.
 const CONVERGED: i32 = 256;
@@ -41,7 +41,27 @@ impl NoisyClip {
         Self { clip: Clip::new(scene, shot, size), light, target, references: HashMap::new() }
     }
 
-    /// Captures and draws a frame, without jitter. One ray goes to the sun or the sky at random; of two, one goes to each.
+    /// Runs a default `Denoise` over the shot, and returns the scored frames. `prepare` may take inputs away.
+    pub fn denoise(&mut self, gl: &mut Gl, rays: i32, prepare: impl Fn(&mut Frame)) -> Vec<Trial> {
+        let (mut denoise, shot) = (Denoise::default(), self.clip.shot);
+        let (output, levels) = (Target::new(gl, self.clip.size, Format::Rgba32F).unwrap(), denoise.levels);
+        let run = |id| {
+            let (mut frame, is_scored) = (self.frame(gl, id, rays), shot.scored().any(|scored| scored == id));
+            prepare(&mut frame);
+            // The spatial filter leaves nothing in the history, so frames that nobody sees can do without it.
+            denoise.levels = if is_scored { levels } else { 0 };
+            denoise.apply(gl, &frame, &output).unwrap();
+            is_scored.then(|| {
+                let (input, output) = (self.input(gl), Picture::read(gl, &output));
+                Trial { id, input, output, reference: self.reference(gl, id) }
+            })
+        };
+        shot.frames().filter_map(run).collect()
+    }
+
+    /// Captures and draws a frame, without jitter.
+    ///
+    /// A single ray goes to the sun or the sky at random, and counts double. Of two rays, one goes to each.
     pub fn frame(&mut self, gl: &mut Gl, id: u64, rays: i32) -> Frame {
         let mut frame = self.clip.frame(gl, id, self.clip.size, Vec2::ZERO);
         self.draw(gl, id, frame.color, frame.albedo.clone().unwrap(), rays);

@@ -1,10 +1,12 @@
 // Adds the new samples to the reprojected history, less the part of it that the light has moved away from.
 //
-// One sample says little about a change. The mean residual of its neighbours says more, and its standard error is known.
+// One sample says little about a change. The mean residual of a window says more, and its standard error is known. A
+// wide window finds a faint change and a narrow one a small shadow; each looks at this frame, and at the last few.
 #include "half.glsl"
 #include "history.glsl"
 #include "surface.glsl"
 
+// All the settings, so that their ranges are checked here.
 uniform uint max_frames;
 uniform float response;
 uniform uint levels;
@@ -15,43 +17,58 @@ layout(location = 0) out vec4 light;
 layout(location = 1) out vec4 statistics;
 layout(location = 2) out vec4 surface;
 
-const int REACH = int(3.0);
-// The share of a trend that is its newest residual.
-const float TREND_RATE = 0.25;
+const int REACH = 3;
+// The share of a trend that is its newest residual, and the share of a sample's variance that this leaves it.
+const float TREND_RATE = 0.3, TREND_VARIANCE = TREND_RATE / (2.0 - TREND_RATE);
+// The same for the drift, as shares of a window's mean.
+const float DRIFT_RATE = 0.1, DRIFT_VARIANCE = 0.009;
+// A change must be more than three standard errors.
+const float SIGNIFICANT = 9.0;
+// The spatial filter removes noise but not lag, so lag counts this many times more.
+const float COST_OF_LAG = 32.0;
 
-// Weighted sums over a window.
-struct Sums { vec4 values; float squares; float trends; float weights; float squared_weights; };
+// Weighted sums over a window. `squares` is of the values, and of the trends.
+struct Window { vec4 values; float trends; vec2 squares; float weights; float squared_weights; };
 
-const Sums EMPTY = Sums(vec4(0.0), 0.0, 0.0, 1e-12, 1e-24);
+const Window EMPTY = Window(vec4(0.0), 0.0, vec2(0.0), 1e-12, 1e-24);
 
-void add(inout Sums sums, vec4 value, float trend, float weight) {
-    sums.values += weight * value;
-    sums.squares += weight * squared(value);
-    sums.trends += weight * trend;
-    sums.weights += weight;
-    sums.squared_weights += weight * weight;
+void add(inout Window window, vec4 value, float trend, float weight) {
+    window.values += weight * value;
+    window.trends += weight * trend;
+    window.squares += weight * vec2(squared(value), trend * trend);
+    window.weights += weight;
+    window.squared_weights += weight * weight;
 }
 
 // One over the number of samples that a window is worth.
-float scarcity(Sums sums) {
-    return sums.squared_weights / (sums.weights * sums.weights);
+float scarcity(Window window) {
+    return window.squared_weights / (window.weights * window.weights);
 }
 
-float variance(Sums sums) {
-    float spread = max(sums.squares / sums.weights - squared(sums.values / sums.weights), 0.0);
-    return spread / max(1.0 - scarcity(sums), 0.1);
+// Of the values, and of the trends.
+vec2 squared_means(Window window) {
+    float trend = window.trends / window.weights;
+    return vec2(squared(window.values / window.weights), trend * trend);
+}
+
+vec2 variances(Window window) {
+    return max(window.squares / window.weights - squared_means(window), 0.0) / max(1.0 - scarcity(window), 0.1);
+}
+
+float brightness(vec4 value) {
+    return dot(value.rgb, vec3(inversesqrt(3.0)));
 }
 
 float next_trend(float trend, vec4 residual) {
-    return mix(trend, dot(residual.rgb, vec3(0.57735)), TREND_RATE);
+    return mix(trend, brightness(residual), TREND_RATE);
 }
 
-// The square of the change that a window's residuals show, beyond what their variance explains.
-float change(Sums residuals, float noise) {
-    float chance = noise * scarcity(residuals) / max(response, 1e-3), trend = residuals.trends / residuals.weights;
-    float sudden = squared(residuals.values / residuals.weights) - 9.0 * chance;
-    float gradual = trend * trend - 9.0 * chance * TREND_RATE / (2.0 - TREND_RATE);
-    return max(max(sudden, gradual), 0.0);
+// The square of the change that residuals show, beyond what chance explains if a sample has this variance.
+float change_in(Window residuals, float variance) {
+    // With the window's own variance, a lone firefly is never significant.
+    vec2 chance = max(variance * vec2(1.0, TREND_VARIANCE), 0.7 * variances(residuals)) * scarcity(residuals);
+    vec2 change = response * squared_means(residuals) - SIGNIFICANT * chance;
+    return max(max(change.x, change.y), 0.0);
 }
 
 void main() {
@@ -59,40 +76,53 @@ void main() {
     surface = texelFetch(past_surfaces, pixel, 0);
     Plane plane = plane_at(pixel, surface);
 
-    Sums around = EMPTY, wide = EMPTY, narrow = EMPTY;
+    // `fresh` holds the samples, and the other two their residuals.
+    Window fresh = EMPTY, wide = EMPTY, narrow = EMPTY;
+    float drift = 0.0, past_variance = 0.0;
     ivec2 first = max(pixel - REACH, 0), last = min(pixel + REACH, frame_size() - 1);
     for (int y = first.y; y <= last.y; y++) {
         for (int x = first.x; x <= last.x; x++) {
             ivec2 other = ivec2(x, y), offset = other - pixel;
-            float weight = exp(-0.5 * unlikeness(plane, offset, texelFetch(past_surfaces, other, 0)));
+            // Looser than in the spatial filter: surfaces whose light differs still tend to change together.
+            float weight = exp(-0.2 * unlikeness(plane, offset, texelFetch(past_surfaces, other, 0)));
             vec4 value = texelFetch(samples, other, 0), residual = value - texelFetch(past_light, other, 0);
-            Statistics past = unpack_statistics(texelFetch(past_statistics, other, 0));
-            add(around, value, 0.0, weight);
+            add(fresh, value, 0.0, weight);
 
+            Statistics past = statistics_at(other);
             float trend = next_trend(past.trend, residual);
             weight *= past.count / (past.count + 1.0);
+            drift += weight * past.drift;
+            past_variance += weight * past.noise * past.noise;
             add(wide, residual, trend, weight);
             add(narrow, residual, trend, weight * exp(-0.35 * dot(vec2(offset), vec2(offset))));
         }
     }
 
-    Statistics past = unpack_statistics(texelFetch(past_statistics, pixel, 0));
-    vec4 value = texelFetch(samples, pixel, 0), mean = texelFetch(past_light, pixel, 0), residual = value - mean;
-    float count = min(past.count, float(max_frames) - 1.0), noise = variance(around);
+    // Averaged over the window anew in each frame, the drift comes to rest on ever more pixels.
+    drift = mix(drift, brightness(wide.values), DRIFT_RATE) / wide.weights;
+    // The window's and not the pixel's own, or pixels that had been unlucky would be the first to forget.
+    past_variance /= wide.weights;
+
+    Statistics past = statistics_at(pixel);
+    float count = min(past.count, float(max_frames) - 1.0), variance = variances(fresh).x;
     if (count > 0.0) {
-        noise = min(noise, variance(wide));
-        float expected = max(mix(noise, past.noise * past.noise, 0.5), 1e-14);
-        float bias = max(change(wide, expected), 0.5 * change(narrow, max(expected, 1.0 * past.noise * past.noise)));
-        // Smoothing removes noise but not bias, so bias weighs more.
-        count /= 1.0 + count * 8.0 * response * bias / expected;
+        variance = min(variance, variances(wide).x);
+        float expected = max(mix(variance, past_variance, 0.5), 1e-14);
+        float change = change_in(wide, mix(variance, past_variance, 0.3));
+        change = max(change, 1.5 * change_in(narrow, max(expected, past_variance)));
+        change = max(change, response * drift * drift - SIGNIFICANT * DRIFT_VARIANCE * expected * scarcity(wide));
+        // The history's error was `expected / count`, and now has the change in it too.
+        count /= 1.0 + count * COST_OF_LAG * change / expected;
     }
 
+    vec4 value = texelFetch(samples, pixel, 0), mean = texelFetch(past_light, pixel, 0);
     float kept = count / (count + 1.0);
-    float own_noise = squared(residual) * kept;
-    noise = mix(noise, own_noise, 0.5 * kept * kept * kept);
-    noise = mix(noise, past.noise * past.noise, kept);
-    float trend = next_trend(past.trend, residual) * kept * min(1.0, 1.0 * count / max(min(past.count, float(max_frames) - 1.0), 1e-3));
-
     light = round_to_half(mix(value, mean, kept));
-    statistics = round_to_half(vec4(sqrt(noise / pow(count + 1.0, 1.0)), sqrt(noise), count + 1.0, trend));
+
+    // A firefly's own deviation marks it as noise, so that the spatial filter spreads it.
+    vec4 deviation = value - mix(fresh.values / fresh.weights, mean, min(count, 1.0));
+    variance = mix(variance, squared(deviation), 0.3);
+    // A first frame cannot tell detail from noise, so the second forgets its estimate.
+    float noise = sqrt(mix(past.noise * past.noise, variance, 1.0 / max(count, 1.0)));
+    statistics = round_to_half(vec4(noise, count + 1.0, kept * next_trend(past.trend, value - mean), kept * drift));
 }

@@ -25,7 +25,7 @@ pub struct DenoiseSettings {
 
 impl Default for DenoiseSettings {
     fn default() -> Self {
-        Self { max_frames: 64, response: 1.0, levels: 4, smoothing: 1.0 }
+        Self { max_frames: 64, response: 1.0, levels: 5, smoothing: 1.0 }
     }
 }
 

@@ -10,32 +10,56 @@ uniform sampler2D color;
 uniform sampler2D normal;
 uniform sampler2D mask;
 
+// The first three are a history. The count of `statistics` is its `y`.
 layout(location = 0) out vec4 light;
 layout(location = 1) out vec4 statistics;
 layout(location = 2) out vec4 surface;
 layout(location = 3) out vec4 new_sample;
 
-// `expected` is this surface as it was a frame ago.
-bool was_here(ivec2 texel, vec4 expected, float tolerance) {
-    vec4 was = fetch_clamped(past_surfaces, texel);
-    return abs(was.w - expected.w) <= tolerance && distance(was.xyz, expected.xyz) < 0.6;
+// The weight of a texel at a distance, for a cubic a little sharper than Catmull-Rom.
+float cubic(float reach) {
+    const float A = -0.55;
+    if (reach < 1.0) return ((A + 2.0) * reach - A - 3.0) * reach * reach + 1.0;
+    return A * (reach - 1.0) * (reach - 2.0) * (reach - 2.0);
 }
 
-// Adds the texels within `reach` of `place` that showed this surface, by a tent. Returns the sum of their weights.
-float gather(vec2 place, int reach, vec4 expected, float tolerance) {
-    ivec2 first = ivec2(floor(place - 0.5)) + 1 - reach;
-    float total = 0.0;
-    for (int y = 0; y < 2 * reach; y++) {
-        for (int x = 0; x < 2 * reach; x++) {
+// Resamples the history at `place`, from those of its 4x4 texels that showed this surface. `sample_catmull_rom` cannot
+// leave texels out, and its clamp would wear thin shadows away.
+// `expected` is the surface as it was a frame ago, and `slope` how fast its depth changes from pixel to pixel.
+void resample(vec2 place, vec4 expected, vec2 slope) {
+    ivec2 first = ivec2(floor(place - 0.5)) - 1;
+    vec4 soft = vec4(0.0), sharp = vec4(0.0), least = vec4(HALF_MAX), most = -least;
+    float soft_total = 0.0, sharp_total = 0.0;
+    for (int y = 0; y < 4; y++) {
+        for (int x = 0; x < 4; x++) {
             ivec2 texel = first + ivec2(x, y);
-            vec2 tent = 1.0 - abs(vec2(texel) + 0.5 - place) / float(reach);
-            float weight = was_here(texel, expected, tolerance) ? tent.x * tent.y : 0.0;
-            light += weight * fetch_clamped(past_light, texel);
-            statistics += weight * fetch_clamped(past_statistics, texel);
-            total += weight;
+            vec2 apart = abs(vec2(texel) + 0.5 - place), tent = max(1.0 - apart, 0.0);
+            vec4 was = fetch_clamped(past_surfaces, texel);
+            float tolerance = 0.03 * abs(expected.w) + dot(slope, apart + 0.5);
+            if (abs(was.w - expected.w) > tolerance || distance(was.xyz, expected.xyz) > 0.5) continue;
+
+            // A wire may have fallen between the nearest samples, so the others count a little.
+            float soft_weight = tent.x * tent.y + 1e-5, sharp_weight = cubic(apart.x) * cubic(apart.y);
+            vec4 value = fetch_clamped(past_light, texel);
+            statistics += soft_weight * fetch_clamped(past_statistics, texel);
+            soft += soft_weight * value;
+            soft_total += soft_weight;
+            sharp += sharp_weight * value;
+            sharp_total += sharp_weight;
+            least = min(least, value);
+            most = max(most, value);
         }
     }
-    return total;
+    if (soft_total == 0.0) return;
+    soft /= soft_total;
+    statistics /= soft_total;
+    // The linear mean stands in for the texels of other surfaces.
+    light = round_to_half(clamp(sharp + soft * (1.0 - sharp_total), least, most));
+
+    // A history is worth less if it comes from beside the point, and each time that resampling blurs it.
+    if (soft_total < 0.01) statistics.y = min(statistics.y, 8.0);
+    vec2 between = fract(place - 0.5);
+    statistics.y /= 1.0 + statistics.y * 0.01 * dot(between, 1.0 - between);
 }
 
 void main() {
@@ -43,8 +67,13 @@ void main() {
     vec2 size = vec2(frame_size());
     float depth = depth_at(pixel);
     vec2 depths = finite_or(view_depths(sample_uv(pixel), depth).xyxy, vec4(FARTHEST)).xy;
-    surface = vec4(clamp(finite_or(fetch_clamped(normal, pixel), vec4(0.0)).xyz, -1.0, 1.0), depths.x);
-    if (is_sky(depth)) surface = vec4(0.0, 0.0, 0.0, depths.y = FARTHEST);
+    vec3 facing = clamp(finite_or(fetch_clamped(normal, pixel), vec4(0.0)).xyz, -1.0, 1.0);
+    // The sky is all one surface, wherever the far plane is.
+    if (is_sky(depth)) {
+        depths = vec2(FARTHEST);
+        facing = vec3(0.0);
+    }
+    surface = vec4(facing, depths.x);
     new_sample = round_to_half(fetch_mended(color, pixel) / reflectance_at(pixel));
     light = statistics = vec4(0.0);
 
@@ -54,19 +83,6 @@ void main() {
 
     Plane plane = plane_at(pixel, surface);
     vec2 slope = abs(plane.above.xy - surface.w * plane.below.xy);
-    float tolerance = 0.03 * abs(depths.y) + slope.x + slope.y;
-    vec4 expected = vec4(surface.xyz, depths.y);
-    float total = gather(place, 1, expected, tolerance);
-    // Something thinner than a pixel may have fallen between the samples here, and still have been seen nearby.
-    bool is_whole = total > 0.999, is_lost = total < 0.01;
-    if (is_lost) total += gather(place, 2, expected, tolerance);
-    if (total < 0.01) {
-        light = statistics = vec4(0.0);
-        return;
-    }
-
-    light = round_to_half(is_whole && 1.0 > 0.5 ? sample_catmull_rom(past_light, place / size) : light / total);
-    statistics /= total;
-    if (is_lost) statistics.z = min(statistics.z, 8.0);
-    statistics.z *= 1.0 - clamp(finite_or(fetch_clamped(mask, pixel), vec4(1.0)).r, 0.0, 1.0);
+    resample(place, vec4(facing, depths.y), slope);
+    statistics.y *= 1.0 - clamp(finite_or(fetch_clamped(mask, pixel), vec4(1.0)).r, 0.0, 1.0);
 }

@@ -3,7 +3,7 @@
 #include "surface.glsl"
 
 uniform sampler2D lights;
-// In red, the standard deviation of each light.
+// Each light is the mean of `g` samples, or of one if that is 0, whose standard deviation is `r`.
 uniform sampler2D errors;
 uniform sampler2D surfaces;
 uniform int stride;
@@ -12,21 +12,27 @@ uniform float smoothing;
 layout(location = 0) out vec4 light;
 layout(location = 1) out float error;
 
+float error_at(ivec2 pixel) {
+    vec2 texel = texelFetch(errors, pixel, 0).rg;
+    return texel.r * inversesqrt(max(texel.g, 1.0));
+}
+
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     Plane plane = plane_at(pixel, texelFetch(surfaces, pixel, 0));
     vec4 own = texelFetch(lights, pixel, 0), pull = vec4(0.0);
-    float own_error = texelFetch(errors, pixel, 0).r, variance = own_error * own_error, total = 1.0;
+    float own_error = error_at(pixel), variance = own_error * own_error, total = 1.0;
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
             ivec2 offset = ivec2(x, y) * stride, other = pixel + offset;
             if (offset == ivec2(0) || other != clamp(other, ivec2(0), frame_size() - 1)) continue;
             vec4 difference = texelFetch(lights, other, 0) - own;
-            float other_error = texelFetch(errors, other, 0).r;
-            float explained = 4.0 * pow(float(stride), 0.0) * smoothing * smoothing * (own_error * own_error + other_error * other_error);
-            float surprise = pow(squared(difference) / (explained + 1e-14) + 1e-9, 1.0);
-            float weight = exp(-surprise - unlikeness(plane, offset, texelFetch(surfaces, other, 0)));
-            weight *= x == 0 || y == 0 ? 0.6 : 0.6 * 0.6;
+            float other_error = error_at(other);
+            // The same from both sides, so that what a bright pixel loses its neighbours gain.
+            float explained = 8.0 * smoothing * smoothing * (own_error * own_error + other_error * other_error);
+            float surprise = min(squared(difference) / (explained + 1e-14), 20.0);
+            float weight = exp(-surprise * sqrt(surprise) - unlikeness(plane, offset, texelFetch(surfaces, other, 0)));
+            weight *= x == 0 || y == 0 ? 0.6 : 0.36;
             pull += weight * difference;
             variance += weight * weight * other_error * other_error;
             total += weight;

@@ -33,5 +33,5 @@ Plane plane_at(ivec2 pixel, vec4 surface) {
 float unlikeness(Plane plane, ivec2 offset, vec4 surface) {
     vec3 at = vec3(offset, 1.0), turn = surface.xyz - plane.normal;
     float off_plane = (surface.w * dot(plane.below, at) - dot(plane.above, at)) / max(abs(plane.above.z), 1e-4);
-    return min(abs(off_plane) / 0.02 + 8.0 * dot(turn, turn), 80.0);
+    return min(20.0 * abs(off_plane) + 6.0 * dot(turn, turn), 80.0);
 }

@@ -12,7 +12,7 @@ in vec2 uv;
 out vec4 result;
 
 // Shorter streaks than this cannot be seen.
-const float STILL = 0.1;
+const float STILL = 0.03;
 
 // A place in the frame, and whether what is there passes over this pixel at the time in question.
 struct Found { vec2 place; float depth; bool passes; };
@@ -69,7 +69,7 @@ void main() {
     vec4 pair = texelFetch(tiles, pixel / TILE, 0);
     result = fetch_mended(color, pixel);
 
-    bool moves_as_one = distance(pair.xy, pair.zw) < STILL + 0.1 * length(own.xy);
+    bool moves_as_one = distance(pair.xy, pair.zw) < 0.1 + 0.1 * length(own.xy);
     float longest = moves_as_one ? length(own.xy) : max(length(own.xy), max(length(pair.xy), length(pair.zw)));
     if (longest < STILL) return;
 
