@@ -7,7 +7,10 @@ use std::{
     sync::Arc,
 };
 
-use super::{Access, Backend, Limits, programs::Programs};
+use super::{
+    Access, Backend, Limits,
+    programs::{IDLE_PROGRAMS, Programs},
+};
 use crate::{
     Error, Result,
     uniform::{Format, Handle, Object, Owner},
@@ -144,8 +147,9 @@ impl Gpu {
         let context = &mut *self.context()?;
         Self::next_turn();
         context.backend.begin(access)?;
-        for object in context.owner.take_dropped() {
-            context.backend.free(object);
+        if let Some(dropped) = context.owner.take_dropped() {
+            dropped.into_iter().for_each(|object| context.backend.free(object));
+            context.free_idle_programs(IDLE_PROGRAMS);
         }
         work(context)
     }

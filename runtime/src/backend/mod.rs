@@ -168,7 +168,8 @@ pub struct ActiveBlock {
 /// Work that writes pixels or buffers.
 pub trait Passes {
     /// Draws one triangle over the canvas with the program in use, whatever state the host left.
-    fn draw(&mut self, canvas: Canvas, stencil: Option<Stencil>) -> Result<()>;
+    /// Only the outputs in the bit set `written` change.
+    fn draw(&mut self, canvas: Canvas, written: u32, stencil: Option<Stencil>) -> Result<()>;
     /// Fills every output of the canvas with `color` and its depth with `depth`.
     fn clear(&mut self, canvas: Canvas, color: Vec4, depth: f32) -> Result<()>;
     /// Runs the compute program in use, and makes what it wrote visible to all later work.

@@ -8,7 +8,7 @@ use std::{
 };
 
 use slab::Slab;
-use uniform_glsl::{Assembled, Driver, Interface, Kind, Length, Table, Variable};
+use uniform_glsl::{Assembled, Driver, Interface, Kind, Length, Output, Table, Variable};
 
 use super::{ActiveUniform, Context, Limits, Linked, Log};
 use crate::{
@@ -18,12 +18,14 @@ use crate::{
 };
 
 /// Programs that no shader uses are kept up to this count, so that a shader made anew each frame links once.
-const IDLE_PROGRAMS: usize = 8;
+pub(super) const IDLE_PROGRAMS: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Programs {
     pub all: Slab<Program>,
     by_key: HashMap<u128, usize>,
+    /// The key and the log of the last source that failed, so that a frame loop does not compile it every frame.
+    failed: Option<(u128, String)>,
 }
 
 pub(crate) struct Program {
@@ -34,6 +36,8 @@ pub(crate) struct Program {
     pub linked: Linked,
     pub interface: Interface,
     pub is_compute: bool,
+    /// What the fragment stage writes to each location, if that could be read.
+    pub outputs: Option<Vec<Option<Output>>>,
     /// The index of each of `linked.uniforms`.
     pub by_name: BTreeMap<String, usize>,
     /// The shader whose values the program holds, and their generation.
@@ -70,8 +74,15 @@ impl Context {
         let index = match self.programs.by_key.get(&key) {
             Some(&index) => index,
             None => {
+                if let Some((_, log)) = self.programs.failed.as_ref().filter(|(failed, _)| *failed == key) {
+                    return Err(Error::Glsl(log.clone()));
+                }
                 self.free_idle_programs(IDLE_PROGRAMS);
-                let program = self.link(key, source, own)?;
+                let program = self.link(key, source, own).inspect_err(|error| {
+                    if let Error::Glsl(log) = error {
+                        self.programs.failed = Some((key, log.clone()));
+                    }
+                })?;
                 let index = self.programs.all.insert(program);
                 self.programs.by_key.insert(key, index);
                 index
@@ -124,6 +135,7 @@ impl Context {
             key,
             last_wanted: 0,
             users: Arc::default(),
+            outputs: self.outputs(&assembled, linked.id),
             interface: assembled.interface,
             is_compute,
             by_name: linked.uniforms.iter().map(|uniform| uniform.name.clone()).zip(0..).collect(),
@@ -132,6 +144,17 @@ impl Context {
             blocks: vec![BlockSlot::default(); linked.blocks.len()],
             linked,
         })
+    }
+
+    fn outputs(&mut self, assembled: &Assembled, program: usize) -> Option<Vec<Option<Output>>> {
+        let fragment =
+            assembled.stages.iter().find(|stage| stage.stage == Stage::Fragment && !stage.outputs.is_empty())?;
+        let mut by_location = vec![None; self.backend.limits().outputs];
+        for output in &fragment.outputs {
+            let first = self.backend.output_location(program, &output.name).unwrap_or(usize::MAX);
+            by_location.iter_mut().skip(first).take(output.count).for_each(|slot| *slot = Some(output.clone()));
+        }
+        Some(by_location)
     }
 
     fn explain(&self, assembled: &Assembled, logs: &[Log]) -> Error {

@@ -42,17 +42,18 @@ pub(super) fn sync(
                 buffer: Handle::new(owner, Object::Buffer(id)),
                 version: 0,
                 size: 0,
+                used: 0,
                 sent: Vec::new(),
             });
             (copies.len() - 1, id)
         }
     };
     let copy = &mut copies[index];
-    let size = bytes.len().max(node.size).max(copy.size).max(1).next_multiple_of(16);
-    if (copy.version, copy.size) != (version, size) {
+    let needed = bytes.len().max(node.size).max(1).next_multiple_of(16);
+    if copy.version != version || copy.size < needed {
         // Past a `Vec` that shrank, the buffer must be zero again.
         let length = bytes.len();
-        bytes.resize(size, 0);
+        bytes.resize(needed.max(copy.used), 0);
         let mut upload = Upload { backend, stats, buffer, bytes };
         let result = match shared.layout {
             Layout::Std140 => upload.uniform_block(copy),
@@ -60,7 +61,9 @@ pub(super) fn sync(
         };
         bytes.truncate(length);
         result?;
-        (copy.version, copy.size) = (version, size);
+        copy.version = version;
+        // A uniform block is compared whole with what it last sent.
+        copy.used = if shared.layout == Layout::Std140 { copy.size } else { needed };
     }
     // An unsized array is as long as the binding allows, and GL cannot bind nothing.
     Ok(BlockSlot { version, buffer, size: if node.is_unsized { used.max(1) } else { node.size.next_multiple_of(16) } })
@@ -70,14 +73,14 @@ struct Upload<'a> {
     backend: &'a mut dyn Backend,
     stats: &'a mut Stats,
     buffer: usize,
-    /// As long as the buffer must be.
+    /// With the zeros after them that must be sent too.
     bytes: &'a [u8],
 }
 
 impl Upload<'_> {
     fn uniform_block(&mut self, copy: &mut BufferCopy) -> Result<()> {
         if copy.size != self.bytes.len() {
-            self.fill(self.bytes)?;
+            self.fill(copy, self.bytes)?;
             self.bytes.clone_into(&mut copy.sent);
         } else if let Some(span) = update_copy(&mut copy.sent, self.bytes) {
             self.write(span.start / 4 * 4..span.end.next_multiple_of(4));
@@ -88,27 +91,29 @@ impl Upload<'_> {
     }
 
     /// Shaders write here too, so a field is sent if it was set, whatever its value, and is otherwise left alone.
-    fn storage_block(&mut self, copy: &BufferCopy, fields: &[(Range<usize>, u64)]) -> Result<()> {
+    fn storage_block(&mut self, copy: &mut BufferCopy, fields: &[(Range<usize>, u64)]) -> Result<()> {
+        let version = copy.version;
         // The last field takes the zeros after it along.
         let ends = fields.iter().skip(1).map(|(next, _)| next.start).chain([self.bytes.len()]);
-        let spans = fields.iter().zip(ends).map(|((span, written), end)| (span.start..end, *written > copy.version));
-        if copy.size == self.bytes.len() {
+        let spans = fields.iter().zip(ends).map(|((span, written), end)| (span.start..end, *written > version));
+        if copy.size >= self.bytes.len() {
             spans.filter(|(_, is_set)| *is_set).for_each(|(span, _)| self.write(span));
             return Ok(());
         }
-        let mut grown = vec![0; self.bytes.len()];
+        // Growing waits for the GPU, so it leaves room.
+        let mut grown = vec![0; self.bytes.len().max(copy.size / 2 * 3)];
         if spans.clone().any(|(_, is_set)| !is_set) {
             self.backend.read_buffer(self.buffer, &mut grown[..copy.size])?;
         }
         spans
             .filter(|(_, is_set)| *is_set)
             .for_each(|(span, _)| grown[span.clone()].copy_from_slice(&self.bytes[span]));
-        self.fill(&grown)
+        self.fill(copy, &grown)
     }
 
-    fn fill(&mut self, bytes: &[u8]) -> Result<()> {
+    fn fill(&mut self, copy: &mut BufferCopy, bytes: &[u8]) -> Result<()> {
         self.stats.count_upload(bytes.len());
-        self.backend.fill_buffer(self.buffer, bytes)
+        self.backend.fill_buffer(self.buffer, bytes).map(|()| copy.size = bytes.len())
     }
 
     fn write(&mut self, span: Range<usize>) {

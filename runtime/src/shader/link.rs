@@ -22,15 +22,15 @@ pub(super) struct Link {
 #[derive(Clone)]
 pub(super) struct Links {
     wanted: Arc<Source>,
-    /// The revision of the fields with which `wanted` failed while another source worked.
-    refused_at: Option<u64>,
+    /// The links that stay in use because `wanted` failed on their contexts.
+    fallbacks: Vec<Arc<Link>>,
     /// The one selected last comes first.
     links: Vec<Arc<Link>>,
 }
 
 impl Links {
     pub fn new(source: Source) -> Self {
-        Self { wanted: Arc::new(source), refused_at: None, links: Vec::new() }
+        Self { wanted: Arc::new(source), fallbacks: Vec::new(), links: Vec::new() }
     }
 
     pub fn source(&self) -> &Source {
@@ -39,7 +39,7 @@ impl Links {
 
     pub fn replace_source(&mut self, source: Source) {
         if *self.wanted != source {
-            (self.wanted, self.refused_at) = (Arc::new(source), None);
+            (self.wanted, self.fallbacks) = (Arc::new(source), Vec::new());
         }
     }
 
@@ -52,26 +52,28 @@ impl Links {
     /// Finds or makes the link for this context, and returns whether it is new.
     pub fn select<U: Uniforms>(&mut self, context: &mut Context, values: &U) -> Result<bool> {
         let revision = values.revision();
-        let last_good = self.links.first().map(|link| &link.source);
-        let source = last_good.filter(|_| self.refused_at == Some(revision)).unwrap_or(&self.wanted);
         let is_here = |link: &Link, context: &Context| Arc::ptr_eq(&link.owner, &context.owner);
-        let fits =
-            |link: &Arc<Link>| is_here(link, context) && Arc::ptr_eq(&link.source, source) && link.revision == revision;
-        if let Some(index) = self.links.iter().position(fits) {
+        let known = self.links.iter().position(|link| is_here(link, context) && link.revision == revision);
+        let stands = |link: &Arc<Link>| {
+            Arc::ptr_eq(&link.source, &self.wanted) || self.fallbacks.iter().any(|kept| Arc::ptr_eq(kept, link))
+        };
+        if let Some(index) = known.filter(|&index| stands(&self.links[index])) {
             self.links.swap(0, index);
             return Ok(false);
         }
-        match Link::new(context, source, U::SCHEMA.name, &values.fields(), &values.external(), revision) {
-            Ok(link) => {
-                self.links.retain(|old| !is_here(old, context) && !old.owner.is_gone());
-                self.links.insert(0, Arc::new(link));
-                Ok(true)
-            }
-            Err(error) => {
-                self.refused_at = last_good.is_some_and(|good| !Arc::ptr_eq(good, &self.wanted)).then_some(revision);
-                Err(error)
-            }
+        let link = Link::new(context, &self.wanted, U::SCHEMA.name, &values.fields(), &values.external(), revision);
+        let link = link.inspect_err(|_| self.fallbacks.extend(known.map(|index| self.links[index].clone())))?;
+        for list in [&mut self.links, &mut self.fallbacks] {
+            list.retain(|old| !is_here(old, context) && !old.owner.is_gone());
         }
+        self.links.insert(0, Arc::new(link));
+        Ok(true)
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.owner.note_drop();
     }
 }
 

@@ -100,7 +100,14 @@ impl<U: Uniforms> Shader<U> {
         gpu.run(Access::Borrow, |context| {
             let canvas = target.canvas(context)?;
             self.prepare(context, Destination::Target(target))?;
-            context.backend.draw(canvas, stencil)
+            let written = send::written_outputs(&context.programs.all[self.links.selected().program], target)?;
+            if written == 0 && stencil != Some(Stencil::Mark) {
+                let name = U::SCHEMA.name;
+                return Err(Error::Usage(format!(
+                    "`{name}` writes to no colour output of its target, and `draw` writes no depth"
+                )));
+            }
+            context.backend.draw(canvas, written, stencil)
         })?;
         gpu.count_draw();
         Ok(())

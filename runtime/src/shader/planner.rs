@@ -175,13 +175,14 @@ impl Planner<'_> {
         let is_unsized = last_length == Some(&Length::Unsized);
         let ours = layout.block_size(fields);
         let size = match (self.program.linked.blocks[index].size, ends_in_vec(fields), last_length) {
-            (Some(theirs), open, _) if open || theirs.next_multiple_of(16) == ours => theirs.next_multiple_of(16),
+            (Some(theirs), false, _) if theirs.next_multiple_of(16) == ours => ours,
+            (Some(theirs), true, _) if self.lengths_are_known(declared) => theirs.next_multiple_of(16),
             (None, false, _) if self.lengths_are_known(declared) => ours,
             (None, true, Some(&length)) if self.lengths_are_known(declared) => {
                 ours + layout.last_stride(fields) * if let Length::Known(length) = length { length } else { 1 }
             }
-            (theirs, ..) => {
-                self.faults.push(match theirs {
+            (theirs, open, _) => {
+                self.faults.push(match theirs.filter(|_| !open) {
                     Some(theirs) => {
                         format!("the block `{name}` ({}) has {theirs} bytes, but its struct has {ours}", declared.place)
                     }

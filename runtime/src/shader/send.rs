@@ -1,5 +1,7 @@
 //! The hot path: walks the queued fields beside their plan.
 
+use uniform_glsl::Output;
+
 use super::{
     Shader,
     plan::Node,
@@ -8,7 +10,7 @@ use super::{
 use crate::{
     Error, Result, Target, Uniforms,
     backend::{Context, Program},
-    uniform::{AnySampler, FieldVisitor, Queue, SharedBytes, Uniform, Visitor, validate::validate},
+    uniform::{AnySampler, FieldVisitor, Queue, Sampled, SharedBytes, Uniform, Visitor, validate::validate},
 };
 
 /// What the values are sent for.
@@ -38,6 +40,27 @@ impl Destination<'_> {
             _ => return Ok(()),
         }))
     }
+}
+
+/// The outputs of `target` that the program writes, as a bit set.
+pub(super) fn written_outputs(program: &Program, target: &Target) -> Result<u32> {
+    let Some(outputs) = &program.outputs else { return Ok(u32::MAX) };
+    let later = (1..).map_while(|index| Some(target.output(index)?.format()));
+    let formats = std::iter::once(target.format()).chain(later).filter(|format| !format.is_depth());
+    let mut indices = 0;
+    for (index, (format, output)) in formats.zip(outputs).enumerate() {
+        let Some(Output { name: variable, ty, place, .. }) = output else { continue };
+        indices |= 1 << index;
+        let written = match ty.as_bytes().first() {
+            Some(b'i') => Sampled::Int,
+            Some(b'u') => Sampled::Uint,
+            _ => Sampled::Float,
+        };
+        if written != format.sampled() {
+            return Err(Error::Usage(format!("{place}: `out {ty} {variable}` cannot be written to {format:?}")));
+        }
+    }
+    Ok(indices)
 }
 
 impl<U: Uniforms> Shader<U> {

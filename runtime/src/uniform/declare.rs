@@ -5,7 +5,7 @@ use super::{Field, Layout, Schema, Type};
 pub(crate) fn declarations(fields: &[Field]) -> String {
     let mut writer = Writer::default();
     let uniforms = writer.fields(fields, Scope::Program);
-    let definitions = writer.structs.iter().map(|known| format!("struct {} {{\n{}}};\n", known.name, known.body));
+    let definitions = writer.structs.iter().map(|known| known.glsl());
     definitions.chain([uniforms]).collect()
 }
 
@@ -20,6 +20,14 @@ struct Definition {
     rust_name: &'static str,
     name: String,
     body: String,
+}
+
+impl Definition {
+    /// Guarded, so that two structs' declarations, or one's and a shipped include, may stand in one stage.
+    fn glsl(&self) -> String {
+        let Self { name, body, .. } = self;
+        format!("#ifndef UNIFORMLY_{name}\n#define UNIFORMLY_{name}\nstruct {name} {{\n{body}}};\n#endif\n")
+    }
 }
 
 /// Collects struct definitions, each after those that it uses.

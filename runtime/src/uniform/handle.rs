@@ -42,13 +42,18 @@ pub(crate) struct Owner {
 }
 
 impl Owner {
-    pub fn take_dropped(&self) -> Vec<Object> {
-        if !self.any_dropped.load(Ordering::Acquire) {
-            return Vec::new();
-        }
-        let mut dropped = lock(&self.dropped);
-        self.any_dropped.store(false, Ordering::Release);
-        std::mem::take(&mut dropped)
+    /// The objects to free, unless nothing at all was dropped since the last time.
+    pub fn take_dropped(&self) -> Option<Vec<Object>> {
+        self.any_dropped.load(Ordering::Acquire).then(|| {
+            let mut dropped = lock(&self.dropped);
+            self.any_dropped.store(false, Ordering::Release);
+            std::mem::take(&mut *dropped)
+        })
+    }
+
+    /// Makes the context's next call look for things to free.
+    pub fn note_drop(&self) {
+        self.any_dropped.store(true, Ordering::Release);
     }
 
     /// Notes that the context was dropped or lost.
@@ -89,7 +94,7 @@ impl Drop for Handle {
     fn drop(&mut self) {
         let mut dropped = lock(&self.owner.dropped);
         dropped.push(self.object);
-        self.owner.any_dropped.store(true, Ordering::Release);
+        self.owner.note_drop();
     }
 }
 

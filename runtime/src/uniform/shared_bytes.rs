@@ -34,6 +34,8 @@ pub(crate) struct BufferCopy {
     pub buffer: Handle,
     pub version: u64,
     pub size: usize,
+    /// From here on the buffer is zero.
+    pub used: usize,
     /// What a uniform block's buffer holds. Shaders write to a storage block, so for one of those this is not known.
     pub sent: Vec<u8>,
 }

@@ -204,3 +204,43 @@ fn a_hand_written_type_that_lies_about_its_shape_is_refused() {
         assert_says(draw_error(gl, &mut shader), &["not of its `TYPE`"]);
     });
 }
+
+#[test]
+fn outputs_that_do_not_fit_the_target_are_an_error() {
+    use uniformly::Attachments;
+    on_each_api(|gl| {
+        let mut draw = |outputs: &str, colors: &[Format]| {
+            let target =
+                Target::with(gl, UVec2::ONE, Attachments { colors, depth: Some(Format::Depth16), samples: 1 })?;
+            Shader::with_source(Values::new(), outputs).draw(gl, &target)
+        };
+        let (floats, integers) =
+            ("out vec4 a; void main() { a = vec4(1); }", "out uvec4 a; void main() { a = uvec4(1); }");
+        assert_says(draw(integers, &[Format::Rgba8]).unwrap_err(), &["<fragment>:1", "`out uvec4 a`", "Rgba8"]);
+        assert_says(draw(floats, &[Format::R32I]).unwrap_err(), &["`out vec4 a`", "R32I"]);
+        assert_says(
+            draw(&format!("layout(location = 1) {floats}"), &[Format::Rgba8]).unwrap_err(),
+            &["no colour output"],
+        );
+        assert_says(draw(floats, &[]).unwrap_err(), &["writes no depth"]);
+        draw(integers, &[Format::Rgba8Ui]).unwrap();
+        draw("layout(location = 0) out vec4 a[2]; void main() { a[0] = a[1] = vec4(1); }", &[Format::Rgba8; 2])
+            .unwrap();
+    });
+}
+
+#[test]
+fn a_source_is_refused_only_where_it_failed_and_compiled_only_once() {
+    let (mut desktop, mut embedded) = (Gl::headless().unwrap(), Gl::headless_es().unwrap());
+    let mut shader = shader(Values::new(), "", "vec4(1)");
+    assert_eq!([pixel(&mut desktop, &mut shader).x, pixel(&mut embedded, &mut shader).x], [1.0, 1.0]);
+    shader.replace_source(fragment("#ifdef GL_ES\n#error not here\n#endif", "vec4(2)"));
+    assert_says(draw_error(&mut embedded, &mut shader), &["not here"]);
+    assert_eq!([pixel(&mut desktop, &mut shader).x, pixel(&mut embedded, &mut shader).x], [2.0, 1.0]);
+
+    on_each_api(|gl| {
+        let mut broken = uniformly_tests::shader(Values::new(), "", "missing");
+        let calls = record(|| (0..5).for_each(|_| assert_says(draw_error(gl, &mut broken), &["missing"])));
+        assert_eq!(calls.count("glCompileShader"), 2);
+    });
+}

@@ -205,3 +205,17 @@ fn a_block_may_flatten_a_struct_and_end_in_a_vec() {
         assert_eq!(pixel(gl, &mut shader), vec4(1.0, 3.0, 8.0, 0.0));
     });
 }
+
+#[test]
+fn a_layout_that_cannot_be_confirmed_is_an_error() {
+    #[derive(Uniforms, Default)]
+    struct List {
+        head: [f32; 2],
+        tail: Vec<Vec4>,
+    }
+    on_each_api(|gl| {
+        let declaration = "layout(std140) uniform Data { float head[max(1, 3)]; vec4 tail[2]; };";
+        let mut shader = shader(Reader { data: Block::<List>::default() }, declaration, "tail[0]");
+        assert_says(draw_error(gl, &mut shader), &["`Data`", "cannot be read"]);
+    });
+}

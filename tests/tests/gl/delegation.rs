@@ -322,3 +322,13 @@ fn a_shader_made_anew_each_frame_links_once() {
         assert_eq!(record(|| gl.free_unused()).count("glDeleteProgram"), 2);
     });
 }
+
+#[test]
+fn few_programs_outlive_their_shaders() {
+    on_each_api(|gl| {
+        let mut shaders: Vec<_> = (0..12).map(|index| shader(Values::new(), "", &format!("vec4({index})"))).collect();
+        shaders.iter_mut().for_each(|shader| shader.bind(gl).unwrap());
+        shaders.truncate(1);
+        assert_eq!(record(|| pixel(gl, &mut shaders[0])).count("glDeleteProgram"), 11 - 8);
+    });
+}

@@ -149,3 +149,16 @@ fn a_define_stays_text() {
         assert_eq!(pixel(gl, &mut shader), Vec4::ONE);
     });
 }
+
+#[test]
+fn two_stages_may_have_one_name() {
+    on_each_api(|gl| {
+        let vertex = "out vec2 uv; void main() { uv = vec2(7); gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
+        let source = Source::new().stage(Stage::Vertex, "mesh", vertex).stage(
+            Stage::Fragment,
+            "./mesh",
+            fragment("", "uv.xyxy"),
+        );
+        assert_eq!(pixel(gl, &mut Shader::with_source(Values::new(), source)), Vec4::splat(7.0));
+    });
+}

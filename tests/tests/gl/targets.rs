@@ -180,3 +180,24 @@ fn drawing_with_a_stencil_that_is_not_there_is_an_error() {
         assert_says(drawn.unwrap_err(), &["no stencil", "Depth24Stencil8"]);
     });
 }
+
+#[test]
+fn an_output_that_a_shader_does_not_write_is_left_alone() {
+    on_each_api(|gl| {
+        let target =
+            Target::with(gl, UVec2::ONE, Attachments { colors: &[Format::Rgba8; 3], ..Attachments::default() })
+                .unwrap();
+        let mut middle = Shader::with_source(
+            Values::new(),
+            "layout(location = 1) out vec4 a; void main() { a = vec4(1, 0, 0, 0); }",
+        );
+        for before in [Vec4::Y, Vec4::Z] {
+            target.clear(gl, before, 1.0).unwrap();
+            middle.draw(gl, &target).unwrap();
+            assert_eq!(
+                [0, 1, 2].map(|output| target.output(output).unwrap().read(gl).unwrap()[0]),
+                [before, Vec4::X, before]
+            );
+        }
+    });
+}

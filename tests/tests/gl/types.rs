@@ -232,10 +232,16 @@ fn a_shader_can_include_its_structs_declarations() {
         weights: Vec<f32>,
         sun: Block<Light>,
     }
-    let expected = "struct Light {\n    vec3 tint;\n    float falloff[2];\n};\nstruct Row {\n    Light lights[1];\n};\n\
-        struct Row_2 {\n    Light lights[2];\n};\nuniform sampler2D u_map;\nuniform Row u_one;\nuniform Row_2 u_two;\n\
-        uniform float u_weights[u_weights_LENGTH];\n\
-        layout(std140) uniform Light_u_sun {\n    vec3 tint;\n    float falloff[2];\n} u_sun;\n";
+    let structs =
+        [("Light", "vec3 tint;\n    float falloff[2];"), ("Row", "Light lights[1];"), ("Row_2", "Light lights[2];")]
+            .map(|(name, body)| {
+                format!(
+                    "#ifndef UNIFORMLY_{name}\n#define UNIFORMLY_{name}\nstruct {name} {{\n    {body}\n}};\n#endif\n"
+                )
+            });
+    let expected = structs.concat()
+        + "uniform sampler2D u_map;\nuniform Row u_one;\nuniform Row_2 u_two;\nuniform float u_weights[u_weights_LENGTH];\n\
+           layout(std140) uniform Light_u_sun {\n    vec3 tint;\n    float falloff[2];\n} u_sun;\n";
     assert_eq!(Scene::glsl(), expected);
     on_each_api(|gl| {
         let (one, two) = (Row { lights: [light(0)] }, Row { lights: [light(1), light(2)] });
@@ -248,5 +254,21 @@ fn a_shader_can_include_its_structs_declarations() {
         let mut dynamic =
             Shader::with_source(Values::new().with("level", 2.0), fragment("#include <uniforms>", "vec4(level)"));
         assert_eq!(pixel(gl, &mut dynamic).x, 2.0);
+    });
+}
+
+#[test]
+fn a_structs_own_declarations_and_a_shipped_include_stand_together() {
+    #[derive(Uniforms, Default)]
+    struct Past {
+        history: uniformly::PushHistory,
+    }
+    let (own, shipped) = ("#include <uniforms>\n", "#include <uniformly/frame_history.glsl>\n");
+    on_each_api(|gl| {
+        for includes in [[own, shipped], [shipped, own]] {
+            let mut past = shader(Past::default(), &includes.concat(), "vec4(history_available(history.params))");
+            past.history.params.z = 1.0;
+            assert_eq!(pixel(gl, &mut past), Vec4::ONE);
+        }
     });
 }

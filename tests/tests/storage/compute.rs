@@ -119,3 +119,22 @@ fn arrays_of_arrays_arrive() {
         assert_eq!(pixel(gl, &mut shader), Vec4::new(2.0, 3.0, 5.0, 6.0));
     });
 }
+
+#[test]
+fn a_storage_block_costs_what_it_holds_now_and_grows_in_few_steps() {
+    on_each_api(|gl| {
+        let data = Storage::new(samples(0, 0, &[1.0]));
+        let mut scale = Shader::new(Scale { gain: 1.0, samples: data.clone() });
+        let mut set = |gl: &mut uniformly::Gl, length| {
+            data.set_values(vec![Vec3::ONE; length]);
+            scale.dispatch(gl, UVec3::ONE).unwrap();
+        };
+        let calls = recorder::record(|| (1..=200).for_each(|length| set(gl, length)));
+        assert!(calls.count("glMapBufferRange") < 16);
+        set(gl, 1);
+        let before = gl.stats();
+        set(gl, 1);
+        assert!((gl.stats() - before).bytes <= 32);
+        assert_eq!(data.read(gl).unwrap(), samples(202, 1, &[1.0]));
+    });
+}

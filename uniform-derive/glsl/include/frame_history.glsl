@@ -1,7 +1,10 @@
 // The GLSL side of `FrameHistory`. It declares types only: write `uniform PackedHistory history;` to use one.
+// The guards are those of `#include <uniforms>`, which may declare the same structs.
 #pragma once
 
 // `FrameHistory::packed()`. `params` is (width, height, available, 0).
+#ifndef UNIFORMLY_PackedHistory
+#define UNIFORMLY_PackedHistory
 struct PackedHistory {
     highp mat4 current;
     highp mat4 previous;
@@ -9,19 +12,26 @@ struct PackedHistory {
     highp mat4 reprojection;
     highp vec4 params;
 };
+#endif
 
 // `FrameHistory::push()`.
+#ifndef UNIFORMLY_PushHistory
+#define UNIFORMLY_PushHistory
 struct PushHistory {
     highp mat4 reprojection;
     highp vec4 params;
 };
+#endif
 
 // `FrameHistory::convention()`.
+#ifndef UNIFORMLY_Convention
+#define UNIFORMLY_Convention
 struct Convention {
     bool zero_to_one;
     bool reversed;
     bool y_down;
 };
+#endif
 
 bool history_available(highp vec4 params) {
     return params.z > 0.5;

@@ -10,6 +10,7 @@ use crate::error::{Error, Place};
 use crate::interface::Interface;
 use crate::limits::Work;
 use crate::program::{Program, Reader, Reading, Stage, Store};
+use crate::table::Length;
 
 /// A program as one driver will compile it.
 #[derive(Clone, Debug)]
@@ -32,7 +33,35 @@ pub struct StageText {
     pub text: String,
     /// What this stage declares.
     pub interface: Interface,
+    /// Its `out` variables. Empty unless all of them could be read.
+    pub outputs: Vec<Output>,
     places: Vec<(Arc<str>, Option<u32>)>,
+}
+
+/// An `out` variable of a built-in type.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// Its name.
+    pub name: String,
+    /// Its type, or an element's.
+    pub ty: String,
+    /// Its length if it is an array, and else 1.
+    pub count: usize,
+    /// The file and line of its name, as `file:line`.
+    pub place: String,
+}
+
+fn outputs(reading: &Reading) -> Option<Vec<Output>> {
+    let outputs = reading.outputs.iter().map(|output| {
+        let count = match output.lengths[..] {
+            [] => 1,
+            [Length::Known(length)] => length,
+            _ => return None,
+        };
+        let (name, ty, place) = (output.name.to_owned(), output.ty.to_owned(), output.place.to_string());
+        (output.certain && output.record.is_none()).then_some(Output { name, ty, count, place })
+    });
+    outputs.collect::<Option<_>>().filter(|_| reading.declarations.complete)
 }
 
 impl StageText {
@@ -88,8 +117,13 @@ pub fn assemble(program: &Program, driver: &Driver, own: &str) -> Result<Assembl
     let by_name = bindings.iter().copied().collect();
     let stages = (0..readings.len()).map(|index| {
         let interface = interface(&program.stages[index..=index], &readings[index..=index]);
-        let mut stage =
-            StageText { stage: program.stages[index].0, text: String::new(), interface, places: Vec::new() };
+        let mut stage = StageText {
+            stage: program.stages[index].0,
+            text: String::new(),
+            interface,
+            outputs: outputs(&readings[index]).unwrap_or_default(),
+            places: Vec::new(),
+        };
         stage.write(&readings[index], &by_name);
         stage
     });

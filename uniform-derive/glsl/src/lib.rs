@@ -30,7 +30,7 @@ mod token;
 mod tree;
 mod types;
 
-pub use assemble::{Assembled, StageText, assemble};
+pub use assemble::{Assembled, Output, StageText, assemble};
 pub use dialect::{Dialect, Driver};
 pub use error::Error;
 pub use files::Files;

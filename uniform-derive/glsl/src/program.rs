@@ -4,14 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use crate::arena::Arena;
-use crate::declared::{Declarations, Records};
+use crate::declared::{Declarations, Declared, Records};
 use crate::dialect::{Consulted, Dialect, Driver, Predefined};
 use crate::error::{Error, Place};
 use crate::files::{Files, OWN, include_target, normalise};
 use crate::limits::{INCLUDE_DEPTH, Limit, Work};
 use crate::macros::Macros;
 use crate::preprocess::Preprocessor;
-use crate::scan::{StorageBlock, scan};
+use crate::scan::{Scanned, StorageBlock, scan};
 use crate::source::{Line, Source};
 use crate::token::{self, is_identifier};
 
@@ -90,6 +90,7 @@ pub struct Reading<'a> {
     pub header_row: Option<usize>,
     pub declarations: Declarations<'a>,
     pub storage: Vec<StorageBlock<'a>>,
+    pub outputs: Vec<Declared<'a>>,
 }
 
 pub struct Reader<'a> {
@@ -132,10 +133,18 @@ impl<'a> Reader<'a> {
             let compatibility = version.text.contains("compatibility");
             let macros = Macros::new(Predefined { driver, stated, compatibility, consulted }, strings, work);
             let flattened = Preprocessor::new(&self.library, macros, version.text).run(&self.defines, source)?;
-            let (mut declarations, storage) = scan(&flattened, &mut self.records)?;
+            let Scanned { mut declarations, storage, outputs } = scan(&flattened, &mut self.records)?;
             declarations.complete &= Dialect::of(version.text).is_some();
             let (dialect, header_row) = (stated.unwrap_or(driver.dialect), flattened.header_row);
-            readings.push(Reading { version, dialect, lines: flattened.lines, header_row, declarations, storage });
+            readings.push(Reading {
+                version,
+                dialect,
+                lines: flattened.lines,
+                header_row,
+                declarations,
+                storage,
+                outputs,
+            });
         }
         Ok(readings)
     }

@@ -23,6 +23,7 @@ pub struct Qualifiers<'a, 't> {
     pub storage: Option<Token<'a>>,
     /// `const`, and no specialisation constant.
     pub constant: bool,
+    pub out: bool,
     pub layout: Layout,
     /// `offset` or `align`.
     pub explicit: bool,
@@ -60,8 +61,9 @@ impl<'a, 't> Qualifiers<'a, 't> {
                     continue;
                 }
                 "uniform" | "buffer" => found.storage = cursor.tokens.first().copied(),
+                "out" => found.out = true,
                 "const" => found.constant = true,
-                "highp" | "mediump" | "lowp" | "precision" | "in" | "out" | "attribute" | "varying" | "shared" => {}
+                "highp" | "mediump" | "lowp" | "precision" | "in" | "attribute" | "varying" | "shared" => {}
                 "flat" | "smooth" | "noperspective" | "centroid" | "sample" | "patch" | "invariant" | "precise" => {}
                 "coherent" | "volatile" | "restrict" | "readonly" | "writeonly" | "inout" => {}
                 _ => break,

@@ -21,10 +21,14 @@ pub struct StorageBlock<'a> {
     pub lengths: Vec<Length>,
 }
 
-pub fn scan<'a>(
-    stage: &Flattened<'a>,
-    records: &mut Records<'a>,
-) -> Result<(Declarations<'a>, Vec<StorageBlock<'a>>), Error> {
+/// What one stage declares.
+pub struct Scanned<'a> {
+    pub declarations: Declarations<'a>,
+    pub storage: Vec<StorageBlock<'a>>,
+    pub outputs: Vec<Declared<'a>>,
+}
+
+pub fn scan<'a>(stage: &Flattened<'a>, records: &mut Records<'a>) -> Result<Scanned<'a>, Error> {
     let spans = tree::spans(&stage.tokens)?;
     let mut cursor = Cursor::new(&stage.tokens, &spans);
     let mut complete = stage.sound.is_none() && spans.len() == stage.tokens.len();
@@ -45,8 +49,12 @@ pub fn scan<'a>(
         scanner.found.variables[before..].iter_mut().for_each(|variable| variable.certain &= understood && sound);
         complete &= understood;
     }
-    let Found { variables, storage, .. } = scanner.found;
-    Ok((Declarations { variables, complete, includes_own: stage.includes_own }, storage))
+    let Found { variables, storage, outputs, .. } = scanner.found;
+    Ok(Scanned {
+        declarations: Declarations { variables, complete, includes_own: stage.includes_own },
+        storage,
+        outputs,
+    })
 }
 
 enum Stop {
@@ -65,6 +73,7 @@ impl From<Error> for Stop {
 struct Found<'a> {
     variables: Vec<Declared<'a>>,
     storage: Vec<StorageBlock<'a>>,
+    outputs: Vec<Declared<'a>>,
     structs: HashMap<&'a str, usize>,
     constants: HashMap<&'a str, Integer>,
     uniform_default: Layout,
@@ -105,6 +114,8 @@ impl<'a> Scanner<'a, '_> {
                 initializer.inspect(|initializer| size_from(*initializer, &mut variable.lengths));
                 self.count(&variable)?;
                 self.found.variables.push(variable);
+            } else if qualifiers.out {
+                self.found.outputs.push(variable);
             } else if let Some(initializer) = initializer.filter(|_| qualifiers.constant)
                 && let Some(value) = self.evaluate(initializer)?.and_then(|value| value.cast(ty.ty))
             {

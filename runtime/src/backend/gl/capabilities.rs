@@ -56,7 +56,7 @@ impl Capabilities {
             texture_3d_size: get(MAX_3D_TEXTURE_SIZE),
             cube_size: get(MAX_CUBE_MAP_TEXTURE_SIZE),
             layers: get(MAX_ARRAY_TEXTURE_LAYERS),
-            outputs: get(MAX_DRAW_BUFFERS).min(get(MAX_COLOR_ATTACHMENTS)),
+            outputs: get(MAX_DRAW_BUFFERS).min(get(MAX_COLOR_ATTACHMENTS)).min(32),
             samples: get(MAX_SAMPLES),
             samplers: get(MAX_COMBINED_TEXTURE_IMAGE_UNITS),
             uniform_block_size: get(MAX_UNIFORM_BLOCK_SIZE),

@@ -51,7 +51,8 @@ pub(super) struct Device {
 #[derive(Default)]
 pub(super) struct Helpers {
     pub empty_vertex_array: Option<glow::VertexArray>,
-    pub framebuffer: Option<glow::Framebuffer>,
+    /// For one colour, and for depth alone.
+    pub framebuffers: [Option<glow::Framebuffer>; 2],
     pub copy_program: Option<usize>,
     /// By sampling, and whether it compares.
     pub samplers: Vec<((Sampling, bool), glow::Sampler)>,

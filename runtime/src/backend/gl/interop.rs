@@ -13,7 +13,7 @@ use crate::{
 
 impl<S: Shape> TextureOf<S> {
     /// Borrows a texture of the host's, whose first row is the bottom one. Its parameters and mipmaps are left alone,
-    /// and it is not freed.
+    /// and it is not freed. Sample it with mipmaps only if it has them: GL reads it as black otherwise.
     ///
     /// # Safety
     ///
@@ -31,6 +31,8 @@ impl<S: Shape> TextureOf<S> {
     }
 
     /// The GL name, valid while the handle lives. Do not delete it or change its storage.
+    ///
+    /// This resolves a target with several samples, so for one of those call it again after each draw.
     pub fn raw(&self, gl: &Gl) -> Result<glow::Texture> {
         gl.run(Access::Leave, |context| {
             let id = context.id(&self.image.handle, "the texture")?;

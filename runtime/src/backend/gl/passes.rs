@@ -11,9 +11,19 @@ use crate::{
 };
 
 impl Passes for Device {
-    fn draw(&mut self, canvas: Canvas, stencil: Option<Stencil>) -> Result<()> {
+    fn draw(&mut self, canvas: Canvas, written: u32, stencil: Option<Stencil>) -> Result<()> {
         let outputs = self.aim(canvas)?;
-        self.cover(canvas.viewport, outputs, stencil)
+        // GL would fill an output that the shader does not write with anything. The host's draw buffers are its own.
+        let is_ours = canvas.target.is_some_and(|id| !self.targets[id].textures.is_empty());
+        let leaves_some = is_ours && (0..outputs).any(|output| written >> output & 1 == 0);
+        if leaves_some {
+            self.select_outputs(outputs, written);
+        }
+        let drawn = self.cover(canvas.viewport, outputs, stencil);
+        if leaves_some {
+            self.select_outputs(outputs, u32::MAX);
+        }
+        drawn
     }
 
     fn clear(&mut self, canvas: Canvas, color: Vec4, depth: f32) -> Result<()> {

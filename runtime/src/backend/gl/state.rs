@@ -116,9 +116,15 @@ impl State {
             self.entries[index].current = None;
         }
         known.unwrap_or_else(|| {
-            let host = self.is_borrowed().then(|| setting.query(&self.gl));
-            // glow cannot ask for a later output's mask. It is taken to be the first's, but not trusted.
-            let current = host.filter(|_| !matches!(setting, Setting::ColorMask(1.., _)));
+            let first_mask = self.entries[self.floor..].iter().find_map(|entry| match entry.host {
+                Some(Setting::ColorMask(0, mask)) => Some(mask),
+                _ => None,
+            });
+            let (host, current) = match (setting, first_mask) {
+                // glow cannot ask for a later output's mask. It is taken to be the first's, but not trusted.
+                (Setting::ColorMask(output, _), Some(mask)) => (Some(Setting::ColorMask(output, mask)), None),
+                _ => [self.is_borrowed().then(|| setting.query(&self.gl)); 2].into(),
+            };
             self.entries.push(Entry { key: setting.key(), host, current });
             self.entries.len() - 1
         })

@@ -64,12 +64,10 @@ impl Device {
                 },
             }
         }
-        let mut buffers: Vec<_> = (glow::COLOR_ATTACHMENT0..).take(outputs).collect();
-        buffers.resize(outputs.max(1), glow::NONE);
-        // SAFETY: current; glow passes the slice's own length.
+        self.select_outputs(outputs, u32::MAX);
+        // SAFETY: current.
         let status = unsafe {
-            self.gl.draw_buffers(&buffers);
-            self.gl.read_buffer(buffers[0]);
+            self.gl.read_buffer(if outputs > 0 { glow::COLOR_ATTACHMENT0 } else { glow::NONE });
             self.gl.check_framebuffer_status(DRAW_FRAMEBUFFER)
         };
         if status != glow::FRAMEBUFFER_COMPLETE {
@@ -83,6 +81,16 @@ impl Device {
         Ok(())
     }
 
+    /// Of the first `count` outputs of the framebuffer that is bound for drawing, turns on those in the bit set `on`.
+    pub fn select_outputs(&self, count: usize, on: u32) {
+        let buffers: [u32; 32] = std::array::from_fn(|output| match output < count && on >> output & 1 == 1 {
+            true => glow::COLOR_ATTACHMENT0 + output as u32,
+            false => glow::NONE,
+        });
+        // SAFETY: current; glow passes the slice's own length.
+        unsafe { self.gl.draw_buffers(&buffers[..count.max(1)]) };
+    }
+
     /// Brings a texture up to date with the samples that were drawn for it, if it has any.
     pub fn resolve(&mut self, texture: usize) -> Result<()> {
         let Some(id) = self.textures[texture].multisampled_by else { return Ok(()) };
@@ -90,13 +98,13 @@ impl Device {
             return Ok(());
         }
         let outer = self.state.detour();
-        self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, Some(self.targets[id].raw)));
         self.state.set(Setting::Switch(glow::SCISSOR_TEST, false));
         self.state.set(Setting::Switch(glow::RASTERIZER_DISCARD, false));
         self.encode_srgb(true);
         // Last to first, so that the first output is left as the one to read.
         let result = (0..self.targets[id].textures.len()).rev().try_for_each(|index| {
             self.with_attached(DRAW_FRAMEBUFFER, self.targets[id].textures[index], |device, texture| {
+                device.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, Some(device.targets[id].raw)));
                 let (gl, texture) = (&device.gl, &device.textures[texture]);
                 let (is_depth, size) = (texture.format.is_depth(), texture.size.as_ivec3());
                 let part = if is_depth { glow::DEPTH_BUFFER_BIT } else { glow::COLOR_BUFFER_BIT };
@@ -122,12 +130,23 @@ impl Device {
         texture: usize,
         work: impl FnOnce(&mut Self, usize) -> Result<R>,
     ) -> Result<R> {
-        if self.helpers.framebuffer.is_none() {
-            // SAFETY: current.
-            self.helpers.framebuffer = Some(unsafe { self.gl.create_framebuffer() }.map_err(Error::Driver)?);
-        }
-        self.state.set(Setting::Framebuffer(target, self.helpers.framebuffer));
         let (raw, format) = (self.textures[texture].raw, self.textures[texture].format);
+        let helper = &mut self.helpers.framebuffers[usize::from(format.is_depth())];
+        if helper.is_none() {
+            // SAFETY: current.
+            *helper = Some(unsafe { self.gl.create_framebuffer() }.map_err(Error::Driver)?);
+            // Before OpenGL 4.1, a framebuffer is incomplete if it would draw to or read an output that it lacks.
+            if format.is_depth() {
+                self.state.set(Setting::Framebuffer(DRAW_FRAMEBUFFER, *helper));
+                self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, *helper));
+                // SAFETY: current.
+                unsafe {
+                    self.gl.draw_buffers(&[glow::NONE]);
+                    self.gl.read_buffer(glow::NONE);
+                }
+            }
+        }
+        self.state.set(Setting::Framebuffer(target, *helper));
         // SAFETY: current.
         let attach = |gl: &glow::Context, raw| unsafe {
             gl.framebuffer_texture_2d(target, formats::attachment(format, 0), TEXTURE_2D, raw, 0)

@@ -43,6 +43,11 @@ impl Textures for Device {
     }
 
     fn write_texture(&mut self, texture: usize, size: UVec3, bytes: &[u8]) -> Result<()> {
+        if self.textures[texture].multisampled_by.is_some() {
+            return Err(Error::Usage(
+                "a target with several samples can be drawn to or cleared, but not written".into(),
+            ));
+        }
         self.store_texels(texture, size, Some(bytes))
     }
 

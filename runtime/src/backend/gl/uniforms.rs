@@ -44,6 +44,11 @@ impl Programs for Device {
         self.link_program(stages, storage)
     }
 
+    fn output_location(&mut self, program: usize, name: &str) -> Option<usize> {
+        // SAFETY: current.
+        unsafe { self.gl.get_frag_data_location(self.programs[program].raw, name) }.try_into().ok()
+    }
+
     fn read_uniform(&mut self, program: usize, uniform: usize) -> Vec<u32> {
         let ActiveUniform { ty, length, .. } = self.programs[program].uniforms[uniform].active;
         let Some(Type::Numeric(numeric)) = ty else { return Vec::new() };
@@ -93,6 +98,7 @@ impl Programs for Device {
         });
         let Buffer { raw, target } = self.buffers[buffer];
         self.state.set(Setting::Range(target, point, Some(raw), 0, size as i32));
+        self.release(target);
     }
 
     fn lookups(&self) -> u64 {
