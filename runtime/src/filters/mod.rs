@@ -6,5 +6,7 @@ pub use temporal::*;
 
 /// For the prelude.
 pub(crate) mod setters {
+    pub use super::DenoiseSettingsSetters as _;
+    pub use super::MotionBlurSettingsSetters as _;
     pub use super::TaaSettingsSetters as _;
 }
