@@ -17,6 +17,11 @@ pub struct Trial {
 }
 
 impl Trial {
+    /// The input, the output and the reference, side by side.
+    pub fn sheet(&self) -> Picture {
+        Picture::sheet(&[self.input.clone(), self.output.clone(), (*self.reference).clone()], 3)
+    }
+
     /// The PSNR of the inputs.
     pub fn input_psnr(trials: &[Self]) -> f64 {
         psnr(trials.iter().map(|trial| trial.input.error(&trial.reference)))
