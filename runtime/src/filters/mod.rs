@@ -9,4 +9,5 @@ pub(crate) mod setters {
     pub use super::DenoiseSettingsSetters as _;
     pub use super::MotionBlurSettingsSetters as _;
     pub use super::TaaSettingsSetters as _;
+    pub use super::UpscaleSettingsSetters as _;
 }

@@ -77,6 +77,8 @@ pub struct Clip {
     trace: Shader<Trace>,
     targets: HashMap<UVec2, Target>,
     references: HashMap<u64, Rc<Picture>>,
+    /// By frame, how much of each pixel the object, its shadow and the lamp cover.
+    coverage: HashMap<u64, Rc<[Vec4]>>,
     history: FrameHistory,
     epochs: [Epoch; 2],
 }
@@ -86,9 +88,9 @@ impl Clip {
     pub fn new(scene: Scene, shot: Shot, size: UVec2) -> Self {
         let mut trace = Shader::<Trace>::default();
         trace.define("SCENE", scene as u32);
-        let (targets, references, epochs) = Default::default();
+        let (targets, references, coverage, epochs) = Default::default();
         let history = FrameHistory::new(Convention::OPENGL);
-        Self { scene, shot, size, texture_bias: 0.0, trace, targets, references, history, epochs }
+        Self { scene, shot, size, texture_bias: 0.0, trace, targets, references, coverage, history, epochs }
     }
 
     /// The camera at a time, without jitter.
@@ -132,8 +134,11 @@ impl Clip {
     /// The regions of a frame in which a filter may leave ghosts, for [`Shot::Object`].
     pub fn regions(&mut self, gl: &mut Gl, id: u64) -> Regions {
         let mut coverage = |age: u64| {
-            let drawn = self.draw(gl, (id - age) as f32, self.size, Vec2::ZERO, 8);
-            drawn.0.output(5).unwrap().read(gl).unwrap()
+            if !self.coverage.contains_key(&(id - age)) {
+                let drawn = self.draw(gl, (id - age) as f32, self.size, Vec2::ZERO, 8);
+                self.coverage.insert(id - age, drawn.0.output(5).unwrap().read(gl).unwrap().into());
+            }
+            self.coverage[&(id - age)].clone()
         };
         let frames: Vec<_> = (0..=TRAIL).map(&mut coverage).collect();
         let [object, shadow, lamp] = [Vec4::X, Vec4::Y, Vec4::Z];
@@ -147,6 +152,7 @@ impl Clip {
         Regions {
             around_object: region(&|index| covered(object, 0..=TRAIL, index)),
             uncovered: trail(object, 1, Vec4::ZERO),
+            shadow: region(&|index| covered(shadow, 0..=0, index)),
             shadow_trail: trail(shadow, TRAIL, object),
             lamp_trail: trail(lamp, TRAIL, object),
         }
@@ -182,6 +188,8 @@ pub struct Regions {
     pub around_object: Region,
     /// What the object covered a frame ago, and no longer does.
     pub uncovered: Region,
+    /// Where its shadow is now.
+    pub shadow: Region,
     /// What its shadow has left in the last six frames.
     pub shadow_trail: Region,
     /// What the lamp has left in the last six frames.

@@ -4,16 +4,20 @@
 //! afford to. Time is counted in frames.
 
 mod clip;
+mod method;
 mod noisy;
 mod picture;
+mod score;
 mod script;
 mod shutter;
 mod textbook;
 mod trial;
 
 pub use clip::{Clip, Regions, Rendered};
+pub use method::Method;
 pub use noisy::NoisyClip;
 pub use picture::{Picture, Region, flicker, psnr};
+pub use score::{Ghosts, Score};
 pub use script::{EVENT, Scene, Shot};
 pub use shutter::Exposure;
 pub use textbook::Textbook;

@@ -17,7 +17,7 @@ mod previews;
 mod samplers;
 mod source_text;
 mod stage;
-mod taa;
 mod targets;
+mod temporal;
 mod threads;
 mod types;

@@ -3,6 +3,7 @@
 //! Each is a [`Temporal`] over a [`Technique`]. Its passes see the [`Frame`] through a [`Reprojection`], keep their
 //! history in a [`PingPong`], and show it with [`Present`].
 
+mod accumulate;
 mod debug;
 mod denoise;
 mod filter;
@@ -13,6 +14,7 @@ mod ping_pong;
 mod present;
 mod reprojection;
 mod taa;
+mod upscale;
 
 pub use debug::DebugViews;
 pub use denoise::{Denoise, DenoisePasses, DenoiseSettings, DenoiseSettingsSetters};
@@ -23,4 +25,5 @@ pub use motion_blur::{MotionBlur, MotionBlurPasses, MotionBlurSettings, MotionBl
 pub use ping_pong::{PingPong, Scratch};
 pub use present::Present;
 pub use reprojection::Reprojection;
-pub use taa::{Taa, TaaPasses, TaaSettings, TaaSettingsSetters};
+pub use taa::{Taa, TaaPasses, TaaQuality, TaaSettings, TaaSettingsSetters};
+pub use upscale::{Upscale, UpscalePasses, UpscaleSettings, UpscaleSettingsSetters};

@@ -6,15 +6,17 @@ use crate::{Gpu, Result, Sampler2D, Shader, Target, Uniforms};
 #[shader(fragment = "src/filters/temporal/present.frag")]
 struct Texels {
     source: Sampler2D,
+    halve: bool,
 }
 
-/// Copies a texture to a target of its size, which may be a window or one part of one.
+/// Copies a texture to a target of its size or half of it, which may be a window or one part of one.
 #[derive(Debug, Default)]
 pub struct Present(Shader<Texels>);
 
 impl Present {
-    /// Copies `source` to `output`, texel for texel.
+    /// Copies `source` to `output`, texel for texel, or each 2x2 to its mean if `source` is twice the size.
     pub fn draw(&mut self, gpu: &mut Gpu, source: Sampler2D, output: &Target) -> Result<()> {
+        self.0.set_halve(source.size() == Some(output.size() * 2));
         self.0.set_source(source);
         self.0.draw(gpu, output)
     }

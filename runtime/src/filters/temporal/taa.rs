@@ -2,68 +2,79 @@
 
 use glam::Vec2;
 
-use super::{Frame, PingPong, Present, Reprojection, Technique, Temporal};
-use crate::{Format, Gpu, Result, Sampler2D, Shader, Target, Uniforms};
+use super::{
+    Frame, Present, Technique, Temporal, UpscaleSettings,
+    accumulate::{Accumulator, Tuning},
+};
+use crate::{Gpu, Result, Target, Texture, Uniforms};
+
+/// Temporal antialiasing. Its settings are fields: `taa.quality = TaaQuality::Highest`.
+///
+/// It reads the frame's colour and depth, and its motion and mask if it has them.
+pub type Taa = Temporal<TaaPasses>;
+
+/// How fine a history [`Taa`] keeps.
+#[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TaaQuality {
+    /// The frame's size.
+    #[default]
+    Standard,
+    /// Twice that along each axis: much sharper in motion, for about three times the time and memory.
+    Highest,
+}
 
 /// The settings of [`Taa`], which derefs to them.
 #[derive(Uniforms, Clone, Copy, Debug, PartialEq)]
 pub struct TaaSettings {
-    /// The share of each pixel that comes from its history. More is smoother, and slower to follow a change.
-    #[uniform(range = 0.0..1.0)]
-    pub feedback: f32,
-    /// How many standard deviations history may lie from its new neighbours. More flickers less, and ghosts more.
-    #[uniform(range = 0.0..=16.0)]
+    /// How fine the history is. Changing it starts the history afresh.
+    pub quality: TaaQuality,
+    /// About how many samples a pixel at rest averages. More flickers less, and is slower to follow a faint change.
+    #[uniform(range = 1.0..=256.0)]
+    pub max_samples: f32,
+    /// Scales how far history may lie outside its new neighbours' colours. Less ghosts less, and makes wires flicker.
+    #[uniform(range = 0.0..=4.0)]
     pub clip: f32,
 }
 
 impl Default for TaaSettings {
     fn default() -> Self {
-        Self { feedback: 0.9, clip: 1.25 }
+        let UpscaleSettings { max_samples, clip } = UpscaleSettings::default();
+        Self { quality: TaaQuality::Standard, max_samples, clip }
     }
 }
-
-#[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/taa.frag")]
-struct Resolve {
-    #[uniform(flatten)]
-    settings: TaaSettings,
-    #[uniform(flatten)]
-    frame: Reprojection,
-    color: Sampler2D,
-    past: Option<Sampler2D>,
-}
-
-/// Temporal antialiasing. Its settings are fields: `taa.feedback = 0.9`.
-pub type Taa = Temporal<TaaPasses>;
 
 impl Taa {
     /// The jitter to draw this frame with, in pixels; see [`jittered`](crate::jittered).
     pub fn jitter(&self, frame_id: u64) -> Vec2 {
-        crate::jitter(frame_id, 16)
+        crate::jitter(frame_id, if self.quality == TaaQuality::Highest { 64 } else { 32 })
     }
 }
 
 /// The passes of [`Taa`].
 #[derive(Debug, Default)]
 pub struct TaaPasses {
-    resolve: Shader<Resolve>,
-    frames: PingPong,
+    accumulator: Accumulator,
     present: Present,
+}
+
+impl TaaPasses {
+    /// For debugging: red is how many samples each texel of the history is worth, and alpha is the share of them that
+    /// the last frame rejected. `None` before the first frame.
+    pub fn state(&self) -> Option<&Texture> {
+        self.accumulator.state()
+    }
 }
 
 impl Technique for TaaPasses {
     type Settings = TaaSettings;
 
     fn draw(&mut self, gpu: &mut Gpu, settings: &TaaSettings, frame: &Frame, output: &Target) -> Result<()> {
-        let now = self.frames.advance(gpu, &frame.history, output.size(), &[Format::Rgba16F], |gpu, now, past| {
-            *self.resolve = Resolve {
-                settings: *settings,
-                frame: Reprojection::new(frame, past.is_some()),
-                color: frame.color.clone(),
-                past: past.map(Target::sampler),
-            };
-            self.resolve.draw(gpu, now)
-        })?;
-        self.present.draw(gpu, now.sampler(), output)
+        let TaaSettings { quality, max_samples, clip } = *settings;
+        let (size, tuning) = match quality {
+            TaaQuality::Standard => (output.size(), Tuning::Same),
+            TaaQuality::Highest => (output.size() * 2, Tuning::Halved),
+        };
+        let history = self.accumulator.add(gpu, UpscaleSettings { max_samples, clip }, frame, size, tuning)?;
+        self.present.draw(gpu, history, output)
     }
 }

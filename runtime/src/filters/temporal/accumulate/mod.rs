@@ -1,0 +1,125 @@
+//! The passes that `Taa` and `Upscale` share: jittered samples are gathered into a history at least as fine as they.
+//!
+//! `track` finds each sample's motion, and compares it with the history. `gather` averages those differences widely,
+//! to tell a change of light from aliasing. `resolve` then updates each texel as a Kalman filter would: it keeps a
+//! count of the samples that the texel is worth, which blur, disocclusion and change reduce, in place of a fixed
+//! feedback.
+
+use glam::{UVec2, Vec2};
+
+use super::{Frame, PingPong, Reprojection, Scratch, UpscaleSettings};
+use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Texture, Uniforms};
+
+/// `track` reads these alone, and `resolve` reads them too.
+#[derive(Uniforms, Clone, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/accumulate/track.frag", defines(TUNING = 0))]
+struct Inputs {
+    #[uniform(flatten)]
+    frame: Reprojection,
+    color: Sampler2D,
+    past: Option<Sampler2D>,
+    past_state: Option<Sampler2D>,
+    past_tracks: Option<Sampler2D>,
+    past_jitter: Vec2,
+}
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/accumulate/gather.frag")]
+struct Gather {
+    changes: Sampler2D,
+}
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/accumulate/resolve.frag", defines(TUNING = 0))]
+struct Resolve {
+    #[uniform(flatten)]
+    settings: UpscaleSettings,
+    #[uniform(flatten)]
+    inputs: Inputs,
+    size: Vec2,
+    mask: Option<Sampler2D>,
+    tracks: Sampler2D,
+    changes: Sampler2D,
+    wide_changes: Sampler2D,
+}
+
+/// A column of `tuning.glsl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Tuning {
+    /// The history has about the frame's size.
+    #[default]
+    Same,
+    /// It has twice the size, and is shown halved.
+    Halved,
+    /// It is larger, and is shown as it is.
+    Enlarged,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Accumulator {
+    track: Shader<Inputs>,
+    gather: Shader<Gather>,
+    resolve: Shader<Resolve>,
+    tuning: Tuning,
+    /// Those of the last even frame and the last odd one, in texels.
+    jitters: [Vec2; 2],
+    tracks: PingPong,
+    wide_changes: Scratch,
+    history: PingPong,
+}
+
+impl Accumulator {
+    /// Adds the frame to a history of `size`, and returns its colour.
+    pub fn add(
+        &mut self,
+        gpu: &mut Gpu,
+        settings: UpscaleSettings,
+        frame: &Frame,
+        size: UVec2,
+        tuning: Tuning,
+    ) -> Result<Sampler2D> {
+        const PAIR: &[Format] = &[Format::Rgba16F; 2];
+        if std::mem::replace(&mut self.tuning, tuning) != tuning {
+            self.track.define("TUNING", tuning as u32);
+            self.resolve.define("TUNING", tuning as u32);
+        }
+        let second = |target: &Target| target.output(1).map(Texture::sampler).unwrap_or_default();
+        let frame_size = frame.history.size();
+        let parity = frame.history.frame_id().map_or(0, |id| id as usize % 2);
+
+        let history = self.history.advance(gpu, &frame.history, size, PAIR, |gpu, history, past| {
+            let tracks = self.tracks.advance(gpu, &frame.history, frame_size, PAIR, |gpu, tracks, past_tracks| {
+                *self.track = Inputs {
+                    frame: Reprojection::new(frame, past.is_some()),
+                    color: frame.color.clone(),
+                    past: past.map(Target::sampler),
+                    past_state: past.map(second),
+                    past_tracks: past_tracks.map(Target::sampler),
+                    past_jitter: self.jitters[1 - parity],
+                };
+                self.jitters[parity] = self.track.frame.jitter;
+                self.track.draw(gpu, tracks)
+            })?;
+
+            let wide_changes = self.wide_changes.get(gpu, frame_size.map(|side| side.div_ceil(4)), &PAIR[..1])?;
+            self.gather.set_changes(second(tracks));
+            self.gather.draw(gpu, wide_changes)?;
+
+            *self.resolve = Resolve {
+                settings,
+                inputs: Inputs::clone(&self.track),
+                size: size.as_vec2(),
+                mask: frame.mask.clone().map(|mask| mask.with(Sampling::NEAREST)),
+                tracks: tracks.sampler(),
+                changes: second(tracks),
+                wide_changes: wide_changes.sampler(),
+            };
+            self.resolve.draw(gpu, history)
+        })?;
+        Ok(history.sampler())
+    }
+
+    pub fn state(&self) -> Option<&Texture> {
+        self.history.latest()?.output(1)
+    }
+}

@@ -1,0 +1,21 @@
+#pragma once
+#include <uniformly/reproject.glsl>
+#include "tuning.glsl"
+
+// Keeps sums of weights well inside the range of a half float.
+const float WEIGHT_UNIT = 1e-3;
+// About what the screen can show.
+const float WHITE = 1.0;
+
+float peak(vec4 color) {
+    return max(color.r, max(color.g, color.b));
+}
+
+float square(float value) {
+    return value * value;
+}
+
+// The part of the motion that the whole picture shares when the camera turns, in uv.
+vec2 sky_motion(vec2 uv) {
+    return camera_motion(uv, frame_convention.reversed ? 0.0 : 1.0);
+}

@@ -1,0 +1,46 @@
+// For each sample: where it was a frame ago, whether it could be seen there, and how its light has changed.
+#include "hidden.glsl"
+
+uniform sampler2D color;
+uniform sampler2D past;
+uniform sampler2D past_state;
+
+// (motion in pixels less the sky's, view depth, doubt from sliding). A doubt of d leaves the history at most 1 / d samples.
+layout(location = 0) out vec4 track;
+// The relative change of each colour, times its weight, and that weight.
+layout(location = 1) out vec4 change;
+
+const ivec2 NEIGHBOURS[8] = ivec2[](
+    ivec2(-1, 0), ivec2(1, 0), ivec2(0, -1), ivec2(0, 1), ivec2(-1, -1), ivec2(1, -1), ivec2(-1, 1), ivec2(1, 1));
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy), front = pixel;
+    vec2 size = vec2(frame_size()), uv = sample_uv(pixel);
+    float front_depth = depth_at(pixel);
+    // The corners matter only to a finer history, whose texels lie nearer to them.
+    for (int index = 0; index < (TUNING == 0 ? 4 : 8); index++) {
+        float depth = depth_at(pixel + NEIGHBOURS[index]);
+        if (is_nearer(depth, front_depth)) {
+            front_depth = depth;
+            front = pixel + NEIGHBOURS[index];
+        }
+    }
+
+    // An edge follows what is in front. On a slope the nearest pixel is always to one side, and would bias the motion.
+    vec2 own = motion_at(pixel), in_front = motion_at(front);
+    float slide = length((own - in_front) * size);
+    vec2 motion = slide < SAME_MOTION ? own : in_front;
+    vec2 before = uv - motion, parallax = (motion - sky_motion(uv)) * size;
+
+    float doubt = SLIDE_DOUBT * square(slide) / (1.0 + SLIDE_CAP * square(slide));
+    track = finite_or(vec4(parallax, view_depth(uv, front_depth), doubt), vec4(0.0, 0.0, 0.0, HALF_MAX));
+    doubt += hidden_doubt(track, before);
+
+    // Weighted by the inverse of the pixel's variance, so smooth pixels speak for the aliased ones among them.
+    vec3 now = texelFetch(color, pixel, 0).rgb, expected = textureLod(past, before, 0.0).rgb;
+    float noise = textureLod(past_state, before, 0.0).y;
+    float weight = WEIGHT_UNIT / ((square(noise) + CHANGE_FLOOR) * (1.0 + CHANGE_DOUBT * doubt));
+    vec4 relative = vec4((now - expected) / (abs(expected) + DARK), 1.0);
+    bool is_known = frame_has_past && in_view(before) && is_finite(relative * weight);
+    change = is_known ? clamp(relative, -1.0, MOST_CHANGE) * weight : vec4(0.0);
+}

@@ -1,0 +1,88 @@
+//! Temporal upscaling.
+
+use glam::{UVec2, Vec2};
+
+use super::{
+    Frame, Present, Technique, Temporal,
+    accumulate::{Accumulator, Tuning},
+};
+use crate::{Error, Gpu, Result, Target, Texture, Uniforms};
+
+/// Temporal upscaling with antialiasing, to an output from 1 to 3 times the frame's size along each axis.
+///
+/// Capture the history at the size that you draw, and draw with [`jitter`](Upscale::jitter) and
+/// [`texture_bias`](Upscale::texture_bias). It reads the same inputs as [`Taa`](super::Taa), and takes its place.
+pub type Upscale = Temporal<UpscalePasses>;
+
+/// The settings of [`Upscale`], which derefs to them.
+#[derive(Uniforms, Clone, Copy, Debug, PartialEq)]
+pub struct UpscaleSettings {
+    /// About how many samples the area of an input pixel averages at rest. More flickers less, and is slower to follow
+    /// a faint change.
+    #[uniform(range = 1.0..=256.0)]
+    pub max_samples: f32,
+    /// See [`TaaSettings::clip`](super::TaaSettings::clip).
+    #[uniform(range = 0.0..=4.0)]
+    pub clip: f32,
+}
+
+impl Default for UpscaleSettings {
+    fn default() -> Self {
+        Self { max_samples: 64.0, clip: 1.0 }
+    }
+}
+
+impl Upscale {
+    /// The jitter to draw this frame with, in input pixels. A period puts 32 samples in each pixel of the output.
+    pub fn jitter(&self, frame_id: u64, input: UVec2, output: UVec2) -> Vec2 {
+        crate::jitter(frame_id, (32.0 * area_ratio(input, output)).round() as u16)
+    }
+
+    /// What to add to the mipmap level of the scene's textures, so that they hold the detail that the output can show.
+    pub fn texture_bias(&self, input: UVec2, output: UVec2) -> f32 {
+        -0.5 * area_ratio(input, output).log2()
+    }
+}
+
+/// The passes of [`Upscale`].
+#[derive(Debug, Default)]
+pub struct UpscalePasses {
+    accumulator: Accumulator,
+    present: Present,
+}
+
+impl UpscalePasses {
+    /// See [`TaaPasses::state`](super::TaaPasses::state).
+    pub fn state(&self) -> Option<&Texture> {
+        self.accumulator.state()
+    }
+}
+
+impl Technique for UpscalePasses {
+    type Settings = UpscaleSettings;
+
+    fn check_sizes(frame: &Frame, output: UVec2) -> Result<()> {
+        frame.check_inputs()?;
+        let input = frame.history.size();
+        // A third is rounded down, as the caller's `output / 3` is.
+        if input.cmple(output).all() && input.cmpge((output / 3).max(UVec2::ONE)).all() {
+            return Ok(());
+        }
+        Err(Error::Usage(format!(
+            "`output` is {}x{}, but each side must be from 1 to 3 times that of the frame, which is {}x{}",
+            output.x, output.y, input.x, input.y
+        )))
+    }
+
+    fn draw(&mut self, gpu: &mut Gpu, settings: &UpscaleSettings, frame: &Frame, output: &Target) -> Result<()> {
+        let is_slight = area_ratio(frame.history.size(), output.size()) < 1.5;
+        let tuning = if is_slight { Tuning::Same } else { Tuning::Enlarged };
+        let history = self.accumulator.add(gpu, *settings, frame, output.size(), tuning)?;
+        self.present.draw(gpu, history, output)
+    }
+}
+
+/// Output pixels for each input pixel, kept to what is supported so that a size of zero gives a number too.
+fn area_ratio(input: UVec2, output: UVec2) -> f32 {
+    (output.as_vec2() / input.max(UVec2::ONE).as_vec2()).element_product().clamp(1.0, 9.0)
+}

@@ -1,0 +1,167 @@
+//! What `Taa` and `Upscale` must do beyond that.
+
+use uniformly::{
+    Format, Frame, Gl, Taa, TaaQuality, Target, Upscale,
+    glam::{UVec2, Vec2, Vec4, uvec2, vec2},
+    prelude::*,
+};
+use uniformly_tests::{quality::Picture, *};
+
+use super::{ANTIALIASING, TAA, rig::*};
+
+/// The largest difference of any channel, over the pixels that `counts` picks by their place in the input.
+fn worst(a: &Picture, b: &Picture, counts: impl Fn(Vec2) -> bool) -> f32 {
+    let scale = SIZE.as_vec2() / a.size.as_vec2();
+    let difference = |at: UVec2| (a.at(at) - b.at(at)).abs() * f32::from(counts((at.as_vec2() + 0.5) * scale));
+    Picture::from_fn(a.size, difference).texels.iter().map(|texel| texel.max_element()).fold(0.0, f32::max)
+}
+
+fn flat(like: &Picture, level: f32) -> Picture {
+    Picture::from_fn(like.size, |_| Vec4::splat(level))
+}
+
+#[test]
+fn what_comes_into_view_has_no_history() {
+    on_each_rig(&ANTIALIASING, |gl, rig| {
+        rig.show(gl, 8, stripes);
+        rig.camera.x += 6.0;
+        let frame = rig.frame(gl, stripes);
+        let (shown, fresh) = (rig.filtered(gl, &frame), rig.filtered_afresh(gl, &frame));
+        assert_eq!(worst(&shown, &fresh, |at| at.x > 26.0), 0.0);
+        assert!(worst(&shown, &fresh, |at| at.x < 26.0) > 0.05);
+    });
+}
+
+#[test]
+fn the_mask_drops_the_history_in_its_frame_and_the_next() {
+    on_each_rig(&ANTIALIASING, |gl, rig| {
+        rig.show(gl, 8, stripes);
+        let mask = floats(gl, SIZE, |at| Vec4::splat(f32::from(at.x < 16.0)));
+        for mask in [Some(mask), None] {
+            let mut frame = rig.frame(gl, stripes);
+            frame.mask = mask;
+            let (shown, fresh) = (rig.filtered(gl, &frame), rig.filtered_afresh(gl, &frame));
+            assert!(worst(&shown, &fresh, |at| at.x < 14.0) < 1e-3);
+            assert!(worst(&shown, &fresh, |at| at.x > 18.0) > 0.05);
+        }
+    });
+}
+
+#[test]
+fn a_firefly_is_dimmed_and_a_light_that_stays_arrives() {
+    on_each_rig(&ANTIALIASING, |gl, rig| {
+        let mut show = |gl: &mut Gl, level: f32| {
+            let mut frame = rig.frame(gl, |_| Vec4::ZERO);
+            let at_spot = |at: Vec2| Vec4::splat(if at.floor() == vec2(9.0, 9.0) { level } else { 0.1 }).with_w(0.1);
+            frame.color = floats(gl, SIZE, at_spot);
+            let shown = rig.filtered(gl, &frame);
+            worst(&shown, &flat(&shown, 0.1), |_| true)
+        };
+        let levels = [0.1; 16].into_iter().chain([5000.0, 0.1]).chain([50.0; 48]);
+        let errors: Vec<_> = levels.map(|level| show(gl, level)).collect();
+        assert!(errors[16] < 0.9 && errors[17] < 0.1 && errors[65] > 10.0, "{errors:?}");
+    });
+}
+
+#[test]
+fn a_bad_pixel_leaves_a_settled_picture_as_it_was() {
+    on_each_rig(&ANTIALIASING, |gl, rig| {
+        let (mut clean, bad) = (Rig::new(rig.filter), vec2(9.5, 9.5));
+        for id in 0..14 {
+            let mut frame = rig.frame(gl, stripes);
+            let expected = clean.filtered(gl, &frame);
+            if id == 12 {
+                frame.color = floats(gl, SIZE, |at| if at == bad { Vec4::NAN } else { stripes(at - frame.jitter) });
+            }
+            let shown = rig.filtered(gl, &frame);
+            assert!(shown.texels.iter().all(|texel| texel.is_finite()));
+            assert!(worst(&shown, &expected, |at| at.distance(bad) > 3.0) < 0.01);
+        }
+    });
+}
+
+#[test]
+fn a_faint_change_arrives_in_a_textured_picture_and_the_mean_does_not_sink() {
+    on_each_rig(&[TAA], |gl, rig| {
+        let mean = |picture: Picture| picture.texels.iter().sum::<Vec4>().x / picture.texels.len() as f32;
+        let waves = |at: Vec2| Vec4::splat(0.55 + 0.2 * (at.x * std::f32::consts::FRAC_PI_2).sin());
+        assert!((mean(rig.show(gl, 32, waves)) - 0.55).abs() < 0.5 / 255.0);
+        let raised = mean(rig.show(gl, 128, |at| waves(at) + 2.0 / 255.0));
+        assert!((raised - 0.55 - 2.0 / 255.0).abs() < 0.5 / 255.0, "{raised}");
+    });
+}
+
+#[test]
+fn a_cut_that_nobody_announced_is_soon_forgotten() {
+    on_each_rig(&ANTIALIASING, |gl, rig| {
+        rig.show(gl, 16, stripes);
+        let shown = rig.show(gl, 8, |_| Vec4::splat(0.4));
+        rig.assert_flat(&shown, Vec4::splat(0.4), 0.02);
+    });
+}
+
+#[test]
+fn upscale_takes_any_ratio_from_one_to_three_an_axis() {
+    on_each_api(|gl| {
+        for size in [uvec2(32, 24), uvec2(37, 29), uvec2(48, 72), uvec2(96, 24), uvec2(98, 74)] {
+            let (mut rig, mut upscale) = (Rig::new(TAA), Upscale::default());
+            let output = Target::new(gl, size, Format::Rgba32F).unwrap();
+            let waves = |at: Vec2| Vec4::splat(0.5 + 0.2 * (0.9 * at.x).sin() + 0.2 * (0.8 * at.y).sin());
+            for _ in 0..32 {
+                let frame = rig.frame(gl, waves);
+                upscale.apply(gl, &frame, &output).unwrap();
+            }
+            let truth = Picture::from_fn(size, |at| waves((at.as_vec2() + 0.5) * SIZE.as_vec2() / size.as_vec2()));
+            let error = worst(&Picture::read(gl, &output), &truth, |at| at.clamp(Vec2::ONE, vec2(31.0, 23.0)) == at);
+            assert!(error < 0.05, "{error} at {size}");
+        }
+    });
+}
+
+#[test]
+fn upscale_gives_the_jitter_and_bias_that_the_ratio_needs() {
+    let upscale = Upscale::default();
+    for (ratio, bias, period) in [(1, 0.0, 32), (2, -1.0, 128), (3, -1.585, 288)] {
+        assert!((upscale.texture_bias(SIZE, SIZE * ratio) - bias).abs() < 1e-3);
+        let jitter = |id| upscale.jitter(id, SIZE, SIZE * ratio);
+        assert_eq!((1..).find(|&id| jitter(id) == jitter(0)), Some(period));
+        assert!((0..period).map(jitter).sum::<Vec2>().length() < 1e-4);
+    }
+    assert!(upscale.jitter(1, UVec2::ZERO, UVec2::ZERO).is_finite());
+    assert_eq!(upscale.texture_bias(UVec2::ZERO, UVec2::ZERO), 0.0);
+}
+
+#[test]
+fn a_ratio_over_three_and_a_wrong_setting_are_named() {
+    on_each_api(|gl| {
+        let frame = Rig::new(TAA).frame(gl, stripes);
+        let [same, wide] = [SIZE, uvec2(99, 24)].map(|size| Target::new(gl, size, Format::Rgba8).unwrap());
+        let mut upscale = Upscale::default();
+        assert_says(upscale.apply(gl, &frame, &wide).unwrap_err(), &["`output` is 99x24", "1 to 3", "32x24"]);
+        upscale.set_clip(-1.0);
+        assert_says(upscale.apply(gl, &frame, &same).unwrap_err(), &["clip`", "-1"]);
+
+        let mut taa = Taa::default();
+        taa.set_max_samples(0.5);
+        assert_says(taa.apply(gl, &frame, &same).unwrap_err(), &["max_samples`", "0.5"]);
+        taa.max_samples = 8.0;
+        taa.apply(gl, &frame, &same).unwrap();
+    });
+}
+
+#[test]
+fn another_quality_starts_afresh() {
+    on_each_api(|gl| {
+        let (mut rig, mut taa) = (Rig::new(TAA), Taa::default());
+        let output = rig.output(gl);
+        let mut show = |gl: &mut Gl, taa: &mut Taa| -> Frame {
+            let frame = rig.frame(gl, stripes);
+            taa.apply(gl, &frame, &output).unwrap();
+            frame
+        };
+        show(gl, &mut taa);
+        taa.set_quality(TaaQuality::Highest);
+        let frame = show(gl, &mut taa);
+        assert!(Picture::read(gl, &output) == Rig::new(super::HIGHEST_TAA).filtered(gl, &frame));
+    });
+}

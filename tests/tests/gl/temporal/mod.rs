@@ -1,0 +1,42 @@
+//! The temporal filters. `promises` holds what all of them must do; a new filter joins it through `FILTERS`.
+
+mod antialiasing;
+mod conventions;
+mod promises;
+mod quality;
+mod rig;
+
+use uniformly::{Denoise, Frame, Gpu, MotionBlur, Result, Taa, TaaQuality, Target, Technique, Temporal, Upscale};
+
+type Apply = Box<dyn FnMut(&mut Gpu, &Frame, &Target) -> Result<()>>;
+
+#[derive(Clone, Copy)]
+struct Filter {
+    name: &'static str,
+    /// How many times wider its output is than its input.
+    ratio: u32,
+    new: fn() -> Apply,
+}
+
+const TAA: Filter = Filter { name: "taa", ratio: 1, new: || boxed(Taa::default()) };
+const HIGHEST_TAA: Filter = Filter { name: "highest-taa", ratio: 1, new: || boxed(highest_taa()) };
+const UPSCALE: Filter = Filter { name: "upscale", ratio: 2, new: || boxed(Upscale::default()) };
+
+const ANTIALIASING: [Filter; 3] = [TAA, HIGHEST_TAA, UPSCALE];
+const FILTERS: &[Filter] = &[
+    TAA,
+    HIGHEST_TAA,
+    UPSCALE,
+    Filter { name: "motion-blur", ratio: 1, new: || boxed(MotionBlur::default()) },
+    Filter { name: "denoise", ratio: 1, new: || boxed(Denoise::default()) },
+];
+
+fn highest_taa() -> Taa {
+    let mut taa = Taa::default();
+    taa.quality = TaaQuality::Highest;
+    taa
+}
+
+fn boxed<T: Technique + 'static>(mut filter: Temporal<T>) -> Apply {
+    Box::new(move |gpu, frame, output| filter.apply(gpu, frame, output))
+}

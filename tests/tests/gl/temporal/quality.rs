@@ -1,0 +1,55 @@
+//! A small form of the quality benchmark, on the held-out scene. Each threshold is a little under what is measured.
+
+use uniformly::{Gl, glam::uvec2};
+use uniformly_tests::{
+    on,
+    quality::{Clip, Method, Scene, Score, Shot},
+};
+
+/// Asserts by how many dB `Taa` and its highest quality beat the textbook's, and `Upscale` beats bilinear. Returns the
+/// scores of the textbook's and of `Taa`.
+fn compare(gl: &mut Gl, shot: Shot, least_gains: [f64; 3]) -> [Score; 2] {
+    use Method::*;
+    let mut clip = Clip::new(Scene::Pier, shot, uvec2(96, 54));
+    let [textbook, taa, highest, bilinear, upscale] =
+        [Textbook, Taa, HighestTaa, Bilinear(2.0), Upscale(2.0)].map(|method| Score::new(gl, &mut clip, method));
+    let gains = [(&taa, &textbook), (&highest, &textbook), (&upscale, &bilinear)].map(|(a, b)| a.psnr() - b.psnr());
+    println!("{shot:?}: {gains:.1?}");
+    assert!(gains.iter().zip(least_gains).all(|(&gain, least)| gain > least), "{shot:?}: {gains:?}");
+    [textbook, taa]
+}
+
+#[test]
+fn at_rest() {
+    on(Gl::headless, |gl| {
+        let [textbook, taa] = compare(gl, Shot::Still, [0.0; 3]);
+        assert!(taa.flicker() < textbook.flicker() / 4.0, "{} against {}", taa.flicker(), textbook.flicker());
+    });
+}
+
+#[test]
+fn with_a_moving_camera() {
+    on(Gl::headless_es, |gl| {
+        compare(gl, Shot::Pan, [0.0; 3]);
+        compare(gl, Shot::Dolly, [0.0; 3]);
+    });
+}
+
+#[test]
+fn around_a_moving_object() {
+    on(Gl::headless, |gl| {
+        let [textbook, taa] = compare(gl, Shot::Object, [0.0; 3]).map(|score| score.ghosts.unwrap());
+        let figures = format!("{taa:.1?} against {textbook:.1?}");
+        println!("{figures}");
+        assert!(taa.uncovered > textbook.uncovered + 3.0, "{figures}");
+        assert!(taa.shadow_trail > textbook.shadow_trail && taa.lamp_trail > textbook.lamp_trail, "{figures}");
+    });
+}
+
+#[test]
+fn after_a_cut_or_a_change_of_light() {
+    on(Gl::headless_es, |gl| {
+        compare(gl, Shot::Cut, [0.0; 3]);
+        compare(gl, Shot::Light, [0.0; 3]);
+    });
+}
