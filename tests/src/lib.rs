@@ -1,6 +1,7 @@
 //! What the integration tests and benchmarks share.
 
 pub mod cameras;
+mod other_passes;
 pub mod quality;
 pub mod recorder;
 
@@ -10,6 +11,7 @@ include!(concat!(env!("OUT_DIR"), "/manual.rs"));
 
 use std::path::Path;
 
+pub use other_passes::other_passes;
 use uniformly::{
     Format, Gl, Sampler2D, Shader, Target, Texture, Uniforms,
     glam::{UVec2, Vec4, uvec2},

@@ -70,6 +70,7 @@ fn a_steady_frame_allocates_nothing() {
         let mut lit = shader(values, "#define points_LENGTH 8\n#include <uniforms>", expression);
         let mut dynamic = shader(Values::new(), "uniform float level;", "vec4(level)");
         let (mut history, mut taa, remote) = (FrameHistory::new(Convention::OPENGL), Taa::default(), lit.remote());
+        let mut others = other_passes();
         bind_for_host_draws(gl, &scene);
 
         let mut frame = |id: u64| {
@@ -90,7 +91,8 @@ fn a_steady_frame_allocates_nothing() {
                 })
             })?;
             let frame = Frame::new(&history, taa.jitter(id), scene.sampler(), scene.depth_sampler());
-            taa.apply(gl, &frame, &output)
+            taa.apply(gl, &frame, &output)?;
+            others(gl, &frame, taa.passes().state().unwrap(), &output)
         };
         (0..3).try_for_each(&mut frame).unwrap();
         assert_eq!(allocations(|| (3..40).try_for_each(&mut frame).unwrap()), 0);

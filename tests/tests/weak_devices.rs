@@ -81,6 +81,14 @@ fn a_device_that_draws_half_floats_but_not_floats_runs_the_filters() {
                     .unwrap();
                 assert_same_picture("half-floats", size, &output.read(gl).unwrap(), &[color; 64], 2e-3);
             }
+
+            let mut others = other_passes();
+            for id in 3..6 {
+                history.capture(id, Mat4::from_rotation_z(0.1 * id as f32), size, epoch);
+                let frame = Frame::new(&history, taa.jitter(id), scene.sampler(), scene.depth_sampler());
+                others(gl, &frame, taa.passes().state().unwrap(), &output).unwrap();
+                assert_same_picture("half-floats", size, &output.read(gl).unwrap(), &[color; 64], 0.0);
+            }
         })
     });
 }

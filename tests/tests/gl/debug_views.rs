@@ -1,7 +1,7 @@
 //! `DebugViews`.
 
 use uniformly::{
-    Convention, DebugViews, Epoch, Format, Frame, FrameHistory, Gl, Sampler2D, Target, Texture,
+    Convention, DebugViews, Epoch, Format, Frame, FrameHistory, Gl, Sampler2D, Taa, Target, Texture, Upscale,
     glam::{Mat4, UVec2, Vec3, Vec3Swizzles, Vec4, uvec2, vec2, vec3, vec4},
 };
 use uniformly_tests::{
@@ -81,5 +81,40 @@ fn a_bad_scale_or_size_is_named() {
         let frame = frame.motion(solid(gl, [0; 4]));
         assert_says(views.motion(gl, &frame, 1.0, &output).unwrap_err(), &["`motion` is 1x1", "8x8"]);
         views.motion(gl, &frame, 1.0, &output.region(UVec2::ZERO, UVec2::ZERO)).unwrap();
+    });
+}
+
+#[test]
+fn age_and_rejection_show_where_taa_and_upscale_dropped_their_history() {
+    on_each_api(|gl| {
+        let [small, large, shown] =
+            [8, 16, 8].map(|side| Target::new(gl, UVec2::splat(side), Format::Rgba16F).unwrap());
+        let (mut history, epoch) = (FrameHistory::new(Convention::OPENGL), Epoch::new());
+        let (mut taa, mut upscale, mut views) = (Taa::default(), Upscale::default(), DebugViews::default());
+        let grey = floats(gl, Format::R32F, &[0.5; 64]);
+        let right_half = floats(gl, Format::R32F, &std::array::from_fn::<_, 64, _>(|index| f32::from(index % 8 >= 4)));
+        let mut last_ages = [0.0; 2];
+        for id in 0..=24 {
+            history.capture(id, Mat4::IDENTITY, SIZE, epoch);
+            let mut frame = Frame::new(&history, taa.jitter(id), grey.clone(), grey.clone());
+            frame.mask = (id == 24).then(|| right_half.clone());
+            taa.apply(gl, &frame, &small).unwrap();
+            upscale.apply(gl, &frame, &large).unwrap();
+            if id % 12 != 0 {
+                continue;
+            }
+            for (state, last_age) in [taa.passes().state(), upscale.passes().state()].into_iter().zip(&mut last_ages) {
+                let left_and_right = |gl: &mut Gl| [25, 30].map(|index| shown.read(gl).unwrap()[index].x);
+                views.rejection(gl, state.unwrap(), &shown).unwrap();
+                let rejected = left_and_right(gl).map(|share| (share * 5.0).round() / 5.0);
+                assert_eq!(rejected, [f32::from(id == 0), f32::from(id != 12)], "frame {id}");
+
+                views.age(gl, state.unwrap(), 64.0, &shown).unwrap();
+                let [left, right] = left_and_right(gl);
+                assert!(left > *last_age && left * 64.0 <= id as f32 + 2.0, "frame {id}: {left} after {last_age}");
+                assert!(if id == 24 { right * 64.0 < 1.5 } else { right > *last_age }, "frame {id}: {right}");
+                *last_age = left;
+            }
+        }
     });
 }

@@ -175,6 +175,12 @@ fn every_shader_is_valid_for_glslang() {
                 let full = frame.motion(any.clone()).normal(any.clone()).albedo(any.clone()).mask(any);
                 (rig.apply)(gl, &full, &output).unwrap();
             }
+            let (mut rig, mut others) = (Rig::new(FILTERS[0]), uniformly_tests::other_passes());
+            for _ in 0..2 {
+                rig.camera.x += 1.0;
+                let (frame, state, output) = (rig.frame(gl, stripes), rig.output(gl), rig.output(gl));
+                others(gl, &frame, state.output(0).unwrap(), &output).unwrap();
+            }
         });
         let sources: HashSet<_> = calls.0.into_iter().filter_map(|call| call.source).collect();
         assert!(sources.len() > FILTERS.len());

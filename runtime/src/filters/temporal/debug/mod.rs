@@ -1,7 +1,7 @@
 //! Pictures of what the temporal filters see and do.
 
 use super::{Frame, Reprojection};
-use crate::{Gpu, Result, Shader, Target, Uniforms};
+use crate::{Gpu, Result, Sampler2D, Shader, Target, Texture, Uniforms};
 
 #[derive(Uniforms, Debug, Default)]
 #[shader(fragment = "src/filters/temporal/debug/motion.frag")]
@@ -21,11 +21,21 @@ struct Depth {
     farthest: f32,
 }
 
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/debug/state.frag")]
+struct State {
+    state: Sampler2D,
+    channel: i32,
+    #[uniform(range = 0.000_001..=1e9)]
+    white_at: f32,
+}
+
 /// Draws what the temporal filters see and do. Each view is opaque, and is stretched over an output of any size.
 #[derive(Debug, Default)]
 pub struct DebugViews {
     motion: Shader<Motion>,
     depth: Shader<Depth>,
+    state: Shader<State>,
 }
 
 impl DebugViews {
@@ -43,6 +53,22 @@ impl DebugViews {
         check(frame, output)?;
         *self.depth = Depth { frame: Reprojection::new(frame, false), farthest };
         self.depth.draw(gpu, output)
+    }
+
+    /// The share of each pixel's history that the last frame threw away, as grey: 1 is all of it.
+    ///
+    /// `state` is [`taa.passes().state()`](super::TaaPasses::state), or that of an [`Upscale`](super::Upscale).
+    pub fn rejection(&mut self, gpu: &mut Gpu, state: &Texture, output: &Target) -> Result<()> {
+        *self.state = State { state: state.sampler(), channel: 3, white_at: 1.0 };
+        self.state.draw(gpu, output)
+    }
+
+    /// How many samples each pixel's history is worth, as grey, which reaches 1 at `white_at` samples.
+    ///
+    /// `state` is as for [`rejection`](Self::rejection).
+    pub fn age(&mut self, gpu: &mut Gpu, state: &Texture, white_at: f32, output: &Target) -> Result<()> {
+        *self.state = State { state: state.sampler(), channel: 0, white_at };
+        self.state.draw(gpu, output)
     }
 }
 

@@ -59,7 +59,7 @@ vec2 find_cover(Landing behind, vec2 parallax) {
         float reach = float(1 << probe);
         vec2 from = behind.from - parallax / speed * reach;
         float nearness = fetch_clamped(points, ivec2(from)).z;
-        if (nearness > nearest && (nearness - behind.old_nearness) * speed >= 0.5 * (reach - 1.0)) {
+        if (nearness > nearest && (nearness - behind.old_nearness) * speed >= max(0.5 * (reach - 1.0), MOST_SLIP)) {
             nearest = nearness;
             cover = from;
         }
@@ -68,14 +68,20 @@ vec2 find_cover(Landing behind, vec2 parallax) {
 }
 
 void main() {
-    Landing first = correct(land(gl_FragCoord.xy)), second = correct(first);
-    Landing best = first;
-    if (second.miss < best.miss) best = second;
+    Landing best = land(gl_FragCoord.xy);
+    for (int attempt = 0; attempt < 2 && best.miss > 0.5; attempt++) {
+        Landing next = correct(best);
+        // The first correction may cross to another surface, and so miss by more before the second finds the point.
+        if (next.miss < (attempt == 0 ? LOST : best.miss)) best = next;
+    }
 
-    vec2 parallax = parallax_here();
-    Landing cover = land(find_cover(best, parallax));
-    if (cover.miss > 0.5) cover = correct(cover);
-    if (cover.miss <= 0.5 && cover.point.z > best.point.z || cover.miss < best.miss && best.miss > 0.5) best = cover;
+    vec2 parallax = parallax_here(), from = find_cover(best, parallax);
+    if (from != best.from) {
+        Landing cover = land(from);
+        if (cover.miss > 0.5) cover = correct(cover);
+        bool is_in_front = cover.miss <= 0.5 && cover.point.z > best.point.z;
+        if (is_in_front || best.miss > max(cover.miss, 0.5)) best = cover;
+    }
 
     vec2 before = (gl_FragCoord.xy - best.motion) / vec2(frame_size());
     bool is_known = best.miss <= WIDEST_MISS && in_view(before);
