@@ -25,7 +25,7 @@
 //! |---|---|
 //! | `gl`, the default | `Gl`: OpenGL 3.3 core and GLES 3.0, on a context that you bring |
 //! | `headless` | `Gl::headless`, through EGL |
-//! | `image` | `Texture::open` and `Target::save` |
+//! | `image` | `Texture::open`, `Target::save` and `Target::save_preview`: PNG, JPEG and EXR |
 //! | `mint` | `mint` types as uniforms, for nalgebra and cgmath |
 
 #![warn(missing_docs)]
