@@ -2,9 +2,12 @@
 
 mod antialiasing;
 mod conventions;
+mod denoise;
+mod motion_blur;
 mod promises;
 mod quality;
 mod rig;
+mod stage;
 
 use uniformly::{Denoise, Frame, Gpu, MotionBlur, Result, Taa, TaaQuality, Target, Technique, Temporal, Upscale};
 

@@ -13,7 +13,7 @@ use uniformly_tests::{
     *,
 };
 
-use crate::stage::*;
+use super::stage::*;
 
 /// A filter whose streaks are as long as the motion, up to 24 pixels.
 fn wide_open() -> MotionBlur {

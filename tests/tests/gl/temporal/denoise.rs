@@ -11,7 +11,7 @@ use uniformly_tests::{
     *,
 };
 
-use crate::stage::*;
+use super::stage::*;
 
 /// A filter that is given noisy frames.
 struct Tracer {
