@@ -1,6 +1,8 @@
 //! The examples, run as a user runs them.
 
 mod command_line;
+mod denoise;
+mod fractal;
 mod opacity;
 mod plain_glow;
 mod published;

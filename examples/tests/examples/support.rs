@@ -49,6 +49,8 @@ impl Folder {
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split(' ');
         let mut command = Command::new(match words.next() {
+            Some("denoise") => env!("CARGO_BIN_EXE_denoise"),
+            Some("fractal") => env!("CARGO_BIN_EXE_fractal"),
             Some("opacity") => env!("CARGO_BIN_EXE_opacity"),
             Some("taa") => env!("CARGO_BIN_EXE_taa"),
             Some("transition") => env!("CARGO_BIN_EXE_transition"),

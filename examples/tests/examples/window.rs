@@ -3,7 +3,7 @@
 use image::{Rgba, RgbaImage};
 
 use crate::{
-    support::{BLACK, BLUE, Folder, RED, assert_fails, distance, is_near, is_smoothed},
+    support::{BLACK, BLUE, Folder, RED, assert_fails, count_colors, distance, is_near, is_smoothed},
     x11::Server,
 };
 
@@ -76,5 +76,25 @@ fn with_a_display_errors_still_name_their_cause() {
         (folder.command("opacity --opacity 2"), "opacity"),
     ] {
         assert_fails(command.env("DISPLAY", &server.display), &[cause]);
+    }
+}
+
+#[test]
+fn the_keys_switch_the_filters() {
+    let (server, folder) = (Server::start(), Folder::new());
+    let taa = [("u", "U: 1.5x"), ("b", "blur on"), ("d", "denoise on"), ("v", "V: Motion"), ("s", "split Unfiltered")];
+    for (name, keys) in [
+        ("taa", &taa[..]),
+        ("fractal", &[("Up", "50% a frame"), ("r", "reprojection off"), ("f", "100% a frame")]),
+        ("denoise", &[("d", "Denoise off")]),
+    ] {
+        let window = server.open(&mut folder.command(&format!("{name} --size 64x48")));
+        window.wait_for_picture("a first frame", |screen| count_colors(screen) > 100);
+        for (key, title) in keys {
+            window.press(key);
+            window.wait_for_title(title);
+        }
+        window.close();
+        window.assert_exits_cleanly();
     }
 }

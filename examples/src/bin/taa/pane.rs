@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use uniformly::{
-    Convention, DebugViews, Denoise, Format, Frame, FrameHistory, Gl, MotionBlur, Sampler2D, Scratch, Shader, Taa,
-    Target, Texture, Uniforms,
-    glam::{UVec2, Vec2},
+    Convention, DebugViews, Denoise, Format, Frame, FrameHistory, Gl, MotionBlur, MotionBlurSettings, Sampler2D,
+    Scratch, Shader, Taa, Target, Texture, Uniforms, Upscale,
+    glam::{UVec2, Vec2, Vec4},
 };
 
 use crate::{
@@ -12,6 +12,8 @@ use crate::{
     scene::{self, Scene},
     switches::{Filters, View},
 };
+
+const LIGHT: &[Format] = &[Format::Rgba16F];
 
 #[derive(Uniforms, Default)]
 #[shader(fragment = "src/bin/taa/tone_map.frag")]
@@ -24,9 +26,10 @@ pub struct Pane {
     history: FrameHistory,
     denoise: Denoise,
     taa: Taa,
+    upscale: Upscale,
     blur: MotionBlur,
     /// The output of each filter.
-    outputs: [Scratch; 3],
+    outputs: [Scratch; 4],
     tone_map: Shader<ToneMap>,
     debug: DebugViews,
 }
@@ -41,8 +44,9 @@ pub struct Moment {
 impl Pane {
     pub fn new(gl: &mut Gl) -> Result<Self> {
         let (lit, history) = (Target::with(gl, UVec2::ZERO, scene::OUTPUTS)?, FrameHistory::new(Convention::OPENGL));
-        let (denoise, taa, blur, outputs, tone_map, debug) = Default::default();
-        Ok(Self { lit, history, denoise, taa, blur, outputs, tone_map, debug })
+        let blur = MotionBlur::new(MotionBlurSettings { shutter_angle: 360.0, ..Default::default() });
+        let (denoise, taa, upscale, outputs, tone_map, debug) = Default::default();
+        Ok(Self { lit, history, denoise, taa, upscale, blur, outputs, tone_map, debug })
     }
 
     pub fn draw(
@@ -54,12 +58,16 @@ impl Pane {
         filters: Filters,
         target: &Target,
     ) -> Result<()> {
-        let size = target.size();
+        let size = (target.size().as_vec2() / filters.upscale.unwrap_or(1.0)).ceil().as_uvec2();
         self.lit.resize(gl, size)?;
 
         // The history gets the camera without jitter, and notices a resize or a cut by itself.
         self.history.capture(frame_id, camera.view_projection(seconds, target.size()), size, camera.epoch);
-        let jitter = if filters.no_taa { Vec2::ZERO } else { self.taa.jitter(frame_id) };
+        let jitter = match filters.upscale {
+            _ if filters.no_taa => Vec2::ZERO,
+            Some(_) => self.upscale.jitter(frame_id, size, target.size()),
+            None => self.taa.jitter(frame_id),
+        };
         scene.draw(gl, &self.lit, &self.history, jitter, camera.eye(seconds))?;
 
         let [color, motion, normal, albedo] =
@@ -67,31 +75,44 @@ impl Pane {
         let mut frame = Frame::new(&self.history, jitter, color, self.lit.depth_sampler());
         frame = frame.motion(motion).normal(normal).albedo(albedo);
 
-        // Each filter's output is the next one's colour.
-        let [denoised, smoothed, blurred] = &mut self.outputs;
+        // Each filter's output is the next one's colour. All but `Upscale` keep the frame's size, so it comes last.
+        let [denoised, smoothed, blurred, enlarged] = &mut self.outputs;
+        let mut state = None;
         if filters.denoise {
-            let output = denoised.get(gl, size, &[Format::Rgba16F])?;
+            let output = denoised.get(gl, size, LIGHT)?;
             self.denoise.apply(gl, &frame, output)?;
             frame.color = output.sampler();
         }
-        if !filters.no_taa {
-            let output = smoothed.get(gl, size, &[Format::Rgba16F])?;
+        if !filters.no_taa && filters.upscale.is_none() {
+            let output = smoothed.get(gl, size, LIGHT)?;
             self.taa.apply(gl, &frame, output)?;
-            frame.color = output.sampler();
+            (frame.color, state) = (output.sampler(), self.taa.passes().state());
         }
         if filters.blur {
-            let output = blurred.get(gl, size, &[Format::Rgba16F])?;
+            let output = blurred.get(gl, size, LIGHT)?;
             self.blur.apply(gl, &frame, output)?;
             frame.color = output.sampler();
+        }
+        let mut light = frame.color.clone();
+        if !filters.no_taa && filters.upscale.is_some() {
+            let output = enlarged.get(gl, target.size(), LIGHT)?;
+            self.upscale.apply(gl, &frame, output)?;
+            (light, state) = (output.sampler(), self.upscale.passes().state());
         }
 
         match filters.view {
             View::Picture => {
-                self.tone_map.light = frame.color;
+                self.tone_map.light = light;
                 self.tone_map.draw(gl, target)?;
             }
             View::Motion => self.debug.motion(gl, &frame, size.y as f32 / 200.0, target)?,
             View::Depth => self.debug.depth(gl, &frame, 30.0, target)?,
+            View::Rejection | View::Age => match state {
+                Some(state) if filters.view == View::Age => self.debug.age(gl, state, 32.0, target)?,
+                Some(state) => self.debug.rejection(gl, state, target)?,
+                // With TAA off there is no history to show.
+                None => target.clear(gl, Vec4::W, 1.0)?,
+            },
         }
         Ok(())
     }

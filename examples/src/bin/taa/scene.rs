@@ -139,7 +139,8 @@ impl Scene {
 }
 
 fn ball_after(seconds: f32) -> Mat4 {
-    Mat4::from_translation(ring(0.4 * seconds - 0.1) * 2.7 + Vec3::Y * 1.4) * Mat4::from_scale(Vec3::splat(BALL_RADIUS))
+    Mat4::from_translation(ring(0.5 * seconds - 0.15) * 2.7 + Vec3::Y * 1.4)
+        * Mat4::from_scale(Vec3::splat(BALL_RADIUS))
 }
 
 fn begin(gl: &mut Gl, target: &Target) -> Result<()> {

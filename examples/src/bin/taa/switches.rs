@@ -28,6 +28,10 @@ pub struct Filters {
     #[arg(long)]
     pub no_taa: bool,
 
+    /// U: Draw a picture this many times smaller along each axis, and let `Upscale` take the place of TAA
+    #[arg(long, value_name = "RATIO", value_parser = parse_ratio)]
+    pub upscale: Option<f32>,
+
     /// B: Blur what moves
     #[arg(long)]
     pub blur: bool,
@@ -47,6 +51,10 @@ pub enum View {
     Picture,
     Motion,
     Depth,
+    /// How much of its history each pixel has just lost
+    Rejection,
+    /// How many samples each pixel's history is worth
+    Age,
 }
 
 #[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq)]
@@ -64,6 +72,9 @@ impl Switches {
     pub fn key(&mut self, key: Key<&str>) {
         match key {
             Key::Character("t") => self.filters.no_taa ^= true,
+            Key::Character("u") => {
+                self.filters.upscale = [1.5, 2.0, 3.0].into_iter().find(|&ratio| Some(ratio) > self.filters.upscale)
+            }
             Key::Character("b") => self.filters.blur ^= true,
             Key::Character("d") => self.filters.denoise ^= true,
             Key::Character("v") => self.filters.view = next(self.filters.view),
@@ -75,7 +86,7 @@ impl Switches {
     }
 
     pub fn title(&self) -> String {
-        let Self { filters: Filters { no_taa, blur, denoise, view }, noise, clouds, split } = *self;
+        let Self { filters: Filters { no_taa, upscale, blur, denoise, view }, noise, clouds, split } = *self;
         let flags = [
             ("T: TAA", !no_taa),
             ("B: blur", blur),
@@ -84,14 +95,18 @@ impl Switches {
             ("F: clouds", clouds),
         ];
         let flags = flags.map(|(name, is_on)| format!("{name} {}", if is_on { "on" } else { "off" })).join(" | ");
-        format!("{flags} | V: {view:?} | S: split {split:?}")
+        format!("{flags} | U: {}x | V: {view:?} | S: split {split:?}", upscale.unwrap_or(1.0))
     }
 
     /// Whether one frame differs from the next, even in a scene that stands still.
     pub fn need_frames(&self) -> bool {
-        let Filters { no_taa, blur, denoise, view } = self.filters;
+        let Filters { no_taa, blur, denoise, view, .. } = self.filters;
         !no_taa || blur || denoise || view != View::Picture || self.noise || self.clouds
     }
+}
+
+fn parse_ratio(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|ratio| (1.0..=3.0).contains(ratio)).ok_or("expected a number from 1 to 3")
 }
 
 fn next<T: ValueEnum + Copy + PartialEq>(value: T) -> T {
