@@ -6,7 +6,8 @@ use std::{
 };
 
 use uniformly::{
-    Attachments, Block, Convention, Epoch, Format, Frame, FrameHistory, Sampler2D, Taa, Target, Uniforms, Values,
+    Attachments, Block, Convention, Denoise, Epoch, Format, Frame, FrameHistory, MotionBlur, Sampler2D, Taa, Target,
+    Uniforms, Values,
     glam::{Mat4, Vec3, Vec3A, uvec2},
 };
 use uniformly_tests::*;
@@ -71,6 +72,7 @@ fn a_steady_frame_allocates_nothing() {
         let mut dynamic = shader(Values::new(), "uniform float level;", "vec4(level)");
         let (mut history, mut taa, remote) = (FrameHistory::new(Convention::OPENGL), Taa::default(), lit.remote());
         let mut others = other_passes();
+        let (mut blur, mut denoise) = (MotionBlur::default(), Denoise::default());
         bind_for_host_draws(gl, &scene);
 
         let mut frame = |id: u64| {
@@ -91,6 +93,8 @@ fn a_steady_frame_allocates_nothing() {
                 })
             })?;
             let frame = Frame::new(&history, taa.jitter(id), scene.sampler(), scene.depth_sampler());
+            blur.apply(gl, &frame, &output)?;
+            denoise.apply(gl, &frame, &output)?;
             taa.apply(gl, &frame, &output)?;
             others(gl, &frame, taa.passes().state().unwrap(), &output)
         };

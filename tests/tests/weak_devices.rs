@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use uniformly::{
-    Attachments, Convention, Epoch, Format, Frame, FrameHistory, Gl, Shader, Source, Stage, Storage, Taa, Target,
-    Texture, Uniforms, Values,
+    Attachments, Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, MotionBlur, Shader, Source, Stage,
+    Storage, Taa, Target, Texture, Uniforms, Values,
     glam::{Mat4, UVec2, UVec3, Vec4, uvec2},
 };
 use uniformly_tests::*;
@@ -83,9 +83,14 @@ fn a_device_that_draws_half_floats_but_not_floats_runs_the_filters() {
             }
 
             let mut others = other_passes();
+            let (mut blur, mut denoise) = (MotionBlur::default(), Denoise::default());
             for id in 3..6 {
                 history.capture(id, Mat4::from_rotation_z(0.1 * id as f32), size, epoch);
                 let frame = Frame::new(&history, taa.jitter(id), scene.sampler(), scene.depth_sampler());
+                blur.apply(gl, &frame, &output).unwrap();
+                assert_same_picture("half-floats", size, &output.read(gl).unwrap(), &[color; 64], 2e-3);
+                denoise.apply(gl, &frame, &output).unwrap();
+                assert_same_picture("half-floats", size, &output.read(gl).unwrap(), &[color; 64], 2e-3);
                 others(gl, &frame, taa.passes().state().unwrap(), &output).unwrap();
                 assert_same_picture("half-floats", size, &output.read(gl).unwrap(), &[color; 64], 0.0);
             }
