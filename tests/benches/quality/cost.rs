@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use uniformly::{
-    Convention, Epoch, Format, Frame, FrameHistory, Gl, Gpu, Present, Result, Taa, TaaQuality, Target, Technique,
-    Temporal, Upscale,
+    Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, Gpu, MotionBlur, Present, Result, Taa, TaaQuality,
+    Target, Technique, Temporal, Upscale,
     glam::{UVec2, Vec2, uvec2},
     glow::HasContext,
     jitter,
@@ -64,6 +64,8 @@ pub fn run(gl: &mut Gl) {
         Runner::new(gl, "Taa", Taa::default(), SIZE),
         Runner::new(gl, "Taa, highest", highest, SIZE),
         Runner::new(gl, "Upscale 2x", Upscale::default(), SIZE / 2),
+        Runner::new(gl, "MotionBlur", MotionBlur::default(), SIZE),
+        Runner::new(gl, "Denoise", Denoise::default(), SIZE),
     ];
     let output = Target::new(gl, SIZE, Format::Rgba16F).unwrap();
     // The filters take turns, so that a busy moment does not fall on one alone. The first round compiles shaders.
