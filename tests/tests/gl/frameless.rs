@@ -304,7 +304,8 @@ impl Walk {
 fn after_any_break_it_equals_a_new_one() {
     on_each_api(|gl| {
         let (output, resized) = (target(gl, uvec2(32, 32)), target(gl, uvec2(31, 33)));
-        let breaks: [(u64, &Target, fn(&mut Walk)); 5] = [
+        type Interrupt = fn(&mut Walk);
+        let breaks: [(u64, &Target, Interrupt); 5] = [
             (4, &output, |_| ()),
             (3, &resized, |_| ()),
             (3, &output, |walk| walk.epoch = Epoch::new()),
