@@ -139,6 +139,17 @@ impl<U: Uniforms> Shader<U> {
         gpu.run(Access::Leave, |context| self.prepare(context, Destination::Unknown))
     }
 
+    /// Whether the fragment stage writes to `layout(location = index)`. It links if need be.
+    ///
+    /// Where its declarations cannot be read, it is taken to write them all.
+    pub fn writes_output(&mut self, gpu: &mut Gpu, index: usize) -> Result<bool> {
+        gpu.run(Access::Borrow, |context| {
+            self.link(context)?;
+            let outputs = &context.programs.all[self.links.selected().program].outputs;
+            Ok(outputs.as_ref().is_none_or(|outputs| matches!(outputs.get(index), Some(Some(_)))))
+        })
+    }
+
     /// The GLSL.
     pub fn source(&self) -> &Source {
         self.links.source()

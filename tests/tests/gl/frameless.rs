@@ -197,6 +197,11 @@ fn faults_are_named_and_size_zero_is_none() {
 
         let (mut history, mut shader) = (FrameHistory::new(Convention::OPENGL), flat(Vec4::ONE));
         shader.draw(gl, FRAME, &output.region(UVec2::ZERO, UVec2::ZERO)).unwrap();
+        assert_says(shader.draw_reprojected(gl, &history, FRAME, &output).unwrap_err(), &["`Flat`", "location = 1"]);
+        shader.replace_source(
+            "uniform vec4 value; layout(location = 0) out vec4 c; layout(location = 1) out float depth;
+             void main() { c = value; depth = 1.0; }",
+        );
         assert_says(shader.draw_reprojected(gl, &history, FRAME, &output).unwrap_err(), &["`capture`"]);
         history.capture(0, Mat4::IDENTITY, uvec2(5, 4), Epoch::new());
         assert_says(shader.draw_reprojected(gl, &history, FRAME, &output).unwrap_err(), &["`output` is 4x4", "5x4"]);

@@ -14,7 +14,7 @@ use glam::Mat4;
 use passes::Passes;
 
 use crate::{
-    Convention, Epoch, FrameHistory, Gpu, HasSource, HistorySnapshot, Result, Shader, Target, Texture, Uniforms,
+    Convention, Epoch, Error, FrameHistory, Gpu, HasSource, HistorySnapshot, Result, Shader, Target, Texture, Uniforms,
 };
 
 /// The settings of [`Frameless`].
@@ -93,6 +93,12 @@ impl<U: Uniforms> Frameless<U> {
         elapsed: f32,
         output: &Target,
     ) -> Result<()> {
+        if !self.shader.writes_output(gpu, 1)? {
+            let name = U::SCHEMA.name;
+            return Err(Error::Usage(format!(
+                "to be reprojected, `{name}` must write its depth to a `layout(location = 1) out float`"
+            )));
+        }
         self.passes.draw(gpu, &mut self.shader, &self.settings, history, elapsed, output)
     }
 
