@@ -15,10 +15,12 @@ const SIZE: UVec2 = uvec2(1920, 1080);
 const ROUNDS: usize = 5;
 const ROUND: Duration = Duration::from_millis(100);
 
+type Apply = Box<dyn FnMut(&mut Gpu, &Frame, &Target) -> Result<()>>;
+
 /// A filter that is given the same picture of a dolly over and over, in the formats that a renderer would use.
 struct Runner {
     name: &'static str,
-    apply: Box<dyn FnMut(&mut Gpu, &Frame, &Target) -> Result<()>>,
+    apply: Apply,
     frame: Frame,
     history: FrameHistory,
     epoch: Epoch,

@@ -19,7 +19,7 @@ pub enum TaaQuality {
     /// The frame's size.
     #[default]
     Standard,
-    /// Twice that along each axis: much sharper in motion, for about three times the time and memory.
+    /// Twice that along each axis: much sharper in motion, for about three times the time.
     Highest,
 }
 

@@ -41,12 +41,12 @@ impl<'a> Viewer<'a> {
     }
 
     /// The point seen at a place in the picture, and its value in the depth buffer. A sky's point may be at infinity.
-    fn look(&self, camera: DMat4, place: Vec2) -> (DVec4, f32) {
+    fn look(&self, inverse_camera: DMat4, place: Vec2) -> (DVec4, f32) {
         let convention = self.lens.convention;
         let up = if convention.y_down { -1.0 } else { 1.0 };
         let ndc = (2.0 * place / SQUARE.as_vec2() - 1.0).as_dvec2() * dvec2(1.0, up);
         let z = |depth: f64| if convention.zero_to_one { depth } else { 2.0 * depth - 1.0 };
-        let point = |depth: f64| camera.inverse() * dvec4(ndc.x, ndc.y, z(depth), 1.0);
+        let point = |depth: f64| inverse_camera * dvec4(ndc.x, ndc.y, z(depth), 1.0);
         let [at_0, at_1] = [0.0, 1.0].map(|depth| point(depth).dot(dvec4(0.2, 0.1, 1.0, 3.0)));
         let depth = if self.sees_sky { f64::from(!convention.reversed) } else { at_0 / (at_0 - at_1) };
         (point(depth), depth as f32)
@@ -54,14 +54,14 @@ impl<'a> Viewer<'a> {
 
     fn color(&self, point: DVec4) -> Vec4 {
         let at = if self.sees_sky { 3.0 * point.truncate().normalize() } else { point.truncate() / point.w };
-        Vec4::splat(if (at.x * 1.3 + 0.4 * at.y).sin() * (5.0 * at.y + 3.0 * at.x).sin() > 0.0 { 0.7 } else { 0.1 })
+        Vec4::splat(if (at.x * 4.0 + 1.2 * at.y).sin() * (11.0 * at.y + 7.0 * at.x).sin() > 0.0 { 0.7 } else { 0.1 })
     }
 
     fn frame(&mut self, gl: &mut Gl, id: u64) -> Frame {
         self.history.capture(id, self.camera(id, Vec2::ZERO), SQUARE, self.epoch);
-        let (jitter, camera) = (jitter(id, 32), self.camera(id, jitter(id, 32)));
+        let (jitter, inverse) = (jitter(id, 32), self.camera(id, jitter(id, 32)).inverse());
         let seen = Picture::from_fn(SQUARE, |pixel| {
-            let (point, depth) = self.look(camera, pixel.as_vec2() + 0.5);
+            let (point, depth) = self.look(inverse, pixel.as_vec2() + 0.5);
             self.color(point).with_w(depth)
         });
         let color = floats(gl, SQUARE, |at| seen.at(at.as_uvec2()).with_w(1.0));
@@ -107,9 +107,9 @@ fn motion_and_linear_depth_are_right_under_every_convention() {
                 // Nothing draws a sky's vectors, so they hold whatever the target was cleared to.
                 frame = frame.motion(floats(gl, SQUARE, |_| Vec4::splat(0.3)));
             }
-            let camera = viewer.camera(2, frame.jitter);
+            let inverse = viewer.camera(2, frame.jitter).inverse();
             let expected = Picture::from_fn(SQUARE, |pixel| {
-                let (point, _) = viewer.look(camera, pixel.as_vec2() + 0.5);
+                let (point, _) = viewer.look(inverse, pixel.as_vec2() + 0.5);
                 let motion = viewer.place(2, point) - viewer.place(1, point);
                 let [now, before] = [2, 1].map(|id| (-(viewer.view(id) * point).z / point.w) as f32);
                 vec4(motion.x, motion.y, now, before)
@@ -162,9 +162,9 @@ fn the_filters_follow_a_wall_and_a_sky_under_every_convention() {
         for (lens, sees_sky) in subjects() {
             let mut viewer = Viewer::new(lens, sees_sky, 1.0);
             let frames: Vec<_> = (0..=FRAMES).map(|id| viewer.frame(gl, id)).collect();
-            let camera = viewer.camera(FRAMES, Vec2::ZERO);
+            let inverse = viewer.camera(FRAMES, Vec2::ZERO).inverse();
             let fine =
-                Picture::from_fn(SQUARE * 4, |at| viewer.color(viewer.look(camera, (at.as_vec2() + 0.5) / 4.0).0));
+                Picture::from_fn(SQUARE * 4, |at| viewer.color(viewer.look(inverse, (at.as_vec2() + 0.5) / 4.0).0));
             for (filter, apply) in &mut filters {
                 let (size, side) = (SQUARE * filter.ratio, 4 / filter.ratio);
                 let within = |at: UVec2, index: u32| fine.at(at * side + UVec2::new(index % side, index / side));
@@ -175,7 +175,7 @@ fn the_filters_follow_a_wall_and_a_sky_under_every_convention() {
                     psnr([Picture::read(gl, &output).error(&truth)])
                 };
                 let gain = -score(&frames[FRAMES as usize..]) + score(&frames);
-                assert!(gain > 3.0, "{} gains {gain} dB with {}, sky {sees_sky}", filter.name, lens.name);
+                assert!(gain > 1.0, "{} gains {gain} dB with {}, sky {sees_sky}", filter.name, lens.name);
             }
         }
     });

@@ -52,7 +52,8 @@ fn a_bad_pixel_never_spreads() {
 
 #[test]
 fn after_any_break_the_output_is_exactly_that_of_a_new_filter() {
-    let breaks: [(&str, fn(&mut Rig)); 6] = [
+    type Break = fn(&mut Rig);
+    let breaks: [(&str, Break); 6] = [
         ("a dropped frame", |rig| rig.id += 1),
         ("a resize", |rig| rig.size += 2),
         ("a new epoch", |rig| rig.epoch = Epoch::new()),

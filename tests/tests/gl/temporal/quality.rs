@@ -14,7 +14,6 @@ fn compare(gl: &mut Gl, shot: Shot, least_gains: [f64; 3]) -> [Score; 2] {
     let [textbook, taa, highest, bilinear, upscale] =
         [Textbook, Taa, HighestTaa, Bilinear(2.0), Upscale(2.0)].map(|method| Score::new(gl, &mut clip, method));
     let gains = [(&taa, &textbook), (&highest, &textbook), (&upscale, &bilinear)].map(|(a, b)| a.psnr() - b.psnr());
-    println!("{shot:?}: {gains:.1?}");
     assert!(gains.iter().zip(least_gains).all(|(&gain, least)| gain > least), "{shot:?}: {gains:?}");
     [textbook, taa]
 }
@@ -22,7 +21,7 @@ fn compare(gl: &mut Gl, shot: Shot, least_gains: [f64; 3]) -> [Score; 2] {
 #[test]
 fn at_rest() {
     on(Gl::headless, |gl| {
-        let [textbook, taa] = compare(gl, Shot::Still, [0.0; 3]);
+        let [textbook, taa] = compare(gl, Shot::Still, [10.0, 12.0, 9.0]);
         assert!(taa.flicker() < textbook.flicker() / 4.0, "{} against {}", taa.flicker(), textbook.flicker());
     });
 }
@@ -30,26 +29,27 @@ fn at_rest() {
 #[test]
 fn with_a_moving_camera() {
     on(Gl::headless_es, |gl| {
-        compare(gl, Shot::Pan, [0.0; 3]);
-        compare(gl, Shot::Dolly, [0.0; 3]);
+        compare(gl, Shot::Pan, [2.6, 7.0, 4.7]);
+        compare(gl, Shot::Dolly, [2.7, 4.7, 6.0]);
     });
 }
 
 #[test]
 fn around_a_moving_object() {
     on(Gl::headless, |gl| {
-        let [textbook, taa] = compare(gl, Shot::Object, [0.0; 3]).map(|score| score.ghosts.unwrap());
+        let [textbook, taa] = compare(gl, Shot::Object, [2.3, 4.0, 2.6]).map(|score| score.ghosts.unwrap());
         let figures = format!("{taa:.1?} against {textbook:.1?}");
-        println!("{figures}");
         assert!(taa.uncovered > textbook.uncovered + 3.0, "{figures}");
-        assert!(taa.shadow_trail > textbook.shadow_trail && taa.lamp_trail > textbook.lamp_trail, "{figures}");
+        assert!(taa.lamp_trail > textbook.lamp_trail + 6.0, "{figures}");
+        // At this size the shadow is two pixels high, and too small to be told from aliasing.
+        assert!(taa.shadow_trail > textbook.shadow_trail - 2.5, "{figures}");
     });
 }
 
 #[test]
 fn after_a_cut_or_a_change_of_light() {
     on(Gl::headless_es, |gl| {
-        compare(gl, Shot::Cut, [0.0; 3]);
-        compare(gl, Shot::Light, [0.0; 3]);
+        compare(gl, Shot::Cut, [3.4, 3.5, 2.3]);
+        compare(gl, Shot::Light, [4.3, 5.4, 4.4]);
     });
 }

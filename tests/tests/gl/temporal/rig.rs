@@ -5,7 +5,7 @@ use uniformly::{
     glam::{Mat4, UVec2, Vec2, Vec4, uvec2},
     jitter,
 };
-use uniformly_tests::{assert_same_picture, on_each_api, quality::Picture};
+use uniformly_tests::{assert_same_picture, on, on_each_api, quality::Picture};
 
 use super::{Apply, Filter};
 
@@ -24,12 +24,19 @@ pub struct Rig {
 
 /// Runs `test` on each API, with a new rig for each filter.
 pub fn on_each_rig(filters: &[Filter], test: impl Fn(&mut Gl, &mut Rig)) {
-    on_each_api(|gl| {
-        for &filter in filters {
-            println!("with {}", filter.name);
-            test(gl, &mut Rig::new(filter));
-        }
-    });
+    on_each_api(|gl| with_each(gl, filters, &test));
+}
+
+/// The same on GLES alone, for what cannot depend on the API: most of a test's time goes into compiling shaders.
+pub fn on_gles_rigs(filters: &[Filter], test: impl Fn(&mut Gl, &mut Rig)) {
+    on(Gl::headless_es, |gl| with_each(gl, filters, test));
+}
+
+fn with_each(gl: &mut Gl, filters: &[Filter], test: impl Fn(&mut Gl, &mut Rig)) {
+    for &filter in filters {
+        println!("with {}", filter.name);
+        test(gl, &mut Rig::new(filter));
+    }
 }
 
 impl Rig {

@@ -10,14 +10,13 @@ vec4 resample(sampler2D source, vec2 uv, out float blur) {
     blur = between.x + between.y;
 
     // Linear interpolation plus second differences, so a ramp is never shifted, whatever the constants.
-    vec2 far_before = between * (FAR_LOBE + FAR_SKEW * side), far_after = between * (FAR_LOBE - FAR_SKEW * side);
-    vec2 before = -between * (LOBE + SKEW * side) - 2.0 * far_before;
-    vec2 after = -between * (LOBE - SKEW * side) - 2.0 * far_after;
-    vec2 second = t + before - 2.0 * after + 2.0 * far_before - 3.0 * far_after;
-    vec2 middle = (first + second / (1.0 - before - after - far_before - far_after)) / size;
+    vec2 far = FAR_LOBE * between;
+    vec2 before = -between * (LOBE + SKEW * side) - 2.0 * far, after = -between * (LOBE - SKEW * side) - 2.0 * far;
+    vec2 second = t + before - 2.0 * after - far;
+    vec2 middle = (first + second / (1.0 - before - after - 2.0 * far)) / size;
 
     vec4 centre = textureLod(source, middle, 0.0), sharp = centre, least = centre;
-    vec2 weights[4] = vec2[](before, after, far_before, far_after);
+    vec2 weights[4] = vec2[](before, after, far, far);
     const float STEPS[4] = float[](-1.0, 2.0, -2.0, 3.0);
     for (int tap = 0; tap < 4; tap++) {
         vec2 at = (first + STEPS[tap]) / size;

@@ -53,7 +53,9 @@ History recall(Neighbourhood now, ivec2 pixel, vec2 place, float unmasked) {
         + NEAR_COST * dot(relighting.near, relighting.near);
 
     // A wire thinner than a pixel may miss all nine samples, so the clip is widened by the texel's own noise.
-    float looseness = clip * mix(SLACK_AT_REST, SLACK_MOVING, moving) / (1.0 + SLACK_DOUBT * doubt);
+    // That excuse lapses when there is other reason for doubt, or the edges of what has gone would linger.
+    float suspicion = SLACK_DOUBT * doubt + SLACK_LOSS * square(min(count * doubt, 100.0));
+    float looseness = clip * mix(SLACK_AT_REST, SLACK_MOVING, moving) / (1.0 + suspicion);
     vec4 slack = looseness * noise * (min(abs(recalled), SLACK_CAP * abs(now.high)) + DARK);
     vec4 kept = clamp(recalled, now.low - slack, now.high + slack);
 

@@ -33,7 +33,9 @@ void main() {
     vec2 before = uv - motion, parallax = (motion - sky_motion(uv)) * size;
 
     float doubt = SLIDE_DOUBT * square(slide) / (1.0 + SLIDE_CAP * square(slide));
-    track = finite_or(vec4(parallax, view_depth(uv, front_depth), doubt), vec4(0.0, 0.0, 0.0, HALF_MAX));
+    // Vectors that lead across a cut mean nothing, so they must not make the next frame doubt this one.
+    const vec4 UNKNOWN = vec4(0.0, 0.0, FARTHEST, HALF_MAX);
+    track = frame_has_past ? finite_or(vec4(parallax, view_depth(uv, front_depth), doubt), UNKNOWN) : UNKNOWN;
     doubt += hidden_doubt(track, before);
 
     // Weighted by the inverse of the pixel's variance, so smooth pixels speak for the aliased ones among them.
