@@ -2,7 +2,7 @@
 #pragma once
 #include "tuning.glsl"
 
-// Six taps an axis, in nine reads of a linear sampler that lie on a cross. `blur` is 0 on a texel, and 0.5 between four.
+// Six taps an axis, in nine linear reads that lie on a cross. `blur` is 0 on a texel, and 0.5 between four.
 vec4 resample(sampler2D source, vec2 uv, out float blur) {
     vec2 size = vec2(textureSize(source, 0));
     vec2 first = floor(uv * size - 0.5) + 0.5, t = uv * size - first;

@@ -57,6 +57,8 @@ History recall(Neighbourhood now, ivec2 pixel, vec2 place, float unmasked) {
     float suspicion = SLACK_DOUBT * doubt + SLACK_LOSS * square(min(count * doubt, 100.0));
     float looseness = clip * mix(SLACK_AT_REST, SLACK_MOVING, moving) / (1.0 + suspicion);
     vec4 slack = looseness * noise * (min(abs(recalled), SLACK_CAP * abs(now.high)) + DARK);
+    // A light that passed without motion vectors looks like such a wire too, but for how far it outshines the samples.
+    slack = min(slack, 0.5 * abs(now.high) + MOST_SLACK * WHITE);
     vec4 kept = clamp(recalled, now.low - slack, now.high + slack);
 
     // As in a Kalman filter, each reason to distrust the history adds to its variance, which is 1 / count.
@@ -69,7 +71,7 @@ History recall(Neighbourhood now, ivec2 pixel, vec2 place, float unmasked) {
     return History(kept, count * trust, noise, lean, 1.0 - trust, moving);
 }
 
-// A lone sample far brighter than its neighbours and its past may only be so many times brighter. If it stays, it grows.
+// A lone bright sample is held to a few times its neighbours and its past. If it stays, it grows.
 vec4 without_firefly(Neighbourhood now, History history) {
     float ceiling = max(WHITE, 4.0 * max(now.brightest_other, history.count > 0.0 ? peak(history.color) : 0.0));
     return vec4(now.nearest.rgb * (ceiling / max(peak(now.nearest), ceiling)), now.nearest.a);

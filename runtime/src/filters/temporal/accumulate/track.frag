@@ -5,7 +5,7 @@ uniform sampler2D color;
 uniform sampler2D past;
 uniform sampler2D past_state;
 
-// (motion in pixels less the sky's, view depth, doubt from sliding). A doubt of d leaves the history at most 1 / d samples.
+// (motion in pixels less the sky's, view depth, doubt). A doubt of d leaves the history at most 1 / d samples.
 layout(location = 0) out vec4 track;
 // The relative change of each colour, times its weight, and that weight.
 layout(location = 1) out vec4 change;

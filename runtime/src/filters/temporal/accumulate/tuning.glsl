@@ -32,11 +32,12 @@ const float OVERSHOOT = TUNED(0.093, 0.12, 0.086);
 const float MOVING_BLUR = TUNED(0.021, 0.00023, 0.0022);
 const float GLARE = TUNED(0.21, 0.11, 0.55);
 
-// The clip's slack, in units of a texel's noise.
+// The clip's slack, in units of a texel's noise, and what narrows it.
 const float SLACK_AT_REST = TUNED(8.0, 8.0, 3.8);
 const float SLACK_MOVING = TUNED(2.1, 5.0, 3.4);
 const float SLACK_DOUBT = TUNED(1.9, 0.15, 0.15);
 const float SLACK_LOSS = TUNED(0.5, 0.1, 0.1);
+const float MOST_SLACK = 0.25;
 const float SLACK_CAP = 16.0;
 
 // What each reason for distrust adds to 1 / count. A floor is added to the variance that a term is divided by.
