@@ -95,10 +95,11 @@ fn a_faint_change_arrives_in_a_textured_picture_and_the_mean_does_not_sink() {
 fn a_cut_that_nobody_announced_fades() {
     on_gles_rigs(&ANTIALIASING, |gl, rig| {
         rig.show(gl, 16, stripes);
-        let shown = rig.show(gl, 8, |_| Vec4::splat(0.4));
-        assert!(shown.error(&flat(&shown, 0.4)).sqrt() < 0.02);
-        let shown = rig.show(gl, 32, |_| Vec4::splat(0.4));
-        rig.assert_flat(&shown, Vec4::splat(0.4), 0.08);
+        let [soon, later] = [8, 32].map(|frames| {
+            let shown = rig.show(gl, frames, |_| Vec4::splat(0.4));
+            shown.error(&flat(&shown, 0.4)).sqrt()
+        });
+        assert!(soon < 0.02 && later < soon.min(0.01), "{soon} and then {later}");
     });
 }
 
