@@ -283,3 +283,15 @@ fn bind_leaves_no_buffer_of_ours_where_the_host_would_write_to_it() {
         assert_eq!(bound, [None; 2]);
     });
 }
+
+#[test]
+fn a_lent_texture_can_be_sampled_without_a_sampler_object() {
+    on_each_api(|gl| {
+        let texture = Texture::new(gl, uvec2(2, 2), Format::R8, &[255; 4]).unwrap();
+        let raw = texture.raw(gl).unwrap();
+        // SAFETY: the context is current.
+        unsafe { gl.glow().bind_texture(glow::TEXTURE_2D, Some(raw)) };
+        let mut hosts = shader(Values::new().with_external("map"), "uniform sampler2D map;", "texture(map, uv)");
+        assert_eq!(pixel(gl, &mut hosts).x, 1.0);
+    });
+}

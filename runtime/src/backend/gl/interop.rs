@@ -30,7 +30,8 @@ impl<S: Shape> TextureOf<S> {
         })
     }
 
-    /// The GL name, valid while the handle lives. Do not delete it or change its storage.
+    /// The GL name, valid while the handle lives. It reads as [`sampler`](Self::sampler) does. Do not delete it or
+    /// change its storage.
     ///
     /// This resolves a target with several samples, so for one of those call it again after each draw.
     pub fn raw(&self, gl: &Gl) -> Result<glow::Texture> {

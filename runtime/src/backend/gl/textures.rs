@@ -95,6 +95,17 @@ impl Device {
                 (_, data) => gl.tex_image_3d(target, 0, internal, width, height, depth, 0, layout, ty, data),
             }
         })?;
+        if old_size == UVec3::ZERO {
+            // Our sampler objects override these. A host that has none would find GL's defaults incomplete, and black.
+            let filter = if self.capabilities.can_filter(format) { glow::LINEAR } else { glow::NEAREST };
+            let filters = [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER].map(|name| (name, filter));
+            let wraps = [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T, glow::TEXTURE_WRAP_R]
+                .map(|name| (name, glow::CLAMP_TO_EDGE));
+            for (name, value) in filters.into_iter().chain(wraps) {
+                // SAFETY: current.
+                unsafe { gl.tex_parameter_i32(target, name, value as i32) };
+            }
+        }
         let texture = &mut self.textures[id];
         (texture.size, texture.mipmaps_current) = (size, false);
         Ok(())
