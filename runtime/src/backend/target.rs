@@ -217,6 +217,11 @@ impl Target {
         self.sampler().with(sampling)
     }
 
+    /// A sampler of a colour output; unset if there is no such output.
+    pub fn output_sampler(&self, index: usize) -> Sampler2D {
+        self.output(index).map(Texture::sampler).unwrap_or_default()
+    }
+
     /// A sampler of the depth buffer; unset if there is none.
     pub fn depth_sampler(&self) -> Sampler2D {
         self.depth().map(Texture::sampler).unwrap_or_default()
