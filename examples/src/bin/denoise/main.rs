@@ -5,8 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use uniformly::{
-    Attachments, Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, Present, Shader, Target, Texture,
-    Uniforms,
+    Attachments, Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, Present, Shader, Target, Uniforms,
     glam::{
         Mat4, UVec2, Vec2, Vec3,
         camera::rh::{proj::opengl, view},
@@ -106,8 +105,7 @@ impl Example for Room {
         tracer.seed = self.frame_id as u32;
         self.tracer.draw(gl, &self.traced)?;
 
-        let [color, normal, albedo, depth] =
-            [0, 1, 2, 3].map(|index| self.traced.output(index).map(Texture::sampler).unwrap_or_default());
+        let [color, normal, albedo, depth] = [0, 1, 2, 3].map(|index| self.traced.output_sampler(index));
         if !self.denoise_is_on {
             return Ok(self.present.draw(gl, color, target)?);
         }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use uniformly::{
     Convention, DebugViews, Denoise, Format, Frame, FrameHistory, Gl, MotionBlur, MotionBlurSettings, Sampler2D,
-    Scratch, Shader, Taa, Target, Texture, Uniforms, Upscale,
+    Scratch, Shader, Taa, Target, Uniforms, Upscale,
     glam::{UVec2, Vec2, Vec4},
 };
 
@@ -70,8 +70,7 @@ impl Pane {
         };
         scene.draw(gl, &self.lit, &self.history, jitter, camera.eye(seconds))?;
 
-        let [color, motion, normal, albedo] =
-            [0, 1, 2, 3].map(|index| self.lit.output(index).map(Texture::sampler).unwrap_or_default());
+        let [color, motion, normal, albedo] = [0, 1, 2, 3].map(|index| self.lit.output_sampler(index));
         let mut frame = Frame::new(&self.history, jitter, color, self.lit.depth_sampler());
         frame = frame.motion(motion).normal(normal).albedo(albedo);
 
