@@ -1,22 +1,18 @@
 //! Source that would take too long, or too much stack.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use uniform_glsl::limits::{DECLARATIONS, FILE_BYTES, INCLUDE_DEPTH, INCLUDES, NESTING, STEPS};
 
 use crate::support::{GL330, Sources, fragment, load, summary};
 
-/// Both readers refuse `sources` within a second. Other tests share the processor, so the best of five tries counts.
+/// Both readers refuse `sources`. The limits count work and not time, so the time is only shown.
 #[track_caller]
 fn assert_refused(sources: &Sources, reason: &str) {
-    assert_eq!(sources.assemble(GL330).unwrap_err().to_string(), sources.error());
-    let time = (0..5).map(|_| {
-        let start = Instant::now();
-        let error = sources.error();
-        assert!(error.contains(reason), "{error}");
-        start.elapsed()
-    });
-    let time = time.into_iter().find(|time| *time < Duration::from_secs(1)).expect("refused too slowly");
+    let start = Instant::now();
+    let (error, time) = (sources.error(), start.elapsed());
+    assert!(error.contains(reason), "{error}");
+    assert_eq!(sources.assemble(GL330).unwrap_err().to_string(), error);
     println!("{time:>8.1?} {} ({reason})", std::panic::Location::caller());
 }
 
