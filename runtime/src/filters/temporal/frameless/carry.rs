@@ -2,7 +2,7 @@
 
 use glam::{DMat4, Mat4};
 
-use super::passes::{PICTURE, second_output};
+use super::passes::PICTURE;
 use crate::{Frame, Gpu, Reprojection, Result, Sampler2D, Scratch, Shader, Target, Uniforms};
 
 #[derive(Uniforms, Debug, Default)]
@@ -33,7 +33,7 @@ impl Carry {
             frame: Reprojection::new(frame, true),
             forward_change: (forward - DMat4::IDENTITY).as_mat4(),
             colors: past.sampler(),
-            points: second_output(past),
+            points: past.output_sampler(1),
         };
         let carried = self.carried.get(gpu, past.size(), PICTURE)?;
         self.search.draw(gpu, carried)?;

@@ -11,10 +11,6 @@ use crate::{
 /// Colours, and the points that they show: see `points.glsl`.
 pub const PICTURE: &[Format] = &[Format::Rgba16F, Format::Rgba16F];
 
-pub fn second_output(target: &Target) -> Sampler2D {
-    target.output(1).map(Texture::sampler).unwrap_or_default()
-}
-
 /// What the user's shader draws to: its colour and its linear depth.
 const SHADED: &[Format] = &[Format::Rgba16F, Format::R16F];
 
@@ -63,12 +59,13 @@ impl Passes {
         }
         gpu.scope(|gpu| {
             let shaded = self.shaded.get_with_depth(gpu, history.size(), SHADED, Some(Format::Depth24Stencil8))?;
-            let frame = Frame::new(history, Vec2::ZERO, shaded.sampler(), second_output(shaded));
+            let frame = Frame::new(history, Vec2::ZERO, shaded.sampler(), shaded.output_sampler(1));
             frame.check_sizes(output.size())?;
 
             let picture = self.picture.advance(gpu, history, history.size(), PICTURE, |gpu, now, past| {
                 let carried = past.map(|past| self.carry.apply(gpu, &frame, past)).transpose()?;
-                let waits = self.schedule.advance(gpu, settings, history, elapsed, carried.map(second_output))?;
+                let points = carried.map(|carried| carried.output_sampler(1));
+                let waits = self.schedule.advance(gpu, settings, history, elapsed, points.clone())?;
                 shaded.clear(gpu, Vec4::ZERO, 1.0)?;
                 self.mark.waits = waits.clone();
                 self.mark.draw_with_stencil(gpu, shaded, Stencil::Mark)?;
@@ -79,7 +76,7 @@ impl Passes {
                     waits,
                     shaded: shaded.sampler(),
                     colors: carried.map(Target::sampler),
-                    points: carried.map(second_output),
+                    points,
                 };
                 self.merge.draw(gpu, now)
             })?;
