@@ -8,7 +8,8 @@ use uniformly::{
 };
 use uniformly_tests::quality::{Clip, Ghosts, Method, Picture, Scene, Score, Shot, psnr};
 
-const SHOTS: [Shot; 7] = [Shot::Still, Shot::Pan, Shot::Dolly, Shot::Object, Shot::Cut, Shot::Light, Shot::Drift];
+const SHOTS: [Shot; 8] =
+    [Shot::Still, Shot::Pan, Shot::FastPan, Shot::Dolly, Shot::Object, Shot::Cut, Shot::Light, Shot::Drift];
 
 pub fn taa(gl: &mut Gl, size: UVec2, folder: &Path) {
     use Method::*;

@@ -55,16 +55,20 @@ impl Frame {
         Self { mask: Some(mask), ..self }
     }
 
-    /// Checks that the inputs, and `output`, have the size that was captured.
+    /// Does [`check_inputs`](Self::check_inputs), and checks that `output` has the size that was captured too.
     pub fn check_sizes(&self, output: UVec2) -> Result<()> {
         self.check_inputs()?;
         self.check_size("output", output)
     }
 
-    /// Checks that the inputs have the size that was captured: for a filter whose output has another.
+    /// Checks that the jitter is finite, and that the inputs have the size that was captured: for a filter whose output
+    /// has another.
     pub fn check_inputs(&self) -> Result<()> {
         if self.history.frame_id().is_none() {
             return Err(Error::Usage("the frame's history is empty; call `capture` before making the `Frame`".into()));
+        }
+        if !self.jitter.is_finite() {
+            return Err(Error::Usage(format!("the frame's `jitter` is {}, but must be finite", self.jitter)));
         }
         let inputs = [
             ("color", Some(&self.color)),

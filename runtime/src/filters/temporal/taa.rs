@@ -34,12 +34,15 @@ pub struct TaaSettings {
     /// Scales how far history may lie outside its new neighbours' colours. Less ghosts less, and makes wires flicker.
     #[uniform(range = 0.0..=4.0)]
     pub clip: f32,
+    /// The level of the frame's colour that the screen will show as about white: 1 over the exposure still to come.
+    #[uniform(range = 0.01..=1000.0)]
+    pub white: f32,
 }
 
 impl Default for TaaSettings {
     fn default() -> Self {
-        let UpscaleSettings { max_samples, clip } = UpscaleSettings::default();
-        Self { quality: TaaQuality::Standard, max_samples, clip }
+        let UpscaleSettings { max_samples, clip, white } = UpscaleSettings::default();
+        Self { quality: TaaQuality::Standard, max_samples, clip, white }
     }
 }
 
@@ -69,12 +72,12 @@ impl Technique for TaaPasses {
     type Settings = TaaSettings;
 
     fn draw(&mut self, gpu: &mut Gpu, settings: &TaaSettings, frame: &Frame, output: &Target) -> Result<()> {
-        let TaaSettings { quality, max_samples, clip } = *settings;
+        let TaaSettings { quality, max_samples, clip, white } = *settings;
         let (size, tuning) = match quality {
             TaaQuality::Standard => (output.size(), Tuning::Same),
             TaaQuality::Highest => (output.size() * 2, Tuning::Halved),
         };
-        let history = self.accumulator.add(gpu, UpscaleSettings { max_samples, clip }, frame, size, tuning)?;
+        let history = self.accumulator.add(gpu, UpscaleSettings { max_samples, clip, white }, frame, size, tuning)?;
         self.present.draw(gpu, history, output)
     }
 }

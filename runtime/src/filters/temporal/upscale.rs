@@ -24,11 +24,14 @@ pub struct UpscaleSettings {
     /// See [`TaaSettings::clip`](super::TaaSettings::clip).
     #[uniform(range = 0.0..=4.0)]
     pub clip: f32,
+    /// See [`TaaSettings::white`](super::TaaSettings::white).
+    #[uniform(range = 0.01..=1000.0)]
+    pub white: f32,
 }
 
 impl Default for UpscaleSettings {
     fn default() -> Self {
-        Self { max_samples: 64.0, clip: 1.0 }
+        Self { max_samples: 64.0, clip: 1.0, white: 1.0 }
     }
 }
 

@@ -1,13 +1,16 @@
 //! What `Taa` and `Upscale` must do beyond that.
 
 use uniformly::{
-    Format, Frame, Gl, Taa, TaaQuality, Target, Upscale,
-    glam::{UVec2, Vec2, Vec4, uvec2, vec2},
+    Format, Frame, Gl, Taa, TaaQuality, TaaSettings, Target, Upscale, UpscaleSettings,
+    glam::{UVec2, Vec2, Vec3, Vec4, uvec2, vec2},
     prelude::*,
 };
-use uniformly_tests::{quality::Picture, *};
+use uniformly_tests::{
+    quality::{Picture, Textbook, flicker},
+    *,
+};
 
-use super::{ANTIALIASING, TAA, rig::*};
+use super::{ANTIALIASING, Filter, TAA, UPSCALE, boxed, rig::*};
 
 /// The largest difference of any channel, over the pixels that `counts` picks by their place in the input.
 fn worst(a: &Picture, b: &Picture, counts: impl Fn(Vec2) -> bool) -> f32 {
@@ -60,6 +63,94 @@ fn a_firefly_is_dimmed_and_a_light_that_stays_arrives() {
         let levels = [0.1; 16].into_iter().chain([5000.0, 0.1]).chain([50.0; 48]);
         let errors: Vec<_> = levels.map(|level| show(gl, level)).collect();
         assert!(errors[16] < 0.9 && errors[17] <= errors[16] && errors[65] > 10.0, "{errors:?}");
+    });
+}
+
+/// A light of this size in the middle of pixel (4, 4).
+fn light(size: Vec2, level: f32, ground: f32) -> impl Fn(Vec2) -> Vec4 + Copy {
+    move |at| Vec3::splat(if (at - 4.5).abs().cmplt(size / 2.0).all() { level } else { ground }).extend(1.0)
+}
+
+/// A period of the jitter, after `frames` frames of a new, small picture.
+fn settled(gl: &mut Gl, rig: &mut Rig, frames: usize, picture: impl Fn(Vec2) -> Vec4 + Copy) -> Vec<Picture> {
+    rig.size = UVec2::splat(8);
+    rig.history.invalidate();
+    rig.show(gl, frames, picture);
+    (0..32).map(|_| rig.show(gl, 1, picture)).collect()
+}
+
+/// The light above the ground's, summed over the input's 64 pixels.
+fn total_light(pictures: &[Picture], ground: f32) -> f32 {
+    let levels: Vec<_> = pictures.iter().flat_map(|picture| &picture.texels).map(|texel| texel.x - ground).collect();
+    64.0 * levels.iter().sum::<f32>() / levels.len() as f32
+}
+
+#[test]
+fn a_thin_wire_is_steady_and_keeps_its_light_on_any_ground() {
+    on_gles_rigs(&ANTIALIASING, |gl, rig| {
+        let mut textbook = Rig::new(Filter { name: "textbook", ratio: 1, new: || boxed(Textbook::default()) });
+        for (level, ground) in [(0.8, 0.0), (4.0, 0.02), (4.0, 0.2)] {
+            let wire = light(vec2(0.3, 99.0), level, ground);
+            let [ours, theirs] = [&mut *rig, &mut textbook].map(|rig| settled(gl, rig, 64, wire));
+            let share = total_light(&ours, ground) / (0.3 * 8.0 * (level - ground));
+            let [ours, theirs] = [flicker(&ours), flicker(&theirs)];
+            println!("{level} on {ground}: {share:.2} of its light, and a flicker of {ours:.1} against {theirs:.1}");
+            assert!((share - 1.0).abs() < 0.2 && ours < theirs / 4.0);
+        }
+    });
+}
+
+#[test]
+fn a_star_smaller_than_a_pixel_fades_in_and_goes_when_it_is_put_out() {
+    on_gles_rigs(&ANTIALIASING, |gl, rig| {
+        for ground in [0.0, 0.02] {
+            let share = total_light(&settled(gl, rig, 160, light(Vec2::splat(0.5), 50.0, ground)), ground) / 12.5;
+            let [soon, later] = [32, 32]
+                .map(|frames| total_light(&[rig.show(gl, frames, light(Vec2::ZERO, 0.0, ground))], ground) / 12.5);
+            println!("on {ground}: {share:.2} of its light, and then {soon:.4} and {later:.4}");
+            assert!((share - 1.0).abs() < 0.25 && soon < 0.02 && later < 0.002);
+        }
+    });
+}
+
+#[test]
+fn colour_and_white_scaled_together_give_the_same_picture() {
+    const SCALE: f32 = 128.0;
+    let taa = || boxed(Taa::new(TaaSettings { white: SCALE, ..Default::default() }));
+    let upscale = || boxed(Upscale::new(UpscaleSettings { white: SCALE, ..Default::default() }));
+    on(Gl::headless_es, |gl| {
+        for filters in [[TAA, Filter { new: taa, ..TAA }], [UPSCALE, Filter { new: upscale, ..UPSCALE }]] {
+            let [plain, scaled] = [(filters[0], 1.0), (filters[1], SCALE)].map(|(filter, scale)| {
+                let (mut rig, scale) = (Rig::new(filter), Vec3::splat(scale).extend(1.0));
+                let mut show = |id: u32| {
+                    rig.camera.x += 0.3 * f32::from(id > 8);
+                    let lamp = light(Vec2::splat(1.5), 40.0, if id < 6 { 1.0 } else { 0.02 });
+                    rig.show(gl, 1, |at| stripes(at) * lamp(at) * scale)
+                };
+                let shown = (0..12).map(&mut show).last().unwrap();
+                Picture::from_fn(shown.size, |at| shown.at(at) / scale)
+            });
+            let error = worst(&plain, &scaled, |_| true);
+            assert!(error < 1e-3, "{error} with {}", filters[0].name);
+        }
+    });
+}
+
+#[test]
+fn a_wild_jitter_is_an_error_or_leaves_nothing_behind() {
+    on_each_rig(&ANTIALIASING, |gl, rig| {
+        let (grey, output) = (Vec4::splat(0.5), rig.output(gl));
+        rig.show(gl, 2, |_| grey);
+        let mut frame = rig.frame(gl, |_| grey);
+        for wild in [f32::NAN, f32::INFINITY] {
+            frame.jitter.y = wild;
+            assert_says((rig.apply)(gl, &frame, &output).unwrap_err(), &["`jitter`", "finite"]);
+        }
+        // So far from every sample, all weights are 0.
+        frame.jitter.y = 1000.0;
+        assert!(rig.filtered(gl, &frame).texels.iter().all(|texel| texel.is_finite()));
+        let shown = rig.show(gl, 1, |_| grey);
+        rig.assert_flat(&shown, grey, 1e-3);
     });
 }
 

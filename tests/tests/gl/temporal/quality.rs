@@ -41,8 +41,18 @@ fn around_a_moving_object() {
         let figures = format!("{taa:.1?} against {textbook:.1?}");
         assert!(taa.uncovered > textbook.uncovered + 3.0, "{figures}");
         assert!(taa.lamp_trail > textbook.lamp_trail + 6.0, "{figures}");
-        // At this size the shadow is two pixels high, and too small to be told from aliasing.
-        assert!(taa.shadow_trail > textbook.shadow_trail - 2.5, "{figures}");
+    });
+}
+
+#[test]
+fn behind_a_moving_shadow() {
+    on(Gl::headless, |gl| {
+        // The middle of the benchmark's picture. Scaled down, the shadow would be too small to be told from aliasing.
+        let mut clip = Clip::new(Scene::Pier, Shot::Object, uvec2(64, 180));
+        let [textbook, taa] = [Method::Textbook, Method::Taa]
+            .map(|method| Score::new(gl, &mut clip, method).ghosts.unwrap().shadow_trail);
+        println!("{taa:.1} against {textbook:.1}");
+        assert!(taa >= textbook);
     });
 }
 

@@ -10,9 +10,8 @@ use glam::{UVec2, Vec2};
 use super::{Frame, PingPong, Reprojection, Scratch, UpscaleSettings};
 use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Texture, Uniforms};
 
-/// `track` reads these alone, and `resolve` reads them too.
+/// What both `track` and `resolve` read.
 #[derive(Uniforms, Clone, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/accumulate/track.frag", defines(TUNING = 0))]
 struct Inputs {
     #[uniform(flatten)]
     frame: Reprojection,
@@ -21,6 +20,14 @@ struct Inputs {
     past_state: Option<Sampler2D>,
     past_tracks: Option<Sampler2D>,
     past_jitter: Vec2,
+}
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/accumulate/track.frag", defines(TUNING = 0))]
+struct Track {
+    #[uniform(flatten)]
+    inputs: Inputs,
+    white: f32,
 }
 
 #[derive(Uniforms, Debug, Default)]
@@ -36,6 +43,7 @@ struct Resolve {
     settings: UpscaleSettings,
     #[uniform(flatten)]
     inputs: Inputs,
+    past_glints: Option<Sampler2D>,
     size: Vec2,
     mask: Option<Sampler2D>,
     tracks: Sampler2D,
@@ -57,7 +65,7 @@ pub(super) enum Tuning {
 
 #[derive(Debug, Default)]
 pub(super) struct Accumulator {
-    track: Shader<Inputs>,
+    track: Shader<Track>,
     gather: Shader<Gather>,
     resolve: Shader<Resolve>,
     tuning: Tuning,
@@ -79,39 +87,41 @@ impl Accumulator {
         tuning: Tuning,
     ) -> Result<Sampler2D> {
         const PAIR: &[Format] = &[Format::Rgba16F; 2];
+        const HISTORY: &[Format] = &[Format::Rgba16F, Format::Rgba16F, Format::Rg16F];
         if std::mem::replace(&mut self.tuning, tuning) != tuning {
             self.track.define("TUNING", tuning as u32);
             self.resolve.define("TUNING", tuning as u32);
         }
-        let second = |target: &Target| target.output(1).map(Texture::sampler).unwrap_or_default();
         let frame_size = frame.history.size();
         let parity = frame.history.frame_id().map_or(0, |id| id as usize % 2);
 
-        let history = self.history.advance(gpu, &frame.history, size, PAIR, |gpu, history, past| {
+        let history = self.history.advance(gpu, &frame.history, size, HISTORY, |gpu, history, past| {
             let tracks = self.tracks.advance(gpu, &frame.history, frame_size, PAIR, |gpu, tracks, past_tracks| {
-                *self.track = Inputs {
+                let inputs = Inputs {
                     frame: Reprojection::new(frame, past.is_some()),
                     color: frame.color.clone(),
                     past: past.map(Target::sampler),
-                    past_state: past.map(second),
+                    past_state: past.map(|past| past.output_sampler(1)),
                     past_tracks: past_tracks.map(Target::sampler),
                     past_jitter: self.jitters[1 - parity],
                 };
-                self.jitters[parity] = self.track.frame.jitter;
+                self.jitters[parity] = inputs.frame.jitter;
+                *self.track = Track { inputs, white: settings.white };
                 self.track.draw(gpu, tracks)
             })?;
 
             let wide_changes = self.wide_changes.get(gpu, frame_size.map(|side| side.div_ceil(4)), &PAIR[..1])?;
-            self.gather.set_changes(second(tracks));
+            self.gather.set_changes(tracks.output_sampler(1));
             self.gather.draw(gpu, wide_changes)?;
 
             *self.resolve = Resolve {
                 settings,
-                inputs: Inputs::clone(&self.track),
+                inputs: self.track.inputs.clone(),
+                past_glints: past.map(|past| past.output_sampler(2)),
                 size: size.as_vec2(),
                 mask: frame.mask.clone().map(|mask| mask.with(Sampling::NEAREST)),
                 tracks: tracks.sampler(),
-                changes: second(tracks),
+                changes: tracks.output_sampler(1),
                 wide_changes: wide_changes.sampler(),
             };
             self.resolve.draw(gpu, history)

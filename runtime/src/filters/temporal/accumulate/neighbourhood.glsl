@@ -26,7 +26,7 @@ Neighbourhood look_around(sampler2D color, ivec2 pixel, vec2 offset) {
         for (int x = -1; x <= 1; x++) {
             vec4 texel = fetch_clamped(color, pixel + ivec2(x, y));
             // A small share of something far brighter than white would still fill the pixel.
-            float weight = along_x[x + 1] * along_y[y + 1] / clamp(peak(texel), WHITE, HALF_MAX);
+            float weight = along_x[x + 1] * along_y[y + 1] / clamp(peak(texel), white, HALF_MAX);
             sum += weight * texel;
             total += weight;
             low = min(low, texel);

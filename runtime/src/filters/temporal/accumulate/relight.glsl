@@ -36,5 +36,5 @@ vec4 relit(vec4 history, Relighting relighting, ivec2 pixel) {
     vec4 own = texelFetch(changes, pixel, 0) / WEIGHT_UNIT;
     float share = (dot(own.rgb, change) + NEIGHBOURS_SAY) / (own.a * dot(change, change) + NEIGHBOURS_SAY);
     change = max(change * clamp(share, 0.0, MOST_SHARE), -1.0);
-    return history + vec4(change * (abs(history.rgb) + DARK), 0.0);
+    return history + vec4(change * (abs(history.rgb) + DARK * white), 0.0);
 }

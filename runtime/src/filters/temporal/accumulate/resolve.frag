@@ -1,4 +1,5 @@
 // Blends the nearest sample into each texel of the history, which may be finer than the frame.
+#include "glints.glsl"
 #include "hidden.glsl"
 #include "neighbourhood.glsl"
 #include "relight.glsl"
@@ -16,6 +17,7 @@ uniform sampler2D past_state;
 in vec2 uv;
 layout(location = 0) out vec4 result;
 layout(location = 1) out vec4 state;
+layout(location = 2) out vec2 glints;
 
 struct History {
     vec4 color;
@@ -29,18 +31,20 @@ struct History {
     float rejected;
     // 0 if it was read at a texel's centre, and else near 1.
     float moving;
+    vec2 glints;
 };
 
 // The mean square of the channels' relative differences.
 float apart(vec4 a, vec4 b) {
-    vec4 difference = (a - b) / (abs(a) + abs(b) + DARK);
+    vec4 difference = (a - b) / (abs(a) + abs(b) + DARK * full_scale());
     return dot(difference, difference) / 3.0;
 }
 
 History recall(Neighbourhood now, ivec2 pixel, vec2 place, float unmasked) {
     vec4 track = texelFetch(tracks, pixel, 0);
     vec2 before = uv - sky_motion(uv) - track.xy / vec2(frame_size());
-    if (!frame_has_past || !in_view(before)) return History(now.smoothed, 0.0, 0.0, 0.0, 1.0, 0.0);
+    float level = peak(now.high);
+    if (!frame_has_past || !in_view(before)) return History(now.smoothed, 0.0, 0.0, 0.0, 1.0, 0.0, vec2(level, 0.0));
 
     float blur;
     Relighting relighting = relighting_at(place);
@@ -48,7 +52,8 @@ History recall(Neighbourhood now, ivec2 pixel, vec2 place, float unmasked) {
     vec4 was = textureLod(past_state, before, 0.0);
     float count = was.x, noise = was.y, lean = was.z;
     float moving = blur / (blur + MOVING_BLUR), wide_change = dot(relighting.wide, relighting.wide);
-    float doubt = track.w + hidden_doubt(track, before)
+    float motion_doubt = track.w + hidden_doubt(track, before);
+    float doubt = motion_doubt
         + WIDE_COST * wide_change / (1.0 + WIDE_CAP * wide_change)
         + NEAR_COST * dot(relighting.near, relighting.near);
 
@@ -56,9 +61,13 @@ History recall(Neighbourhood now, ivec2 pixel, vec2 place, float unmasked) {
     // That excuse lapses when there is other reason for doubt, or the edges of what has gone would linger.
     float suspicion = SLACK_DOUBT * doubt + SLACK_LOSS * square(min(count * doubt, 100.0));
     float looseness = clip * mix(SLACK_AT_REST, SLACK_MOVING, moving) / (1.0 + suspicion);
-    vec4 slack = looseness * noise * (min(abs(recalled), SLACK_CAP * abs(now.high)) + DARK);
-    // A light that passed without motion vectors looks like such a wire too, but for how far it outshines the samples.
-    slack = min(slack, 0.5 * abs(now.high) + MOST_SLACK * WHITE);
+    vec4 dark = DARK * full_scale(), full_slack = looseness * noise * (abs(recalled) + dark);
+    // A light that passed without motion vectors looks like such a wire too, so only what keeps coming back may far
+    // outshine the samples.
+    vec4 most_slack = min(looseness * noise * (SLACK_CAP * abs(now.high) + dark),
+                          0.5 * abs(now.high) + MOST_SLACK * full_scale());
+    vec2 seen = count_glints(before, level, unmasked / (1.0 + blur + motion_doubt));
+    vec4 slack = min(full_slack, most_slack + recurrence(seen) * full_slack);
     vec4 kept = clamp(recalled, now.low - slack, now.high + slack);
 
     // As in a Kalman filter, each reason to distrust the history adds to its variance, which is 1 / count.
@@ -68,12 +77,14 @@ History recall(Neighbourhood now, ivec2 pixel, vec2 place, float unmasked) {
         + CLIP_COST * apart(kept, recalled) / (variance + CLIP_FLOOR)
         + LEAN_COST * square(square(lean) / (variance + LEAN_FLOOR));
     float trust = unmasked / (1.0 + count * distrust);
-    return History(kept, count * trust, noise, lean, 1.0 - trust, moving);
+    return History(kept, count * trust, noise, lean, 1.0 - trust, moving, seen);
 }
 
-// A lone bright sample is held to a few times its neighbours and its past. If it stays, it grows.
+// A lone bright sample is held to a few times its neighbours and its past. If it stays or recurs, it grows.
 vec4 without_firefly(Neighbourhood now, History history) {
-    float ceiling = max(WHITE, 4.0 * max(now.brightest_other, history.count > 0.0 ? peak(history.color) : 0.0));
+    // The past of a light that few samples hit is only that share of its level.
+    float known = history.count > 0.0 ? peak(history.color) * (1.0 + GLINT_HEADROOM * recurrence(history.glints)) : 0.0;
+    float ceiling = max(white, 4.0 * max(now.brightest_other, known));
     return vec4(now.nearest.rgb * (ceiling / max(peak(now.nearest), ceiling)), now.nearest.a);
 }
 
@@ -87,7 +98,7 @@ vec2 learn(History history, Neighbourhood now, float weight) {
     float rate = max(1.0 / (1.0 + NOISE_MEMORY * history.count), max(NOISE_RATE, history.rejected));
     variance = mix(variance, mix(FIRST_NOISE * contrast, seen, known), rate);
 
-    vec3 excess = now.nearest.rgb - history.color.rgb, scale = abs(history.color.rgb) + DARK;
+    vec3 excess = now.nearest.rgb - history.color.rgb, scale = abs(history.color.rgb) + DARK * white;
     float off = clamp((excess.r + excess.g + excess.b) / (scale.r + scale.g + scale.b), -1.0, MOST_CHANGE);
     return vec2(sqrt(variance), known * mix(history.lean, off, LEAN_RATE * weight));
 }
@@ -119,6 +130,12 @@ void main() {
 
     // Resampling would let a bright light grow into a blob. At rest nothing is resampled, and the mean stays linear.
     vec3 peaks = vec3(peak(history.color), peak(now.nearest), peak(now.smoothed));
-    weights /= 1.0 + GLARE * history.moving * max(peaks - WHITE, 0.0);
-    result = dither_to_half(mat3x4(history.color, now.nearest, now.smoothed) * (weights / dot(weights, vec3(1.0))));
+    weights /= 1.0 + GLARE * history.moving * max(peaks / white - 1.0, 0.0);
+    vec4 blend = mat3x4(history.color, now.nearest, now.smoothed) * (weights / dot(weights, vec3(1.0)));
+
+    // A NaN would stay for ever, and spread.
+    bool is_sound = is_finite(blend + state + history.glints.xyxy);
+    result = dither_to_half(is_sound ? blend : finite_or(now.nearest, vec4(0.0)));
+    state = is_sound ? state : vec4(0.0, 0.0, 0.0, 1.0);
+    glints = is_sound ? clamp(history.glints, 0.0, HALF_MAX) : vec2(0.0);
 }

@@ -2,10 +2,16 @@
 #include <uniformly/reproject.glsl>
 #include "tuning.glsl"
 
+// About what the screen can show.
+uniform float white;
+
 // Keeps sums of weights well inside the range of a half float.
 const float WEIGHT_UNIT = 1e-3;
-// About what the screen can show.
-const float WHITE = 1.0;
+
+// Alpha does not scale with the exposure.
+vec4 full_scale() {
+    return vec4(vec3(white), 1.0);
+}
 
 float peak(vec4 color) {
     return max(color.r, max(color.g, color.b));

@@ -12,11 +12,12 @@ const float JUMP_DOUBT = 0.001;
 const float SLIDE_DOUBT = TUNED(0.12, 1.2, 1.1);
 const float SLIDE_CAP = TUNED(0.024, 0.00093, 0.18);
 
-// Following a change of light. Differences are relative to a colour plus DARK.
+// Following a change of light. Differences are relative to a colour plus DARK times white.
 const float DARK = 0.002;
 const float MOST_CHANGE = TUNED(2.0, 1.4, 1.4);
 const float CHANGE_FLOOR = TUNED(0.00066, 0.0027, 0.0013);
 const float CHANGE_DOUBT = TUNED(20.0, 0.8, 0.05);
+const float SWAMPED_RATIO = 1.5;
 const float WIDE_THRESHOLD = TUNED(5.0, 4.2, 7.0);
 const float NEAR_THRESHOLD = TUNED(55.0, 54.0, 24.0);
 const float NEAR_REACH = 0.6;
@@ -39,6 +40,12 @@ const float SLACK_DOUBT = TUNED(1.9, 0.15, 0.15);
 const float SLACK_LOSS = TUNED(0.5, 0.1, 0.1);
 const float MOST_SLACK = 0.25;
 const float SLACK_CAP = 16.0;
+
+// Telling a light that recurs from one that has passed. A glint is a rise to GLINT_RISE times the last frame's level.
+const float GLINT_RISE = 3.0;
+const float GLINT_KEEP = 0.95;
+const float MOST_GLINTS = 3.0;
+const float GLINT_HEADROOM = 15.0;
 
 // What each reason for distrust adds to 1 / count. A floor is added to the variance that a term is divided by.
 const float BLUR_COST = TUNED(0.16, 0.15, 0.26);
