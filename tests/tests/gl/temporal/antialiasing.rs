@@ -114,6 +114,17 @@ fn a_star_smaller_than_a_pixel_fades_in_and_goes_when_it_is_put_out() {
 }
 
 #[test]
+fn a_lamp_without_vectors_does_not_stay_on_a_wire_that_it_crossed() {
+    on_gles_rigs(&ANTIALIASING, |gl, rig| {
+        let wire = light(vec2(0.3, 99.0), 2.0, 0.02);
+        settled(gl, rig, 8, wire);
+        rig.show(gl, 2, |at| wire(at).max(light(Vec2::splat(2.5), 200.0, 0.0)(at)));
+        let brightest = rig.show(gl, 4, wire).texels.iter().map(|texel| texel.x).fold(0.0, f32::max);
+        assert!(brightest < 2.0, "{brightest}");
+    });
+}
+
+#[test]
 fn colour_and_white_scaled_together_give_the_same_picture() {
     const SCALE: f32 = 128.0;
     let taa = || boxed(Taa::new(TaaSettings { white: SCALE, ..Default::default() }));

@@ -137,5 +137,5 @@ void main() {
     bool is_sound = is_finite(blend + state + history.glints.xyxy);
     result = dither_to_half(is_sound ? blend : finite_or(now.nearest, vec4(0.0)));
     state = is_sound ? state : vec4(0.0, 0.0, 0.0, 1.0);
-    glints = is_sound ? clamp(history.glints, 0.0, HALF_MAX) : vec2(0.0);
+    glints = is_sound ? clamp(history.glints, -HALF_MAX, HALF_MAX) : vec2(0.0);
 }

@@ -41,9 +41,10 @@ const float SLACK_LOSS = TUNED(0.5, 0.1, 0.1);
 const float MOST_SLACK = 0.25;
 const float SLACK_CAP = 16.0;
 
-// Telling a light that recurs from one that has passed. A glint is a rise to GLINT_RISE times the last frame's level.
-const float GLINT_RISE = 3.0;
+// Telling a light that recurs from one that has passed. Levels within GLINT_RATIO count as the same light.
+const float GLINT_RATIO = 3.0;
 const float GLINT_KEEP = 0.95;
+const float LEAST_GLINTS = 0.001;
 const float MOST_GLINTS = 3.0;
 const float GLINT_HEADROOM = 15.0;
 
