@@ -62,10 +62,90 @@ fn noise_goes_and_texture_stays_even_in_the_first_frame() {
 }
 
 #[test]
-fn light_on_a_black_surface_survives() {
+fn light_on_an_almost_black_surface_survives() {
     on_each_api(|gl| {
-        let frame = Stage::new().frame(gl, |_| Spot { albedo: 0.0, ..wall(30.0) });
+        let frame = Stage::new().frame(gl, |_| Spot { albedo: 1e-6, ..wall(30.0) });
         assert_red(&apply(gl, &mut Denoise::default(), &frame), 0.03, |_| Some(30.0));
+    });
+}
+
+/// A texture that has moved `shift` pixels to the right: squares of `dark` and 0.8, or without `dark`, waves.
+fn texture(at: UVec2, shift: f32, dark: Option<f32>) -> f32 {
+    let place = (at.as_vec2() + vec2(0.5 - shift, 0.5)) / 3.3;
+    match dark {
+        Some(dark) => [dark, 0.8][place.floor().element_sum().rem_euclid(2.0) as usize],
+        None => 0.42 + 0.4 * (3.0 * place.x).sin() * (2.0 * place.y).cos(),
+    }
+}
+
+#[test]
+fn colour_that_does_not_scale_with_albedo_is_unchanged() {
+    on_each_api(|gl| {
+        let mut denoise = Denoise::default();
+        for dark in [Some(0.0), Some(0.001), Some(0.03), Some(0.2), Some(0.6), None] {
+            for (light, fog) in [(0.0, 0.3), (0.5, 0.05)] {
+                let mut stage = Stage::new();
+                for step in 0..6 {
+                    let albedo = |at| texture(at, 0.37 * step as f32, dark);
+                    let level = |at| light * albedo(at) + fog;
+                    let spot = |at| Spot { albedo: albedo(at), motion: vec2(0.37, 0.0), ..wall(level(at)) };
+                    let frame = stage.frame(gl, spot);
+                    assert_red(&apply(gl, &mut denoise, &frame), 1e-3, |at| Some(level(at)));
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn fog_over_noisy_light_does_not_blow_a_texture_out() {
+    on_each_api(|gl| {
+        let (mut denoise, mut random) = (Denoise::default(), fastrand::Rng::with_seed(1));
+        for dark in [Some(0.001), Some(0.03), Some(0.2), None] {
+            let mut stage = Stage::new();
+            for step in 0..8 {
+                let albedo = |at| texture(at, 0.37 * step as f32, dark);
+                let frame = stage.frame(gl, |at| {
+                    let light = 0.625 * f32::from(random.f32() < 0.8);
+                    Spot { albedo: albedo(at), motion: vec2(0.37, 0.0), ..wall(light * albedo(at) + 0.05) }
+                });
+                let (shown, level) = (apply(gl, &mut denoise, &frame), |at| Some(0.5 * albedo(at) + 0.05));
+                // The input's error is 0.12 to 0.15, and 0.4 at most.
+                assert_below(error(&shown, level), 0.05);
+                assert_red(&shown, 0.25, level);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_small_lamp_stays_in_place_from_the_first_frame() {
+    on_each_api(|gl| {
+        let mut denoise = Denoise::default();
+        for (width, lamp, luck) in [(2, 500.0, 1.0), (2, 4.0, 1.0), (3, 20.0, 1.0), (12, 500.0, 1.0), (2, 500.0, 0.8)] {
+            let (mut stage, mut random) = (Stage::new(), fastrand::Rng::with_seed(1));
+            let is_lamp = |at: UVec2| at.min_element() >= 20 && at.max_element() < 20 + width;
+            for _ in 0..3 {
+                let mut noisy = || 0.1 * f32::from(random.f32() < luck) / luck;
+                let frame = stage.frame(gl, |at| wall(if is_lamp(at) { lamp } else { noisy() }));
+                let (shown, tolerance) = (apply(gl, &mut denoise, &frame), if luck < 1.0 { 0.05 } else { 1e-3 });
+                assert_red(&shown, 1e-3 * lamp, |at| is_lamp(at).then_some(lamp));
+                assert_red(&shown, tolerance, |at| (!is_lamp(at)).then_some(0.1));
+            }
+        }
+    });
+}
+
+#[test]
+fn a_black_albedo_passes_a_pixel_through_and_keeps_it_from_the_others() {
+    on_each_api(|gl| {
+        let (mut stage, mut denoise) = (Stage::new(), Denoise::default());
+        for (x, level) in [(9, 1e5), (9, 0.7), (10, 500.0)] {
+            let spark = Spot { albedo: 0.0, ..wall(level) };
+            let scene = |at: UVec2| if at == uvec2(x, 30) { spark } else { wall(0.1) };
+            let frame = stage.frame(gl, scene);
+            assert_red(&apply(gl, &mut denoise, &frame), 1e-4, |at| Some(scene(at).color.x));
+        }
     });
 }
 

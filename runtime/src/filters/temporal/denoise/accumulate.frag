@@ -4,6 +4,7 @@
 // wide window finds a faint change and a narrow one a small shadow; each looks at this frame, and at the last few.
 #include "half.glsl"
 #include "history.glsl"
+#include "material.glsl"
 #include "surface.glsl"
 
 // All the settings, so that their ranges are checked here.
@@ -12,6 +13,7 @@ uniform float response;
 uniform uint levels;
 uniform float smoothing;
 uniform sampler2D samples;
+uniform sampler2D materials;
 
 layout(location = 0) out vec4 light;
 layout(location = 1) out vec4 statistics;
@@ -26,6 +28,8 @@ const float DRIFT_RATE = 0.1, DRIFT_VARIANCE = 0.009;
 const float SIGNIFICANT = 9.0;
 // The spatial filter removes noise but not lag, so lag counts this many times more.
 const float COST_OF_LAG = 32.0;
+// No sample lies further from the mean of its window than this many standard deviations.
+const float FURTHEST_SAMPLE = 8.0;
 
 // Weighted sums over a window. `squares` is of the values, and of the trends.
 struct Window { vec4 values; float trends; vec2 squares; float weights; float squared_weights; };
@@ -55,6 +59,39 @@ vec2 variances(Window window) {
     return max(window.squares / window.weights - squared_means(window), 0.0) / max(1.0 - scarcity(window), 0.1);
 }
 
+// Weighted sums for a line through colour against albedo, in each channel. Both are taken from the middle pixel's.
+struct Fit { vec4 albedos; vec4 colors; vec4 squared_albedos; vec4 squared_colors; vec4 products; };
+
+void add(inout Fit fit, vec4 albedo, vec4 color, float weight) {
+    fit.albedos += weight * albedo;
+    fit.colors += weight * color;
+    fit.squared_albedos += weight * albedo * albedo;
+    fit.squared_colors += weight * color * color;
+    fit.products += weight * albedo * color;
+}
+
+// What the line leaves unexplained, as squared light: the most variance that a sample can have, and how far the middle
+// one strays. Colour that does not scale with albedo varies as light, but lies on the line.
+// `albedo` and `color` are the middle pixel's.
+vec2 misfit(Fit fit, Window window, vec4 albedo, vec4 color) {
+    // A line fits a few samples by chance.
+    if (scarcity(window) > 0.2) return vec2(HALF_MAX * HALF_MAX);
+    vec4 mean_albedo = fit.albedos / window.weights, mean_color = fit.colors / window.weights;
+    vec4 albedo_variance = max(fit.squared_albedos / window.weights - mean_albedo * mean_albedo, 0.0);
+    vec4 color_variance = fit.squared_colors / window.weights - mean_color * mean_color;
+    vec4 covariance = fit.products / window.weights - mean_albedo * mean_color;
+    vec4 slope = covariance / (albedo_variance + 1e-10);
+    float stray = squared((mean_color - slope * mean_albedo) / albedo);
+
+    albedo += mean_albedo;
+    color += mean_color;
+    vec4 rounding = 1e-6 * (color * color + color_variance);
+    vec4 left = max(color_variance - slope * covariance - rounding, 0.0);
+    // Both are doubled, so that plain noise seldom reaches them.
+    float limit = 2.0 * dot(left, 1.0 / (albedo * albedo + albedo_variance));
+    return vec2(limit, min(2.0 * stray, FURTHEST_SAMPLE * FURTHEST_SAMPLE * limit));
+}
+
 float brightness(vec4 value) {
     return dot(value.rgb, vec3(inversesqrt(3.0)));
 }
@@ -76,17 +113,24 @@ void main() {
     surface = texelFetch(past_surfaces, pixel, 0);
     Plane plane = plane_at(pixel, surface);
 
+    vec4 material = texelFetch(materials, pixel, 0), value = texelFetch(samples, pixel, 0);
+    vec4 albedo = reflectance(material), color = albedo * value;
+
     // `fresh` holds the samples, and the other two their residuals.
     Window fresh = EMPTY, wide = EMPTY, narrow = EMPTY;
+    Fit fit = Fit(vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0));
     float drift = 0.0, past_variance = 0.0;
     ivec2 first = max(pixel - REACH, 0), last = min(pixel + REACH, frame_size() - 1);
     for (int y = first.y; y <= last.y; y++) {
         for (int x = first.x; x <= last.x; x++) {
             ivec2 other = ivec2(x, y), offset = other - pixel;
+            vec4 other_material = texelFetch(materials, other, 0), other_value = texelFetch(samples, other, 0);
+            if (kept_apart(material, value, other_material, other_value)) continue;
             // Looser than in the spatial filter: surfaces whose light differs still tend to change together.
             float weight = exp(-0.2 * unlikeness(plane, offset, texelFetch(past_surfaces, other, 0)));
-            vec4 value = texelFetch(samples, other, 0), residual = value - texelFetch(past_light, other, 0);
-            add(fresh, value, 0.0, weight);
+            vec4 other_albedo = reflectance(other_material), residual = other_value - texelFetch(past_light, other, 0);
+            add(fresh, other_value, 0.0, weight);
+            add(fit, other_albedo - albedo, other_albedo * other_value - color, weight);
 
             Statistics past = statistics_at(other);
             float trend = next_trend(past.trend, residual);
@@ -104,7 +148,8 @@ void main() {
     past_variance /= wide.weights;
 
     Statistics past = statistics_at(pixel);
-    float count = min(past.count, float(max_frames) - 1.0), variance = variances(fresh).x;
+    vec2 limits = misfit(fit, fresh, albedo, color);
+    float count = min(past.count, float(max_frames) - 1.0), variance = min(variances(fresh).x, limits.x);
     if (count > 0.0) {
         variance = min(variance, variances(wide).x);
         float expected = max(mix(variance, past_variance, 0.5), 1e-14);
@@ -115,13 +160,16 @@ void main() {
         count /= 1.0 + count * COST_OF_LAG * change / expected;
     }
 
-    vec4 value = texelFetch(samples, pixel, 0), mean = texelFetch(past_light, pixel, 0);
+    // Where there is no noise, the sample is right, and a history that differs has only been blurred.
+    vec4 mean = texelFetch(past_light, pixel, 0);
+    float leeway = FURTHEST_SAMPLE * sqrt(max(limits.x, past_variance));
+    if (response > 0.0) mean = clamp(mean, value - leeway, value + leeway);
     float kept = count / (count + 1.0);
     light = round_to_half(mix(value, mean, kept));
 
     // A firefly's own deviation marks it as noise, so that the spatial filter spreads it.
     vec4 deviation = value - mix(fresh.values / fresh.weights, mean, min(count, 1.0));
-    variance = mix(variance, squared(deviation), 0.3);
+    variance = mix(variance, min(squared(deviation), limits.y), 0.3);
     // A first frame cannot tell detail from noise, so the second forgets its estimate.
     float noise = sqrt(mix(past.noise * past.noise, variance, 1.0 / max(count, 1.0)));
     statistics = round_to_half(vec4(noise, count + 1.0, kept * next_trend(past.trend, value - mean), kept * drift));

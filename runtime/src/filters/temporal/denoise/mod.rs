@@ -29,13 +29,6 @@ impl Default for DenoiseSettings {
     }
 }
 
-/// The uniforms of `albedo.glsl`.
-#[derive(Uniforms, Clone, Debug, Default)]
-struct Albedo {
-    albedo: Option<Sampler2D>,
-    has_albedo: bool,
-}
-
 /// A history, as `history.glsl` describes it.
 #[derive(Uniforms, Debug, Default)]
 #[uniform(prefix = "past_")]
@@ -47,9 +40,19 @@ struct Past {
 
 impl Past {
     fn of(target: Option<&Target>) -> Self {
-        let [light, statistics, surfaces] = [0, 1, 2].map(|index| target.map(|target| output_of(target, index)));
+        let [light, statistics, surfaces] = [0, 1, 2].map(|index| target.map(|target| target.output_sampler(index)));
         Self { light, statistics, surfaces }
     }
+}
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/denoise/classify.frag")]
+struct Classify {
+    #[uniform(flatten)]
+    frame: Reprojection,
+    color: Sampler2D,
+    albedo: Option<Sampler2D>,
+    has_albedo: bool,
 }
 
 #[derive(Uniforms, Debug, Default)]
@@ -58,10 +61,10 @@ struct Reproject {
     #[uniform(flatten)]
     frame: Reprojection,
     #[uniform(flatten)]
-    albedo: Albedo,
-    #[uniform(flatten)]
     past: Past,
     color: Sampler2D,
+    materials: Sampler2D,
+    past_materials: Option<Sampler2D>,
     normal: Option<Sampler2D>,
     mask: Option<Sampler2D>,
 }
@@ -76,6 +79,7 @@ struct Accumulate {
     #[uniform(flatten)]
     past: Past,
     samples: Sampler2D,
+    materials: Sampler2D,
 }
 
 #[derive(Uniforms, Debug, Default)]
@@ -86,6 +90,7 @@ struct Smooth {
     lights: Sampler2D,
     errors: Sampler2D,
     surfaces: Sampler2D,
+    materials: Sampler2D,
     stride: i32,
     smoothing: f32,
 }
@@ -95,24 +100,27 @@ struct Smooth {
 struct Shade {
     #[uniform(flatten)]
     frame: Reprojection,
-    #[uniform(flatten)]
-    albedo: Albedo,
+    color: Sampler2D,
+    materials: Sampler2D,
     lights: Sampler2D,
 }
 
 /// Removes the noise of sampled lighting. Its settings are fields: `denoise.max_frames = 32`.
 ///
 /// With [`Frame::albedo`], textures stay sharp, since only the light on them is filtered. With [`Frame::normal`], so do
-/// creases and curved surfaces. Depth, normals and albedo must themselves be free of noise.
+/// creases and curved surfaces. Depth, normals and albedo must themselves be free of noise. A pixel whose albedo is
+/// exactly black is passed through, which suits lamps.
 pub type Denoise = Temporal<DenoisePasses>;
 
 /// The passes of [`Denoise`].
 #[derive(Debug, Default)]
 pub struct DenoisePasses {
+    classify: Shader<Classify>,
     reproject: Shader<Reproject>,
     accumulate: Shader<Accumulate>,
     smooth: Shader<Smooth>,
     shade: Shader<Shade>,
+    materials: PingPong,
     reprojected: Scratch,
     frames: PingPong,
     smoothed: [Scratch; 2],
@@ -123,40 +131,53 @@ impl Technique for DenoisePasses {
 
     fn draw(&mut self, gpu: &mut Gpu, settings: &DenoiseSettings, frame: &Frame, output: &Target) -> Result<()> {
         let size = output.size();
-        let albedo = Albedo { albedo: frame.albedo.clone(), has_albedo: frame.albedo.is_some() };
+        let mut past_materials = None;
+        let materials = self
+            .materials
+            .advance(gpu, &frame.history, size, &[Format::Rgba16F], |gpu, now, past| {
+                past_materials = past.map(Target::sampler);
+                *self.classify = Classify {
+                    frame: Reprojection::new(frame, false),
+                    color: frame.color.clone(),
+                    albedo: frame.albedo.clone(),
+                    has_albedo: frame.albedo.is_some(),
+                };
+                self.classify.draw(gpu, now)
+            })?
+            .sampler();
+
         let now = self.frames.advance(gpu, &frame.history, size, &[Format::Rgba16F; 3], |gpu, now, past| {
             let reprojection = Reprojection::new(frame, past.is_some());
             let reprojected = self.reprojected.get(gpu, size, &[Format::Rgba16F; 4])?;
             *self.reproject = Reproject {
                 frame: reprojection.clone(),
-                albedo: albedo.clone(),
                 past: Past::of(past),
                 color: frame.color.clone(),
+                materials: materials.clone(),
+                past_materials,
                 normal: frame.normal.clone(),
                 mask: frame.mask.clone(),
             };
             self.reproject.draw(gpu, reprojected)?;
 
-            let (past, samples) = (Past::of(Some(reprojected)), output_of(reprojected, 3));
-            *self.accumulate = Accumulate { settings: *settings, frame: reprojection, past, samples };
+            let (past, samples) = (Past::of(Some(reprojected)), reprojected.output_sampler(3));
+            *self.accumulate =
+                Accumulate { settings: *settings, frame: reprojection, past, samples, materials: materials.clone() };
             self.accumulate.draw(gpu, now)
         })?;
 
-        let [mut lights, mut errors, surfaces] = [0, 1, 2].map(|index| output_of(now, index));
+        let [mut lights, mut errors, surfaces] = [0, 1, 2].map(|index| now.output_sampler(index));
         let reprojection = Reprojection::new(frame, false);
         for level in 0..settings.levels {
             let smoothed = self.smoothed[level as usize % 2].get(gpu, size, &[Format::Rgba16F, Format::R16F])?;
             let (frame, surfaces, smoothing) = (reprojection.clone(), surfaces.clone(), settings.smoothing);
-            *self.smooth = Smooth { frame, lights, errors, surfaces, stride: 1 << level, smoothing };
+            *self.smooth =
+                Smooth { frame, lights, errors, surfaces, materials: materials.clone(), stride: 1 << level, smoothing };
             self.smooth.draw(gpu, smoothed)?;
-            [lights, errors] = [0, 1].map(|index| output_of(smoothed, index));
+            [lights, errors] = [0, 1].map(|index| smoothed.output_sampler(index));
         }
 
-        *self.shade = Shade { frame: reprojection, albedo, lights };
+        *self.shade = Shade { frame: reprojection, color: frame.color.clone(), materials, lights };
         self.shade.draw(gpu, output)
     }
-}
-
-fn output_of(target: &Target, index: usize) -> Sampler2D {
-    target.output(index).expect("the target was made with this output").sampler()
 }

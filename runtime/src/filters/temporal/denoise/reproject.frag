@@ -1,11 +1,13 @@
 // Brings the history to where its surfaces are now, and takes the albedo out of the new samples.
 #include "../mend.glsl"
-#include "albedo.glsl"
 #include "half.glsl"
 #include "history.glsl"
+#include "material.glsl"
 #include "surface.glsl"
 
 uniform sampler2D color;
+uniform sampler2D materials;
+uniform sampler2D past_materials;
 // Both read as 0 if the frame has none.
 uniform sampler2D normal;
 uniform sampler2D mask;
@@ -26,7 +28,7 @@ float cubic(float reach) {
 // Resamples the history at `place`, from those of its 4x4 texels that showed this surface. `sample_catmull_rom` cannot
 // leave texels out, and its clamp would wear thin shadows away.
 // `expected` is the surface as it was a frame ago, and `slope` how fast its depth changes from pixel to pixel.
-void resample(vec2 place, vec4 expected, vec2 slope) {
+void resample(vec2 place, vec4 expected, vec2 slope, vec4 material) {
     ivec2 first = ivec2(floor(place - 0.5)) - 1;
     vec4 soft = vec4(0.0), sharp = vec4(0.0), least = vec4(HALF_MAX), most = -least;
     float soft_total = 0.0, sharp_total = 0.0;
@@ -34,12 +36,16 @@ void resample(vec2 place, vec4 expected, vec2 slope) {
         for (int x = 0; x < 4; x++) {
             ivec2 texel = first + ivec2(x, y);
             vec2 apart = abs(vec2(texel) + 0.5 - place), tent = max(1.0 - apart, 0.0);
-            vec4 was = fetch_clamped(past_surfaces, texel);
+            vec4 was = fetch_clamped(past_surfaces, texel), past_material = fetch_clamped(past_materials, texel);
             float tolerance = 0.03 * abs(expected.w) + dot(slope, apart + 0.5);
             if (abs(was.w - expected.w) > tolerance || distance(was.xyz, expected.xyz) > 0.5) continue;
+            vec4 trusts = trust(material, past_material);
+            float worth = pow(min(trusts.r, min(trusts.g, trusts.b)), 2.0);
+            if (worth < 0.01 || past_material.a == PASSED_THROUGH) continue;
 
             // A wire may have fallen between the nearest samples, so the others count a little.
-            float soft_weight = tent.x * tent.y + 1e-5, sharp_weight = cubic(apart.x) * cubic(apart.y);
+            float soft_weight = worth * (tent.x * tent.y + 1e-5);
+            float sharp_weight = worth * cubic(apart.x) * cubic(apart.y);
             vec4 value = fetch_clamped(past_light, texel);
             statistics += soft_weight * fetch_clamped(past_statistics, texel);
             soft += soft_weight * value;
@@ -53,7 +59,7 @@ void resample(vec2 place, vec4 expected, vec2 slope) {
     if (soft_total == 0.0) return;
     soft /= soft_total;
     statistics /= soft_total;
-    // The linear mean stands in for the texels of other surfaces.
+    // The linear mean stands in for the texels of other surfaces, and of far darker albedos.
     light = round_to_half(clamp(sharp + soft * (1.0 - sharp_total), least, most));
 
     // A history is worth less if it comes from beside the point, and each time that resampling blurs it.
@@ -74,7 +80,8 @@ void main() {
         facing = vec3(0.0);
     }
     surface = vec4(facing, depths.x);
-    new_sample = round_to_half(fetch_mended(color, pixel) / reflectance_at(pixel));
+    vec4 material = texelFetch(materials, pixel, 0);
+    new_sample = round_to_half(fetch_mended(color, pixel) / reflectance(material));
     light = statistics = vec4(0.0);
 
     // Jitter is left out, so that a still picture is never resampled.
@@ -83,6 +90,6 @@ void main() {
 
     Plane plane = plane_at(pixel, surface);
     vec2 slope = abs(plane.above.xy - surface.w * plane.below.xy);
-    resample(place, vec4(facing, depths.y), slope);
+    resample(place, vec4(facing, depths.y), slope, material);
     statistics.y *= 1.0 - clamp(finite_or(fetch_clamped(mask, pixel), vec4(1.0)).r, 0.0, 1.0);
 }

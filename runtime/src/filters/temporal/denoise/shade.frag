@@ -1,6 +1,9 @@
 // Puts the albedo back.
-#include "albedo.glsl"
+#include "../mend.glsl"
+#include "material.glsl"
 
+uniform sampler2D color;
+uniform sampler2D materials;
 uniform sampler2D lights;
 
 in vec2 uv;
@@ -8,5 +11,7 @@ out vec4 result;
 
 void main() {
     ivec2 pixel = ivec2(uv * vec2(frame_size()));
-    result = texelFetch(lights, pixel, 0) * reflectance_at(pixel);
+    vec4 material = texelFetch(materials, pixel, 0);
+    if (material.a == PASSED_THROUGH) result = fetch_mended(color, pixel);
+    else result = texelFetch(lights, pixel, 0) * reflectance(material);
 }
