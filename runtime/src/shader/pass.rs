@@ -27,11 +27,10 @@ impl<U: Uniforms> Shader<U> {
     /// The GL name of the program, linked now if need be, for setting its `external` uniforms. Shaders of one source
     /// share it, and it is valid until this one is dropped or its source changes.
     pub fn raw(&mut self, gl: &mut Gl) -> Result<glow::Program> {
-        let id = gl.run(Access::Leave, |context| {
+        gl.run(Access::Leave, |context| {
             self.link(context)?;
-            Ok(context.programs.all[self.links.selected().program].linked.id)
-        })?;
-        gl.raw_program(id)
+            Gl::raw_program(context, self.links.selected().program)
+        })
     }
 }
 

@@ -38,7 +38,7 @@ use std::{
 use device::Device;
 
 use super::{
-    Access, Gpu,
+    Gpu,
     gpu::{Scope, Shared},
 };
 use crate::{Error, Result};
@@ -121,8 +121,9 @@ impl Gl {
         &self.glow
     }
 
-    pub(crate) fn raw_program(&self, id: usize) -> Result<glow::Program> {
-        self.gpu.run(Access::Leave, |context| Ok(Device::of(context)?.programs[id].raw))
+    pub(crate) fn raw_program(context: &mut super::Context, index: usize) -> Result<glow::Program> {
+        let id = context.programs.all[index].linked.id;
+        Ok(Device::of(context)?.programs[id].raw)
     }
 }
 

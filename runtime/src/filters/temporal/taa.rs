@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::{
-    Frame, Present, Technique, Temporal, UpscaleSettings,
+    Frame, Technique, Temporal, UpscaleSettings,
     accumulate::{Accumulator, Tuning},
 };
 use crate::{Gpu, Result, Target, Texture, Uniforms};
@@ -57,7 +57,6 @@ impl Taa {
 #[derive(Debug, Default)]
 pub struct TaaPasses {
     accumulator: Accumulator,
-    present: Present,
 }
 
 impl TaaPasses {
@@ -77,7 +76,6 @@ impl Technique for TaaPasses {
             TaaQuality::Standard => (output.size(), Tuning::Same),
             TaaQuality::Highest => (output.size() * 2, Tuning::Halved),
         };
-        let history = self.accumulator.add(gpu, UpscaleSettings { max_samples, clip, white }, frame, size, tuning)?;
-        self.present.draw(gpu, history, output)
+        self.accumulator.draw(gpu, UpscaleSettings { max_samples, clip, white }, frame, size, tuning, output)
     }
 }

@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec2};
 
 use super::{
-    Frame, Present, Technique, Temporal,
+    Frame, Technique, Temporal,
     accumulate::{Accumulator, Tuning},
 };
 use crate::{Error, Gpu, Result, Target, Texture, Uniforms};
@@ -51,7 +51,6 @@ impl Upscale {
 #[derive(Debug, Default)]
 pub struct UpscalePasses {
     accumulator: Accumulator,
-    present: Present,
 }
 
 impl UpscalePasses {
@@ -80,8 +79,7 @@ impl Technique for UpscalePasses {
     fn draw(&mut self, gpu: &mut Gpu, settings: &UpscaleSettings, frame: &Frame, output: &Target) -> Result<()> {
         let is_slight = area_ratio(frame.history.size(), output.size()) < 1.5;
         let tuning = if is_slight { Tuning::Same } else { Tuning::Enlarged };
-        let history = self.accumulator.add(gpu, *settings, frame, output.size(), tuning)?;
-        self.present.draw(gpu, history, output)
+        self.accumulator.draw(gpu, *settings, frame, output.size(), tuning, output)
     }
 }
 

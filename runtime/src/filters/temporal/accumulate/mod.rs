@@ -7,7 +7,7 @@
 
 use glam::{UVec2, Vec2};
 
-use super::{Frame, PingPong, Reprojection, Scratch, UpscaleSettings};
+use super::{Frame, PingPong, Present, Reprojection, Scratch, UpscaleSettings};
 use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Texture, Uniforms};
 
 /// What both `track` and `resolve` read.
@@ -74,18 +74,20 @@ pub(super) struct Accumulator {
     tracks: PingPong,
     wide_changes: Scratch,
     history: PingPong,
+    present: Present,
 }
 
 impl Accumulator {
-    /// Adds the frame to a history of `size`, and returns its colour.
-    pub fn add(
+    /// Adds the frame to a history of `size`, and draws that to `output`.
+    pub fn draw(
         &mut self,
         gpu: &mut Gpu,
         settings: UpscaleSettings,
         frame: &Frame,
         size: UVec2,
         tuning: Tuning,
-    ) -> Result<Sampler2D> {
+        output: &Target,
+    ) -> Result<()> {
         const PAIR: &[Format] = &[Format::Rgba16F; 2];
         const HISTORY: &[Format] = &[Format::Rgba16F, Format::Rgba16F, Format::Rg16F];
         if std::mem::replace(&mut self.tuning, tuning) != tuning {
@@ -126,7 +128,7 @@ impl Accumulator {
             };
             self.resolve.draw(gpu, history)
         })?;
-        Ok(history.sampler())
+        self.present.draw(gpu, history.sampler(), output)
     }
 
     pub fn state(&self) -> Option<&Texture> {

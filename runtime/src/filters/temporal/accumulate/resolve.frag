@@ -1,4 +1,5 @@
 // Blends the nearest sample into each texel of the history, which may be finer than the frame.
+#include "../half.glsl"
 #include "glints.glsl"
 #include "hidden.glsl"
 #include "neighbourhood.glsl"
@@ -106,8 +107,7 @@ vec2 learn(History history, Neighbourhood now, float weight) {
 // A long average moves by less than a half float's step, and many devices round towards 0. Rounding up or down in
 // proportion, by a threshold that changes with the frame, keeps the mean.
 vec4 dither_to_half(vec4 value) {
-    uint threshold = uint(fract(dot(frame_jitter, vec2(37.3, 91.7))) * 8191.0);
-    return uintBitsToFloat((floatBitsToUint(clamp(value, -HALF_MAX, HALF_MAX)) + threshold) & 0xffffe000u);
+    return cut_to_half(value, uint(fract(dot(frame_jitter, vec2(37.3, 91.7))) * 8191.0));
 }
 
 void main() {

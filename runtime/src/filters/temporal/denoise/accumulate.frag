@@ -2,7 +2,7 @@
 //
 // One sample says little about a change. The mean residual of a window says more, and its standard error is known. A
 // wide window finds a faint change and a narrow one a small shadow; each looks at this frame, and at the last few.
-#include "half.glsl"
+#include "../half.glsl"
 #include "history.glsl"
 #include "material.glsl"
 #include "surface.glsl"

@@ -1,5 +1,5 @@
 // One level of an a-trous wavelet filter, which stops at other surfaces and at differences that noise cannot explain.
-#include "half.glsl"
+#include "../half.glsl"
 #include "material.glsl"
 #include "surface.glsl"
 
