@@ -66,10 +66,10 @@ pub use shader::Pass;
 pub use shader::{Block, BlockOf, Edit, Holder, Remote, Shader, Storage, Store};
 pub use source::{DefineValue, HasSource, Source, Stage};
 pub use uniform::{
-    Filter, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Layout, Mat2x3, Mat2x4, Mat3x2, Mat3x4,
-    Mat4x2, Mat4x3, Matrix, Sampler2D, Sampler2DArray, Sampler2DArrayShadow, Sampler2DShadow, Sampler3D, SamplerCube,
-    SamplerCubeShadow, Sampling, USampler2D, USampler2DArray, USampler3D, USamplerCube, Uniform, Uniforms, Value,
-    Values, Wrap,
+    Filter, Fingerprint, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Layout, Mat2x3, Mat2x4, Mat3x2,
+    Mat3x4, Mat4x2, Mat4x3, Matrix, Reflect, Refusal, Sampler2D, Sampler2DArray, Sampler2DArrayShadow, Sampler2DShadow,
+    Sampler3D, SamplerCube, SamplerCubeShadow, Sampling, Setting, USampler2D, USampler2DArray, USampler3D,
+    USamplerCube, Uniform, Uniforms, Value, Values, Wrap,
 };
 ///
 /// | On the struct | Meaning |
@@ -95,7 +95,7 @@ pub use uniform_derive::Uniforms;
 
 /// The traits, and the setters of the shipped filters.
 pub mod prelude {
-    pub use crate::{HasSource as _, Uniform as _, Uniforms, filters::setters::*};
+    pub use crate::{HasSource as _, Reflect as _, Uniform as _, Uniforms, filters::setters::*};
 }
 
 /// What the derive's output names.
@@ -109,11 +109,12 @@ pub mod __private {
         shader::{Holder, Store},
         source::{Embedded, HasSource, Stage},
         uniform::{
-            Field, FieldVisitor, Range, Schema, Type, Uniform, Uniforms, Visitor,
+            Field, FieldVisitor, Form, Range, Schema, Type, Uniform, Uniforms, Variant, Visitor,
             check::{
                 assert_color, assert_declared, assert_discriminant, assert_fed, assert_feeds, assert_flatten,
                 assert_range, assert_type,
             },
+            reflect::{Change, Place, assign_fields, write_fields},
             validate::Verdict,
         },
     };
@@ -121,6 +122,8 @@ pub mod __private {
     pub const NO_LENGTHS: &[Length] = &[];
 
     pub type Check<'a, T, R> = fn(&'a T) -> R;
+    pub type Index = usize;
+    pub type Written = Result<(), crate::Refusal>;
     pub type Words<'a> = dyn Iterator<Item = u32> + 'a;
 
     /// `Uniform` behind one impl that the compiler does not look into, so that an unsupported type is one short error.
@@ -131,30 +134,33 @@ pub mod __private {
         note = "or mark the field `#[uniform(skip)]`, or implement `Uniform` for its type"
     )]
     pub trait FieldType {
-        const TYPE: Type;
+        const FIELD: Field<'static>;
         fn visit(&self, index: usize, visitor: &mut impl FieldVisitor);
-        fn assign(&mut self, words: &mut Words<'_>) -> Option<()>;
+        fn place(&mut self) -> Option<&mut dyn Place>;
+        fn blank() -> Option<Self>
+        where
+            Self: Sized;
     }
 
     #[diagnostic::do_not_recommend]
     impl<T: Uniform> FieldType for T {
-        const TYPE: Type = <T as Uniform>::TYPE;
+        const FIELD: Field<'static> = Field { form: T::FORM, ..Field::new("", "", "", T::TYPE) };
 
         #[inline(always)]
         fn visit(&self, index: usize, visitor: &mut impl FieldVisitor) {
             visitor.field(index, self);
         }
 
-        fn assign(&mut self, words: &mut Words<'_>) -> Option<()> {
-            Uniform::assign(self, words)
+        fn place(&mut self) -> Option<&mut dyn Place> {
+            Some(self)
+        }
+
+        fn blank() -> Option<Self> {
+            Uniform::blank()
         }
     }
 
     pub const fn whole(bound: i64) -> f64 {
         bound as f64
-    }
-
-    pub fn all(results: &[Option<()>]) -> Option<()> {
-        results.iter().copied().collect()
     }
 }

@@ -153,6 +153,19 @@ impl FieldAttributes {
     }
 }
 
+/// The doc comment, without the space that begins each line. What only a macro can tell is left out.
+pub fn doc(attributes: &[Attribute]) -> String {
+    let texts =
+        attributes.iter().filter(|attribute| attribute.path().is_ident("doc")).filter_map(|attribute| match ungrouped(
+            attribute.meta.require_name_value().ok()?.value.clone(),
+        ) {
+            Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+            _ => None,
+        });
+    let lines: Vec<_> = texts.map(|text| text.strip_prefix(' ').unwrap_or(&text).to_owned()).collect();
+    lines.join("\n").trim().to_owned()
+}
+
 fn excludes(key: &str, other: &str) -> bool {
     key == "skip" || key == "flatten" && matches!(other, "name" | "optional" | "color" | "range")
 }

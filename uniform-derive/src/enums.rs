@@ -2,9 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{DataEnum, DeriveInput, Fields, Ident};
+use syn::{DataEnum, DeriveInput, Fields, Ident, ext::IdentExt};
 
-use crate::Errors;
+use crate::{Errors, attributes::doc};
 
 pub fn expand(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> TokenStream {
     let attributes = input.attrs.iter().chain(data.variants.iter().flat_map(|variant| &variant.attrs));
@@ -27,6 +27,11 @@ pub fn expand(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
         let fits = quote!(#sent as ::core::primitive::i128 == #whole as ::core::primitive::i128);
         quote_spanned!(variant.span()=> __private::assert_discriminant(#fits);)
     });
+    let described = variants.iter().zip(&data.variants).map(|(variant, syn::Variant { attrs, .. })| {
+        let (name, doc) = (variant.unraw().to_string(), doc(attrs));
+        quote!(__private::Variant { name: #name, doc: #doc, word: Self::#variant as ::core::primitive::u32 })
+    });
+    let first = variants.first().into_iter();
     let (impl_generics, type_generics, where_clause) = input.generics.split_for_impl();
     quote! {
         const _: () = {
@@ -37,6 +42,9 @@ pub fn expand(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
             #[allow(unreachable_patterns, unreachable_code)]
             impl #impl_generics __private::Uniform for #ident #type_generics #where_clause {
                 const TYPE: __private::Type = <#int as __private::Uniform>::TYPE;
+                const FORM: __private::Form = __private::Form::Enum(&[#(#described),*]);
+
+                #(fn blank() -> __private::Option<Self> { __private::Option::Some(Self::#first) })*
 
                 #[inline]
                 fn visit(&self, __visitor: &mut impl __private::Visitor) {

@@ -25,9 +25,14 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
     let fields = if item.errors.is_empty() { &item.fields[..] } else { &[] };
     let schema = schema(item);
     let visits = fields.iter().enumerate().map(|(index, field)| visit(index, field));
-    let assignments = fields
-        .iter()
-        .map(|Field { ident, ty, .. }| quote!(<#ty as __private::FieldType>::assign(&mut self.#ident, __words)));
+    let places = fields.iter().enumerate().map(
+        |(index, Field { ident, ty, .. })| quote!(#index => <#ty as __private::FieldType>::place(&mut self.#ident),),
+    );
+    let blank = (item.errors.is_empty() && !item.skips_a_field()).then(|| {
+        let fields =
+            fields.iter().map(|Field { ident, ty, .. }| quote!(#ident: <#ty as __private::FieldType>::blank()?));
+        quote!(#[inline] fn blank() -> __private::Option<Self> { __private::Option::Some(Self { #(#fields),* }) })
+    });
 
     // `cargo check` evaluates free constants. A generic struct can have none, so its assertions wait inside `TYPE`,
     // which a build evaluates once for each type that is visited.
@@ -63,6 +68,11 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
                     #evaluate_type
                     #(#visits)*
                 }
+
+                #[inline]
+                fn field_mut(&mut self, __index: __private::Index) -> __private::Option<&mut dyn __private::Place> {
+                    match __index { #(#places)* _ => __private::Option::None }
+                }
             }
             #uniform {
                 const TYPE: __private::Type = {
@@ -75,9 +85,17 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
                     __visitor.structure(self);
                 }
 
+                #[inline]
                 fn assign(&mut self, __words: &mut __private::Words<'_>) -> __private::Option<()> {
-                    __private::all(&[#(#assignments),*])
+                    __private::assign_fields(self, __words)
                 }
+
+                #[inline]
+                fn write(&mut self, __change: __private::Change<'_>) -> __private::Written {
+                    __private::write_fields(self, __change)
+                }
+
+                #blank
             }
             #source
             #table
@@ -98,11 +116,11 @@ fn schema(item: &Struct) -> TokenStream {
     quote!(&__private::Schema { name: #name, fields: &[#(#fields),*], external: &[#(#external),*] })
 }
 
-fn describe(Field { ident, ty, name, attributes, .. }: &Field) -> TokenStream {
+fn describe(Field { ident, ty, name, doc, attributes, .. }: &Field) -> TokenStream {
     let span = ident.span().unwrap();
     let (ident, place) = (ident.unraw().to_string(), format!("{}:{}", span.file(), span.line()));
-    let plain = quote!(__private::Field::new(#ident, #name, #place, <#ty as __private::FieldType>::TYPE));
     let settings: TokenStream = [
+        (!doc.is_empty()).then(|| quote!(doc: #doc,)),
         attributes.optional.as_ref().map(|_| quote!(optional: true,)),
         attributes.flatten.as_ref().map(|_| quote!(flatten: true,)),
         attributes.color.as_ref().map(|_| quote!(color: true,)),
@@ -112,7 +130,7 @@ fn describe(Field { ident, ty, name, attributes, .. }: &Field) -> TokenStream {
     .into_iter()
     .flatten()
     .collect();
-    if settings.is_empty() { plain } else { quote!(__private::Field { #settings ..#plain }) }
+    quote!(__private::Field { ident: #ident, name: #name, place: #place, #settings ..<#ty as __private::FieldType>::FIELD })
 }
 
 fn range(ExprRange { start, end, limits, .. }: &ExprRange) -> TokenStream {

@@ -8,7 +8,7 @@ use syn::{Data, DataStruct, DeriveInput, Fields, Ident, Type, Visibility, ext::I
 
 use crate::{
     Errors,
-    attributes::{FieldAttributes, StructAttributes},
+    attributes::{FieldAttributes, StructAttributes, doc},
 };
 
 pub struct Struct<'a> {
@@ -26,6 +26,7 @@ pub struct Field<'a> {
     pub ty: &'a Type,
     /// In GLSL.
     pub name: String,
+    pub doc: String,
     pub attributes: FieldAttributes,
 }
 
@@ -50,6 +51,10 @@ impl<'a> Struct<'a> {
         }
         Self { input, attributes, fields, errors }
     }
+
+    pub fn skips_a_field(&self) -> bool {
+        !matches!(&self.input.data, Data::Struct(data) if data.fields.len() == self.fields.len())
+    }
 }
 
 impl<'a> Field<'a> {
@@ -61,7 +66,7 @@ impl<'a> Field<'a> {
             let plain = ident.unraw().to_string();
             format!("{prefix}{}", rename.map_or(plain.clone(), |rename| rename(&plain)))
         });
-        Some(Self { ident, visibility: &field.vis, ty: &field.ty, name, attributes })
+        Some(Self { ident, visibility: &field.vis, ty: &field.ty, name, doc: doc(&field.attrs), attributes })
     }
 
     /// The token that its GLSL name comes from.

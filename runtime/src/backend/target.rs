@@ -162,6 +162,7 @@ impl Target {
     pub fn bind(&self, gpu: &mut Gpu) -> Result<()> {
         gpu.run(Access::Leave, |context| {
             let canvas = self.canvas(context)?;
+            self.expose();
             context.backend.hand_over(canvas)
         })
     }
@@ -232,7 +233,14 @@ impl Target {
         gpu.context().is_ok_and(|context| self.handle().is_none_or(|handle| handle.id_in(&context.owner).is_some()))
     }
 
+    /// Notes that from now on the host may draw to the textures at any time.
+    pub(crate) fn expose(&self) {
+        self.textures().iter().for_each(|texture| texture.image.content.expose());
+    }
+
+    /// Whatever draws gets its canvas here, so this is where the textures count as changed.
     pub(crate) fn canvas(&self, context: &Context) -> Result<Canvas> {
+        self.textures().iter().for_each(|texture| texture.image.content.touch());
         let target = self.handle().map(|handle| context.id(handle, "the target")).transpose()?;
         let srgb =
             self.format() == Format::Srgba8 || self.textures().iter().any(|texture| texture.format() == Format::Srgba8);

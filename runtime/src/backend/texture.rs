@@ -12,7 +12,7 @@ use super::{Access, Context, Gpu, Limits, Readable, Viewport};
 use crate::{
     Error, Result,
     uniform::{
-        AnySampler, Dimension, Format, Image, Object, Sampled, Sampler, Sampling, lock,
+        AnySampler, Content, Dimension, Format, Image, Object, Sampled, Sampler, Sampling, lock,
         marker::{Cube, D2, D2Array, D3, Float, Shape},
     },
 };
@@ -65,6 +65,7 @@ impl<S: Shape> TextureOf<S> {
             } else if self.image.attached && size != self.image.size() {
                 "this texture's size is its target's or the host's to change".into()
             } else {
+                self.image.content.touch();
                 context.backend.write_texture(id, size, bytes)?;
                 *lock(&self.image.size) = size;
                 return Ok(());
@@ -98,12 +99,18 @@ impl<S: Shape> TextureOf<S> {
 
     pub(super) fn create(context: &mut Context, format: Format, attached: bool) -> Result<Self> {
         let id = context.backend.create_texture(S::DIMENSION, format)?;
-        Ok(Self::adopt(context, id, UVec3::ZERO, format, attached))
+        Ok(Self::wrap(context, id, UVec3::ZERO, format, attached, Content::new(false)))
     }
 
+    /// A handle to a texture of the host's.
+    #[cfg(any(feature = "gl", feature = "vulkan"))]
     pub(super) fn adopt(context: &Context, id: usize, size: UVec3, format: Format, attached: bool) -> Self {
+        Self::wrap(context, id, size, format, attached, Content::new(true))
+    }
+
+    fn wrap(context: &Context, id: usize, size: UVec3, format: Format, attached: bool, content: Content) -> Self {
         let handle = context.handle(Object::Texture(id));
-        let image = Image { handle, dimension: S::DIMENSION, format, attached, size: Mutex::new(size) };
+        let image = Image { handle, dimension: S::DIMENSION, format, attached, size: Mutex::new(size), content };
         Self { image: Arc::new(image), shape: PhantomData }
     }
 }

@@ -10,7 +10,11 @@ use super::{Holder, Store, block_sync, plan::BlockNode};
 use crate::{
     Error, Gpu, Result, Uniform, Uniforms,
     backend::{Access, Context},
-    uniform::{Layout, Published, Queue, SharedBytes, Type, Visitor, lock, repack_field, unique_id, unpack, validate},
+    uniform::{
+        Layout, Published, Queue, Refusal, SharedBytes, Type, Visitor, lock,
+        reflect::{Change, write_block},
+        repack_field, unique_id, unpack, validate,
+    },
 };
 
 /// A struct as a `layout(std140) uniform` block. See [`BlockOf`].
@@ -137,6 +141,14 @@ impl<T: Uniforms, const STORAGE: bool> Uniform for BlockOf<T, STORAGE> {
     #[inline]
     fn visit(&self, visitor: &mut impl Visitor) {
         visitor.block(&self.0.shared);
+    }
+
+    fn visit_contents(&self, visitor: &mut impl Visitor) {
+        self.with_value(|value| visitor.structure(value));
+    }
+
+    fn write(&mut self, change: Change) -> Result<(), Refusal> {
+        self.edit(|value| write_block(value, change))
     }
 }
 

@@ -107,10 +107,39 @@ pub(crate) struct Image {
     /// It belongs to a target or to the host, who alone may resize it.
     pub attached: bool,
     pub size: Mutex<UVec3>,
+    pub content: Content,
 }
 
 impl Image {
     pub fn size(&self) -> UVec3 {
         *lock(&self.size)
+    }
+}
+
+/// The version of a texture's texels, which is unique among all versions of all textures.
+#[derive(Debug)]
+pub(crate) struct Content(AtomicU64);
+
+impl Content {
+    /// Above every version, so that no later write takes it back.
+    const EXPOSED: u64 = u64::MAX;
+
+    pub fn new(is_exposed: bool) -> Self {
+        Self(AtomicU64::new(if is_exposed { Self::EXPOSED } else { unique_id() }))
+    }
+
+    /// Notes that we write the texels.
+    pub fn touch(&self) {
+        self.0.fetch_max(unique_id(), Ordering::Relaxed);
+    }
+
+    /// Notes that from now on the host may write the texels at any time. Whatever gives out a raw handle calls this.
+    pub fn expose(&self) {
+        self.0.store(Self::EXPOSED, Ordering::Relaxed);
+    }
+
+    /// `None` once it is exposed.
+    pub fn version(&self) -> Option<u64> {
+        Some(self.0.load(Ordering::Relaxed)).filter(|&version| version != Self::EXPOSED)
     }
 }

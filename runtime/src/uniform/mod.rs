@@ -5,12 +5,14 @@
 
 pub(crate) mod check;
 mod declare;
+mod fingerprint;
 mod format;
 mod handle;
 mod hash;
 mod layout;
 mod pack;
 mod queue;
+pub(crate) mod reflect;
 mod sampler;
 mod schema;
 mod shared_bytes;
@@ -21,16 +23,19 @@ mod values;
 use std::borrow::Cow;
 
 pub(crate) use declare::declarations;
+pub use fingerprint::Fingerprint;
 pub use format::Format;
 pub use handle::Object;
-pub(crate) use handle::{Handle, Image, Owner, lock, unique_id};
+pub(crate) use handle::{Content, Handle, Image, Owner, lock, unique_id};
 pub(crate) use hash::{ValueHash, hash_of, update_copy};
 pub use layout::Layout;
 pub(crate) use layout::ends_in_vec;
 pub(crate) use pack::{repack_field, unpack};
 pub(crate) use queue::Queue;
+use reflect::{Change, Place};
+pub use reflect::{Reflect, Refusal, Setting};
 pub use sampler::*;
-pub use schema::{Field, Numeric, Range, Scalar, Schema, Type};
+pub use schema::{Field, Form, Numeric, Range, Scalar, Schema, Type, Variant};
 pub use shared_bytes::SharedBytes;
 pub(crate) use shared_bytes::{BufferCopy, Published};
 pub use types::matrix::*;
@@ -63,6 +68,9 @@ pub trait Uniform: Sized {
     /// The GLSL type.
     const TYPE: Type;
 
+    /// What the GLSL type does not tell: whether it is an enum or an `Option`.
+    const FORM: Form = Form::Plain;
+
     /// Shows the value to `visitor`, in the shape that [`TYPE`](Self::TYPE) promises.
     ///
     /// What it shows may change only through `&mut self`, or a draw will not notice.
@@ -70,9 +78,26 @@ pub trait Uniform: Sized {
 
     /// Overwrites the value with the next words, in the order in which `visit` shows them.
     ///
-    /// Only reading a [`Storage`](crate::Storage) back needs this. `None` means that the type cannot hold the words.
+    /// Only reading a [`Storage`](crate::Storage) back and [setting by name](Reflect) need this. `None` means that the
+    /// type cannot hold the words.
     fn assign(&mut self, _words: &mut dyn Iterator<Item = u32>) -> Option<()> {
         None
+    }
+
+    /// Any value of the type, for [setting by name](Reflect) to fill when a `Vec` grows or an `Option` becomes `Some`.
+    fn blank() -> Option<Self> {
+        None
+    }
+
+    /// As `visit`, but a block shows its struct.
+    #[doc(hidden)]
+    fn visit_contents(&self, visitor: &mut impl Visitor) {
+        self.visit(visitor);
+    }
+
+    #[doc(hidden)]
+    fn write(&mut self, change: Change) -> Result<(), Refusal> {
+        reflect::write_numbers(self, change)
     }
 
     /// The words of all of `items` without a copy, for a type that is stored exactly as it is visited.
@@ -104,6 +129,22 @@ pub trait Uniforms {
     /// The fields of this value. They differ from the schema's only for [`Values`].
     fn fields(&self) -> Cow<'_, [Field<'_>]> {
         Cow::Borrowed(Self::SCHEMA.fields)
+    }
+
+    /// One of [`fields`](Self::fields), without allocating.
+    #[doc(hidden)]
+    fn field_at(&self, index: usize) -> Option<Field<'_>> {
+        Self::SCHEMA.fields.get(index).copied()
+    }
+
+    #[doc(hidden)]
+    fn field_index(&self, ident: &str) -> Option<usize> {
+        Self::SCHEMA.fields.iter().position(|field| field.ident == ident)
+    }
+
+    #[doc(hidden)]
+    fn field_mut(&mut self, _index: usize) -> Option<&mut dyn Place> {
+        None
     }
 
     /// The uniforms that other code sets.

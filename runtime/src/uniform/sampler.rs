@@ -4,7 +4,7 @@ use std::{fmt, marker::PhantomData, sync::Arc};
 
 use glam::{UVec2, UVec3};
 
-use super::{Format, Image, Type, Uniform, Visitor};
+use super::{Change, Format, Image, Refusal, Type, Uniform, Visitor};
 
 /// The shape of a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -204,6 +204,11 @@ impl<S: Shape, R> Sampler<S, R> {
         self.any.image.as_ref().map(|image| image.format)
     }
 
+    /// How it reads.
+    pub fn sampling(&self) -> Sampling {
+        self.any.sampling
+    }
+
     /// The same texture, read another way.
     pub fn with(mut self, sampling: Sampling) -> Self {
         self.any.sampling = sampling;
@@ -235,6 +240,14 @@ impl<S: Shape, R: Reads> Uniform for Sampler<S, R> {
     fn visit(&self, visitor: &mut impl Visitor) {
         visitor.sampler(&self.any);
     }
+
+    fn blank() -> Option<Self> {
+        Some(Self::default())
+    }
+
+    fn write(&mut self, change: Change) -> Result<(), Refusal> {
+        change.setting.sampler(SamplerType(S::DIMENSION, R::SAMPLED)).map(|any| self.any = any)
+    }
 }
 
 impl<S: Shape, R> Default for Sampler<S, R> {
@@ -251,8 +264,14 @@ impl<S: Shape, R> Clone for Sampler<S, R> {
 
 impl<S, R> PartialEq for Sampler<S, R> {
     fn eq(&self, other: &Self) -> bool {
+        self.any == other.any
+    }
+}
+
+impl PartialEq for AnySampler {
+    fn eq(&self, other: &Self) -> bool {
         let key = |any: &AnySampler| (any.image.as_ref().map(Arc::as_ptr), any.sampling);
-        key(&self.any) == key(&other.any)
+        key(self) == key(other)
     }
 }
 

@@ -38,6 +38,21 @@ impl Numeric {
         Self { scalar: Scalar::Float, columns: columns as u8, rows: rows as u8 }
     }
 
+    /// What each component is.
+    pub const fn scalar(self) -> Scalar {
+        self.scalar
+    }
+
+    /// How many columns it has: 1, but for a matrix.
+    pub const fn columns(self) -> usize {
+        self.columns as usize
+    }
+
+    /// How many components a column has.
+    pub const fn rows(self) -> usize {
+        self.rows as usize
+    }
+
     /// How many 32-bit words one value has.
     pub const fn words(self) -> usize {
         self.columns as usize * self.rows as usize
@@ -101,6 +116,42 @@ impl Type {
     }
 }
 
+/// What a Rust type is beyond its [`Type`], as far as editing it by name is concerned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// Nothing more.
+    Plain,
+    /// An enum.
+    Enum(&'static [Variant]),
+    /// An `Option`.
+    Option(&'static Form),
+    /// An array or a `Vec`, with the form of its elements.
+    Array(&'static Form),
+}
+
+impl Form {
+    /// The form inside any `Option`.
+    pub const fn required(&self) -> &Self {
+        if let Self::Option(inner) = self { inner.required() } else { self }
+    }
+
+    /// The form of an array's elements.
+    pub const fn element(&self) -> &'static Self {
+        if let Self::Array(element) = self.required() { element } else { &Self::Plain }
+    }
+}
+
+/// The description of one variant of an enum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variant {
+    /// Its name in Rust.
+    pub name: &'static str,
+    /// Its doc comment.
+    pub doc: &'static str,
+    /// The bits of the `int` or `uint` that it is sent as.
+    pub word: u32,
+}
+
 /// The description of a derived struct.
 #[derive(Debug, PartialEq)]
 pub struct Schema {
@@ -123,6 +174,10 @@ pub struct Field<'a> {
     pub place: &'a str,
     /// Its type.
     pub ty: Type,
+    /// Whether it is an enum or an `Option`, or holds those.
+    pub form: Form,
+    /// Its doc comment, as Markdown.
+    pub doc: &'a str,
     /// The GLSL need not declare it, and a sampler may be unset.
     pub optional: bool,
     /// Its own fields stand in its place.
@@ -138,7 +193,19 @@ pub struct Field<'a> {
 impl<'a> Field<'a> {
     /// A field without attributes.
     pub const fn new(ident: &'a str, name: &'a str, place: &'a str, ty: Type) -> Self {
-        Self { ident, name, place, ty, optional: false, flatten: false, color: false, checked: false, range: None }
+        Self {
+            ident,
+            name,
+            place,
+            ty,
+            form: Form::Plain,
+            doc: "",
+            optional: false,
+            flatten: false,
+            color: false,
+            checked: false,
+            range: None,
+        }
     }
 
     /// How a message names this field, or the part of it at `path`.

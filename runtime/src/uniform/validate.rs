@@ -33,9 +33,15 @@ pub(crate) fn has_rule(field: &Field) -> bool {
 
 /// Finds the first of the `queued` fields that breaks a rule, and returns its label and the reason.
 pub(crate) fn validate<U: Uniforms>(values: &U, queued: Queue) -> Result<(), (String, String)> {
+    first_fault(values, queued).map_or(Ok(()), |(field, path, reason)| Err((field.label(&path), reason)))
+}
+
+/// The first of the `queued` fields that breaks a rule, the path to the fault inside it, and the reason.
+#[inline(always)]
+pub(super) fn first_fault<U: Uniforms>(values: &U, queued: Queue) -> Option<(&'static Field<'static>, String, String)> {
     let mut members = Members { fields: U::SCHEMA.fields, queued, fault: None };
     values.visit_fields(&mut members);
-    members.fault.map_or(Ok(()), |(index, fault)| Err((U::SCHEMA.fields[index].label(&fault.path), fault.reason)))
+    members.fault.map(|(index, fault)| (&U::SCHEMA.fields[index], fault.path, fault.reason))
 }
 
 struct Fault {

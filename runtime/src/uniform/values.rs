@@ -2,7 +2,10 @@
 
 use std::{borrow::Cow, collections::HashMap};
 
-use super::{AnySampler, Field, FieldVisitor, Numeric, Schema, Type, Uniform, Uniforms, Visitor, unique_id};
+use super::{
+    AnySampler, Change, Field, FieldVisitor, Form, Numeric, Place, Refusal, Schema, Setting, Type, Uniform, Uniforms,
+    Visitor, reflect::write_elements, unique_id,
+};
 
 /// Uniforms whose names are known only at run time. They go through the same queue, hash and checks as a struct's.
 ///
@@ -101,13 +104,21 @@ impl Uniforms for Values {
     }
 
     fn fields(&self) -> Cow<'_, [Field<'_>]> {
-        let fields = self.entries.iter();
-        fields
-            .map(|Entry { name, value, optional }| Field {
-                optional: *optional,
-                ..Field::new(name, name, "", value.ty)
-            })
-            .collect()
+        (0..).map_while(|index| self.field_at(index)).collect()
+    }
+
+    fn field_at(&self, index: usize) -> Option<Field<'_>> {
+        let Entry { name, value, optional } = self.entries.get(index)?;
+        let form = if matches!(value.data, Data::Absent) { Form::Option(&Form::Plain) } else { Form::Plain };
+        Some(Field { optional: *optional, form, ..Field::new(name, name, "", value.ty) })
+    }
+
+    fn field_index(&self, ident: &str) -> Option<usize> {
+        self.indices.get(ident).copied()
+    }
+
+    fn field_mut(&mut self, index: usize) -> Option<&mut dyn Place> {
+        Some(&mut self.entries.get_mut(index)?.value)
     }
 
     fn external(&self) -> Cow<'_, [&str]> {
@@ -154,6 +165,13 @@ impl Value {
             .then_some(Self { ty: Type::Numeric(ty), data: Data::Numbers(words, ty.words()) })
     }
 
+    /// A value of a type chosen at run time that is `None`: GLSL's initializer, or else zero, or no texture.
+    ///
+    /// `None` for a struct or a block.
+    pub fn absent(ty: Type) -> Option<Self> {
+        matches!(ty.innermost(), Type::Numeric(_) | Type::Sampler(_)).then_some(Self { ty, data: Data::Absent })
+    }
+
     /// Its GLSL type.
     pub fn ty(&self) -> Type {
         self.ty
@@ -170,7 +188,40 @@ impl<T: Uniform> From<T> for Value {
     }
 }
 
+/// Setting by name keeps the type.
+impl Place for Value {
+    fn assign_words(&mut self, _: &mut dyn Iterator<Item = u32>) -> Option<()> {
+        None
+    }
+
+    fn take_change(&mut self, change: Change) -> Result<(), Refusal> {
+        self.data.write_as(&self.ty, change)
+    }
+}
+
 impl Data {
+    fn write_as(&mut self, ty: &Type, change: Change) -> Result<(), Refusal> {
+        *self = match (*ty, &mut *self, change.setting) {
+            (Type::Array(element, _), Self::Elements(items), _) if !change.name.is_empty() => {
+                return write_elements(items, change, |item, change| item.write_as(element, change));
+            }
+            (_, _, Setting::None) => Self::Absent,
+            (Type::Sampler(ty), _, setting) => Self::Sampler(setting.sampler(ty)?),
+            (Type::Array(element, length), _, setting) => {
+                let mut items = vec![Self::Absent; setting.elements(length)?.len()];
+                write_elements(&mut items, change, |item, change| item.write_as(element, change))?;
+                Self::Elements(items)
+            }
+            (_, _, setting) => {
+                let (mut words, mut data) = (Vec::new(), Self::Absent);
+                setting.push_words(ty, &Form::Plain, &mut words)?;
+                data.numbers(&words);
+                data
+            }
+        };
+        Ok(())
+    }
+
     fn of(value: &impl Uniform) -> Self {
         let mut data = Self::Absent;
         value.visit(&mut data);

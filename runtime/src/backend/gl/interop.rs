@@ -40,6 +40,7 @@ impl<S: Shape> TextureOf<S> {
             let device = Device::of(context)?;
             device.resolve(id)?;
             device.textures[id].exposed = true;
+            self.image.content.expose();
             Ok(device.textures[id].raw)
         })
     }
@@ -68,6 +69,7 @@ impl Target {
         gl.run(Access::Leave, |context| {
             let target = self.canvas(context)?.target;
             let device = Device::of(context)?;
+            self.expose();
             target.into_iter().for_each(|target| device.expose(target));
             device.framebuffer(target)
         })

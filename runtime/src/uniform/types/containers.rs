@@ -1,9 +1,10 @@
 //! Arrays, `Vec` and `Option`.
 
-use crate::uniform::{Type, Uniform, Visitor};
+use crate::uniform::{Change, Form, Refusal, Setting, Type, Uniform, Visitor, reflect::write_elements};
 
 impl<T: Uniform, const N: usize> Uniform for [T; N] {
     const TYPE: Type = Type::Array(&T::TYPE, Some(N));
+    const FORM: Form = Form::Array(&T::FORM);
 
     #[inline(always)]
     fn visit(&self, visitor: &mut impl Visitor) {
@@ -12,12 +13,21 @@ impl<T: Uniform, const N: usize> Uniform for [T; N] {
 
     fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
         self.iter_mut().try_for_each(|item| item.assign(words))
+    }
+
+    fn blank() -> Option<Self> {
+        (0..N).map(|_| T::blank()).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    fn write(&mut self, change: Change) -> Result<(), Refusal> {
+        write_elements(self, change, T::write)
     }
 }
 
 /// Feeds a GLSL array of any length that holds it. The elements past its end are zero.
 impl<T: Uniform> Uniform for Vec<T> {
     const TYPE: Type = Type::Array(&T::TYPE, None);
+    const FORM: Form = Form::Array(&T::FORM);
 
     #[inline(always)]
     fn visit(&self, visitor: &mut impl Visitor) {
@@ -27,11 +37,26 @@ impl<T: Uniform> Uniform for Vec<T> {
     fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
         self.iter_mut().try_for_each(|item| item.assign(words))
     }
+
+    fn blank() -> Option<Self> {
+        Some(Vec::new())
+    }
+
+    fn write(&mut self, change: Change) -> Result<(), Refusal> {
+        let length = if change.name.is_empty() { change.setting.elements(None)?.len() } else { self.len() };
+        if length != self.len() {
+            blank::<T>()?;
+            self.truncate(length);
+            self.extend((self.len()..length).map_while(|_| T::blank()));
+        }
+        write_elements(self, change, T::write)
+    }
 }
 
 /// `None` is the value that GLSL starts with: the uniform's initializer, or else zero, or no texture.
 impl<T: Uniform> Uniform for Option<T> {
     const TYPE: Type = T::TYPE;
+    const FORM: Form = Form::Option(&T::FORM);
 
     #[inline(always)]
     fn visit(&self, visitor: &mut impl Visitor) {
@@ -44,4 +69,31 @@ impl<T: Uniform> Uniform for Option<T> {
     fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
         self.as_mut().map_or(Some(()), |value| value.assign(words))
     }
+
+    fn blank() -> Option<Self> {
+        Some(None)
+    }
+
+    fn visit_contents(&self, visitor: &mut impl Visitor) {
+        match self {
+            Some(value) => value.visit_contents(visitor),
+            None => visitor.absent(),
+        }
+    }
+
+    fn write(&mut self, change: Change) -> Result<(), Refusal> {
+        let to_none = change.name.is_empty() && matches!(change.setting, Setting::None);
+        match (self.as_mut(), to_none) {
+            (None, true) => Ok(()),
+            (None, false) => self.insert(blank()?).write(change),
+            (Some(_), true) => blank::<T>().map(|_| *self = None),
+            (Some(value), false) => value.write(change),
+        }
+    }
+}
+
+/// A new value. Without one, an old value is not dropped either, since that could not be undone.
+fn blank<T: Uniform>() -> Result<T, Refusal> {
+    let reason = "cannot gain or lose a value by name: it holds a block, a skipped field, or a type without `blank`";
+    T::blank().ok_or_else(|| Refusal::new(reason))
 }

@@ -24,6 +24,10 @@ macro_rules! uniform_as {
                 *self = from(known);
                 Some(())
             }
+
+            fn blank() -> Option<Self> {
+                Some(($from as fn($known) -> Self)(<$known>::default()))
+            }
         }
     };
     ($($ty:ty => $known:ty),*) => { $(uniform_as!($ty => $known, Into::into, Into::into);)* };
@@ -41,6 +45,10 @@ macro_rules! stored_as_words {
         fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
             let own: &mut [u32] = bytemuck::cast_slice_mut(std::slice::from_mut(self));
             own.iter_mut().try_for_each(|word| words.next().map(|next| *word = next))
+        }
+
+        fn blank() -> Option<Self> {
+            Some(Self::default())
         }
 
         #[inline(always)]

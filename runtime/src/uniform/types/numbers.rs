@@ -41,6 +41,10 @@ macro_rules! booleans {
                 *self = $from(own.map(|word| word != 0));
                 Some(())
             }
+
+            fn blank() -> Option<Self> {
+                Some(Self::default())
+            }
         }
     )*};
 }

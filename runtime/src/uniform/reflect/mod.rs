@@ -1,0 +1,156 @@
+//! Values by name: what presets, chains and inspectors are built on.
+//!
+//! A [`Field`] describes a value, and a [`Setting`] is a copy of one without its Rust type. `read` makes settings
+//! through the same visit that uploads use, and `write` takes them back.
+
+mod read;
+mod setting;
+mod write;
+
+use std::fmt::Write as _;
+
+pub use setting::Setting;
+pub use write::{Change, Place, assign_fields, write_fields};
+pub(crate) use write::{write_block, write_elements, write_numbers};
+
+use super::{Field, Fingerprint, Uniforms};
+use crate::Error;
+
+/// The values of any [`Uniforms`] struct, by name. Unlike `Uniforms`, it can be a `dyn`.
+///
+/// A name is written as in Rust: `radius`, `fog.color`, `lights[1].power`. Flattened structs and blocks are reached
+/// through their fields too, and the empty name is the whole struct.
+///
+/// ```
+/// use uniformly::{Reflect, Setting, Uniforms};
+///
+/// #[derive(Uniforms)]
+/// struct Blur {
+///     /// In pixels.
+///     #[uniform(range = 0.0..=64.0)]
+///     radius: f32,
+/// }
+///
+/// let values: &mut dyn Reflect = &mut Blur { radius: 1.0 };
+/// values.set_by_name("radius", 4.0.into())?;
+/// assert!(values.set_by_name("radius", 100.0.into()).is_err());
+/// assert_eq!(values.get_by_name("radius")?, Setting::Float(4.0));
+/// assert_eq!(values.describe()[0].doc, "In pixels.");
+/// # Ok::<(), uniformly::Error>(())
+/// ```
+pub trait Reflect {
+    /// The name of the struct.
+    fn struct_name(&self) -> &'static str;
+
+    /// The description of the field at `index`. A nested struct's fields are in its [`Type`](super::Type).
+    fn describe_at(&self, index: usize) -> Option<Field<'_>>;
+
+    /// The descriptions of all fields, in order.
+    fn describe(&self) -> Vec<Field<'_>> {
+        (0..).map_while(|index| self.describe_at(index)).collect()
+    }
+
+    /// A copy of the value of that name.
+    fn get_by_name(&self, name: &str) -> Result<Setting, Refusal>;
+
+    /// Sets the value of that name. Of a struct, only the fields that `value` names are set.
+    ///
+    /// An unknown name, a wrong type, or a value that breaks a `range` or `check` changes nothing.
+    fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal>;
+
+    /// Adds all the values to a fingerprint, with the contents of their textures and blocks.
+    fn add_to(&self, fingerprint: &mut Fingerprint);
+}
+
+impl<U: Uniforms> Reflect for U {
+    fn struct_name(&self) -> &'static str {
+        U::SCHEMA.name
+    }
+
+    fn describe_at(&self, index: usize) -> Option<Field<'_>> {
+        self.field_at(index)
+    }
+
+    fn get_by_name(&self, name: &str) -> Result<Setting, Refusal> {
+        read::read_fields(self, name)
+    }
+
+    fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal> {
+        write::set(self, name, &value)
+    }
+
+    fn add_to(&self, fingerprint: &mut Fingerprint) {
+        fingerprint.add_fields(self);
+    }
+}
+
+/// Why a value could not be read or set by name. `?` makes an [`Error::Value`] of it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{name}` {reason}")]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The whole name of the part that is at fault, such as `lights[1].power`.
+    pub name: String,
+    /// What is wrong, as the rest of a sentence.
+    pub reason: String,
+}
+
+impl Refusal {
+    /// The name grows from the inside out, so that success costs no text.
+    pub(crate) fn new(reason: impl Into<String>) -> Self {
+        Self { name: String::new(), reason: reason.into() }
+    }
+
+    fn inside(mut self, outer: &str) -> Self {
+        let dot = if self.name.is_empty() || self.name.starts_with('[') { "" } else { "." };
+        self.name = format!("{outer}{dot}{}", self.name);
+        self
+    }
+
+    fn at(self, index: usize) -> Self {
+        self.inside(&format!("[{index}]"))
+    }
+
+    fn no_such_part(rest: &str) -> Self {
+        Self { name: rest.trim_start_matches('.').to_owned(), reason: "does not exist".into() }
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(Refusal { name, reason }: Refusal) -> Self {
+        Self::Value { field: format!("`{name}`"), reason }
+    }
+}
+
+/// Splits `lights[1].power` into `lights` and `[1].power`.
+fn split_field(name: &str) -> (&str, &str) {
+    let name = name.strip_prefix('.').unwrap_or(name);
+    name.split_at(name.find(['.', '[']).unwrap_or(name.len()))
+}
+
+/// Splits `[1].power` into 1 and `.power`.
+fn split_index(name: &str, length: usize) -> Result<(usize, &str), Refusal> {
+    let parts = name.strip_prefix('[').and_then(|name| name.split_once(']'));
+    match parts.and_then(|(index, rest)| Some((index.parse().ok()?, rest))) {
+        Some((index, rest)) if index < length => Ok((index, rest)),
+        Some((index, _)) => Err(Refusal::new(format!("does not exist: the length is {length}")).at(index)),
+        None => Err(Refusal::no_such_part(name)),
+    }
+}
+
+fn find_field<U: Uniforms>(values: &U, ident: &str) -> Result<usize, Refusal> {
+    values.field_index(ident).ok_or_else(|| {
+        let known = one_of((0..).map_while(|index| Some(values.field_at(index)?.ident)));
+        Refusal { name: ident.to_owned(), reason: format!("is not a field of `{}`, which has {known}", U::SCHEMA.name) }
+    })
+}
+
+/// Lists names for a message, though not hundreds of them.
+pub(crate) fn one_of<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let Some(first) = names.next() else { return "none".into() };
+    let mut text = format!("`{first}`");
+    for name in names.by_ref().take(31) {
+        let _ = write!(text, ", `{name}`");
+    }
+    text + if names.next().is_some() { " and more" } else { "" }
+}
