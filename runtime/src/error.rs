@@ -52,6 +52,14 @@ pub enum Error {
         /// Why.
         cause: Box<dyn std::error::Error + Send + Sync>,
     },
+    /// A pass of a chain failed.
+    #[error("in {pass}: {cause}")]
+    Pass {
+        /// Its name and number.
+        pass: String,
+        /// Why.
+        cause: Box<Error>,
+    },
     /// An error of your own, returned from a task or a closure.
     #[error(transparent)]
     Other(#[from] Box<dyn std::error::Error + Send + Sync>),

@@ -1,7 +1,9 @@
 //! The shipped filters. They use only what is public, so each is also an example.
 
+mod chain;
 mod temporal;
 
+pub use chain::*;
 pub use temporal::*;
 
 /// For the prelude.

@@ -31,12 +31,16 @@ struct Mail<U> {
     /// The place of each keyed task, counting those that have run.
     places: HashMap<u128, usize>,
     tasks_run: usize,
+    deliveries: u64,
 }
 
 impl<U> Default for Inbox<U> {
     fn default() -> Self {
-        let (values, spare, tasks, places, tasks_run) = Default::default();
-        Self { has_mail: AtomicBool::new(false), mail: Mutex::new(Mail { values, spare, tasks, places, tasks_run }) }
+        let (values, spare, tasks, places, tasks_run, deliveries) = Default::default();
+        Self {
+            has_mail: AtomicBool::new(false),
+            mail: Mutex::new(Mail { values, spare, tasks, places, tasks_run, deliveries }),
+        }
     }
 }
 
@@ -62,9 +66,16 @@ impl<U> Inbox<U> {
         result
     }
 
+    /// How often mail was taken in, unless some waits now.
+    pub fn deliveries(&self) -> Option<u64> {
+        let mail = lock(&self.mail);
+        (!self.has_mail()).then_some(mail.deliveries)
+    }
+
     #[cold]
     pub fn deliver(&self, values: &mut U, queue: &mut Queue) {
         let mut mail = lock(&self.mail);
+        mail.deliveries += 1;
         for (index, slot) in mail.values.0.iter_mut().enumerate() {
             if let Some(slot) = slot.as_mut().filter(|slot| slot.is_full()) {
                 queue.insert(index);

@@ -5,6 +5,7 @@
 
 mod block;
 mod block_sync;
+mod fingerprint;
 mod inbox;
 mod link;
 #[cfg(feature = "gl")]

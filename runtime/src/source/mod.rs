@@ -75,8 +75,23 @@ impl Source {
         self
     }
 
+    /// Each stage, with the name of its file.
+    pub fn stages(&self) -> impl Iterator<Item = (Stage, &str)> {
+        self.stages.iter().map(|(stage, name)| (*stage, name.as_str()))
+    }
+
+    /// The name and the text of each stage and include.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter()
+    }
+
+    /// The name and the text of each define.
+    pub fn defines(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.defines.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
     /// Whether any file holds `text`, if only in a comment.
-    pub(crate) fn mentions(&self, text: &str) -> bool {
+    pub fn mentions(&self, text: &str) -> bool {
         let defines = self.defines.iter().map(|(_, value)| value.as_str());
         self.files.iter().map(|(_, file)| file).chain(defines).any(|file| file.contains(text))
     }

@@ -12,6 +12,9 @@ pub trait Technique {
     /// What the user sets. Flatten it into a pass, and its `range`s are checked at each draw.
     type Settings;
 
+    /// Whether the output's size is the caller's choice. In a chain, it then has that of the chain's target.
+    const RESIZES: bool = false;
+
     /// Checks the sizes of the frame and the output. Unless overridden, they must all be the same.
     fn check_sizes(frame: &Frame, output: UVec2) -> Result<()> {
         frame.check_sizes(output)

@@ -63,6 +63,8 @@ impl UpscalePasses {
 impl Technique for UpscalePasses {
     type Settings = UpscaleSettings;
 
+    const RESIZES: bool = true;
+
     fn check_sizes(frame: &Frame, output: UVec2) -> Result<()> {
         frame.check_inputs()?;
         let input = frame.history.size();
