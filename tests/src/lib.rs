@@ -1,6 +1,7 @@
 //! What the integration tests and benchmarks share.
 
 pub mod cameras;
+mod glslang;
 mod other_passes;
 pub mod quality;
 pub mod recorder;
@@ -11,6 +12,7 @@ include!(concat!(env!("OUT_DIR"), "/manual.rs"));
 
 use std::path::Path;
 
+pub use glslang::assert_valid_glsl;
 pub use other_passes::other_passes;
 use uniformly::{
     Format, Gl, Sampler2D, Shader, Target, Texture, Uniforms,

@@ -84,6 +84,11 @@ impl<S: Shape> TextureOf<S> {
         self.image.format
     }
 
+    /// Whether it can be used with this context. After a loss, or on another context, it must be made again.
+    pub fn belongs_to(&self, gpu: &Gpu) -> bool {
+        gpu.context().is_ok_and(|context| self.image.handle.id_in(&context.owner).is_some())
+    }
+
     /// A linear, clamped sampler; nearest where the format cannot be filtered.
     ///
     /// For other sampler types, add [`shadow`](Sampler::shadow), [`signed`](Sampler::signed) or

@@ -38,7 +38,7 @@ struct Entry {
 impl Catalog {
     /// The filters of this library. No name of theirs will ever have a dot, so give yours one.
     pub fn shipped() -> Self {
-        Self::empty()
+        crate::image::catalog()
             .with("taa", Taa::default)
             .with("upscale", Upscale::default)
             .with("motion_blur", MotionBlur::default)

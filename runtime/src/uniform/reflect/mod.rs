@@ -13,7 +13,7 @@ pub use setting::Setting;
 pub use write::{Change, Place, assign_fields, write_fields};
 pub(crate) use write::{write_block, write_elements, write_numbers};
 
-use super::{Field, Fingerprint, Uniforms};
+use super::{Field, Fingerprint, Queue, Uniforms, validate::validate};
 use crate::Error;
 
 /// The values of any [`Uniforms`] struct, by name. Unlike `Uniforms`, it can be a `dyn`.
@@ -60,6 +60,9 @@ pub trait Reflect {
 
     /// Adds all the values to a fingerprint, with the contents of their textures and blocks.
     fn add_to(&self, fingerprint: &mut Fingerprint);
+
+    /// Checks every `range` and `check`, as a draw does.
+    fn check_rules(&self) -> Result<(), Error>;
 }
 
 impl<U: Uniforms> Reflect for U {
@@ -81,6 +84,10 @@ impl<U: Uniforms> Reflect for U {
 
     fn add_to(&self, fingerprint: &mut Fingerprint) {
         fingerprint.add_fields(self);
+    }
+
+    fn check_rules(&self) -> Result<(), Error> {
+        validate(self, Queue::ALL).map_err(|(field, reason)| Error::Value { field, reason })
     }
 }
 

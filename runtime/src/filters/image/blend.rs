@@ -1,0 +1,69 @@
+use super::Space;
+use crate::{Sampler2D, Uniforms};
+
+/// Lays one picture over another, as W3C's Compositing and Blending Level 1 does: `mode`, then source-over.
+#[derive(Uniforms, Clone, Debug, PartialEq)]
+#[shader(fragment = "src/filters/image/blend.frag")]
+pub struct Blend {
+    /// The picture below, which the specification calls the backdrop.
+    pub source: Sampler2D,
+    /// The picture on top. It is stretched to fit.
+    pub layer: Sampler2D,
+    /// How the colours combine where both pictures are opaque.
+    pub mode: BlendMode,
+    /// Scales the layer's alpha.
+    #[uniform(range = 0.0..=1.0)]
+    pub opacity: f32,
+    /// The values that the formula is applied to.
+    pub space: Space,
+}
+
+impl Default for Blend {
+    fn default() -> Self {
+        Self {
+            source: Sampler2D::default(),
+            layer: Sampler2D::default(),
+            mode: BlendMode::Normal,
+            opacity: 1.0,
+            space: Space::Srgb,
+        }
+    }
+}
+
+/// A mode of [`Blend`]. All but `Normal` see their colours clamped to 0 to 1.
+#[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BlendMode {
+    /// The layer.
+    #[default]
+    Normal,
+    /// The product, which is darker than either.
+    Multiply,
+    /// The complement of the product of the complements, which is lighter than either.
+    Screen,
+    /// Multiplies where the backdrop is dark, and screens where it is light.
+    Overlay,
+    /// The darker of each channel.
+    Darken,
+    /// The lighter of each channel.
+    Lighten,
+    /// Brightens the backdrop by the layer.
+    ColorDodge,
+    /// Darkens the backdrop by the layer.
+    ColorBurn,
+    /// Multiplies where the layer is dark, and screens where it is light.
+    HardLight,
+    /// A gentler `HardLight`.
+    SoftLight,
+    /// The lighter minus the darker.
+    Difference,
+    /// `Difference` with less contrast.
+    Exclusion,
+    /// The layer's hue, with the backdrop's saturation and luminosity.
+    Hue,
+    /// The layer's saturation, with the backdrop's hue and luminosity.
+    Saturation,
+    /// The layer's hue and saturation, with the backdrop's luminosity.
+    Color,
+    /// The layer's luminosity, with the backdrop's hue and saturation.
+    Luminosity,
+}

@@ -1,0 +1,21 @@
+use super::Space;
+use crate::{Sampler2D, Uniforms};
+
+/// Moves values away from mid grey, as CSS does: `max((rgb - 0.5) * contrast + 0.5, 0)`.
+#[derive(Uniforms, Clone, Debug, PartialEq)]
+#[shader(fragment = "src/filters/image/contrast.frag")]
+pub struct Contrast {
+    /// The picture.
+    pub source: Sampler2D,
+    /// 0 is flat grey, and 1 changes nothing.
+    #[uniform(range = 0.0..=4.0)]
+    pub contrast: f32,
+    /// The values that the formula is applied to.
+    pub space: Space,
+}
+
+impl Default for Contrast {
+    fn default() -> Self {
+        Self { source: Sampler2D::default(), contrast: 1.0, space: Space::Srgb }
+    }
+}

@@ -1,0 +1,6 @@
+#include <uniforms>
+#include "blurred.glsl"
+
+void main() {
+    color = straightened(blur_result());
+}

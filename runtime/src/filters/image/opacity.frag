@@ -1,0 +1,7 @@
+#include <uniforms>
+#include "picture.glsl"
+
+void main() {
+    color = picture(source);
+    color.a *= opacity;
+}

@@ -1,0 +1,18 @@
+use crate::{Sampler2D, Uniforms};
+
+/// Fades the picture: `alpha * opacity`.
+#[derive(Uniforms, Clone, Debug, PartialEq)]
+#[shader(fragment = "src/filters/image/opacity.frag")]
+pub struct Opacity {
+    /// The picture.
+    pub source: Sampler2D,
+    /// 0 is transparent, and 1 changes nothing.
+    #[uniform(range = 0.0..=1.0)]
+    pub opacity: f32,
+}
+
+impl Default for Opacity {
+    fn default() -> Self {
+        Self { source: Sampler2D::default(), opacity: 1.0 }
+    }
+}

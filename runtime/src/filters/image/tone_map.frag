@@ -1,0 +1,24 @@
+#include <uniforms>
+#include "picture.glsl"
+
+// `ToneCurve`.
+const int NEUTRAL = 0, REINHARD = 1;
+
+vec3 neutral(vec3 light) {
+    const float FRESNEL = 0.04, KNEE = 0.8 - FRESNEL, DESATURATION = 0.15;
+    float least = min(smallest(light), 2.0 * FRESNEL);
+    light -= least - least * least / (4.0 * FRESNEL);
+    float peak = largest(light);
+    if (peak <= KNEE) return light;
+    float new_peak = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    return mix(vec3(new_peak), light * new_peak / peak, 1.0 / (DESATURATION * (peak - new_peak) + 1.0));
+}
+
+void main() {
+    color = picture(source);
+    // A half float that overflowed is infinite, which every curve would turn into NaN.
+    vec3 c = clamp(color.rgb, 0.0, 65504.0);
+    color.rgb = curve == NEUTRAL ? neutral(c)
+        : curve == REINHARD ? c / (1.0 + c)
+        : min(c * (2.51 * c + 0.03) / (c * (2.43 * c + 0.59) + 0.14), 1.0);
+}

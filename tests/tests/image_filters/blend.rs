@@ -1,0 +1,109 @@
+//! `Blend`, against the text of Compositing and Blending Level 1.
+
+use uniformly::{
+    Shader,
+    glam::{Vec3, Vec4, uvec2, vec3},
+    image::{Blend, BlendMode, BlendMode::*, Space},
+};
+use uniformly_tests::on_each_api;
+
+use crate::picture::*;
+
+const MODES: [BlendMode; 16] = [
+    Normal, Multiply, Screen, Overlay, Darken, Lighten, ColorDodge, ColorBurn, HardLight, SoftLight, Difference,
+    Exclusion, Hue, Saturation, Color, Luminosity,
+];
+
+fn separable(mode: BlendMode, cb: f32, cs: f32) -> f32 {
+    match mode {
+        Normal => cs,
+        Multiply => cb * cs,
+        Screen => cb + cs - cb * cs,
+        Overlay => separable(HardLight, cs, cb),
+        Darken => cb.min(cs),
+        Lighten => cb.max(cs),
+        ColorDodge if cb == 0.0 => 0.0,
+        ColorDodge if cs == 1.0 => 1.0,
+        ColorDodge => (cb / (1.0 - cs)).min(1.0),
+        ColorBurn if cb == 1.0 => 1.0,
+        ColorBurn if cs == 0.0 => 0.0,
+        ColorBurn => 1.0 - ((1.0 - cb) / cs).min(1.0),
+        HardLight if cs <= 0.5 => separable(Multiply, cb, 2.0 * cs),
+        HardLight => separable(Screen, cb, 2.0 * cs - 1.0),
+        SoftLight if cs <= 0.5 => cb - (1.0 - 2.0 * cs) * cb * (1.0 - cb),
+        SoftLight => {
+            let d = if cb <= 0.25 { ((16.0 * cb - 12.0) * cb + 4.0) * cb } else { cb.sqrt() };
+            cb + (2.0 * cs - 1.0) * (d - cb)
+        }
+        Difference => (cb - cs).abs(),
+        Exclusion => cb + cs - 2.0 * cb * cs,
+        Hue | Saturation | Color | Luminosity => unreachable!(),
+    }
+}
+
+fn lum(c: Vec3) -> f32 {
+    c.dot(vec3(0.3, 0.59, 0.11))
+}
+
+fn set_lum(c: Vec3, l: f32) -> Vec3 {
+    let mut c = c + (l - lum(c));
+    let (n, x) = (c.min_element(), c.max_element());
+    if n < 0.0 {
+        c = l + (c - l) * l / (l - n);
+    }
+    if x > 1.0 {
+        c = l + (c - l) * (1.0 - l) / (x - l);
+    }
+    c
+}
+
+fn sat(c: Vec3) -> f32 {
+    c.max_element() - c.min_element()
+}
+
+fn set_sat(c: Vec3, s: f32) -> Vec3 {
+    if sat(c) > 0.0 { (c - c.min_element()) * s / sat(c) } else { Vec3::ZERO }
+}
+
+fn composite(mode: BlendMode, backdrop: Vec4, source: Vec4) -> Vec4 {
+    let (cb, cs, ab, a) = (backdrop.truncate(), source.truncate(), backdrop.w, source.w);
+    let mixed = match mode {
+        Hue => set_lum(set_sat(cs, sat(cb)), lum(cb)),
+        Saturation => set_lum(set_sat(cb, sat(cs)), lum(cb)),
+        Color => set_lum(cs, lum(cb)),
+        Luminosity => set_lum(cb, lum(cs)),
+        _ => Vec3::from([0, 1, 2].map(|channel| separable(mode, cb[channel], cs[channel]))),
+    };
+    straightened((a * (1.0 - ab) * cs + a * ab * mixed + (1.0 - a) * ab * cb).extend(a + ab * (1.0 - a)))
+}
+
+#[test]
+fn all_sixteen_modes_follow_the_specification_in_each_space() {
+    let (below, above) = (Picture::noise(3, 1.0), Picture::noise(4, 1.0));
+    on_each_api(|gpu| {
+        let mut blend = Shader::new(Blend { source: below.upload(gpu), layer: above.upload(gpu), ..Blend::default() });
+        for (space, opacity) in [(Space::Srgb, 1.0), (Space::Input, 0.6)] {
+            for mode in MODES {
+                (blend.mode, blend.space, blend.opacity) = (mode, space, opacity);
+                let reference = Picture::from_fn(SIZE, |place| {
+                    let top = enter(space, above.at(place)) * Vec4::ONE.with_w(opacity);
+                    leave(space, composite(mode, enter(space, below.at(place)), top))
+                });
+                let drawn = Picture::drawn(gpu, SIZE, |gpu, target| blend.draw(gpu, target));
+                drawn.assert_is(&format!("blend-{mode:?}-{space:?}"), &reference, 5e-4);
+            }
+        }
+
+        // A layer of another size is stretched, and the colour of its transparent texels stays out.
+        let sides = [Vec4::new(1.0, 0.0, 0.0, 1.0), Vec4::new(0.0, 1.0, 0.0, 0.0)];
+        let layer = Picture::from_fn(uvec2(2, 1), |place| sides[place.x as usize]).upload(gpu);
+        let source = Picture::from_fn(uvec2(4, 1), |_| Vec4::W).upload(gpu);
+        *blend = Blend { source, layer, space: Space::Input, ..Blend::default() };
+        let reference = Picture::from_fn(uvec2(4, 1), |place| Vec4::W.with_x([1.0, 0.75, 0.25, 0.0][place.x as usize]));
+        Picture::drawn(gpu, uvec2(4, 1), |gpu, target| blend.draw(gpu, target)).assert_is(
+            "stretched",
+            &reference,
+            1e-5,
+        );
+    });
+}

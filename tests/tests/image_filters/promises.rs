@@ -1,0 +1,125 @@
+//! What holds for all the filters.
+
+use std::collections::HashSet;
+
+use uniformly::{
+    Catalog, Chain, Format, Gl, Gpu, Input, Shader, Target, Texture,
+    glam::{UVec2, Vec4, uvec2},
+    image::*,
+};
+use uniformly_tests::*;
+
+use crate::{cube_files::ROTATE, picture::*};
+
+/// The names, and whether a new filter leaves the picture as it is. Saved presets depend on the names.
+const FILTERS: [(&str, bool); 17] = [
+    ("exposure", true),
+    ("contrast", true),
+    ("saturation", true),
+    ("hue", true),
+    ("white_balance", true),
+    ("levels", true),
+    ("color_matrix", true),
+    ("lut", true),
+    ("gaussian_blur", false),
+    ("sharpen", false),
+    ("vignette", false),
+    ("crop_resize", true),
+    ("bloom", false),
+    ("tone_map", false),
+    ("blend", true),
+    ("opacity", true),
+    ("transfer", false),
+];
+
+fn chain_of(name: &str) -> Chain {
+    let mut chain = Chain::new();
+    let pass = chain.push_boxed(Catalog::shipped().make(name).expect(name));
+    if name == "blend" {
+        chain.connect_field(Input::Chain, pass, "layer").unwrap();
+    }
+    chain
+}
+
+fn check_defaults(gpu: &mut Gpu) {
+    let picture = Picture::noise(8, 1.0).map(|texel| texel.with_w(1.0));
+    let (source, empty) = (picture.upload(gpu), Target::new(gpu, uvec2(0, 5), Format::Rgba8).unwrap());
+    for (name, is_identity) in FILTERS {
+        let mut chain = chain_of(name);
+        let drawn = Picture::drawn(gpu, SIZE, |gpu, target| chain.draw(gpu, &source, target));
+        let is_same = drawn.texels.iter().zip(&picture.texels).all(|(a, b)| a.abs_diff_eq(*b, 1e-3));
+        assert!(is_same == is_identity && drawn.texels.iter().all(|texel| texel.is_finite()), "{name}");
+
+        chain.draw(gpu, &source, &empty).unwrap();
+        Picture::drawn(gpu, UVec2::ONE, |gpu, target| chain.draw(gpu, &empty.sampler(), target));
+    }
+}
+
+#[test]
+fn each_filter_has_its_name_and_its_default_and_minds_no_empty_picture() {
+    assert!(catalog().names().eq(FILTERS.map(|(name, _)| name)));
+    on(Gl::headless_es, |gl| check_defaults(gl));
+}
+
+#[test]
+fn every_shader_is_valid_for_glslang_as_330_and_300_es() {
+    let precisions = ["float", "int", "sampler2D", "sampler3D"].map(|ty| format!("precision highp {ty};")).concat();
+    on(Gl::headless, |gl| {
+        let sources: HashSet<_> =
+            recorder::record(|| check_defaults(gl)).0.into_iter().filter_map(|call| call.source).collect();
+        assert!(sources.len() > FILTERS.len());
+        for source in sources {
+            let (_version, text) = source.split_once('\n').unwrap();
+            assert_valid_glsl(&format!("#version 330 core\n{text}"));
+            assert_valid_glsl(&format!("#version 300 es\n{precisions}\n{text}"));
+        }
+    });
+}
+
+#[test]
+fn a_photo_and_a_cube_file_give_the_bytes_that_a_photo_editor_would() {
+    let folder = tempfile::tempdir().unwrap();
+    let [photo_path, cube_path, saved_path] = ["a.png", "a.cube", "b.png"].map(|name| folder.path().join(name));
+    let photo =
+        image::RgbaImage::from_fn(16, 32, |x, y| image::Rgba([x * 16, y * 8, 255 - x * y / 2, 128].map(|c| c as u8)));
+    photo.save(&photo_path).unwrap();
+    on_each_api(|gpu| {
+        let source = Texture::open_srgb(gpu, &photo_path).unwrap().sampler();
+        let mut chain = Chain::new();
+        let (lut, crop) = (chain.push(Staged::<Lut>::default()), chain.push(Staged::<CropResize>::default()));
+        chain[crop].set_top(0.25);
+        let target = Target::new(gpu, chain.size_for(uvec2(16, 32)), Format::Srgba8).unwrap();
+        let negative = "LUT_1D_SIZE 2\n1 1 1\n0 0 0";
+        let cases: [(_, fn([u8; 4]) -> [u8; 4]); 2] =
+            [(ROTATE, |[r, g, b, a]| [g, b, r, a]), (negative, |[r, g, b, a]| [!r, !g, !b, a])];
+        // The same path both times: the chain must see that the table is another.
+        for (text, expected) in cases {
+            std::fs::write(&cube_path, text).unwrap();
+            chain[lut.id()].pass_mut().open_file(&cube_path).unwrap();
+            std::fs::write(&cube_path, "LUT_3D_SIZE 2").unwrap();
+            assert_says(chain[lut.id()].pass_mut().open_file(&cube_path).unwrap_err(), &["a.cube", "line 1"]);
+            assert_eq!(chain[lut.id()].pass().file(), Some(&*cube_path));
+
+            chain.draw(gpu, &source, &target).unwrap();
+            target.save(gpu, &saved_path).unwrap();
+            let saved = image::open(&saved_path).unwrap().into_rgba8();
+            assert_eq!(saved.dimensions(), (16, 24));
+            for (x, y, pixel) in saved.enumerate_pixels() {
+                let expected = expected(photo[(x, y + 8)].0);
+                assert!(pixel.0.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1), "{pixel:?} is not {expected:?}");
+            }
+            chain.draw(gpu, &source, &target).unwrap();
+            assert_eq!(chain.stats().passes_run, 0);
+        }
+    });
+}
+
+#[test]
+fn a_filter_stays_exact_across_a_wide_picture_and_in_a_part_of_a_target() {
+    let stripes = Picture::from_fn(uvec2(8191, 1), |place| Vec4::splat((place.x % 2) as f32));
+    on_each_api(|gpu| {
+        let target = Target::new(gpu, uvec2(8192, 3), Format::Rgba32F).unwrap().region(UVec2::ONE, stripes.size);
+        Shader::new(Opacity { source: stripes.upload(gpu), opacity: 1.0 }).draw(gpu, &target).unwrap();
+        assert!(target.read(gpu).unwrap() == stripes.texels);
+    });
+}
