@@ -52,6 +52,16 @@ pub enum Error {
         /// Why.
         cause: Box<dyn std::error::Error + Send + Sync>,
     },
+    /// A preset is malformed, or does not fit what it is loaded into.
+    #[error("{}{line}: {reason}", path.as_ref().map_or("line ".into(), |path| format!("{}:", path.display())))]
+    Preset {
+        /// Its file, if it came from one.
+        path: Option<PathBuf>,
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong there.
+        reason: String,
+    },
     /// A pass of a chain failed.
     #[error("in {pass}: {cause}")]
     Pass {

@@ -27,6 +27,7 @@
 //! | `headless` | `Gl::headless`, through EGL |
 //! | `image` | `Texture::open`, `Target::save` and `Target::save_preview`: PNG, JPEG and EXR |
 //! | `mint` | `mint` types as uniforms, for nalgebra and cgmath |
+//! | `serde` | `Preset`: structs and chains to and from JSON |
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
@@ -49,6 +50,9 @@ mod shader;
 
 mod filters;
 
+#[cfg(feature = "serde")]
+pub mod preset;
+
 #[cfg(feature = "gl")]
 pub use backend::gl::Gl;
 pub use backend::{
@@ -61,6 +65,8 @@ pub use glam;
 #[cfg(feature = "gl")]
 pub use glow;
 pub use history::*;
+#[cfg(feature = "serde")]
+pub use preset::Preset;
 #[cfg(feature = "gl")]
 pub use shader::Pass;
 pub use shader::{Block, BlockOf, Edit, Holder, Remote, Shader, Storage, Store};
@@ -95,6 +101,8 @@ pub use uniform_derive::Uniforms;
 
 /// The traits, and the setters of the shipped filters.
 pub mod prelude {
+    #[cfg(feature = "serde")]
+    pub use crate::Preset as _;
     pub use crate::{HasSource as _, Reflect as _, Uniform as _, Uniforms, filters::setters::*};
 }
 

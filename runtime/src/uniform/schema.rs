@@ -74,10 +74,14 @@ impl Numeric {
 
     /// The type that GLSL calls `name`.
     pub fn from_glsl(name: &str) -> Option<Self> {
+        Self::all().find(|numeric| numeric.glsl() == name)
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
         let scalars = [Scalar::Bool, Scalar::Int, Scalar::Uint, Scalar::Float];
         let vectors = scalars.into_iter().flat_map(|scalar| (1..=4).map(move |rows| Self::vector(scalar, rows)));
         let matrices = (2..=4).flat_map(|columns| (2..=4).map(move |rows| Self::matrix(columns, rows)));
-        vectors.chain(matrices).find(|numeric| numeric.glsl() == name)
+        vectors.chain(matrices)
     }
 }
 

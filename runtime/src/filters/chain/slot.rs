@@ -126,7 +126,7 @@ impl Slot {
         format!("`{}` (pass {})", self.name, index + 1)
     }
 
-    pub(super) fn failed(&self, index: usize, cause: Error) -> Error {
+    pub(crate) fn failed(&self, index: usize, cause: Error) -> Error {
         Error::Pass { pass: self.label(index), cause: Box::new(cause) }
     }
 }

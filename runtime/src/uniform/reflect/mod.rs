@@ -4,6 +4,7 @@
 //! through the same visit that uploads use, and `write` takes them back.
 
 mod read;
+mod rules;
 mod setting;
 mod write;
 
@@ -58,6 +59,9 @@ pub trait Reflect {
     /// An unknown name, a wrong type, or a value that breaks a `range` or `check` changes nothing.
     fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal>;
 
+    /// Whether each field but the samplers keeps its `range` and `check`, which a plain assignment does not ask.
+    fn check_rules(&self) -> Result<(), Error>;
+
     /// Adds all the values to a fingerprint, with the contents of their textures and blocks.
     fn add_to(&self, fingerprint: &mut Fingerprint);
 
@@ -80,6 +84,10 @@ impl<U: Uniforms> Reflect for U {
 
     fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal> {
         write::set(self, name, &value)
+    }
+
+    fn check_rules(&self) -> Result<(), Error> {
+        rules::check(self).map_err(|(field, reason)| Error::Value { field, reason })
     }
 
     fn add_to(&self, fingerprint: &mut Fingerprint) {

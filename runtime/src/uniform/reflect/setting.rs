@@ -16,7 +16,7 @@ pub enum Setting {
     Int(i64),
     /// A `float`. An `int` or a `uint` takes one that is whole.
     Float(f32),
-    /// An enum, by the name of its variant.
+    /// An enum, by the name of its variant. A `float` takes `NaN`, `Infinity` and `-Infinity`.
     Variant(String),
     /// A sampler.
     Sampler(SamplerType, AnySampler),
@@ -25,6 +25,10 @@ pub enum Setting {
     /// The fields of a struct or a block, by their names in Rust.
     Struct(Vec<(String, Setting)>),
 }
+
+/// The floats that have no digits, as text formats spell them.
+const NAMED_FLOATS: [(&str, f32); 3] =
+    [("NaN", f32::NAN), ("Infinity", f32::INFINITY), ("-Infinity", f32::NEG_INFINITY)];
 
 impl Setting {
     /// The value as a `T`, if it is one.
@@ -60,6 +64,14 @@ impl Setting {
                 Self::Struct(fields.map(|f| (f.ident.into(), Self::initial(&f.ty, &f.form, f.range))).collect())
             }
         }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn name_of_float(float: f32) -> Option<&'static str> {
+        NAMED_FLOATS
+            .iter()
+            .find(|(_, named)| *named == float || named.is_nan() && float.is_nan())
+            .map(|(name, _)| *name)
     }
 
     pub(super) fn of_words(numeric: Numeric, form: &Form, words: &[u32]) -> Self {
@@ -129,6 +141,9 @@ impl Setting {
             (Scalar::Bool, &Self::Bool(flag)) => Some(flag.into()),
             (Scalar::Float, Self::Float(float)) => Some(float.to_bits()),
             (Scalar::Float, &Self::Int(int)) => Some((int as f32).to_bits()),
+            (Scalar::Float, Self::Variant(name)) => {
+                NAMED_FLOATS.iter().find(|(known, _)| known == name).map(|(_, float)| float.to_bits())
+            }
             (Scalar::Int, _) => whole.and_then(|int| i32::try_from(int).ok()).map(i32::cast_unsigned),
             (Scalar::Uint, _) => whole.and_then(|int| u32::try_from(int).ok()),
             _ => None,

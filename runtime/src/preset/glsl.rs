@@ -1,0 +1,119 @@
+//! The `glsl`, `defines` and `uniforms` of a pass.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use super::{Fault, Json, Kind, Members};
+use crate::{
+    Error, Reflect, Result, Setting, Source, Stage, Uniforms, Value, Values,
+    uniform::{Dimension, Form, Numeric, Sampled, SamplerType, Type},
+};
+
+const STAGES: [(Stage, &str); 2] = [(Stage::Vertex, "vertex"), (Stage::Fragment, "fragment")];
+
+/// Only what differs from the GLSL of a `new` pass, so that a filter's later improvements reach old presets.
+pub(super) fn write_source(source: &Source, new: &Source) -> Vec<(&'static str, Json)> {
+    let mut members = Vec::new();
+    if !(source.stages().eq(new.stages()) && source.files().eq(new.files())) {
+        let key_of = |stage| Some(STAGES.iter().find(|(known, _)| *known == stage)?.1);
+        let stages = source.stages().filter_map(|(stage, name)| Some((key_of(stage)?, name.into())));
+        let files = Json::object(source.files().map(|(name, text)| (name, text.into())));
+        members.push(("glsl", Json::object(stages.chain([("files", files)]))));
+    }
+    let [defines, usual] = [source, new].map(|source| source.defines().collect::<BTreeMap<_, _>>());
+    let set = defines.iter().filter(|(name, text)| usual.get(*name) != Some(text));
+    let unset = usual.keys().filter(|name| !defines.contains_key(*name));
+    let changes: Vec<_> =
+        set.map(|(&name, &text)| (name, text.into())).chain(unset.map(|&name| (name, Kind::Null.into()))).collect();
+    members.extend((!changes.is_empty()).then(|| ("defines", Json::object(changes))));
+    members
+}
+
+pub(super) fn read_source(pass: Members, new: &Source) -> Result<Source, Fault> {
+    let mut source = new.clone();
+    if let Some(glsl) = pass.get("glsl") {
+        let glsl = Members::of(glsl, "`glsl`")?.only(&["vertex", "fragment", "files"])?;
+        let files = Members::of(glsl.require("files")?, "`files`")?;
+        glsl.require("fragment")?;
+        source = new.defines().fold(Source::new(), |source, (name, text)| source.define(name, text));
+        for (name, text) in files.all {
+            source = source.include(name, text.text("a file of GLSL")?.to_owned());
+        }
+        for (stage, json) in STAGES.into_iter().filter_map(|(stage, key)| Some((stage, glsl.get(key)?))) {
+            let name = json.text("a stage")?;
+            let text = files.get(name).ok_or_else(|| json.fault(format!("`{name}` is not among the `files`")))?;
+            source = source.stage(stage, name, text.text("a file of GLSL")?.to_owned());
+        }
+    }
+    // In order, so that each goes to the end of the source's sorted list.
+    let defines: BTreeMap<_, _> = pass.within("defines")?.iter().map(|(name, json)| (name, json)).collect();
+    for (name, json) in defines.iter().filter(|(_, json)| !matches!(json.kind, Kind::Null)) {
+        source = source.define(name, json.text(&format!("the define `{name}`"))?);
+    }
+    let is_unset = |name: &&str| matches!(defines.get(&(*name).to_owned()), Some(Json { kind: Kind::Null, .. }));
+    Ok(new.defines().map(|(name, _)| name).filter(is_unset).fold(source, Source::undefine))
+}
+
+/// The names and types of a set of [`Values`], which no struct will tell the reader.
+pub(super) fn write_uniforms(values: &Values) -> Result<Vec<(&'static str, Json)>> {
+    let fields = values.describe();
+    let types = fields.iter().map(|field| {
+        let ty = match field.ty {
+            Type::Array(Type::Array(..), _) => {
+                let reason = "is an array of arrays, which a preset holds only as a field of a struct".into();
+                return Err(Error::Value { field: format!("`{}`", field.ident), reason });
+            }
+            Type::Array(element, Some(length)) => format!("{}[{length}]", element.glsl()),
+            Type::Array(element, None) => format!("{}[]", element.glsl()),
+            ty => ty.glsl().to_owned(),
+        };
+        Ok((field.ident, ty.as_str().into()))
+    });
+    let mut members = vec![("uniforms", Json::object(types.collect::<Result<Vec<_>>>()?))];
+    let optional = fields.iter().filter(|field| field.optional).map(|field| field.ident).collect();
+    for (key, names) in [("optional", optional), ("external", values.external().into_owned())] {
+        members.extend((!names.is_empty()).then(|| (key, Json::list(names.into_iter().map(Json::from)))));
+    }
+    Ok(members)
+}
+
+/// Each starts as `None`, and a sampler as unset.
+pub(super) fn read_uniforms(pass: Members) -> Result<Values, Fault> {
+    let mut values = Values::new();
+    for (name, json) in pass.within("uniforms")? {
+        let what = format!("the type of `{name}`");
+        let value = parse_type(json.text(&what)?).and_then(Value::absent);
+        let value = value.ok_or_else(|| json.is_not(&what, "one such as \"float\", \"vec3[4]\" or \"sampler2D\""))?;
+        let ty = value.ty();
+        values.set(name, value);
+        if let Type::Sampler(_) = ty {
+            values
+                .set_by_name(name, Setting::initial(&ty, &Form::Plain, None))
+                .map_err(|refusal| json.fault(refusal))?;
+        }
+    }
+    let names = |key, what| pass.get(key).map_or(Ok(&[][..]), |names| names.items(what));
+    for json in names("optional", "`optional`")? {
+        let name = json.text("a name")?;
+        let value =
+            values.get(name).ok_or_else(|| json.fault(format!("`{name}` is not among the `uniforms`")))?.clone();
+        values = values.with_optional(name, value);
+    }
+    let mut external = names("external", "`external`")?.iter();
+    external.try_fold(values, |values, json| Ok(values.with_external(json.text("a name")?)))
+}
+
+fn parse_type(text: &str) -> Option<Type> {
+    // An array's type points to its element's for good.
+    static ELEMENTS: LazyLock<Vec<Type>> = LazyLock::new(|| {
+        let dimensions = [Dimension::D2, Dimension::D3, Dimension::Cube, Dimension::D2Array];
+        let reads = [Sampled::Float, Sampled::Int, Sampled::Uint, Sampled::Shadow];
+        let samplers = dimensions.into_iter().flat_map(|dimension| reads.map(|read| SamplerType(dimension, read)));
+        Numeric::all().map(Type::Numeric).chain(samplers.map(Type::Sampler)).collect()
+    });
+    let element = |name: &str| ELEMENTS.iter().find(|ty| ty.glsl() == name);
+    match text.strip_suffix(']').and_then(|text| text.split_once('[')) {
+        None => element(text).copied(),
+        Some((name, "")) => Some(Type::Array(element(name)?, None)),
+        Some((name, length)) => Some(Type::Array(element(name)?, Some(length.parse().ok()?))),
+    }
+}
