@@ -14,7 +14,7 @@ pub use setting::Setting;
 pub use write::{Change, Place, assign_fields, write_fields};
 pub(crate) use write::{write_block, write_elements, write_numbers};
 
-use super::{Field, Fingerprint, Queue, Uniforms, validate::validate};
+use super::{Field, Fingerprint, Uniforms};
 use crate::Error;
 
 /// The values of any [`Uniforms`] struct, by name. Unlike `Uniforms`, it can be a `dyn`.
@@ -64,9 +64,6 @@ pub trait Reflect {
 
     /// Adds all the values to a fingerprint, with the contents of their textures and blocks.
     fn add_to(&self, fingerprint: &mut Fingerprint);
-
-    /// Checks every `range` and `check`, as a draw does.
-    fn check_rules(&self) -> Result<(), Error>;
 }
 
 impl<U: Uniforms> Reflect for U {
@@ -92,10 +89,6 @@ impl<U: Uniforms> Reflect for U {
 
     fn add_to(&self, fingerprint: &mut Fingerprint) {
         fingerprint.add_fields(self);
-    }
-
-    fn check_rules(&self) -> Result<(), Error> {
-        validate(self, Queue::ALL).map_err(|(field, reason)| Error::Value { field, reason })
     }
 }
 
