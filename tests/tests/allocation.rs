@@ -6,8 +6,8 @@ use std::{
 };
 
 use uniformly::{
-    Attachments, Block, Convention, Denoise, Epoch, Format, Frame, FrameHistory, MotionBlur, Sampler2D, Taa, Target,
-    Uniforms, Values,
+    Attachments, Block, Chain, Convention, Denoise, Epoch, Format, Frame, FrameHistory, MotionBlur, Sampler2D, Taa,
+    Target, Uniforms, Values,
     glam::{Mat4, Vec3, Vec3A, uvec2},
 };
 use uniformly_tests::*;
@@ -100,6 +100,32 @@ fn a_steady_frame_allocates_nothing() {
         };
         (0..3).try_for_each(&mut frame).unwrap();
         assert_eq!(allocations(|| (3..40).try_for_each(&mut frame).unwrap()), 0);
+    });
+}
+
+#[test]
+fn a_steady_frame_of_a_chain_allocates_nothing() {
+    on_each_api(|gpu| {
+        let pass = || {
+            let maps = Values::new().with("source", Sampler2D::default()).with_optional("other", Sampler2D::default());
+            shader(maps.with("gain", 1.0), "#include <uniforms>", "texture(source, uv) * gain + texture(other, uv)")
+        };
+        let (mut chain, mut inner) = (Chain::new(), Chain::new());
+        let (first, inside, _) = (chain.push(pass()), inner.push(pass()), inner.push(pass()));
+        let (nested, last) = (chain.push(inner), chain.push(pass()));
+        chain.connect_field(first, last, "other").unwrap();
+        chain[nested.id()].mix = 0.5;
+        let (input, output) = (solid(gpu, [9; 4]), Target::new(gpu, uvec2(4, 4), Format::Rgba8).unwrap());
+        for limit in [usize::MAX, 0] {
+            chain.set_memory_limit(limit);
+            let mut frame = |id: u32| {
+                chain[first].set("gain", (id / 4) as f32);
+                chain[nested][inside].set("gain", (id / 2) as f32);
+                chain.draw(gpu, &input, &output).unwrap();
+            };
+            (0..4).for_each(&mut frame);
+            assert_eq!(allocations(|| (4..20).for_each(&mut frame)), 0);
+        }
     });
 }
 

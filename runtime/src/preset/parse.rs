@@ -1,6 +1,10 @@
 //! From text to a [`Json`] tree, in one pass of `serde_json`.
 
-use std::{cell::Cell, collections::HashSet, fmt, io};
+use std::{
+    cell::{Cell, OnceCell},
+    collections::HashSet,
+    fmt, io,
+};
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess};
 
@@ -8,14 +12,15 @@ use super::{Fault, Json, Kind, MAX_DEPTH, too_deep};
 
 impl Json {
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        let line = &Cell::new(1);
+        let (line, stopped) = (&Cell::new(1), &OnceCell::new());
         let mut parser = serde_json::Deserializer::from_reader(Lines { rest: text.as_bytes(), reached: 1, line });
-        let parsed = Seed { line, depth: 0 }.deserialize(&mut parser).and_then(|json| parser.end().map(|()| json));
+        let parsed =
+            Seed { line, stopped, depth: 0 }.deserialize(&mut parser).and_then(|json| parser.end().map(|()| json));
         parsed.map_err(|error| {
             let message = error.to_string();
             let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
             let reason = if error.is_data() { message.to_owned() } else { format!("this is not JSON: {message}") };
-            Fault { line: line.get(), reason }
+            Fault { line: *stopped.get_or_init(|| line.get()), reason }
         })
     }
 }
@@ -44,6 +49,8 @@ impl io::Read for Lines<'_> {
 #[derive(Clone, Copy)]
 struct Seed<'a> {
     line: &'a Cell<usize>,
+    /// The line of the first error, since the parser reads on as it unwinds.
+    stopped: &'a OnceCell<usize>,
     depth: usize,
 }
 
@@ -52,8 +59,17 @@ impl Seed<'_> {
         Ok(Json { line: self.line.get(), kind })
     }
 
+    fn stop<E>(self, error: E) -> E {
+        self.stopped.get_or_init(|| self.line.get());
+        error
+    }
+
     fn deeper<E: de::Error>(self) -> Result<Self, E> {
-        if self.depth < MAX_DEPTH { Ok(Self { depth: self.depth + 1, ..self }) } else { Err(E::custom(too_deep())) }
+        if self.depth < MAX_DEPTH {
+            Ok(Self { depth: self.depth + 1, ..self })
+        } else {
+            Err(self.stop(E::custom(too_deep())))
+        }
     }
 }
 
@@ -101,7 +117,7 @@ impl<'de> de::Visitor<'de> for Seed<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Json, A::Error> {
         let (line, inner, mut items) = (self.line.get(), self.deeper()?, Vec::new());
-        while let Some(item) = access.next_element_seed(inner)? {
+        while let Some(item) = access.next_element_seed(inner).map_err(|error| self.stop(error))? {
             items.push(item);
         }
         Ok(Json { line, kind: Kind::List(items) })
@@ -109,12 +125,12 @@ impl<'de> de::Visitor<'de> for Seed<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Json, A::Error> {
         let (line, inner, mut members, mut seen) = (self.line.get(), self.deeper()?, Vec::new(), HashSet::new());
-        while let Some(key) = access.next_key::<String>()? {
+        while let Some(key) = access.next_key::<String>().map_err(|error| self.stop(error))? {
             if !seen.insert(key.clone()) {
-                return Err(de::Error::custom(format_args!("`{key}` is given twice")));
+                return Err(self.stop(de::Error::custom(format_args!("`{key}` is given twice"))));
             }
             let line = self.line.get();
-            members.push((key, Json { line, ..access.next_value_seed(inner)? }));
+            members.push((key, Json { line, ..access.next_value_seed(inner).map_err(|error| self.stop(error))? }));
         }
         Ok(Json { line, kind: Kind::Object(members) })
     }

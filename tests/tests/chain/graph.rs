@@ -1,0 +1,194 @@
+//! What a chain draws.
+
+use uniformly::{
+    Chain, Format, Gl, Gpu, Input, Sampler2D, Sampling, Shader, Target, Values,
+    glam::{UVec2, Vec3, Vec4, uvec2, vec4},
+};
+use uniformly_tests::*;
+
+use crate::rig::*;
+
+#[test]
+fn passes_run_in_series_with_bypass_and_mix_and_can_be_rearranged() {
+    on_each_api(|gpu| {
+        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[2.0, 0.5]));
+        let (first, second) = (keys[0], keys[1]);
+        chain[first].lift.set_by(0.25);
+        rig.assert_shows(gpu, &mut chain, |x| (x * 2.0 + 0.25) * 0.5);
+        assert_eq!(chain[second].source, Sampler2D::default(), "the field holds the input only during the run");
+
+        chain[first.id()].mix = 0.25;
+        rig.assert_shows(gpu, &mut chain, |x| x.lerp(x * 2.0 + 0.25, 0.25) * 0.5);
+        (chain[first.id()].mix, chain[second.id()].bypass) = (1.0, true);
+        rig.assert_shows(gpu, &mut chain, |x| x * 2.0 + 0.25);
+        chain[second.id()].bypass = false;
+        chain.move_to(second, 0).unwrap();
+        rig.assert_shows(gpu, &mut chain, |x| x + 0.25);
+        chain.insert(1, step(3.0));
+        rig.assert_shows(gpu, &mut chain, |x| x * 3.0 + 0.25);
+
+        let removed = chain.remove(first).unwrap();
+        assert_eq!(removed.downcast_ref::<Shader<Step>>().unwrap().gain, 2.0);
+        assert!(chain.get(first).is_none() && chain.remove(first).is_none());
+        assert_says(chain.move_to(first, 0).unwrap_err(), &["not in this chain"]);
+        rig.assert_shows(gpu, &mut chain, |x| x * 1.5);
+        chain.slots_mut().for_each(|slot| slot.pass_mut().values_mut().set_by_name("gain", 2.into()).unwrap());
+        rig.assert_shows(gpu, &mut chain, |x| x * 4.0);
+        rig.assert_shows(gpu, &mut Chain::new(), |x| x);
+    });
+}
+
+#[test]
+fn a_graph_has_several_inputs_and_nested_chains() {
+    on_each_api(|gpu| {
+        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[2.0, 4.0]));
+        let (inner, inner_keys) = series(&[0.5, 0.25]);
+        let (nested, sum) = (chain.push(inner), chain.push(step(1.0)));
+        chain.connect(Input::Chain, nested).unwrap();
+        chain.connect_field(keys[0], sum, "other").unwrap();
+        rig.assert_shows(gpu, &mut chain, |x| x * 0.125 + x * 2.0);
+        assert_eq!(chain.stats().passes_run, 4, "nothing reads the second pass");
+
+        chain[nested][inner_keys[1]].gain = 1.0;
+        rig.assert_shows(gpu, &mut chain, |x| x * 0.5 + x * 2.0);
+        assert_eq!(chain.stats().passes_run, 2);
+        // Its readers now read what it did.
+        chain.remove(keys[0]);
+        chain.remove(nested);
+        assert_eq!(chain.connections(sum).collect::<Vec<_>>(), [(None, Input::Chain), (Some("other"), Input::Chain)]);
+        rig.assert_shows(gpu, &mut chain, |x| x * 2.0);
+        chain.disconnect_field(sum, "other");
+        rig.assert_shows(gpu, &mut chain, |x| x);
+    });
+}
+
+#[test]
+fn a_cycle_is_an_error_that_names_its_passes_and_changes_nothing() {
+    let (mut chain, keys) = series(&[1.0; 4]);
+    chain.slots_mut().zip(["a", "b", "c", "d"]).for_each(|(slot, name)| slot.name = name.into());
+    let error = chain.connect_field(keys[2], keys[0], "other").unwrap_err().to_string();
+    assert_says(
+        &error,
+        &["cycle: `c` (pass 3) reads `b` (pass 2), which reads `a` (pass 1), which reads `c` (pass 3)"],
+    );
+    assert!(!error.contains("`d`") && chain.connections(keys[0]).count() == 1);
+    assert_says(chain.connect(keys[1], keys[1]).unwrap_err(), &["`b` (pass 2) reads `b` (pass 2)"]);
+
+    chain.connect(keys[0], keys[1]).unwrap();
+    assert_says(chain.move_to(keys[0], 1).unwrap_err(), &["cycle", "`a`", "`b`"]);
+    assert_eq!(chain.position(keys[0]), Some(0));
+    assert_eq!(chain.connections(keys[1]).next(), Some((None, keys[0].into())));
+    assert_says(chain.connect_field(keys[0], keys[3], "gain").unwrap_err(), &["`d`", "`gain` is not a `sampler2D`"]);
+    assert_says(chain.connect_field(keys[0], keys[3], "mask").unwrap_err(), &["`d`", "`mask` is not a field"]);
+}
+
+#[test]
+fn a_very_long_chain_does_not_recurse() {
+    let mut chain = Chain::new();
+    let first = chain.push(Chain::new());
+    (0..50_000).for_each(|_| _ = chain.push(Chain::new()));
+    chain.remove(first);
+    assert_eq!(chain.size_for(SIZE), SIZE);
+}
+
+#[test]
+fn an_error_names_its_pass_and_leaves_the_output_and_the_chain_usable() {
+    on_each_api(|gpu| {
+        let (rig, (inner, keys), mut chain) = (Rig::new(gpu), series(&[1.0, 2.0, 1.0]), Chain::new());
+        let nested = chain.push(inner);
+        rig.assert_shows(gpu, &mut chain, |x| x * 2.0);
+        let good = rig.output.read(gpu).unwrap();
+        chain[nested][keys[1]].gain = 5.0;
+        for _ in 0..2 {
+            assert_says(rig.try_draw(gpu, &mut chain).unwrap_err(), &["`Chain` (pass 1)", "`Step` (pass 2)", "`gain`"]);
+        }
+        chain[nested][keys[1]].gain = 3.0;
+        chain[nested.id()].mix = f32::NAN;
+        assert_says(rig.try_draw(gpu, &mut chain).unwrap_err(), &["pass 1", "`mix` holds NaN"]);
+        assert_eq!(rig.output.read(gpu).unwrap(), good);
+        chain[nested.id()].mix = 1.0;
+        rig.assert_shows(gpu, &mut chain, |x| x * 3.0);
+
+        let unset = Sampler2D::default();
+        assert_says(chain.draw(gpu, &unset, &rig.output).unwrap_err(), &["`source`", "unset"]);
+        assert_says(Chain::new().draw(gpu, &unset, &rig.output).unwrap_err(), &["input is unset"]);
+    });
+}
+
+#[test]
+fn sizes_follow_the_passes_and_the_result_fits_any_output() {
+    on_each_api(|gpu| {
+        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[2.0]));
+        let whole = Target::new(gpu, SIZE + uvec2(2, 0), Format::Rgba32F).unwrap();
+        let part = whole.region(uvec2(2, 0), SIZE);
+        chain.draw(gpu, &rig.input.sampler(), &part).unwrap();
+        let doubled: Vec<_> = texels(0).iter().map(|texel| (*texel * 2.0).with_w(1.0)).collect();
+        assert_eq!((part.read(gpu).unwrap(), whole.read(gpu).unwrap()[1]), (doubled.clone(), Vec4::ZERO));
+
+        let half = Target::new(gpu, SIZE / 2, Format::Rgba32F).unwrap();
+        chain.draw(gpu, &rig.input.sampler(), &half).unwrap();
+        assert_eq!(half.read(gpu).unwrap()[0], [0, 1, 8, 9].map(|index| doubled[index]).iter().sum::<Vec4>() / 4.0);
+
+        let small = chain.insert(0, shrink(3));
+        assert_eq!(chain.size_for(SIZE), uvec2(5, 1));
+        let output = Target::new(gpu, uvec2(5, 1), Format::Rgba32F).unwrap();
+        chain[keys[0]].gain = 0.0;
+        chain.connect_field(Input::Chain, keys[0], "other").unwrap();
+        // At this size every pixel lies between the input's texels, and the field says how to read them.
+        for sampling in [Sampling::LINEAR, Sampling::NEAREST] {
+            chain[keys[0]].other = Sampler2D::default().with(sampling);
+            chain.draw(gpu, &rig.input.sampler(), &output).unwrap();
+            let are_texels = output.read(gpu).unwrap().iter().all(|pixel| texels(0).contains(&pixel.with_w(1.0)));
+            assert_eq!(are_texels, sampling == Sampling::NEAREST);
+        }
+
+        let (before, nothing) = (gpu.stats(), Target::new(gpu, UVec2::ZERO, Format::Rgba8).unwrap());
+        chain.draw(gpu, &rig.input.sampler(), &nothing).unwrap();
+        chain.draw(gpu, &nothing.sampler(), &output).unwrap();
+        chain[small].settings.by = 4;
+        chain.draw(gpu, &rig.input.sampler(), &output).unwrap();
+        assert_eq!(((gpu.stats() - before).draws, chain.size_for(SIZE)), (0, UVec2::ZERO));
+    });
+}
+
+#[test]
+fn glsl_known_at_run_time_can_generate_and_discard_and_is_mixed_by_alpha() {
+    on_each_api(|gpu| {
+        let glsl =
+            "uniform vec4 paint; out vec4 color; void main() { if (gl_FragCoord.x < 1.0) discard; color = paint; }";
+        let (rig, (mut chain, _)) = (Rig::new(gpu), series(&[1.0, 1.0]));
+        let paint = chain.push(Shader::with_source(Values::new().with("paint", vec4(0.0, 1.0, 0.0, 0.0)), glsl));
+        chain.push(step(1.0));
+        chain.set_skipping(false);
+        let first_two = |gpu: &mut Gpu| <[Vec4; 2]>::try_from(&rig.output.read(gpu).unwrap()[..2]).unwrap();
+        rig.draws(gpu, &mut chain);
+        assert_eq!(first_two(gpu), [Vec4::ZERO, Vec4::Y], "nothing shows through from the pool");
+
+        chain[paint.id()].mix = 0.5;
+        rig.draws(gpu, &mut chain);
+        assert_eq!(first_two(gpu)[1], texels(0)[1].with_w(0.5), "transparent green gives no green");
+
+        chain.move_to(paint, 0).unwrap();
+        chain[paint.id()].mix = 1.0;
+        chain[paint].set("paint", Vec4::ONE);
+        chain.draw(gpu, &Sampler2D::default(), &rig.output).unwrap();
+        assert_eq!(first_two(gpu), [Vec4::ZERO, Vec3::ONE.extend(1.0)]);
+    });
+}
+
+#[test]
+fn a_chain_outlives_the_loss_of_its_context() {
+    let (mut chain, keys) = series(&[2.0, 1.0, 1.0]);
+    let mut host = Gl::headless().unwrap();
+    let mut gl = recorder::wrap_current_context();
+    chain[keys[1].id()].mix = 0.5;
+    let old = Rig::new(&mut gl);
+    old.assert_shows(&mut gl, &mut chain, |x| x * 2.0);
+
+    drop(std::mem::replace(&mut host, Gl::headless().unwrap()));
+    gl.reset_after_loss();
+    assert_says(old.try_draw(&mut gl, &mut chain).unwrap_err(), &["lost"]);
+    Rig::new(&mut gl).assert_shows(&mut gl, &mut chain, |x| x * 2.0);
+    drop((gl, host));
+    on(Gl::headless_es, |gl| Rig::new(gl).assert_shows(gl, &mut chain, |x| x * 2.0));
+}

@@ -1,0 +1,103 @@
+//! Twin chains get the same random edits. One skips and the other does not, and they must draw the same bits.
+
+use std::cell::Cell;
+
+use fastrand::Rng;
+use uniformly::{
+    Chain, Format, Gpu, Input, Shader, Target, Texture,
+    glam::{UVec2, Vec4, uvec2},
+};
+use uniformly_tests::*;
+
+use crate::rig::*;
+
+/// One edit, which depends only on the generator and the chain.
+fn edit(chain: &mut Chain, random: &mut Rng, maps: &[Texture], depth: u32) {
+    let level = random.u8(0..4) as f32 * 0.3;
+    let ids: Vec<_> = chain.slots().iter().map(|slot| slot.id()).collect();
+    let place = random.usize(..=ids.len());
+    let (Some(&id), Some(&other)) = (random.choice(&ids), random.choice(&ids)) else {
+        chain.push(step(level));
+        return;
+    };
+    let from = [Input::Previous, Input::Chain, other.into(), other.into()][random.usize(..4)];
+    // Cycles, and fields that a pass lacks, are refused on both sides alike.
+    match random.u8(..28) {
+        0..3 if ids.len() < 8 => _ = chain.insert(place, step(level + 0.1)),
+        3 if depth < 2 => _ = chain.insert(place, series(&[0.9, 0.7]).0),
+        4 => _ = chain.insert(place, shrink(0)),
+        5 => _ = chain.remove(id),
+        6 | 7 => _ = chain.move_to(id, place),
+        8 => _ = chain.connect(from, id),
+        9 | 10 => _ = chain.connect_field(from, id, "other"),
+        11 => chain.disconnect_field(id, "other"),
+        12 | 13 => chain[id].bypass = random.u8(..3) == 0,
+        14 | 15 => chain[id].mix = [0.0, 0.3, 0.6, 1.0, 1.0][random.usize(..5)],
+        _ => {
+            let pass = chain[id].pass_mut();
+            if let Some(inner) = pass.downcast_mut::<Chain>() {
+                edit(inner, random, maps, depth + 1);
+            } else if let Some(shrink) = pass.downcast_mut::<Shrink>() {
+                shrink.settings.by = random.u32(..2);
+            } else if let Some(shader) = pass.downcast_mut::<Shader<Step>>() {
+                match random.u8(..9) {
+                    0 => shader.remote().set_gain(level),
+                    1 => shader.lift.set_by(level * 0.1),
+                    2 => shader.other = maps[random.usize(..maps.len())].sampler(),
+                    3 if random.bool() => shader.define("SWIZZLE", "bgr"),
+                    3 => shader.undefine("SWIZZLE"),
+                    4 => *shader = step(level),
+                    _ => shader.gain = level,
+                }
+            }
+        }
+    }
+}
+
+/// Returns how many passes each side ran.
+fn run(gpu: &mut Gpu, seed: u64) -> [usize; 2] {
+    let mut random = Rng::with_seed(seed);
+    let (input, drawn) = (picture(gpu, &texels(0)), Target::new(gpu, SIZE, Format::Rgba16F).unwrap());
+    let maps = [picture(gpu, &texels(1)), drawn.output(0).unwrap().clone()];
+    let mut outputs = [(); 2].map(|()| Target::new(gpu, SIZE, Format::Rgba32F).unwrap());
+    let (mut chains, mut runs) = ([(); 2].map(|()| series(&[0.9, 1.1, 0.7]).0), [0; 2]);
+    chains[1].set_skipping(false);
+    for turn in 0..60 {
+        for _ in 0..random.u8(..3) {
+            let seed = random.u64(..);
+            chains.iter_mut().for_each(|chain| edit(chain, &mut Rng::with_seed(seed), &maps, 0));
+        }
+        let size = [SIZE, SIZE, SIZE - UVec2::ONE, uvec2(9, 7)][random.usize(..4)];
+        match random.u8(..40) {
+            0 => input.write(gpu, bytemuck::cast_slice(&texels(turn))).unwrap(),
+            1 => maps[0].write(gpu, bytemuck::cast_slice(&texels(turn))).unwrap(),
+            2 => drawn.clear(gpu, Vec4::splat(random.f32()), 1.0).unwrap(),
+            3 => outputs.iter().for_each(|output| output.clear(gpu, Vec4::ONE, 1.0).unwrap()),
+            4 | 5 => outputs.iter_mut().for_each(|output| output.resize(gpu, size).unwrap()),
+            6..9 => chains[0].set_memory_limit(random.usize(..6 * RESULT)),
+            9 => chains[0].set_memory_limit(usize::MAX),
+            _ => {}
+        }
+        let pictures = [0, 1].map(|side| {
+            chains[side].draw(gpu, &input.sampler(), &outputs[side]).unwrap();
+            runs[side] += chains[side].stats().passes_run;
+            outputs[side].read(gpu).unwrap()
+        });
+        assert_eq!(pictures[0], pictures[1], "seed {seed}, turn {turn}: {:#?}", chains[0]);
+        assert!(chains[0].stats().kept_bytes <= chains[0].memory_limit(), "seed {seed}, turn {turn}");
+        assert_eq!(chains[1].stats().kept_bytes, 0, "seed {seed}, turn {turn}");
+    }
+    runs
+}
+
+#[test]
+fn the_result_with_skipping_always_equals_the_result_without() {
+    let first = Cell::new(0);
+    on_each_api(|gpu| {
+        let seeds = first.get()..first.get() + 40;
+        first.set(seeds.end);
+        let [skipping, all] =
+            seeds.map(|seed| run(gpu, seed)).fold([0; 2], |sum, runs| [sum[0] + runs[0], sum[1] + runs[1]]);
+        assert!(skipping * 2 < all, "{skipping} of {all} passes were run");
+    });
+}
