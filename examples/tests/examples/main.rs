@@ -6,8 +6,8 @@ mod fractal;
 mod opacity;
 mod plain_glow;
 mod published;
-mod support;
 mod taa;
 mod transition;
 mod window;
-mod x11;
+
+use uniformly_desktop::{support, x11};

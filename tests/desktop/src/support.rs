@@ -7,7 +7,6 @@ use std::{
 
 use image::{Rgba, RgbaImage};
 use tempfile::TempDir;
-use uniformly_tests::assert_says;
 
 pub const RED: Rgba<u8> = Rgba([255, 0, 0, 255]);
 pub const GREEN: Rgba<u8> = Rgba([0, 255, 0, 255]);
@@ -15,6 +14,12 @@ pub const BLUE: Rgba<u8> = Rgba([0, 0, 255, 255]);
 pub const BLACK: Rgba<u8> = Rgba([0, 0, 0, 255]);
 
 pub struct Folder(TempDir);
+
+impl Default for Folder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
 
 impl Folder {
     pub fn new() -> Self {
@@ -48,14 +53,9 @@ impl Folder {
     /// An example's name and its arguments, to be run here with no display.
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split(' ');
-        let mut command = Command::new(match words.next() {
-            Some("denoise") => env!("CARGO_BIN_EXE_denoise"),
-            Some("fractal") => env!("CARGO_BIN_EXE_fractal"),
-            Some("opacity") => env!("CARGO_BIN_EXE_opacity"),
-            Some("taa") => env!("CARGO_BIN_EXE_taa"),
-            Some("transition") => env!("CARGO_BIN_EXE_transition"),
-            other => panic!("no example {other:?}"),
-        });
+        let variable = format!("CARGO_BIN_EXE_{}", words.next().unwrap());
+        let mut command =
+            Command::new(std::env::var_os(&variable).unwrap_or_else(|| panic!("cargo set no {variable}")));
         command.args(words).current_dir(self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
@@ -97,7 +97,7 @@ pub fn assert_fails(command: &mut Command, parts: &[&str]) {
     let output = command.output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?}: {}\n{message}", output.status);
-    assert_says(message, parts);
+    assert!(parts.iter().all(|part| message.contains(part)), "one of {parts:?} is missing from:\n{message}");
 }
 
 pub fn is_near(a: Rgba<u8>, b: Rgba<u8>) -> bool {
