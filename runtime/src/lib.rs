@@ -27,6 +27,7 @@
 //! | `headless` | `Gl::headless`, through EGL |
 //! | `image` | `Texture::open`, `Target::save` and `Target::save_preview`: PNG, JPEG and EXR |
 //! | `mint` | `mint` types as uniforms, for nalgebra and cgmath |
+//! | `reload` | `Shader::watch`: saving a shader or an include relinks it |
 //! | `serde` | `Preset`: structs and chains to and from JSON |
 
 #![warn(missing_docs)]
@@ -69,7 +70,11 @@ pub use history::*;
 pub use preset::Preset;
 #[cfg(feature = "gl")]
 pub use shader::Pass;
+#[cfg(feature = "reload")]
+pub use shader::Reload;
 pub use shader::{Block, BlockOf, Edit, Holder, Remote, Shader, Storage, Store};
+#[cfg(feature = "reload")]
+pub use source::Watch;
 pub use source::{DefineValue, HasSource, Source, Stage};
 pub use uniform::{
     Filter, Fingerprint, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Layout, Mat2x3, Mat2x4, Mat3x2,

@@ -140,7 +140,11 @@ fn embed(program: &Program, root: &std::path::Path) -> TokenStream {
         quote!((#name, ::core::include_bytes!(#path)))
     });
     let defines = program.defines.iter().map(|(name, value)| quote!((#name, #value)));
-    quote!(__private::Embedded { stages: &[#(#stages),*], files: &[#(#files),*], defines: &[#(#defines),*] })
+    let root = root.to_string_lossy();
+    quote!(__private::Embedded {
+        stages: &[#(#stages),*], files: &[#(#files),*], defines: &[#(#defines),*],
+        root: __private::Embedded::root(#root),
+    })
 }
 
 fn lengths_tokens(lengths: &[Length]) -> TokenStream {

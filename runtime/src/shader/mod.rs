@@ -12,6 +12,8 @@ mod link;
 mod pass;
 mod plan;
 mod planner;
+#[cfg(feature = "reload")]
+mod reload;
 mod remote;
 mod send;
 mod sink;
@@ -30,6 +32,8 @@ use inbox::Inbox;
 use link::Links;
 #[cfg(feature = "gl")]
 pub use pass::Pass;
+#[cfg(feature = "reload")]
+pub use reload::Reload;
 pub use remote::{Edit, Remote};
 use send::Destination;
 
@@ -64,6 +68,8 @@ pub struct Shader<U> {
     stamp: (u64, u64),
     inbox: OnceLock<Arc<Inbox<U>>>,
     links: Links,
+    #[cfg(feature = "reload")]
+    reloader: Option<Box<reload::Reloader>>,
 }
 
 impl<U: Uniforms> Shader<U> {
@@ -160,7 +166,10 @@ impl<U: Uniforms> Shader<U> {
     ///
     /// If that fails, that draw returns the error, and later draws go on with the last program that worked.
     pub fn replace_source(&mut self, source: impl Into<Source>) {
-        self.links.replace_source(source.into());
+        let source = source.into();
+        #[cfg(feature = "reload")]
+        self.follow(&source);
+        self.links.replace_source(source);
     }
 
     /// Defines a macro, as [`replace_source`](Self::replace_source) would. The value that it already has costs no link.
@@ -190,6 +199,17 @@ impl<U: Uniforms> Shader<U> {
         Remote::new(self.inbox())
     }
 
+    fn run_tasks(&mut self, gpu: &mut Gpu) -> Result<()> {
+        if !self.has_mail() {
+            return Ok(());
+        }
+        let result = self.inbox().run_tasks(gpu);
+        // After the tasks, since a save is noted before its task is queued.
+        #[cfg(feature = "reload")]
+        self.reload(gpu);
+        result
+    }
+
     /// Links if need be, uses the program, and brings its values and bindings up to date.
     fn prepare(&mut self, context: &mut Context, destination: Destination) -> Result<()> {
         self.receive();
@@ -209,7 +229,15 @@ impl<U: Uniforms> Shader<U> {
 
 impl<U> Shader<U> {
     fn with_links(values: U, links: Links) -> Self {
-        Self { values, queue: Queue::ALL, stamp: (unique_id(), 0), inbox: OnceLock::new(), links }
+        Self {
+            values,
+            queue: Queue::ALL,
+            stamp: (unique_id(), 0),
+            inbox: OnceLock::new(),
+            links,
+            #[cfg(feature = "reload")]
+            reloader: None,
+        }
     }
 
     /// The struct, with what remotes have sent.
@@ -233,10 +261,6 @@ impl<U> Shader<U> {
         if let Some(inbox) = self.inbox.get_mut().filter(|inbox| inbox.has_mail()) {
             inbox.deliver(&mut self.values, &mut self.queue);
         }
-    }
-
-    fn run_tasks(&mut self, gpu: &mut Gpu) -> Result<()> {
-        if self.has_mail() { self.inbox().run_tasks(gpu) } else { Ok(()) }
     }
 }
 
@@ -279,7 +303,7 @@ impl<U> DerefMut for Shader<U> {
     }
 }
 
-/// The clone has the values that can be read now, and shares the program. Remotes and tasks stay with the original.
+/// The clone has the values that can be read now, and shares the program. Remotes, tasks and a watch stay with the original.
 impl<U: Clone> Clone for Shader<U> {
     fn clone(&self) -> Self {
         Self::with_links(self.values.clone(), self.links.clone())

@@ -1,12 +1,20 @@
 //! GLSL text: where it comes from, and how a driver gets it.
 
+mod disk;
 mod log;
+#[cfg(feature = "reload")]
+mod watch;
+#[cfg(feature = "reload")]
+mod watcher;
 
-use std::{borrow::Cow, path::Path};
+use std::borrow::Cow;
 
+use disk::Disk;
 pub(crate) use log::translate;
 use uniform_glsl::{Assembled, Driver, Files, Program};
 pub use uniform_glsl::{Dialect, Stage};
+#[cfg(feature = "reload")]
+pub use watch::Watch;
 
 use crate::Result;
 
@@ -30,6 +38,7 @@ pub struct Source {
     stages: Vec<(Stage, String)>,
     files: Files,
     defines: Vec<(String, String)>,
+    disk: Disk,
 }
 
 impl Source {
@@ -43,19 +52,13 @@ impl Source {
         // Another stage's text must not be replaced because it has the same name.
         let normal = Files::default().insert(name, "");
         let taken = self.stages.iter().any(|(other, file)| *other != stage && *file == normal);
-        let name = self.files.insert(&if taken { format!("{name} ({stage:?})") } else { normal }, text);
+        let name = self.give(&if taken { format!("{name} ({stage:?})") } else { normal }, text);
         self.with_stage(stage, name)
     }
 
-    /// Sets a stage from a file, and reads the files that it includes.
-    pub fn open(mut self, stage: Stage, path: impl AsRef<Path>) -> Result<Self> {
-        let name = self.files.load(Path::new(""), &path.as_ref().to_string_lossy())?;
-        Ok(self.with_stage(stage, name))
-    }
-
-    /// Adds text for `#include "name"` to find.
+    /// Adds text for `#include "name"` to find, in place of any file of that name.
     pub fn include(mut self, name: &str, text: impl Into<Cow<'static, str>>) -> Self {
-        self.files.insert(name, text);
+        self.give(name, text);
         self
     }
 
@@ -173,7 +176,7 @@ pub trait HasSource {
 
     /// The GLSL as it was when the crate was built.
     fn source() -> Source {
-        let Embedded { stages, files, defines } = Self::EMBEDDED;
+        let Embedded { stages, files, defines, root } = Self::EMBEDDED;
         let mut source = Source::new();
         for (name, bytes) in *files {
             source = source.include(name, String::from_utf8_lossy(bytes));
@@ -181,7 +184,8 @@ pub trait HasSource {
         for (name, value) in *defines {
             source = source.define(name, *value);
         }
-        stages.iter().fold(source, |source, &(stage, name)| source.with_stage(stage, name.to_owned()))
+        let source = stages.iter().fold(source, |source, &(stage, name)| source.with_stage(stage, name.to_owned()));
+        if let Some(root) = root { source.read_from(root.as_ref()) } else { source }
     }
 }
 
@@ -191,4 +195,12 @@ pub struct Embedded {
     pub stages: &'static [(Stage, &'static str)],
     pub files: &'static [(&'static str, &'static [u8])],
     pub defines: &'static [(&'static str, &'static str)],
+    pub root: Option<&'static str>,
+}
+
+impl Embedded {
+    /// The crate's folder, which is kept out of programs that cannot reload.
+    pub const fn root(folder: &'static str) -> Option<&'static str> {
+        if cfg!(feature = "reload") { Some(folder) } else { None }
+    }
 }

@@ -40,15 +40,28 @@ impl Files {
     ///
     /// A missing `name` is an error. A missing include is one only later, when an active `#include` reaches it.
     pub fn load(&mut self, root: &Path, name: &str) -> Result<String, Error> {
-        let first = normalise(name);
+        self.load_keeping(root, name, |_| false).map(|_| normalise(name))
+    }
+
+    /// [`load`](Self::load), except that a text that is here already stays if `keep` accepts its name.
+    ///
+    /// It returns the names that it looked for under `root`, whether or not they were found.
+    pub fn load_keeping(&mut self, root: &Path, name: &str, keep: impl Fn(&str) -> bool) -> Result<Vec<String>, Error> {
+        let (first, mut sought) = (normalise(name), Vec::new());
         let (mut seen, mut unread, mut total) = (HashSet::from([first.clone()]), vec![first.clone()], 0);
         while let Some(name) = unread.pop() {
             let (path, place) = (root.join(&name), Place::whole(&name));
             let unreadable = |cause| place.error(format!("cannot read `{}`: {cause}; check the path", path.display()));
-            let text = match read(&path, place)? {
-                Ok(text) => text,
-                Err(cause) if name == first => return Err(unreadable(cause)),
-                Err(_) => continue,
+            let text = match self.texts.get(&name).filter(|_| keep(&name)) {
+                Some(kept) => kept.clone(),
+                None => {
+                    sought.push(name.clone());
+                    match read(&path, place)? {
+                        Ok(text) => text.into(),
+                        Err(cause) if name == first => return Err(unreadable(cause)),
+                        Err(_) => continue,
+                    }
+                }
             };
             total += text.len();
             Limit::TotalBytes.check(total, place)?;
@@ -62,9 +75,14 @@ impl Files {
                     unread.push(target);
                 }
             }
-            self.texts.insert(name, text.into());
+            self.texts.insert(name, text);
         }
-        Ok(first)
+        Ok(sought)
+    }
+
+    /// Takes out the file with this normalised name.
+    pub fn remove(&mut self, name: &str) {
+        self.texts.remove(name);
     }
 
     /// Each name and its text, ordered by name. A loaded file lies at `root.join(name)`.

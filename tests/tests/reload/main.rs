@@ -1,0 +1,5 @@
+//! Saving a shader's files relinks it. This is a binary of its own, as it counts the threads of its process.
+
+mod desk;
+mod saving;
+mod watching;
