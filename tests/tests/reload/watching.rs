@@ -2,7 +2,7 @@
 
 use std::{fs, sync::mpsc::channel, time::Duration};
 
-use uniformly::{Gl, Reload, Shader, Watch};
+use uniformly::{Chain, Format, Gl, Reload, Sampler2D, Shader, Target, Watch, glam::UVec2};
 use uniformly_tests::{assert_says, on};
 
 use crate::desk::{Desk, Level, Watched, green};
@@ -46,6 +46,24 @@ fn the_watch_moves_with_the_source_and_ends_when_told() {
         desk.save("far/b.frag", &green("", "4.0"));
         other.assert_reloads_to(gl, 4.0);
         watched.assert_shows(gl, 3.0);
+    });
+}
+
+#[test]
+fn a_pass_that_a_chain_skips_is_run_again_after_a_save() {
+    on(Gl::headless, |gl| {
+        let (desk, mut chain) = (Desk::new(), Chain::new());
+        let Watched { shader, reports } = desk.watch(&green("", "1.0"));
+        chain.push(shader);
+        let target = Target::new(gl, UVec2::ONE, Format::Rgba16F).unwrap();
+        let mut draw = || {
+            chain.draw(gl, &Sampler2D::default(), &target).unwrap();
+            (target.read(gl).unwrap()[0].y, chain.stats().passes_run)
+        };
+        assert_eq!([draw(), draw()], [(1.0, 1), (1.0, 0)]);
+        desk.save("a.frag", &green("", "2.0"));
+        reports.recv_timeout(Duration::from_secs(30)).unwrap();
+        assert_eq!(draw(), (2.0, 1));
     });
 }
 
