@@ -15,7 +15,7 @@ use uniformly::{Format, Gl, Target, glam::UVec2};
 use winit::event_loop::EventLoop;
 
 pub use clock::{Clock, Frames};
-pub use options::{Options, parse_fraction};
+pub use options::{Options, parse_fraction, parse_size};
 pub use photo::{TestCard, open_photo};
 pub use winit::keyboard::{Key, NamedKey};
 

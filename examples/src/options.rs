@@ -21,7 +21,8 @@ impl Options {
     pub(crate) const WINDOW_SIZE: UVec2 = uvec2(960, 540);
 }
 
-fn parse_size(text: &str) -> Result<UVec2, &'static str> {
+/// Reads `WxH`, for clap.
+pub fn parse_size(text: &str) -> Result<UVec2, &'static str> {
     // X11 counts a window's pixels in signed 16 bits.
     let side = |text: &str| text.parse::<i16>().ok().filter(|&side| side > 0).map(|side| side as u32);
     let size = text.split_once('x').and_then(|(width, height)| Some(uvec2(side(width)?, side(height)?)));

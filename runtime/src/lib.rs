@@ -28,6 +28,8 @@
 //! | `image` | `Texture::open`, `Target::save` and `Target::save_preview`: PNG, JPEG and EXR |
 //! | `mint` | `mint` types as uniforms, for nalgebra and cgmath |
 //! | `reload` | `Shader::watch`: saving a shader or an include relinks it |
+//! | `egui` | `inspect`: widgets for any struct, on any backend. It needs Rust 1.95 |
+//! | `egui_glow` | `View`: a shader or a chain in an egui rectangle |
 //! | `serde` | `Preset`: structs and chains to and from JSON |
 
 #![warn(missing_docs)]
@@ -51,6 +53,9 @@ mod shader;
 
 mod filters;
 
+#[cfg(feature = "egui")]
+mod inspector;
+
 #[cfg(feature = "serde")]
 pub mod preset;
 
@@ -66,6 +71,8 @@ pub use glam;
 #[cfg(feature = "gl")]
 pub use glow;
 pub use history::*;
+#[cfg(feature = "egui")]
+pub use inspector::*;
 #[cfg(feature = "serde")]
 pub use preset::Preset;
 #[cfg(feature = "gl")]

@@ -19,7 +19,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut manual = String::new();
     for entry in fs::read_dir("../docs")? {
         let path = std::path::absolute(entry?.path())?;
-        if let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".md")) {
+        let name = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".md"));
+        // That page needs eframe, so examples/editor compiles it.
+        if let Some(name) = name.filter(|&name| name != "live-editing") {
             writeln!(manual, "#[doc = include_str!({path:?})] mod {}_md {{}}", name.replace('-', "_"))?;
         }
     }

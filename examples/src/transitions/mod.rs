@@ -15,6 +15,7 @@ use uniformly::{
 };
 
 pub use package::names;
+pub use parameter::parse_value;
 use parameter::{Parameter, Setting};
 
 /// One transition, with the settings of its parameters. It prints as its name and those.

@@ -72,7 +72,7 @@ impl Parameter {
             Setting::Image(path) => *path = Some(text.into()),
             Setting::Numbers(ty, value) => {
                 let text = text.trim();
-                let Some(parsed) = parse(*ty, text) else {
+                let Some(parsed) = parse_value(*ty, text) else {
                     let sample = vec!["1"; ty.words()].join(",");
                     bail!("`{}` has the type {}, and `{text}` is not one; `{sample}` would be", self.name, ty.glsl());
                 };
@@ -84,7 +84,7 @@ impl Parameter {
 }
 
 /// Reads `1,2` or `vec2(1, 2)`. As in GLSL, one number stands for all of a vector.
-fn parse(ty: Numeric, text: &str) -> Option<Value> {
+pub fn parse_value(ty: Numeric, text: &str) -> Option<Value> {
     let arguments = text.strip_prefix(ty.glsl()).and_then(|rest| rest.trim().strip_prefix('(')?.strip_suffix(')'));
     let component = |text: &str| match text.trim() {
         "true" => Some(1.0),

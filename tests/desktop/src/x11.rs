@@ -35,7 +35,7 @@ impl Server {
     pub fn start() -> Self {
         let mut xvfb = Command::new("Xvfb");
         // `-terminate` ends it with our connection, even if the test is killed.
-        xvfb.args("-displayfd 1 -nolisten tcp -terminate -screen 0 640x480x24".split(' ')).stdout(Stdio::piped());
+        xvfb.args("-displayfd 1 -nolisten tcp -terminate -screen 0 1280x800x24".split(' ')).stdout(Stdio::piped());
         // It complains of each display number that it finds taken.
         xvfb.stderr(Stdio::null());
         let mut process = Process(xvfb.spawn().expect("`tests/run` installs Xvfb"));
@@ -51,7 +51,7 @@ impl Server {
             Process(command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1").spawn().unwrap());
         let id = wait_for("a window", || {
             assert_eq!(process.0.try_wait().unwrap(), None, "the example ended");
-            let found = self.xdotool("search --onlyvisible --name Esc").output().expect("`tests/run` installs xdotool");
+            let found = self.xdotool("search --onlyvisible --name .").output().expect("`tests/run` installs xdotool");
             String::from_utf8_lossy(&found.stdout).trim().parse().ok()
         });
         Window { server: self, id, process }
@@ -73,6 +73,30 @@ pub struct Window<'a> {
 impl Window<'_> {
     pub fn press(&self, key: &str) {
         succeeds(&mut self.server.xdotool(&format!("windowfocus --sync {} key {key}", self.id)));
+    }
+
+    pub fn type_text(&self, text: &str) {
+        succeeds(self.server.xdotool(&format!("windowfocus --sync {} type --", self.id)).arg(text));
+    }
+
+    pub fn click(&self, at: (u32, u32)) {
+        self.pointer(at, "click 1");
+    }
+
+    /// Presses the left button here, or drags to here if it is down.
+    pub fn hold(&self, at: (u32, u32)) {
+        self.pointer(at, "mousedown 1");
+    }
+
+    pub fn release(&self, at: (u32, u32)) {
+        self.pointer(at, "mouseup 1");
+    }
+
+    fn pointer(&self, (x, y): (u32, u32), action: &str) {
+        let id = self.id;
+        succeeds(
+            &mut self.server.xdotool(&format!("windowfocus --sync {id} mousemove --window {id} {x} {y} {action}")),
+        );
     }
 
     pub fn resize(&self, width: u32, height: u32) {

@@ -18,6 +18,8 @@ mod formats;
 mod headless;
 mod interop;
 mod link;
+#[cfg(feature = "egui_glow")]
+mod painter;
 mod passes;
 mod read_back;
 mod samplers;

@@ -1,0 +1,121 @@
+//! The window: a row of commands, the filters on the left, the picture over the code pane, and a line of news.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use eframe::{
+    CreationContext,
+    egui::{Align, CentralPanel, Color32, Frame, Key, KeyboardShortcut, Layout, Modifiers, Panel, Theme, Ui},
+};
+use uniformly::Gl;
+
+use crate::{
+    cards, code,
+    document::Document,
+    preview::Preview,
+    prompt::{Command, Prompt},
+};
+
+pub struct App {
+    gl: Gl,
+    document: Document,
+    preview: Preview,
+    prompt: Option<Prompt>,
+    /// How the last command went.
+    news: Result<String>,
+}
+
+impl App {
+    pub fn new(creation: &CreationContext, preset: Option<PathBuf>, files: &[PathBuf]) -> Result<Self> {
+        // SAFETY: eframe keeps its one context current on this thread while it calls the app.
+        let mut gl = unsafe { Gl::from_glow(creation.gl.clone().context("eframe has no OpenGL context")?) }?;
+        let context = &creation.egui_ctx;
+        context.set_theme(Theme::Dark);
+        context.all_styles_mut(|style| {
+            style.visuals.error_fg_color = Color32::from_rgb(255, 140, 130);
+            (style.visuals.slider_trailing_fill, style.spacing.slider_width) = (true, 160.0);
+        });
+
+        let mut document = Document::new(&mut gl, context)?;
+        preset.map_or(Ok(()), |preset| document.open_preset(&preset))?;
+        files.iter().try_for_each(|file| document.open(&mut gl, file))?;
+        let news = Ok("Drop a photo, a preset, a .frag or a .cube on the window.".into());
+        Ok(Self { gl, document, preview: Preview::new(context), prompt: None, news })
+    }
+
+    fn commands(&mut self, ui: &mut Ui) {
+        for (command, key) in [(Command::Open, Key::O), (Command::SavePicture, Key::S), (Command::SavePreset, Key::P)] {
+            let shortcut = KeyboardShortcut::new(Modifiers::COMMAND, key);
+            let button = ui.button(format!("{}…", command.title())).on_hover_text(ui.format_shortcut(&shortcut));
+            if button.clicked() || ui.input_mut(|input| input.consume_shortcut(&shortcut)) {
+                self.prompt = Some(Prompt::new(command, &self.document));
+            }
+        }
+        let photo = &self.document.photo;
+        let name =
+            photo.path.as_deref().and_then(Path::file_name).map_or("Test card".into(), |name| name.to_string_lossy());
+        let size = photo.result.as_ref().map(|result| result.size()).unwrap_or_default();
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(format!("{name}, {} × {}", size.x, size.y)));
+    }
+
+    fn run(&mut self, command: Command, path: &Path) -> Result<String> {
+        let Self { gl, document, .. } = self;
+        match command {
+            Command::Open => return document.open(gl, path).map(|()| format!("Opened {}", path.display())),
+            // Not the last good picture, if the filters have failed since.
+            Command::SavePicture => document.update(gl).and_then(|()| document.photo.save(gl, path))?,
+            Command::SavePreset => document.chain.save_preset(path, &document.catalog)?,
+            Command::SaveScript(id) => document.save_script(id, path)?,
+        }
+        Ok(format!("Saved {}", path.display()))
+    }
+
+    fn ask(&mut self, ui: &Ui) {
+        let Some(mut prompt) = self.prompt.take() else { return };
+        if let Some(path) = prompt.show(ui, &self.document) {
+            match self.run(prompt.command, &path) {
+                Ok(news) => (self.news, prompt.is_open) = (Ok(news), false),
+                Err(error) => prompt.refuse(&error),
+            }
+            ui.request_repaint();
+        }
+        self.prompt = prompt.is_open.then_some(prompt);
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        for dropped in ui.input(|input| input.raw.dropped_files.clone()) {
+            self.news = self.run(Command::Open, dropped.path());
+        }
+        self.ask(ui);
+        let filtered = self.document.update(&mut self.gl).and(self.preview.error.take().map_or(Ok(()), Err));
+
+        let frame = Frame::side_top_panel(ui.style()).inner_margin(8);
+        Panel::top("commands").frame(frame).show(ui, |ui| ui.horizontal(|ui| self.commands(ui)));
+        Panel::bottom("news").frame(frame).show(ui, |ui| match filtered.as_ref().and(self.news.as_ref()) {
+            Ok(news) => ui.label(news),
+            Err(error) => ui.colored_label(ui.visuals().error_fg_color, format!("{error:#}")),
+        });
+        Panel::left("filters").frame(frame).resizable(false).exact_size(350.0).show(ui, |ui| {
+            if let Err(error) = cards::show(ui, &mut self.document) {
+                self.news = Err(error);
+            }
+        });
+        if let Some(id) = self.document.editing
+            && let Some(script) = self.document.scripts.get_mut(&id)
+            && Panel::bottom("code")
+                .frame(frame)
+                .resizable(true)
+                .default_size(290.0)
+                .show(ui, |ui| code::show(ui, script))
+                .inner
+        {
+            self.prompt = Some(Prompt::new(Command::SaveScript(id), &self.document));
+        }
+        let backdrop = frame.fill(ui.visuals().extreme_bg_color).inner_margin(12);
+        CentralPanel::default()
+            .frame(backdrop)
+            .show(ui, |ui| self.preview.show(ui, &mut self.gl, &self.document.photo));
+    }
+}

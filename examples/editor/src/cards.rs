@@ -1,0 +1,131 @@
+//! The list of filters: a card for each, with its widgets.
+
+use anyhow::Result;
+use eframe::egui::{Align, Button, ComboBox, Frame, Label, Layout, RichText, ScrollArea, Ui};
+use uniformly::{Input, PassId, Uniforms, inspect};
+
+use crate::{
+    document::{Document, other_pictures},
+    notes::Noted,
+    script::Script,
+};
+
+/// A change to the list, which waits until the list has been shown.
+enum Edit {
+    Add(String),
+    AddScript,
+    Move(PassId, usize),
+    Remove(PassId),
+    Connect(Input, PassId, String),
+}
+
+#[derive(Uniforms)]
+struct Share {
+    /// How much of this filter's result shows over its input.
+    #[uniform(range = 0.0..=1.0)]
+    mix: f32,
+}
+
+pub fn show(ui: &mut Ui, document: &mut Document) -> Result<()> {
+    let mut edit = None;
+    ui.horizontal(|ui| {
+        ui.menu_button("Add a filter", |ui| {
+            // A lookup table comes with its file, through Open.
+            for name in document.catalog.names().filter(|&name| name != "lut") {
+                if ui.button(name.replace('_', " ")).clicked() {
+                    edit = Some(Edit::Add(name.to_owned()));
+                }
+            }
+        });
+        if ui.button("Add GLSL").clicked() {
+            edit = Some(Edit::AddScript);
+        }
+    });
+    ui.add_space(4.0);
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        for index in 0..document.chain.len() {
+            let (id, frame) = (document.chain.slots()[index].id(), Frame::group(ui.style()));
+            ui.push_id(id, |ui| {
+                frame.fill(ui.visuals().faint_bg_color).show(ui, |ui| {
+                    ui.horizontal(|ui| header(ui, document, index, &mut edit));
+                    ui.add_enabled_ui(!document.chain[id].bypass, |ui| body(ui, document, index, &mut edit));
+                })
+            });
+        }
+    });
+    let Some(edit) = edit else { return Ok(()) };
+    ui.request_repaint();
+    match edit {
+        Edit::Add(name) => _ = document.catalog.make(&name).map(|pass| document.add(pass)).transpose()?,
+        Edit::AddScript => document.add_script(Script::template())?,
+        Edit::Move(id, index) => document.chain.move_to(id, index)?,
+        Edit::Remove(id) => document.remove(id),
+        Edit::Connect(from, id, field) => document.chain.connect_field(from, id, &field)?,
+    }
+    Ok(())
+}
+
+fn header(ui: &mut Ui, Document { chain, scripts, editing, .. }: &mut Document, index: usize, edit: &mut Option<Edit>) {
+    let (id, count) = (chain.slots()[index].id(), chain.len());
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        for (sign, tooltip, is_enabled, action) in [
+            ("×", "Remove", true, Edit::Remove(id)),
+            ("↓", "Run later", index + 1 < count, Edit::Move(id, index + 1)),
+            ("↑", "Run earlier", index > 0, Edit::Move(id, index.saturating_sub(1))),
+        ] {
+            let button = Button::new(RichText::new(sign).monospace()).min_size([20.0, 0.0].into());
+            if ui.add_enabled(is_enabled, button).on_hover_text(tooltip).clicked() {
+                *edit = Some(action);
+            }
+        }
+        if let Some(script) = scripts.get(&id) {
+            let color =
+                if script.error.is_some() { ui.visuals().error_fg_color } else { ui.visuals().strong_text_color() };
+            let is_shown = *editing == Some(id);
+            if ui.add(Button::new(RichText::new("GLSL").color(color)).selected(is_shown)).clicked() {
+                *editing = (!is_shown).then_some(id);
+            }
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            let slot = &mut chain[id];
+            let mut is_on = !slot.bypass;
+            if ui.checkbox(&mut is_on, ()).on_hover_text("Run this filter").changed() {
+                slot.bypass = !is_on;
+                ui.request_repaint();
+            }
+            let file = slot.pass().file().and_then(|path| path.file_name());
+            let name = file.map_or(slot.name.as_str().into(), |file| file.to_string_lossy());
+            ui.add(Label::new(RichText::new(name).strong()).truncate());
+        });
+    });
+}
+
+fn body(ui: &mut Ui, Document { chain, scripts, .. }: &mut Document, index: usize, edit: &mut Option<Edit>) {
+    let id = chain.slots()[index].id();
+    let values = chain[id].pass_mut().values_mut();
+    match scripts.get(&id) {
+        Some(script) => inspect(ui, &mut Noted(values, &script.notes)),
+        None => inspect(ui, values),
+    };
+    let mut share = Share { mix: chain[id].mix };
+    inspect(ui, &mut share);
+    chain[id].mix = share.mix;
+
+    let describe = |input| match input {
+        Input::Chain => "the photo".to_owned(),
+        Input::Previous => "the filter above".to_owned(),
+        Input::Pass(pass) => format!("{} ({})", chain[pass].name, chain.position(pass).unwrap_or(0) + 1),
+    };
+    for field in other_pictures(chain[id].pass()) {
+        let current = chain.connections(id).find(|(name, _)| *name == Some(&field)).map(|(_, input)| input);
+        let shown = format!("{field}: {}", current.map_or("nothing".into(), describe));
+        let menu = ComboBox::from_id_salt(&field).selected_text(shown).width(ui.available_width());
+        menu.show_ui(ui, |ui| {
+            for input in [Input::Chain].into_iter().chain(chain.slots()[..index].iter().map(|slot| slot.id().into())) {
+                if ui.selectable_label(current == Some(input), describe(input)).clicked() {
+                    *edit = Some(Edit::Connect(input, id, field.clone()));
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,161 @@
+//! The uniforms of a script, and what their comments say of them, in any order:
+//!
+//! ```glsl
+//! uniform float amount; // = 0.5; 0..2; The tooltip.
+//! ```
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+use uniform_glsl::{Files, Kind, Program, Variable};
+use uniformly::{
+    Fingerprint, Reflect, Refusal, Sampler2D, Setting, Source, Uniform, Value, Values,
+    uniform::{Field, Form, Numeric, Range, Scalar, Type},
+};
+use uniformly_examples::transitions::parse_value;
+
+#[derive(Default)]
+pub struct Notes(Vec<Note>);
+
+struct Note {
+    name: String,
+    ty: Type,
+    first: Setting,
+    range: Option<Range>,
+    doc: String,
+}
+
+impl Notes {
+    /// Uniforms that are neither one number, vector or matrix nor a `sampler2D` are left for the link to report.
+    pub fn read(source: &Source) -> Result<Self> {
+        let mut files = Files::default();
+        source.files().for_each(|(name, text)| _ = files.insert(name, text.to_owned()));
+        let stages: Vec<_> = source.stages().map(|(stage, name)| (stage, name.to_owned())).collect();
+        let defines: Vec<_> = source.defines().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
+        let interface = uniform_glsl::declarations(&Program { stages: &stages, files: &files, defines: &defines })?;
+        let lines: HashMap<_, Vec<_>> = source.files().map(|(name, text)| (name, text.lines().collect())).collect();
+        let line_at = |place: &str| {
+            let (file, number) = place.rsplit_once(':')?;
+            lines.get(file)?.get(number.parse::<usize>().ok()?.checked_sub(1)?).copied()
+        };
+        interface.with_table(|table| {
+            let notes = table.top_level().iter().filter_map(|variable| {
+                let note = Note::read(variable, line_at(variable.place).unwrap_or_default());
+                note.with_context(|| variable.place.to_owned()).transpose()
+            });
+            notes.collect::<Result<_>>().map(Self)
+        })
+    }
+
+    /// A value for each uniform: the one in `old` unless its type or its first value has been edited since `earlier`.
+    pub fn values(&self, earlier: &Self, old: &Values) -> Values {
+        self.0.iter().fold(Values::new(), |values, Note { name, ty, first, .. }| {
+            let is_same = earlier.find(name).is_some_and(|earlier| (&earlier.ty, &earlier.first) == (ty, first));
+            let kept = old.get(name).filter(|value| is_same && value.ty() == *ty).cloned();
+            // Optional, as a uniform may be declared on some drivers only.
+            values.with_optional(name, kept.unwrap_or_else(|| value_of(*ty, first)))
+        })
+    }
+
+    fn find(&self, name: &str) -> Option<&Note> {
+        self.0.iter().find(|note| note.name == name)
+    }
+}
+
+impl Note {
+    fn read(variable: &Variable, line: &str) -> Result<Option<Self>> {
+        let ty = match (Numeric::from_glsl(variable.ty), variable.ty, variable.lengths) {
+            (Some(numeric), _, []) => Type::Numeric(numeric),
+            (_, "sampler2D", []) => Sampler2D::TYPE,
+            _ => return Ok(None),
+        };
+        let (code, comment) = line.split_once("//").unwrap_or((line, ""));
+        let (mut first, mut range, mut doc) = (None, None, Vec::new());
+        for part in comment.split(';').map(str::trim) {
+            match (ty, part.strip_prefix('='), parse_range(part)) {
+                (Type::Numeric(numeric), Some(text), _) => {
+                    let value = parse_value(numeric, text.trim());
+                    first = Some(value.with_context(|| format!("`{}` is not a `{}`", text.trim(), variable.ty))?);
+                }
+                (_, _, Some(stated)) => range = Some(stated),
+                _ => doc.push(part),
+            }
+        }
+        if let (Type::Numeric(numeric), Kind::Initialized, None) = (ty, variable.kind, &first) {
+            let initializer = code.split(';').next().and_then(|declaration| declaration.split_once('='));
+            // One that only a compiler can work out keeps its value, and gets no widget.
+            let Some(value) = initializer.and_then(|(_, text)| parse_value(numeric, text.trim())) else {
+                return Ok(None);
+            };
+            first = Some(value);
+        }
+        let first = match first {
+            Some(value) => Values::new().with("first", value).get_by_name("first")?,
+            None => Setting::initial(&ty, &Form::Plain, range),
+        };
+        let range = range.or_else(|| usual_range(ty, &first));
+        Ok(Some(Self { name: variable.name.to_owned(), ty, first, range, doc: doc.join("; ") }))
+    }
+}
+
+fn value_of(ty: Type, setting: &Setting) -> Value {
+    let mut holder = Values::new().with("value", Value::absent(ty).expect("a note is of a number or a sampler"));
+    // A range beyond what an `int` holds gives a first value that is refused, and then zero stays.
+    _ = holder.set_by_name("value", setting.clone());
+    holder.remove("value").expect("it was just added")
+}
+
+fn parse_range(text: &str) -> Option<Range> {
+    let (start, end) = text.split_once("..")?;
+    let bound = |text: &str| text.trim().parse().ok().filter(|bound: &f64| bound.is_finite());
+    let (start, end) = (bound(start)?, bound(end.trim_start_matches('='))?);
+    (start < end).then_some(Range { start, end, inclusive: true })
+}
+
+/// 0 to 1, or to 10 for whole numbers, widened to twice any first value outside that.
+fn usual_range(ty: Type, first: &Setting) -> Option<Range> {
+    let Type::Numeric(numeric) = ty else { return None };
+    let components = if let Setting::List(components) = first { &components[..] } else { std::slice::from_ref(first) };
+    let usual = Range { start: 0.0, end: if numeric.scalar() == Scalar::Float { 1.0 } else { 10.0 }, inclusive: true };
+    components.iter().try_fold(usual, |Range { start, end, inclusive }, component| {
+        let number = match *component {
+            Setting::Float(float) => float.into(),
+            Setting::Int(int) => int as f64,
+            _ => return None,
+        };
+        let (start, end) = (start.min(2.0 * number), if number > end { 2.0 * number } else { end });
+        Some(Range { start, end, inclusive })
+    })
+}
+
+/// A script's values as the inspector should see them: with the ranges and tooltips of their notes.
+pub struct Noted<'a>(pub &'a mut dyn Reflect, pub &'a Notes);
+
+impl Reflect for Noted<'_> {
+    fn describe_at(&self, index: usize) -> Option<Field<'_>> {
+        let field = self.0.describe_at(index)?;
+        let Some(Note { name, range, doc, .. }) = self.1.find(field.ident) else { return Some(field) };
+        let is_named_so = ["color", "colour", "tint"].iter().any(|word| name.to_lowercase().contains(word));
+        Some(Field { range: *range, doc, color: is_named_so && matches!(field.ty.glsl(), "vec3" | "vec4"), ..field })
+    }
+
+    fn struct_name(&self) -> &'static str {
+        self.0.struct_name()
+    }
+
+    fn get_by_name(&self, name: &str) -> Result<Setting, Refusal> {
+        self.0.get_by_name(name)
+    }
+
+    fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal> {
+        self.0.set_by_name(name, value)
+    }
+
+    fn check_rules(&self) -> uniformly::Result<()> {
+        self.0.check_rules()
+    }
+
+    fn add_to(&self, fingerprint: &mut Fingerprint) {
+        self.0.add_to(fingerprint);
+    }
+}

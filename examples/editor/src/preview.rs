@@ -1,0 +1,45 @@
+//! The result, fitted to the window, over a checkerboard that shows its alpha.
+
+use eframe::egui::{Color32, ColorImage, Context, Pos2, Rect, TextureHandle, TextureOptions, Ui, Vec2};
+use uniformly::{
+    Chain, Encoding, Gl, Key, View,
+    image::{CropResize, Staged},
+};
+
+use crate::photo::Photo;
+
+pub struct Preview {
+    /// Of the last frame.
+    pub error: Option<anyhow::Error>,
+    view: View,
+    /// Filters run at full size, so that a radius looks as it will in the file. This shrinks without aliasing.
+    fit: Chain,
+    resize: Key<Staged<CropResize>>,
+    checkerboard: TextureHandle,
+}
+
+impl Preview {
+    pub fn new(context: &Context) -> Self {
+        let squares = ColorImage::from_gray([2, 2], &[150, 200, 200, 150]);
+        let checkerboard = context.load_texture("checkerboard", squares, TextureOptions::NEAREST_REPEAT);
+        let mut fit = Chain::new();
+        let resize = fit.push(Staged::<CropResize>::default());
+        Self { error: None, view: View::new(Encoding::Srgb), fit, resize, checkerboard }
+    }
+
+    pub fn show(&mut self, ui: &Ui, gl: &mut Gl, photo: &Photo) {
+        let Some(result) = &photo.result else { return };
+        let (room, shape) = (ui.max_rect(), Vec2::from(result.size().as_vec2().to_array()));
+        let rect = Rect::from_center_size(room.center(), shape * (room.size() / shape).min_elem());
+        let rect = eframe::emath::GuiRounding::round_to_pixels(rect, ui.pixels_per_point());
+        let repeats = Rect::from_min_size(Pos2::ZERO, rect.size() / 24.0);
+        ui.painter().image(self.checkerboard.id(), rect, repeats, Color32::WHITE);
+
+        let shown = self.view.show(ui, gl, rect, |gl, target| {
+            let resize = &mut *self.fit[self.resize];
+            (resize.width, resize.height) = target.size().into();
+            self.fit.draw(gl, &result.sampler(), target)
+        });
+        self.error = shown.err().map(Into::into);
+    }
+}

@@ -1,0 +1,117 @@
+//! Asks for a path.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui::{
+    Id, Key, Modal, TextEdit, Ui,
+    text::{CCursor, CCursorRange},
+};
+use uniformly::PassId;
+
+use crate::document::Document;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Command {
+    Open,
+    SavePicture,
+    SavePreset,
+    SaveScript(PassId),
+}
+
+impl Command {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Open => "Open",
+            Self::SavePicture => "Save picture",
+            Self::SavePreset => "Save preset",
+            Self::SaveScript(_) => "Save GLSL",
+        }
+    }
+
+    fn hint(self) -> &'static str {
+        match self {
+            Self::Open => "A photo, a preset (.json), a shader (.frag) or a lookup table (.cube).",
+            Self::SavePicture => "At full size, as .png, .jpg or .exr.",
+            Self::SavePreset => "The filters, with their values and their GLSL.",
+            Self::SaveScript(_) => "From then on, the filter follows this file.",
+        }
+    }
+}
+
+pub struct Prompt {
+    pub command: Command,
+    pub is_open: bool,
+    path: String,
+    is_new: bool,
+    error: Option<String>,
+    /// The existing file that may be replaced: the user has been warned, or it is the script's own.
+    replaceable: Option<PathBuf>,
+}
+
+impl Prompt {
+    pub fn new(command: Command, document: &Document) -> Self {
+        let photo = document.photo.path.as_deref().unwrap_or(Path::new("picture.png"));
+        let beside = |end| photo.with_file_name(format!("{}{end}", photo.file_stem().unwrap_or_default().display()));
+        let (path, is_own) = match command {
+            Command::Open => (PathBuf::new(), false),
+            Command::SavePicture => (beside("-edited.png"), false),
+            Command::SavePreset => (beside("-look.json"), false),
+            Command::SaveScript(id) => (document.scripts[&id].name().into(), document.scripts[&id].has_file()),
+        };
+        let shown = path.display().to_string();
+        Self { command, is_open: true, path: shown, is_new: true, error: None, replaceable: is_own.then_some(path) }
+    }
+
+    pub fn refuse(&mut self, error: &anyhow::Error) {
+        self.error = Some(format!("{error:#}"));
+    }
+
+    /// The path, once the user has chosen one that may be used.
+    pub fn show(&mut self, ui: &Ui, document: &Document) -> Option<PathBuf> {
+        let modal = Modal::new(Id::unique("prompt")).show(ui, |ui| self.contents(ui));
+        self.is_open &= !modal.should_close();
+        let path = PathBuf::from(self.path.trim());
+        if !modal.inner || self.path.trim().is_empty() {
+            return None;
+        }
+        ui.request_repaint();
+        if self.command == Command::Open {
+            return Some(path);
+        }
+        if let Err(error) = document.refuse_to_overwrite_photo(&path) {
+            self.refuse(&error);
+        } else if path.exists() && self.replaceable.replace(path.clone()).as_ref() != Some(&path) {
+            self.error = Some(format!("{} exists. Save again to replace it.", path.display()));
+        } else {
+            return Some(path);
+        }
+        None
+    }
+
+    /// Returns whether the user confirmed.
+    fn contents(&mut self, ui: &mut Ui) -> bool {
+        ui.set_width(420.0);
+        ui.spacing_mut().item_spacing.y = 8.0;
+        ui.heading(self.command.title());
+        ui.label(self.command.hint());
+        let mut field = TextEdit::singleline(&mut self.path).desired_width(f32::INFINITY).show(ui);
+        let is_entered = field.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        // A modal's first pass only measures it, and takes no focus.
+        if self.is_new && !ui.is_sizing_pass() || is_entered {
+            let all = CCursorRange::two(CCursor::default(), CCursor::new(self.path.chars().count()));
+            field.state.cursor.set_char_range(Some(all));
+            field.state.store(ui, field.response.id);
+            field.response.request_focus();
+            self.is_new = false;
+        }
+        if let Some(error) = &self.error {
+            ui.colored_label(ui.visuals().error_fg_color, error);
+        }
+        let buttons = ui.horizontal(|ui| {
+            let is_clicked = ui.button(self.command.title()).clicked();
+            self.is_open &= !ui.button("Cancel").clicked();
+            is_clicked
+        });
+        is_entered || buttons.inner
+    }
+}

@@ -1,0 +1,96 @@
+//! A filter of the user's own GLSL, which is edited in the window or saved by another program.
+//!
+//! Its uniforms come and go with the text, so it takes a `Watch` where a derived shader would call `Shader::watch`.
+
+use std::{fs, path::Path};
+
+use anyhow::{Context as _, Result, ensure};
+use eframe::egui::Context;
+use uniformly::{Gl, Sampler2D, Shader, Source, Stage, Values, Watch};
+
+use crate::notes::Notes;
+
+pub struct Script {
+    /// What the code pane holds.
+    pub text: String,
+    /// The text has not been tried yet.
+    pub is_stale: bool,
+    /// Why the text is not the one in use.
+    pub error: Option<String>,
+    /// Those of the text in use.
+    pub notes: Notes,
+    /// As the files or the preset have it.
+    saved: Source,
+    watch: Option<Watch>,
+}
+
+impl Script {
+    pub fn of(saved: Source) -> Self {
+        let (text, notes) = (fragment(&saved).1.to_owned(), Notes::read(&saved).unwrap_or_default());
+        Self { text, is_stale: false, error: None, notes, saved, watch: None }
+    }
+
+    pub fn template() -> Self {
+        Self::of(Source::new().stage(Stage::Fragment, "tint.frag", include_str!("../shaders/tint.frag")))
+    }
+
+    pub fn open(path: &Path, context: &Context) -> Result<Self> {
+        let (saved, context) = (Source::new().open(Stage::Fragment, path)?, context.clone());
+        let watch = Some(Watch::new(&saved, move || context.request_repaint())?);
+        Ok(Self { watch, ..Self::of(saved) })
+    }
+
+    /// The pass until a script first works, which changes nothing.
+    pub fn stand_in() -> Shader<Values> {
+        Shader::with_source(Values::new().with("source", Sampler2D::default()), include_str!("../shaders/copy.frag"))
+    }
+
+    pub fn name(&self) -> &str {
+        fragment(&self.saved).0
+    }
+
+    pub fn has_file(&self) -> bool {
+        self.watch.is_some()
+    }
+
+    pub fn save(&mut self, path: &Path, context: &Context) -> Result<()> {
+        fs::write(path, &self.text).with_context(|| path.display().to_string())?;
+        let Self { saved, watch, .. } = Self::open(path, context)?;
+        (self.saved, self.watch, self.is_stale) = (saved, watch, true);
+        Ok(())
+    }
+
+    /// Gives `shader` the newest text if that works, and returns whether it did.
+    pub fn update(&mut self, gl: &mut Gl, shader: &mut Shader<Values>) -> bool {
+        match self.watch.as_mut().and_then(|watch| watch.poll(&self.saved)) {
+            Some(Ok(fresh)) => {
+                // A saved include leaves what was typed here alone.
+                if fragment(&fresh) != fragment(&self.saved) {
+                    fragment(&fresh).1.clone_into(&mut self.text);
+                }
+                (self.saved, self.is_stale) = (fresh, true);
+            }
+            Some(Err(error)) => self.error = Some(error.to_string()),
+            None => {}
+        }
+        std::mem::take(&mut self.is_stale) && {
+            self.error = self.apply(gl, shader).err().map(|error| format!("{error:#}"));
+            self.error.is_none()
+        }
+    }
+
+    fn apply(&mut self, gl: &mut Gl, shader: &mut Shader<Values>) -> Result<()> {
+        let source = self.saved.clone().stage(Stage::Fragment, self.name(), self.text.clone()).reread()?;
+        let notes = Notes::read(&source)?;
+        let mut new = Shader::with_source(notes.values(&self.notes, shader), source);
+        ensure!(new.writes_output(gl, 0)?, "{} writes no colour; declare `out vec4 color;`", self.name());
+        (*shader, self.notes) = (new, notes);
+        Ok(())
+    }
+}
+
+/// The name and the text of the fragment stage.
+fn fragment(source: &Source) -> (&str, &str) {
+    let name = source.stages().find(|(stage, _)| *stage == Stage::Fragment).map(|(_, name)| name);
+    source.files().find(|(file, _)| Some(*file) == name).unwrap_or_default()
+}

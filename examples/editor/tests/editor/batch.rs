@@ -1,0 +1,95 @@
+//! The editor without a window.
+
+use std::{fs, process::Command};
+
+use image::{ImageBuffer, Rgb, Rgba, RgbaImage};
+use uniformly_desktop::support::{Folder, RED, assert_fails, is_near, succeeds};
+
+use crate::{decode, grey, photo};
+
+/// With `a.png`, `b.png`, and `look.json`, which doubles the light.
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("look.json", r#"{ "version": 1, "passes": [{ "filter": "exposure", "values": { "stops": 1 } }] }"#);
+    ["a.png", "b.png"].into_iter().for_each(|name| folder.save(name, &photo()));
+    folder
+}
+
+#[track_caller]
+fn assert_doubled(result: &RgbaImage) {
+    assert_eq!((result.dimensions(), result[(4, 4)]), (photo().dimensions(), RED));
+    assert!(is_near(result[(40, 20)], grey(2.0 * decode(100))), "{:?}", result[(40, 20)]);
+}
+
+#[test]
+fn bad_files_are_named_and_fail_the_run_but_do_not_stop_the_rest() {
+    let folder = folder();
+    folder.write("text.png", "not a picture");
+    folder.write("cut.png", &fs::read(folder.path("a.png")).unwrap()[..60]);
+    let line = "editor --preset look.json --out-dir new/out text.png a.png absent.png cut.png b.png new/out/a.png";
+    folder.assert_fails(
+        line,
+        &["error: text.png: ", "absent.png: No such", "cut.png", "out/a.png: No such", "Wrote 2 of 6"],
+    );
+    ["new/out/a.png", "new/out/b.png"].into_iter().for_each(|name| assert_doubled(&folder.open(name)));
+    assert_eq!(fs::read_dir(folder.path("new/out")).unwrap().count(), 2);
+}
+
+#[test]
+fn no_input_is_overwritten_under_any_of_its_names_nor_one_result_by_another() {
+    let folder = folder();
+    ["out", "other"].into_iter().for_each(|name| fs::create_dir(folder.path(name)).unwrap());
+    ["out/c.png", "c.png", "other/b.png"].into_iter().for_each(|name| folder.save(name, &RgbaImage::new(2, 2)));
+    fs::hard_link(folder.path("a.png"), folder.path("out/a.png")).unwrap();
+    let line = "editor --preset look.json --out-dir out --overwrite a.png b.png other/b.png c.png ./out/c.png";
+    let parts = [
+        "a.png: out/a.png would overwrite the input a.png",
+        "other/b.png: out/b.png would overwrite the result of b.png",
+        "error: c.png: out/c.png would overwrite the input ./out/c.png",
+        "Wrote 1 of 5",
+    ];
+    folder.assert_fails(line, &parts);
+    assert_eq!(folder.open("a.png"), photo());
+    assert_doubled(&folder.open("out/b.png"));
+
+    folder.write("out/b.png", "older");
+    folder.assert_fails("editor --preset look.json --out-dir out b.png", &["out/b.png exists", "--overwrite"]);
+    assert_eq!(fs::read(folder.path("out/b.png")).unwrap(), b"older");
+    succeeds(&mut folder.command("editor --preset look.json --out-dir out --overwrite b.png"));
+    assert_doubled(&folder.open("out/b.png"));
+}
+
+#[test]
+fn without_filters_every_byte_alpha_and_depth_come_through() {
+    let folder = folder();
+    folder.write("none.json", r#"{ "version": 1, "passes": [] }"#);
+    let bytes = RgbaImage::from_fn(256, 2, |x, y| Rgba([x as u8, 255 - x as u8, 7, [255, 128][y as usize]]));
+    folder.save("bytes.png", &bytes);
+    ImageBuffer::from_pixel(2, 2, Rgb([1100u16; 3])).save(folder.path("deep.png")).unwrap();
+    ImageBuffer::from_pixel(2, 2, Rgb([0.25f32; 3])).save(folder.path("light.exr")).unwrap();
+    succeeds(&mut folder.command("editor --preset none.json --out-dir out --format png bytes.png deep.png light.exr"));
+    assert_eq!(folder.open("out/bytes.png"), bytes);
+    assert!(image::open(folder.path("out/deep.png")).unwrap().into_rgb16()[(0, 0)][0].abs_diff(1100) <= 3);
+    assert!(is_near(folder.open("out/light.png")[(0, 0)], grey(0.25)));
+}
+
+#[test]
+fn a_terminal_gets_a_progress_bar() {
+    let (folder, mut terminal) = (folder(), Command::new("script"));
+    let line = "stty cols 100; \"$EDITOR\" --preset look.json --out-dir out a.png b.png";
+    terminal.args(["--quiet", "--return", "--command", line, "/dev/null"]).current_dir(folder.path(""));
+    let shown = succeeds(terminal.envs([("EDITOR", env!("CARGO_BIN_EXE_editor")), ("TERM", "xterm"), ("SHELL", "sh")]));
+    assert!(shown.contains("█") && shown.contains(" 1/2") && shown.contains("Wrote 2 of 2"), "{shown}");
+}
+
+#[test]
+fn a_fault_of_the_whole_run_is_named_before_anything_is_written() {
+    let folder = folder();
+    folder.write("bad.json", "{ \"version\": 1,\n\"passes\": [{ \"filter\": \"exposur\" }] }");
+    folder.assert_fails("editor --preset bad.json --out-dir out a.png", &["bad.json:2", "exposur"]);
+    folder.assert_fails("editor --out-dir out a.png", &["--preset"]);
+    folder.assert_fails("editor a.png", &["no window", "--out-dir"]);
+    assert_fails(&mut folder.without_driver("editor --preset look.json --out-dir out a.png"), &["no usable OpenGL"]);
+    assert!(!folder.path("out").exists());
+    assert!(succeeds(&mut folder.without_driver("editor --help")).contains("Usage: editor"));
+}

@@ -1,0 +1,113 @@
+//! A user of egui widgets, with no window: finds them as a screen reader does, and sends events.
+
+use eframe::egui::{
+    Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect,
+    accesskit::{Node, Role},
+    pos2, vec2,
+};
+use uniformly::{Reflect, inspect};
+
+pub struct User<T> {
+    pub values: T,
+    /// How many frames have reported a change.
+    pub changes: usize,
+    context: Context,
+    nodes: Vec<Node>,
+    time: f64,
+}
+
+impl<T: Reflect> User<T> {
+    pub fn new(values: T) -> Self {
+        let context = Context::default();
+        context.enable_accesskit();
+        let mut user = Self { values, changes: 0, context, nodes: Vec::new(), time: 0.0 };
+        user.wait();
+        user
+    }
+
+    pub fn send(&mut self, events: Vec<Event>) {
+        self.time += 0.05;
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(800.0, 1600.0)));
+        let input = RawInput { events, screen_rect, time: Some(self.time), ..RawInput::default() };
+        let mut output =
+            self.context.run_ui(input, |ui| self.changes += usize::from(inspect(ui, &mut self.values).changed()));
+        output.textures_delta.clear();
+        let nodes = output.platform_output.accesskit_update.take().unwrap().nodes;
+        self.nodes = nodes.into_iter().map(|(_, node)| node).filter(|node| node.bounds().is_some()).collect();
+    }
+
+    /// Lets animations end, and tooltips open.
+    pub fn wait(&mut self) {
+        for _ in 0..4 {
+            self.time += 1.0;
+            self.send(Vec::new());
+        }
+    }
+
+    pub fn texts(&self) -> Vec<&str> {
+        self.nodes.iter().filter_map(text).collect()
+    }
+
+    #[track_caller]
+    pub fn find(&self, wanted: &str) -> Rect {
+        let found = self.nodes.iter().find(|node| text(node) == Some(wanted));
+        bounds(found.unwrap_or_else(|| panic!("no {wanted:?} among {:?}", self.texts())))
+    }
+
+    /// All widgets of a kind, from the top left.
+    pub fn all(&self, role: Role) -> Vec<Rect> {
+        let mut found: Vec<_> = self.nodes.iter().filter(|node| node.role() == role).map(bounds).collect();
+        found.sort_by_key(|rect| (rect.center().y as i32 / 8, rect.left() as i32));
+        found
+    }
+
+    /// The widgets of a kind in the row of a label.
+    #[track_caller]
+    pub fn beside(&self, label: &str, role: Role) -> Vec<Rect> {
+        let row = self.find(label).center().y;
+        self.all(role).into_iter().filter(|rect| rect.y_range().contains(row)).collect()
+    }
+
+    pub fn point(&mut self, at: Pos2) {
+        self.send(vec![Event::PointerMoved(at)]);
+    }
+
+    pub fn drag(&mut self, from: Pos2, to: Pos2) {
+        for (pos, pressed) in [(from, true), (to, false)] {
+            self.point(pos);
+            self.send(vec![Event::PointerButton {
+                pos,
+                button: PointerButton::Primary,
+                pressed,
+                modifiers: Modifiers::NONE,
+            }]);
+        }
+        self.wait();
+    }
+
+    pub fn click(&mut self, widget: Rect) {
+        self.drag(widget.center(), widget.center());
+    }
+
+    pub fn press(&mut self, key: Key) {
+        let event =
+            |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: Modifiers::NONE };
+        self.send(vec![event(true), event(false)]);
+        self.send(Vec::new());
+    }
+
+    pub fn type_into(&mut self, widget: Rect, text: &str) {
+        self.click(widget);
+        self.send(vec![Event::Text(text.into())]);
+        self.press(Key::Enter);
+    }
+}
+
+fn text(node: &Node) -> Option<&str> {
+    node.label().or(node.value().filter(|_| node.role() == Role::Label))
+}
+
+fn bounds(node: &Node) -> Rect {
+    let bounds = node.bounds().unwrap();
+    Rect::from_min_max(pos2(bounds.x0 as f32, bounds.y0 as f32), pos2(bounds.x1 as f32, bounds.y1 as f32))
+}

@@ -1,0 +1,168 @@
+//! The editor's window, under Xvfb. Each step waits until it shows, since egui merges the input of one frame.
+
+use std::fs;
+
+use image::{GenericImageView, Rgba, RgbaImage};
+use uniformly::{Chain, Setting};
+use uniformly_desktop::{
+    support::{Folder, RED, count_colors, is_near},
+    x11::{Server, Window},
+};
+
+use crate::{decode, grey, photo};
+
+const SIZE: &str = "--size 800x560";
+/// On the photo's grey, with the code pane or without.
+const PICTURE: (u32, u32) = (600, 200);
+const CODE: (u32, u32) = (620, 500);
+/// The height of the first card's first slider, which runs from x = 93 to 253.
+const SLIDER: u32 = 114;
+
+const SLIDER_FILL: Rgba<u8> = Rgba([0, 92, 128, 255]);
+const FOCUS: Rgba<u8> = Rgba([192, 222, 255, 255]);
+
+/// Whether the code pane or the prompt has text in the colour of errors.
+fn has_error(screen: &RgbaImage) -> bool {
+    screen
+        .view(0, 270, 800, 250)
+        .pixels()
+        .any(|(.., Rgba([red, green, blue, _]))| red > 200 && green > 100 && green < 141 && blue < green)
+}
+
+fn has_focus(screen: &RgbaImage) -> bool {
+    screen.pixels().any(|&pixel| pixel == FOCUS)
+}
+
+#[track_caller]
+fn wait_for_light(window: &Window, light: f32) -> RgbaImage {
+    window.wait_for_picture(&format!("{:?}", grey(light)), |screen| is_near(screen[PICTURE], grey(light)))
+}
+
+#[track_caller]
+fn wait_for_prompt(window: &Window) {
+    window.wait_for_picture("the prompt", |screen| {
+        screen.view(190, 240, 4, 80).pixels().any(|(.., pixel)| pixel == FOCUS)
+    });
+}
+
+#[track_caller]
+fn wait_for_no_prompt(window: &Window, before: &RgbaImage) {
+    window.wait_for_picture("the prompt to close", |screen| screen[(2, 2)] == before[(2, 2)]);
+}
+
+#[track_caller]
+fn enter_path(window: &Window, shortcut: &str, path: &str) {
+    window.press(shortcut);
+    wait_for_prompt(window);
+    window.type_text(path);
+    window.press("Return");
+}
+
+#[track_caller]
+fn slide(window: &Window, from: u32, to: u32) {
+    for x in [from, to] {
+        window.hold((x, SLIDER));
+        let is_there =
+            |screen: &RgbaImage| screen[(x - 10, SLIDER)] == SLIDER_FILL && screen[(x + 10, SLIDER)] != SLIDER_FILL;
+        window.wait_for_picture("the slider to move", is_there);
+    }
+    window.release((to, SLIDER));
+}
+
+#[test]
+fn a_slider_changes_the_picture_beside_eguis_own_and_both_it_and_the_preset_are_saved() {
+    let (server, folder) = (Server::start(), Folder::new());
+    folder.save("photo.png", &photo());
+    folder.write("invert.frag", INVERT);
+    let window = server.open(&mut folder.command(&format!("editor photo.png {SIZE}")));
+    let opened = wait_for_light(&window, decode(100));
+    assert_eq!([opened[(400, 200)], opened[(400, 350)]], [RED, grey(decode(100))], "the photo is upright");
+
+    window.click((50, 55));
+    window.wait_for_picture("the menu", |screen| count_colors(&screen.view(12, 72, 80, 20).to_image()) > 20);
+    window.click((50, 83));
+    let first = window.wait_for_picture("the card of Exposure", |screen| screen[(110, SLIDER)] == SLIDER_FILL);
+    slide(&window, 140, 186);
+    let slid = window.wait_for_picture("a brighter picture", |screen| screen[PICTURE][0] > 150);
+    for (x, y, width, height) in [(0, 0, 800, 36), (0, 530, 800, 30)] {
+        let [before, after] = [&first, &slid].map(|screen| screen.view(x, y, width, height).to_image());
+        assert!(before == after && count_colors(&after) > 20, "egui's text at {y} is as it was");
+    }
+
+    enter_path(&window, "ctrl+p", "look.json");
+    wait_for_no_prompt(&window, &first);
+    let chain = Chain::open_preset(folder.path("look.json"), &uniformly::image::catalog()).unwrap();
+    let Ok(Setting::Float(stops)) = chain.slots()[0].pass().values().get_by_name("stops") else { panic!("{chain:?}") };
+    let (plain, exposed) = (decode(100), decode(100) * stops.exp2());
+    wait_for_light(&window, exposed);
+
+    enter_path(&window, "ctrl+s", "photo.png");
+    window.wait_for_picture("a refusal", has_error);
+    window.type_text("out.png");
+    window.press("Return");
+    wait_for_no_prompt(&window, &first);
+    let saved = folder.open("out.png");
+    assert!(saved.dimensions() == (64, 32) && is_near(saved[(40, 20)], grey(exposed)), "{:?}", saved[(40, 20)]);
+    assert_eq!(folder.open("photo.png"), photo());
+
+    enter_path(&window, "ctrl+o", "invert.frag");
+    wait_for_light(&window, 0.5 - exposed);
+    window.click((290, 90));
+    wait_for_light(&window, (0.5 - plain) * stops.exp2());
+    window.click((322, 90));
+    wait_for_light(&window, exposed);
+    window.click((25, 90));
+    wait_for_light(&window, plain);
+    enter_path(&window, "ctrl+o", "look.json");
+    wait_for_light(&window, exposed);
+
+    window.close();
+    window.assert_exits_cleanly();
+}
+
+const INVERT: &str = "uniform sampler2D source; in vec2 uv; out vec4 color;
+void main() { color = vec4(0.5 - texture(source, uv).rgb, 1.0); }";
+
+#[test]
+fn glsl_is_edited_in_the_window_and_in_its_files_and_keeps_its_values_and_its_last_good_picture() {
+    let (server, folder) = (Server::start(), Folder::new());
+    let text = "uniform float level; // = 0.25; 0..0.5\n#include \"gain.glsl\"\nout vec4 color;
+void main() { color = vec4(vec3(level * gain), 1.0); }\n";
+    folder.write("level.frag", text);
+    let window = server.open(&mut folder.command(&format!("editor level.frag {SIZE}")));
+    window.wait_for_picture("the missing include's error", has_error);
+    folder.write("gain.glsl", "const float gain = 1.0;");
+    let first = wait_for_light(&window, 0.25);
+
+    window.hold((200, SLIDER));
+    window.wait_for_picture("a brighter picture", |screen| screen[PICTURE] != first[PICTURE]);
+    window.hold((300, SLIDER));
+    wait_for_light(&window, 0.5);
+    window.release((300, SLIDER));
+    folder.write("gain.glsl", "uniform float gain; // = 0.5");
+    wait_for_light(&window, 0.25);
+    window.wait_for_picture("a slider for the new uniform", |screen| screen[(110, SLIDER + 48)] == SLIDER_FILL);
+
+    window.click(CODE);
+    window.wait_for_picture("the cursor", has_focus);
+    window.press("ctrl+End");
+    window.type_text("oops");
+    let broken = window.wait_for_picture("the compiler's error", has_error);
+    assert_eq!(broken[PICTURE], first[PICTURE]);
+    window.press("ctrl+a");
+    let typed = "out vec4 c; void main() { c = vec4(0.75, 0.75, 0.75, 1); }";
+    window.type_text(typed);
+    wait_for_light(&window, 0.75);
+    window.wait_for_picture("the error to go", |screen| !has_error(screen));
+
+    window.click((750, 257));
+    wait_for_prompt(&window);
+    window.press("Return");
+    wait_for_no_prompt(&window, &first);
+    assert_eq!(fs::read_to_string(folder.path("level.frag")).unwrap(), typed);
+    folder.write("level.frag", text);
+    wait_for_light(&window, 0.125);
+
+    window.close();
+    window.assert_exits_cleanly();
+}

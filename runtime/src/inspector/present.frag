@@ -1,0 +1,10 @@
+#include <uniforms>
+#include "../filters/image/space.glsl"
+
+out vec4 color;
+
+void main() {
+    vec4 texel = texture(picture, (gl_FragCoord.xy - corner) / size);
+    // egui blends encoded colours, premultiplied.
+    color = vec4((encode ? srgb_encode(texel.rgb) : texel.rgb) * texel.a, texel.a);
+}
