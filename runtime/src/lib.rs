@@ -62,8 +62,8 @@ pub mod preset;
 #[cfg(feature = "gl")]
 pub use backend::gl::Gl;
 pub use backend::{
-    Attachments, Encoding, Gpu, Stats, Stencil, Target, Texture, Texture2DArray, Texture3D, TextureCube, TextureOf,
-    Viewport,
+    Api, Attachments, Encoding, Gpu, Native, Rows, Stats, Stencil, Target, Texture, Texture2DArray, Texture3D,
+    TextureCube, TextureOf, Viewport,
 };
 pub use error::{Error, Result};
 pub use filters::*;
@@ -75,11 +75,9 @@ pub use history::*;
 pub use inspector::*;
 #[cfg(feature = "serde")]
 pub use preset::Preset;
-#[cfg(feature = "gl")]
-pub use shader::Pass;
 #[cfg(feature = "reload")]
 pub use shader::Reload;
-pub use shader::{Block, BlockOf, Edit, Holder, Remote, Shader, Storage, Store};
+pub use shader::{Block, BlockOf, Edit, Holder, Pass, Remote, Shader, Storage, Store};
 #[cfg(feature = "reload")]
 pub use source::Watch;
 pub use source::{DefineValue, HasSource, Source, Stage};
@@ -105,6 +103,7 @@ pub use uniform::{
 /// | `skip` | Not a uniform |
 /// | `flatten` | A struct whose own fields stand in its place |
 /// | `color` | Marks a `vec3` or `vec4` as a colour; nothing is converted |
+/// | `push` | On Vulkan it travels as a push constant; 128 bytes in all |
 /// | `range = 0.0..=1.0` | A draw fails if any component is outside it |
 /// | `check = path` | A draw fails if `path(&field)` is `false` or `Err` |
 ///
@@ -134,6 +133,7 @@ pub mod __private {
                 assert_color, assert_declared, assert_discriminant, assert_fed, assert_feeds, assert_flatten,
                 assert_range, assert_type,
             },
+            push::assert_push,
             reflect::{Change, Place, assign_fields, write_fields},
             validate::Verdict,
         },

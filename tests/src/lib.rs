@@ -15,13 +15,18 @@ use std::path::Path;
 pub use glslang::assert_valid_glsl;
 pub use other_passes::other_passes;
 use uniformly::{
-    Format, Gl, Sampler2D, Shader, Target, Texture, Uniforms,
+    Format, Gl, Gpu, Native, Sampler2D, Shader, Target, Texture, Uniforms,
     glam::{UVec2, Vec4, uvec2},
     glow::{self, HasContext},
 };
 
+/// Runs `test` on every API. Any error that the driver reports fails it.
+pub fn on_each_api(test: impl Fn(&mut Gpu)) {
+    on_each_gl(|gl| test(gl));
+}
+
 /// Runs `test` on desktop OpenGL and on GLES, through the recording layer. Any GL error fails it.
-pub fn on_each_api(test: impl Fn(&mut Gl)) {
+pub fn on_each_gl(test: impl Fn(&mut Gl)) {
     on(Gl::headless, &test);
     on(Gl::headless_es, &test);
 }
@@ -38,8 +43,8 @@ pub fn on(make: fn() -> uniformly::Result<Gl>, test: impl FnOnce(&mut Gl)) {
 }
 
 /// Whether the context is GLES.
-pub fn is_es(gl: &Gl) -> bool {
-    gl.glow().version().is_embedded
+pub fn is_es(gpu: &Gpu) -> bool {
+    gpu.as_gl().is_some_and(|gl| gl.glow().version().is_embedded)
 }
 
 /// A shader whose one output, `color`, is `expression`.
@@ -53,29 +58,39 @@ pub fn fragment(declarations: &str, expression: &str) -> String {
 }
 
 /// Draws into a float target of `size`, and reads it back.
-pub fn try_pixels<U: Uniforms>(gl: &mut Gl, shader: &mut Shader<U>, size: UVec2) -> uniformly::Result<Vec<Vec4>> {
-    let target = Target::new(gl, size, Format::Rgba32F)?;
-    shader.draw(gl, &target)?;
-    target.read(gl)
+pub fn try_pixels<U: Uniforms>(gpu: &mut Gpu, shader: &mut Shader<U>, size: UVec2) -> uniformly::Result<Vec<Vec4>> {
+    let target = Target::new(gpu, size, Format::Rgba32F)?;
+    shader.draw(gpu, &target)?;
+    target.read(gpu)
 }
 
 /// Draws one float pixel, and reads it back.
 #[track_caller]
-pub fn pixel<U: Uniforms>(gl: &mut Gl, shader: &mut Shader<U>) -> Vec4 {
-    try_pixels(gl, shader, UVec2::ONE).unwrap()[0]
+pub fn pixel<U: Uniforms>(gpu: &mut Gpu, shader: &mut Shader<U>) -> Vec4 {
+    try_pixels(gpu, shader, UVec2::ONE).unwrap()[0]
 }
 
 /// The message of a draw that must fail.
 #[track_caller]
-pub fn draw_error<U: Uniforms>(gl: &mut Gl, shader: &mut Shader<U>) -> String {
-    try_pixels(gl, shader, UVec2::ONE).expect_err("the draw must fail").to_string()
+pub fn draw_error<U: Uniforms>(gpu: &mut Gpu, shader: &mut Shader<U>) -> String {
+    try_pixels(gpu, shader, UVec2::ONE).expect_err("the draw must fail").to_string()
 }
 
 /// Binds `target`, and the vertex array that [`triangle`] needs.
-pub fn bind_for_host_draws(gl: &mut Gl, target: &Target) {
-    target.bind(gl).unwrap();
-    // SAFETY: the context is current.
-    unsafe { gl.glow().bind_vertex_array(gl.glow().create_vertex_array().ok()) };
+pub fn bind_for_host_draws(gpu: &mut Gpu, target: &Target) {
+    target.bind(gpu).unwrap();
+    if let Some(gl) = gpu.as_gl() {
+        // SAFETY: the context is current.
+        unsafe { gl.glow().bind_vertex_array(gl.glow().create_vertex_array().ok()) };
+    }
+}
+
+/// [`triangle`], on any API.
+pub fn any_triangle(native: Native) {
+    match native {
+        Native::Gl(glow) => triangle(glow),
+        _ => unreachable!(),
+    }
 }
 
 /// A host's own draw call, for a vertex stage without attributes.
@@ -85,8 +100,8 @@ pub fn triangle(glow: &glow::Context) {
 }
 
 /// A texture of one 8-bit texel.
-pub fn solid(gl: &mut Gl, rgba: [u8; 4]) -> Sampler2D {
-    Texture::new(gl, uvec2(1, 1), Format::Rgba8, &rgba).unwrap().sampler()
+pub fn solid(gpu: &mut Gpu, rgba: [u8; 4]) -> Sampler2D {
+    Texture::new(gpu, uvec2(1, 1), Format::Rgba8, &rgba).unwrap().sampler()
 }
 
 /// The bytes that an 8-bit texel holds.

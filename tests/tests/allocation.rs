@@ -56,7 +56,7 @@ struct Lit {
 #[test]
 fn a_steady_frame_allocates_nothing() {
     assert_eq!(allocations(|| drop(std::hint::black_box(Box::new(0)))), 1, "the counter counts");
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let (size, epoch, maps) = (uvec2(8, 8), Epoch::new(), [solid(gl, [1; 4]), solid(gl, [2; 4])]);
         let scene = Target::with(
             gl,

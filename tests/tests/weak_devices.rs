@@ -47,7 +47,7 @@ fn compute_and_storage_say_which_version_they_need() {
         counter: Storage<Count>,
     }
     with_environment(&FLOOR, || {
-        on_each_api(|gl| {
+        on_each_gl(|gl| {
             let source = Source::new().stage(Stage::Compute, "a.comp", "layout(local_size_x = 1) in; void main() {}");
             assert_says(
                 Shader::with_source(Values::new(), source).dispatch(gl, UVec3::ONE).unwrap_err(),

@@ -34,6 +34,13 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>, schema: &TokenStream) -> Vec<T
     {
         assertions.push(call(path, "assert_fed", &quote!(#schema, __TABLE)));
     }
+    // Without the attribute, a shader may still push through a field of a struct's type, which only the GLSL shows.
+    let may_push = |pairing: &Option<Pairing>| matches!(pairing, Some(Pairing::Compound(_) | Pairing::Flattened));
+    if let Some(push) = item.fields.iter().rev().find_map(|field| field.attributes.push.as_ref()) {
+        assertions.push(call(push, "assert_push", schema));
+    } else if glsl.is_some_and(|glsl| glsl.pairings.iter().any(may_push)) {
+        assertions.push(call(&item.input.ident, "assert_push", schema));
+    }
     assertions
 }
 

@@ -29,6 +29,7 @@ pub struct FieldAttributes {
     pub skip: Option<Path>,
     pub flatten: Option<Path>,
     pub color: Option<Path>,
+    pub push: Option<Path>,
     pub range: Option<ExprRange>,
     pub check: Option<ExprPath>,
 }
@@ -136,6 +137,7 @@ impl FieldAttributes {
             "skip" => self.skip = flag()?,
             "flatten" => self.flatten = flag()?,
             "color" => self.color = flag()?,
+            "push" => self.push = flag()?,
             "range" => match ungrouped(value(meta, "0.0..=1.0")?) {
                 Expr::Range(range) => self.range = Some(range),
                 other => return Err(Error::new_spanned(other, "expected a range, such as `0.0..=1.0`")),
@@ -145,7 +147,7 @@ impl FieldAttributes {
                 other => return Err(Error::new_spanned(other, "expected the path of a function, without quotes")),
             },
             _ => {
-                let keys = "`name`, `optional`, `skip`, `flatten`, `color`, `range` and `check`";
+                let keys = "`name`, `optional`, `skip`, `flatten`, `color`, `push`, `range` and `check`";
                 return Err(meta.error(format!("on a field, `#[uniform]` takes {keys}")));
             }
         }

@@ -124,6 +124,7 @@ fn describe(Field { ident, ty, name, doc, attributes, .. }: &Field) -> TokenStre
         attributes.optional.as_ref().map(|_| quote!(optional: true,)),
         attributes.flatten.as_ref().map(|_| quote!(flatten: true,)),
         attributes.color.as_ref().map(|_| quote!(color: true,)),
+        attributes.push.as_ref().map(|_| quote!(push: true,)),
         attributes.check.as_ref().map(|_| quote!(checked: true,)),
         attributes.range.as_ref().map(range),
     ]

@@ -1,7 +1,6 @@
 //! A context of any backend.
 
 use std::{
-    any::Any,
     cell::{Cell, RefCell, RefMut},
     rc::Rc,
     sync::Arc,
@@ -9,6 +8,7 @@ use std::{
 
 use super::{
     Access, Backend, Limits,
+    api::Functions,
     programs::{IDLE_PROGRAMS, Programs},
 };
 use crate::{
@@ -59,11 +59,10 @@ thread_local! {
     static TURN: Cell<u64> = const { Cell::new(1) };
 }
 
-/// A context of any backend. `Gl` derefs to it, so `&mut gl` serves wherever one is asked for.
+/// A context of any backend. `Gl` and `Vulkan` deref to it, so `&mut gl` serves wherever one is asked for.
 pub struct Gpu {
     pub(super) shared: Rc<Shared>,
-    /// What the backend needs in order to work, held here so that a parked backend does not keep it alive.
-    pub(super) _api: Option<Arc<dyn Any>>,
+    pub(super) functions: Functions,
 }
 
 pub(super) struct Shared {
@@ -87,7 +86,10 @@ impl Gpu {
     pub fn new(backend: impl Backend) -> Self {
         let (owner, programs, stats, scratch) = Default::default();
         let context = RefCell::new(Context { backend: Box::new(backend), owner, programs, stats, scratch });
-        Self { shared: Rc::new(Shared { context, draws: Cell::new(0), scopes: Cell::new(0) }), _api: None }
+        Self {
+            shared: Rc::new(Shared { context, draws: Cell::new(0), scopes: Cell::new(0) }),
+            functions: Functions::Other,
+        }
     }
 
     /// Runs `work`, in which only this library calls the API. The host's state is saved once and put back at the end.
@@ -160,7 +162,11 @@ impl Gpu {
         self.shared.context.try_borrow_mut().map_err(|_| reentered())
     }
 
-    #[cfg(feature = "gl")]
+    /// Another handle to this context.
+    pub(super) fn share(&self) -> Self {
+        Self { shared: self.shared.clone(), functions: self.functions.clone() }
+    }
+
     #[inline(always)]
     pub(crate) fn turn() -> u64 {
         TURN.get()
@@ -187,7 +193,7 @@ pub(super) struct Scope(Gpu);
 impl Scope {
     pub fn enter(gpu: &Gpu) -> Self {
         gpu.shared.scopes.set(gpu.shared.scopes.get() + 1);
-        Self(Gpu { shared: gpu.shared.clone(), _api: gpu._api.clone() })
+        Self(gpu.share())
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Limits {
     pub samplers: usize,
     /// The bytes of a uniform block.
     pub uniform_block_size: usize,
+    /// A uniform block starts at a multiple of this many bytes.
+    pub block_alignment: usize,
     /// The bytes of a storage block.
     pub storage_block_size: usize,
     /// The work groups of one dispatch.

@@ -6,6 +6,7 @@
 //!
 //! Programs use [`Gpu`] and never call a backend. The traits are public so that one can be written elsewhere.
 
+mod api;
 #[cfg(feature = "image")]
 mod files;
 #[cfg(feature = "gl")]
@@ -23,17 +24,18 @@ use std::any::Any;
 
 use glam::{UVec3, Vec4};
 
+pub use api::{Api, Native};
 pub(crate) use gpu::Context;
 pub use gpu::{Gpu, Stats};
 pub use limits::{Limits, StageLimits};
 pub(crate) use programs::{BlockSlot, Program, Slot};
-pub use target::{Attachments, Encoding, Stencil, Target, Viewport};
+pub use target::{Attachments, Encoding, Rows, Stencil, Target, Viewport};
 pub use texture::{Texture, Texture2DArray, Texture3D, TextureCube, TextureOf};
 
 pub use crate::source::Dialect;
 use crate::{
     Result, Stage,
-    uniform::{Dimension, Format, Layout, Numeric, Object, Sampling, Type},
+    uniform::{Dimension, Format, Numeric, Object, Sampling, Type},
 };
 
 /// A graphics API.
@@ -86,14 +88,25 @@ pub enum Readable {
     Host(Option<usize>),
 }
 
+/// What a buffer is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BufferKind {
+    /// One uniform block, which may change between any two draws.
+    Uniform,
+    /// Many uniform blocks, each bound at its own offset. It is large, and much of it lasts from frame to frame.
+    Objects,
+    /// A storage block.
+    Storage,
+}
+
 /// The buffers behind blocks.
 pub trait Buffers {
-    /// An empty buffer for a block of this layout.
-    fn create_buffer(&mut self, layout: Layout) -> Result<usize>;
+    /// An empty buffer.
+    fn create_buffer(&mut self, kind: BufferKind) -> Result<usize>;
     /// Gives a buffer these bytes and their length.
     fn fill_buffer(&mut self, buffer: usize, bytes: &[u8]) -> Result<()>;
     /// Overwrites part of a buffer.
-    fn write_buffer(&mut self, buffer: usize, offset: usize, bytes: &[u8]);
+    fn write_buffer(&mut self, buffer: usize, offset: usize, bytes: &[u8]) -> Result<()>;
     /// Reads the start of a buffer.
     fn read_buffer(&mut self, buffer: usize, bytes: &mut [u8]) -> Result<()>;
 }
@@ -104,8 +117,14 @@ pub trait Programs {
     fn dialect(&self) -> Dialect;
     /// Whether GLSL has the extension of this name.
     fn has_extension(&self, name: &str) -> bool;
-    /// Compiles and links. `storage` has the name and the binding of each storage block.
-    fn link(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)]) -> Result<Linked, Vec<Log>>;
+    /// Compiles and links. `storage` has the name and the binding of each storage block, and `pushed` the uniforms that
+    /// should be push constants.
+    fn link(
+        &mut self,
+        stages: &[(Stage, &str)],
+        storage: &[(String, u32)],
+        pushed: &[&str],
+    ) -> Result<Linked, Vec<Log>>;
     /// Where a fragment stage's `out` variable goes, if the driver kept it.
     fn output_location(&mut self, program: usize, name: &str) -> Option<usize>;
     /// The words that a uniform holds.
@@ -116,8 +135,8 @@ pub trait Programs {
     fn upload(&mut self, uniform: usize, first: usize, words: &[u32]);
     /// Gives one element of a sampler uniform its texture.
     fn bind_texture(&mut self, uniform: usize, element: usize, texture: Option<(usize, Sampling)>) -> Result<()>;
-    /// Gives a block the first `size` bytes of a buffer.
-    fn bind_buffer(&mut self, block: usize, buffer: usize, size: usize);
+    /// Gives a block `size` bytes of a buffer. `offset` is a multiple of [`Limits::block_alignment`].
+    fn bind_buffer(&mut self, block: usize, buffer: usize, offset: usize, size: usize);
     /// How many locations were looked up so far.
     fn lookups(&self) -> u64;
 }
@@ -173,11 +192,17 @@ pub trait Passes {
     /// Fills every output of the canvas with `color` and its depth with `depth`.
     fn clear(&mut self, canvas: Canvas, color: Vec4, depth: f32) -> Result<()>;
     /// Runs the compute program in use, and makes what it wrote visible to all later work.
-    fn dispatch(&mut self, groups: UVec3);
+    fn dispatch(&mut self, groups: UVec3) -> Result<()>;
     /// Makes the canvas the one that the host's own draws go to.
     fn hand_over(&mut self, canvas: Canvas) -> Result<()>;
     /// Whether the host's own draws now go to this texture.
     fn host_draws_to(&mut self, texture: usize) -> bool;
+    /// The [`Canvas::flip`] of where the host's own draws now go.
+    fn host_flip(&mut self) -> Option<u32>;
+    /// Comes after the last upload or binding before the host's own draws.
+    fn ready_for_host(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Where a pass draws.
@@ -185,8 +210,10 @@ pub trait Passes {
 pub struct Canvas {
     /// A target, or the window.
     pub target: Option<usize>,
-    /// The part of it that is drawn.
+    /// The part of it that is drawn, from its first row.
     pub viewport: Viewport,
+    /// Its height, if its first row is the top one. The program then mirrors what it draws.
+    pub flip: Option<u32>,
     /// Whether colours are encoded as sRGB where the target can do so.
     pub srgb: bool,
 }

@@ -10,10 +10,10 @@ use std::{
 use slab::Slab;
 use uniform_glsl::{Assembled, Driver, Interface, Kind, Length, Output, Table, Variable};
 
-use super::{ActiveUniform, Context, Limits, Linked, Log};
+use super::{ActiveUniform, Backend, Context, Limits, Linked, Log};
 use crate::{
     Error, Result, Source, Stage,
-    source::translate,
+    source::{FLIP, translate},
     uniform::{Object, Type, ValueHash, hash_of, unique_id},
 };
 
@@ -42,10 +42,21 @@ pub(crate) struct Program {
     pub by_name: BTreeMap<String, usize>,
     /// The shader whose values the program holds, and their generation.
     pub writer: Option<(u64, u64)>,
+    /// The index of the uniform that flips its picture, and what that was last set for.
+    pub flip: (Option<usize>, Option<u32>),
     /// One for each of `linked.uniforms`.
     pub slots: Vec<Slot>,
     /// One for each of `linked.blocks`.
     pub blocks: Vec<BlockSlot>,
+}
+
+impl Program {
+    /// Makes the program, which is in use, draw for a canvas with this [`flip`](super::Canvas::flip).
+    pub fn set_flip(&mut self, backend: &mut dyn Backend, flip: Option<u32>) {
+        if let (Some(uniform), true) = (self.flip.0, std::mem::replace(&mut self.flip.1, flip) != flip) {
+            backend.upload(uniform, 0, &flip.map_or([0.0; 2], |height| [1.0, height as f32]).map(f32::to_bits));
+        }
+    }
 }
 
 #[derive(Default)]
@@ -68,9 +79,9 @@ pub(crate) struct BlockSlot {
 
 impl Context {
     /// The index of the program for `source`, linked now if it is new. `own` is the text of `#include <uniforms>`.
-    pub fn program(&mut self, source: &Source, own: &str, external: &[&str]) -> Result<usize> {
+    pub fn program(&mut self, source: &Source, own: &str, external: &[&str], pushed: &[&str]) -> Result<usize> {
         // What other code sets is unknown to the hashes, so only shaders that leave the same uniforms to it may share.
-        let key = hash_of((source, own, external));
+        let key = hash_of((source, own, external, pushed));
         let index = match self.programs.by_key.get(&key) {
             Some(&index) => index,
             None => {
@@ -78,7 +89,7 @@ impl Context {
                     return Err(Error::Glsl(log.clone()));
                 }
                 self.free_idle_programs(IDLE_PROGRAMS);
-                let program = self.link(key, source, own).inspect_err(|error| {
+                let program = self.link(key, source, own, pushed).inspect_err(|error| {
                     if let Error::Glsl(log) = error {
                         self.programs.failed = Some((key, log.clone()));
                     }
@@ -103,7 +114,7 @@ impl Context {
         }
     }
 
-    fn link(&mut self, key: u128, source: &Source, own: &str) -> Result<Program> {
+    fn link(&mut self, key: u128, source: &Source, own: &str, pushed: &[&str]) -> Result<Program> {
         let backend = &*self.backend;
         let driver = Driver { dialect: backend.dialect(), has_extension: &|name| backend.has_extension(name) };
         let assembled = source.assemble(&driver, own)?;
@@ -114,7 +125,7 @@ impl Context {
             return Err(Error::Driver(format!("compute shaders need OpenGL 4.3 or GLES 3.1, and this is {name}")));
         }
         let storage = assembled.interface.with_table(|table| storage_blocks(table, &assembled.storage_bindings))?;
-        let linked = self.backend.link(&stages, &storage);
+        let linked = self.backend.link(&stages, &storage, pushed);
         let linked = linked.map_err(|logs| self.explain(&assembled, &logs))?;
 
         // NVIDIA's driver links more samplers than it says that it has, and then nothing is promised.
@@ -140,6 +151,7 @@ impl Context {
             is_compute,
             by_name: linked.uniforms.iter().map(|uniform| uniform.name.clone()).zip(0..).collect(),
             writer: None,
+            flip: (linked.uniforms.iter().position(|uniform| uniform.name == FLIP), None),
             slots,
             blocks: vec![BlockSlot::default(); linked.blocks.len()],
             linked,
@@ -211,7 +223,7 @@ fn storage_blocks(table: &Table, bindings: &[(String, u32)]) -> Result<Vec<(Stri
 fn may_have_initializer(uniform: &ActiveUniform, table: &Table) -> bool {
     let surely_none =
         uniform.declaration(table).is_some_and(|declared| declared.certain && declared.kind == Kind::Loose);
-    matches!(uniform.ty, Some(Type::Numeric(_))) && !surely_none
+    matches!(uniform.ty, Some(Type::Numeric(_))) && !surely_none && uniform.name != FLIP
 }
 
 impl ActiveUniform {

@@ -48,6 +48,16 @@ pub enum Encoding {
     Srgb,
 }
 
+/// Which row of a picture comes first in a texture or a framebuffer of the host's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rows {
+    /// As in OpenGL, and in all textures of ours. It is used as it is.
+    BottomFirst,
+    /// As in a Vulkan swapchain. It is drawn to mirrored, and sampled through a mirrored copy, so that GLSL still has its
+    /// origin at the bottom left.
+    TopFirst,
+}
+
 /// What a pass does with its target's stencil, which [`Target::clear`] sets to 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stencil {
@@ -80,7 +90,8 @@ impl Default for Attachments<'_> {
 #[derive(Clone, Debug)]
 pub struct Target {
     pub(super) surface: Surface,
-    pub(super) region: Option<Viewport>,
+    region: Option<Viewport>,
+    rows: Rows,
 }
 
 #[derive(Clone, Debug)]
@@ -97,9 +108,9 @@ pub(super) enum Surface {
 #[derive(Debug)]
 pub(super) struct Own {
     // First, so that it is freed before its textures.
-    handle: Handle,
+    pub handle: Handle,
     /// The colour outputs, then the depth. Never empty.
-    textures: Vec<Texture>,
+    pub textures: Vec<Texture>,
 }
 
 impl Target {
@@ -122,7 +133,7 @@ impl Target {
                     context.backend.create_target(&ids[..colors.len()], ids.get(colors.len()).copied(), samples)?;
                 Ok(Own { handle: context.handle(Object::Target(id)), textures })
             })?;
-            let target = Self { surface: Surface::Own(Arc::new(own)), region: None };
+            let target = Self::whole(Surface::Own(Arc::new(own)), Rows::BottomFirst);
             target.allocate(gpu, size)?;
             Ok(target)
         })
@@ -131,13 +142,13 @@ impl Target {
     /// The screen. It holds no GPU object, so make one whenever you like.
     pub fn window(size: UVec2, encoding: Encoding) -> Self {
         let format = if encoding == Encoding::Srgb { Format::Srgba8 } else { Format::Rgba8 };
-        Self { surface: Surface::Host { handle: None, size, format }, region: None }
+        Self::whole(Surface::Host { handle: None, size, format }, Rows::BottomFirst)
     }
 
     /// The same target, with drawing, clearing and reading kept to a rectangle: one half of a split screen, say.
     pub fn region(&self, origin: UVec2, size: UVec2) -> Self {
         let inner = Viewport { origin, size };
-        Self { surface: self.surface.clone(), region: Some(self.region.map_or(inner, |outer| outer.crop(inner))) }
+        Self { region: Some(self.region.map_or(inner, |outer| outer.crop(inner))), ..self.clone() }
     }
 
     /// Gives the whole target another size, and fills it as a new one. The same size changes nothing.
@@ -173,7 +184,9 @@ impl Target {
             Surface::Own(own) => own.textures[0].read_words(gpu, self.viewport()),
             Surface::Host { format, .. } => gpu.run(Access::Borrow, |context| {
                 let canvas = self.canvas(context)?;
-                context.read(Readable::Host(canvas.target), *format, canvas.viewport)
+                let stored = context.read(Readable::Host(canvas.target), *format, canvas.viewport)?;
+                let width = canvas.viewport.size.x.max(1) as usize;
+                Ok(if canvas.flip.is_some() { stored.rchunks(width).flatten().copied().collect() } else { stored })
             }),
         };
         Ok(to_floats(words?, self.format()))
@@ -244,7 +257,19 @@ impl Target {
         let target = self.handle().map(|handle| context.id(handle, "the target")).transpose()?;
         let srgb =
             self.format() == Format::Srgba8 || self.textures().iter().any(|texture| texture.format() == Format::Srgba8);
-        Ok(Canvas { target, viewport: self.viewport(), srgb })
+        let (mut viewport, flip) = (self.viewport(), self.flip());
+        if let Some(height) = flip {
+            viewport.origin.y = height - viewport.origin.y - viewport.size.y;
+        }
+        Ok(Canvas { target, viewport, flip, srgb })
+    }
+
+    pub(crate) fn flip(&self) -> Option<u32> {
+        (self.rows == Rows::TopFirst).then(|| self.whole_size().y)
+    }
+
+    pub(super) fn whole(surface: Surface, rows: Rows) -> Self {
+        Self { surface, region: None, rows }
     }
 
     pub(crate) fn holds(&self, image: &Arc<Image>) -> bool {

@@ -166,11 +166,15 @@ impl std::ops::Deref for PackedHistory {
 }
 
 /// What reprojection needs as uniforms, declared by `#include <uniformly/frame_history.glsl>`.
+///
+/// On Vulkan, a field of this type travels as push constants.
 #[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct PushHistory {
     /// See [`HistorySnapshot::reprojection`].
+    #[uniform(push)]
     pub reprojection: Mat4,
     /// See [`HistorySnapshot::params`].
+    #[uniform(push)]
     pub params: Vec4,
 }

@@ -8,7 +8,7 @@ use std::{
 use super::{link::check_block_size, plan::BlockNode};
 use crate::{
     Error, Result, Stats,
-    backend::{Backend, BlockSlot},
+    backend::{Backend, BlockSlot, BufferKind},
     uniform::{BufferCopy, Handle, Layout, Object, Owner, Published, SharedBytes, lock, update_copy},
 };
 
@@ -37,7 +37,8 @@ pub(super) fn sync(
     let (index, buffer) = match known {
         Some(known) => known,
         None => {
-            let id = backend.create_buffer(shared.layout)?;
+            let kind = if shared.layout == Layout::Std140 { BufferKind::Uniform } else { BufferKind::Storage };
+            let id = backend.create_buffer(kind)?;
             copies.push(BufferCopy {
                 buffer: Handle::new(owner, Object::Buffer(id)),
                 version: 0,
@@ -83,7 +84,7 @@ impl Upload<'_> {
             self.fill(copy, self.bytes)?;
             self.bytes.clone_into(&mut copy.sent);
         } else if let Some(span) = update_copy(&mut copy.sent, self.bytes) {
-            self.write(span.start / 4 * 4..span.end.next_multiple_of(4));
+            self.write(span.start / 4 * 4..span.end.next_multiple_of(4))?;
         } else {
             self.stats.skips += 1;
         }
@@ -97,8 +98,7 @@ impl Upload<'_> {
         let ends = fields.iter().skip(1).map(|(next, _)| next.start).chain([self.bytes.len()]);
         let spans = fields.iter().zip(ends).map(|((span, written), end)| (span.start..end, *written > version));
         if copy.size >= self.bytes.len() {
-            spans.filter(|(_, is_set)| *is_set).for_each(|(span, _)| self.write(span));
-            return Ok(());
+            return spans.filter(|(_, is_set)| *is_set).try_for_each(|(span, _)| self.write(span));
         }
         // Growing waits for the GPU, so it leaves room.
         let mut grown = vec![0; self.bytes.len().max(copy.size / 2 * 3)];
@@ -116,8 +116,8 @@ impl Upload<'_> {
         self.backend.fill_buffer(self.buffer, bytes).map(|()| copy.size = bytes.len())
     }
 
-    fn write(&mut self, span: Range<usize>) {
+    fn write(&mut self, span: Range<usize>) -> Result<()> {
         self.stats.count_upload(span.len());
-        self.backend.write_buffer(self.buffer, span.start, &self.bytes[span]);
+        self.backend.write_buffer(self.buffer, span.start, &self.bytes[span])
     }
 }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use uniform_glsl::Report;
+
 use super::plan::Plan;
 use crate::{
     Error, Result, Source, Uniforms,
     backend::{Context, Limits},
-    uniform::{Field, Layout, Owner, Type, declarations},
+    uniform::{Field, Layout, Owner, Type, declarations, push},
 };
 
 pub(super) struct Link {
@@ -87,9 +89,13 @@ impl Link {
         revision: u64,
     ) -> Result<Self> {
         check_blocks(fields, context.backend.limits())?;
+        let push_faults = Report::text(|report| _ = push::pushed_end(fields, false, 0, report));
+        if !push_faults.is_empty() {
+            return Err(Error::Mismatch { name, faults: push_faults.lines().map(str::to_owned).collect() });
+        }
         // Left out where it is not used, so that different structs with one source still share their program.
         let own = if source.mentions("<uniforms>") { declarations(fields) } else { String::new() };
-        let index = context.program(source, &own, external)?;
+        let index = context.program(source, &own, external, &push::pushed_names(fields, false))?;
         let program = &context.programs.all[index];
         let plan = Plan::new(program, source, fields, external).map_err(|faults| Error::Mismatch { name, faults })?;
         let (owner, source, _user) = (context.owner.clone(), source.clone(), program.users.clone());

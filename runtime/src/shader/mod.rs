@@ -8,7 +8,6 @@ mod block_sync;
 mod fingerprint;
 mod inbox;
 mod link;
-#[cfg(feature = "gl")]
 mod pass;
 mod plan;
 mod planner;
@@ -30,7 +29,6 @@ use glam::UVec3;
 pub use block::{Block, BlockOf, Storage};
 use inbox::Inbox;
 use link::Links;
-#[cfg(feature = "gl")]
 pub use pass::Pass;
 #[cfg(feature = "reload")]
 pub use reload::Reload;
@@ -129,8 +127,7 @@ impl<U: Uniforms> Shader<U> {
                 let (needed, limit) = (groups[axis] as usize, context.backend.limits().work_groups[axis] as usize);
                 Error::check_limit(format_args!("the number of work groups along {name}"), needed, limit)?;
             }
-            context.backend.dispatch(groups);
-            Ok(())
+            context.backend.dispatch(groups)
         })?;
         gpu.count_draw();
         Ok(())
@@ -214,10 +211,17 @@ impl<U: Uniforms> Shader<U> {
     fn prepare(&mut self, context: &mut Context, destination: Destination) -> Result<()> {
         self.receive();
         self.link(context)?;
-        let program = &context.programs.all[self.links.selected().program];
+        let (backend, program) = (&mut *context.backend, &mut context.programs.all[self.links.selected().program]);
         destination.check(program, U::SCHEMA.name)?;
-        context.backend.use_program(program.linked.id);
-        self.send(context, destination, true)
+        backend.use_program(program.linked.id);
+        let (flip, is_for_host) = match destination {
+            Destination::Target(target) => (target.flip(), false),
+            Destination::Host | Destination::Unknown => (backend.host_flip(), true),
+            Destination::Compute => (None, false),
+        };
+        program.set_flip(backend, flip);
+        self.send(context, destination, true)?;
+        if is_for_host { context.backend.ready_for_host() } else { Ok(()) }
     }
 
     fn link(&mut self, context: &mut Context) -> Result<()> {

@@ -3,12 +3,12 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Destination, Holder, Shader, Store};
-use crate::{Gl, Gpu, Result, Uniforms, Value, Values, backend::Access, uniform::Queue};
+use crate::{Api, Gpu, Result, Uniforms, Value, Values, backend::Access, uniform::Queue};
 
 /// A shader inside [`Shader::bound`]. It has the shader's fields and setters.
-pub struct Pass<'a, U> {
+pub struct Pass<'a, U, A> {
     shader: &'a mut Shader<U>,
-    gl: &'a mut Gl,
+    api: &'a mut A,
     /// The turn in which the program and its bindings were set up. In any other, they must be set up again.
     turn: u64,
     revision: u64,
@@ -20,31 +20,39 @@ impl<U: Uniforms> Shader<U> {
     /// Draws many meshes of your own: before each [`Pass::draw`], what changed is sent.
     ///
     /// It touches what [`bind`](Self::bind) does. Inside, leave the program and our bindings alone: they are cached.
-    pub fn bound<R>(&mut self, gl: &mut Gl, draws: impl FnOnce(&mut Pass<U>) -> Result<R>) -> Result<R> {
-        draws(&mut Pass { shader: self, gl, turn: 0, revision: 0, blocks: Queue::EMPTY })
+    pub fn bound<A: Api, R>(&mut self, api: &mut A, draws: impl FnOnce(&mut Pass<U, A>) -> Result<R>) -> Result<R> {
+        draws(&mut Pass { shader: self, api, turn: 0, revision: 0, blocks: Queue::EMPTY })
     }
 
     /// The GL name of the program, linked now if need be, for setting its `external` uniforms. Shaders of one source
     /// share it, and it is valid until this one is dropped or its source changes.
-    pub fn raw(&mut self, gl: &mut Gl) -> Result<glow::Program> {
+    #[cfg(feature = "gl")]
+    pub fn raw(&mut self, gl: &mut crate::Gl) -> Result<glow::Program> {
         gl.run(Access::Leave, |context| {
             self.link(context)?;
-            Gl::raw_program(context, self.links.selected().program)
+            crate::Gl::raw_program(context, self.links.selected().program)
         })
     }
 }
 
-impl<U: Uniforms> Pass<'_, U> {
+impl<U: Uniforms, A: Api> Pass<'_, U, A> {
     /// Sends what changed, then calls `draw`, which issues your draw call. After an error it is not called.
     #[inline(always)]
-    pub fn draw<R>(&mut self, draw: impl FnOnce(&glow::Context) -> R) -> Result<R> {
+    pub fn draw<R>(&mut self, draw: impl FnOnce(A::Raw<'_>) -> R) -> Result<R> {
         if self.turn != Gpu::turn() || self.shader.has_mail() {
             self.set_up()?;
         } else if self.shader.queue.union(self.blocks) != Queue::EMPTY {
             self.update()?;
         }
-        self.gl.count_draw();
-        Ok(draw(self.gl.current_glow()))
+        self.api.gpu().count_draw();
+        Ok(draw(self.api.raw_for_draw()))
+    }
+
+    /// The context, for any other call between two draws. The next draw sets everything up again.
+    pub fn api(&mut self) -> &mut A {
+        // It could even be swapped for another context.
+        self.turn = 0;
+        self.api
     }
 
     #[inline(never)]
@@ -53,7 +61,11 @@ impl<U: Uniforms> Pass<'_, U> {
             return self.set_up();
         }
         let turn = std::mem::take(&mut self.turn);
-        self.shader.send(&mut *self.gl.context()?, Destination::Host, false)?;
+        let context = &mut *self.api.gpu().context()?;
+        self.shader.send(context, Destination::Host, false)?;
+        if A::DEFERS {
+            context.backend.ready_for_host()?;
+        }
         self.turn = turn;
         Ok(())
     }
@@ -61,33 +73,33 @@ impl<U: Uniforms> Pass<'_, U> {
     #[inline(never)]
     fn set_up(&mut self) -> Result<()> {
         self.turn = 0;
-        self.shader.run_tasks(self.gl)?;
-        self.gl.run(Access::Leave, |context| self.shader.prepare(context, Destination::Host))?;
+        self.shader.run_tasks(self.api.gpu())?;
+        self.api.gpu().run(Access::Leave, |context| self.shader.prepare(context, Destination::Host))?;
         (self.turn, self.revision) = (Gpu::turn(), self.shader.values.revision());
         self.blocks = self.shader.links.selected().plan.blocks;
         Ok(())
     }
 }
 
-impl Pass<'_, Values> {
+impl<A> Pass<'_, Values, A> {
     /// See [`Shader::set`].
     pub fn set(&mut self, name: &str, value: impl Into<Value>) {
         self.shader.set(name, value);
     }
 }
 
-impl<U> Holder for &mut Pass<'_, U> {
+impl<U, A> Holder for &mut Pass<'_, U, A> {
     type Values = U;
 }
 
-impl<U, T> Store<T> for &mut Pass<'_, U> {
+impl<U, A, T> Store<T> for &mut Pass<'_, U, A> {
     #[inline(always)]
     fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
         self.shader.store(index, field, value);
     }
 }
 
-impl<U> Deref for Pass<'_, U> {
+impl<U, A> Deref for Pass<'_, U, A> {
     type Target = U;
 
     #[inline(always)]
@@ -96,7 +108,7 @@ impl<U> Deref for Pass<'_, U> {
     }
 }
 
-impl<U> DerefMut for Pass<'_, U> {
+impl<U, A> DerefMut for Pass<'_, U, A> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut U {
         self.shader

@@ -12,7 +12,8 @@ use crate::{
 impl Plan {
     pub fn new(program: &Program, source: &Source, fields: &[Field], external: &[&str]) -> Result<Self, Vec<String>> {
         program.interface.with_table(|table| {
-            let (fed, fed_blocks) = (vec![false; program.slots.len()], vec![false; program.blocks.len()]);
+            let fed = (0..program.slots.len()).map(|uniform| Some(uniform) == program.flip.0).collect();
+            let fed_blocks = vec![false; program.blocks.len()];
             let mut planner = Planner { program, source, table, fed, fed_blocks, faults: Vec::new() };
             let mut faults = Vec::new();
             let nodes = fields.iter().map(|field| {

@@ -19,7 +19,6 @@ pub(super) enum Destination<'a> {
     /// Our full-screen draw.
     Target(&'a Target),
     /// The host's draw, which comes at once.
-    #[cfg_attr(not(feature = "gl"), expect(dead_code))]
     Host,
     /// The host's work, before which it may still change its target.
     Unknown,

@@ -111,7 +111,7 @@ impl Sink<'_> {
         } else if !self.rebind {
             return;
         }
-        self.backend.bind_buffer(node.index, slot.buffer, slot.size);
+        self.backend.bind_buffer(node.index, slot.buffer, 0, slot.size);
     }
 
     /// Gives everything under `node` its initializer if `initial` and it has one, and else zero or no texture.

@@ -1,6 +1,8 @@
 //! GLSL text: where it comes from, and how a driver gets it.
 
 mod disk;
+pub(crate) mod edit;
+mod flip;
 mod log;
 #[cfg(feature = "reload")]
 mod watch;
@@ -10,6 +12,7 @@ mod watcher;
 use std::borrow::Cow;
 
 use disk::Disk;
+pub(crate) use flip::FLIP;
 pub(crate) use log::translate;
 use uniform_glsl::{Assembled, Driver, Files, Program};
 pub use uniform_glsl::{Dialect, Stage};
@@ -114,7 +117,9 @@ impl Source {
             }
             [(Stage::Vertex, _), (Stage::Fragment, _)] | [(Stage::Compute, _)] => {
                 let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
-                Ok(uniform_glsl::assemble(&program, driver, own)?)
+                let mut assembled = uniform_glsl::assemble(&program, driver, own)?;
+                assembled.stages.iter_mut().for_each(flip::add_flip);
+                Ok(assembled)
             }
             _ => Err(crate::Error::Usage(
                 "a source needs a fragment stage, with or without a vertex stage, or a compute stage alone".into(),

@@ -11,6 +11,7 @@ mod handle;
 mod hash;
 mod layout;
 mod pack;
+pub(crate) mod push;
 mod queue;
 pub(crate) mod reflect;
 mod sampler;

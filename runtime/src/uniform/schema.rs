@@ -188,6 +188,8 @@ pub struct Field<'a> {
     pub flatten: bool,
     /// It is a colour. The value is not converted.
     pub color: bool,
+    /// On Vulkan it travels as a push constant.
+    pub push: bool,
     /// It has a `check` function.
     pub checked: bool,
     /// Where each of its components must lie.
@@ -207,6 +209,7 @@ impl<'a> Field<'a> {
             optional: false,
             flatten: false,
             color: false,
+            push: false,
             checked: false,
             range: None,
         }

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, rc::Rc};
 
 use uniformly::{
-    Attachments, Convention, Epoch, Format, Frame, FrameHistory, Gl, Sampler2D, Shader, Target, Uniforms,
+    Attachments, Convention, Epoch, Format, Frame, FrameHistory, Gpu, Sampler2D, Shader, Target, Uniforms,
     glam::{Mat4, UVec2, Vec2, Vec4, vec2},
 };
 
@@ -55,7 +55,7 @@ impl Rendered {
     }
 
     /// The colour, read back.
-    pub fn picture(&self, gl: &mut Gl) -> Picture {
+    pub fn picture(&self, gl: &mut Gpu) -> Picture {
         Picture::read(gl, &self.0)
     }
 
@@ -99,7 +99,7 @@ impl Clip {
     }
 
     /// Captures and draws frame `id` at `size`, with motion, normals and albedo.
-    pub fn frame(&mut self, gl: &mut Gl, id: u64, size: UVec2, jitter: Vec2) -> Frame {
+    pub fn frame(&mut self, gl: &mut Gpu, id: u64, size: UVec2, jitter: Vec2) -> Frame {
         let epoch = self.epochs[usize::from(self.shot == Shot::Cut && id >= EVENT)];
         self.history.capture(id, self.view_projection(id as f32), size, epoch);
         let drawn = self.render(gl, id as f32, size, jitter);
@@ -108,17 +108,17 @@ impl Clip {
     }
 
     /// Draws one sample a pixel, at any time, size and jitter.
-    pub fn render(&mut self, gl: &mut Gl, time: f32, size: UVec2, jitter: Vec2) -> Rendered {
+    pub fn render(&mut self, gl: &mut Gpu, time: f32, size: UVec2, jitter: Vec2) -> Rendered {
         self.draw(gl, time, size, jitter, 1)
     }
 
     /// The mean of 1, 4, 8 or 64 samples a pixel, in linear light. 4 and 8 lie where a GPU's multisampling has them.
-    pub fn supersampled(&mut self, gl: &mut Gl, time: f32, samples: usize) -> Picture {
+    pub fn supersampled(&mut self, gl: &mut Gpu, time: f32, samples: usize) -> Picture {
         self.draw(gl, time, self.size, Vec2::ZERO, samples).picture(gl)
     }
 
     /// The true picture of a frame: 64 samples a pixel, box-filtered in linear light. It is drawn once.
-    pub fn reference(&mut self, gl: &mut Gl, id: u64) -> Rc<Picture> {
+    pub fn reference(&mut self, gl: &mut Gpu, id: u64) -> Rc<Picture> {
         let id = match self.shot {
             Shot::Still => 0,
             Shot::Cut | Shot::Light => id / EVENT * EVENT,
@@ -132,7 +132,7 @@ impl Clip {
     }
 
     /// The regions of a frame in which a filter may leave ghosts, for [`Shot::Object`].
-    pub fn regions(&mut self, gl: &mut Gl, id: u64) -> Regions {
+    pub fn regions(&mut self, gl: &mut Gpu, id: u64) -> Regions {
         let mut coverage = |age: u64| {
             if !self.coverage.contains_key(&(id - age)) {
                 let drawn = self.draw(gl, (id - age) as f32, self.size, Vec2::ZERO, 8);
@@ -162,7 +162,7 @@ impl Clip {
         Pose::at(self.scene, self.shot, time, self.size.x as f32 / self.size.y as f32)
     }
 
-    fn draw(&mut self, gl: &mut Gl, time: f32, size: UVec2, jitter: Vec2, samples: usize) -> Rendered {
+    fn draw(&mut self, gl: &mut Gpu, time: f32, size: UVec2, jitter: Vec2, samples: usize) -> Rendered {
         *self.trace = Trace {
             now: self.pose(time),
             before: self.pose(time - 1.0),

@@ -1,7 +1,7 @@
 //! The ways of antialiasing that are compared.
 
 use uniformly::{
-    Format, Gl, Taa, TaaQuality, Target, Technique, Temporal, Upscale, Values,
+    Format, Gpu, Taa, TaaQuality, Target, Technique, Temporal, Upscale, Values,
     glam::{UVec2, Vec2},
     jitter,
 };
@@ -47,7 +47,7 @@ impl Method {
     }
 
     /// The frames of the clip that are scored.
-    pub fn pictures(self, gl: &mut Gl, clip: &mut Clip) -> Vec<Picture> {
+    pub fn pictures(self, gl: &mut Gpu, clip: &mut Clip) -> Vec<Picture> {
         let size = clip.size;
         let smaller = |ratio: f32| (size.as_vec2() / ratio).round().as_uvec2();
         match self {
@@ -70,7 +70,7 @@ impl Method {
 }
 
 fn filtered<T: Technique>(
-    gl: &mut Gl,
+    gl: &mut Gpu,
     clip: &mut Clip,
     mut filter: Temporal<T>,
     input: UVec2,
@@ -87,7 +87,7 @@ fn filtered<T: Technique>(
     shot.frames().filter_map(run).collect()
 }
 
-fn stretched(gl: &mut Gl, clip: &mut Clip, id: u64, input: UVec2) -> Picture {
+fn stretched(gl: &mut Gpu, clip: &mut Clip, id: u64, input: UVec2) -> Picture {
     clip.texture_bias = (clip.size.y as f32 / input.y as f32).log2();
     let values = Values::new().with("small", clip.render(gl, id as f32, input, Vec2::ZERO).color());
     clip.texture_bias = 0.0;

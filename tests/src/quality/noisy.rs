@@ -3,7 +3,7 @@
 use std::{collections::HashMap, rc::Rc};
 
 use uniformly::{
-    Denoise, Format, Frame, Gl, Sampler2D, Shader, Target, Uniforms,
+    Denoise, Format, Frame, Gpu, Sampler2D, Shader, Target, Uniforms,
     glam::{UVec2, Vec2},
 };
 
@@ -34,7 +34,7 @@ pub struct NoisyClip {
 
 impl NoisyClip {
     /// A clip that has drawn nothing yet.
-    pub fn new(gl: &mut Gl, scene: Scene, shot: Shot, size: UVec2) -> Self {
+    pub fn new(gl: &mut Gpu, scene: Scene, shot: Shot, size: UVec2) -> Self {
         let mut light = Shader::<NoisyLight>::default();
         light.define("SCENE", scene as u32);
         let target = Target::new(gl, size, Format::Rgba32F).unwrap();
@@ -42,7 +42,7 @@ impl NoisyClip {
     }
 
     /// Runs a default `Denoise` over the shot, and returns the scored frames. `prepare` may take inputs away.
-    pub fn denoise(&mut self, gl: &mut Gl, rays: i32, prepare: impl Fn(&mut Frame)) -> Vec<Trial> {
+    pub fn denoise(&mut self, gl: &mut Gpu, rays: i32, prepare: impl Fn(&mut Frame)) -> Vec<Trial> {
         let (mut denoise, shot) = (Denoise::default(), self.clip.shot);
         let (output, levels) = (Target::new(gl, self.clip.size, Format::Rgba32F).unwrap(), denoise.levels);
         let run = |id| {
@@ -62,7 +62,7 @@ impl NoisyClip {
     /// Captures and draws a frame, without jitter.
     ///
     /// A single ray goes to the sun or the sky at random, and counts double. Of two rays, one goes to each.
-    pub fn frame(&mut self, gl: &mut Gl, id: u64, rays: i32) -> Frame {
+    pub fn frame(&mut self, gl: &mut Gpu, id: u64, rays: i32) -> Frame {
         let mut frame = self.clip.frame(gl, id, self.clip.size, Vec2::ZERO);
         self.draw(gl, id, frame.color, frame.albedo.clone().unwrap(), rays);
         frame.color = self.target.sampler();
@@ -70,12 +70,12 @@ impl NoisyClip {
     }
 
     /// The colour of the last frame, until a reference is drawn.
-    pub fn input(&self, gl: &mut Gl) -> Picture {
+    pub fn input(&self, gl: &mut Gpu) -> Picture {
         Picture::read(gl, &self.target)
     }
 
     /// What the frames tend to with many rays. It is drawn once.
-    pub fn reference(&mut self, gl: &mut Gl, id: u64) -> Rc<Picture> {
+    pub fn reference(&mut self, gl: &mut Gpu, id: u64) -> Rc<Picture> {
         let id = match self.clip.shot {
             Shot::Still => 0,
             Shot::Cut | Shot::Light => id / EVENT * EVENT,
@@ -89,7 +89,7 @@ impl NoisyClip {
         self.references[&id].clone()
     }
 
-    fn draw(&mut self, gl: &mut Gl, id: u64, plain: Sampler2D, albedo: Sampler2D, rays: i32) {
+    fn draw(&mut self, gl: &mut Gpu, id: u64, plain: Sampler2D, albedo: Sampler2D, rays: i32) {
         let Clip { scene, shot, size, .. } = self.clip;
         let now = Pose::at(scene, shot, id as f32, size.x as f32 / size.y as f32);
         *self.light = NoisyLight { now, plain, albedo, rays, seed: (rays as u32) << 16 | id as u32 };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use uniformly::{
-    Gl, Target,
+    Gpu, Target,
     glam::{UVec2, Vec3, Vec4, uvec2},
 };
 
@@ -22,7 +22,7 @@ pub struct Region(pub Vec<bool>);
 
 impl Picture {
     /// The first output of a target.
-    pub fn read(gl: &mut Gl, target: &Target) -> Self {
+    pub fn read(gl: &mut Gpu, target: &Target) -> Self {
         Self { size: target.size(), texels: target.read(gl).unwrap() }
     }
 

@@ -1,6 +1,6 @@
 //! How close a method comes to the truth.
 
-use uniformly::Gl;
+use uniformly::Gpu;
 
 use super::{Clip, Method, Picture, Region, Regions, Shot, flicker, psnr};
 
@@ -26,7 +26,7 @@ pub struct Ghosts {
 
 impl Score {
     /// Runs the method over the clip.
-    pub fn new(gl: &mut Gl, clip: &mut Clip, method: Method) -> Self {
+    pub fn new(gl: &mut Gpu, clip: &mut Clip, method: Method) -> Self {
         let pictures = method.pictures(gl, clip);
         let references: Vec<_> = clip.shot.scored().map(|id| clip.reference(gl, id)).collect();
         let errors = pictures.iter().zip(&references).map(|(picture, reference)| picture.error(reference)).collect();

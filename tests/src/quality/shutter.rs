@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use uniformly::{
-    Format, Gl, MotionBlur, Target, Texture, Values,
+    Format, Gpu, MotionBlur, Target, Texture, Values,
     glam::{Vec2, Vec4, vec2},
 };
 
@@ -18,7 +18,7 @@ pub struct Exposure {
 
 impl Exposure {
     /// The mean, in linear light, of this many moments around the frame's time, each at its own place in the pixel.
-    pub fn new(gl: &mut Gl, clip: &mut Clip, id: u64, shutter_angle: f32, moments: u32) -> Self {
+    pub fn new(gl: &mut Gpu, clip: &mut Clip, id: u64, shutter_angle: f32, moments: u32) -> Self {
         let mut sums = [(); 2].map(|()| Target::new(gl, clip.size, Format::Rgba32F).unwrap());
         sums[0].clear(gl, Vec4::ZERO, 1.0).unwrap();
         let mut add = crate::shader(
@@ -38,7 +38,7 @@ impl Exposure {
     }
 
     /// Blurs the frame as drawn with `samples` a pixel. Depth and motion have one sample, as they do in a renderer.
-    pub fn blur(&self, gl: &mut Gl, clip: &mut Clip, samples: usize, with_vectors: bool) -> Trial {
+    pub fn blur(&self, gl: &mut Gpu, clip: &mut Clip, samples: usize, with_vectors: bool) -> Trial {
         let (id, size) = (self.id, clip.size);
         let input = clip.supersampled(gl, id as f32, samples);
         clip.frame(gl, id - 1, size, Vec2::ZERO);

@@ -70,7 +70,8 @@ fn a_texture_that_the_host_may_have_drawn_into_counts_as_changed() {
         raw_texture.output(0).unwrap().raw(gl).unwrap();
         let name = lent.output(0).unwrap().raw(gl).unwrap();
         // SAFETY: `lent` outlives it.
-        let borrowed = unsafe { Texture::from_raw(gl, name, SIZE, Format::Rgba8) }.unwrap();
+        let borrowed =
+            unsafe { Texture::from_raw(gl, name, SIZE, Format::Rgba8, uniformly::Rows::BottomFirst) }.unwrap();
         for map in [bound.sampler(), raw_target.sampler(), raw_texture.sampler(), borrowed.sampler()] {
             let (rig, (mut chain, keys)) = (Rig::new(gl), series(&[1.0; 3]));
             chain[keys[1]].other = map;

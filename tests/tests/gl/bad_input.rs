@@ -1,7 +1,7 @@
 //! Each mistake gives an error that names its cause, and the next correct draw works.
 
 use uniformly::{
-    Block, Error, Format, Gl, Sampler2D, Shader, Source, Stage, Target, Uniform, Uniforms, Values,
+    Block, Error, Format, Gl, Gpu, Sampler2D, Shader, Source, Stage, Target, Uniform, Uniforms, Values,
     glam::{UVec2, UVec3, Vec2, Vec3, Vec4, vec2, vec4},
     uniform::{Type, Visitor},
 };
@@ -45,7 +45,7 @@ fn a_value_that_breaks_its_rule_is_named_and_nothing_is_drawn() {
         (|u| u.taps = 4, &["`taps`", "`is_odd`"]),
         (|u| u.lights[1].direction *= 2.0, &["`lights[1].direction`", "its length is 2"]),
     ];
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let declarations = "uniform float amount; uniform vec2 offsets[2]; uniform int taps;
             struct Light { vec3 direction; }; uniform Light lights[2];";
         let mut shader = shader(good.clone(), declarations, "vec4(amount, offsets[1].y, taps, lights[1].direction.x)");
@@ -130,7 +130,7 @@ fn passing_a_devices_limit_is_an_error_with_the_number_and_the_limit() {
     on_each_api(|gl| {
         let limits = gl.limits();
         let stage = limits.stages[Stage::Fragment as usize];
-        let says = |gl: &mut Gl, declarations: String, expression: &str, needed: usize, limit: usize| {
+        let says = |gl: &mut Gpu, declarations: String, expression: &str, needed: usize, limit: usize| {
             let error = draw_error(gl, &mut shader(Values::new(), &declarations, expression));
             assert_says(error, &[&format!("is {needed}, but this device allows {limit}")]);
         };
@@ -238,7 +238,7 @@ fn a_source_is_refused_only_where_it_failed_and_compiled_only_once() {
     assert_says(draw_error(&mut embedded, &mut shader), &["not here"]);
     assert_eq!([pixel(&mut desktop, &mut shader).x, pixel(&mut embedded, &mut shader).x], [2.0, 1.0]);
 
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut broken = uniformly_tests::shader(Values::new(), "", "missing");
         let calls = record(|| (0..5).for_each(|_| assert_says(draw_error(gl, &mut broken), &["missing"])));
         assert_eq!(calls.count("glCompileShader"), 2);

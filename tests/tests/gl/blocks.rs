@@ -63,7 +63,7 @@ const PAIR: &str = "layout(std140) uniform Data { float a; float b; };";
 
 #[test]
 fn a_block_is_uploaded_once_for_all_the_shaders_that_share_it() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let data = Block::new(Pair { a: 1.0, b: 2.0 });
         let mut first = shader(Reader { data: data.clone() }, PAIR, "vec4(a, b, 0, 0)");
         let mut second = shader(Reader { data: data.clone() }, PAIR, "vec4(b, a, 0, 0)");
@@ -94,7 +94,7 @@ fn a_block_of_one_float_is_bound_with_sixteen_bytes_at_an_aligned_offset() {
     struct One {
         a: f32,
     }
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut shader =
             shader(Reader { data: Block::new(One { a: 5.0 }) }, "layout(std140) uniform Data { float a; };", "vec4(a)");
         let calls = record(|| shader.bind(gl).unwrap());
@@ -136,7 +136,7 @@ fn a_block_in_another_layout_is_an_error_that_says_so() {
 
 #[test]
 fn a_block_changed_between_the_draws_of_a_bound_reaches_the_next() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let (target, data) = (Target::new(gl, UVec2::new(3, 1), Format::Rgba32F).unwrap(), Block::<Pair>::default());
         let mut shader = shader(Reader { data: data.clone() }, PAIR, "vec4(a)");
         bind_for_host_draws(gl, &target);

@@ -1,7 +1,7 @@
 //! Making, sharing and losing contexts.
 
 use uniformly::{
-    Block, Encoding, Gl, Sampler2D, Shader, Target, Uniforms, Values,
+    Block, Encoding, Gl, Gpu, Sampler2D, Shader, Target, Uniforms, Values,
     glam::{UVec2, vec4},
 };
 use uniformly_tests::{recorder::record, *};
@@ -38,11 +38,11 @@ struct Scene {
     second: Block<Level>,
 }
 
-fn maps(gl: &mut Gl) -> [Sampler2D; 2] {
+fn maps(gl: &mut Gpu) -> [Sampler2D; 2] {
     [solid(gl, [0; 4]), solid(gl, [255; 4])]
 }
 
-fn scene(gl: &mut Gl) -> Shader<Scene> {
+fn scene(gl: &mut Gpu) -> Shader<Scene> {
     let [first, second] = [2.0, 3.0].map(|level| Block::new(Level { level }));
     let expression = "vec4(gain, first.level, second.level, 4.0 * texture(maps[1], uv).x + texture(maps[0], uv).x)";
     shader(Scene { gain: 1.0, maps: maps(gl), first, second }, "#include <uniforms>", expression)

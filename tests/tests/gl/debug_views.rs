@@ -1,7 +1,7 @@
 //! `DebugViews`.
 
 use uniformly::{
-    Convention, DebugViews, Epoch, Format, Frame, FrameHistory, Gl, Sampler2D, Taa, Target, Texture, Upscale,
+    Convention, DebugViews, Epoch, Format, Frame, FrameHistory, Gpu, Sampler2D, Taa, Target, Texture, Upscale,
     glam::{Mat4, UVec2, Vec3, Vec3Swizzles, Vec4, uvec2, vec2, vec3, vec4},
 };
 use uniformly_tests::{
@@ -11,7 +11,7 @@ use uniformly_tests::{
 
 const SIZE: UVec2 = uvec2(8, 8);
 
-fn floats(gl: &mut Gl, format: Format, values: &[f32]) -> Sampler2D {
+fn floats(gl: &mut Gpu, format: Format, values: &[f32]) -> Sampler2D {
     Texture::new(gl, SIZE, format, bytemuck::cast_slice(values)).unwrap().sampler()
 }
 
@@ -23,7 +23,7 @@ fn project(lens: &Lens, point: Vec3) -> Vec3 {
 }
 
 /// A camera that has stepped sideways before columns that stand 1 to 7 units away, and a last one of sky.
-fn columns(gl: &mut Gl, lens: &Lens, step: Vec3) -> Frame {
+fn columns(gl: &mut Gpu, lens: &Lens, step: Vec3) -> Frame {
     let (mut history, epoch) = (FrameHistory::new(lens.convention), Epoch::new());
     history.capture(0, (lens.projection)() * Mat4::from_translation(step), SIZE, epoch);
     history.capture(1, (lens.projection)(), SIZE, epoch);
@@ -104,7 +104,7 @@ fn age_and_rejection_show_where_taa_and_upscale_dropped_their_history() {
                 continue;
             }
             for (state, last_age) in [taa.passes().state(), upscale.passes().state()].into_iter().zip(&mut last_ages) {
-                let left_and_right = |gl: &mut Gl| [25, 30].map(|index| shown.read(gl).unwrap()[index].x);
+                let left_and_right = |gl: &mut Gpu| [25, 30].map(|index| shown.read(gl).unwrap()[index].x);
                 views.rejection(gl, state.unwrap(), &shown).unwrap();
                 let rejected = left_and_right(gl).map(|share| (share * 5.0).round() / 5.0);
                 assert_eq!(rejected, [f32::from(id == 0), f32::from(id != 12)], "frame {id}");

@@ -1,7 +1,7 @@
 //! What is sent to the driver, and when.
 
 use uniformly::{
-    Format, Gl, Sampler2D, Shader, Target, Uniforms, Values,
+    Format, Gl, Gpu, Sampler2D, Shader, Target, Uniforms, Values,
     glam::{Mat4, UVec2, Vec2, Vec4, vec2, vec3, vec4},
 };
 use uniformly_tests::{recorder::record, *};
@@ -38,7 +38,7 @@ fn uploads<U: Uniforms>(gl: &mut Gl, shader: &mut Shader<U>) -> usize {
 
 #[test]
 fn no_gl_call_comes_before_the_first_draw() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut shader = None;
         let calls = record(|| {
             let shader = shader.insert(mixed());
@@ -55,7 +55,7 @@ fn no_gl_call_comes_before_the_first_draw() {
 
 #[test]
 fn each_location_is_looked_up_once_for_a_program() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let (mut first, mut second) = (mixed(), mixed());
         let calls = record(|| {
             for round in 0..3 {
@@ -78,7 +78,7 @@ fn each_location_is_looked_up_once_for_a_program() {
 
 #[test]
 fn only_what_changed_is_uploaded() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut shader = mixed();
         assert_eq!(uploads(gl, &mut shader), 4, "the first values are sent, zero or not");
         let before = gl.stats();
@@ -123,7 +123,7 @@ fn an_element_edited_in_place_is_drawn() {
 
 #[test]
 fn changes_that_a_weak_hash_would_hide_are_uploaded() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut shader = mixed();
         shader.offset = vec2(1.0, 1.0);
         pixel(gl, &mut shader);
@@ -140,7 +140,7 @@ fn changes_that_a_weak_hash_would_hide_are_uploaded() {
 
 #[test]
 fn a_nan_set_twice_is_uploaded_once() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut shader = level(f32::NAN);
         assert_eq!(uploads(gl, &mut shader), 1);
         shader.set_level(f32::NAN);
@@ -150,7 +150,7 @@ fn a_nan_set_twice_is_uploaded_once() {
 
 #[test]
 fn a_million_sets_cause_one_upload_of_the_last() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut shader = level(0.0);
         (0..=1_000_000).for_each(|value| shader.set_level(value as f32));
         assert_eq!(uploads(gl, &mut shader), 1);
@@ -165,7 +165,7 @@ fn a_large_array_sends_only_the_span_that_changed() {
         bones: [Mat4; 128],
         which: i32,
     }
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut skin = shader(
             Skin { bones: [Mat4::ZERO; 128], which: 0 },
             "uniform mat4 bones[128]; uniform int which;",
@@ -216,7 +216,7 @@ fn a_relink_that_moves_or_revives_uniforms_gets_every_value() {
 
 #[test]
 fn values_named_at_run_time_go_through_the_same_queue_and_hash() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let values = Values::new().with("a", 1.0).with("b", [2, 3]).with("c", true);
         let mut shader = shader(values, "uniform float a; uniform int b[2]; uniform bool c;", "vec4(a, b[0], b[1], c)");
         assert_eq!([uploads(gl, &mut shader), uploads(gl, &mut shader)], [3, 0]);
@@ -243,7 +243,7 @@ struct Tinted {
     tint: f32,
 }
 
-fn host_scene(gl: &mut Gl) -> (Target, Shader<Tinted>) {
+fn host_scene(gl: &mut Gpu) -> (Target, Shader<Tinted>) {
     let target = Target::new(gl, UVec2::ONE, Format::Rgba32F).unwrap();
     let values = Tinted { source: solid(gl, [255; 4]), tint: 1.0 };
     bind_for_host_draws(gl, &target);
@@ -252,7 +252,7 @@ fn host_scene(gl: &mut Gl) -> (Target, Shader<Tinted>) {
 
 #[test]
 fn bind_touches_only_the_program_and_its_bindings_and_queries_nothing() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let (target, mut shader) = host_scene(gl);
         shader.bind(gl).unwrap();
         shader.tint = 0.5;
@@ -267,7 +267,7 @@ fn bind_touches_only_the_program_and_its_bindings_and_queries_nothing() {
 
 #[test]
 fn inside_bound_only_changes_come_between_the_draws() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let (target, mut shader) = host_scene(gl);
         let (white, red) = (shader.source.clone(), solid(gl, [255, 0, 0, 255]));
         let draws = shader.bound(gl, |pass| {
@@ -289,7 +289,7 @@ fn inside_bound_only_changes_come_between_the_draws() {
 
 #[test]
 fn bound_recovers_when_a_twin_context_binds_in_between() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let (target, mut shader) = host_scene(gl);
         // SAFETY: the context is current.
         let mut twin = unsafe { Gl::from_glow(gl.glow().clone()) }.unwrap();
@@ -311,7 +311,7 @@ fn bound_recovers_when_a_twin_context_binds_in_between() {
 
 #[test]
 fn a_shader_made_anew_each_frame_links_once() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let calls = record(|| {
             for frame in 0..5 {
                 assert_eq!(pixel(gl, &mut level(frame as f32)).x, frame as f32);
@@ -325,7 +325,7 @@ fn a_shader_made_anew_each_frame_links_once() {
 
 #[test]
 fn few_programs_outlive_their_shaders() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut shaders: Vec<_> = (0..12).map(|index| shader(Values::new(), "", &format!("vec4({index})"))).collect();
         shaders.iter_mut().for_each(|shader| shader.bind(gl).unwrap());
         shaders.truncate(1);

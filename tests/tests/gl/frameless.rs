@@ -1,7 +1,7 @@
 //! `Frameless`.
 
 use uniformly::{
-    Convention, Epoch, Format, FrameHistory, Frameless, FramelessSettings, Gl, Sampler2D, Shader, Source, Stage,
+    Convention, Epoch, Format, FrameHistory, Frameless, FramelessSettings, Gpu, Sampler2D, Shader, Source, Stage,
     Target, Uniforms, Values,
     glam::{
         Mat4, UVec2, Vec3, Vec4,
@@ -29,11 +29,11 @@ fn flat(value: Vec4) -> Frameless<Flat> {
     wrap(Flat { value }, fragment("uniform vec4 value;", "value"))
 }
 
-fn target(gl: &mut Gl, size: UVec2) -> Target {
+fn target(gl: &mut Gpu, size: UVec2) -> Target {
     Target::new(gl, size, Format::Rgba16F).unwrap()
 }
 
-fn draw<U: Uniforms>(gl: &mut Gl, shader: &mut Frameless<U>, elapsed: f32, output: &Target) -> Vec<Vec4> {
+fn draw<U: Uniforms>(gl: &mut Gpu, shader: &mut Frameless<U>, elapsed: f32, output: &Target) -> Vec<Vec4> {
     shader.draw(gl, elapsed, output).unwrap();
     output.read(gl).unwrap()
 }
@@ -42,7 +42,7 @@ fn share_of<T>(items: &[T], test: impl Fn(&T) -> bool) -> f32 {
     items.iter().filter(|item| test(item)).count() as f32 / items.len() as f32
 }
 
-fn share_shaded<U: Uniforms>(gl: &mut Gl, shader: &Frameless<U>) -> f32 {
+fn share_shaded<U: Uniforms>(gl: &mut Gpu, shader: &Frameless<U>) -> f32 {
     share_of(&shader.waits().unwrap().read_integers(gl).unwrap(), |wait| wait.x == 0)
 }
 
@@ -295,7 +295,7 @@ impl Walk {
     }
 
     /// Frame `id`, as it looks after `steps`.
-    fn frame(&mut self, gl: &mut Gl, id: u64, steps: u64, output: &Target) -> Vec<Vec4> {
+    fn frame(&mut self, gl: &mut Gpu, id: u64, steps: u64, output: &Target) -> Vec<Vec4> {
         let eye = vec3(0.05 * steps as f32, 0.0, 4.0);
         let camera = look_from(eye, opengl::perspective(1.0, 1.0, 0.1, 50.0), &mut self.shader);
         self.shader.tint = steps as f32;

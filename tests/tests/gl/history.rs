@@ -132,7 +132,7 @@ fn the_packed_form_is_68_floats_at_named_offsets_and_the_pushed_one_80_bytes() {
     );
     assert_eq!(packed[64..], [1920.0, 1080.0, 1.0, 0.0]);
     assert_eq!(history.push(), PushHistory { reprojection: matrix(48), params: vec4(1920.0, 1080.0, 1.0, 0.0) });
-    assert_eq!(uniformly::Layout::Std140.bytes(&packed), bytemuck::cast_slice(&packed[..]));
+    assert_eq!(uniformly::Layout::Std140.bytes(&packed), bytemuck::cast_slice::<f32, u8>(&packed[..]));
     assert_eq!(uniformly::Layout::Std430.size::<PushHistory>(), 80);
 }
 

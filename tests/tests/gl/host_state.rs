@@ -1,7 +1,7 @@
 //! Living inside someone else's context.
 
 use uniformly::{
-    Attachments, Block, Format, Gl, Sampler2D, Shader, Stencil, Target, Texture, Uniforms, Values,
+    Attachments, Block, Format, Gl, Rows, Sampler2D, Shader, Stencil, Target, Texture, Uniforms, Values,
     glam::{UVec2, Vec4, uvec2},
     glow::{self, HasContext},
 };
@@ -143,7 +143,7 @@ fn work(gl: &mut Gl) {
 
 #[test]
 fn passes_and_transfers_ignore_the_hosts_state_and_put_it_back() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut hosts = shader(Values::new(), "", "vec4(1)");
         hosts.bind(gl).unwrap();
         spoil(gl);
@@ -164,7 +164,7 @@ fn passes_and_transfers_ignore_the_hosts_state_and_put_it_back() {
 
 #[test]
 fn inside_a_scope_state_is_saved_once_and_cached() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
         let mut copy =
             shader(Values::new().with("map", solid(gl, [255; 4])), "uniform sampler2D map;", "texture(map, uv)");
@@ -177,7 +177,7 @@ fn inside_a_scope_state_is_saved_once_and_cached() {
 
 #[test]
 fn bound_inside_a_scope_draws_with_the_hosts_state() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let (target, mut white) =
             (Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap(), shader(Values::new(), "", "vec4(1)"));
         bind_for_host_draws(gl, &target);
@@ -194,7 +194,7 @@ fn bound_inside_a_scope_draws_with_the_hosts_state() {
 
 #[test]
 fn only_an_srgb_target_encodes_whatever_the_host_has_switched() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let has_switch = !is_es(gl) || gl.glow().supported_extensions().contains("GL_EXT_sRGB_write_control");
         for host_encodes in [true, false].into_iter().take(1 + usize::from(has_switch)) {
             // SAFETY: the context is current.
@@ -219,7 +219,7 @@ fn only_an_srgb_target_encodes_whatever_the_host_has_switched() {
 
 #[test]
 fn a_borrowed_texture_and_framebuffer_keep_their_parameters_and_are_not_freed() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let glow = gl.glow().clone();
         // SAFETY: the context is current, and the objects are as they are described and outlive their handles.
         unsafe {
@@ -239,9 +239,9 @@ fn a_borrowed_texture_and_framebuffer_keep_their_parameters_and_are_not_freed() 
             glow.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
             glow.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, glow::TEXTURE_2D, Some(texture), 0);
 
-            let target = Target::from_raw(gl, framebuffer, UVec2::ONE, Format::Rgba8).unwrap();
+            let target = Target::from_raw(gl, framebuffer, UVec2::ONE, Format::Rgba8, Rows::BottomFirst).unwrap();
             shader(Values::new(), "", "vec4(1, 0, 1, 0)").draw(gl, &target).unwrap();
-            let borrowed = Texture::from_raw(gl, texture, UVec2::ONE, Format::Rgba8).unwrap();
+            let borrowed = Texture::from_raw(gl, texture, UVec2::ONE, Format::Rgba8, Rows::BottomFirst).unwrap();
             let mut copy =
                 shader(Values::new().with("map", borrowed.sampler()), "uniform sampler2D map;", "texture(map, uv)");
             assert_eq!([pixel(gl, &mut copy), target.read(gl).unwrap()[0]].map(bytes), [[255, 0, 255, 0]; 2]);
@@ -260,7 +260,7 @@ fn a_borrowed_texture_and_framebuffer_keep_their_parameters_and_are_not_freed() 
 
 #[test]
 fn the_hosts_colour_mask_stays_on_every_output() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         // SAFETY: the context is current.
         unsafe { gl.glow().color_mask(true, false, false, false) };
         let attachments = Attachments { colors: &[Format::Rgba8; 2], ..Attachments::default() };
@@ -274,7 +274,7 @@ fn the_hosts_colour_mask_stays_on_every_output() {
 
 #[test]
 fn bind_leaves_no_buffer_of_ours_where_the_host_would_write_to_it() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let values = Scaled { source: solid(gl, [0; 4]), settings: Block::new(Gain { gain: 1.0 }) };
         shader(values, "#include <uniforms>", "vec4(settings.gain)").bind(gl).unwrap();
         // SAFETY: the context is current.
@@ -286,7 +286,7 @@ fn bind_leaves_no_buffer_of_ours_where_the_host_would_write_to_it() {
 
 #[test]
 fn a_lent_texture_can_be_sampled_without_a_sampler_object() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let texture = Texture::new(gl, uvec2(2, 2), Format::R8, &[255; 4]).unwrap();
         let raw = texture.raw(gl).unwrap();
         // SAFETY: the context is current.

@@ -48,7 +48,7 @@ fn attributes_choose_the_names() {
 
 #[test]
 fn a_uniform_that_is_optimised_out_is_no_error_and_costs_nothing() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let values =
             Values::new().with("used", 1.0).with("unused", Vec3::ONE).with("map", uniformly::Sampler2D::default());
         let mut shader =
@@ -125,7 +125,7 @@ fn an_external_uniform_is_left_to_other_code() {
     struct Clocked {
         level: f32,
     }
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut clocked = shader(Clocked { level: 1.0 }, "uniform float level, time;", "vec4(level, time, 0, 0)");
         let (program, glow) = (clocked.raw(gl).unwrap(), gl.glow().clone());
         clocked.bind(gl).unwrap();

@@ -140,7 +140,7 @@ fn run(gl: &mut Gl, target: &Target, steps: Vec<Step>) -> Result<(), TestCaseErr
 
 #[test]
 fn after_each_draw_the_driver_holds_the_structs_values() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
         let gl = std::cell::RefCell::new(gl);
         let programs = prop::collection::vec(step(), 1..60);

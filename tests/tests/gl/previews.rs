@@ -1,17 +1,17 @@
 //! Saving any format: as a PNG that shows it, and as an EXR that keeps it.
 
 use uniformly::{
-    Attachments, Format, Gl, Target, Texture,
+    Attachments, Format, Gpu, Target, Texture,
     glam::{Vec4, uvec2, vec4},
 };
 use uniformly_tests::*;
 
-fn row<T: bytemuck::Pod>(gl: &mut Gl, format: Format, values: &[T]) -> Texture {
+fn row<T: bytemuck::Pod>(gl: &mut Gpu, format: Format, values: &[T]) -> Texture {
     let bytes: &[u8] = bytemuck::cast_slice(values);
     Texture::new(gl, uvec2((bytes.len() / format.bytes()) as u32, 1), format, bytes).unwrap()
 }
 
-fn preview<T: bytemuck::Pod>(gl: &mut Gl, format: Format, values: &[T]) -> Vec<[u8; 3]> {
+fn preview<T: bytemuck::Pod>(gl: &mut Gpu, format: Format, values: &[T]) -> Vec<[u8; 3]> {
     let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
     row(gl, format, values).save_preview(gl, file.path()).unwrap();
     let picture = image::open(file.path()).unwrap().into_rgba8();

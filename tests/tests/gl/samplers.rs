@@ -1,14 +1,14 @@
 //! Every kind of sampler, and the ways to read.
 
 use uniformly::{
-    Attachments, Format, Gl, Sampler2D, Sampling, Target, Texture, Texture2DArray, Texture3D, TextureCube, Uniform,
-    Uniforms, Values, Wrap,
+    Attachments, Format, Gl, Gpu, Sampler2D, Sampling, Target, Texture, Texture2DArray, Texture3D, TextureCube,
+    Uniform, Uniforms, Values, Wrap,
     glam::{UVec2, Vec4, uvec2, uvec3, vec4},
 };
 use uniformly_tests::*;
 
 #[track_caller]
-fn sample<T: Uniform>(gl: &mut Gl, sampler: T, expression: &str) -> f32 {
+fn sample<T: Uniform>(gl: &mut Gpu, sampler: T, expression: &str) -> f32 {
     let declaration = format!("uniform {} map;", T::TYPE.glsl());
     pixel(gl, &mut shader(Values::new().with("map", sampler), &declaration, &format!("vec4({expression})"))).x
 }
@@ -68,7 +68,7 @@ fn filter_and_wrap_are_the_samplers_own() {
 
 #[test]
 fn mipmaps_follow_every_change_of_the_texture() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let smallest = |gl: &mut Gl, texture: &Texture| {
             sample(gl, texture.sampler_with(Sampling::TRILINEAR), "textureLod(map, vec2(0.1), 9.0)")
         };
@@ -125,7 +125,7 @@ fn a_sampler_that_cannot_read_its_format_is_an_error() {
 
 #[test]
 fn sampling_the_target_is_an_error_but_a_unit_left_bound_to_it_is_not() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let attachments = Attachments { colors: &[Format::Rgba8], depth: Some(Format::Depth24), samples: 1 };
         let [a, b] = [(); 2].map(|()| Target::with(gl, UVec2::ONE, attachments).unwrap());
         let mut copy =
@@ -152,7 +152,7 @@ fn sampling_the_target_is_an_error_but_a_unit_left_bound_to_it_is_not() {
 
 #[test]
 fn a_sampler_keeps_its_texture_alive_and_follows_it_through_a_resize() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let texture = Texture::new(gl, UVec2::ONE, Format::R8, &[0]).unwrap();
         let mut target = Target::new(gl, UVec2::ONE, Format::R8).unwrap();
         let values = Values::new().with("a", texture.sampler()).with("b", target.sampler());

@@ -51,7 +51,7 @@ fn three_saves_by_renaming_give_three_programs() {
 
 #[test]
 fn no_declaration_of_ours_precedes_an_extension_or_falls_inside_its_ifdef() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut shader =
             shader(Values::new(), "#ifdef GL_ES\n#extension GL_EXT_made_up : enable\n#endif", "vec4(LEVEL)");
         shader.define("LEVEL", 1.5);
@@ -123,7 +123,7 @@ struct Fog {
 
 #[test]
 fn changing_a_define_relinks_and_every_value_arrives() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut fog = Shader::new(Fog { level: 1.0, density: 7.0 });
         assert_eq!(pixel(gl, &mut fog), vec4(1.0, 2.0, 0.0, 0.0));
         fog.define("FOG", true);

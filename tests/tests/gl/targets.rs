@@ -67,7 +67,7 @@ fn uv_and_rows_start_at_the_bottom_left() {
 
 #[test]
 fn a_target_has_several_outputs_and_a_depth_buffer_for_the_hosts_draws() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let attachments =
             Attachments { colors: &[Format::Rgba8, Format::Rg32F], depth: Some(Format::Depth32F), samples: 1 };
         let target = Target::with(gl, UVec2::ONE, attachments).unwrap();
@@ -93,7 +93,7 @@ fn a_target_has_several_outputs_and_a_depth_buffer_for_the_hosts_draws() {
 
 #[test]
 fn samples_are_resolved_whenever_the_target_is_read_or_sampled() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let attachments =
             Attachments { colors: &[Format::Rgba8, Format::Rgba8], depth: Some(Format::Depth24), samples: 4 };
         let target = Target::with(gl, UVec2::ONE, attachments).unwrap();
@@ -134,7 +134,7 @@ fn a_region_keeps_drawing_clearing_and_reading_inside_it() {
 
 #[test]
 fn at_size_zero_nothing_is_drawn_and_nothing_fails() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut shader = shader(Values::new().with("level", 1.0), "uniform float level;", "vec4(level)");
         let mut target = Target::new(gl, uvec2(0, 5), Format::Rgba8).unwrap();
         for empty in [&target, &Target::window(UVec2::ZERO, Encoding::Srgb)] {

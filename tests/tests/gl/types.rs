@@ -1,7 +1,7 @@
 //! Every type arrives in a shader.
 
 use uniformly::{
-    Block, Gl, Mat2x3, Mat3x4, Matrix, Sampler2D, Shader, Uniform, Uniforms, Values,
+    Block, Gpu, Mat2x3, Mat3x4, Matrix, Sampler2D, Shader, Uniform, Uniforms, Values,
     glam::*,
     uniform::{Type, Visitor},
 };
@@ -9,7 +9,7 @@ use uniformly_tests::*;
 
 /// Asserts that a shader sees `value` as a `glsl` with these components, alone, in an array and in a block.
 #[track_caller]
-fn arrives<T: Uniform + Clone>(gl: &mut Gl, value: T, glsl: &str, components: &[f32]) {
+fn arrives<T: Uniform + Clone>(gl: &mut Gpu, value: T, glsl: &str, components: &[f32]) {
     #[derive(Uniforms)]
     struct Inner<T> {
         before: f32,

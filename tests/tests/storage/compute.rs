@@ -122,7 +122,7 @@ fn arrays_of_arrays_arrive() {
 
 #[test]
 fn a_storage_block_costs_what_it_holds_now_and_grows_in_few_steps() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let data = Storage::new(samples(0, 0, &[1.0]));
         let mut scale = Shader::new(Scale { gain: 1.0, samples: data.clone() });
         let mut set = |gl: &mut uniformly::Gl, length| {

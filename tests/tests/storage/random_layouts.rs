@@ -118,7 +118,7 @@ fn drivers_offset(program: glow::Program, interface: u32, member: &str) -> usize
 
 #[test]
 fn random_structs_have_the_drivers_offsets_and_a_shader_reads_every_value() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let mut checker = Checker { gl, offsets: 0, twins: 0 };
         check_all(&mut checker);
         println!("{} offsets, {} structs against crevice", checker.offsets, checker.twins);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::bindings;
 use crate::declared::Declarations;
-use crate::dialect::{Consulted, Driver};
+use crate::dialect::{Consulted, Dialect, Driver};
 use crate::error::{Error, Place};
 use crate::interface::Interface;
 use crate::limits::Work;
@@ -31,11 +31,15 @@ pub struct StageText {
     pub stage: Stage,
     /// `#version`, the defines, and the source with its includes in place and without comments or blank lines.
     pub text: String,
+    /// The version of GLSL that it is in.
+    pub dialect: Dialect,
     /// What this stage declares.
     pub interface: Interface,
     /// Its `out` variables. Empty unless all of them could be read.
     pub outputs: Vec<Output>,
     places: Vec<(Arc<str>, Option<u32>)>,
+    /// How many lines come before the first place where a declaration may stand.
+    header_lines: usize,
 }
 
 /// An `out` variable of a built-in type.
@@ -71,6 +75,14 @@ impl StageText {
         line.map(|line| format!("{file}:{line}"))
     }
 
+    /// Adds one line before the stage's own code, and after any `#extension`.
+    pub fn declare(&mut self, line: &str) {
+        let offset = self.text.split_inclusive('\n').take(self.header_lines).map(str::len).sum();
+        self.text.insert_str(offset, &format!("{line}\n"));
+        self.places.insert(self.header_lines, ("".into(), None));
+        self.header_lines += 1;
+    }
+
     fn end_line(&mut self, place: Place) {
         let file = self.places.last().map(|(file, _)| file).filter(|file| ***file == *place.file);
         self.places.push((file.map_or_else(|| place.file.into(), Arc::clone), place.line));
@@ -80,16 +92,15 @@ impl StageText {
     fn write(&mut self, reading: &Reading, bindings: &HashMap<&str, u32>) {
         self.text.push_str(reading.version.text.trim());
         self.end_line(reading.version.place);
+        self.header_lines = 1;
         let unbound = reading.storage.iter().filter(|block| block.binding.is_none());
         let mut unbound = unbound
             .filter_map(|block| Some((block.keyword.row? as usize, block.keyword.text, bindings.get(block.name.text)?)))
             .peekable();
         for (row, line) in reading.lines.iter().enumerate() {
-            if reading.header_row == Some(row)
-                && let Some(precisions) = reading.dialect.precision_line()
-            {
-                self.text.push_str(&precisions);
-                self.end_line(Place::whole(line.place.file));
+            if reading.header_row == Some(row) {
+                self.header_lines = self.places.len();
+                reading.dialect.precision_line().inspect(|precisions| self.declare(precisions));
             }
             let mut rest = line.text;
             while let Some((_, keyword, binding)) = unbound.next_if(|(keyword_row, ..)| *keyword_row == row) {
@@ -120,9 +131,11 @@ pub fn assemble(program: &Program, driver: &Driver, own: &str) -> Result<Assembl
         let mut stage = StageText {
             stage: program.stages[index].0,
             text: String::new(),
+            dialect: readings[index].dialect,
             interface,
             outputs: outputs(&readings[index]).unwrap_or_default(),
             places: Vec::new(),
+            header_lines: 0,
         };
         stage.write(&readings[index], &by_name);
         stage

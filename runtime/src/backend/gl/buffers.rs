@@ -3,7 +3,10 @@
 use glow::HasContext;
 
 use super::{device::Device, setting::Setting};
-use crate::{Error, Result, backend::Buffers, uniform::Layout};
+use crate::{
+    Error, Result,
+    backend::{BufferKind, Buffers},
+};
 
 /// The binding that a host is least likely to rely on.
 const TRANSFER: u32 = glow::COPY_WRITE_BUFFER;
@@ -14,8 +17,8 @@ pub(super) struct Buffer {
 }
 
 impl Buffers for Device {
-    fn create_buffer(&mut self, layout: Layout) -> Result<usize> {
-        let target = if layout == Layout::Std140 { glow::UNIFORM_BUFFER } else { glow::SHADER_STORAGE_BUFFER };
+    fn create_buffer(&mut self, kind: BufferKind) -> Result<usize> {
+        let target = if kind == BufferKind::Storage { glow::SHADER_STORAGE_BUFFER } else { glow::UNIFORM_BUFFER };
         // SAFETY: current.
         let raw = unsafe { self.gl.create_buffer() }.map_err(Error::Driver)?;
         Ok(self.buffers.insert(Buffer { raw, target }))
@@ -30,9 +33,10 @@ impl Buffers for Device {
         })
     }
 
-    fn write_buffer(&mut self, buffer: usize, offset: usize, bytes: &[u8]) {
+    fn write_buffer(&mut self, buffer: usize, offset: usize, bytes: &[u8]) -> Result<()> {
         // SAFETY: current; glow passes the slice's own length.
         self.transfer(buffer, |device| unsafe { device.gl.buffer_sub_data_u8_slice(TRANSFER, offset as i32, bytes) });
+        Ok(())
     }
 
     fn read_buffer(&mut self, buffer: usize, bytes: &mut [u8]) -> Result<()> {

@@ -60,6 +60,7 @@ impl Capabilities {
             samples: get(MAX_SAMPLES),
             samplers: get(MAX_COMBINED_TEXTURE_IMAGE_UNITS),
             uniform_block_size: get(MAX_UNIFORM_BLOCK_SIZE),
+            block_alignment: get(UNIFORM_BUFFER_OFFSET_ALIGNMENT),
             storage_block_size: if_compute(MAX_SHADER_STORAGE_BLOCK_SIZE),
             work_groups: if compute { UVec3::from([0, 1, 2].map(groups)) } else { UVec3::ZERO },
             stages: [stage(&get, VERTEX_LIMITS), stage(&get, FRAGMENT_LIMITS), stage(&if_compute, COMPUTE_LIMITS)],

@@ -40,8 +40,8 @@ pub(super) struct Device {
     pub helpers: Helpers,
     /// The program of the last `use_program`.
     pub in_use: usize,
-    /// The target that the host was last handed, though it may have bound another since.
-    pub handed_over: Option<usize>,
+    /// The target that the host was last handed and its flip, though it may have bound another since.
+    pub handed_over: Option<(usize, Option<u32>)>,
     pub lookups: u64,
     #[cfg(feature = "headless")]
     pub headless: Option<super::headless::Headless>,
@@ -51,8 +51,8 @@ pub(super) struct Device {
 #[derive(Default)]
 pub(super) struct Helpers {
     pub empty_vertex_array: Option<glow::VertexArray>,
-    /// For one colour, and for depth alone.
-    pub framebuffers: [Option<glow::Framebuffer>; 2],
+    /// For drawing and for reading, each with one colour and with depth alone.
+    pub framebuffers: [[Option<glow::Framebuffer>; 2]; 2],
     pub copy_program: Option<usize>,
     /// By sampling, and whether it compares.
     pub samplers: Vec<((Sampling, bool), glow::Sampler)>,

@@ -6,27 +6,41 @@ use glam::UVec2;
 
 use super::{Gl, device::Device, targets::Framebuffer, textures};
 use crate::{
-    Error, Result, Target, TextureOf,
-    backend::{Access, target::Surface, texture::check_size},
-    uniform::{Format, Object, marker::Shape},
+    Error, Result, Rows, Target, TextureOf,
+    backend::{Access, Textures, target::Surface, texture::check_size},
+    uniform::{Dimension, Format, Object, marker::Shape},
 };
 
 impl<S: Shape> TextureOf<S> {
-    /// Borrows a texture of the host's, whose first row is the bottom one. Its parameters and mipmaps are left alone,
-    /// and it is not freed. Sample it with mipmaps only if it has them: GL reads it as black otherwise.
+    /// Borrows a texture of the host's. Its parameters and mipmaps are left alone, and it is not freed. Sample it with
+    /// mipmaps only if it has them: GL reads it as black otherwise.
+    ///
+    /// [`Rows::TopFirst`] costs a copy each time that it is bound, and is for 2D textures that can be drawn to.
     ///
     /// # Safety
     ///
     /// `raw` must be a texture of this context with this shape, size and format, for as long as the handle or any of
     /// its samplers is used.
-    pub unsafe fn from_raw(gl: &mut Gl, raw: glow::Texture, size: S::Size, format: Format) -> Result<Self> {
+    pub unsafe fn from_raw(gl: &mut Gl, raw: glow::Texture, size: S::Size, format: Format, rows: Rows) -> Result<Self> {
         let size = S::extent(size);
+        if rows == Rows::TopFirst && (S::DIMENSION != Dimension::D2 || size.min_element() == 0) {
+            return Err(Error::Usage("only a 2D texture with texels can be borrowed with its top row first".into()));
+        }
         gl.run(Access::Borrow, |context| {
             check_size(context.backend.limits(), S::DIMENSION, size)?;
             let texture =
                 textures::Texture { size, borrowed: true, ..textures::Texture::new(raw, S::DIMENSION, format) };
-            let id = Device::of(context)?.textures.insert(texture);
-            Ok(Self::adopt(context, id, size, format, true))
+            let device = Device::of(context)?;
+            if rows == Rows::BottomFirst {
+                let id = device.textures.insert(texture);
+                return Ok(Self::adopt(context, id, size, format, true));
+            }
+            let id = device.create_texture(S::DIMENSION, format)?;
+            device.textures[id].mirrors = Some(device.textures.insert(texture));
+            device.textures[id].exposed = true;
+            let stored = device.store_texels(id, size, None);
+            let copy = Self::adopt(context, id, size, format, true);
+            stored.map(|()| copy)
         })
     }
 
@@ -47,20 +61,28 @@ impl<S: Shape> TextureOf<S> {
 }
 
 impl Target {
-    /// Borrows a framebuffer of the host's, whose first row is the bottom one. It is not freed.
+    /// Borrows a framebuffer of the host's. It is not freed.
+    ///
+    /// With [`Rows::TopFirst`] your own meshes are mirrored too, so swap `glFrontFace` while you draw them there.
     ///
     /// # Safety
     ///
     /// `raw` must be a complete framebuffer of this context, with one output of this size and format, for as long as
     /// the target is used.
-    pub unsafe fn from_raw(gl: &mut Gl, raw: glow::Framebuffer, size: UVec2, format: Format) -> Result<Self> {
+    pub unsafe fn from_raw(
+        gl: &mut Gl,
+        raw: glow::Framebuffer,
+        size: UVec2,
+        format: Format,
+        rows: Rows,
+    ) -> Result<Self> {
         if format.is_depth() || format.sampled() != crate::uniform::Sampled::Float {
             return Err(Error::Usage(format!("a borrowed framebuffer needs a float or 8-bit output, not {format:?}")));
         }
         gl.run(Access::Borrow, |context| {
             let id = Device::of(context)?.targets.insert(Framebuffer::borrowed(raw));
             let handle = Some(Arc::new(context.handle(Object::Target(id))));
-            Ok(Self { surface: Surface::Host { handle, size, format }, region: None })
+            Ok(Self::whole(Surface::Host { handle, size, format }, rows))
         })
     }
 

@@ -40,7 +40,8 @@ use std::{
 use device::Device;
 
 use super::{
-    Gpu,
+    Api, Gpu,
+    api::{Functions, sealed::Sealed},
     gpu::{Scope, Shared},
 };
 use crate::{Error, Result};
@@ -82,7 +83,7 @@ impl Gl {
                 shared
             }
         };
-        Ok(Self { gpu: Gpu { shared, _api: Some(glow.clone()) }, glow, _sweep: Sweep })
+        Ok(Self { gpu: Gpu { shared, functions: Functions::Gl(glow.clone()) }, glow, _sweep: Sweep })
     }
 
     /// Works inside your context, through its `GetProcAddress`. This suits a host on another version of glow, or none.
@@ -117,15 +118,34 @@ impl Gl {
         work(self)
     }
 
-    /// The glow context, when it is known to be current.
-    #[inline(always)]
-    pub(crate) fn current_glow(&self) -> &glow::Context {
-        &self.glow
-    }
-
     pub(crate) fn raw_program(context: &mut super::Context, index: usize) -> Result<glow::Program> {
         let id = context.programs.all[index].linked.id;
         Ok(Device::of(context)?.programs[id].raw)
+    }
+}
+
+impl Gpu {
+    /// This context as a [`Gl`], if it is one.
+    pub fn as_gl(&self) -> Option<Gl> {
+        let Functions::Gl(glow) = &self.functions else { return None };
+        Some(Gl { gpu: self.share(), glow: glow.clone(), _sweep: Sweep })
+    }
+}
+
+impl Sealed for Gl {}
+
+impl Api for Gl {
+    type Raw<'a> = &'a glow::Context;
+    const DEFERS: bool = false;
+
+    #[inline(always)]
+    fn gpu(&mut self) -> &mut Gpu {
+        &mut self.gpu
+    }
+
+    #[inline(always)]
+    fn raw_for_draw(&self) -> &glow::Context {
+        &self.glow
     }
 }
 

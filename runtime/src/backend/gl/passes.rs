@@ -54,35 +54,44 @@ impl Passes for Device {
         Ok(())
     }
 
-    fn dispatch(&mut self, groups: UVec3) {
+    fn dispatch(&mut self, groups: UVec3) -> Result<()> {
         // SAFETY: current, and a compute program linked, so the context has these functions.
         unsafe {
             self.gl.dispatch_compute(groups.x, groups.y, groups.z);
             self.gl.memory_barrier(glow::ALL_BARRIER_BITS);
         }
+        Ok(())
     }
 
     fn hand_over(&mut self, canvas: Canvas) -> Result<()> {
         self.aim(canvas)?;
         self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, self.framebuffer(canvas.target)?));
         self.state.set(Setting::Viewport(rectangle(canvas.viewport)));
-        self.handed_over = canvas.target;
+        self.handed_over = canvas.target.map(|id| (id, canvas.flip));
         canvas.target.into_iter().for_each(|target| self.expose(target));
         Ok(())
     }
 
     fn host_draws_to(&mut self, texture: usize) -> bool {
-        let Some(target) = self.handed_over.map(|id| &self.targets[id]) else { return false };
-        // Only a texture of the target last handed over is worth a query.
-        let bound = Setting::Framebuffer(DRAW_FRAMEBUFFER, Some(target.raw));
-        target.textures.contains(&texture) && {
-            self.handed_over.take_if(|_| bound.query(&self.gl) != bound);
-            self.handed_over.is_some()
-        }
+        self.handed_over.is_some_and(|(id, _)| self.targets[id].textures.contains(&texture))
+            && self.is_still_handed_over()
+    }
+
+    fn host_flip(&mut self) -> Option<u32> {
+        self.handed_over?.1.filter(|_| self.is_still_handed_over())
     }
 }
 
 impl Device {
+    /// This is a query, so it is asked only where the answer matters.
+    fn is_still_handed_over(&mut self) -> bool {
+        self.handed_over.take_if(|(id, _)| {
+            let bound = Setting::Framebuffer(DRAW_FRAMEBUFFER, Some(self.targets[*id].raw));
+            bound.query(&self.gl) != bound
+        });
+        self.handed_over.is_some()
+    }
+
     /// Draws the full-screen triangle into the bound framebuffer.
     pub fn cover(&mut self, viewport: Viewport, outputs: usize, stencil: Option<Stencil>) -> Result<()> {
         if self.helpers.empty_vertex_array.is_none() {

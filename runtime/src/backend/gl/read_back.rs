@@ -72,7 +72,7 @@ impl Device {
                 let version = if self.capabilities.dialect.es { "#version 300 es" } else { "#version 330 core" };
                 let vertex = format!("{version}\n{}", crate::source::FULL_SCREEN_VERTEX);
                 let fragment = format!("{version}\n{}", include_str!("copy_bits.frag"));
-                let linked = self.link(&[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[]);
+                let linked = self.link_program(&[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[]);
                 *self.helpers.copy_program.insert(linked.map_err(|logs| Error::Driver(format!("{logs:?}")))?.id)
             }
         };

@@ -91,36 +91,59 @@ impl Device {
         unsafe { self.gl.draw_buffers(&buffers[..count.max(1)]) };
     }
 
-    /// Brings a texture up to date with the samples that were drawn for it, if it has any.
+    /// Brings a texture up to date with the samples that were drawn for it, or with the host's texture that it mirrors.
     pub fn resolve(&mut self, texture: usize) -> Result<()> {
+        if let Some(original) = self.textures[texture].mirrors {
+            return self.blitting(|device| {
+                device.with_attached(DRAW_FRAMEBUFFER, texture, |device, _| {
+                    device.with_attached(READ_FRAMEBUFFER, original, |device, _| {
+                        device.checked("mirror a texture whose top row is first", || device.blit(texture, true))
+                    })
+                })
+            });
+        }
         let Some(id) = self.textures[texture].multisampled_by else { return Ok(()) };
         if self.targets[id].resolved && !self.textures[texture].exposed {
             return Ok(());
         }
+        // Last to first, so that the first output is left as the one to read.
+        let mut indices = (0..self.targets[id].textures.len()).rev();
+        let result = self.blitting(|device| {
+            indices.try_for_each(|index| {
+                device.with_attached(DRAW_FRAMEBUFFER, device.targets[id].textures[index], |device, texture| {
+                    device.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, Some(device.targets[id].raw)));
+                    let format = device.textures[texture].format;
+                    if !format.is_depth() {
+                        // SAFETY: current.
+                        unsafe { device.gl.read_buffer(formats::attachment(format, index)) };
+                    }
+                    device.blit(texture, false);
+                    Ok(())
+                })
+            })
+        });
+        self.targets[id].resolved = result.is_ok();
+        result
+    }
+
+    /// Runs `work` with the state that a blit depends on, and undoes its changes.
+    fn blitting(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let outer = self.state.detour();
         self.state.set(Setting::Switch(glow::SCISSOR_TEST, false));
         self.state.set(Setting::Switch(glow::RASTERIZER_DISCARD, false));
         self.encode_srgb(true);
-        // Last to first, so that the first output is left as the one to read.
-        let result = (0..self.targets[id].textures.len()).rev().try_for_each(|index| {
-            self.with_attached(DRAW_FRAMEBUFFER, self.targets[id].textures[index], |device, texture| {
-                device.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, Some(device.targets[id].raw)));
-                let (gl, texture) = (&device.gl, &device.textures[texture]);
-                let (is_depth, size) = (texture.format.is_depth(), texture.size.as_ivec3());
-                let part = if is_depth { glow::DEPTH_BUFFER_BIT } else { glow::COLOR_BUFFER_BIT };
-                // SAFETY: current.
-                unsafe {
-                    if !is_depth {
-                        gl.read_buffer(formats::attachment(texture.format, index));
-                    }
-                    gl.blit_framebuffer(0, 0, size.x, size.y, 0, 0, size.x, size.y, part, glow::NEAREST);
-                }
-                Ok(())
-            })
-        });
+        let result = work(self);
         self.state.end_detour(outer);
-        self.targets[id].resolved = result.is_ok();
         result
+    }
+
+    /// Fills a texture that is bound for drawing from the framebuffer that is bound for reading.
+    fn blit(&self, texture: usize, mirrored: bool) {
+        let (format, size) = (self.textures[texture].format, self.textures[texture].size.as_ivec3());
+        let part = if format.is_depth() { glow::DEPTH_BUFFER_BIT } else { glow::COLOR_BUFFER_BIT };
+        let (first, last) = if mirrored { (size.y, 0) } else { (0, size.y) };
+        // SAFETY: current.
+        unsafe { self.gl.blit_framebuffer(0, first, size.x, last, 0, 0, size.x, size.y, part, glow::NEAREST) };
     }
 
     /// Runs `work` while a 2D texture is alone in a framebuffer that is bound to `target`.
@@ -131,12 +154,14 @@ impl Device {
         work: impl FnOnce(&mut Self, usize) -> Result<R>,
     ) -> Result<R> {
         let (raw, format) = (self.textures[texture].raw, self.textures[texture].format);
-        let helper = &mut self.helpers.framebuffers[usize::from(format.is_depth())];
+        let helper =
+            &mut self.helpers.framebuffers[usize::from(target == READ_FRAMEBUFFER)][usize::from(format.is_depth())];
         if helper.is_none() {
             // SAFETY: current.
             *helper = Some(unsafe { self.gl.create_framebuffer() }.map_err(Error::Driver)?);
             // Before OpenGL 4.1, a framebuffer is incomplete if it would draw to or read an output that it lacks.
             if format.is_depth() {
+                let outer = self.state.detour();
                 self.state.set(Setting::Framebuffer(DRAW_FRAMEBUFFER, *helper));
                 self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, *helper));
                 // SAFETY: current.
@@ -144,6 +169,7 @@ impl Device {
                     self.gl.draw_buffers(&[glow::NONE]);
                     self.gl.read_buffer(glow::NONE);
                 }
+                self.state.end_detour(outer);
             }
         }
         self.state.set(Setting::Framebuffer(target, *helper));
@@ -164,7 +190,7 @@ impl Device {
             _ = self.resolve(first);
         }
         let target = self.targets.remove(id);
-        self.handed_over.take_if(|handed_over| *handed_over == id);
+        self.handed_over.take_if(|(handed_over, _)| *handed_over == id);
         target.textures.iter().for_each(|&texture| self.textures[texture].multisampled_by = None);
         if !target.textures.is_empty() {
             // SAFETY: current, and the objects are ours.

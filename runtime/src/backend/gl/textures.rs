@@ -22,12 +22,24 @@ pub(super) struct Texture {
     pub mipmaps_current: bool,
     /// The target whose samples are resolved into it.
     pub multisampled_by: Option<usize>,
+    /// The host's texture that it is a mirrored copy of.
+    pub mirrors: Option<usize>,
 }
 
 impl Texture {
     pub fn new(raw: glow::Texture, dimension: Dimension, format: Format) -> Self {
         let (borrowed, exposed, mipmaps_current) = (false, false, false);
-        Self { raw, dimension, format, size: UVec3::ZERO, borrowed, exposed, mipmaps_current, multisampled_by: None }
+        Self {
+            raw,
+            dimension,
+            format,
+            size: UVec3::ZERO,
+            borrowed,
+            exposed,
+            mipmaps_current,
+            multisampled_by: None,
+            mirrors: None,
+        }
     }
 }
 
@@ -47,6 +59,9 @@ impl Textures for Device {
             return Err(Error::Usage(
                 "a target with several samples can be drawn to or cleared, but not written".into(),
             ));
+        }
+        if self.textures[texture].mirrors.is_some() {
+            return Err(Error::Usage("a borrowed texture whose top row is first is the host's to write".into()));
         }
         self.store_texels(texture, size, Some(bytes))
     }
@@ -134,6 +149,7 @@ impl Device {
 
     pub fn free_texture(&mut self, id: usize) {
         let texture = self.textures.remove(id);
+        texture.mirrors.into_iter().for_each(|original| self.free_texture(original));
         if !texture.borrowed {
             // SAFETY: current, and the texture is ours.
             unsafe { self.gl.delete_texture(texture.raw) };

@@ -40,7 +40,7 @@ impl Programs for Device {
         has_extension(&self.gl, name)
     }
 
-    fn link(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)]) -> Result<Linked, Vec<Log>> {
+    fn link(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)], _: &[&str]) -> Result<Linked, Vec<Log>> {
         self.link_program(stages, storage)
     }
 
@@ -87,7 +87,7 @@ impl Programs for Device {
         self.bind_sampler(uniform, element, texture)
     }
 
-    fn bind_buffer(&mut self, block: usize, buffer: usize, size: usize) {
+    fn bind_buffer(&mut self, block: usize, buffer: usize, offset: usize, size: usize) {
         let program = &mut self.programs[self.in_use];
         let point = *program.bindings[block].get_or_insert_with(|| {
             // From the top down, like texture units.
@@ -97,7 +97,7 @@ impl Programs for Device {
             point
         });
         let Buffer { raw, target } = self.buffers[buffer];
-        self.state.set(Setting::Range(target, point, Some(raw), 0, size as i32));
+        self.state.set(Setting::Range(target, point, Some(raw), offset as i32, size as i32));
         self.release(target);
     }
 

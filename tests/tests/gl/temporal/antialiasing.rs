@@ -1,7 +1,7 @@
 //! What `Taa` and `Upscale` must do beyond that.
 
 use uniformly::{
-    Format, Frame, Gl, Taa, TaaQuality, TaaSettings, Target, Upscale, UpscaleSettings,
+    Format, Frame, Gl, Gpu, Taa, TaaQuality, TaaSettings, Target, Upscale, UpscaleSettings,
     glam::{UVec2, Vec2, Vec3, Vec4, uvec2, vec2},
     prelude::*,
 };
@@ -53,7 +53,7 @@ fn the_mask_drops_the_history_in_its_frame_and_the_next() {
 #[test]
 fn a_firefly_is_dimmed_and_a_light_that_stays_arrives() {
     on_gles_rigs(&ANTIALIASING, |gl, rig| {
-        let mut show = |gl: &mut Gl, level: f32| {
+        let mut show = |gl: &mut Gpu, level: f32| {
             let mut frame = rig.frame(gl, |_| Vec4::ZERO);
             let at_spot = |at: Vec2| Vec4::splat(if at.floor() == vec2(9.0, 9.0) { level } else { 0.1 }).with_w(0.1);
             frame.color = floats(gl, SIZE, at_spot);
@@ -72,7 +72,7 @@ fn light(size: Vec2, level: f32, ground: f32) -> impl Fn(Vec2) -> Vec4 + Copy {
 }
 
 /// A period of the jitter, after `frames` frames of a new, small picture.
-fn settled(gl: &mut Gl, rig: &mut Rig, frames: usize, picture: impl Fn(Vec2) -> Vec4 + Copy) -> Vec<Picture> {
+fn settled(gl: &mut Gpu, rig: &mut Rig, frames: usize, picture: impl Fn(Vec2) -> Vec4 + Copy) -> Vec<Picture> {
     rig.size = UVec2::splat(8);
     rig.history.invalidate();
     rig.show(gl, frames, picture);
@@ -259,7 +259,7 @@ fn another_quality_starts_afresh() {
     on_each_api(|gl| {
         let (mut rig, mut taa) = (Rig::new(TAA), Taa::default());
         let output = rig.output(gl);
-        let mut show = |gl: &mut Gl, taa: &mut Taa| -> Frame {
+        let mut show = |gl: &mut Gpu, taa: &mut Taa| -> Frame {
             let frame = rig.frame(gl, stripes);
             taa.apply(gl, &frame, &output).unwrap();
             frame

@@ -1,7 +1,7 @@
 //! Reprojection under every depth convention, through the includes and through the filters.
 
 use uniformly::{
-    Epoch, Format, Frame, FrameHistory, Gl, Reprojection, Target, Uniforms, Values,
+    Epoch, Format, Frame, FrameHistory, Gpu, Reprojection, Target, Uniforms, Values,
     glam::{DMat4, DVec3, DVec4, UVec2, Vec2, Vec4, dvec2, dvec3, dvec4, vec4},
     jitter, jittered,
 };
@@ -57,7 +57,7 @@ impl<'a> Viewer<'a> {
         Vec4::splat(if (at.x * 4.0 + 1.2 * at.y).sin() * (11.0 * at.y + 7.0 * at.x).sin() > 0.0 { 0.7 } else { 0.1 })
     }
 
-    fn frame(&mut self, gl: &mut Gl, id: u64) -> Frame {
+    fn frame(&mut self, gl: &mut Gpu, id: u64) -> Frame {
         self.history.capture(id, self.camera(id, Vec2::ZERO), SQUARE, self.epoch);
         let (jitter, inverse) = (jitter(id, 32), self.camera(id, jitter(id, 32)).inverse());
         let seen = Picture::from_fn(SQUARE, |pixel| {
@@ -83,7 +83,7 @@ struct Probe {
 }
 
 /// (motion in pixels, view depth, previous view depth)
-fn probe(gl: &mut Gl, frame: &Frame) -> Picture {
+fn probe(gl: &mut Gpu, frame: &Frame) -> Picture {
     let declarations = "#include <uniformly/reproject.glsl>\n#define PIXEL ivec2(gl_FragCoord.xy)";
     let expression = "vec4(motion_at(PIXEL) * vec2(frame_size()), view_depths(sample_uv(PIXEL), depth_at(PIXEL)))";
     let mut probe = shader(Probe { frame: Reprojection::new(frame, true) }, declarations, expression);

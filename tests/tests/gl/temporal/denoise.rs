@@ -1,7 +1,7 @@
 //! What only `Denoise` must do.
 
 use uniformly::{
-    Denoise, Format, Gl, Target,
+    Denoise, Format, Gl, Gpu, Target,
     glam::{Mat4, UVec2, Vec3, uvec2, vec2, vec3},
     prelude::*,
 };
@@ -28,7 +28,7 @@ impl Tracer {
     }
 
     /// The last of `frames` frames.
-    fn show(&mut self, gl: &mut Gl, frames: usize, scene: impl Fn(UVec2) -> Spot) -> Picture {
+    fn show(&mut self, gl: &mut Gpu, frames: usize, scene: impl Fn(UVec2) -> Spot) -> Picture {
         let mut next = || {
             let frame = self.stage.frame(gl, |at| {
                 let (spot, weight) = (scene(at), f32::from(self.random.f32() < self.luck) / self.luck);

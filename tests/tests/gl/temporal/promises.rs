@@ -7,7 +7,7 @@ use std::{
 };
 
 use uniformly::{
-    Convention, Epoch, Format, Frame, FrameHistory, Gl, Sampler2D, Target, Texture,
+    Convention, Epoch, Format, Frame, FrameHistory, Gl, Gpu, Sampler2D, Target, Texture,
     glam::{Mat4, UVec2, Vec2, Vec4, uvec2, vec2, vec4},
 };
 use uniformly_tests::{quality::Picture, *};
@@ -16,17 +16,17 @@ use super::{FILTERS, rig::*};
 
 #[test]
 fn every_filter_keeps_them_on_opengl() {
-    on(Gl::headless, keep_promises);
+    on(Gl::headless, |gl| keep_promises(gl));
 }
 
 #[test]
 fn every_filter_keeps_them_on_gles() {
-    on(Gl::headless_es, keep_promises);
+    on(Gl::headless_es, |gl| keep_promises(gl));
 }
 
 /// They share a context, since compiling a filter takes far longer than testing it.
-fn keep_promises(gl: &mut Gl) {
-    let promises: &[fn(&mut Gl, &mut Rig)] = &[
+fn keep_promises(gl: &mut Gpu) {
+    let promises: &[fn(&mut Gpu, &mut Rig)] = &[
         a_flat_colour_comes_out_unchanged_with_its_alpha_and_edges,
         a_bad_pixel_never_spreads,
         after_any_break_the_output_is_exactly_that_of_a_new_filter,
@@ -44,7 +44,7 @@ fn keep_promises(gl: &mut Gl) {
     }
 }
 
-fn a_flat_colour_comes_out_unchanged_with_its_alpha_and_edges(gl: &mut Gl, rig: &mut Rig) {
+fn a_flat_colour_comes_out_unchanged_with_its_alpha_and_edges(gl: &mut Gpu, rig: &mut Rig) {
     for color in [vec4(0.7, 0.2, 0.03, 0.4), vec4(900.0, 40.0, 0.0, 1.0), vec4(-0.25, 0.5, 0.5, 0.0), Vec4::ZERO] {
         rig.epoch = Epoch::new();
         for step in [Vec2::ZERO, Vec2::ZERO, vec2(0.4, -1.3), vec2(-7.7, 3.1), Vec2::ZERO] {
@@ -55,7 +55,7 @@ fn a_flat_colour_comes_out_unchanged_with_its_alpha_and_edges(gl: &mut Gl, rig: 
     }
 }
 
-fn a_bad_pixel_never_spreads(gl: &mut Gl, rig: &mut Rig) {
+fn a_bad_pixel_never_spreads(gl: &mut Gpu, rig: &mut Rig) {
     let grey = Vec4::splat(0.25);
     for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
         let spoil = |good: Vec4| move |at: Vec2| if at.floor() == vec2(9.0, 9.0) { Vec4::splat(bad) } else { good };
@@ -74,7 +74,7 @@ fn a_bad_pixel_never_spreads(gl: &mut Gl, rig: &mut Rig) {
     }
 }
 
-fn after_any_break_the_output_is_exactly_that_of_a_new_filter(gl: &mut Gl, rig: &mut Rig) {
+fn after_any_break_the_output_is_exactly_that_of_a_new_filter(gl: &mut Gpu, rig: &mut Rig) {
     type Break = fn(&mut Rig);
     let breaks: [(&str, Break); 6] = [
         ("a dropped frame", |rig| rig.id += 1),
@@ -101,7 +101,7 @@ fn after_any_break_the_output_is_exactly_that_of_a_new_filter(gl: &mut Gl, rig: 
     }
 }
 
-fn applied_twice_to_one_frame_it_does_not_advance_twice(gl: &mut Gl, rig: &mut Rig) {
+fn applied_twice_to_one_frame_it_does_not_advance_twice(gl: &mut Gpu, rig: &mut Rig) {
     let mut once = Rig::new(rig.filter);
     for _ in 0..4 {
         let frame = rig.frame(gl, stripes);
@@ -110,7 +110,7 @@ fn applied_twice_to_one_frame_it_does_not_advance_twice(gl: &mut Gl, rig: &mut R
     }
 }
 
-fn an_input_of_the_wrong_size_is_named(gl: &mut Gl, rig: &mut Rig) {
+fn an_input_of_the_wrong_size_is_named(gl: &mut Gpu, rig: &mut Rig) {
     type Replace = fn(Frame, Sampler2D) -> Frame;
     let inputs: [(&str, Replace); 6] = [
         ("color", |frame, color| Frame::new(&frame.history, frame.jitter, color, frame.depth)),
@@ -130,12 +130,12 @@ fn an_input_of_the_wrong_size_is_named(gl: &mut Gl, rig: &mut Rig) {
     assert_says((rig.apply)(gl, &frame, &small).unwrap_err(), &["`output` is 5x4", "32x24"]);
 }
 
-fn an_output_of_size_zero_is_no_error(gl: &mut Gl, rig: &mut Rig) {
+fn an_output_of_size_zero_is_no_error(gl: &mut Gpu, rig: &mut Rig) {
     let (frame, output) = (rig.frame(gl, stripes), Target::new(gl, UVec2::ZERO, Format::Rgba8).unwrap());
     (rig.apply)(gl, &frame, &output).unwrap();
 }
 
-fn each_half_of_a_split_screen_has_its_own_history_and_stays_in_its_half(gl: &mut Gl, rig: &mut Rig) {
+fn each_half_of_a_split_screen_has_its_own_history_and_stays_in_its_half(gl: &mut Gpu, rig: &mut Rig) {
     let half = SIZE * rig.filter.ratio;
     let screen = Target::new(gl, half * uvec2(2, 1), Format::Rgba32F).unwrap();
     let halves = [0, half.x].map(|x| screen.region(uvec2(x, 0), half));
@@ -154,8 +154,8 @@ fn each_half_of_a_split_screen_has_its_own_history_and_stays_in_its_half(gl: &mu
     }
 }
 
-fn a_step_of_two_in_an_eight_bit_input_arrives(gl: &mut Gl, rig: &mut Rig) {
-    let mut show = |gl: &mut Gl, level: u8, frames: usize| {
+fn a_step_of_two_in_an_eight_bit_input_arrives(gl: &mut Gpu, rig: &mut Rig) {
+    let mut show = |gl: &mut Gpu, level: u8, frames: usize| {
         let bytes = vec![level; 4 * SIZE.element_product() as usize];
         let color = Texture::new(gl, SIZE, Format::Rgba8, &bytes).unwrap().sampler();
         let mut next = || {
@@ -173,7 +173,7 @@ fn a_step_of_two_in_an_eight_bit_input_arrives(gl: &mut Gl, rig: &mut Rig) {
 /// With Mesa held to the oldest versions, the text is that of `330 core` and `300 es`.
 #[test]
 fn every_shader_is_valid_for_glslang() {
-    on_each_api(|gl| {
+    on_each_gl(|gl| {
         let calls = recorder::record(|| {
             for &filter in FILTERS {
                 let mut rig = Rig::new(filter);

@@ -1,6 +1,6 @@
 //! A small form of the quality benchmark, on the held-out scene. Each threshold is a little under what is measured.
 
-use uniformly::{Gl, glam::uvec2};
+use uniformly::{Gl, Gpu, glam::uvec2};
 use uniformly_tests::{
     on,
     quality::{Clip, Method, Scene, Score, Shot},
@@ -8,7 +8,7 @@ use uniformly_tests::{
 
 /// Asserts by how many dB `Taa` and its highest quality beat the textbook's, and `Upscale` beats bilinear. Returns the
 /// scores of the textbook's and of `Taa`.
-fn compare(gl: &mut Gl, shot: Shot, least_gains: [f64; 3]) -> [Score; 2] {
+fn compare(gl: &mut Gpu, shot: Shot, least_gains: [f64; 3]) -> [Score; 2] {
     use Method::*;
     let mut clip = Clip::new(Scene::Pier, shot, uvec2(96, 54));
     let [textbook, taa, highest, bilinear, upscale] =

@@ -1,7 +1,7 @@
 //! Frames of flat layers, written pixel by pixel, for the tests of `MotionBlur` and `Denoise`.
 
 use uniformly::{
-    Epoch, Format, Frame, FrameHistory, Gl, Target, Technique, Temporal, Texture,
+    Epoch, Format, Frame, FrameHistory, Gpu, Target, Technique, Temporal, Texture,
     glam::{Mat4, UVec2, Vec2, Vec3, Vec4, vec3},
 };
 use uniformly_tests::{
@@ -51,7 +51,7 @@ impl Stage {
     }
 
     /// Captures and draws the next frame, with every input.
-    pub fn frame(&mut self, gl: &mut Gl, mut spot: impl FnMut(UVec2) -> Spot) -> Frame {
+    pub fn frame(&mut self, gl: &mut Gpu, mut spot: impl FnMut(UVec2) -> Spot) -> Frame {
         self.id += 1;
         let projection = (self.lens.projection)();
         self.history.capture(self.id, projection * self.view, SIZE, self.epoch);
@@ -76,7 +76,7 @@ pub fn places() -> impl Iterator<Item = UVec2> {
     (0..SIZE.element_product()).map(|index| UVec2::new(index % SIZE.x, index / SIZE.x))
 }
 
-pub fn apply<T: Technique>(gl: &mut Gl, filter: &mut Temporal<T>, frame: &Frame) -> Picture {
+pub fn apply<T: Technique>(gl: &mut Gpu, filter: &mut Temporal<T>, frame: &Frame) -> Picture {
     let output = Target::new(gl, SIZE, Format::Rgba32F).unwrap();
     filter.apply(gl, frame, &output).unwrap();
     Picture::read(gl, &output)

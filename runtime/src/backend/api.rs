@@ -1,0 +1,64 @@
+//! What the user's own draws are given, on each API.
+
+use super::Gpu;
+
+/// A context that [`Shader::bound`](crate::Shader::bound) takes: `Gl`, `Vulkan`, or a [`Gpu`] that is either.
+pub trait Api: sealed::Sealed + 'static {
+    /// What your draw call gets: glow's context, Vulkan's `Commands`, or a [`Native`] that holds one of them.
+    type Raw<'a>;
+
+    /// Whether the backend may have work between the last upload and the host's draw.
+    #[doc(hidden)]
+    const DEFERS: bool;
+
+    /// The part that all contexts share.
+    fn gpu(&mut self) -> &mut Gpu;
+
+    /// Valid only straight after a call that readied the backend.
+    #[doc(hidden)]
+    fn raw_for_draw(&self) -> Self::Raw<'_>;
+}
+
+pub(super) mod sealed {
+    pub trait Sealed {}
+}
+
+/// The API behind a [`Gpu`], for a draw call that is written for several.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum Native<'a> {
+    /// OpenGL.
+    #[cfg(feature = "gl")]
+    Gl(&'a glow::Context),
+    /// A backend of your own.
+    Other(&'a Gpu),
+}
+
+/// What a backend needs in order to work. A [`Gpu`] holds it, so that a parked backend does not keep it alive.
+#[derive(Clone)]
+pub(super) enum Functions {
+    #[cfg(feature = "gl")]
+    Gl(std::sync::Arc<glow::Context>),
+    Other,
+}
+
+impl sealed::Sealed for Gpu {}
+
+impl Api for Gpu {
+    type Raw<'a> = Native<'a>;
+    const DEFERS: bool = true;
+
+    #[inline(always)]
+    fn gpu(&mut self) -> &mut Gpu {
+        self
+    }
+
+    #[inline(always)]
+    fn raw_for_draw(&self) -> Native<'_> {
+        match &self.functions {
+            #[cfg(feature = "gl")]
+            Functions::Gl(glow) => Native::Gl(glow),
+            Functions::Other => Native::Other(self),
+        }
+    }
+}
