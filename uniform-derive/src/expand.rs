@@ -53,8 +53,9 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
     let table = glsl
         .and_then(|glsl| glsl.table.as_ref())
         .map(|table| quote!(const __TABLE: &__private::Table<'static> = &#table;));
+    // Or the error for a struct without GLSL lists every shipped filter.
     let source = glsl.map(
-        |Glsl { embedded, .. }| quote!(#has_source { const EMBEDDED: &'static __private::Embedded = &#embedded; }),
+        |Glsl { embedded, .. }| quote!(#[diagnostic::do_not_recommend] #has_source { const EMBEDDED: &'static __private::Embedded = &#embedded; }),
     );
 
     quote! {
