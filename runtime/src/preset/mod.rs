@@ -108,11 +108,17 @@ fn read<R>(text: &str, path: Option<&Path>, key: &str, body: impl FnOnce(&Json) 
 }
 
 fn check_version(version: &Json) -> Result<(), Fault> {
-    match version.kind {
-        Kind::Int(number) if number > VERSION.into() => Err(version.fault(format!(
+    // Some programs write every number with a point.
+    let number = match version.kind {
+        Kind::Int(int) => int,
+        Kind::Float(float) if float.fract() == 0.0 => float as i64,
+        _ => 0,
+    };
+    match number {
+        _ if number > VERSION.into() => Err(version.fault(format!(
             "the preset has `version` {number}, and this release reads up to {VERSION}; update the program"
         ))),
-        Kind::Int(1..) => Ok(()),
+        1.. => Ok(()),
         _ => Err(version.is_not("`version`", "a whole number from 1")),
     }
 }

@@ -23,7 +23,7 @@ fn a_preset_of_version_1_opens_and_is_written_the_same() {
     assert_eq!((scene.sun.power, scene.lens.get().angle, scene.map.is_some(), scene.note), (10.0, 45.0, true, "kept"));
     assert_eq!(scene.to_json().unwrap(), SCENE.replace('\r', ""));
 
-    scene.set_from_json(r#"{"values": {"sun": {"power": 2}, "shift": [1.0, 2e1]}, "version": 1}"#).unwrap();
+    scene.set_from_json(r#"{"values": {"sun": {"power": 2}, "shift": [1.0, 2e1]}, "version": 1.0}"#).unwrap();
     assert_eq!((scene.sun.power, scene.sun.color.z, scene.shift), (2.0, 0.5, ivec2(1, 20)));
 }
 
