@@ -25,6 +25,7 @@
 //! |---|---|
 //! | `gl`, the default | `Gl`: OpenGL 3.3 core and GLES 3.0, on a context that you bring |
 //! | `headless` | `Gl::headless`, through EGL |
+//! | `vulkan` | `Vulkan`: Vulkan 1.1, on your device or its own. It builds glslang, which needs a C++17 compiler |
 //! | `image` | `Texture::open`, `Target::save` and `Target::save_preview`: PNG, JPEG and EXR |
 //! | `mint` | `mint` types as uniforms, for nalgebra and cgmath |
 //! | `reload` | `Shader::watch`: saving a shader or an include relinks it |
@@ -59,8 +60,12 @@ mod inspector;
 #[cfg(feature = "serde")]
 pub mod preset;
 
+#[cfg(feature = "vulkan")]
+pub use ash;
 #[cfg(feature = "gl")]
 pub use backend::gl::Gl;
+#[cfg(feature = "vulkan")]
+pub use backend::vulkan::{self, Vulkan};
 pub use backend::{
     Api, Attachments, Encoding, Gpu, Native, Rows, Stats, Stencil, Target, Texture, Texture2DArray, Texture3D,
     TextureCube, TextureOf, Viewport,
@@ -77,10 +82,10 @@ pub use inspector::*;
 pub use preset::Preset;
 #[cfg(feature = "reload")]
 pub use shader::Reload;
-pub use shader::{Block, BlockOf, Edit, Holder, Pass, Remote, Shader, Storage, Store};
+pub use shader::{Block, BlockOf, Edit, Holder, Mirror, Pass, Remote, Shader, Storage, Store};
 #[cfg(feature = "reload")]
 pub use source::Watch;
-pub use source::{DefineValue, HasSource, Source, Stage};
+pub use source::{Binding, DefineValue, HasSource, Source, Stage};
 pub use uniform::{
     Filter, Fingerprint, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Layout, Mat2x3, Mat2x4, Mat3x2,
     Mat3x4, Mat4x2, Mat4x3, Matrix, Reflect, Refusal, Sampler2D, Sampler2DArray, Sampler2DArrayShadow, Sampler2DShadow,

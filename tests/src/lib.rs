@@ -5,6 +5,7 @@ mod glslang;
 mod other_passes;
 pub mod quality;
 pub mod recorder;
+pub mod vulkan;
 
 // Each page of the manual, so that its Rust runs as doctests.
 #[cfg(doctest)]
@@ -19,10 +20,12 @@ use uniformly::{
     glam::{UVec2, Vec4, uvec2},
     glow::{self, HasContext},
 };
+pub use vulkan::on_vulkan;
 
 /// Runs `test` on every API. Any error that the driver reports fails it.
 pub fn on_each_api(test: impl Fn(&mut Gpu)) {
     on_each_gl(|gl| test(gl));
+    on_vulkan(|vulkan| test(vulkan));
 }
 
 /// Runs `test` on desktop OpenGL and on GLES, through the recording layer. Any GL error fails it.
@@ -89,6 +92,8 @@ pub fn bind_for_host_draws(gpu: &mut Gpu, target: &Target) {
 pub fn any_triangle(native: Native) {
     match native {
         Native::Gl(glow) => triangle(glow),
+        // SAFETY: inside a pass with all bound, and no attributes are read.
+        Native::Vulkan(commands) => unsafe { commands.device.cmd_draw(commands.buffer, 3, 1, 0, 0) },
         _ => unreachable!(),
     }
 }

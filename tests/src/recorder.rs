@@ -1,10 +1,10 @@
-//! A layer between glow and the real driver, which notes every call and passes it on.
+//! A layer between glow or ash and the real driver, which notes every call and passes it on.
 //!
 //! GL has hundreds of signatures, and one trampoline serves them all: it takes and forwards every argument register
 //! and enough of the stack for the longest. That holds for the C calling conventions of x86-64 and AArch64 Linux.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     ffi::{CStr, c_void},
     sync::{Mutex, OnceLock},
 };
@@ -13,9 +13,9 @@ use glutin::{
     api::egl::{device::Device, display::Display},
     display::GlDisplay,
 };
-use uniformly::Gl;
+use uniformly::{Gl, ash, vulkan::Raw};
 
-/// One GL call.
+/// One call.
 #[derive(Clone, Debug)]
 pub struct Call {
     /// Such as `glUniform1fv`.
@@ -62,7 +62,7 @@ impl Calls {
     }
 }
 
-/// The calls that `work` makes on this thread through a context from [`wrap_current_context`].
+/// The calls that `work` makes on this thread through [`wrap_current_context`] or [`wrap_device`].
 pub fn record<R>(work: impl FnOnce() -> R) -> Calls {
     LOG.set(Some(Calls::default()));
     work();
@@ -80,6 +80,28 @@ pub fn wrap_current_context() -> Gl {
     unsafe { Gl::from_loader(|name| wrap(name, proc_address(name))) }.unwrap()
 }
 
+/// The same device, whose calls to make, free, record, submit and wait pass through here.
+pub fn wrap_device(raw: Raw) -> Raw {
+    let noted =
+        ["vkAllocate", "vkCmd", "vkCreate", "vkDestroy", "vkDeviceWait", "vkFree", "vkQueue", "vkUpdate", "vkWait"];
+    let load = |name: &CStr| {
+        // SAFETY: the device is the instance's.
+        let real = unsafe { raw.instance.get_device_proc_addr(raw.device.handle(), name.as_ptr()) };
+        let real = real.map_or(std::ptr::null(), |function| function as *const c_void);
+        if noted.iter().any(|prefix| name.to_bytes().starts_with(prefix.as_bytes())) { wrap(name, real) } else { real }
+    };
+    // SAFETY: each trampoline forwards to that device's function.
+    Raw { device: unsafe { ash::Device::load_with(load, raw.device.handle()) }, ..raw }
+}
+
+/// Runs `work` while each Vulkan call whose name starts with `prefix` returns `result`, and does not reach the driver.
+pub fn failing<R>(prefix: &'static str, result: ash::vk::Result, work: impl FnOnce() -> R) -> R {
+    FAILING.set(Some((prefix, result.as_raw())));
+    let outcome = work();
+    FAILING.set(None);
+    outcome
+}
+
 /// The driver's own function.
 pub fn proc_address(name: &CStr) -> *const c_void {
     static DISPLAY: OnceLock<Display> = OnceLock::new();
@@ -90,6 +112,7 @@ pub fn proc_address(name: &CStr) -> *const c_void {
 
 thread_local! {
     static LOG: RefCell<Option<Calls>> = const { RefCell::new(None) };
+    static FAILING: Cell<Option<(&'static str, i32)>> = const { Cell::new(None) };
     static ERRORS: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -109,7 +132,8 @@ fn wrap(name: &CStr, real: *const c_void) -> *const c_void {
         return real;
     }
     let (_guard, name) = (REGISTERING.lock().unwrap(), name.to_str().unwrap());
-    let slot = FUNCTIONS.iter().position(|slot| slot.get().is_none_or(|(known, _)| *known == name)).unwrap();
+    let is_it = |&(known, function): &(&str, Any)| known == name && function as *const c_void == real;
+    let slot = FUNCTIONS.iter().position(|slot| slot.get().is_none_or(is_it)).unwrap();
     // SAFETY: it is a function, and is only called with its own arguments first.
     FUNCTIONS[slot]
         .get_or_init(|| (name.to_owned().leak(), unsafe { std::mem::transmute::<*const c_void, Any>(real) }));
@@ -145,6 +169,9 @@ unsafe fn forward(slot: usize, words: [Word; 15], [p, q, r, s, t, u]: [f64; 6]) 
             log.0.push(Call { name, arguments: [a, b, c, d], source });
         }
     });
+    if let Some((_, result)) = FAILING.get().filter(|(prefix, _)| name.starts_with(prefix)) {
+        return result as Word;
+    }
     // SAFETY: the arguments are the caller's, unchanged.
     let result = unsafe { real(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u) };
     if name == "glGetError" && result as u32 != 0 {

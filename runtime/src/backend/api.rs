@@ -30,6 +30,9 @@ pub enum Native<'a> {
     /// OpenGL.
     #[cfg(feature = "gl")]
     Gl(&'a glow::Context),
+    /// Vulkan.
+    #[cfg(feature = "vulkan")]
+    Vulkan(super::vulkan::Commands<'a>),
     /// A backend of your own.
     Other(&'a Gpu),
 }
@@ -39,6 +42,8 @@ pub enum Native<'a> {
 pub(super) enum Functions {
     #[cfg(feature = "gl")]
     Gl(std::sync::Arc<glow::Context>),
+    #[cfg(feature = "vulkan")]
+    Vulkan(std::rc::Rc<super::vulkan::Functions>),
     Other,
 }
 
@@ -58,6 +63,8 @@ impl Api for Gpu {
         match &self.functions {
             #[cfg(feature = "gl")]
             Functions::Gl(glow) => Native::Gl(glow),
+            #[cfg(feature = "vulkan")]
+            Functions::Vulkan(functions) => Native::Vulkan(functions.commands()),
             Functions::Other => Native::Other(self),
         }
     }

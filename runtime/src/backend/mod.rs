@@ -19,6 +19,9 @@ mod preview;
 mod programs;
 mod target;
 mod texture;
+#[cfg(feature = "vulkan")]
+#[allow(unsafe_code)]
+pub mod vulkan;
 
 use std::any::Any;
 
@@ -162,6 +165,8 @@ pub struct Linked {
     pub blocks: Vec<ActiveBlock>,
     /// A vertex attribute that it reads, if it reads any.
     pub attribute: Option<String>,
+    /// No other code can reach its uniforms, so none can be `external`.
+    pub is_closed: bool,
 }
 
 /// A uniform that the driver kept: a number or a sampler, or an array of them.
@@ -169,7 +174,7 @@ pub struct Linked {
 pub struct ActiveUniform {
     /// Such as `lights[1].color`, with no last `[0]`.
     pub name: String,
-    /// Its type, or an element's. `None` for a type that no field can have, such as an image.
+    /// Its type, or an element's. `None` for a type that no field can have, such as an image. A `bool` may be a `uint`.
     pub ty: Option<Type>,
     /// For an array, how many elements the driver kept.
     pub length: Option<usize>,

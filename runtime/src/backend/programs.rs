@@ -14,7 +14,7 @@ use super::{ActiveUniform, Backend, Context, Limits, Linked, Log};
 use crate::{
     Error, Result, Source, Stage,
     source::{FLIP, translate},
-    uniform::{Object, Type, ValueHash, hash_of, unique_id},
+    uniform::{Numeric, Object, Scalar, Type, ValueHash, hash_of, unique_id},
 };
 
 /// Programs that no shader uses are kept up to this count, so that a shader made anew each frame links once.
@@ -126,7 +126,10 @@ impl Context {
         }
         let storage = assembled.interface.with_table(|table| storage_blocks(table, &assembled.storage_bindings))?;
         let linked = self.backend.link(&stages, &storage, pushed);
-        let linked = linked.map_err(|logs| self.explain(&assembled, &logs))?;
+        let mut linked = linked.map_err(|logs| self.explain(&assembled, &logs))?;
+        assembled
+            .interface
+            .with_table(|table| linked.uniforms.iter_mut().for_each(|uniform| uniform.restore_bool(table)));
 
         // NVIDIA's driver links more samplers than it says that it has, and then nothing is promised.
         if let Err(error) = check_samplers(&assembled, &linked, self.backend.limits()) {
@@ -230,6 +233,18 @@ impl ActiveUniform {
     /// The uniform that this is, or is a part of.
     pub(crate) fn root(&self) -> &str {
         self.name.split(['.', '[']).next().unwrap_or_default()
+    }
+
+    /// SPIR-V has no `bool` in a block, so only the declaration tells one from a `uint`.
+    fn restore_bool(&mut self, table: &Table) {
+        let mut path = self.name.split('.').skip(1).map(|member| member.split('[').next().unwrap_or_default());
+        let member = |parent, name| table.members(parent).iter().find(|member| member.name == name);
+        let declared = self.declaration(table).and_then(|root| path.try_fold(root, member));
+        if let Some(Type::Numeric(numeric @ Numeric { scalar: Scalar::Uint, .. })) = &mut self.ty
+            && declared.and_then(|leaf| Numeric::from_glsl(leaf.ty)).is_some_and(|leaf| leaf.scalar == Scalar::Bool)
+        {
+            numeric.scalar = Scalar::Bool;
+        }
     }
 
     pub(crate) fn declaration<'a>(&self, table: &Table<'a>) -> Option<&'a Variable<'a>> {

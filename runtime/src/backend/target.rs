@@ -33,7 +33,7 @@ impl Viewport {
     }
 
     /// The part of `self` that `inner` covers, where `inner` is measured from the origin of `self`.
-    fn crop(self, inner: Self) -> Self {
+    pub(super) fn crop(self, inner: Self) -> Self {
         let offset = inner.origin.min(self.size);
         Self { origin: self.origin.saturating_add(offset), size: inner.size.min(self.size - offset) }
     }
@@ -169,7 +169,7 @@ impl Target {
         })
     }
 
-    /// Sends your own draws here: sets the framebuffer, the viewport and sRGB encoding, and leaves them set.
+    /// Sends your own draws here. On OpenGL it sets the framebuffer, the viewport and sRGB encoding, and leaves them set.
     pub fn bind(&self, gpu: &mut Gpu) -> Result<()> {
         gpu.run(Access::Leave, |context| {
             let canvas = self.canvas(context)?;
@@ -301,14 +301,18 @@ impl Target {
             let canvas = Canvas { viewport: Viewport::whole(stored), ..self.canvas(context)? };
             let resized = canvas.target.map_or(Ok(()), |id| context.backend.resize_target(id, stored.extend(1)));
             // A driver that ran out of memory has dropped the old texels too.
-            let size = if resized.is_ok() { size } else { UVec2::ZERO };
+            let size = match resized {
+                Ok(()) => size,
+                Err(Error::Driver(_)) => UVec2::ZERO,
+                Err(_) => return resized,
+            };
             self.textures().iter().for_each(|texture| *lock(&texture.image.size) = size.extend(1));
             resized.and_then(|()| context.backend.clear(canvas, Vec4::ZERO, 1.0))
         })
     }
 }
 
-fn check_attachments(context: &Context, Attachments { colors, depth, samples }: Attachments) -> Result<()> {
+pub(super) fn check_attachments(context: &Context, Attachments { colors, depth, samples }: Attachments) -> Result<()> {
     let backend = &context.backend;
     Error::check_limit("the number of a target's outputs", colors.len(), backend.limits().outputs)?;
     Error::check_limit("the number of a target's samples", samples as usize, backend.limits().samples.max(1))?;

@@ -8,6 +8,7 @@ mod block_sync;
 mod fingerprint;
 mod inbox;
 mod link;
+mod mirror;
 mod pass;
 mod plan;
 mod planner;
@@ -29,6 +30,7 @@ use glam::UVec3;
 pub use block::{Block, BlockOf, Storage};
 use inbox::Inbox;
 use link::Links;
+pub use mirror::Mirror;
 pub use pass::Pass;
 #[cfg(feature = "reload")]
 pub use reload::Reload;

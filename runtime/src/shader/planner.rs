@@ -211,7 +211,7 @@ impl Planner<'_> {
         let is_external = |declared: Option<&Variable>, name: &str| {
             let names =
                 |external: &&str| declared.is_some_and(|declared| Variable::position(&[*declared], external).is_some());
-            external.contains(&name) || external.iter().any(names)
+            !program.linked.is_closed && (external.contains(&name) || external.iter().any(names))
         };
         let (mut initialized, mut never_set) = (Vec::new(), Vec::new());
         for (index, uniform) in program.linked.uniforms.iter().enumerate().filter(|&(index, _)| !self.fed[index]) {
@@ -231,9 +231,11 @@ impl Planner<'_> {
         }
         for (name, declared) in never_set {
             let place = declared.map_or(table.origin, |declared| declared.place);
-            self.faults.push(format!(
-                "no field feeds `{name}` ({place}); add one, or list it as external if other code sets it"
-            ));
+            let otherwise = match program.linked.is_closed {
+                true => "as on Vulkan no uniform can be external",
+                false => "or list it as external if other code sets it",
+            };
+            self.faults.push(format!("no field feeds `{name}` ({place}); add one, {otherwise}"));
         }
         initialized.into()
     }

@@ -4,6 +4,7 @@ mod disk;
 pub(crate) mod edit;
 mod flip;
 mod log;
+pub(crate) mod spirv;
 #[cfg(feature = "reload")]
 mod watch;
 #[cfg(feature = "reload")]
@@ -14,6 +15,7 @@ use std::borrow::Cow;
 use disk::Disk;
 pub(crate) use flip::FLIP;
 pub(crate) use log::translate;
+pub use spirv::Binding;
 use uniform_glsl::{Assembled, Driver, Files, Program};
 pub use uniform_glsl::{Dialect, Stage};
 #[cfg(feature = "reload")]

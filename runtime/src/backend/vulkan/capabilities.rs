@@ -1,0 +1,113 @@
+//! What a device has, asked once.
+
+use ash::vk::{self, FormatFeatureFlags as Can};
+
+use super::{Raw, formats::FORMATS};
+use crate::{
+    Error, Result,
+    backend::{Limits, StageLimits},
+    source::spirv::DRAW_PARAMETERS,
+    uniform::Format,
+};
+
+pub(super) struct Capabilities {
+    pub name: String,
+    pub limits: Limits,
+    pub device: vk::PhysicalDeviceLimits,
+    pub raw: Raw,
+    sample_counts: vk::SampleCountFlags,
+}
+
+impl Capabilities {
+    pub fn query(raw: Raw) -> Result<Self> {
+        // SAFETY: the device is the instance's.
+        let properties = unsafe { raw.instance.get_physical_device_properties(raw.physical_device) };
+        let (device, version) = (properties.limits, properties.api_version);
+        let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy();
+        let name = format!("{name}, Vulkan {}.{}", vk::api_version_major(version), vk::api_version_minor(version));
+        if version < vk::API_VERSION_1_1 {
+            return Err(Error::Driver(format!("Vulkan 1.1 is needed, and this is {name}")));
+        }
+        let sample_counts = device.framebuffer_color_sample_counts
+            & device.framebuffer_depth_sample_counts
+            & device.framebuffer_stencil_sample_counts
+            & device.sampled_image_depth_sample_counts;
+        // One uniform buffer holds the loose uniforms.
+        let uniform_blocks =
+            device.max_per_stage_descriptor_uniform_buffers.min(device.max_descriptor_set_uniform_buffers_dynamic) - 1;
+        let stage = StageLimits {
+            samplers: device.max_per_stage_descriptor_samplers.min(device.max_per_stage_descriptor_sampled_images)
+                as usize,
+            components: device.max_uniform_buffer_range as usize / 4,
+            uniform_blocks: uniform_blocks as usize,
+            storage_blocks: device.max_per_stage_descriptor_storage_buffers as usize,
+        };
+        let side = device.max_image_dimension2_d.min(device.max_framebuffer_width).min(device.max_framebuffer_height);
+        let limits = Limits {
+            texture_size: side as usize,
+            texture_3d_size: device.max_image_dimension3_d as usize,
+            cube_size: device.max_image_dimension_cube as usize,
+            layers: device.max_image_array_layers as usize,
+            outputs: device.max_color_attachments.min(32) as usize,
+            samples: 1 << sample_counts.as_raw().max(1).ilog2(),
+            samplers: device.max_descriptor_set_samplers.min(device.max_descriptor_set_sampled_images) as usize,
+            uniform_block_size: device.max_uniform_buffer_range as usize,
+            block_alignment: device.min_uniform_buffer_offset_alignment as usize,
+            storage_block_size: device.max_storage_buffer_range as usize,
+            work_groups: device.max_compute_work_group_count.into(),
+            stages: [stage; 3],
+        };
+        Ok(Self { name, limits, device, raw, sample_counts })
+    }
+
+    pub fn features(&self, format: vk::Format) -> vk::FormatProperties {
+        // SAFETY: the device is the instance's.
+        unsafe { self.raw.instance.get_physical_device_format_properties(self.raw.physical_device, format) }
+    }
+
+    /// The format that holds `format` here, and what can be done with it.
+    pub fn holder(&self, format: Format) -> Option<(vk::Format, Can)> {
+        let holders = FORMATS.iter().find(|(known, _)| *known == format)?.1.iter();
+        let needed = Can::SAMPLED_IMAGE | if format.is_depth() { Can::DEPTH_STENCIL_ATTACHMENT } else { Can::empty() };
+        holders
+            .map(|&holder| (holder, self.features(holder).optimal_tiling_features))
+            .find(|(_, can)| can.contains(needed))
+    }
+
+    /// The least count of samples that the device has and that is enough, as OpenGL chooses it.
+    pub fn samples(&self, wanted: u32) -> vk::SampleCountFlags {
+        let mut counts = (0..7).map(|bit| vk::SampleCountFlags::from_raw(1 << bit));
+        let enough = counts.find(|&count| count.as_raw() >= wanted && self.sample_counts.contains(count));
+        enough.unwrap_or(vk::SampleCountFlags::TYPE_1)
+    }
+
+    /// Fails unless the feature that a capability of SPIR-V needs was enabled.
+    pub fn check_capability(&self, capability: u32) -> Result<(), String> {
+        let features = &self.raw.features;
+        let (enabled, feature) = match capability {
+            0 | 1 | 43 | 44 | 46 | 47 | 49 | 50 | 51 => return Ok(()),
+            2 => (features.geometry_shader, "geometryShader"),
+            10 => (features.shader_float64, "shaderFloat64"),
+            11 => (features.shader_int64, "shaderInt64"),
+            22 => (features.shader_int16, "shaderInt16"),
+            25 => (features.shader_image_gather_extended, "shaderImageGatherExtended"),
+            32 => (features.shader_clip_distance, "shaderClipDistance"),
+            33 => (features.shader_cull_distance, "shaderCullDistance"),
+            34 | 45 => (features.image_cube_array, "imageCubeArray"),
+            35 | 52 => (features.sample_rate_shading, "sampleRateShading"),
+            DRAW_PARAMETERS => (self.raw.shader_draw_parameters.into(), "shaderDrawParameters"),
+            _ => {
+                return Err(format!("it needs SPIR-V's capability {capability}, which lies outside Vulkan 1.1's core"));
+            }
+        };
+        need(enabled, feature)
+    }
+}
+
+pub(super) fn need(enabled: vk::Bool32, feature: &str) -> Result<(), String> {
+    if enabled == vk::TRUE {
+        Ok(())
+    } else {
+        Err(format!("the device's feature `{feature}` is needed, and is not enabled"))
+    }
+}

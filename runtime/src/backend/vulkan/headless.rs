@@ -1,0 +1,177 @@
+//! A device of our own.
+
+use std::{
+    ffi::{CStr, c_void},
+    sync::OnceLock,
+};
+
+use ash::{ext::debug_utils, vk};
+
+use super::{Queue, Raw, Vulkan, device::Device, error::Doing};
+use crate::{Error, Result};
+
+/// What [`Vulkan::with_options`] adds to [`Vulkan::headless`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// Turns on Khronos' validation layer with its synchronisation checks, and takes each warning and error.
+    pub validation: Option<fn(&str)>,
+    /// Such as those that a surface needs.
+    pub instance_extensions: &'a [&'a CStr],
+    /// Such as `VK_KHR_swapchain`. A device that lacks one is passed over.
+    pub device_extensions: &'a [&'a CStr],
+}
+
+/// What is destroyed after everything else.
+pub(super) struct Owned {
+    instance: ash::Instance,
+    messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    device: Option<ash::Device>,
+}
+
+impl Owned {
+    pub fn wait_until_idle(&self) {
+        // SAFETY: the queue is used on this thread alone. A lost device is idle too.
+        self.device.iter().for_each(|device| _ = unsafe { device.device_wait_idle() });
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: all that we made on the device has been destroyed.
+        unsafe {
+            self.device.iter().for_each(|device| device.destroy_device(None));
+            self.messenger.iter().for_each(|(utils, messenger)| utils.destroy_debug_utils_messenger(*messenger, None));
+            self.instance.destroy_instance(None);
+        }
+    }
+}
+
+fn no_driver(reason: impl std::fmt::Display) -> Error {
+    let advice = "on Debian, Mesa's is installed by `apt-get install libvulkan1 mesa-vulkan-drivers`";
+    Error::Driver(format!("no usable Vulkan driver ({reason}); {advice}"))
+}
+
+impl Vulkan {
+    /// A device of its own, with no window: the best that has Vulkan 1.1, with all of its core features.
+    pub fn headless() -> Result<Self> {
+        // SAFETY: there are no extensions.
+        unsafe { Self::with_options(Options::default()) }
+    }
+
+    /// [`headless`](Self::headless), with validation or extensions.
+    ///
+    /// # Safety
+    ///
+    /// Each list must hold the extensions that its own depend on.
+    pub unsafe fn with_options(options: Options) -> Result<Self> {
+        let mut owned = Owned::instance(&options)?;
+        let (physical_device, family) = choose(&owned.instance, options.device_extensions)?;
+        let extensions: Vec<_> = options.device_extensions.iter().map(|name| name.as_ptr()).collect();
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+        // SAFETY: only what the device has is enabled, `robustBufferAccess` included. It outlives the backend, which
+        // owns it, and which alone submits to the queue unless the user does so in unsafe code.
+        unsafe {
+            let mut draw_parameters = vk::PhysicalDeviceShaderDrawParametersFeatures::default();
+            let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut draw_parameters);
+            owned.instance.get_physical_device_features2(physical_device, &mut all);
+            let features = all.features;
+            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
+            let info = info.enabled_features(&features).push_next(&mut draw_parameters);
+            let device = owned.instance.create_device(physical_device, &info, None).doing("open the device")?;
+            owned.device = Some(device.clone());
+
+            let queue = Queue { raw: device.get_device_queue(family, 0), family };
+            let (instance, shader_draw_parameters) =
+                (owned.instance.clone(), draw_parameters.shader_draw_parameters == vk::TRUE);
+            let vulkan = Self::from_raw(Raw { instance, physical_device, device, features, shader_draw_parameters })?;
+            let mut context = vulkan.context()?;
+            let backend = Device::of(&mut context)?;
+            (backend.timeline.queue, backend.owned) = (Some(queue), Some(owned));
+            drop(context);
+            Ok(vulkan)
+        }
+    }
+
+    /// The system's loader, which stays loaded.
+    pub fn entry() -> Result<&'static ash::Entry> {
+        static ENTRY: OnceLock<Result<ash::Entry, ash::LoadingError>> = OnceLock::new();
+        // SAFETY: it is the system's own Vulkan library, and is never unloaded.
+        ENTRY.get_or_init(|| unsafe { ash::Entry::load() }).as_ref().map_err(no_driver)
+    }
+}
+
+impl Owned {
+    fn instance(options: &Options) -> Result<Self> {
+        let (entry, layer) = (Vulkan::entry()?, [c"VK_LAYER_KHRONOS_validation".as_ptr()]);
+        let own: &[&CStr] =
+            if options.validation.is_some() { &[debug_utils::NAME, ash::ext::validation_features::NAME] } else { &[] };
+        let extensions: Vec<_> = own.iter().chain(options.instance_extensions).map(|name| name.as_ptr()).collect();
+        let application = vk::ApplicationInfo::default().engine_name(c"uniformly").api_version(vk::API_VERSION_1_1);
+        let mut info =
+            vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&extensions);
+        let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
+        let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
+        if options.validation.is_some() {
+            info = info.enabled_layer_names(&layer).push_next(&mut checks);
+        }
+        // SAFETY: the loader refuses layers and extensions that it lacks.
+        let instance = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => Error::Driver(
+                "the validation layer is missing; on Debian it is installed by `apt-get install vulkan-validationlayers`".into(),
+            ),
+            other => no_driver(format_args!("{other:?}")),
+        })?;
+        let mut owned = Self { instance, messenger: None, device: None };
+        if let Some(report) = options.validation {
+            use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
+            let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(Severity::WARNING | Severity::ERROR)
+                .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+                .pfn_user_callback(Some(relay))
+                .user_data(report as *mut c_void);
+            let utils = debug_utils::Instance::new(entry, &owned.instance);
+            // SAFETY: the extension is enabled.
+            let messenger = unsafe { utils.create_debug_utils_messenger(&info, None) }.doing("listen to validation")?;
+            owned.messenger = Some((utils, messenger));
+        }
+        Ok(owned)
+    }
+}
+
+unsafe extern "system" fn relay(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT,
+    report: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the data is valid during the call, and the pointer is the function that the messenger was given.
+    unsafe {
+        let report = std::mem::transmute::<*mut c_void, fn(&str)>(report);
+        report(&(*data).message_as_c_str().unwrap_or_default().to_string_lossy());
+    }
+    vk::FALSE
+}
+
+/// The best device, and its family of queues that can both draw and compute.
+fn choose(instance: &ash::Instance, extensions: &[&CStr]) -> Result<(vk::PhysicalDevice, u32)> {
+    use vk::PhysicalDeviceType as Kind;
+    // SAFETY: the instance is alive, and the devices are its own.
+    unsafe {
+        let devices = instance.enumerate_physical_devices().map_err(|result| no_driver(format_args!("{result:?}")))?;
+        let usable = devices.into_iter().filter_map(|device| {
+            let properties = instance.get_physical_device_properties(device);
+            let offered = instance.enumerate_device_extension_properties(device).ok()?;
+            let has = |name: &&CStr| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
+            let families = instance.get_physical_device_queue_family_properties(device);
+            let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+            let family = families.iter().position(|family| family.queue_flags.contains(both))?;
+            let rank = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU]
+                .iter()
+                .position(|&it| it == properties.device_type);
+            (properties.api_version >= vk::API_VERSION_1_1 && extensions.iter().all(has))
+                .then_some((rank.unwrap_or(usize::MAX), (device, family as u32)))
+        });
+        let best = usable.min_by_key(|&(rank, _)| rank).map(|(_, found)| found);
+        best.ok_or_else(|| no_driver(format_args!("no device has Vulkan 1.1 and the extensions {extensions:?}")))
+    }
+}

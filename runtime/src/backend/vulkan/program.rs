@@ -1,0 +1,149 @@
+//! A linked program, and the values that wait in it for the next draw.
+
+use ash::vk;
+
+use super::{buffers::Ringed, descriptors::Sets, device::Device, pipelines::PipelineKey, timeline::Timeline};
+use crate::{
+    Result, Stage,
+    backend::{Dialect, Linked, Log, Programs},
+    source::spirv::{Module, Varying},
+    uniform::{SamplerType, Sampling},
+};
+
+/// The set of the uniform buffers, all with dynamic offsets, and the set of the textures and storage blocks.
+pub(super) const UNIFORMS: usize = 0;
+pub(super) const RESOURCES: usize = 1;
+
+#[derive(Default)]
+pub(super) struct Program {
+    pub modules: Vec<(Stage, Module)>,
+    pub stages: vk::ShaderStageFlags,
+    pub layout: vk::PipelineLayout,
+    pub sets: [Sets; 2],
+    /// One for each descriptor of the first set.
+    pub offsets: Vec<u32>,
+    pub pipelines: Vec<(PipelineKey, vk::Pipeline)>,
+    pub attributes: Vec<Varying>,
+    pub outputs: Vec<Varying>,
+    /// One for each of [`Linked::uniforms`].
+    pub homes: Vec<Home>,
+    /// The loose uniforms that are not pushed, as the first descriptor.
+    pub loose: Ringed,
+    pub pushed: Vec<u32>,
+    pub pushed_changed: bool,
+    pub samplers: Vec<SamplerSlot>,
+    /// One for each of [`Linked::blocks`].
+    pub blocks: Vec<BlockSlot>,
+    pub writes_storage: bool,
+}
+
+/// Where a uniform's value is kept.
+pub(super) enum Home {
+    /// In std140, where each column of each element starts four words after the last.
+    Numbers { is_pushed: bool, word: usize, columns: usize, rows: usize, length: usize },
+    /// The slot of each element that the program reads.
+    Samplers(Vec<Option<usize>>),
+}
+
+pub(super) struct SamplerSlot {
+    pub ty: Option<SamplerType>,
+    pub descriptor: usize,
+    pub texture: Option<(usize, Sampling)>,
+}
+
+pub(super) struct BlockSlot {
+    pub is_storage: bool,
+    pub descriptor: usize,
+    /// The buffer, the offset and the size.
+    pub range: Option<(usize, usize, usize)>,
+}
+
+impl Program {
+    #[inline]
+    pub fn store(&mut self, uniform: usize, first: usize, words: &[u32]) {
+        let Home::Numbers { is_pushed, word, columns, rows, .. } = self.homes[uniform] else { return };
+        self.pushed_changed |= is_pushed;
+        let room = &mut if is_pushed { &mut self.pushed } else { self.loose.edit() }[word + 4 * first * columns..];
+        // Copies of a known length need no call.
+        match *words {
+            [scalar] => room[0] = scalar,
+            [_, _, _, _] if rows == 4 => room[..4].copy_from_slice(words),
+            _ if rows == 4 && words.len() == 16 => room[..16].copy_from_slice(words),
+            _ if rows == 4 => room[..words.len()].copy_from_slice(words),
+            _ => room
+                .chunks_mut(4)
+                .zip(words.chunks(rows))
+                .for_each(|(room, column)| room[..rows].copy_from_slice(column)),
+        }
+    }
+
+    pub fn free(self, timeline: &mut Timeline) {
+        let Self { layout, sets, pipelines, .. } = self;
+        // A driver may give the next pipeline the same handle.
+        (timeline.bound.program, timeline.bound.pipeline, timeline.bound.is_steady) = Default::default();
+        // SAFETY: the GPU is done with them, and the layout may be null.
+        timeline.discard(0, move |device, _| unsafe {
+            pipelines.into_iter().for_each(|(_, pipeline)| device.destroy_pipeline(pipeline, None));
+            device.destroy_pipeline_layout(layout, None);
+        });
+        sets.into_iter().for_each(|sets| sets.free(timeline));
+    }
+}
+
+impl Programs for Device {
+    fn dialect(&self) -> Dialect {
+        Dialect { version: 450, es: false }
+    }
+
+    fn has_extension(&self, name: &str) -> bool {
+        self.compiler.defines(name)
+    }
+
+    fn link(&mut self, stages: &[(Stage, &str)], _: &[(String, u32)], pushed: &[&str]) -> Result<Linked, Vec<Log>> {
+        Program::link(self, stages, pushed)
+    }
+
+    fn output_location(&mut self, program: usize, name: &str) -> Option<usize> {
+        let output = self.programs[program].outputs.iter().find(|output| output.name == name && output.is_used)?;
+        Some(output.locations.start as usize)
+    }
+
+    fn read_uniform(&mut self, program: usize, uniform: usize) -> Vec<u32> {
+        let program = &self.programs[program];
+        let Home::Numbers { is_pushed, word, columns, rows, length } = program.homes[uniform] else {
+            return Vec::new();
+        };
+        let held = &if is_pushed { &program.pushed } else { program.loose.words() }[word..];
+        held.chunks(4).take(columns * length).flat_map(|column| &column[..rows]).copied().collect()
+    }
+
+    fn use_program(&mut self, program: usize) {
+        self.in_use = program;
+        self.timeline.bound.is_steady = false;
+    }
+
+    fn upload(&mut self, uniform: usize, first: usize, words: &[u32]) {
+        self.programs[self.in_use].store(uniform, first, words);
+    }
+
+    fn bind_texture(&mut self, uniform: usize, element: usize, texture: Option<(usize, Sampling)>) -> Result<()> {
+        let program = &mut self.programs[self.in_use];
+        let Home::Samplers(slots) = &program.homes[uniform] else { return Ok(()) };
+        let Some(slot) = slots[element] else { return Ok(()) };
+        self.timeline.bound.is_steady &= std::mem::replace(&mut program.samplers[slot].texture, texture) == texture;
+        let Some((id, sampling)) = texture else { return Ok(()) };
+        self.resolve(id)?;
+        if sampling.mipmaps.is_some() { self.update_mipmaps(id) } else { Ok(()) }
+    }
+
+    fn bind_buffer(&mut self, block: usize, buffer: usize, offset: usize, size: usize) {
+        let slot = &mut self.programs[self.in_use].blocks[block];
+        let old = slot.range.replace((buffer, offset, size));
+        // A uniform buffer's place is looked at before every draw. Another buffer may need a barrier.
+        self.timeline.bound.is_steady &= !slot.is_storage && old.is_some_and(|(old, ..)| old == buffer);
+    }
+
+    fn lookups(&self) -> u64 {
+        0
+    }
+}
