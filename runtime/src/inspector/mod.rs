@@ -84,7 +84,7 @@ impl Inspector<'_> {
         let font = TextStyle::Body.resolve(ui.style());
         let width =
             |part: &Part| ui.painter().layout_no_wrap(part.label.clone(), font.clone(), Default::default()).size().x;
-        let label_width = parts.iter().map(width).fold(1.75 * ui.spacing().interact_size.x, f32::max).ceil();
+        let label_width = parts.iter().map(width).fold(1.9 * ui.spacing().interact_size.x, f32::max).ceil();
         for part in parts {
             ui.push_id(&part.name, |ui| self.part(ui, part, label_width));
         }

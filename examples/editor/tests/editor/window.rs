@@ -5,7 +5,7 @@ use std::fs;
 use image::{GenericImageView, Rgba, RgbaImage};
 use uniformly::{Chain, Setting};
 use uniformly_desktop::{
-    support::{Folder, RED, count_colors, is_near},
+    support::{Folder, RED, count_colors, is_near, succeeds},
     x11::{Server, Window},
 };
 
@@ -15,7 +15,7 @@ const SIZE: &str = "--size 800x560";
 /// On the photo's grey, with the code pane or without.
 const PICTURE: (u32, u32) = (600, 200);
 const CODE: (u32, u32) = (620, 500);
-/// The height of the first card's first slider, which runs from x = 93 to 253.
+/// The height of the first card's first slider, which runs from x = 99 to 259.
 const SLIDER: u32 = 114;
 
 const SLIDER_FILL: Rgba<u8> = Rgba([0, 92, 128, 255]);
@@ -82,7 +82,7 @@ fn a_slider_changes_the_picture_beside_eguis_own_and_both_it_and_the_preset_are_
     window.wait_for_picture("the menu", |screen| count_colors(&screen.view(12, 72, 80, 20).to_image()) > 20);
     window.click((50, 83));
     let first = window.wait_for_picture("the card of Exposure", |screen| screen[(110, SLIDER)] == SLIDER_FILL);
-    slide(&window, 140, 186);
+    slide(&window, 140, 192);
     let slid = window.wait_for_picture("a brighter picture", |screen| screen[PICTURE][0] > 150);
     for (x, y, width, height) in [(0, 0, 800, 36), (0, 530, 800, 30)] {
         let [before, after] = [&first, &slid].map(|screen| screen.view(x, y, width, height).to_image());
@@ -142,6 +142,12 @@ void main() { color = vec4(vec3(level * gain), 1.0); }\n";
     folder.write("gain.glsl", "uniform float gain; // = 0.5");
     wait_for_light(&window, 0.25);
     window.wait_for_picture("a slider for the new uniform", |screen| screen[(110, SLIDER + 48)] == SLIDER_FILL);
+
+    enter_path(&window, "ctrl+p", "look.json");
+    wait_for_no_prompt(&window, &first);
+    folder.save("photo.png", &photo());
+    succeeds(&mut folder.command("editor --preset look.json --out-dir out photo.png"));
+    assert!(is_near(folder.open("out/photo.png")[(0, 0)], grey(0.25)), "the preset holds the GLSL and its values");
 
     window.click(CODE);
     window.wait_for_picture("the cursor", has_focus);
