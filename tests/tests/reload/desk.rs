@@ -12,7 +12,7 @@ use uniformly::{
     Gpu, Reload, Shader, Source, Stage, Uniforms,
     glam::{UVec2, Vec4},
 };
-use uniformly_tests::fragment;
+use uniformly_tests::{fragment, pixel, try_pixels};
 
 #[derive(Uniforms, Clone)]
 #[shader(fragment = "tests/reload/level.frag")]
@@ -77,20 +77,14 @@ impl<U: Uniforms + 'static> Watched<U> {
             match self.reports.recv_timeout(Duration::from_secs(30)).expect("no reload came") {
                 Reload::Linked => return Ok(()),
                 Reload::Failed(error) => return Err(error.to_string()),
-                _ => _ = self.draw(gpu),
+                _ => _ = try_pixels(gpu, &mut self.shader, UVec2::ONE),
             }
         }
     }
 
     #[track_caller]
     pub fn pixel(&mut self, gpu: &mut Gpu) -> Vec4 {
-        self.draw(gpu).unwrap()
-    }
-
-    fn draw(&mut self, gpu: &mut Gpu) -> uniformly::Result<Vec4> {
-        let target = uniformly::Target::new(gpu, UVec2::ONE, uniformly::Format::Rgba32F)?;
-        self.shader.draw(gpu, &target)?;
-        Ok(target.read(gpu)?[0])
+        pixel(gpu, &mut self.shader)
     }
 
     #[track_caller]
