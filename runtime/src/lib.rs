@@ -46,6 +46,8 @@ pub mod uniform;
 
 mod history;
 
+mod transform;
+
 mod source;
 
 pub mod backend;
@@ -82,10 +84,11 @@ pub use inspector::*;
 pub use preset::Preset;
 #[cfg(feature = "reload")]
 pub use shader::Reload;
-pub use shader::{Block, BlockOf, Edit, Holder, Mirror, Pass, Remote, Shader, Storage, Store};
+pub use shader::{Batch, Block, BlockOf, Edit, Holder, Mirror, Pass, Remote, Shader, Storage, Store};
 #[cfg(feature = "reload")]
 pub use source::Watch;
 pub use source::{Binding, DefineValue, HasSource, Source, Stage};
+pub use transform::{InverseMatrix, NormalMatrix, Transform, TransformStack};
 pub use uniform::{
     Filter, Fingerprint, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Layout, Mat2x3, Mat2x4, Mat3x2,
     Mat3x4, Mat4x2, Mat4x3, Matrix, Reflect, Refusal, Sampler2D, Sampler2DArray, Sampler2DArrayShadow, Sampler2DShadow,

@@ -98,6 +98,28 @@ pub fn any_triangle(native: Native) {
     }
 }
 
+/// That many instances of [`any_triangle`].
+pub fn any_triangles(native: Native, count: u32) {
+    match native {
+        // SAFETY: the context is current, and no attributes are read.
+        Native::Gl(glow) => unsafe { glow.draw_arrays_instanced(glow::TRIANGLES, 0, 3, count as i32) },
+        _ => unreachable!(),
+    }
+}
+
+/// [`any_triangles`], blended over the target by their alpha.
+pub fn blended_triangles(native: Native, count: u32) {
+    match native {
+        // SAFETY: the context is current.
+        Native::Gl(glow) => unsafe {
+            glow.enable(glow::BLEND);
+            glow.blend_func(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA);
+            any_triangles(native, count);
+        },
+        _ => unreachable!(),
+    }
+}
+
 /// A host's own draw call, for a vertex stage without attributes.
 pub fn triangle(glow: &glow::Context) {
     // SAFETY: the context is current, and no attributes are read.

@@ -6,8 +6,8 @@ use std::{
 };
 
 use uniformly::{
-    Attachments, Block, Chain, Convention, Denoise, Epoch, Format, Frame, FrameHistory, MotionBlur, Sampler2D, Taa,
-    Target, Uniforms, Values,
+    Attachments, Batch, Block, Chain, Convention, Denoise, Epoch, Format, Frame, FrameHistory, MotionBlur, Sampler2D,
+    Taa, Target, Transform, TransformStack, Uniforms, Values,
     glam::{Mat4, Vec3, Vec3A, uvec2},
 };
 use uniformly_tests::*;
@@ -126,6 +126,39 @@ fn a_steady_frame_of_a_chain_allocates_nothing() {
             (0..4).for_each(&mut frame);
             assert_eq!(allocations(|| (4..20).for_each(&mut frame)), 0);
         }
+    });
+}
+
+#[test]
+fn a_steady_frame_of_transforms_and_batches_allocates_nothing() {
+    #[derive(Uniforms)]
+    struct Placed {
+        model: Transform,
+    }
+    on_each_api(|gpu| {
+        let target = Target::new(gpu, uvec2(1, 1), Format::Rgba8).unwrap();
+        let mut batch = Batch::with_source(Values::new(), fragment("uniform mat4 model;", "model[3]"));
+        let mut stack = TransformStack::new();
+        bind_for_host_draws(gpu, &target);
+        let mut frame = |id: usize| {
+            if id % 2 == 0 {
+                batch.clear();
+                for family in 0..30 {
+                    stack.push().scale(Vec3::splat(id as f32));
+                    for _ in 0..40 {
+                        batch
+                            .push_keyed(family, Placed { model: stack.push().translate(Vec3::X).scale(Vec3::Y).top() });
+                        stack.pop()?;
+                    }
+                    stack.pop()?;
+                }
+            }
+            // Never popped, but loaded each frame.
+            batch[id * 30].model = stack.load_identity().translate(Vec3::splat(id as f32)).top();
+            batch.draw_runs(gpu, |pass, _, _| pass.draw(any_triangle))
+        };
+        (0..6).try_for_each(&mut frame).unwrap();
+        assert_eq!(allocations(|| (6..30).try_for_each(&mut frame).unwrap()), 0);
     });
 }
 

@@ -1,6 +1,7 @@
 //! What the user's own draws are given, on each API.
 
-use super::Gpu;
+use super::{Backend, Gpu, Slot};
+use crate::uniform::Numeric;
 
 /// A context that [`Shader::bound`](crate::Shader::bound) takes: `Gl`, `Vulkan`, or a [`Gpu`] that is either.
 pub trait Api: sealed::Sealed + 'static {
@@ -66,6 +67,28 @@ impl Api for Gpu {
             #[cfg(feature = "vulkan")]
             Functions::Vulkan(functions) => Native::Vulkan(functions.commands()),
             Functions::Other => Native::Other(self),
+        }
+    }
+}
+
+/// One scalar, vector or matrix on its way to the program in use.
+#[cfg_attr(not(feature = "gl"), expect(dead_code))]
+pub(crate) struct Upload<'a> {
+    pub backend: &'a mut dyn Backend,
+    pub uniform: usize,
+    pub slot: &'a mut Slot,
+    pub numeric: Numeric,
+    pub words: &'a [u32],
+}
+
+impl Upload<'_> {
+    /// Takes the shortest way that the API has. `backend` must be that of `gpu`, and ready.
+    #[inline(always)]
+    pub fn send(self, gpu: &Gpu) {
+        match &gpu.functions {
+            #[cfg(feature = "gl")]
+            Functions::Gl(glow) => self.send_to_gl(glow),
+            _ => self.backend.upload(self.uniform, 0, self.words),
         }
     }
 }

@@ -27,6 +27,7 @@ use std::any::Any;
 
 use glam::{UVec3, Vec4};
 
+pub(crate) use api::Upload;
 pub use api::{Api, Native};
 pub(crate) use gpu::Context;
 pub use gpu::{Gpu, Stats};

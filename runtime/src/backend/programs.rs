@@ -13,8 +13,8 @@ use uniform_glsl::{Assembled, Driver, Interface, Kind, Length, Output, Table, Va
 use super::{ActiveUniform, Backend, Context, Limits, Linked, Log};
 use crate::{
     Error, Result, Source, Stage,
-    source::{FLIP, translate},
-    uniform::{Numeric, Object, Scalar, Type, ValueHash, hash_of, unique_id},
+    source::{FIRST_OBJECT, FLIP, Objects, translate},
+    uniform::{Keys, Numeric, Object, Sampling, Scalar, Type, ValueHash, hash_of, unique_id},
 };
 
 /// Programs that no shader uses are kept up to this count, so that a shader made anew each frame links once.
@@ -65,6 +65,13 @@ pub(crate) struct Slot {
     pub hash: ValueHash,
     /// The array last sent. Empty if none was.
     pub sent: Vec<u32>,
+    /// Of the elements of `sent`.
+    pub keys: Keys,
+    /// The texture that a sampler was last given. It is known to stand only within one turn.
+    pub texture: Option<(usize, Sampling)>,
+    /// Where it is in a GL program, once an [`Upload`](super::Upload) has needed that.
+    #[cfg(feature = "gl")]
+    pub location: Option<glow::UniformLocation>,
     /// What the GLSL starts with, which `None` goes back to. Empty for zero.
     pub initial: Box<[u32]>,
 }
@@ -79,9 +86,16 @@ pub(crate) struct BlockSlot {
 
 impl Context {
     /// The index of the program for `source`, linked now if it is new. `own` is the text of `#include <uniforms>`.
-    pub fn program(&mut self, source: &Source, own: &str, external: &[&str], pushed: &[&str]) -> Result<usize> {
+    pub fn program(
+        &mut self,
+        source: &Source,
+        own: &str,
+        external: &[&str],
+        pushed: &[&str],
+        objects: Option<Objects>,
+    ) -> Result<usize> {
         // What other code sets is unknown to the hashes, so only shaders that leave the same uniforms to it may share.
-        let key = hash_of((source, own, external, pushed));
+        let key = hash_of((source, own, external, pushed, objects));
         let index = match self.programs.by_key.get(&key) {
             Some(&index) => index,
             None => {
@@ -89,7 +103,7 @@ impl Context {
                     return Err(Error::Glsl(log.clone()));
                 }
                 self.free_idle_programs(IDLE_PROGRAMS);
-                let program = self.link(key, source, own, pushed).inspect_err(|error| {
+                let program = self.link(key, source, own, pushed, objects).inspect_err(|error| {
                     if let Error::Glsl(log) = error {
                         self.programs.failed = Some((key, log.clone()));
                     }
@@ -114,10 +128,17 @@ impl Context {
         }
     }
 
-    fn link(&mut self, key: u128, source: &Source, own: &str, pushed: &[&str]) -> Result<Program> {
+    fn link(
+        &mut self,
+        key: u128,
+        source: &Source,
+        own: &str,
+        pushed: &[&str],
+        objects: Option<Objects>,
+    ) -> Result<Program> {
         let backend = &*self.backend;
         let driver = Driver { dialect: backend.dialect(), has_extension: &|name| backend.has_extension(name) };
-        let assembled = source.assemble(&driver, own)?;
+        let assembled = source.assemble(&driver, own, objects)?;
         let stages: Vec<_> = assembled.stages.iter().map(|stage| (stage.stage, stage.text.as_str())).collect();
         let is_compute = matches!(stages[..], [(Stage::Compute, _)]);
         if is_compute && backend.limits().work_groups.x == 0 {
@@ -226,7 +247,7 @@ fn storage_blocks(table: &Table, bindings: &[(String, u32)]) -> Result<Vec<(Stri
 fn may_have_initializer(uniform: &ActiveUniform, table: &Table) -> bool {
     let surely_none =
         uniform.declaration(table).is_some_and(|declared| declared.certain && declared.kind == Kind::Loose);
-    matches!(uniform.ty, Some(Type::Numeric(_))) && !surely_none && uniform.name != FLIP
+    matches!(uniform.ty, Some(Type::Numeric(_))) && !surely_none && ![FLIP, FIRST_OBJECT].contains(&&*uniform.name)
 }
 
 impl ActiveUniform {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use uniform_glsl::Report;
 
-use super::plan::Plan;
+use super::{batch::Inlets, plan::Plan};
 use crate::{
     Error, Result, Source, Uniforms,
     backend::{Context, Limits},
-    uniform::{Field, Layout, Owner, Type, declarations, push},
+    source::{FIRST_OBJECT, OBJECTS, Objects},
+    uniform::{Field, Layout, Owner, Type, declarations, placed_fields, push},
 };
 
 pub(super) struct Link {
@@ -19,6 +20,9 @@ pub(super) struct Link {
     pub program: usize,
     _user: Arc<()>,
     pub plan: Plan,
+    /// What it reads its objects from, if it is a batch's.
+    objects: Option<Objects>,
+    pub inlets: Inlets,
 }
 
 #[derive(Clone)]
@@ -28,11 +32,13 @@ pub(super) struct Links {
     fallbacks: Vec<Arc<Link>>,
     /// The one selected last comes first.
     links: Vec<Arc<Link>>,
+    /// Those of the batch that drew last, unless the shader has drawn alone since. A reload links for the same.
+    pub objects: Option<Objects>,
 }
 
 impl Links {
     pub fn new(source: Source) -> Self {
-        Self { wanted: Arc::new(source), fallbacks: Vec::new(), links: Vec::new() }
+        Self { wanted: Arc::new(source), fallbacks: Vec::new(), links: Vec::new(), objects: None }
     }
 
     pub fn source(&self) -> &Source {
@@ -52,9 +58,11 @@ impl Links {
     }
 
     /// Finds or makes the link for this context, and returns whether it is new.
-    pub fn select<U: Uniforms>(&mut self, context: &mut Context, values: &U) -> Result<bool> {
+    pub fn select<U: Uniforms>(&mut self, context: &mut Context, values: &U, objects: Option<Objects>) -> Result<bool> {
         let revision = values.revision();
-        let is_here = |link: &Link, context: &Context| Arc::ptr_eq(&link.owner, &context.owner);
+        self.objects = objects;
+        let is_here =
+            |link: &Link, context: &Context| Arc::ptr_eq(&link.owner, &context.owner) && link.objects == objects;
         let known = self.links.iter().position(|link| is_here(link, context) && link.revision == revision);
         let stands = |link: &Arc<Link>| {
             Arc::ptr_eq(&link.source, &self.wanted) || self.fallbacks.iter().any(|kept| Arc::ptr_eq(kept, link))
@@ -63,7 +71,8 @@ impl Links {
             self.links.swap(0, index);
             return Ok(false);
         }
-        let link = Link::new(context, &self.wanted, U::SCHEMA.name, &values.fields(), &values.external(), revision);
+        let link =
+            Link::new(context, &self.wanted, U::SCHEMA.name, &values.fields(), &values.external(), revision, objects);
         let link = link.inspect_err(|_| self.fallbacks.extend(known.map(|index| self.links[index].clone())))?;
         for list in [&mut self.links, &mut self.fallbacks] {
             list.retain(|old| !is_here(old, context) && !old.owner.is_gone());
@@ -87,6 +96,7 @@ impl Link {
         fields: &[Field],
         external: &[&str],
         revision: u64,
+        objects: Option<Objects>,
     ) -> Result<Self> {
         check_blocks(fields, context.backend.limits())?;
         let push_faults = Report::text(|report| _ = push::pushed_end(fields, false, 0, report));
@@ -94,13 +104,23 @@ impl Link {
             return Err(Error::Mismatch { name, faults: push_faults.lines().map(str::to_owned).collect() });
         }
         // Left out where it is not used, so that different structs with one source still share their program.
-        let own = if source.mentions("<uniforms>") { declarations(fields) } else { String::new() };
-        let index = context.program(source, &own, external, &push::pushed_names(fields, false))?;
+        let own = if source.mentions("<uniforms>") { own_declarations(fields, objects) } else { String::new() };
+        let index = context.program(source, &own, external, &push::pushed_names(fields, false), objects)?;
         let program = &context.programs.all[index];
+        let inlets = objects.map(|objects| Inlets::find(program, objects)).transpose()?.unwrap_or_default();
+        let external = &[external, if objects.is_some() { &[OBJECTS, FIRST_OBJECT] } else { &[] }].concat();
         let plan = Plan::new(program, source, fields, external).map_err(|faults| Error::Mismatch { name, faults })?;
         let (owner, source, _user) = (context.owner.clone(), source.clone(), program.users.clone());
-        Ok(Self { owner, source, revision, program: index, _user, plan })
+        Ok(Self { owner, source, revision, program: index, _user, plan, objects, inlets })
     }
+}
+
+/// What `#include <uniforms>` stands for: the fields, and those of a batch's object that they do not have too.
+fn own_declarations(fields: &[Field], objects: Option<Objects>) -> String {
+    let shared = placed_fields(fields, 0);
+    let own = placed_fields(objects.map_or(&[], |objects| objects.schema.fields), 0).into_iter();
+    let own = own.map(|(field, _)| *field).filter(|field| shared.iter().all(|(twin, _)| twin.name != field.name));
+    declarations(&fields.iter().copied().chain(own).collect::<Vec<_>>())
 }
 
 /// Refuses a block that the device cannot hold, which a driver would do too, but in its own words.

@@ -2,9 +2,12 @@
 //!
 //! A setter stores a value and sets a bit in the holder's queue. At a draw, `link` finds the program and a `plan` that
 //! pairs fields with the program's uniforms, and `send` walks the queued fields, hashes them and uploads what differs.
+//! Between the draws of a `bound`, `direct` does that for plain values by a shorter way.
 
+mod batch;
 mod block;
 mod block_sync;
+mod direct;
 mod fingerprint;
 mod inbox;
 mod link;
@@ -27,6 +30,8 @@ use std::{
 
 use glam::UVec3;
 
+pub use batch::Batch;
+use batch::Window;
 pub use block::{Block, BlockOf, Storage};
 use inbox::Inbox;
 use link::Links;
@@ -40,6 +45,7 @@ use send::Destination;
 use crate::{
     DefineValue, Error, Format, Gpu, HasSource, Result, Source, Stencil, Target, Uniforms, Value, Values,
     backend::{Access, Context},
+    source::Objects,
     uniform::{Queue, unique_id},
 };
 
@@ -211,8 +217,13 @@ impl<U: Uniforms> Shader<U> {
 
     /// Links if need be, uses the program, and brings its values and bindings up to date.
     fn prepare(&mut self, context: &mut Context, destination: Destination) -> Result<()> {
+        self.prepare_with(context, destination, None)
+    }
+
+    /// [`prepare`](Self::prepare), and with a window, for a batch's objects.
+    fn prepare_with(&mut self, context: &mut Context, destination: Destination, window: Option<&Window>) -> Result<()> {
         self.receive();
-        self.link(context)?;
+        self.link_for(context, window.map(|window| window.layout))?;
         let (backend, program) = (&mut *context.backend, &mut context.programs.all[self.links.selected().program]);
         destination.check(program, U::SCHEMA.name)?;
         backend.use_program(program.linked.id);
@@ -222,13 +233,21 @@ impl<U: Uniforms> Shader<U> {
             Destination::Compute => (None, false),
         };
         program.set_flip(backend, flip);
+        self.check_rules(self.queue)?;
         self.send(context, destination, true)?;
+        if let Some(window) = window {
+            window.bind(None, context, self.links.selected())?;
+        }
         if is_for_host { context.backend.ready_for_host() } else { Ok(()) }
     }
 
     fn link(&mut self, context: &mut Context) -> Result<()> {
+        self.link_for(context, None)
+    }
+
+    fn link_for(&mut self, context: &mut Context, objects: Option<Objects>) -> Result<()> {
         // A new plan may feed other uniforms of the same program, so its stamp must not match.
-        self.stamp.1 += u64::from(self.links.select(context, &self.values)?);
+        self.stamp.1 += u64::from(self.links.select(context, &self.values, objects)?);
         Ok(())
     }
 }

@@ -2,8 +2,12 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Destination, Holder, Shader, Store};
-use crate::{Api, Gpu, Result, Uniforms, Value, Values, backend::Access, uniform::Queue};
+use super::{Destination, Holder, Shader, Store, Window};
+use crate::{
+    Api, Gpu, Result, Uniforms, Value, Values,
+    backend::{Access, Context},
+    uniform::Queue,
+};
 
 /// A shader inside [`Shader::bound`]. It has the shader's fields and setters.
 pub struct Pass<'a, U, A> {
@@ -14,6 +18,8 @@ pub struct Pass<'a, U, A> {
     revision: u64,
     /// The fields that hold blocks, which can change without this shader being told.
     blocks: Queue,
+    /// The objects that the next draw reads, in a batch.
+    window: Option<Window<'a>>,
 }
 
 impl<U: Uniforms> Shader<U> {
@@ -21,7 +27,7 @@ impl<U: Uniforms> Shader<U> {
     ///
     /// It touches what [`bind`](Self::bind) does. Inside, leave the program and our bindings alone: they are cached.
     pub fn bound<A: Api, R>(&mut self, api: &mut A, draws: impl FnOnce(&mut Pass<U, A>) -> Result<R>) -> Result<R> {
-        draws(&mut Pass { shader: self, api, turn: 0, revision: 0, blocks: Queue::EMPTY })
+        draws(&mut Pass::new(self, api))
     }
 
     /// The GL name of the program, linked now if need be, for setting its `external` uniforms. Shaders of one source
@@ -35,7 +41,11 @@ impl<U: Uniforms> Shader<U> {
     }
 }
 
-impl<U: Uniforms, A: Api> Pass<'_, U, A> {
+impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
+    pub(super) fn new(shader: &'a mut Shader<U>, api: &'a mut A) -> Self {
+        Self { shader, api, turn: 0, revision: 0, blocks: Queue::EMPTY, window: None }
+    }
+
     /// Sends what changed, then calls `draw`, which issues your draw call. After an error it is not called.
     #[inline(always)]
     pub fn draw<R>(&mut self, draw: impl FnOnce(A::Raw<'_>) -> R) -> Result<R> {
@@ -61,8 +71,13 @@ impl<U: Uniforms, A: Api> Pass<'_, U, A> {
             return self.set_up();
         }
         let turn = std::mem::take(&mut self.turn);
-        let context = &mut *self.api.gpu().context()?;
-        self.shader.send(context, Destination::Host, false)?;
+        let (gpu, shader) = (&*self.api.gpu(), &mut *self.shader);
+        let context = &mut *gpu.context()?;
+        shader.check_rules(shader.queue)?;
+        shader.send_directly(gpu, context, shader.queue.union(self.blocks));
+        if shader.queue != Queue::EMPTY {
+            Self::send_the_rest(shader, context)?;
+        }
         if A::DEFERS {
             context.backend.ready_for_host()?;
         }
@@ -71,10 +86,29 @@ impl<U: Uniforms, A: Api> Pass<'_, U, A> {
     }
 
     #[inline(never)]
+    fn send_the_rest(shader: &mut Shader<U>, context: &mut Context) -> Result<()> {
+        shader.send(context, Destination::Host, false)
+    }
+
+    /// Makes the next draws read other objects.
+    pub(super) fn show(&mut self, window: Window<'a>) -> Result<()> {
+        let bound = self.window.replace(window);
+        if std::mem::take(&mut self.turn) == Gpu::turn() {
+            let context = &mut *self.api.gpu().context()?;
+            window.bind(bound.as_ref(), context, self.shader.links.selected())?;
+            context.backend.ready_for_host()?;
+            self.turn = Gpu::turn();
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn set_up(&mut self) -> Result<()> {
         self.turn = 0;
         self.shader.run_tasks(self.api.gpu())?;
-        self.api.gpu().run(Access::Leave, |context| self.shader.prepare(context, Destination::Host))?;
+        self.api
+            .gpu()
+            .run(Access::Leave, |context| self.shader.prepare_with(context, Destination::Host, self.window.as_ref()))?;
         (self.turn, self.revision) = (Gpu::turn(), self.shader.values.revision());
         self.blocks = self.shader.links.selected().plan.blocks;
         Ok(())

@@ -80,10 +80,10 @@ impl<U: Uniforms> Shader<U> {
         gpu.run(Access::Borrow, |context| {
             let before = self.links.clone();
             self.links.replace_source(source);
-            self.link(context).inspect_err(|_| {
+            self.link_for(context, before.objects).inspect_err(|_| {
                 let broken = std::mem::replace(&mut self.links, before);
                 // With nothing good to go back to, draws should fail with the newest error.
-                if self.link(context).is_err() {
+                if self.link_for(context, broken.objects).is_err() {
                     self.links = broken;
                 }
             })

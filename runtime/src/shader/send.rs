@@ -1,16 +1,12 @@
-//! The hot path: walks the queued fields beside their plan.
+//! Walks the queued fields beside their plan.
 
 use uniform_glsl::Output;
 
-use super::{
-    Shader,
-    plan::Node,
-    sink::{Gather, Sink},
-};
+use super::{Shader, plan::Node, sink::Sink};
 use crate::{
     Error, Result, Target, Uniforms,
     backend::{Context, Program},
-    uniform::{AnySampler, FieldVisitor, Queue, Sampled, SharedBytes, Uniform, Visitor, validate::validate},
+    uniform::{AnySampler, FieldVisitor, Key, Queue, Sampled, SharedBytes, Uniform, Visitor, validate::validate},
 };
 
 /// What the values are sent for.
@@ -63,16 +59,21 @@ pub(super) fn written_outputs(program: &Program, target: &Target) -> Result<u32>
 }
 
 impl<U: Uniforms> Shader<U> {
+    /// Checks the `range` and `check` of these fields, which must come before any of them is sent.
+    #[inline(always)]
+    pub(super) fn check_rules(&self, fields: Queue) -> Result<()> {
+        let ruled = fields.intersection(self.links.selected().plan.rules);
+        if ruled == Queue::EMPTY {
+            return Ok(());
+        }
+        validate(&self.values, ruled).map_err(|(field, reason)| Error::Value { field, reason })
+    }
+
     /// Brings the selected program, which is in use, up to date. Unless `rebind`, the bindings of the last call stand.
     #[inline(always)]
     pub(super) fn send(&mut self, context: &mut Context, destination: Destination, rebind: bool) -> Result<()> {
         let link = self.links.selected();
         let plan = &link.plan;
-        let ruled = self.queue.intersection(plan.rules);
-        if ruled != Queue::EMPTY {
-            validate(&self.values, ruled).map_err(|(field, reason)| Error::Value { field, reason })?;
-        }
-
         let Context { backend, owner, programs, stats, scratch } = context;
         let Program { writer, slots, blocks, .. } = &mut programs.all[link.program];
         // Until all is sent the program holds nobody's values, even if this unwinds.
@@ -128,18 +129,26 @@ impl Visitor for At<'_, '_> {
         }
     }
 
+    #[inline(always)]
+    fn keyed<T: Uniform>(&mut self, key: Key, value: impl FnOnce() -> T) {
+        match *self.node {
+            Node::Value(uniform, _) if self.sink.slots[uniform].hash.key == key => self.sink.stats.skips += 1,
+            Node::Value(uniform, _) => {
+                value().visit(self);
+                self.sink.slots[uniform].hash.key = key;
+            }
+            Node::Inactive => {}
+            _ => self.sink.misshapen(),
+        }
+    }
+
     fn elements<T: Uniform>(&mut self, items: &[T]) {
         match self.node {
             Node::Array(array) if self.sink.fits(items.len(), &array.capacity) => {
                 let items = &items[..items.len().min(array.length)];
                 match T::as_words(items) {
                     Some(words) if words.len() == array.length * array.element.words() => self.sink.array(array, words),
-                    _ => self.sink.gathered_array(array, |words| {
-                        items
-                            .iter()
-                            .zip(words.chunks_mut(array.element.words()))
-                            .for_each(|(item, room)| item.visit(&mut Gather(room)))
-                    }),
+                    _ => self.sink.gathered_array(array, items),
                 }
             }
             Node::Group(nodes, capacity) if self.sink.fits(items.len(), capacity) => {

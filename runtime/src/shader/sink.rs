@@ -7,24 +7,10 @@ use super::{
     plan::{ArrayNode, BlockNode, Capacity, Node, SamplerNode},
 };
 use crate::{
-    Error, Stats, Uniforms,
+    Error, Stats,
     backend::{Backend, BlockSlot, Context, Slot, piece_length},
-    uniform::{AnySampler, Owner, Sampled, SharedBytes, Uniform, Visitor, update_copy},
+    uniform::{AnySampler, Owner, Sampled, SharedBytes, Tight, Uniform, update_copy},
 };
-
-/// Copies one element of an array into its room.
-pub(super) struct Gather<'a>(pub &'a mut [u32]);
-
-impl Visitor for Gather<'_> {
-    #[inline]
-    fn numbers(&mut self, words: &[u32]) {
-        self.0.iter_mut().zip(words).for_each(|(room, word)| *room = *word);
-    }
-
-    fn elements<T: Uniform>(&mut self, _: &[T]) {}
-
-    fn structure(&mut self, _: &impl Uniforms) {}
-}
 
 /// The program's side. It keeps the first error and goes on, so that the visit needs no way to stop.
 pub(super) struct Sink<'a> {
@@ -51,7 +37,8 @@ impl Sink<'_> {
     }
 
     pub fn array(&mut self, array: &ArrayNode, words: &[u32]) {
-        let sent = &mut self.slots[array.uniform].sent;
+        let Slot { sent, keys, .. } = &mut self.slots[array.uniform];
+        keys.clear();
         let Some(changed) = update_copy(sent, words) else { return self.stats.skips += 1 };
         let (width, piece) = (array.element.words(), piece_length(array.element));
         let first = changed.start / width / piece * piece;
@@ -60,14 +47,18 @@ impl Sink<'_> {
         self.backend.upload(array.uniform, first, span);
     }
 
-    /// Sends an array that is zero but for what `fill` writes.
-    pub fn gathered_array(&mut self, array: &ArrayNode, fill: impl FnOnce(&mut [u32])) {
-        let mut words = std::mem::take(self.scratch);
-        words.clear();
+    /// Sends an array whose elements are not stored as their words, with zeros after them.
+    pub fn gathered_array<T: Uniform>(&mut self, array: &ArrayNode, items: &[T]) {
+        let Slot { sent, keys, .. } = &mut self.slots[array.uniform];
+        // Both are taken, so that a panic below cannot leave keys of words that were never sent.
+        let (mut words, mut keys) = (std::mem::take(self.scratch), std::mem::take(keys));
+        words.clone_from(sent);
         words.resize(array.length * array.element.words(), 0);
-        fill(&mut words);
+        let mut tight = Tight::new(&mut words, 0, &mut keys, |_| ());
+        items.iter().for_each(|item| tight.put(item, array.element.words()));
+        tight.finish();
         self.array(array, &words);
-        *self.scratch = words;
+        (*self.scratch, self.slots[array.uniform].keys) = (words, keys);
     }
 
     pub fn sampler(&mut self, node: &SamplerNode, sampler: &AnySampler) {
@@ -95,8 +86,9 @@ impl Sink<'_> {
     }
 
     fn bind_texture(&mut self, node: &SamplerNode, texture: Option<(usize, crate::Sampling)>) {
-        if let Err(error) = self.backend.bind_texture(node.uniform, node.element, texture) {
-            self.refuse(&node.label, &format!("cannot be bound: {error}"));
+        match self.backend.bind_texture(node.uniform, node.element, texture) {
+            Ok(()) => self.slots[node.uniform].texture = texture,
+            Err(error) => self.refuse(&node.label, &format!("cannot be bound: {error}")),
         }
     }
 
@@ -116,8 +108,9 @@ impl Sink<'_> {
 
     /// Gives everything under `node` its initializer if `initial` and it has one, and else zero or no texture.
     pub fn reset(&mut self, node: &Node, initial: bool) {
-        let fill =
-            |words: &mut [u32], initializer: &[u32]| Gather(words).numbers(if initial { initializer } else { &[] });
+        let fill = |words: &mut [u32], initializer: &[u32]| {
+            words.iter_mut().zip(initializer).filter(|_| initial).for_each(|(word, first)| *word = *first)
+        };
         match node {
             Node::Inactive => {}
             &Node::Value(uniform, count) => {
@@ -126,9 +119,12 @@ impl Sink<'_> {
                 self.value(uniform, words);
             }
             Node::Array(array) => {
-                let initializer = std::mem::take(&mut self.slots[array.uniform].initial);
-                self.gathered_array(array, |words| fill(words, &initializer));
-                self.slots[array.uniform].initial = initializer;
+                let mut words = std::mem::take(self.scratch);
+                words.clear();
+                words.resize(array.length * array.element.words(), 0);
+                fill(&mut words, &self.slots[array.uniform].initial);
+                self.array(array, &words);
+                *self.scratch = words;
             }
             Node::Sampler(sampler) => self.bind_texture(sampler, None),
             Node::Block(block) => self.refuse(&block.label, "is missing, but the shader reads that block"),

@@ -4,6 +4,7 @@ mod disk;
 pub(crate) mod edit;
 mod flip;
 mod log;
+mod objects;
 pub(crate) mod spirv;
 #[cfg(feature = "reload")]
 mod watch;
@@ -15,6 +16,7 @@ use std::borrow::Cow;
 use disk::Disk;
 pub(crate) use flip::FLIP;
 pub(crate) use log::translate;
+pub(crate) use objects::{FIRST_OBJECT, OBJECTS, Objects};
 pub use spirv::Binding;
 use uniform_glsl::{Assembled, Driver, Files, Program};
 pub use uniform_glsl::{Dialect, Stage};
@@ -112,14 +114,18 @@ impl Source {
     }
 
     /// The text of each stage for one driver. `own` is what `#include <uniforms>` stands for.
-    pub(crate) fn assemble(&self, driver: &Driver, own: &str) -> Result<Assembled> {
+    pub(crate) fn assemble(&self, driver: &Driver, own: &str, objects: Option<Objects>) -> Result<Assembled> {
         match self.stages[..] {
-            [(Stage::Fragment, _)] => {
-                self.clone().stage(Stage::Vertex, "<built-in vertex stage>", FULL_SCREEN_VERTEX).assemble(driver, own)
-            }
+            [(Stage::Fragment, _)] => self
+                .clone()
+                .stage(Stage::Vertex, "<built-in vertex stage>", FULL_SCREEN_VERTEX)
+                .assemble(driver, own, objects),
             [(Stage::Vertex, _), (Stage::Fragment, _)] | [(Stage::Compute, _)] => {
                 let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
-                let mut assembled = uniform_glsl::assemble(&program, driver, own)?;
+                let mut assembled = match objects {
+                    Some(objects) => objects.assemble(&program, driver, own)?,
+                    None => uniform_glsl::assemble(&program, driver, own)?,
+                };
                 assembled.stages.iter_mut().for_each(flip::add_flip);
                 Ok(assembled)
             }

@@ -85,7 +85,15 @@ pub const fn assert_fed(schema: &Schema, table: &Table) {
 
 /// The faults of one field at the link, where a member that is not fed matters only if the driver kept it.
 pub(crate) fn faults(field: &Field, table: &Table) -> Vec<String> {
-    let mut check = Check::new(table, false);
+    faults_found_by(Check::new(table, false), field)
+}
+
+/// The faults of a field of a batch's object. The driver lists none of it, so every member must be fed.
+pub(crate) fn object_faults(field: &Field, table: &Table) -> Vec<String> {
+    faults_found_by(Check::new(table, true), field)
+}
+
+fn faults_found_by(mut check: Check, field: &Field) -> Vec<String> {
     check.field(field, None);
     check.report.as_str().lines().map(str::to_owned).collect()
 }

@@ -7,25 +7,57 @@ use std::{hash::Hash, ops::Range};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+/// The hash of a value that is computed on demand, as a [`Transform`](crate::Transform) is. Equal keys mean equal values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Key(u64);
+
+impl Key {
+    /// Where no value has been sent.
+    pub(crate) const NEVER: Self = Self(0);
+    /// Where a value without a key has.
+    pub(crate) const NONE: Self = Self(1);
+
+    #[inline(always)]
+    pub(crate) fn new(id: u64) -> Self {
+        Self(id + 2)
+    }
+}
+
 /// The hash of the scalar, vector or matrix that was last uploaded. "Never" is a state of its own.
 #[derive(Default)]
-pub(crate) struct ValueHash(Option<[u32; 16]>);
+// So that vector instructions can read it in place.
+#[repr(C, align(16))]
+pub(crate) struct ValueHash {
+    words: [u32; 16],
+    pub key: Key,
+}
 
 impl ValueHash {
     /// Takes in a value, and returns whether it differs from the last.
     #[inline(always)]
     pub fn update(&mut self, words: &[u32]) -> bool {
+        let is_first = !self.was_uploaded();
+        if is_first {
+            self.key = Key::NONE;
+        }
+        self.replace(words) || is_first
+    }
+
+    /// [`update`](Self::update), where a value is known to have been uploaded.
+    #[inline(always)]
+    pub fn replace(&mut self, words: &[u32]) -> bool {
         // Without a branch for each word, this is a few vector instructions.
-        let differences = |known: &[u32; 16]| known.iter().zip(words).fold(0, |bits, (old, new)| bits | old ^ new);
-        let changed = self.0.as_ref().is_none_or(|known| differences(known) != 0);
+        let changed = self.words.iter().zip(words).fold(0, |bits, (old, new)| bits | old ^ new) != 0;
         if changed {
-            self.0.get_or_insert_default()[..words.len()].copy_from_slice(words);
+            self.words[..words.len()].copy_from_slice(words);
+            self.key = Key::NONE;
         }
         changed
     }
 
+    #[inline(always)]
     pub fn was_uploaded(&self) -> bool {
-        self.0.is_some()
+        self.key != Key::NEVER
     }
 }
 

@@ -10,6 +10,7 @@ mod format;
 mod handle;
 mod hash;
 mod layout;
+mod object;
 mod pack;
 pub(crate) mod push;
 mod queue;
@@ -17,6 +18,7 @@ pub(crate) mod reflect;
 mod sampler;
 mod schema;
 mod shared_bytes;
+mod tight;
 mod types;
 pub(crate) mod validate;
 mod values;
@@ -28,9 +30,11 @@ pub use fingerprint::Fingerprint;
 pub use format::Format;
 pub use handle::Object;
 pub(crate) use handle::{Content, Handle, Image, Owner, lock, unique_id};
+pub use hash::Key;
 pub(crate) use hash::{ValueHash, hash_of, update_copy};
 pub use layout::Layout;
 pub(crate) use layout::ends_in_vec;
+pub(crate) use object::{assert_known_to, assert_plain, object_stride, placed_fields};
 pub(crate) use pack::{repack_field, unpack};
 pub(crate) use queue::Queue;
 use reflect::{Change, Place};
@@ -39,6 +43,7 @@ pub use sampler::*;
 pub use schema::{Field, Form, Numeric, Range, Scalar, Schema, Type, Variant};
 pub use shared_bytes::SharedBytes;
 pub(crate) use shared_bytes::{BufferCopy, Published};
+pub(crate) use tight::{Keys, Tight, words_of, words_of_fields};
 pub use types::matrix::*;
 pub use values::{Value, Values};
 
@@ -164,6 +169,14 @@ pub trait Uniforms {
 pub trait Visitor {
     /// The bits of a scalar, a vector or a matrix: columns first, without padding.
     fn numbers(&mut self, words: &[u32]);
+    /// A matrix that is dear to compute. A reader that has seen `key` before need not ask for it.
+    #[inline(always)]
+    fn keyed<T: Uniform>(&mut self, _key: Key, value: impl FnOnce() -> T)
+    where
+        Self: Sized,
+    {
+        value().visit(self);
+    }
     /// An array.
     fn elements<T: Uniform>(&mut self, items: &[T]);
     /// A struct.

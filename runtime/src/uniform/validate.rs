@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Field, FieldVisitor, Queue, Range, Scalar, Type, Uniform, Uniforms, Visitor};
+use super::{Field, FieldVisitor, Key, Queue, Range, Scalar, Type, Uniform, Uniforms, Visitor};
 
 /// What a `check` function may return.
 #[diagnostic::on_unimplemented(
@@ -105,6 +105,13 @@ impl Visitor for Rule {
                 self.fault = Some(Fault { path: String::new(), reason });
                 return;
             }
+        }
+    }
+
+    #[inline]
+    fn keyed<T: Uniform>(&mut self, _: Key, value: impl FnOnce() -> T) {
+        if self.range.is_some() {
+            value().visit(self);
         }
     }
 

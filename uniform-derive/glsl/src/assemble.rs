@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::bindings;
 use crate::declared::Declarations;
+use crate::demote::{Edit, demote};
 use crate::dialect::{Consulted, Dialect, Driver};
 use crate::error::{Error, Place};
 use crate::interface::Interface;
@@ -89,35 +90,58 @@ impl StageText {
         self.text.push('\n');
     }
 
-    fn write(&mut self, reading: &Reading, bindings: &HashMap<&str, u32>) {
+    fn write(&mut self, reading: &Reading, mut edits: Vec<Edit>) {
         self.text.push_str(reading.version.text.trim());
         self.end_line(reading.version.place);
         self.header_lines = 1;
-        let unbound = reading.storage.iter().filter(|block| block.binding.is_none());
-        let mut unbound = unbound
-            .filter_map(|block| Some((block.keyword.row? as usize, block.keyword.text, bindings.get(block.name.text)?)))
-            .peekable();
+        edits.sort_by_key(|edit| (edit.row, edit.span.start));
+        let mut edits = edits.into_iter().peekable();
         for (row, line) in reading.lines.iter().enumerate() {
             if reading.header_row == Some(row) {
                 self.header_lines = self.places.len();
                 reading.dialect.precision_line().inspect(|precisions| self.declare(precisions));
             }
-            let mut rest = line.text;
-            while let Some((_, keyword, binding)) = unbound.next_if(|(keyword_row, ..)| *keyword_row == row) {
-                let (before, after) = rest.split_at(keyword.as_ptr().addr() - rest.as_ptr().addr());
-                self.text.push_str(&format!("{before}layout(binding = {binding}) "));
-                rest = after;
+            let mut copied = 0;
+            while let Some(edit) = edits.next_if(|edit| edit.row == row) {
+                self.text.extend([&line.text[copied..edit.span.start], &edit.text]);
+                copied = edit.span.end;
             }
-            self.text.push_str(rest.trim_ascii_end());
+            self.text.push_str(line.text[copied..].trim_ascii_end());
             self.end_line(line.place);
         }
     }
+}
+
+/// Writes a binding before each storage block that states none.
+fn binding_edits(reading: &Reading, bindings: &HashMap<&str, u32>) -> Vec<Edit> {
+    let unbound = reading.storage.iter().filter(|block| block.binding.is_none());
+    let edits = unbound.filter_map(|block| {
+        let text = format!("layout(binding = {}) {}", bindings.get(block.name.text)?, block.keyword.text);
+        Edit::replace(reading, &block.keyword, &block.keyword, text)
+    });
+    edits.collect()
 }
 
 /// The text and the declarations of `program` for one driver, at link time.
 ///
 /// `own` is the text that `#include <uniforms>` stands for.
 pub fn assemble(program: &Program, driver: &Driver, own: &str) -> Result<Assembled, Error> {
+    assemble_with(program, driver, own, |_| Ok(Vec::new()))
+}
+
+/// [`assemble`], with the uniforms called `demoted` turned into plain globals, for the caller to load before `main`
+/// from `gl_InstanceID`. The declarations still list them. GLSL that this would change the meaning of is an error.
+pub fn assemble_for_batch(program: &Program, driver: &Driver, own: &str, demoted: &[&str]) -> Result<Assembled, Error> {
+    let demoted = demoted.iter().copied().collect();
+    assemble_with(program, driver, own, |reading| demote(reading, &demoted))
+}
+
+fn assemble_with(
+    program: &Program,
+    driver: &Driver,
+    own: &str,
+    edit: impl Fn(&Reading) -> Result<Vec<Edit>, Error>,
+) -> Result<Assembled, Error> {
     let store = Store::default();
     let mut reader = Reader::new(program, own, &store)?;
     let readings = reader.read(driver, &mut Consulted::default(), &mut Work::default())?;
@@ -137,11 +161,13 @@ pub fn assemble(program: &Program, driver: &Driver, own: &str) -> Result<Assembl
             places: Vec::new(),
             header_lines: 0,
         };
-        stage.write(&readings[index], &by_name);
-        stage
+        let mut edits = edit(&readings[index])?;
+        edits.append(&mut binding_edits(&readings[index], &by_name));
+        stage.write(&readings[index], edits);
+        Ok(stage)
     });
     Ok(Assembled {
-        stages: stages.collect(),
+        stages: stages.collect::<Result<_, Error>>()?,
         interface: interface(program.stages, &readings),
         storage_bindings: bindings.into_iter().map(|(name, binding)| (name.to_owned(), binding)).collect(),
     })

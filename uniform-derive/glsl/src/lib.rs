@@ -11,6 +11,7 @@ mod arena;
 mod assemble;
 mod bindings;
 mod declared;
+mod demote;
 mod dialect;
 mod error;
 mod expression;
@@ -30,7 +31,7 @@ mod token;
 mod tree;
 mod types;
 
-pub use assemble::{Assembled, Output, StageText, assemble};
+pub use assemble::{Assembled, Output, StageText, assemble, assemble_for_batch};
 pub use dialect::{Dialect, Driver};
 pub use error::Error;
 pub use files::Files;

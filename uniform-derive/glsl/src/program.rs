@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use crate::arena::Arena;
 use crate::declared::{Declarations, Declared, Records};
+use crate::demote::Outline;
 use crate::dialect::{Consulted, Dialect, Driver, Predefined};
 use crate::error::{Error, Place};
 use crate::files::{Files, OWN, include_target, normalise};
@@ -13,7 +14,7 @@ use crate::macros::Macros;
 use crate::preprocess::Preprocessor;
 use crate::scan::{Scanned, StorageBlock, scan};
 use crate::source::{Line, Source};
-use crate::token::{self, is_identifier};
+use crate::token::{self, Token, is_identifier};
 
 /// A programmable stage of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -91,6 +92,9 @@ pub struct Reading<'a> {
     pub declarations: Declarations<'a>,
     pub storage: Vec<StorageBlock<'a>>,
     pub outputs: Vec<Declared<'a>>,
+    /// The active code, with macros expanded.
+    pub tokens: Vec<Token<'a>>,
+    pub outline: Outline,
 }
 
 pub struct Reader<'a> {
@@ -133,7 +137,7 @@ impl<'a> Reader<'a> {
             let compatibility = version.text.contains("compatibility");
             let macros = Macros::new(Predefined { driver, stated, compatibility, consulted }, strings, work);
             let flattened = Preprocessor::new(&self.library, macros, version.text).run(&self.defines, source)?;
-            let Scanned { mut declarations, storage, outputs } = scan(&flattened, &mut self.records)?;
+            let Scanned { mut declarations, storage, outputs, outline } = scan(&flattened, &mut self.records)?;
             declarations.complete &= Dialect::of(version.text).is_some();
             let (dialect, header_row) = (stated.unwrap_or(driver.dialect), flattened.header_row);
             readings.push(Reading {
@@ -144,6 +148,8 @@ impl<'a> Reader<'a> {
                 declarations,
                 storage,
                 outputs,
+                tokens: flattened.tokens,
+                outline,
             });
         }
         Ok(readings)

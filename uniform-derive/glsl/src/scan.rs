@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::declared::{Declarations, Declared, Records};
+use crate::demote::{Outline, UniformStatement};
 use crate::error::Error;
 use crate::expression::{Integer, evaluate};
 use crate::limits::Limit;
@@ -26,13 +27,14 @@ pub struct Scanned<'a> {
     pub declarations: Declarations<'a>,
     pub storage: Vec<StorageBlock<'a>>,
     pub outputs: Vec<Declared<'a>>,
+    pub outline: Outline,
 }
 
 pub fn scan<'a>(stage: &Flattened<'a>, records: &mut Records<'a>) -> Result<Scanned<'a>, Error> {
     let spans = tree::spans(&stage.tokens)?;
     let mut cursor = Cursor::new(&stage.tokens, &spans);
     let mut complete = stage.sound.is_none() && spans.len() == stage.tokens.len();
-    let mut scanner = Scanner { records, found: Found::default() };
+    let mut scanner = Scanner { records, length: spans.len(), found: Found::default() };
     while !cursor.is_empty() {
         let before = scanner.found.variables.len();
         let understood = match scanner.statement(&mut cursor) {
@@ -49,11 +51,12 @@ pub fn scan<'a>(stage: &Flattened<'a>, records: &mut Records<'a>) -> Result<Scan
         scanner.found.variables[before..].iter_mut().for_each(|variable| variable.certain &= understood && sound);
         complete &= understood;
     }
-    let Found { variables, storage, outputs, .. } = scanner.found;
+    let Found { variables, storage, outputs, outline, .. } = scanner.found;
     Ok(Scanned {
         declarations: Declarations { variables, complete, includes_own: stage.includes_own },
         storage,
         outputs,
+        outline,
     })
 }
 
@@ -74,6 +77,7 @@ struct Found<'a> {
     variables: Vec<Declared<'a>>,
     storage: Vec<StorageBlock<'a>>,
     outputs: Vec<Declared<'a>>,
+    outline: Outline,
     structs: HashMap<&'a str, usize>,
     constants: HashMap<&'a str, Integer>,
     uniform_default: Layout,
@@ -83,11 +87,14 @@ struct Found<'a> {
 
 struct Scanner<'a, 'r> {
     records: &'r mut Records<'a>,
+    /// How many tokens the stage has.
+    length: usize,
     found: Found<'a>,
 }
 
 impl<'a> Scanner<'a, '_> {
     fn statement(&mut self, cursor: &mut Cursor<'a, '_>) -> Result<(), Stop> {
+        let start = self.position(cursor);
         let qualifiers = self.qualifiers(cursor);
         if cursor.eat(";") {
             if let Some(keyword) = qualifiers.storage {
@@ -99,13 +106,19 @@ impl<'a> Scanner<'a, '_> {
         if cursor.peek() != "struct" && cursor.tokens.get(1).is_some_and(|next| next.text == "{") {
             return self.block(&qualifiers, cursor);
         }
+        let ty_start = self.position(cursor);
         let ty = self.ty(cursor)?;
+        let mut statement =
+            UniformStatement { qualifiers: start..ty_start, ty: ty_start..self.position(cursor), names: Vec::new() };
         // `invariant a, b;` has no type, and `precision highp float;` no name.
         while cursor.eat(",") && cursor.word().is_some() {}
         while !cursor.eat(";") {
+            let name = self.position(cursor);
             let mut variable = self.declarator(&ty, cursor)?;
             if qualifiers.storage.is_none() && cursor.group("(").is_some() {
-                return (cursor.eat(";") || cursor.group("{").is_some()).then_some(()).ok_or(Stop::Malformed);
+                require(cursor.eat(";") || cursor.group("{").is_some())?;
+                self.found.outline.functions.push(name..self.position(cursor));
+                return Ok(());
             }
             let initializer = cursor.eat("=").then(|| cursor.item());
             if let Some(keyword) = qualifiers.storage {
@@ -114,16 +127,26 @@ impl<'a> Scanner<'a, '_> {
                 initializer.inspect(|initializer| size_from(*initializer, &mut variable.lengths));
                 self.count(&variable)?;
                 self.found.variables.push(variable);
+                statement.names.push(name);
             } else if qualifiers.out {
                 self.found.outputs.push(variable);
-            } else if let Some(initializer) = initializer.filter(|_| qualifiers.constant)
+            } else if let Some(initializer) = initializer.filter(|_| !qualifiers.constant) {
+                let end = self.position(cursor);
+                self.found.outline.initializers.push(end - initializer.tokens.len()..end);
+            } else if let Some(initializer) = initializer
                 && let Some(value) = self.evaluate(initializer)?.and_then(|value| value.cast(ty.ty))
             {
                 self.found.constants.insert(variable.name, value);
             }
             require(cursor.eat(",") || cursor.peek() == ";")?;
         }
+        self.found.outline.uniforms.extend(qualifiers.storage.map(|_| statement));
         Ok(())
+    }
+
+    /// The index of the next token, for a cursor that runs to the end of the stage.
+    fn position(&self, cursor: &Cursor) -> usize {
+        self.length - cursor.tokens.len()
     }
 
     fn block(&mut self, qualifiers: &Qualifiers<'a, '_>, cursor: &mut Cursor<'a, '_>) -> Result<(), Stop> {

@@ -6,7 +6,7 @@ use glow::{HasContext, UniformLocation};
 use super::{buffers::Buffer, capabilities::has_extension, device::Device, setting::Setting};
 use crate::{
     Result, Stage,
-    backend::{ActiveUniform, Dialect, Linked, Log, Programs, piece_length},
+    backend::{ActiveUniform, Backend, Dialect, Linked, Log, Programs, Upload, piece_length},
     uniform::{Numeric, Sampling, Scalar, Type},
 };
 
@@ -138,7 +138,28 @@ impl Device {
     }
 }
 
+impl Upload<'_> {
+    /// With a constant type, this is the one call that hand-written code would make.
+    #[inline(always)]
+    pub(in crate::backend) fn send_to_gl(self, gl: &glow::Context) {
+        match &self.slot.location {
+            // SAFETY: current, since the backend is ready; glow takes the count from the slice's length.
+            Some(location) => unsafe { sender(self.numeric)(gl, Some(location), self.words) },
+            None => self.slot.location = upload_and_locate(self.backend, self.uniform, self.words),
+        }
+    }
+}
+
+#[cold]
+fn upload_and_locate(backend: &mut dyn Backend, uniform: usize, words: &[u32]) -> Option<UniformLocation> {
+    backend.upload(uniform, 0, words);
+    let device: &Device = (backend as &dyn std::any::Any).downcast_ref()?;
+    // It is not `Copy` on the web.
+    Option::clone(device.programs[device.in_use].uniforms[uniform].location.as_ref()?)
+}
+
 /// The GL call for a type, chosen once so that an upload does not branch on it.
+#[inline(always)]
 fn sender(numeric: Numeric) -> Send {
     macro_rules! call {
         ($function:ident $(, $transpose:literal)?) => {

@@ -60,3 +60,24 @@ fn a_struct_in_values_is_refused() {
         pub fn values(light: Light) -> Values { Values::new().with(\"light\", light) }";
     assert_build_refuses("values_struct", code, &["`Values` holds numbers", "derive `Uniforms`"]);
 }
+
+fn batch_of(fields: &str) -> String {
+    format!(
+        "#[derive(Uniforms)] pub struct Object {{ {fields} }}
+        #[derive(Uniforms)] #[shader(fragment = \"a.frag\")] #[uniform(external(weights))] pub struct Shared {{ level: f32 }}
+        #[inline(never)]
+        pub fn batch(shared: Shared) -> Batch<Shared, Object> {{ Batch::new(shared) }}"
+    )
+}
+
+#[test]
+fn an_object_that_a_batch_cannot_hold_is_refused_with_its_field() {
+    for (field, reason) in [
+        ("weights: Sampler2D", "move it to the shared struct"),
+        ("weights: Vec<f32>", "use an array"),
+        ("level: i32", "has another type than in `Shared`"),
+        ("levle: f32", "names no uniform of `Shared`"),
+    ] {
+        assert_build_refuses("batch_object", &batch_of(field), &["lib.rs:2)", reason]);
+    }
+}

@@ -1,0 +1,213 @@
+//! The matrix stack, which records operations and multiplies nothing.
+
+use std::{fmt, mem};
+
+use glam::{Mat4, Quat, Vec3, camera::rh::proj::opengl};
+
+use super::{Operation, Step, Transform, reserve_ids};
+use crate::{Error, Result};
+
+/// A stack takes this many ids at a time, so that an operation needs no atomic.
+const IDS: u64 = 4096;
+/// A chain gets a save at least this often, so that composing its end costs the same however long it has grown.
+const SAVE_EVERY: usize = 32;
+
+/// A matrix stack whose every state is a [`Transform`] that can be kept.
+///
+/// Each operation applies to a mesh before those that were made earlier, as in `top * operation`.
+///
+/// ```
+/// use uniformly::{TransformStack, glam::{Quat, Vec3}};
+///
+/// let mut stack = TransformStack::new();
+/// stack.rotate(Quat::from_rotation_y(0.5));
+/// let car = stack.top();
+/// stack.push().translate(Vec3::X);
+/// let wheel = stack.top();
+/// stack.pop()?;
+///
+/// assert_eq!(stack.top(), car);
+/// assert_eq!(car.translation_to(&wheel), Some(Vec3::X));
+/// # Ok::<(), uniformly::Error>(())
+/// ```
+///
+/// A transform holds all the operations since the last [`load`](Self::load), so load a stack that lives across frames,
+/// or pop it, in each.
+#[derive(Default)]
+pub struct TransformStack {
+    /// The top, but for `pending`.
+    base: Transform,
+    /// The last operation and its id. It gets a node only from `top` or the next operation, so the stack never shares
+    /// a leaf, and counts no reference to it.
+    pending: Option<(u64, Step)>,
+    /// How many pops go back to `base` itself.
+    pushes: usize,
+    /// What the pops after those go back to.
+    outer: Vec<(Transform, usize)>,
+    last_id: u64,
+    ids_left: u64,
+}
+
+impl TransformStack {
+    /// A stack whose top is the identity, with nothing to pop.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The transformation so far. Later operations leave it as it is.
+    #[inline(always)]
+    pub fn top(&self) -> Transform {
+        match self.pending {
+            Some((id, step)) => self.base.child(id, Operation::Step(step)),
+            None => self.base.clone(),
+        }
+    }
+
+    /// Saves the top for [`pop`](Self::pop). Whatever is built on it composes it once.
+    #[inline(always)]
+    pub fn push(&mut self) -> &mut Self {
+        if self.pending.is_some() || self.pushes == 0 {
+            self.settle();
+            self.save();
+        }
+        self.pushes += 1;
+        self
+    }
+
+    /// Goes back to the top at the matching [`push`](Self::push). Without one it is an error, and changes nothing.
+    #[inline(always)]
+    pub fn pop(&mut self) -> Result<()> {
+        match self.pushes.checked_sub(1) {
+            Some(pushes) => self.pushes = pushes,
+            None => (self.base, self.pushes) = self.outer.pop().ok_or_else(unmatched_pop)?,
+        }
+        self.pending = None;
+        Ok(())
+    }
+
+    /// Moves by `offset`.
+    #[inline(always)]
+    pub fn translate(&mut self, offset: Vec3) -> &mut Self {
+        self.step(Step::Translate(offset))
+    }
+
+    /// Turns by a quaternion of length 1.
+    #[inline(always)]
+    pub fn rotate(&mut self, rotation: Quat) -> &mut Self {
+        self.step(Step::Rotate(rotation.to_array()))
+    }
+
+    /// Scales along each axis.
+    #[inline(always)]
+    pub fn scale(&mut self, factors: Vec3) -> &mut Self {
+        self.step(Step::Scale(factors))
+    }
+
+    /// Multiplies by `matrix`, on the right.
+    #[inline(always)]
+    pub fn multiply(&mut self, matrix: Mat4) -> &mut Self {
+        self.step(Step::Multiply(matrix.to_cols_array()))
+    }
+
+    /// Replaces the top with a `Mat4`, or with a [`Transform`] of any stack, whose nodes it then shares.
+    pub fn load(&mut self, top: impl Into<Transform>) -> &mut Self {
+        self.pending = None;
+        self.replace_base(top.into());
+        self
+    }
+
+    /// Replaces the top with the identity.
+    pub fn load_identity(&mut self) -> &mut Self {
+        self.load(Transform::IDENTITY)
+    }
+
+    /// Replaces the top with a perspective projection. The angle is in radians.
+    ///
+    /// The three projections are OpenGL's: right-handed, with clip z from -1 to 1. [`load`](Self::load) any other.
+    pub fn load_perspective(&mut self, vertical_angle: f32, aspect: f32, near: f32, far: f32) -> &mut Self {
+        self.load(opengl::perspective(vertical_angle, aspect, near, far))
+    }
+
+    /// Replaces the top with a perspective projection, from the edges of its near plane.
+    pub fn load_frustum(&mut self, left: f32, right: f32, bottom: f32, top: f32, near: f32, far: f32) -> &mut Self {
+        self.load(opengl::frustum(left, right, bottom, top, near, far))
+    }
+
+    /// Replaces the top with an orthographic projection.
+    pub fn load_orthographic(
+        &mut self,
+        left: f32,
+        right: f32,
+        bottom: f32,
+        top: f32,
+        near: f32,
+        far: f32,
+    ) -> &mut Self {
+        self.load(opengl::orthographic(left, right, bottom, top, near, far))
+    }
+
+    #[inline(always)]
+    fn step(&mut self, step: Step) -> &mut Self {
+        if self.pending.is_some() {
+            self.settle();
+        }
+        if self.ids_left == 0 {
+            (self.last_id, self.ids_left) = (reserve_ids(IDS) - 1, IDS);
+        }
+        (self.last_id, self.ids_left) = (self.last_id + 1, self.ids_left - 1);
+        self.pending = Some((self.last_id, step));
+        self
+    }
+
+    /// Makes `base` the whole of the top.
+    #[inline]
+    fn settle(&mut self) {
+        if let Some((id, step)) = self.pending.take() {
+            self.extend(id, Operation::Step(step));
+            if self.base.depth() % SAVE_EVERY == SAVE_EVERY - 1 {
+                self.save();
+            }
+        }
+    }
+
+    #[inline]
+    fn save(&mut self) {
+        if self.base.0.as_ref().is_some_and(|node| !node.keeps_matrix()) {
+            self.extend(self.base.id(), Operation::Save(Default::default()));
+        }
+    }
+
+    fn extend(&mut self, id: u64, operation: Operation) {
+        let node = match self.pushes {
+            0 => mem::take(&mut self.base).into_child(id, operation),
+            _ => self.base.child(id, operation),
+        };
+        self.replace_base(node);
+    }
+
+    #[inline]
+    fn replace_base(&mut self, base: Transform) {
+        let old = mem::replace(&mut self.base, base);
+        if let Some(pushes) = mem::take(&mut self.pushes).checked_sub(1) {
+            self.outer.push((old, pushes));
+        }
+    }
+}
+
+#[cold]
+fn unmatched_pop() -> Error {
+    Error::Usage("a transform stack was popped more often than it was pushed".into())
+}
+
+/// The clone shares every node, and can be popped as far as the original.
+impl Clone for TransformStack {
+    fn clone(&self) -> Self {
+        Self { base: self.base.clone(), outer: self.outer.clone(), ids_left: 0, ..*self }
+    }
+}
+
+impl fmt::Debug for TransformStack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TransformStack").field("top", &self.top()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,287 @@
+//! A batch beside the loop that it replaces.
+
+use std::ffi::c_void;
+
+use proptest::{prelude::*, test_runner::TestRunner};
+use uniformly::{
+    Batch, Format, Gl, Gpu, Sampler2D, Shader, Stats, Transform, TransformStack, Uniforms,
+    glam::{Vec3, Vec4, vec3},
+    glow,
+};
+use uniformly_tests::{recorder::record, *};
+
+use crate::stage::*;
+
+/// 80 bytes.
+#[derive(Uniforms, Clone, Default)]
+struct Sprite {
+    model: Transform,
+    #[uniform(range = 0.0..=1.0)]
+    tint: Vec4,
+}
+
+#[derive(Uniforms, Default)]
+#[shader(vertex = "shaders/sprite.vert", fragment = "shaders/sprite.frag")]
+struct Sprites {
+    zoom: f32,
+    albedo: Sampler2D,
+    #[uniform(flatten)]
+    sprite: Sprite,
+}
+
+/// Translucent, and as small as leaves each of `among` something to show.
+fn sprite(seed: usize, among: usize) -> Sprite {
+    let mut random = fastrand::Rng::with_seed(seed as u64);
+    let [x, y, r, g, b, a] = [(); 6].map(|()| random.f32());
+    let size = (4.0 / (among as f32).sqrt()).min(1.0);
+    let model = TransformStack::new()
+        .translate(vec3(x, y, 0.0) * (2.0 - size) - vec3(1.0, 1.0, 0.0))
+        .scale(Vec3::splat(size))
+        .top();
+    Sprite { model, tint: Vec4::new(r, g, b, 0.3 + 0.4 * a) }
+}
+
+/// A batch whose key is the texture.
+struct Rig {
+    batch: Batch<Sprites, Sprite, Sampler2D>,
+    looped: Shader<Sprites>,
+    textures: [Sampler2D; 2],
+    /// The texture of each object.
+    keys: Vec<usize>,
+}
+
+impl Rig {
+    fn new(gpu: &mut Gpu) -> Self {
+        let sprites = || Sprites { zoom: 1.0, ..Sprites::default() };
+        let textures = [solid(gpu, [255; 4]), solid(gpu, [255, 128, 0, 255])];
+        Self { batch: Batch::new(sprites()), looped: Shader::new(sprites()), textures, keys: Vec::new() }
+    }
+
+    fn push(&mut self, key: usize, sprite: Sprite) {
+        self.keys.push(key);
+        self.batch.push_keyed(self.textures[key].clone(), sprite);
+    }
+
+    fn truncate(&mut self, len: usize) {
+        self.keys.truncate(len);
+        self.batch.truncate(len);
+    }
+
+    fn fill(&mut self, count: usize) {
+        self.truncate(0);
+        (0..count).for_each(|index| self.push(0, sprite(index, count)));
+    }
+
+    fn draw(&mut self, gpu: &mut Gpu) -> uniformly::Result<()> {
+        self.batch.draw_runs(gpu, |pass, texture, count| {
+            pass.set_albedo(texture.clone());
+            pass.draw(|native| blended_triangles(native, count))
+        })
+    }
+
+    fn draw_loop(&mut self, gpu: &mut Gpu) -> uniformly::Result<()> {
+        self.looped.zoom = self.batch.zoom;
+        self.looped.bound(gpu, |pass| {
+            self.batch.objects().iter().zip(&self.keys).try_for_each(|(sprite, &key)| {
+                pass.set_albedo(self.textures[key].clone());
+                pass.set_sprite(sprite.clone());
+                pass.draw(|native| blended_triangles(native, 1))
+            })
+        })
+    }
+
+    /// Asserts that the batch draws the loop's pixels, and returns what it took.
+    #[track_caller]
+    fn compare(&mut self, gpu: &mut Gpu) -> Stats {
+        let mut stats = Stats::default();
+        let batched = picture(gpu, Format::Rgba8, |gpu| {
+            let before = gpu.stats();
+            self.draw(gpu).map(|()| stats = gpu.stats() - before)
+        });
+        let looped = picture(gpu, Format::Rgba8, |gpu| self.draw_loop(gpu)).unwrap();
+        assert_eq!(looped.iter().all(|texel| *texel == Vec4::ZERO), self.keys.is_empty(), "the picture is blank");
+        assert_same_picture(&format!("batch-of-{}", self.keys.len()), SIZE, &batched.unwrap(), &looped, 0.0);
+        stats
+    }
+}
+
+#[test]
+fn a_batch_gives_the_loops_pixels_with_blending_on() {
+    on_each_api(|gpu| {
+        let (mut rig, full) = (Rig::new(gpu), gpu.limits().uniform_block_size.min(64 << 10) / 80);
+        for (count, draws) in [(0, 0), (1, 1), (full, 1), (full + 1, 2)] {
+            rig.fill(count);
+            // The last object is the one that a fault at the block's end would lose.
+            rig.batch.objects_mut().last_mut().into_iter().for_each(|last| *last = sprite(0, 1));
+            assert_eq!(rig.compare(gpu).draws, draws, "{count} objects");
+        }
+        rig.fill(100_000);
+        assert!(rig.compare(gpu).draws as usize <= 100_000 / (full - 4) + 1);
+    });
+}
+
+#[test]
+fn a_change_of_key_splits_the_batch_and_keeps_the_order() {
+    on_each_api(|gpu| {
+        let mut rig = Rig::new(gpu);
+        [0, 0, 1, 1, 1, 0, 1].into_iter().enumerate().for_each(|(index, key)| rig.push(key, sprite(index, 1)));
+        assert_eq!(rig.compare(gpu).draws, 4);
+        rig.truncate(4);
+        rig.push(1, sprite(9, 1));
+        assert_eq!(rig.compare(gpu).draws, 2);
+    });
+}
+
+#[test]
+fn only_the_objects_that_changed_are_uploaded() {
+    on_each_api(|gpu| {
+        let mut rig = Rig::new(gpu);
+        rig.fill(1000);
+        rig.compare(gpu);
+        let mut sent = |rig: &mut Rig| {
+            let stats = rig.compare(gpu);
+            (stats.uploads, stats.bytes)
+        };
+        assert_eq!(sent(&mut rig), (0, 0));
+        [3, 500, 501, 999].into_iter().for_each(|index| rig.batch[index] = sprite(index + 1000, 1));
+        rig.batch[700].tint *= 1.0;
+        assert_eq!(sent(&mut rig), (3, 4 * 80));
+        rig.fill(1000);
+        assert_eq!(sent(&mut rig), (3, 4 * 80), "pushed anew");
+        rig.batch.set_zoom(0.5);
+        assert_eq!(sent(&mut rig), (1, 4), "a shared value");
+    });
+}
+
+#[test]
+fn random_edits_of_a_kept_batch_never_leave_it_stale() {
+    on_each_api(|gpu| {
+        let state = std::cell::RefCell::new((Rig::new(gpu), gpu));
+        let edits = prop::collection::vec((0..5, 0..900usize, any::<u16>()), 1..6);
+        let outcome = TestRunner::new(seeded(25)).run(&edits, |edits| {
+            let (rig, gpu) = &mut *state.borrow_mut();
+            for (kind, count, seed) in edits {
+                let (index, seed) = (count % rig.keys.len().max(1), usize::from(seed));
+                match kind {
+                    0 => rig.truncate(count),
+                    1 => (0..count / 2).for_each(|n| rig.push((seed + n / 97) % 2, sprite(seed + n, 300))),
+                    _ if rig.keys.is_empty() => rig.push(0, sprite(seed, 1)),
+                    2 => rig.batch.objects_mut().swap(0, index),
+                    _ => rig.batch[index] = sprite(seed, 1),
+                }
+            }
+            rig.compare(gpu);
+            Ok(())
+        });
+        outcome.unwrap();
+    });
+}
+
+#[test]
+fn a_batch_refilled_between_two_draws_of_one_frame_shows_both_fillings() {
+    on_each_api(|gpu| {
+        let mut rig = Rig::new(gpu);
+        let [batched, looped] = [Rig::draw, Rig::draw_loop].map(|draw| {
+            let draws =
+                |gpu: &mut Gpu| [40, 3, 900].into_iter().try_for_each(|count| (rig.fill(count), draw(&mut rig, gpu)).1);
+            picture(gpu, Format::Rgba8, draws).unwrap()
+        });
+        assert_same_picture("refilled", SIZE, &batched, &looped, 0.0);
+    });
+}
+
+#[test]
+fn a_bad_object_is_named_and_nothing_is_drawn_or_lost() {
+    on_each_api(|gpu| {
+        let mut rig = Rig::new(gpu);
+        rig.fill(50);
+        rig.compare(gpu);
+        (rig.batch[2], rig.batch[7].tint.x) = (sprite(99, 1), 1.5);
+        let before = gpu.stats();
+        assert_says(rig.draw(gpu).unwrap_err(), &["`tint` (", "batches.rs:", "of object 7 holds 1.5"]);
+        assert_eq!((gpu.stats() - before).draws, 0);
+        rig.batch[7].tint.x = 1.0;
+        rig.compare(gpu);
+    });
+}
+
+#[test]
+fn a_batch_follows_to_another_context_and_through_a_loss() {
+    let mut contexts = [Gl::headless().unwrap(), Gl::headless_es().unwrap()];
+    let mut rig = Rig::new(&mut contexts[0]);
+    for (round, which) in [0, 1, 0, 0].into_iter().enumerate() {
+        let gl = &mut contexts[which];
+        if round == 3 {
+            gl.reset_after_loss();
+        }
+        rig.textures = Rig::new(gl).textures;
+        rig.fill(20);
+        rig.batch[round] = sprite(round + 50, 1);
+        rig.compare(gl);
+    }
+}
+
+#[test]
+fn a_call_between_two_runs_does_not_lose_the_objects() {
+    on_each_api(|gpu| {
+        let (mut rig, mut other) = (Rig::new(gpu), Rig::new(gpu));
+        (0..6).for_each(|index| rig.push(index / 2 % 2, sprite(index, 1)));
+        other.push(0, Sprite::default());
+        let batched = picture(gpu, Format::Rgba8, |gpu| {
+            rig.batch.draw_runs(gpu, |pass, texture, count| {
+                other.draw(pass.api())?;
+                pass.set_albedo(texture.clone());
+                pass.draw(|native| blended_triangles(native, count))
+            })
+        });
+        let looped = picture(gpu, Format::Rgba8, |gpu| rig.draw_loop(gpu));
+        assert_same_picture("between-runs", SIZE, &batched.unwrap(), &looped.unwrap(), 0.0);
+    });
+}
+
+#[test]
+fn runs_bind_no_program_texture_or_block_twice() {
+    on_each_gl(|gl| {
+        let mut rig = Rig::new(gl);
+        (0..3000).for_each(|index| rig.push(usize::from(index % 1000 < 10), sprite(index, 3000)));
+        let stats = rig.compare(gl);
+        let calls = record(|| picture(gl, Format::Rgba8, |gpu| rig.draw(gpu)).unwrap());
+        let draws = calls.0.iter().skip_while(|call| call.name != "glUseProgram").cloned();
+        let calls = recorder::Calls(draws.take_while(|call| call.name != "glGetIntegerv").collect());
+        assert_eq!(calls.count("glDrawArraysInstanced") as u64, stats.draws);
+        assert_eq!([calls.count("glUseProgram"), calls.count("glBindTexture"), calls.buffer_uploads()], [1, 6, 0]);
+        let ranges: Vec<_> = calls.named("glBindBufferRange").map(|call| call.arguments[3]).collect();
+        assert!(ranges.is_sorted_by(|a, b| a < b), "{ranges:?}");
+    });
+}
+
+/// A context on which blocks have this size and must start at multiples of 256.
+fn with_block_limit<const SIZE: i32>() -> Gl {
+    unsafe extern "C" fn get<const SIZE: i32>(name: u32, value: *mut i32) {
+        // SAFETY: this stands in for the function of that name, with the caller's arguments.
+        unsafe {
+            type Get = unsafe extern "C" fn(u32, *mut i32);
+            match name {
+                glow::MAX_UNIFORM_BLOCK_SIZE => *value = SIZE,
+                glow::UNIFORM_BUFFER_OFFSET_ALIGNMENT => *value = 256,
+                _ => std::mem::transmute::<*const c_void, Get>(recorder::proc_address(c"glGetIntegerv"))(name, value),
+            }
+        }
+    }
+    // SAFETY: the caller has made a context current.
+    unsafe {
+        Gl::from_loader(|name| if name == c"glGetIntegerv" { get::<SIZE> as _ } else { recorder::proc_address(name) })
+    }
+    .unwrap()
+}
+
+#[test]
+fn the_array_is_capped_by_a_small_block_limit_and_under_a_huge_one() {
+    on(Gl::headless, |_| {
+        for (mut gl, draws) in [(with_block_limit::<{ 16 << 10 }>(), 5), (with_block_limit::<{ 128 << 20 }>(), 2)] {
+            let mut rig = Rig::new(&mut gl);
+            rig.fill(1000);
+            assert_eq!(rig.compare(&mut gl).draws, draws);
+        }
+    });
+}

@@ -1,0 +1,115 @@
+//! Inside `bound`, where plain values take a shorter way to the driver than anything else.
+
+use proptest::{prelude::*, test_runner::TestRunner};
+use uniformly::{
+    Block, Format, Gl, Sampler2D, Sampling, Shader, Uniforms,
+    glam::{Vec4, vec4},
+};
+use uniformly_tests::{recorder::record, *};
+
+use crate::stage::*;
+
+#[derive(Uniforms, Clone, Default)]
+struct Level {
+    level: f32,
+}
+
+#[derive(Uniforms, Clone, Default)]
+struct Mixed {
+    #[uniform(range = 0.0..100.0)]
+    plain: f32,
+    maybe: Option<f32>,
+    pair: [f32; 2],
+    nested: Level,
+    map: Sampler2D,
+    shared: Block<Level>,
+}
+
+fn mixed(map: Sampler2D) -> Shader<Mixed> {
+    let color =
+        "vec4(plain + maybe * 100.0, pair[0] + pair[1], nested.level + shared_level.level * 100.0, texture(map, uv).r)";
+    let declarations = "uniform float plain, maybe, pair[2]; struct Level { float level; }; uniform Level nested;
+        uniform sampler2D map; layout(std140) uniform Shared { float level; } shared_level;";
+    shader(Mixed { map, ..Mixed::default() }, declarations, color)
+}
+
+#[test]
+fn any_mix_of_sets_and_assignments_arrives_with_another_shader_in_between() {
+    on_each_gl(|gl| {
+        let maps = [solid(gl, [0; 4]), solid(gl, [255; 4])];
+        let state = std::cell::RefCell::new((mixed(maps[0].clone()), mixed(maps[1].clone()), gl));
+        let edits = prop::collection::vec((0..11, 0..3usize, any::<bool>()), 1..12);
+        let outcome = TestRunner::new(seeded(60)).run(&edits, |edits| {
+            let (shader, other, gl) = &mut *state.borrow_mut();
+            let target = uniformly::Target::new(gl, SIZE / 32, Format::Rgba32F).unwrap();
+            bind_for_host_draws(gl, &target);
+            let draws = shader.bound(*gl, |pass| {
+                for (kind, number, draws) in edits {
+                    let value = number as f32;
+                    match kind {
+                        0 => pass.set_plain(value),
+                        1 => pass.plain = value,
+                        2 => pass.set_maybe((number > 0).then_some(value)),
+                        3 => pass.pair[number % 2] = value,
+                        4 => pass.set_nested(Level { level: value }),
+                        5 => pass.set_map(maps[number % 2].clone()),
+                        6 => pass.map = maps[number % 2].clone().with(Sampling::NEAREST),
+                        7 => pass.shared.set_level(value),
+                        8 => other.bound(pass.api(), |pass| (pass.set_plain(value), pass.draw(triangle)).1)?,
+                        9 => {
+                            pass.set_plain(-1.0);
+                            assert_says(pass.draw(triangle).unwrap_err(), &["`plain`", "range"]);
+                            pass.set_plain(value);
+                        }
+                        _ => {}
+                    }
+                    if draws {
+                        // Read by the host, since a call of ours would make the next draw set everything up again.
+                        let drawn = pass.draw(|glow| (triangle(glow), read_pixel(glow)).1)?;
+                        let Mixed { plain, maybe, pair, nested, map, shared } = &**pass;
+                        let is_white = map.clone().with(Sampling::NEAREST) == maps[1].clone().with(Sampling::NEAREST);
+                        let (first, third) =
+                            (plain + maybe.unwrap_or(0.0) * 100.0, nested.level + shared.get().level * 100.0);
+                        assert_eq!(drawn, vec4(first, pair[0] + pair[1], third, is_white.into()));
+                    }
+                }
+                Ok(())
+            });
+            draws.unwrap();
+            Ok(())
+        });
+        outcome.unwrap();
+    });
+}
+
+fn read_pixel(glow: &uniformly::glow::Context) -> Vec4 {
+    use uniformly::glow::{FLOAT, HasContext, PixelPackData, RGBA};
+    let mut pixel = Vec4::ZERO;
+    // SAFETY: the context is current, and the room is one pixel's.
+    unsafe {
+        glow.read_pixels(0, 0, 1, 1, RGBA, FLOAT, PixelPackData::Slice(Some(bytemuck::bytes_of_mut(&mut pixel))))
+    };
+    pixel
+}
+
+#[test]
+fn an_assignment_makes_one_call_beside_the_draw() {
+    on(Gl::headless, |gl| {
+        let mut shader = mixed(solid(gl, [0; 4]));
+        let target = uniformly::Target::new(gl, SIZE, Format::Rgba8).unwrap();
+        bind_for_host_draws(gl, &target);
+        let calls = shader.bound(gl, |pass| {
+            pass.draw(triangle)?;
+            Ok(record(|| {
+                for value in [1.0, 1.0, 2.0] {
+                    pass.plain = value;
+                    pass.draw(triangle).unwrap();
+                }
+            }))
+        });
+        assert_eq!(
+            calls.unwrap().names(),
+            ["glUniform1fv", "glDrawArrays", "glDrawArrays", "glUniform1fv", "glDrawArrays"]
+        );
+    });
+}

@@ -1,0 +1,8 @@
+//! Many objects: the transform graph, batches, and the way through `bound`.
+
+mod batches;
+mod bound;
+mod rewriting;
+mod stage;
+mod transform_fields;
+mod transforms;

@@ -1,0 +1,34 @@
+//! A target for the host's own draws, and a vertex stage that puts small triangles on it.
+
+use uniformly::{
+    Format, Gpu, Result, Source, Stage, Target,
+    glam::{UVec2, Vec4},
+};
+use uniformly_tests::*;
+
+pub const SIZE: UVec2 = UVec2::splat(32);
+
+/// A triangle that covers the whole target.
+pub const COVER: &str = "gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1);";
+
+pub fn source(vertex: &str, fragment: &str) -> Source {
+    Source::new().stage(Stage::Vertex, "a.vert", vertex.to_owned()).stage(
+        Stage::Fragment,
+        "a.frag",
+        fragment.to_owned(),
+    )
+}
+
+/// What `draws` leaves on a cleared target.
+pub fn picture(gpu: &mut Gpu, format: Format, draws: impl FnOnce(&mut Gpu) -> Result<()>) -> Result<Vec<Vec4>> {
+    let target = Target::new(gpu, SIZE, format)?;
+    target.clear(gpu, Vec4::ZERO, 1.0)?;
+    bind_for_host_draws(gpu, &target);
+    draws(gpu)?;
+    target.read(gpu)
+}
+
+/// The first pixel that `draws` leaves on a float target.
+pub fn first_pixel(gpu: &mut Gpu, draws: impl FnOnce(&mut Gpu) -> Result<()>) -> Result<Vec4> {
+    Ok(picture(gpu, Format::Rgba32F, draws)?[0])
+}
