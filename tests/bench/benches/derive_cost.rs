@@ -1,6 +1,6 @@
 //! What `#[derive(Uniforms)]` adds to a non-incremental `cargo check` of 100 structs, each with its own shader.
 
-#[path = "../build/tests/build/scratch.rs"]
+#[path = "../../build/tests/build/scratch.rs"]
 mod scratch;
 
 use std::{fmt::Write, time::Instant};

@@ -1,4 +1,4 @@
-//! The quality and cost of the temporal filters: `cargo bench -p uniformly-tests --bench quality [-- PART..]`.
+//! The quality and cost of the temporal filters: `cargo bench -p uniformly-bench --features quality --bench quality [-- PART..]`.
 
 mod antialiasing;
 mod cost;

@@ -1,0 +1,33 @@
+//! glium, with a draw for each object.
+
+use glium::{Surface, index, texture::MipmapsOption, vertex::EmptyVertexAttributes};
+
+use super::*;
+use crate::{
+    contexts::Glium,
+    table::{self, Row},
+};
+
+pub fn row() -> Result<Row<Sparsity>> {
+    let glium = Glium::leak()?;
+    let texture = |material| {
+        let image = glium::texture::RawImage2d::from_raw_rgba(texel(material).to_vec(), (1, 1));
+        glium::Texture2d::with_mipmaps(&glium.context, image, MipmapsOption::NoMipmap).unwrap()
+    };
+    let (program, textures) = (glium.link(VERTEX, FRAGMENT), &*(0..MATERIALS).map(texture).collect::<Vec<_>>().leak());
+    Ok(table::row("glium", move |_, sparsity, frame| {
+        glium.make_current();
+        let (mut surface, parameters) = (glium.target.as_surface(), Default::default());
+        for (material, albedo) in textures.iter().enumerate() {
+            for index in members(material) {
+                let Object { model, tint } = object(index, sparsity, frame);
+                let uniforms = glium::uniform! {
+                    view: VIEW.to_cols_array_2d(), albedo: albedo, gloss: gloss(material),
+                    model: model.to_cols_array_2d(), tint: tint.to_array(),
+                };
+                let triangles = index::NoIndices(index::PrimitiveType::TrianglesList);
+                surface.draw(EmptyVertexAttributes { len: 3 }, triangles, program, &uniforms, &parameters).unwrap();
+            }
+        }
+    }))
+}

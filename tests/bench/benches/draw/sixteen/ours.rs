@@ -1,0 +1,56 @@
+//! Inside `bound`, by setter and by assignment, and in a `Batch`.
+
+use uniformly::{Batch, Shader, Values};
+
+use super::{Changed, DRAWS, FRAGMENT, Sixteen, SixteenSetters, assign, values};
+use crate::{
+    contexts::{source, triangle, triangles},
+    table::{Row, row},
+};
+
+pub fn in_bound(vertex: &str) -> [Row<Changed>; 2] {
+    let [mut set, mut assigned] = [(); 2].map(|()| Shader::with_source(Sixteen::default(), source(vertex, FRAGMENT)));
+    let by_setter = row("**`bound`, by setter**", move |gl, changed, frame| {
+        let draws = set.bound(gl, |pass| {
+            (0..DRAWS).try_for_each(|draw| {
+                let (matrix, vector, float) = values(frame, draw);
+                macro_rules! set {
+                    ($value:ident: $($setter:ident)*) => { $(pass.$setter($value);)* };
+                }
+                if changed != Changed::None {
+                    set!(matrix: set_m0);
+                    set!(vector: set_v0);
+                }
+                if changed == Changed::All {
+                    set!(matrix: set_m1 set_m2 set_m3);
+                    set!(vector: set_v1 set_v2 set_v3 set_v4 set_v5);
+                    set!(float: set_f0 set_f1 set_f2 set_f3 set_f4 set_f5);
+                }
+                pass.draw(triangle)
+            })
+        });
+        draws.unwrap()
+    });
+    let by_assignment = row("**`bound`, by assignment**", move |gl, changed, frame| {
+        let draws = assigned.bound(gl, |pass| {
+            (0..DRAWS).try_for_each(|draw| {
+                assign!(pass, changed, values(frame, draw));
+                pass.draw(triangle)
+            })
+        });
+        draws.unwrap()
+    });
+    [by_setter, by_assignment]
+}
+
+pub fn batch(vertex: &str) -> Row<Changed> {
+    let (mut batch, mut u) = (Batch::with_source(Values::new(), source(vertex, FRAGMENT)), Sixteen::default());
+    row("**`Batch`**", move |gl, changed, frame| {
+        batch.clear();
+        for draw in 0..DRAWS {
+            assign!(u, changed, values(frame, draw));
+            batch.push(u.clone());
+        }
+        batch.draw(gl, triangles).unwrap()
+    })
+}

@@ -1,0 +1,28 @@
+//! glium, which compares each value with the last too.
+
+use glium::{Surface, index, vertex::EmptyVertexAttributes};
+
+use super::{Changed, DRAWS, FRAGMENT, Sixteen, assign, values};
+use crate::{
+    contexts::Glium,
+    table::{self, Row},
+};
+
+pub fn row(vertex: &str) -> uniformly::Result<Row<Changed>> {
+    let glium = Glium::leak()?;
+    let (program, mut u) = (glium.link(vertex, FRAGMENT), Sixteen::default());
+    Ok(table::row("glium", move |_, changed, frame| {
+        glium.make_current();
+        let (mut surface, parameters) = (glium.target.as_surface(), Default::default());
+        for draw in 0..DRAWS {
+            assign!(u, changed, values(frame, draw));
+            let uniforms = glium::uniform! {
+                m0: u.m0.to_cols_array_2d(), m1: u.m1.to_cols_array_2d(), m2: u.m2.to_cols_array_2d(), m3: u.m3.to_cols_array_2d(),
+                v0: u.v0.to_array(), v1: u.v1.to_array(), v2: u.v2.to_array(), v3: u.v3.to_array(), v4: u.v4.to_array(), v5: u.v5.to_array(),
+                f0: u.f0, f1: u.f1, f2: u.f2, f3: u.f3, f4: u.f4, f5: u.f5,
+            };
+            let triangles = index::NoIndices(index::PrimitiveType::TrianglesList);
+            surface.draw(EmptyVertexAttributes { len: 3 }, triangles, program, &uniforms, &parameters).unwrap();
+        }
+    }))
+}
