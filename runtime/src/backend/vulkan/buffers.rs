@@ -57,7 +57,7 @@ impl Ringed {
 }
 
 impl Resident {
-    fn new(buffer: memory::Buffer) -> Self {
+    pub fn new(buffer: memory::Buffer) -> Self {
         Self { buffer, last_use: Use::NONE, written_to: 0 }
     }
 

@@ -26,6 +26,7 @@ mod image;
 mod interop;
 mod link;
 mod memory;
+mod mesh_buffer;
 mod mesh_state;
 mod passes;
 mod pipelines;
@@ -48,6 +49,7 @@ use ash::vk;
 use device::Device;
 pub use headless::Options;
 pub use interop::{HostImage, LentImage};
+pub use mesh_buffer::MeshBuffer;
 pub use mesh_state::{Blend, MeshState, StencilTest, VertexBuffer};
 
 use super::{Access, Api, Context, Gpu, api};
