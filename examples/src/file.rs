@@ -3,19 +3,35 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use uniformly::{Gl, Target, glam::UVec2};
+use uniformly::{Gl, Gpu, Target, glam::UVec2};
 
-use crate::Example;
+use crate::{Example, Options};
 
-pub fn write<E: Example>(path: &Path, size: Option<UVec2>, make: impl FnOnce(&mut Gl) -> Result<E>) -> Result<()> {
-    let mut gl = Gl::headless()?;
-    let mut example = make(&mut gl)?;
-    let canvas = example.canvas();
-    let target = Target::new(&mut gl, size.map_or(canvas.natural_size(), |room| canvas.fit(room)), canvas.format())?;
-    for seconds in example.times_for_file() {
-        example.draw(&mut gl, &target, seconds)?;
+pub fn write<E: Example>(path: &Path, options: &Options, make: impl FnOnce(&mut Gpu) -> Result<E>) -> Result<()> {
+    #[cfg(feature = "vulkan")]
+    if options.backend == crate::Backend::Vulkan {
+        use uniformly::vulkan;
+        let validation = options.validate.then_some(crate::validation::complain as fn(&str));
+        // SAFETY: there are no extensions.
+        let mut vulkan = unsafe { vulkan::Vulkan::with_options(vulkan::Options { validation, ..Default::default() }) }?;
+        return write_with(&mut vulkan, path, options.size, make);
     }
-    target.save(&mut gl, path)?;
+    write_with(&mut *Gl::headless()?, path, options.size, make)
+}
+
+fn write_with<E: Example>(
+    gpu: &mut Gpu,
+    path: &Path,
+    room: Option<UVec2>,
+    make: impl FnOnce(&mut Gpu) -> Result<E>,
+) -> Result<()> {
+    let mut example = make(gpu)?;
+    let canvas = example.canvas();
+    let target = Target::new(gpu, room.map_or(canvas.natural_size(), |room| canvas.fit(room)), canvas.format())?;
+    for seconds in example.times_for_file() {
+        example.draw(gpu, &target, seconds)?;
+    }
+    target.save(gpu, path)?;
     eprintln!("Wrote {}", path.display());
     Ok(())
 }

@@ -1,22 +1,26 @@
-//! What the examples share: the window, the picture file, and their options. The examples are in `src/bin`.
+//! What the examples share: the window, the picture file, their options, and meshes. The examples are in `src/bin`.
 
 mod clock;
 mod file;
+pub mod mesh;
 mod options;
 mod photo;
 mod present;
 pub mod transitions;
+pub mod validation;
 mod window;
 
 use std::{path::Path, process::ExitCode};
 
 use anyhow::Result;
-use uniformly::{Format, Gl, Target, glam::UVec2};
-use winit::event_loop::EventLoop;
+use uniformly::{Format, Gpu, Target, glam::UVec2};
+use winit::{event::WindowEvent, event_loop::EventLoop, window::Window};
 
 pub use clock::{Clock, Frames};
-pub use options::{Options, parse_fraction, parse_size};
+pub use options::{Backend, Options, parse_fraction, parse_size};
 pub use photo::{TestCard, open_photo};
+#[cfg(feature = "vulkan")]
+pub use window::VulkanWindow;
 pub use winit::keyboard::{Key, NamedKey};
 
 /// Something to show in a window, or to write to a file.
@@ -24,14 +28,20 @@ pub trait Example {
     /// The target that [`draw`](Self::draw) wants.
     fn canvas(&self) -> Canvas;
 
-    /// Draws the frame at this many seconds from the start.
-    fn draw(&mut self, gl: &mut Gl, target: &Target, seconds: f32) -> Result<()>;
+    /// Draws the frame at this many seconds from the start. It must not read back: Vulkan is still recording.
+    fn draw(&mut self, gpu: &mut Gpu, target: &Target, seconds: f32) -> Result<()>;
 
     /// The window's title, which tells the keys and the state.
     fn title(&self) -> String;
 
     /// Reacts to a key. Letters come in lower case.
     fn key(&mut self, _key: Key<&str>) {}
+
+    /// Sees each event first, `RedrawRequested` included. Return true to keep a key from [`key`](Self::key) and from
+    /// quitting, and to have the window drawn again.
+    fn event(&mut self, _window: &Window, _event: &WindowEvent) -> bool {
+        false
+    }
 
     /// Whether the window must draw again although nothing has happened.
     fn is_animated(&self) -> bool;
@@ -79,24 +89,25 @@ pub fn show<E: Example>(
     name: &str,
     options: &Options,
     inputs: &[&Path],
-    make: impl FnOnce(&mut Gl) -> Result<E>,
+    make: impl FnOnce(&mut Gpu) -> Result<E>,
 ) -> Result<()> {
+    options.check()?;
     if let Some(path) = &options.out {
         file::refuse_to_overwrite(path, inputs)?;
-        return file::write(path, options.size, make);
+        return file::write(path, options, make);
     }
     match EventLoop::new() {
-        Ok(event_loop) => window::run(event_loop, options.size.unwrap_or(Options::WINDOW_SIZE), make),
+        Ok(event_loop) => window::run(event_loop, options, make),
         Err(_) => {
             eprintln!("No display could be opened, so the picture goes to a file.");
-            file::write(&file::unused_name(name)?, options.size, make)
+            file::write(&file::unused_name(name)?, options, make)
         }
     }
 }
 
 /// Prints an error with its causes. Returning it from `main` would add a backtrace, which bad input does not call for.
 pub fn report(result: Result<()>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
+    let Err(error) = result.and(validation::check()) else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
     ExitCode::FAILURE
 }

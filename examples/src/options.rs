@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use uniformly::glam::{UVec2, uvec2};
 
-/// Where the picture goes, and how large it is.
+/// Where the picture goes, how large it is, and what draws it.
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Output")]
 pub struct Options {
@@ -15,10 +16,31 @@ pub struct Options {
     /// The size of the window or the picture; a photo is fitted inside [default: 960x540, or a file of the photo's size]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<UVec2>,
+
+    /// The API that draws
+    #[arg(long, value_enum, default_value_t = Backend::Gl)]
+    pub backend: Backend,
+
+    /// Turn on Vulkan's validation layer, and fail if it has anything to say
+    #[arg(long)]
+    pub validate: bool,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Gl,
+    Vulkan,
 }
 
 impl Options {
     pub(crate) const WINDOW_SIZE: UVec2 = uvec2(960, 540);
+
+    pub(crate) fn check(&self) -> anyhow::Result<()> {
+        let is_vulkan = self.backend == Backend::Vulkan;
+        ensure!(is_vulkan || !self.validate, "`--validate` needs `--backend vulkan`");
+        ensure!(!is_vulkan || cfg!(feature = "vulkan"), "`--backend vulkan` needs a build with the feature `vulkan`");
+        Ok(())
+    }
 }
 
 /// Reads `WxH`, for clap.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use uniformly::{Format, Gl, Result, Sampler2D, Shader, Target, Texture, Uniforms, glam::UVec2};
+use uniformly::{Format, Gpu, Result, Sampler2D, Shader, Target, Texture, Uniforms, glam::UVec2};
 
 use crate::Options;
 
@@ -23,13 +23,13 @@ struct Landscape {
 }
 
 /// The photo at `path` and its size, or `card` if there is no path.
-pub fn open_photo(gl: &mut Gl, path: Option<&Path>, card: TestCard) -> Result<(Sampler2D, UVec2)> {
+pub fn open_photo(gpu: &mut Gpu, path: Option<&Path>, card: TestCard) -> Result<(Sampler2D, UVec2)> {
     if let Some(path) = path {
-        return Texture::open(gl, path).map(|photo| (photo.sampler(), photo.size()));
+        return Texture::open(gpu, path).map(|photo| (photo.sampler(), photo.size()));
     }
     let size = Options::WINDOW_SIZE;
-    let target = Target::new(gl, size, Format::Rgba8)?;
+    let target = Target::new(gpu, size, Format::Rgba8)?;
     let landscape = Landscape { night: card == TestCard::Night, ratio: size.x as f32 / size.y as f32 };
-    Shader::new(landscape).draw(gl, &target)?;
+    Shader::new(landscape).draw(gpu, &target)?;
     Ok((target.sampler(), size))
 }

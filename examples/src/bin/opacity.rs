@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
-use uniformly::{Gl, Sampler2D, Sampling, Shader, Target, Uniforms, glam::UVec2};
+use uniformly::{Gpu, Sampler2D, Sampling, Shader, Target, Uniforms, glam::UVec2};
 use uniformly_examples::{Canvas, Example, Key, NamedKey, Options, TestCard, open_photo, report, show};
 
 #[derive(Uniforms)]
@@ -40,8 +40,8 @@ impl Example for Translucent {
         Canvas::Photo(self.size)
     }
 
-    fn draw(&mut self, gl: &mut Gl, target: &Target, _seconds: f32) -> Result<()> {
-        Ok(self.shader.draw(gl, target)?)
+    fn draw(&mut self, gpu: &mut Gpu, target: &Target, _seconds: f32) -> Result<()> {
+        Ok(self.shader.draw(gpu, target)?)
     }
 
     fn title(&self) -> String {
@@ -66,8 +66,8 @@ impl Example for Translucent {
 fn main() -> ExitCode {
     let Args { photo, opacity, options } = Args::parse();
     let photo = photo.as_deref();
-    report(show("opacity", &options, photo.as_slice(), |gl| {
-        let (source, size) = open_photo(gl, photo, TestCard::Day)?;
+    report(show("opacity", &options, photo.as_slice(), |gpu| {
+        let (source, size) = open_photo(gpu, photo, TestCard::Day)?;
         // Mipmaps, since a window is smaller than most photos.
         let source = source.with(Sampling::TRILINEAR);
         Ok(Translucent { shader: Shader::new(Opacity { source, opacity }), size })

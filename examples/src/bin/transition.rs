@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use uniformly::{Gl, Shader, Target, Values, glam::UVec2};
+use uniformly::{Gpu, Shader, Target, Values, glam::UVec2};
 use uniformly_examples::{
     Canvas, Example, Options, TestCard, open_photo, parse_fraction, report, show,
     transitions::{self, Transition},
@@ -59,11 +59,11 @@ impl Example for Slideshow {
         Canvas::Photo(self.size)
     }
 
-    fn draw(&mut self, gl: &mut Gl, target: &Target, seconds: f32) -> Result<()> {
+    fn draw(&mut self, gpu: &mut Gpu, target: &Target, seconds: f32) -> Result<()> {
         // The wave overshoots 0 and 1, so that each photo rests for a moment.
         let swinging = (0.4 + 0.7 * seconds.sin()).clamp(0.0, 1.0);
         self.shader.set("progress", self.progress.unwrap_or(swinging));
-        self.shader.draw(gl, target).with_context(|| format!("cannot draw the transition `{}`", self.name))
+        self.shader.draw(gpu, target).with_context(|| format!("cannot draw the transition `{}`", self.name))
     }
 
     fn title(&self) -> String {
@@ -92,10 +92,10 @@ fn play(args: Args) -> Result<()> {
     }
     let (from, to) = (args.from.as_deref(), args.to.as_deref());
     let inputs: Vec<&Path> = transition.files().chain(from).chain(to).collect();
-    show("transition", &args.options, &inputs, |gl| {
-        let (from, size) = open_photo(gl, from, TestCard::Day)?;
-        let (to, _) = open_photo(gl, to, TestCard::Night)?;
-        let shader = Shader::with_source(transition.values(gl, from, to)?, transition.source());
+    show("transition", &args.options, &inputs, |gpu| {
+        let (from, size) = open_photo(gpu, from, TestCard::Day)?;
+        let (to, _) = open_photo(gpu, to, TestCard::Night)?;
+        let shader = Shader::with_source(transition.values(gpu, from, to)?, transition.source());
         Ok(Slideshow { name: transition.name.clone(), shader, size, progress: args.progress })
     })
 }

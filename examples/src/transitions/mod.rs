@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use uniformly::{
-    Gl, Sampler2D, Source, Stage, Texture, Values,
+    Gpu, Sampler2D, Source, Stage, Texture, Values,
     glam::{Vec2, vec2},
 };
 
@@ -64,7 +64,7 @@ impl Transition {
     }
 
     /// Every uniform of [`source`](Self::source), with `progress` at 0, for a target of the shape of `from`.
-    pub fn values(&self, gl: &mut Gl, from: Sampler2D, to: Sampler2D) -> Result<Values> {
+    pub fn values(&self, gpu: &mut Gpu, from: Sampler2D, to: Sampler2D) -> Result<Values> {
         let (ratio, to_ratio) = (aspect_ratio(&from), aspect_ratio(&to));
         let mut values = Values::new()
             .with("progress", 0.0)
@@ -77,7 +77,7 @@ impl Transition {
             values = match setting {
                 Setting::Numbers(_, Some((_, value))) => values.with_optional(name, value.clone()),
                 Setting::Numbers(_, None) => values,
-                Setting::Image(Some(path)) => values.with_optional(name, Texture::open(gl, path)?.sampler()),
+                Setting::Image(Some(path)) => values.with_optional(name, Texture::open(gpu, path)?.sampler()),
                 Setting::Image(None) => values.with_optional(name, from.clone()),
             };
         }

@@ -11,10 +11,7 @@ use glutin::{
     surface::{Surface, SwapInterval, WindowSurface},
 };
 use glutin_winit::GlWindow as _;
-use uniformly::{
-    Gl,
-    glam::{UVec2, uvec2},
-};
+use uniformly::{Encoding, Gl, Target, glam::Vec4};
 use winit::{
     event_loop::ActiveEventLoop,
     raw_window_handle::HasDisplayHandle,
@@ -57,16 +54,12 @@ impl GlWindow {
         Ok(Self { gl, surface, context, window })
     }
 
-    pub fn size(&self) -> UVec2 {
-        let size = self.window.inner_size();
-        uvec2(size.width, size.height)
-    }
-
-    pub fn follow_resize(&self) {
+    /// Shows what `draw` puts on a black window, whose values are stored as they are.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Gl, &Target) -> Result<()>) -> Result<()> {
         self.window.resize_surface(&self.surface, &self.context);
-    }
-
-    pub fn swap_buffers(&self) -> Result<()> {
+        let target = Target::window(super::size_of_window(&self.window), Encoding::Plain);
+        target.clear(&mut self.gl, Vec4::W, 1.0)?;
+        draw(&mut self.gl, &target)?;
         self.window.pre_present_notify();
         Ok(self.surface.swap_buffers(&self.context)?)
     }

@@ -1,31 +1,41 @@
 //! The event loop that shows an example.
 
-mod surface;
+mod gl;
+mod screen;
+#[cfg(feature = "vulkan")]
+mod swapchain;
+#[cfg(feature = "vulkan")]
+mod vulkan;
 
 use std::time::Instant;
 
-use anyhow::{Context, Result};
-use uniformly::{Gl, glam::UVec2};
+use anyhow::Result;
+use uniformly::{Gpu, glam::UVec2};
 use winit::{
     application::ApplicationHandler,
-    dpi::LogicalSize,
     event::WindowEvent,
     event_loop::{ActiveEventLoop, EventLoop},
     keyboard::{Key, NamedKey},
     window::{Window, WindowId},
 };
 
-use crate::{Example, present::Presenter};
-use surface::GlWindow;
+use crate::{Example, Options, present::Presenter};
+use screen::Screen;
+#[cfg(feature = "vulkan")]
+pub use vulkan::VulkanWindow;
 
-pub fn run<E: Example>(event_loop: EventLoop<()>, size: UVec2, make: impl FnOnce(&mut Gl) -> Result<E>) -> Result<()> {
-    let mut app = App { size, make: Some(make), showing: None, outcome: Ok(()) };
+pub fn run<E: Example>(
+    event_loop: EventLoop<()>,
+    options: &Options,
+    make: impl FnOnce(&mut Gpu) -> Result<E>,
+) -> Result<()> {
+    let mut app = App { options: options.clone(), make: Some(make), showing: None, outcome: Ok(()) };
     event_loop.run_app(&mut app)?;
     app.outcome
 }
 
 struct App<E, F> {
-    size: UVec2,
+    options: Options,
     make: Option<F>,
     showing: Option<Showing<E>>,
     /// winit's callbacks cannot return an error, so it waits here.
@@ -41,28 +51,30 @@ impl<E, F> App<E, F> {
     }
 }
 
-impl<E: Example, F: FnOnce(&mut Gl) -> Result<E>> ApplicationHandler for App<E, F> {
+impl<E: Example, F: FnOnce(&mut Gpu) -> Result<E>> ApplicationHandler for App<E, F> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(make) = self.make.take() else { return };
-        let result = Showing::new(event_loop, self.size, make).map(|showing| self.showing = Some(showing));
+        let result = Showing::new(event_loop, &self.options, make).map(|showing| self.showing = Some(showing));
         self.stop_on_error(event_loop, result);
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(showing) = self.showing.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        let is_taken = showing.example.event(showing.screen.window(), &event);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::Resized(_) => showing.resize(),
+            WindowEvent::RedrawRequested => {
+                let result = showing.draw();
+                self.stop_on_error(event_loop, result);
+            }
+            _ if is_taken => showing.refresh(),
+            WindowEvent::Resized(_) | WindowEvent::Occluded(false) => showing.refresh(),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
                 match event.logical_key.as_ref() {
                     Key::Named(NamedKey::Escape) => event_loop.exit(),
                     Key::Character(text) => showing.key(Key::Character(&text.to_lowercase())),
                     key => showing.key(key),
                 }
-            }
-            WindowEvent::RedrawRequested => {
-                let result = showing.draw();
-                self.stop_on_error(event_loop, result);
             }
             _ => {}
         }
@@ -78,27 +90,19 @@ struct Showing<E> {
     example: E,
     presenter: Presenter,
     start: Instant,
-    screen: GlWindow,
+    title: String,
+    screen: Screen,
 }
 
 impl<E: Example> Showing<E> {
-    fn new(event_loop: &ActiveEventLoop, size: UVec2, make: impl FnOnce(&mut Gl) -> Result<E>) -> Result<Self> {
-        // Hidden at first, so that bad input does not flash a window.
-        let attributes =
-            Window::default_attributes().with_inner_size(LogicalSize::new(size.x, size.y)).with_visible(false);
-        let mut screen = GlWindow::open(event_loop, attributes)
-            .context("no usable OpenGL driver for a window; `examples/run` installs Mesa's")?;
-        let example = make(&mut screen.gl)?;
-        let presenter = Presenter::new(&mut screen.gl, example.canvas())?;
-        let showing = Self { example, presenter, start: Instant::now(), screen };
+    fn new(event_loop: &ActiveEventLoop, options: &Options, make: impl FnOnce(&mut Gpu) -> Result<E>) -> Result<Self> {
+        let mut screen = Screen::open(event_loop, options)?;
+        let example = make(screen.gpu())?;
+        let presenter = Presenter::new(screen.gpu(), example.canvas())?;
+        let mut showing = Self { example, presenter, start: Instant::now(), title: String::new(), screen };
         showing.refresh();
-        showing.screen.window.set_visible(true);
+        showing.screen.window().set_visible(true);
         Ok(showing)
-    }
-
-    fn resize(&self) {
-        self.screen.follow_resize();
-        self.refresh();
     }
 
     fn key(&mut self, key: Key<&str>) {
@@ -106,18 +110,36 @@ impl<E: Example> Showing<E> {
         self.refresh();
     }
 
-    fn refresh(&self) {
-        self.screen.window.set_title(&format!("{} | Esc: quit", self.example.title()));
-        self.screen.window.request_redraw();
+    fn refresh(&mut self) {
+        self.update_title();
+        self.screen.window().request_redraw();
+    }
+
+    fn update_title(&mut self) {
+        let title = self.example.title();
+        if title != self.title {
+            self.screen.window().set_title(&format!("{title} | Esc: quit"));
+            self.title = title;
+        }
     }
 
     fn draw(&mut self) -> Result<()> {
-        let size = self.screen.size();
-        self.presenter.draw(&mut self.screen.gl, &mut self.example, size, self.start.elapsed().as_secs_f32())?;
-        self.screen.swap_buffers()?;
-        if self.example.is_animated() {
-            self.screen.window.request_redraw();
+        let Self { example, presenter, start, screen, .. } = self;
+        screen.draw(|gpu, window| presenter.draw(gpu, example, window, start.elapsed().as_secs_f32()))?;
+        if example.is_animated() && !is_minimised(screen.window()) {
+            screen.window().request_redraw();
         }
+        self.update_title();
         Ok(())
     }
+}
+
+fn size_of_window(window: &Window) -> UVec2 {
+    let size = window.inner_size();
+    UVec2::new(size.width, size.height)
+}
+
+/// Such a window is not drawn. It gets an event when it is back.
+fn is_minimised(window: &Window) -> bool {
+    size_of_window(window).min_element() == 0 || window.is_minimized() == Some(true)
 }

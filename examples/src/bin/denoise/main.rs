@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use uniformly::{
-    Attachments, Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, Present, Shader, Target, Uniforms,
+    Attachments, Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gpu, Present, Shader, Target, Uniforms,
     glam::{
         Mat4, UVec2, Vec2, Vec3,
         camera::rh::{proj::opengl, view},
@@ -66,11 +66,11 @@ struct Room {
 }
 
 impl Room {
-    fn new(gl: &mut Gl, args: &Args) -> Result<Self> {
+    fn new(gpu: &mut Gpu, args: &Args) -> Result<Self> {
         let colors = &[Format::Rgba16F, Format::Rgba16F, Format::Rgba16F, Format::R32F];
         Ok(Self {
             tracer: Shader::new(Tracer { lamp: LAMPS[0], paths: args.paths, ..Tracer::default() }),
-            traced: Target::with(gl, UVec2::ZERO, Attachments { colors, ..Attachments::default() })?,
+            traced: Target::with(gpu, UVec2::ZERO, Attachments { colors, ..Attachments::default() })?,
             history: FrameHistory::new(Convention::OPENGL),
             epoch: Epoch::new(),
             frame_id: 0,
@@ -88,9 +88,9 @@ impl Example for Room {
         Canvas::Scene
     }
 
-    fn draw(&mut self, gl: &mut Gl, target: &Target, seconds: f32) -> Result<()> {
+    fn draw(&mut self, gpu: &mut Gpu, target: &Target, seconds: f32) -> Result<()> {
         let size = target.size();
-        self.traced.resize(gl, size)?;
+        self.traced.resize(gpu, size)?;
         self.clock.advance_to(seconds);
         self.frame_id += 1;
 
@@ -103,15 +103,15 @@ impl Example for Room {
         let tracer = &mut *self.tracer;
         (tracer.eye, tracer.world_to_clip, tracer.clip_to_world) = (eye, camera, self.history.inverse());
         tracer.seed = self.frame_id as u32;
-        self.tracer.draw(gl, &self.traced)?;
+        self.tracer.draw(gpu, &self.traced)?;
 
         let [color, normal, albedo, depth] = [0, 1, 2, 3].map(|index| self.traced.output_sampler(index));
         if !self.denoise_is_on {
-            return Ok(self.present.draw(gl, color, target)?);
+            return Ok(self.present.draw(gpu, color, target)?);
         }
         // Only the camera moves, so depth gives all the motion. The denoiser notices a change of light by itself.
         let frame = Frame::new(&self.history, Vec2::ZERO, color, depth).normal(normal).albedo(albedo);
-        Ok(self.denoise.apply(gl, &frame, target)?)
+        Ok(self.denoise.apply(gpu, &frame, target)?)
     }
 
     fn title(&self) -> String {
@@ -139,5 +139,5 @@ impl Example for Room {
 
 fn main() -> ExitCode {
     let args = Args::parse();
-    report(show("denoise", &args.options, &[], |gl| Room::new(gl, &args)))
+    report(show("denoise", &args.options, &[], |gpu| Room::new(gpu, &args)))
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use uniformly::{Convention, Epoch, FrameHistory, Frameless, Gl, Shader, Target};
+use uniformly::{Convention, Epoch, FrameHistory, Frameless, Gpu, Shader, Target};
 use uniformly_examples::{Canvas, Clock, Example, Frames, Key, NamedKey, Options, parse_fraction, report, show};
 
 use bulb::Bulb;
@@ -74,7 +74,7 @@ impl Example for Fractal {
         Canvas::Scene
     }
 
-    fn draw(&mut self, gl: &mut Gl, target: &Target, seconds: f32) -> Result<()> {
+    fn draw(&mut self, gpu: &mut Gpu, target: &Target, seconds: f32) -> Result<()> {
         let elapsed = self.clock.advance_to(seconds);
         let (bulb, camera) = Bulb::seen_after(self.clock.seconds(), self.power, target.size());
         self.frame_id += 1;
@@ -82,7 +82,7 @@ impl Example for Fractal {
         // `Frameless` derefs to the shader, and that to the struct.
         **self.frameless = bulb;
         if self.args.full {
-            return Ok(Shader::draw(&mut self.frameless, gl, target)?);
+            return Ok(Shader::draw(&mut self.frameless, gpu, target)?);
         }
 
         let settings = self.frameless.settings_mut();
@@ -90,9 +90,9 @@ impl Example for Fractal {
         // A share of each frame, however long it took. With a fixed period, slow frames would each shade everything.
         settings.period = elapsed.max(1e-6);
         if self.args.no_reprojection {
-            self.frameless.draw(gl, elapsed, target)?;
+            self.frameless.draw(gpu, elapsed, target)?;
         } else {
-            self.frameless.draw_reprojected(gl, &self.history, elapsed, target)?;
+            self.frameless.draw_reprojected(gpu, &self.history, elapsed, target)?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The shadows of clouds. They are costly and change slowly, so each frame shades only a part of their map.
 
 use anyhow::Result;
-use uniformly::{Format, Frameless, FramelessSettings, Gl, Sampler2D, Target, Uniforms, glam::UVec2};
+use uniformly::{Format, Frameless, FramelessSettings, Gpu, Sampler2D, Target, Uniforms, glam::UVec2};
 
 #[derive(Uniforms, Default)]
 #[shader(fragment = "src/bin/taa/clouds.frag")]
@@ -15,16 +15,16 @@ pub struct Clouds {
 }
 
 impl Clouds {
-    pub fn new(gl: &mut Gl) -> Result<Self> {
+    pub fn new(gpu: &mut Gpu) -> Result<Self> {
         let mut shader = Frameless::<Shade>::default();
         *shader.settings_mut() = FramelessSettings { share: 0.5, period: 0.05, ..FramelessSettings::default() };
-        Ok(Self { shader, map: Target::new(gl, UVec2::splat(256), Format::R8)? })
+        Ok(Self { shader, map: Target::new(gpu, UVec2::splat(256), Format::R8)? })
     }
 
     /// The map at `seconds`, which is `elapsed` seconds after the last frame.
-    pub fn draw(&mut self, gl: &mut Gl, seconds: f32, elapsed: f32) -> Result<Sampler2D> {
+    pub fn draw(&mut self, gpu: &mut Gpu, seconds: f32, elapsed: f32) -> Result<Sampler2D> {
         self.shader.seconds = seconds;
-        self.shader.draw(gl, elapsed, &self.map)?;
+        self.shader.draw(gpu, elapsed, &self.map)?;
         Ok(self.map.sampler())
     }
 }

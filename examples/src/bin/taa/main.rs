@@ -2,7 +2,6 @@
 
 mod camera;
 mod clouds;
-mod mesh;
 mod pane;
 mod scene;
 mod shapes;
@@ -13,7 +12,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use uniformly::{
-    Gl, Target,
+    Gpu, Target,
     glam::{UVec2, uvec2},
 };
 use uniformly_examples::{Canvas, Clock, Example, Frames, Key, NamedKey, Options, report, show};
@@ -55,14 +54,14 @@ struct Orbit {
 }
 
 impl Orbit {
-    fn new(gl: &mut Gl, args: &Args) -> Result<Self> {
+    fn new(gpu: &mut Gpu, args: &Args) -> Result<Self> {
         let mut cameras = [Camera::default(); 2];
         cameras[1].cut();
         Ok(Self {
-            scene: Scene::new(gl)?,
-            clouds: Clouds::new(gl)?,
+            scene: Scene::new(gpu)?,
+            clouds: Clouds::new(gpu)?,
             cameras,
-            panes: [Pane::new(gl)?, Pane::new(gl)?],
+            panes: [Pane::new(gpu)?, Pane::new(gpu)?],
             switches: args.switches,
             clock: Clock::new(!args.still),
             frame_id: 0,
@@ -76,24 +75,24 @@ impl Example for Orbit {
         Canvas::Scene
     }
 
-    fn draw(&mut self, gl: &mut Gl, target: &Target, seconds: f32) -> Result<()> {
+    fn draw(&mut self, gpu: &mut Gpu, target: &Target, seconds: f32) -> Result<()> {
         let Switches { filters, noise, clouds, split } = self.switches;
         let elapsed = self.clock.advance_to(seconds);
         self.frame_id += 1;
         let now = Moment { frame_id: self.frame_id, seconds: self.clock.seconds() };
-        let cloud_shade = clouds.then(|| self.clouds.draw(gl, now.seconds, elapsed)).transpose()?;
+        let cloud_shade = clouds.then(|| self.clouds.draw(gpu, now.seconds, elapsed)).transpose()?;
         self.scene.advance(now.seconds, noise, cloud_shade);
 
         let ([main, second], [main_camera, second_camera]) = (&mut self.panes, &self.cameras);
         let (camera, left_filters) = match split {
-            Split::Off => return main.draw(gl, &mut self.scene, main_camera, now, filters, target),
+            Split::Off => return main.draw(gpu, &mut self.scene, main_camera, now, filters, target),
             Split::Unfiltered => (main_camera, Filters { no_taa: true, ..Filters::default() }),
             Split::Camera => (second_camera, filters),
         };
         let (size, middle) = (target.size(), target.size().x / 2);
         let (left, right) = (target.region(UVec2::ZERO, size.with_x(middle)), target.region(uvec2(middle, 0), size));
-        second.draw(gl, &mut self.scene, camera, now, left_filters, &left)?;
-        main.draw(gl, &mut self.scene, main_camera, now, filters, &right)
+        second.draw(gpu, &mut self.scene, camera, now, left_filters, &left)?;
+        main.draw(gpu, &mut self.scene, main_camera, now, filters, &right)
     }
 
     fn title(&self) -> String {
@@ -120,5 +119,5 @@ impl Example for Orbit {
 
 fn main() -> ExitCode {
     let args = Args::parse();
-    report(show("taa", &args.options, &[], |gl| Orbit::new(gl, &args)))
+    report(show("taa", &args.options, &[], |gpu| Orbit::new(gpu, &args)))
 }

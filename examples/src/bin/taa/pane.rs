@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use uniformly::{
-    Convention, DebugViews, Denoise, Format, Frame, FrameHistory, Gl, MotionBlur, MotionBlurSettings, Sampler2D,
+    Convention, DebugViews, Denoise, Format, Frame, FrameHistory, Gpu, MotionBlur, MotionBlurSettings, Sampler2D,
     Scratch, Shader, Taa, Target, Uniforms, Upscale,
     glam::{UVec2, Vec2, Vec4},
 };
@@ -42,8 +42,8 @@ pub struct Moment {
 }
 
 impl Pane {
-    pub fn new(gl: &mut Gl) -> Result<Self> {
-        let (lit, history) = (Target::with(gl, UVec2::ZERO, scene::OUTPUTS)?, FrameHistory::new(Convention::OPENGL));
+    pub fn new(gpu: &mut Gpu) -> Result<Self> {
+        let (lit, history) = (Target::with(gpu, UVec2::ZERO, scene::OUTPUTS)?, FrameHistory::new(Convention::OPENGL));
         let blur = MotionBlur::new(MotionBlurSettings { shutter_angle: 360.0, ..Default::default() });
         let (denoise, taa, upscale, outputs, tone_map, debug) = Default::default();
         Ok(Self { lit, history, denoise, taa, upscale, blur, outputs, tone_map, debug })
@@ -51,7 +51,7 @@ impl Pane {
 
     pub fn draw(
         &mut self,
-        gl: &mut Gl,
+        gpu: &mut Gpu,
         scene: &mut Scene,
         camera: &Camera,
         Moment { frame_id, seconds }: Moment,
@@ -59,7 +59,7 @@ impl Pane {
         target: &Target,
     ) -> Result<()> {
         let size = (target.size().as_vec2() / filters.upscale.unwrap_or(1.0)).ceil().as_uvec2();
-        self.lit.resize(gl, size)?;
+        self.lit.resize(gpu, size)?;
 
         // The history gets the camera without jitter, and notices a resize or a cut by itself.
         self.history.capture(frame_id, camera.view_projection(seconds, target.size()), size, camera.epoch);
@@ -68,7 +68,7 @@ impl Pane {
             Some(_) => self.upscale.jitter(frame_id, size, target.size()),
             None => self.taa.jitter(frame_id),
         };
-        scene.draw(gl, &self.lit, &self.history, jitter, camera.eye(seconds))?;
+        scene.draw(gpu, &self.lit, &self.history, jitter, camera.eye(seconds))?;
 
         let [color, motion, normal, albedo] = [0, 1, 2, 3].map(|index| self.lit.output_sampler(index));
         let mut frame = Frame::new(&self.history, jitter, color, self.lit.depth_sampler());
@@ -78,39 +78,39 @@ impl Pane {
         let [denoised, smoothed, blurred, enlarged] = &mut self.outputs;
         let mut state = None;
         if filters.denoise {
-            let output = denoised.get(gl, size, LIGHT)?;
-            self.denoise.apply(gl, &frame, output)?;
+            let output = denoised.get(gpu, size, LIGHT)?;
+            self.denoise.apply(gpu, &frame, output)?;
             frame.color = output.sampler();
         }
         if !filters.no_taa && filters.upscale.is_none() {
-            let output = smoothed.get(gl, size, LIGHT)?;
-            self.taa.apply(gl, &frame, output)?;
+            let output = smoothed.get(gpu, size, LIGHT)?;
+            self.taa.apply(gpu, &frame, output)?;
             (frame.color, state) = (output.sampler(), self.taa.passes().state());
         }
         if filters.blur {
-            let output = blurred.get(gl, size, LIGHT)?;
-            self.blur.apply(gl, &frame, output)?;
+            let output = blurred.get(gpu, size, LIGHT)?;
+            self.blur.apply(gpu, &frame, output)?;
             frame.color = output.sampler();
         }
         let mut light = frame.color.clone();
         if !filters.no_taa && filters.upscale.is_some() {
-            let output = enlarged.get(gl, target.size(), LIGHT)?;
-            self.upscale.apply(gl, &frame, output)?;
+            let output = enlarged.get(gpu, target.size(), LIGHT)?;
+            self.upscale.apply(gpu, &frame, output)?;
             (light, state) = (output.sampler(), self.upscale.passes().state());
         }
 
         match filters.view {
             View::Picture => {
                 self.tone_map.light = light;
-                self.tone_map.draw(gl, target)?;
+                self.tone_map.draw(gpu, target)?;
             }
-            View::Motion => self.debug.motion(gl, &frame, size.y as f32 / 200.0, target)?,
-            View::Depth => self.debug.depth(gl, &frame, 30.0, target)?,
+            View::Motion => self.debug.motion(gpu, &frame, size.y as f32 / 200.0, target)?,
+            View::Depth => self.debug.depth(gpu, &frame, 30.0, target)?,
             View::Rejection | View::Age => match state {
-                Some(state) if filters.view == View::Age => self.debug.age(gl, state, 32.0, target)?,
-                Some(state) => self.debug.rejection(gl, state, target)?,
+                Some(state) if filters.view == View::Age => self.debug.age(gpu, state, 32.0, target)?,
+                Some(state) => self.debug.rejection(gpu, state, target)?,
                 // With TAA off there is no history to show.
-                None => target.clear(gl, Vec4::W, 1.0)?,
+                None => target.clear(gpu, Vec4::W, 1.0)?,
             },
         }
         Ok(())

@@ -1,21 +1,20 @@
 //! A knot in a cage of thin struts, on a finely tiled floor: things that alias badly. A ball flies around it.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use uniformly::{
-    Attachments, Convention, Format, Gl, HistorySnapshot, PackedHistory, Sampler2D, Sampler2DShadow, Shader, Target,
+    Attachments, Convention, Format, Gpu, HistorySnapshot, PackedHistory, Sampler2D, Sampler2DShadow, Shader, Target,
     Uniforms,
     glam::{
         Mat4, Quat, UVec2, Vec2, Vec3, Vec4,
         camera::rh::{proj::opengl, view},
         vec3,
     },
-    glow::{self, HasContext},
 };
+use uniformly_examples::mesh::{DrawState, Mesh};
 
-use crate::{
-    mesh::Mesh,
-    shapes::{self, ring},
-};
+use crate::shapes::{self, Shape, ring};
 
 const TO_SUN: Vec3 = vec3(-0.6, 0.64, 0.48);
 const HAZE: Vec3 = vec3(0.5, 0.62, 0.8);
@@ -63,7 +62,7 @@ struct Material {
 }
 
 struct Object {
-    mesh: Mesh,
+    mesh: Rc<Mesh>,
     model: Mat4,
     previous_model: Mat4,
     material: Material,
@@ -76,8 +75,8 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(gl: &mut Gl) -> Result<Self> {
-        let objects = arrange(gl.glow())?;
+    pub fn new(gpu: &mut Gpu) -> Result<Self> {
+        let objects = arrange(gpu)?;
         let sun_view_projection =
             opengl::orthographic(-4.5, 4.5, -4.5, 4.5, -8.0, 8.0) * view::look_to_mat4(Vec3::Y, -TO_SUN, Vec3::Y);
         let shader = Shader::new(Lit {
@@ -88,7 +87,7 @@ impl Scene {
             to_sun: TO_SUN,
             sun_view_projection,
             // These objects stand still, so their shadows are drawn once.
-            shadow_map: draw_shadow_map(gl, &objects, sun_view_projection)?,
+            shadow_map: draw_shadow_map(gpu, &objects, sun_view_projection)?,
             cloud_shade: None,
             sun_size: 0.0,
             seed: 0,
@@ -98,7 +97,7 @@ impl Scene {
             previous_model: Mat4::IDENTITY,
             material: Material::default(),
         });
-        let (mesh, model) = (Mesh::new(gl.glow(), &shapes::sphere())?, ball_after(0.0));
+        let (mesh, model) = (shapes::sphere().upload(gpu)?, ball_after(0.0));
         let material = Material { albedo: vec3(0.25, 0.06, 0.7), gloss: 1.0, tiled: false };
         Ok(Self { objects, ball: Object { mesh, model, previous_model: model, material }, shader })
     }
@@ -116,22 +115,22 @@ impl Scene {
     /// Fills a target of [`OUTPUTS`] with what the history's camera sees.
     pub fn draw(
         &mut self,
-        gl: &mut Gl,
+        gpu: &mut Gpu,
         target: &Target,
         history: &HistorySnapshot,
         jitter: Vec2,
         eye: Vec3,
     ) -> Result<()> {
-        begin(gl, target)?;
+        begin(gpu, target)?;
         let lit = &mut *self.shader;
         (lit.history, lit.convention, lit.jitter, lit.eye) = (history.packed(), history.convention(), jitter, eye);
-        Ok(self.shader.bound(gl, |pass| {
+        Ok(self.shader.bound(gpu, |pass| {
             for object in self.objects.iter().chain([&self.ball]) {
                 // The struts share a material, so between them only the matrices are uploaded.
                 pass.set_model(object.model);
                 pass.set_previous_model(object.previous_model);
                 pass.set_material(object.material);
-                pass.draw(|glow| object.mesh.draw(glow))?;
+                pass.draw(|api| object.mesh.draw(api))?;
             }
             Ok(())
         })?)
@@ -143,28 +142,26 @@ fn ball_after(seconds: f32) -> Mat4 {
         * Mat4::from_scale(Vec3::splat(BALL_RADIUS))
 }
 
-fn begin(gl: &mut Gl, target: &Target) -> Result<()> {
-    target.clear(gl, HAZE.extend(1.0), 1.0)?;
-    target.bind(gl)?;
-    // SAFETY: the example's one context is current.
-    unsafe { gl.glow().enable(glow::DEPTH_TEST) };
-    Ok(())
+fn begin(gpu: &mut Gpu, target: &Target) -> Result<()> {
+    target.clear(gpu, HAZE.extend(1.0), 1.0)?;
+    target.bind(gpu)?;
+    DrawState::OPAQUE.apply(gpu, Shape::LAYOUT)
 }
 
-fn draw_shadow_map(gl: &mut Gl, objects: &[Object], view_projection: Mat4) -> Result<Sampler2DShadow> {
+fn draw_shadow_map(gpu: &mut Gpu, objects: &[Object], view_projection: Mat4) -> Result<Sampler2DShadow> {
     let depth_only = Attachments { depth: Some(Format::Depth24), ..Attachments::default() };
-    let target = Target::with(gl, UVec2::splat(2048), depth_only)?;
-    begin(gl, &target)?;
-    Shader::new(DepthOnly { view_projection, model: Mat4::IDENTITY }).bound(gl, |pass| {
+    let target = Target::with(gpu, UVec2::splat(2048), depth_only)?;
+    begin(gpu, &target)?;
+    Shader::new(DepthOnly { view_projection, model: Mat4::IDENTITY }).bound(gpu, |pass| {
         objects.iter().try_for_each(|object| {
             pass.set_model(object.model);
-            pass.draw(|glow| object.mesh.draw(glow))
+            pass.draw(|api| object.mesh.draw(api))
         })
     })?;
     Ok(target.depth_sampler().shadow())
 }
 
-fn arrange(glow: &glow::Context) -> Result<Vec<Object>> {
+fn arrange(gpu: &mut Gpu) -> Result<Vec<Object>> {
     const STRUTS: u8 = 16;
     const CAGE_RADIUS: f32 = 2.0;
     const CAGE_HEIGHT: f32 = 2.9;
@@ -176,28 +173,34 @@ fn arrange(glow: &glow::Context) -> Result<Vec<Object>> {
     let paint = |albedo| Material { albedo, gloss: 1.0, tiled: false };
     let (upright, iron) = (Quat::IDENTITY, Material { gloss: 0.2, ..paint(vec3(0.015, 0.02, 0.03)) });
 
-    add(Mesh::new(glow, &shapes::knot())?, paint(vec3(0.85, 0.13, 0.03)), Vec3::ONE, upright, Vec3::Y * 1.4);
+    add(shapes::knot().upload(gpu)?, paint(vec3(0.85, 0.13, 0.03)), Vec3::ONE, upright, Vec3::Y * 1.4);
 
-    let (sphere, colors) = (Mesh::new(glow, &shapes::sphere())?, [vec3(0.01, 0.3, 0.38), vec3(0.9, 0.5, 0.03)]);
+    let (sphere, colors) = (shapes::sphere().upload(gpu)?, [vec3(0.01, 0.3, 0.38), vec3(0.9, 0.5, 0.03)]);
     for index in 0..6 {
         let radius = [0.5, 0.3, 0.4][index % 3];
         let position = ring(index as f32 / 6.0 - 0.04) * 3.0 + Vec3::Y * radius;
-        add(sphere, paint(colors[index % 2]), Vec3::splat(radius), upright, position);
+        add(sphere.clone(), paint(colors[index % 2]), Vec3::splat(radius), upright, position);
     }
 
-    let (hoop, rod) = (Mesh::new(glow, &shapes::hoop(0.016))?, Mesh::new(glow, &shapes::rod())?);
+    let (hoop, rod) = (shapes::hoop(0.016).upload(gpu)?, shapes::rod().upload(gpu)?);
     for height in [0.03, CAGE_HEIGHT] {
-        add(hoop, iron, Vec3::splat(CAGE_RADIUS), upright, Vec3::Y * height);
+        add(hoop.clone(), iron, Vec3::splat(CAGE_RADIUS), upright, Vec3::Y * height);
     }
     for turns in (0..STRUTS).map(|strut| f32::from(strut) / f32::from(STRUTS)) {
         for lean in [-0.15, 0.15] {
             let foot = ring(turns) * CAGE_RADIUS;
             let span = ring(turns + lean) * CAGE_RADIUS + Vec3::Y * CAGE_HEIGHT - foot;
-            add(rod, iron, vec3(0.012, span.length(), 0.012), Quat::from_rotation_arc(Vec3::Y, span.normalize()), foot);
+            add(
+                rod.clone(),
+                iron,
+                vec3(0.012, span.length(), 0.012),
+                Quat::from_rotation_arc(Vec3::Y, span.normalize()),
+                foot,
+            );
         }
     }
 
     let tiles = Material { albedo: vec3(0.62, 0.6, 0.56), gloss: 0.0, tiled: true };
-    add(Mesh::new(glow, &shapes::disc())?, tiles, Vec3::splat(60.0), upright, Vec3::ZERO);
+    add(shapes::disc().upload(gpu)?, tiles, Vec3::splat(60.0), upright, Vec3::ZERO);
     Ok(objects)
 }

@@ -1,10 +1,30 @@
 //! Shapes, each a function of two numbers from 0 to 1.
 
-use std::f32::consts::{PI, TAU};
+use std::{
+    f32::consts::{PI, TAU},
+    rc::Rc,
+};
 
-use uniformly::glam::{Vec3, vec3};
+use anyhow::Result;
+use uniformly::{
+    Gpu,
+    glam::{Vec3, vec3},
+};
+use uniformly_examples::mesh::{Attribute, Mesh, Stream};
 
-use crate::mesh::Shape;
+/// Triangles, whose vertices are a position and a normal.
+pub struct Shape {
+    vertices: Vec<[Vec3; 2]>,
+    indices: Vec<u32>,
+}
+
+impl Shape {
+    pub const LAYOUT: &[Stream<'_>] = &[Stream::of::<[Vec3; 2]>(&[(0, Attribute::Vec3, 0), (1, Attribute::Vec3, 12)])];
+
+    pub fn upload(&self, gpu: &mut Gpu) -> Result<Rc<Mesh>> {
+        Ok(Rc::new(Mesh::new(gpu, Self::LAYOUT, &[bytemuck::cast_slice(&self.vertices)], &self.indices)?))
+    }
+}
 
 /// A disc of radius 1 on the ground.
 pub fn disc() -> Shape {

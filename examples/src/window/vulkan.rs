@@ -1,0 +1,157 @@
+//! A window with a Vulkan swapchain. The frames in flight are ours; uniformly only records into them.
+
+use anyhow::{Context, Result, ensure};
+use uniformly::{
+    Target, Vulkan,
+    ash::{khr, vk},
+    glam::Vec4,
+    vulkan::{FrameId, Options, Queue, Raw},
+};
+use winit::{
+    event_loop::ActiveEventLoop,
+    raw_window_handle::{HasDisplayHandle, HasWindowHandle},
+    window::{Window, WindowAttributes},
+};
+
+use super::{is_minimised, size_of_window, swapchain::Swapchain};
+use crate::validation;
+
+const FRAMES_IN_FLIGHT: usize = 2;
+
+// The fields are dropped in this order, each before what it stands on.
+pub struct VulkanWindow {
+    swapchain: Swapchain,
+    /// The oldest comes first.
+    frames: [Frame; FRAMES_IN_FLIGHT],
+    pool: vk::CommandPool,
+    raw: Raw,
+    queue: Queue,
+    pub vulkan: Vulkan,
+    pub window: Window,
+}
+
+#[derive(Default)]
+struct Frame {
+    commands: vk::CommandBuffer,
+    acquired: vk::Semaphore,
+    finished: vk::Fence,
+    /// What the GPU may still be working on.
+    submitted: Option<FrameId>,
+}
+
+impl VulkanWindow {
+    pub fn open(event_loop: &ActiveEventLoop, attributes: WindowAttributes, validate: bool) -> Result<Self> {
+        let window = event_loop.create_window(attributes)?;
+        let (display, handle) = (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
+        // SAFETY: ash-window's names are static strings, with all that they depend on. The window outlives the surface,
+        // and `drop` destroys each object, be it still null.
+        unsafe {
+            let names = ash_window::enumerate_required_extensions(display)?;
+            let names: Vec<_> = names.iter().map(|&name| std::ffi::CStr::from_ptr(name)).collect();
+            let vulkan = Vulkan::with_options(Options {
+                validation: validate.then_some(validation::complain),
+                instance_extensions: &names,
+                device_extensions: &[khr::swapchain::NAME],
+            })?;
+            let (raw, queue) = (vulkan.raw()?, vulkan.queue().context("the device has no queue")?);
+            let surface = ash_window::create_surface(Vulkan::entry()?, &raw.instance, display, handle, None)?;
+            let (swapchain, (frames, pool)) = (Swapchain::new(&raw, surface)?, Default::default());
+            let mut this = Self { swapchain, frames, pool, raw, queue, vulkan, window };
+            ensure!(this.swapchain.suits(queue)?, "{} cannot show this window", this.vulkan.name());
+
+            let device = &this.raw.device;
+            let pool = vk::CommandPoolCreateInfo::default().flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER);
+            this.pool = device.create_command_pool(&pool.queue_family_index(queue.family), None)?;
+            for frame in &mut this.frames {
+                let one = vk::CommandBufferAllocateInfo::default().command_pool(this.pool).command_buffer_count(1);
+                frame.commands = device.allocate_command_buffers(&one)?[0];
+                frame.acquired = device.create_semaphore(&Default::default(), None)?;
+                frame.finished = device.create_fence(&Default::default(), None)?;
+            }
+            Ok(this)
+        }
+    }
+
+    /// Shows what `draw` puts on a black window, whose values are stored as they are. It must not read back.
+    ///
+    /// While the window is minimised, nothing is drawn. If the swapchain was out of date, a redraw is requested.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Vulkan, &Target) -> Result<()>) -> Result<()> {
+        if is_minimised(&self.window) {
+            return Ok(());
+        }
+        let size = size_of_window(&self.window);
+        // The only wait of a steady frame is for the oldest in flight.
+        self.retire(0)?;
+        if !self.swapchain.fits(size) {
+            (1..FRAMES_IN_FLIGHT).try_for_each(|frame| self.retire(frame))?;
+            // SAFETY: all frames have been retired.
+            if !unsafe { self.swapchain.rebuild(&mut self.vulkan, size) }? {
+                return Ok(());
+            }
+        }
+
+        let (device, frame) = (&self.raw.device, &mut self.frames[0]);
+        // SAFETY: the GPU is done with the frame's objects, and the buffer is submitted once, straight after `record`.
+        unsafe {
+            if let Some(image) = self.swapchain.acquire(frame.acquired)? {
+                let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+                device.begin_command_buffer(frame.commands, &once)?;
+                let (id, drawn) = self.vulkan.record(frame.commands, |vulkan| {
+                    image.target.clear(vulkan, Vec4::W, 1.0)?;
+                    draw(vulkan, &image.target)
+                });
+                device.end_command_buffer(frame.commands)?;
+
+                let (waits, buffers, signals) = ([frame.acquired], [frame.commands], [image.drawn]);
+                let submit = vk::SubmitInfo::default()
+                    .wait_semaphores(&waits)
+                    .wait_dst_stage_mask(&[vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT])
+                    .command_buffers(&buffers)
+                    .signal_semaphores(&signals);
+                device.queue_submit(self.queue.raw, &[submit], frame.finished)?;
+                frame.submitted = Some(id);
+                self.frames.rotate_left(1);
+
+                self.window.pre_present_notify();
+                drawn.and(self.swapchain.present(self.queue, &image))?;
+            }
+        }
+        if !self.swapchain.fits(size) {
+            self.window.request_redraw();
+        }
+        Ok(())
+    }
+
+    /// How many swapchains it has made, and how often the driver called one out of date or suboptimal.
+    pub fn counts(&self) -> (u32, u32) {
+        (self.swapchain.built, self.swapchain.outdated)
+    }
+
+    /// Waits for a frame, and lets uniformly reuse its memory.
+    fn retire(&mut self, index: usize) -> Result<()> {
+        let frame = &mut self.frames[index];
+        let Some(id) = frame.submitted.take() else { return Ok(()) };
+        // SAFETY: the fence was submitted with that frame.
+        unsafe {
+            self.raw.device.wait_for_fences(&[frame.finished], true, u64::MAX)?;
+            self.raw.device.reset_fences(&[frame.finished])?;
+            self.vulkan.retire(id);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for VulkanWindow {
+    fn drop(&mut self) {
+        (0..FRAMES_IN_FLIGHT).for_each(|frame| _ = self.retire(frame));
+        // SAFETY: all frames have been retired, or the device is lost.
+        unsafe {
+            self.swapchain.destroy(&mut self.vulkan);
+            for frame in &self.frames {
+                self.raw.device.destroy_semaphore(frame.acquired, None);
+                self.raw.device.destroy_fence(frame.finished, None);
+            }
+            self.raw.device.destroy_command_pool(self.pool, None);
+        }
+    }
+}
