@@ -25,7 +25,20 @@ pub use vulkan::on_vulkan;
 /// Runs `test` on every API. Any error that the driver reports fails it.
 pub fn on_each_api(test: impl Fn(&mut Gpu)) {
     on_each_gl(|gl| test(gl));
-    on_vulkan(|vulkan| test(vulkan));
+    also_on_vulkan(test);
+}
+
+/// [`on_each_api`], for GLSL that GLES lacks.
+pub fn on_each_desktop_api(test: impl Fn(&mut Gpu)) {
+    on(Gl::headless, |gl| test(gl));
+    also_on_vulkan(test);
+}
+
+/// Runs `test` on Vulkan, except in the second run of `tests/run`, which repeats the tests on older versions of OpenGL.
+pub fn also_on_vulkan(test: impl FnOnce(&mut Gpu)) {
+    if std::env::var_os("MESA_GL_VERSION_OVERRIDE").is_none() {
+        on_vulkan(|vulkan| test(vulkan));
+    }
 }
 
 /// Runs `test` on desktop OpenGL and on GLES, through the recording layer. Any GL error fails it.

@@ -6,7 +6,7 @@
 use std::{
     cell::{Cell, RefCell},
     ffi::{CStr, c_void},
-    sync::{Mutex, OnceLock},
+    sync::OnceLock,
 };
 
 use glutin::{
@@ -124,19 +124,24 @@ type Any = unsafe extern "C" fn(
 ) -> Word;
 
 const ROW: usize = 32;
-static FUNCTIONS: [OnceLock<(&str, Any)>; ROW * ROW] = [const { OnceLock::new() }; ROW * ROW];
+
+thread_local! {
+    /// The real function of each name. Vulkan's drivers and layers are loaded anew for each instance, so the last counts.
+    static FUNCTIONS: [Cell<Option<(&'static str, Any)>>; ROW * ROW] = const { [const { Cell::new(None) }; ROW * ROW] };
+}
 
 fn wrap(name: &CStr, real: *const c_void) -> *const c_void {
-    static REGISTERING: Mutex<()> = Mutex::new(());
     if real.is_null() {
         return real;
     }
-    let (_guard, name) = (REGISTERING.lock().unwrap(), name.to_str().unwrap());
-    let is_it = |&(known, function): &(&str, Any)| known == name && function as *const c_void == real;
-    let slot = FUNCTIONS.iter().position(|slot| slot.get().is_none_or(is_it)).unwrap();
     // SAFETY: it is a function, and is only called with its own arguments first.
-    FUNCTIONS[slot]
-        .get_or_init(|| (name.to_owned().leak(), unsafe { std::mem::transmute::<*const c_void, Any>(real) }));
+    let (name, real) = (name.to_str().unwrap(), unsafe { std::mem::transmute::<*const c_void, Any>(real) });
+    let slot = FUNCTIONS.with(|functions| {
+        let slot = functions.iter().position(|slot| slot.get().is_none_or(|(known, _)| known == name)).unwrap();
+        let name = functions[slot].get().map_or_else(|| &*name.to_owned().leak(), |(known, _)| known);
+        functions[slot].set(Some((name, real)));
+        slot
+    });
 
     macro_rules! table {
         ($($index:literal)*) => { table!(@rows [$($index)*] $($index)*) };
@@ -160,7 +165,7 @@ unsafe extern "C" fn trampoline<const SLOT: usize>(
 
 unsafe fn forward(slot: usize, words: [Word; 15], [p, q, r, s, t, u]: [f64; 6]) -> Word {
     let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = words;
-    let &(name, real) = FUNCTIONS[slot].get().unwrap();
+    let (name, real) = FUNCTIONS.with(|functions| functions[slot].get()).unwrap();
     // SAFETY: glow gives `glShaderSource` one string with its length.
     let text = || unsafe { std::slice::from_raw_parts(*(c as *const *const u8), *(d as *const i32) as usize) };
     LOG.with_borrow_mut(|log| {

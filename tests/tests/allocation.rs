@@ -56,7 +56,7 @@ struct Lit {
 #[test]
 fn a_steady_frame_allocates_nothing() {
     assert_eq!(allocations(|| drop(std::hint::black_box(Box::new(0)))), 1, "the counter counts");
-    on_each_gl(|gl| {
+    on_each_api(|gl| {
         let (size, epoch, maps) = (uvec2(8, 8), Epoch::new(), [solid(gl, [1; 4]), solid(gl, [2; 4])]);
         let scene = Target::with(
             gl,
@@ -89,14 +89,15 @@ fn a_steady_frame_allocates_nothing() {
                 maps.iter().try_for_each(|map| {
                     pass.set_albedo(map.clone());
                     pass.points[1].x += 1.0;
-                    pass.draw(triangle)
+                    pass.draw(any_triangle)
                 })
             })?;
             let frame = Frame::new(&history, taa.jitter(id), scene.sampler(), scene.depth_sampler());
             blur.apply(gl, &frame, &output)?;
             denoise.apply(gl, &frame, &output)?;
             taa.apply(gl, &frame, &output)?;
-            others(gl, &frame, taa.passes().state().unwrap(), &output)
+            others(gl, &frame, taa.passes().state().unwrap(), &output)?;
+            gl.as_vulkan().map_or(Ok(()), |mut vulkan| vulkan.finish())
         };
         (0..3).try_for_each(&mut frame).unwrap();
         assert_eq!(allocations(|| (3..40).try_for_each(&mut frame).unwrap()), 0);

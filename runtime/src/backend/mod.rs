@@ -128,7 +128,7 @@ pub trait Programs {
         stages: &[(Stage, &str)],
         storage: &[(String, u32)],
         pushed: &[&str],
-    ) -> Result<Linked, Vec<Log>>;
+    ) -> Result<Linked, NotLinked>;
     /// Where a fragment stage's `out` variable goes, if the driver kept it.
     fn output_location(&mut self, program: usize, name: &str) -> Option<usize>;
     /// The words that a uniform holds.
@@ -149,6 +149,15 @@ pub trait Programs {
 /// for each place that one starts at.
 pub const fn piece_length(element: Numeric) -> usize {
     64 / element.words()
+}
+
+/// Why there is no program.
+#[derive(Debug)]
+pub enum NotLinked {
+    /// The text is at fault, and would be again.
+    Refused(Vec<Log>),
+    /// The device is, and another try may work.
+    Failed(crate::Error),
 }
 
 /// What a compiler said about a stage, or with no stage, what the linker said.

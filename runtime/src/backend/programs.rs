@@ -10,7 +10,7 @@ use std::{
 use slab::Slab;
 use uniform_glsl::{Assembled, Driver, Interface, Kind, Length, Output, Table, Variable};
 
-use super::{ActiveUniform, Backend, Context, Limits, Linked, Log};
+use super::{ActiveUniform, Backend, Context, Limits, Linked, Log, NotLinked};
 use crate::{
     Error, Result, Source, Stage,
     source::{FIRST_OBJECT, FLIP, Objects, translate},
@@ -147,7 +147,10 @@ impl Context {
         }
         let storage = assembled.interface.with_table(|table| storage_blocks(table, &assembled.storage_bindings))?;
         let linked = self.backend.link(&stages, &storage, pushed);
-        let mut linked = linked.map_err(|logs| self.explain(&assembled, &logs))?;
+        let mut linked = linked.map_err(|cause| match cause {
+            NotLinked::Refused(logs) => self.explain(&assembled, &logs),
+            NotLinked::Failed(error) => error,
+        })?;
         assembled
             .interface
             .with_table(|table| linked.uniforms.iter_mut().for_each(|uniform| uniform.restore_bool(table)));

@@ -29,11 +29,13 @@ fn level(level: f32) -> Shader<Level> {
 }
 
 #[track_caller]
-fn uploads<U: Uniforms>(gl: &mut Gl, shader: &mut Shader<U>) -> usize {
+fn uploads<U: Uniforms>(gl: &mut Gpu, shader: &mut Shader<U>) -> usize {
     let before = gl.stats();
     let recorded = record(|| pixel(gl, shader)).uploads();
-    assert_eq!((gl.stats() - before).uploads as usize, recorded, "the stats agree with the recording");
-    recorded
+    let counted = (gl.stats() - before).uploads as usize;
+    // On Vulkan an upload is a store to a block, and no call.
+    assert!(gl.as_gl().is_none() || counted == recorded, "{counted} in the stats, but {recorded} recorded");
+    counted
 }
 
 #[test]
@@ -78,7 +80,7 @@ fn each_location_is_looked_up_once_for_a_program() {
 
 #[test]
 fn only_what_changed_is_uploaded() {
-    on_each_gl(|gl| {
+    on_each_api(|gl| {
         let mut shader = mixed();
         assert_eq!(uploads(gl, &mut shader), 4, "the first values are sent, zero or not");
         let before = gl.stats();
@@ -123,7 +125,7 @@ fn an_element_edited_in_place_is_drawn() {
 
 #[test]
 fn changes_that_a_weak_hash_would_hide_are_uploaded() {
-    on_each_gl(|gl| {
+    on_each_api(|gl| {
         let mut shader = mixed();
         shader.offset = vec2(1.0, 1.0);
         pixel(gl, &mut shader);
@@ -140,7 +142,7 @@ fn changes_that_a_weak_hash_would_hide_are_uploaded() {
 
 #[test]
 fn a_nan_set_twice_is_uploaded_once() {
-    on_each_gl(|gl| {
+    on_each_api(|gl| {
         let mut shader = level(f32::NAN);
         assert_eq!(uploads(gl, &mut shader), 1);
         shader.set_level(f32::NAN);
@@ -150,7 +152,7 @@ fn a_nan_set_twice_is_uploaded_once() {
 
 #[test]
 fn a_million_sets_cause_one_upload_of_the_last() {
-    on_each_gl(|gl| {
+    on_each_api(|gl| {
         let mut shader = level(0.0);
         (0..=1_000_000).for_each(|value| shader.set_level(value as f32));
         assert_eq!(uploads(gl, &mut shader), 1);
@@ -216,7 +218,7 @@ fn a_relink_that_moves_or_revives_uniforms_gets_every_value() {
 
 #[test]
 fn values_named_at_run_time_go_through_the_same_queue_and_hash() {
-    on_each_gl(|gl| {
+    on_each_api(|gl| {
         let values = Values::new().with("a", 1.0).with("b", [2, 3]).with("c", true);
         let mut shader = shader(values, "uniform float a; uniform int b[2]; uniform bool c;", "vec4(a, b[0], b[1], c)");
         assert_eq!([uploads(gl, &mut shader), uploads(gl, &mut shader)], [3, 0]);

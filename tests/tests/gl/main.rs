@@ -1,8 +1,9 @@
-//! Tests on real drivers that need only OpenGL 3.3 or GLES 3.0. `tests/run` runs them again with Mesa held to those.
+//! Tests on real drivers that need only OpenGL 3.3, GLES 3.0 or Vulkan 1.1. `tests/run` runs them again with Mesa held to those.
 
 mod bad_input;
 mod blocks;
 mod contexts;
+mod conventions;
 mod debug_views;
 mod delegation;
 mod files;

@@ -140,8 +140,7 @@ fn an_external_uniform_is_left_to_other_code() {
 
 #[test]
 fn an_initializer_stands_unless_a_field_overrides_it() {
-    // GLES has no initializers.
-    on(uniformly::Gl::headless, |gl| {
+    on_each_desktop_api(|gl| {
         let declarations = "uniform vec2 offset = vec2(1, 2); uniform float taps[2] = float[](3.0, 4.0);";
         let mut plain = shader(Values::new(), declarations, "vec4(offset, taps[0], taps[1])");
         let mut fed = Shader::with_source(

@@ -1,10 +1,9 @@
-//! A property: whatever is done to shaders that share a program, a draw leaves the struct's values in the driver.
+//! A property: whatever is done to shaders that share a program, a draw sees the struct's values.
 
 use proptest::{prelude::*, test_runner::TestRunner};
 use uniformly::{
-    Format, Gl, Shader, Target, Uniforms,
-    glam::{IVec2, Mat3, Mat4, UVec2, Vec2, Vec3},
-    glow::HasContext,
+    Format, Gpu, Native, Shader, Target, Uniforms,
+    glam::{IVec2, Mat3, Mat4, Vec2, Vec3, uvec2},
 };
 use uniformly_tests::*;
 
@@ -23,7 +22,15 @@ struct Everything {
 
 const DECLARATIONS: &str = "uniform bool flag; uniform ivec2 count; uniform float gain, weights[70], maybe;
     uniform vec2 offset; uniform mat3 normal; uniform mat4 model; uniform vec3 steps[30];";
-const EXPRESSION: &str = "model * vec4(normal * steps[count.x], weights[count.y]) + vec4(offset, gain + maybe, flag)";
+/// Shows the bits of one float in each pixel, in the order of `expected`.
+const SHOW: &str = "out uint color;
+    void main() {
+        int i = int(gl_FragCoord.x);
+        float singles[7] = float[](float(flag), float(count.x), float(count.y), gain, offset.x, offset.y, maybe);
+        color = floatBitsToUint(i < 7 ? singles[i] : i < 16 ? normal[(i - 7) / 3][(i - 7) % 3]
+            : i < 32 ? model[(i - 16) / 4][(i - 16) % 4] : i < 122 ? steps[(i - 32) / 3][(i - 32) % 3] : weights[i - 122]);
+    }";
+const FLOATS: u32 = 192;
 
 #[derive(Clone, Copy, Debug)]
 enum Action {
@@ -74,26 +81,20 @@ macro_rules! set {
     };
 }
 
-/// Each element's bits, by its GLSL name.
-fn expected(model: &Everything) -> Vec<(String, Vec<u32>)> {
-    let bits = |floats: &[f32]| floats.iter().map(|float| float.to_bits()).collect();
-    let singles = [
-        ("flag", bits(&[model.flag.into()])),
-        ("count", bits(&model.count.as_vec2().to_array())),
-        ("gain", bits(&[model.gain])),
-        ("offset", bits(&model.offset.to_array())),
-        ("normal", bits(&model.normal.to_cols_array())),
-        ("model", bits(&model.model.to_cols_array())),
-        ("maybe", bits(&[model.maybe.unwrap_or(0.0)])),
-    ];
-    let steps = (0..30).map(|i| (format!("steps[{i}]"), bits(&model.steps[i].to_array())));
-    let weights = (0..70).map(|i| (format!("weights[{i}]"), bits(&[model.weights.get(i).copied().unwrap_or(0.0)])));
-    singles.map(|(name, bits)| (name.to_owned(), bits)).into_iter().chain(steps).chain(weights).collect()
+fn expected(model: &Everything) -> Vec<u32> {
+    let (count, offset) = (model.count.as_vec2(), model.offset);
+    let singles = [model.flag.into(), count.x, count.y, model.gain, offset.x, offset.y, model.maybe.unwrap_or(0.0)];
+    let (normal, matrix, steps) =
+        (model.normal.to_cols_array(), model.model.to_cols_array(), bytemuck::cast_slice(&model.steps));
+    let mut floats = [&singles[..], &normal, &matrix, steps, &model.weights].concat();
+    floats.resize(FLOATS as usize, 0.0);
+    floats.into_iter().map(f32::to_bits).collect()
 }
 
-fn run(gl: &mut Gl, target: &Target, steps: Vec<Step>) -> Result<(), TestCaseError> {
+fn run(gl: &mut Gpu, target: &Target, steps: Vec<Step>) -> Result<(), TestCaseError> {
     let mut models: [Everything; 3] = Default::default();
-    let mut shaders: [Shader<Everything>; 3] = models.clone().map(|model| shader(model, DECLARATIONS, EXPRESSION));
+    let mut shaders: [Shader<Everything>; 3] =
+        models.clone().map(|model| Shader::with_source(model, format!("{DECLARATIONS}{SHOW}")));
     for (which, action, field, index, [x, y]) in steps {
         if let Action::CloneFrom(other) = action {
             // A clone has what can be read, and a local write takes in what remotes sent.
@@ -116,32 +117,30 @@ fn run(gl: &mut Gl, target: &Target, steps: Vec<Step>) -> Result<(), TestCaseErr
             }
             Action::CloneFrom(_) => {}
             Action::Draw => shader.draw(gl, target)?,
-            Action::Bind => shader.bind(gl)?,
+            Action::Bind => {
+                shader.bind(gl)?;
+                gl.as_gl().inspect(|gl| triangle(gl.glow()));
+                gl.as_vulkan().inspect(|vulkan| any_triangle(Native::Vulkan(vulkan.commands())));
+            }
             Action::Bound => shader.bound(gl, |pass| {
                 pass.draw(|_| ())?;
                 set!(pass, model, field, index, x, y);
-                pass.draw(|_| ())
+                pass.draw(any_triangle)
             })?,
         }
         if matches!(action, Action::Draw | Action::Bind | Action::Bound) {
-            let program = shader.raw(gl)?;
-            for (name, bits) in expected(model) {
-                let (glow, mut held) = (gl.glow(), [0.0; 16]);
-                // SAFETY: the context is current, and no uniform has more than 16 components.
-                unsafe {
-                    glow.get_uniform_f32(program, &glow.get_uniform_location(program, &name).unwrap(), &mut held)
-                };
-                prop_assert_eq!(&held.map(f32::to_bits)[..bits.len()], &bits[..], "{}", name);
-            }
+            let shown = target.output(0).unwrap().read_integers(gl)?;
+            prop_assert_eq!(shown.into_iter().map(|texel| texel.x).collect::<Vec<_>>(), expected(model));
         }
     }
     Ok(())
 }
 
 #[test]
-fn after_each_draw_the_driver_holds_the_structs_values() {
-    on_each_gl(|gl| {
-        let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
+fn after_each_draw_the_shader_sees_the_structs_values() {
+    on_each_api(|gl| {
+        let target = Target::new(gl, uvec2(FLOATS, 1), Format::R32Ui).unwrap();
+        bind_for_host_draws(gl, &target);
         let gl = std::cell::RefCell::new(gl);
         let programs = prop::collection::vec(step(), 1..60);
         TestRunner::new(seeded(64)).run(&programs, |steps| run(&mut gl.borrow_mut(), &target, steps)).unwrap();

@@ -1,8 +1,8 @@
 //! Every kind of sampler, and the ways to read.
 
 use uniformly::{
-    Attachments, Format, Gl, Gpu, Sampler2D, Sampling, Target, Texture, Texture2DArray, Texture3D, TextureCube,
-    Uniform, Uniforms, Values, Wrap,
+    Attachments, Format, Gpu, Sampler2D, Sampling, Target, Texture, Texture2DArray, Texture3D, TextureCube, Uniform,
+    Uniforms, Values, Wrap,
     glam::{UVec2, Vec4, uvec2, uvec3, vec4},
 };
 use uniformly_tests::*;
@@ -68,8 +68,8 @@ fn filter_and_wrap_are_the_samplers_own() {
 
 #[test]
 fn mipmaps_follow_every_change_of_the_texture() {
-    on_each_gl(|gl| {
-        let smallest = |gl: &mut Gl, texture: &Texture| {
+    on_each_api(|gl| {
+        let smallest = |gl: &mut Gpu, texture: &Texture| {
             sample(gl, texture.sampler_with(Sampling::TRILINEAR), "textureLod(map, vec2(0.1), 9.0)")
         };
         let texture = Texture::new(gl, uvec2(2, 2), Format::R8, &[0, 0, 204, 204]).unwrap();
@@ -85,7 +85,7 @@ fn mipmaps_follow_every_change_of_the_texture() {
         assert_eq!(smallest(gl, &output), 1.0);
         bind_for_host_draws(gl, &target);
         assert_eq!(smallest(gl, &output), 1.0);
-        shader(Values::new(), "", "vec4(0)").bound(gl, |pass| pass.draw(triangle)).unwrap();
+        shader(Values::new(), "", "vec4(0)").bound(gl, |pass| pass.draw(any_triangle)).unwrap();
         assert_eq!(smallest(gl, &output), 0.0);
     });
 }

@@ -93,7 +93,7 @@ fn a_target_has_several_outputs_and_a_depth_buffer_for_the_hosts_draws() {
 
 #[test]
 fn samples_are_resolved_whenever_the_target_is_read_or_sampled() {
-    on_each_gl(|gl| {
+    on_each_api(|gl| {
         let attachments =
             Attachments { colors: &[Format::Rgba8, Format::Rgba8], depth: Some(Format::Depth24), samples: 4 };
         let target = Target::with(gl, UVec2::ONE, attachments).unwrap();
@@ -110,12 +110,12 @@ fn samples_are_resolved_whenever_the_target_is_read_or_sampled() {
 
         bind_for_host_draws(gl, &target);
         half.set("level", 0.4);
-        half.bound(gl, |pass| pass.draw(triangle)).unwrap();
+        half.bound(gl, |pass| pass.draw(any_triangle)).unwrap();
         let mut copy =
             shader(Values::new().with("map", target.sampler()), "uniform sampler2D map;", "texture(map, uv)");
         let other = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
         other.bind(gl).unwrap();
-        copy.bound(gl, |pass| pass.draw(triangle)).unwrap();
+        copy.bound(gl, |pass| pass.draw(any_triangle)).unwrap();
         assert_eq!(bytes(other.read(gl).unwrap()[0]), [51; 4]);
     });
 }
@@ -134,7 +134,7 @@ fn a_region_keeps_drawing_clearing_and_reading_inside_it() {
 
 #[test]
 fn at_size_zero_nothing_is_drawn_and_nothing_fails() {
-    on_each_gl(|gl| {
+    on_each_api(|gl| {
         let mut shader = shader(Values::new().with("level", 1.0), "uniform float level;", "vec4(level)");
         let mut target = Target::new(gl, uvec2(0, 5), Format::Rgba8).unwrap();
         for empty in [&target, &Target::window(UVec2::ZERO, Encoding::Srgb)] {

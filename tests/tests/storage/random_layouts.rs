@@ -7,13 +7,13 @@ use std::{
 };
 
 use crevice::{std140::AsStd140, std430::AsStd430};
-use uniformly::{Block, Gl, Layout, Storage, Uniform, Uniforms, glam::uvec2, glow};
+use uniformly::{Block, Gpu, Layout, Storage, Uniform, Uniforms, glam::uvec2, glow};
 use uniformly_tests::*;
 
 include!(concat!(env!("OUT_DIR"), "/random_structs.rs"));
 
 struct Checker<'a> {
-    gl: &'a mut Gl,
+    gl: &'a mut Gpu,
     offsets: usize,
     twins: usize,
 }
@@ -49,7 +49,9 @@ impl Checker<'_> {
         }
         assert_eq!(shader.storage.read(self.gl).unwrap(), value);
 
-        let program = shader.raw(self.gl).unwrap();
+        // On Vulkan the offsets in the module are the driver's, and all that was read through them is right.
+        let Some(mut gl) = self.gl.as_gl() else { return };
+        let program = shader.raw(&mut gl).unwrap();
         for (layout, interface, block) in
             [(Layout::Std140, glow::UNIFORM, "Block"), (Layout::Std430, glow::BUFFER_VARIABLE, "Storage")]
         {
@@ -118,10 +120,11 @@ fn drivers_offset(program: glow::Program, interface: u32, member: &str) -> usize
 
 #[test]
 fn random_structs_have_the_drivers_offsets_and_a_shader_reads_every_value() {
-    on_each_gl(|gl| {
+    on_each_api(|gl| {
+        let is_vulkan = gl.as_vulkan().is_some();
         let mut checker = Checker { gl, offsets: 0, twins: 0 };
         check_all(&mut checker);
         println!("{} offsets, {} structs against crevice", checker.offsets, checker.twins);
-        assert!(checker.offsets > 400 && checker.twins >= 16);
+        assert!((is_vulkan || checker.offsets > 400) && checker.twins >= 16);
     });
 }

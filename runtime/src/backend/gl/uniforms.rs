@@ -6,7 +6,7 @@ use glow::{HasContext, UniformLocation};
 use super::{buffers::Buffer, capabilities::has_extension, device::Device, setting::Setting};
 use crate::{
     Result, Stage,
-    backend::{ActiveUniform, Backend, Dialect, Linked, Log, Programs, Upload, piece_length},
+    backend::{ActiveUniform, Backend, Dialect, Linked, NotLinked, Programs, Upload, piece_length},
     uniform::{Numeric, Sampling, Scalar, Type},
 };
 
@@ -40,8 +40,8 @@ impl Programs for Device {
         has_extension(&self.gl, name)
     }
 
-    fn link(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)], _: &[&str]) -> Result<Linked, Vec<Log>> {
-        self.link_program(stages, storage)
+    fn link(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)], _: &[&str]) -> Result<Linked, NotLinked> {
+        self.link_program(stages, storage).map_err(NotLinked::Refused)
     }
 
     fn output_location(&mut self, program: usize, name: &str) -> Option<usize> {

@@ -32,9 +32,8 @@ impl Capabilities {
             & device.framebuffer_depth_sample_counts
             & device.framebuffer_stencil_sample_counts
             & device.sampled_image_depth_sample_counts;
-        // One uniform buffer holds the loose uniforms.
         let uniform_blocks =
-            device.max_per_stage_descriptor_uniform_buffers.min(device.max_descriptor_set_uniform_buffers_dynamic) - 1;
+            device.max_per_stage_descriptor_uniform_buffers.min(device.max_descriptor_set_uniform_buffers_dynamic);
         let stage = StageLimits {
             samplers: device.max_per_stage_descriptor_samplers.min(device.max_per_stage_descriptor_sampled_images)
                 as usize,

@@ -101,22 +101,12 @@ impl Device {
             self.replace_image(id, taller);
         }
         let texture = &mut self.textures[id];
-        for level in 1..levels {
-            texture.image.prepare(&mut self.timeline, Use::COPY_WITHIN)?;
-            let (image, layout, halve) = (texture.image.raw, Use::COPY_WITHIN.layout, blit(&shape, level - 1, level));
-            // SAFETY: recording, and the image has these levels and can be filtered.
-            unsafe {
-                self.timeline.device().cmd_blit_image(
-                    commands,
-                    image,
-                    layout,
-                    image,
-                    layout,
-                    &[halve],
-                    vk::Filter::LINEAR,
-                )
-            };
-        }
+        let (image, reading, writing) = (texture.image.raw, Use::COPY_FROM.layout, Use::COPY_TO.layout);
+        // SAFETY: recording, and the image has these levels, in these layouts, and can be filtered.
+        texture.image.descend(&mut self.timeline, |device, level| unsafe {
+            let halve = [blit(&shape, level - 1, level)];
+            device.cmd_blit_image(commands, image, reading, image, writing, &halve, vk::Filter::LINEAR)
+        })?;
         texture.mipmaps_current = true;
         Ok(())
     }

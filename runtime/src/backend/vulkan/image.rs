@@ -39,12 +39,6 @@ impl Use {
         Self::new(Layout::TRANSFER_SRC_OPTIMAL, Stage::TRANSFER, [Access::TRANSFER_READ; 2], Usage::TRANSFER_SRC);
     pub const COPY_TO: Self =
         Self::new(Layout::TRANSFER_DST_OPTIMAL, Stage::TRANSFER, [Access::TRANSFER_WRITE; 2], Usage::TRANSFER_DST);
-    pub const COPY_WITHIN: Self = Self::new(
-        Layout::GENERAL,
-        Stage::TRANSFER,
-        [Access::TRANSFER_READ, Access::TRANSFER_WRITE],
-        Usage::TRANSFER_DST,
-    );
     pub const CPU_READ: Self = Self::new(Layout::GENERAL, Stage::HOST, [Access::HOST_READ; 2], Usage::empty());
 
     pub fn attachment(format: Format) -> Self {
@@ -178,18 +172,36 @@ impl Image {
         if self.raw == vk::Image::null() {
             *self = Self::new(timeline, self.shape)?;
         }
+        self.barrier(timeline, self.shape.range(), last, next)?;
+        self.last_use = Some(next);
+        Ok(())
+    }
+
+    /// Lets `fill` write each level after the first, while the one before it can be read.
+    pub fn descend(&mut self, timeline: &mut Timeline, fill: impl Fn(&ash::Device, u32)) -> Result<()> {
+        self.prepare(timeline, Use::COPY_TO)?;
+        for level in 0..self.shape.levels {
+            if level > 0 {
+                fill(timeline.device(), level);
+            }
+            let one = self.shape.range().base_mip_level(level).level_count(1);
+            self.barrier(timeline, one, Use::COPY_TO, Use::COPY_FROM)?;
+        }
+        self.last_use = Some(Use::COPY_FROM);
+        Ok(())
+    }
+
+    fn barrier(&self, timeline: &mut Timeline, range: vk::ImageSubresourceRange, last: Use, next: Use) -> Result<()> {
         let barrier = vk::ImageMemoryBarrier::default()
             .image(self.raw)
-            .subresource_range(self.shape.range())
+            .subresource_range(range)
             .old_layout(last.layout)
             .new_layout(next.layout)
             .src_access_mask(last.access)
             .dst_access_mask(next.access)
             .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
             .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
-        timeline.barrier([last.stages, next.stages], &[], &[barrier])?;
-        self.last_use = Some(next);
-        Ok(())
+        timeline.barrier([last.stages, next.stages], &[], &[barrier])
     }
 
     /// Leaves a borrowed image that was used in the layout that the host asked for.

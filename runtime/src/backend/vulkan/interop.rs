@@ -91,7 +91,7 @@ impl<S: Shape> TextureOf<S> {
 
     /// Records the barrier that puts the texture in `layout` for any work of the host's, and returns its image.
     ///
-    /// Call it in each frame, after our last use. The image changes when it is resized or first sampled with mipmaps.
+    /// No render pass is open afterwards. Call it in each frame, after our last use. The image changes when it is resized or first sampled with mipmaps.
     ///
     /// # Safety
     ///

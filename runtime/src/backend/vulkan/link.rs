@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Error, Stage,
-    backend::{ActiveBlock, ActiveUniform, Linked, Log},
+    backend::{ActiveBlock, ActiveUniform, Linked, Log, NotLinked},
     source::spirv::{Leaf, Loose, Module, Resource, ResourceKind, Varying, storage},
     uniform::{Type, push::PUSH_LIMIT},
 };
@@ -25,12 +25,12 @@ pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
 }
 
 impl Program {
-    pub fn link(device: &mut Device, stages: &[(Stage, &str)], pushed: &[&str]) -> Result<Linked, Vec<Log>> {
+    pub fn link(device: &mut Device, stages: &[(Stage, &str)], pushed: &[&str]) -> Result<Linked, NotLinked> {
         let texts: Vec<_> = stages.iter().map(|&(stage, text)| (stage, translate(stage, text))).collect();
         let compile = |texts, rules| {
             let as_written =
                 |logs: Vec<Log>| logs.iter().map(|Log(stage, log)| Log(*stage, untranslate(log))).collect();
-            device.compiler.compile(texts, rules).map_err::<Vec<_>, _>(as_written)
+            device.compiler.compile(texts, rules).map_err(as_written).map_err(NotLinked::Refused)
         };
         let (mut modules, mut initializers) = (Vec::new(), HashMap::new());
         for (index, Compiled { stage, module, has_initializers }) in
@@ -47,11 +47,12 @@ impl Program {
         let mut linker = Linker { capabilities: &device.capabilities, program, linked, resources, roots };
         let placed = linker.place_all(modules, pushed, &initializers);
         let Linker { mut program, linked, .. } = linker;
-        match placed.and_then(|()| program.make_layouts(device.timeline.device()).map_err(|error| error.to_string())) {
+        let placed = placed.map_err(|fault| NotLinked::Refused(vec![Log(None, fault)]));
+        match placed.and_then(|()| program.make_layouts(device.timeline.device()).map_err(NotLinked::Failed)) {
             Ok(()) => Ok(Linked { id: device.programs.insert(program), is_closed: true, ..linked }),
-            Err(fault) => {
+            Err(refusal) => {
                 program.free(&mut device.timeline);
-                Err(vec![Log(None, fault)])
+                Err(refusal)
             }
         }
     }

@@ -136,7 +136,7 @@ impl Vulkan {
     /// # Safety
     ///
     /// `buffer` must be a primary command buffer of this device that is recording, outside a render pass. `work` may add
-    /// to it only the draws of a `bound`, a `bind` or a batch, and may not call `record` or `with_queue`. Each buffer must
+    /// to it only the draws of a `bound`, a `bind` or a batch, and what follows a [`lend`](crate::TextureOf::lend), and may not call `record` or `with_queue`. Each buffer must
     /// be submitted once, and all to one queue that can draw and compute, in the order of the calls here.
     pub unsafe fn record<R>(&mut self, buffer: vk::CommandBuffer, work: impl FnOnce(&mut Self) -> R) -> (FrameId, R) {
         let frame = self.with_device(|device| {

@@ -5,7 +5,7 @@ use ash::vk;
 use super::{buffers::Ringed, descriptors::Sets, device::Device, pipelines::PipelineKey, timeline::Timeline};
 use crate::{
     Result, Stage,
-    backend::{Dialect, Linked, Log, Programs},
+    backend::{Dialect, Linked, NotLinked, Programs},
     source::spirv::{Module, Varying},
     uniform::{SamplerType, Sampling},
 };
@@ -99,7 +99,7 @@ impl Programs for Device {
         self.compiler.defines(name)
     }
 
-    fn link(&mut self, stages: &[(Stage, &str)], _: &[(String, u32)], pushed: &[&str]) -> Result<Linked, Vec<Log>> {
+    fn link(&mut self, stages: &[(Stage, &str)], _: &[(String, u32)], pushed: &[&str]) -> Result<Linked, NotLinked> {
         Program::link(self, stages, pushed)
     }
 

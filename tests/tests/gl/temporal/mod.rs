@@ -7,6 +7,7 @@ mod motion_blur;
 mod promises;
 mod quality;
 mod rig;
+mod same_picture;
 mod stage;
 
 use uniformly::{Denoise, Frame, Gpu, MotionBlur, Result, Taa, TaaQuality, Target, Technique, Temporal, Upscale};

@@ -24,6 +24,11 @@ fn every_filter_keeps_them_on_gles() {
     on(Gl::headless_es, |gl| keep_promises(gl));
 }
 
+#[test]
+fn every_filter_keeps_them_on_vulkan() {
+    uniformly_tests::also_on_vulkan(keep_promises);
+}
+
 /// They share a context, since compiling a filter takes far longer than testing it.
 fn keep_promises(gl: &mut Gpu) {
     let promises: &[fn(&mut Gpu, &mut Rig)] = &[

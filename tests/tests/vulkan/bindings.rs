@@ -1,0 +1,249 @@
+//! Push constants, the ring, and the caches of pipelines and descriptor sets.
+
+use uniformly::{
+    Convention, Epoch, Format, FrameHistory, PushHistory, Sampler2D, Shader, Source, Stage, Storage, Target, Uniforms,
+    Values,
+    ash::vk,
+    glam::{Mat3, Mat4, UVec2, UVec3, Vec2, Vec4, uvec2, vec2, vec4},
+    vulkan::{Blend, Commands, MeshState},
+};
+use uniformly_tests::{recorder::record, vulkan::*, *};
+
+fn triangle(commands: Commands) {
+    any_triangle(uniformly::Native::Vulkan(commands));
+}
+
+#[derive(Uniforms)]
+struct Level {
+    #[uniform(push)]
+    level: f32,
+}
+
+#[test]
+fn constants_are_pushed_again_after_another_programs_and_in_a_new_buffer() {
+    #[derive(Uniforms, Clone, Default)]
+    struct Sum {
+        sum: f32,
+    }
+    #[derive(Uniforms, Default)]
+    struct Add {
+        #[uniform(push)]
+        step: f32,
+        total: Storage<Sum>,
+    }
+    on_host(|host, guest| {
+        let mut a = shader(Level { level: 3.0 }, "uniform float level;", "vec4(level)");
+        let add = "layout(local_size_x = 1) in;\n#include <uniforms>\nvoid main() { total.sum += step; }";
+        let mut b =
+            Shader::with_source(Add { step: 7.0, ..Add::default() }, Source::new().stage(Stage::Compute, "add", add));
+        let target = host.lend_queue(guest, |gpu| Target::new(gpu, uvec2(4, 1), Format::Rgba32F));
+        let mut draw = |gpu: &mut uniformly::Gpu, x| {
+            record(|| a.draw(gpu, &target.region(uvec2(x, 0), UVec2::ONE)).unwrap()).count("vkCmdPushConstants")
+        };
+        let (_, first) = host.frame(guest, |rec| {
+            let [new, unchanged] = [0, 1].map(|x| draw(rec, x));
+            b.dispatch(rec, UVec3::ONE).unwrap();
+            [new, unchanged, draw(rec, 2)]
+        });
+        assert_eq!((first, host.frame(guest, |rec| draw(rec, 3)).1), ([1, 0, 1], 1));
+        let read = host.lend_queue(guest, |gpu| Ok((target.read(gpu)?, b.total.read(gpu)?.sum)));
+        assert_eq!(read, (vec![Vec4::splat(3.0); 4], 7.0));
+    });
+}
+
+#[test]
+fn the_frame_history_travels_as_push_constants() {
+    #[derive(Uniforms)]
+    struct Reproject {
+        history: PushHistory,
+    }
+    on_vulkan(|vulkan| {
+        let (mut history, epoch) = (FrameHistory::new(Convention::VULKAN), Epoch::new());
+        for frame in 0..2 {
+            history.capture(frame, Mat4::from_translation([frame as f32, 0.0, 0.0].into()), uvec2(5, 6), epoch);
+        }
+        let declarations = "#include <uniformly/frame_history.glsl>\nuniform PushHistory history;";
+        let expression = "vec4(history.params.xyz, history.reprojection[3].x)";
+        let mut reproject = shader(Reproject { history: history.push() }, declarations, expression);
+        let target = Target::new(vulkan, UVec2::ONE, Format::Rgba32F).unwrap();
+        reproject.draw(vulkan, &target).unwrap();
+        history.capture(2, Mat4::from_translation([4.0, 0.0, 0.0].into()), uvec2(5, 6), epoch);
+        reproject.set_history(history.push());
+        assert_eq!(record(|| reproject.draw(vulkan, &target)).names(), ["vkCmdPushConstants", "vkCmdDraw"]);
+        assert_eq!(target.read(vulkan).unwrap(), [vec4(5.0, 6.0, 1.0, -3.0)]);
+    });
+}
+
+#[test]
+fn inside_bound_only_changes_come_between_the_draws() {
+    #[derive(Uniforms)]
+    struct Lit {
+        source: Sampler2D,
+        #[uniform(push)]
+        gain: f32,
+        offset: f32,
+    }
+    on_vulkan(|vulkan| {
+        let [white, red] = [[255; 4], [255, 0, 0, 255]].map(|color| solid(vulkan, color));
+        let mut lit = shader(
+            Lit { source: red.clone(), gain: 1.0, offset: 0.0 },
+            "#include <uniforms>",
+            "texture(source, uv) * gain + offset",
+        );
+        pixel(vulkan, &mut lit);
+        lit.source = white;
+        let target = Target::new(vulkan, UVec2::ONE, Format::Rgba32F).unwrap();
+        target.bind(vulkan).unwrap();
+        let draws = lit.bound(vulkan, |pass| {
+            pass.draw(triangle)?;
+            assert_eq!(record(|| pass.draw(triangle)).names(), ["vkCmdDraw"]);
+            pass.set_gain(2.0);
+            assert_eq!(record(|| pass.draw(triangle)).names(), ["vkCmdPushConstants", "vkCmdDraw"]);
+            (pass.gain, pass.offset) = (2.0, 0.5);
+            assert_eq!(record(|| pass.draw(triangle)).names(), ["vkCmdBindDescriptorSets", "vkCmdDraw"]);
+            pass.set_source(red);
+            assert_eq!(record(|| pass.draw(triangle)).names(), ["vkCmdBindDescriptorSets", "vkCmdDraw"]);
+            Ok(())
+        });
+        draws.unwrap();
+        assert_eq!(target.read(vulkan).unwrap(), [vec4(2.5, 0.5, 0.5, 2.5)]);
+    });
+}
+
+#[test]
+fn unchanged_values_are_copied_once_in_a_frame() {
+    on_host(|host, guest| {
+        // Copied for each draw, these 16 KB would fill three chunks of the ring.
+        let large = |level| Values::new().with("many", vec![Vec4::splat(level); 1000]);
+        let [mut a, mut b] =
+            [1.0, 2.0].map(|level| shader(large(level), "uniform vec4 many[1000];", &format!("many[999] * {level:?}")));
+        let target = host.lend_queue(guest, |gpu| Target::new(gpu, UVec2::ONE, Format::Rgba32F));
+        let calls = record(|| {
+            host.frame(guest, |rec| (0..100).try_for_each(|_| a.draw(rec, &target).and_then(|()| b.draw(rec, &target))))
+                .1
+                .unwrap()
+        });
+        assert_eq!([calls.count("vkCreateBuffer"), calls.count("vkCmdDraw")], [1, 200]);
+        assert_eq!(host.lend_queue(guest, |gpu| target.read(gpu)), [Vec4::splat(4.0)]);
+    });
+}
+
+#[test]
+fn five_thousand_textures_a_frame_are_all_drawn_and_the_pools_stop_growing() {
+    #[derive(Uniforms, Default)]
+    struct Dot {
+        map: Sampler2D,
+        #[uniform(push)]
+        at: Vec2,
+    }
+    const SIZE: UVec2 = uvec2(100, 50);
+    on_host(|host, guest| {
+        let vertex = "uniform vec2 at; out vec2 uv; void main() { uv = at; gl_Position = vec4(at, 0, 1); }";
+        let source =
+            Source::from(fragment("uniform sampler2D map;", "texture(map, uv)")).stage(Stage::Vertex, "dot", vertex);
+        let mut dot = Shader::with_source(Dot::default(), source);
+        let color = |index: u32| index.to_le_bytes();
+        let (maps, target) = host.lend_queue(guest, |gpu| {
+            Ok((
+                (0..5000).map(|index| solid(gpu, color(index))).collect::<Vec<_>>(),
+                Target::new(gpu, SIZE, Format::Rgba8)?,
+            ))
+        });
+        // SAFETY: the state is valid.
+        unsafe {
+            guest.set_mesh_state(&MeshState { topology: vk::PrimitiveTopology::POINT_LIST, ..MeshState::default() })
+        };
+        let pools = (0..10).map(|frame| {
+            let draw = |rec: &mut uniformly::Vulkan| {
+                target.bind(rec)?;
+                dot.bound(rec, |pass| {
+                    (0..5000).try_for_each(|index| {
+                        pass.set_map(maps[(index + frame) as usize % 5000].clone());
+                        pass.set_at(
+                            (uvec2(index % SIZE.x, index / SIZE.x).as_vec2() + 0.5) / SIZE.as_vec2() * 2.0 - 1.0,
+                        );
+                        // SAFETY: all is bound, and no attributes are read.
+                        pass.draw(|commands| unsafe { commands.device.cmd_draw(commands.buffer, 1, 1, 0, 0) })
+                    })
+                })
+            };
+            record(|| host.frame(guest, draw).1.unwrap()).count("vkCreateDescriptorPool")
+        });
+        let pools: Vec<_> = pools.collect();
+        assert!(pools[0] <= 12 && pools[1..] == [0; 9], "{pools:?}");
+        let pixels = host.lend_queue(guest, |gpu| target.read(gpu));
+        assert!(pixels.into_iter().map(bytes).eq((0..5000).map(|index| color((index + 9) % 5000))));
+    });
+}
+
+#[test]
+fn the_sets_of_textures_that_are_gone_are_used_again() {
+    on_host(|host, guest| {
+        let mut copy = shader(Values::new(), "uniform sampler2D map;", "texture(map, uv)");
+        let target = host.lend_queue(guest, |gpu| Target::new(gpu, UVec2::ONE, Format::Rgba8));
+        let mut frames = |ids: std::ops::Range<u8>| {
+            let mut draw = |rec: &mut uniformly::Vulkan, id| {
+                (0..5).try_for_each(|_| {
+                    copy.set("map", solid(rec, [id; 4]));
+                    copy.draw(rec, &target)
+                })
+            };
+            record(|| ids.for_each(|id| host.frame(guest, |rec| draw(rec, id)).1.unwrap()))
+                .count("vkCreateDescriptorPool")
+        };
+        assert!(frames(0..20) > 0);
+        assert_eq!(frames(20..60), 0);
+        assert_eq!(bytes(host.lend_queue(guest, |gpu| target.read(gpu))[0]), [59; 4]);
+    });
+}
+
+#[test]
+fn a_pipeline_is_made_once_for_each_state() {
+    on_vulkan(|vulkan| {
+        let mut level = shader(Level { level: 0.25 }, "uniform float level;", "vec4(level)");
+        let target = Target::new(vulkan, UVec2::ONE, Format::Rgba16F).unwrap();
+        target.bind(vulkan).unwrap();
+        let calls = record(|| {
+            level.bound(vulkan, |pass| {
+                [None, Some(Blend::ADD), None, Some(Blend::ADD), Some(Blend::ADD)].into_iter().try_for_each(|blend| {
+                    // SAFETY: the state is valid.
+                    unsafe { pass.api().set_mesh_state(&MeshState { blend, ..MeshState::default() }) };
+                    pass.draw(triangle)
+                })
+            })
+        });
+        assert_eq!(calls.count("vkCreateGraphicsPipelines"), 2);
+        assert_eq!(target.read(vulkan).unwrap(), [Vec4::splat(0.75)]);
+    });
+}
+
+#[test]
+fn every_kind_of_plain_value_can_be_pushed_in_either_stage() {
+    #[derive(Uniforms)]
+    struct Inner {
+        on: bool,
+        turn: Mat3,
+    }
+    #[derive(Uniforms)]
+    struct Mixed {
+        #[uniform(push)]
+        shift: Vec2,
+        between: f32,
+        #[uniform(push)]
+        inner: Inner,
+        #[uniform(push)]
+        steps: [i32; 2],
+    }
+    on_each_api(|gpu| {
+        let vertex = "#include <uniforms>\nout vec2 uv; void main() { uv = shift + float(steps[0]);
+            gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
+        let fragment =
+            fragment("#include <uniforms>", "vec4(uv.y, between, inner.on ? inner.turn[2].y : 0.0, steps[1])");
+        let inner = Inner { on: true, turn: Mat3::from_cols_array(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]) };
+        let values = Mixed { shift: vec2(1.0, 2.0), between: 5.0, inner, steps: [10, -20] };
+        let mut mixed = Shader::with_source(values, Source::from(fragment).stage(Stage::Vertex, "a.vert", vertex));
+        assert_eq!(pixel(gpu, &mut mixed), vec4(12.0, 5.0, 7.0, -20.0));
+        mixed.steps[1] = 3;
+        assert_eq!(pixel(gpu, &mut mixed).w, 3.0);
+    });
+}

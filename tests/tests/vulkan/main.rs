@@ -1,0 +1,7 @@
+//! What only Vulkan has. All that it shares with OpenGL runs through `on_each_api`, in the other binaries.
+
+mod bindings;
+mod failures;
+mod frames;
+mod host_images;
+mod mirror;
