@@ -3,9 +3,10 @@
 use std::process::Command;
 
 use uniformly::{
-    Attachments, Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, MotionBlur, Shader, Source, Stage,
+    Attachments, Chain, Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, MotionBlur, Shader, Source, Stage,
     Storage, Taa, Target, Texture, Uniforms, Values,
     glam::{Mat4, UVec2, UVec3, Vec4, uvec2},
+    image::{CropResize, Cube, GaussianBlur, Lut, Space, Staged},
 };
 use uniformly_tests::*;
 
@@ -94,6 +95,15 @@ fn a_device_that_draws_half_floats_but_not_floats_runs_the_filters() {
                 others(gl, &frame, taa.passes().state().unwrap(), &output).unwrap();
                 assert_same_picture("half-floats", size, &output.read(gl).unwrap(), &[color; 64], 0.0);
             }
+
+            let mut chain = Chain::new();
+            let table = Cube::parse("a.cube", b"LUT_1D_SIZE 2\nDOMAIN_MAX 4 4 4\n0 0 0\n2 2 2").unwrap();
+            chain.push(Staged::new(CropResize { width: 8, ..CropResize::default() }));
+            chain.push(Staged::<GaussianBlur>::default());
+            chain.push(Staged::new(Lut { table, space: Space::Input, ..Lut::default() }));
+            chain.draw(gl, &floats.sampler(), &output).unwrap();
+            let halved = (color / 2.0).with_w(color.w);
+            assert_same_picture("half-floats", size, &output.read(gl).unwrap(), &[halved; 64], 5e-3);
         })
     });
 }

@@ -115,6 +115,25 @@ fn a_photo_and_a_cube_file_give_the_bytes_that_a_photo_editor_would() {
 }
 
 #[test]
+fn a_preset_brings_its_table_back_and_names_one_that_is_gone() {
+    let folder = tempfile::tempdir().unwrap();
+    let [cube_path, preset_path] = ["été 1.cube", "look.json"].map(|name| folder.path().join(name));
+    std::fs::write(&cube_path, ROTATE).unwrap();
+    let mut chain = Chain::new();
+    chain.push(Staged::new(Lut { table: Cube::open(&cube_path).unwrap(), space: Space::Input, ..Lut::default() }));
+    chain.save_preset(&preset_path, &Catalog::shipped()).unwrap();
+
+    let mut opened = Chain::open_preset(&preset_path, &Catalog::shipped()).unwrap();
+    on(Gl::headless, |gl| {
+        let red = solid(gl, [255, 0, 0, 255]);
+        let drawn = Picture::drawn(gl, UVec2::ONE, |gpu, target| opened.draw(gpu, &red, target));
+        assert_eq!(drawn.texels, [Vec4::Z + Vec4::W]);
+    });
+    std::fs::remove_file(&cube_path).unwrap();
+    assert_says(Chain::open_preset(&preset_path, &Catalog::shipped()).unwrap_err(), &["look.json", "été 1.cube"]);
+}
+
+#[test]
 fn a_filter_stays_exact_across_a_wide_picture_and_in_a_part_of_a_target() {
     let stripes = Picture::from_fn(uvec2(8191, 1), |place| Vec4::splat((place.x % 2) as f32));
     on_each_api(|gpu| {

@@ -1,10 +1,6 @@
 //! What every temporal filter must do.
 
-use std::{
-    collections::HashSet,
-    io::Write,
-    process::{Command, Stdio},
-};
+use std::collections::HashSet;
 
 use uniformly::{
     Convention, Epoch, Format, Frame, FrameHistory, Gl, Gpu, Sampler2D, Target, Texture,
@@ -196,14 +192,6 @@ fn every_shader_is_valid_for_glslang() {
         });
         let sources: HashSet<_> = calls.0.into_iter().filter_map(|call| call.source).collect();
         assert!(sources.len() > FILTERS.len());
-        for source in sources {
-            let stage = if source.contains("gl_VertexID") { "vert" } else { "frag" };
-            let mut glslang = Command::new("glslangValidator");
-            glslang.args(["--stdin", "-S", stage]).stdin(Stdio::piped()).stdout(Stdio::piped());
-            let mut glslang = glslang.spawn().expect("glslangValidator is not installed");
-            glslang.stdin.take().unwrap().write_all(source.as_bytes()).unwrap();
-            let verdict = glslang.wait_with_output().unwrap();
-            assert!(verdict.status.success(), "{}\n{source}", String::from_utf8_lossy(&verdict.stdout));
-        }
+        sources.iter().for_each(|source| assert_valid_glsl(source));
     });
 }
