@@ -23,7 +23,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `gl`, the default | `Gl`: OpenGL 3.3 core and GLES 3.0, on a context that you bring |
+//! | `gl`, the default | `Gl`: OpenGL 3.3 core, GLES 3.0 and WebGL2, on a context that you bring |
 //! | `headless` | `Gl::headless`, through EGL |
 //! | `vulkan` | `Vulkan`: Vulkan 1.1, on your device or its own. It builds glslang, which needs a C++17 compiler |
 //! | `image` | `Texture::open`, `Target::save` and `Target::save_preview`: PNG, JPEG and EXR |

@@ -15,6 +15,8 @@ use crate::{
     uniform::{Object, Sampling},
 };
 
+const CONTEXT_LOST_WEBGL: u32 = 0x9242;
+
 /// The GL functions, held weakly: glow calls GL as it is dropped, so it must not outlive the host's last `Arc`.
 #[derive(Clone)]
 pub(super) struct Functions(Weak<glow::Context>);
@@ -87,6 +89,8 @@ impl Device {
         if let Some(headless) = &self.headless {
             return headless.make_current();
         }
+        #[cfg(target_arch = "wasm32")]
+        self.state.web.check_alive()?;
         Ok(())
     }
 
@@ -100,7 +104,7 @@ impl Device {
         let reason = match error() {
             None => return Ok(()),
             Some(glow::OUT_OF_MEMORY) => "the device is out of memory".into(),
-            Some(glow::CONTEXT_LOST) => "the context was lost".into(),
+            Some(glow::CONTEXT_LOST | CONTEXT_LOST_WEBGL) => "the context was lost".into(),
             Some(code) => format!("the driver refused, with error {code:#06x}"),
         };
         Err(Error::Driver(format!("could not {what}: {reason}")))
@@ -141,7 +145,7 @@ impl Backend for Device {
                 // SAFETY: current, and the program is ours.
                 unsafe {
                     // `bind` may have left it in use, and then GL would keep it.
-                    if Setting::Program(None).query(&self.gl) == Setting::Program(Some(raw)) {
+                    if self.state.is_bound(Setting::Program(Some(raw))) {
                         self.gl.use_program(None);
                     }
                     self.gl.delete_program(raw);

@@ -1,4 +1,4 @@
-//! OpenGL 3.3 core and GLES 3.0, on glow.
+//! OpenGL 3.3 core, GLES 3.0 and WebGL2, on glow.
 //!
 //! The context is usually someone else's, so nothing here assumes any state. Every change goes through
 //! [`state::State`], which queries a setting the first time it is touched and puts it back at the end of the scope.
@@ -28,6 +28,8 @@ mod state;
 mod targets;
 mod textures;
 mod uniforms;
+#[cfg(target_arch = "wasm32")]
+mod web;
 
 use std::{
     any::Any,
@@ -52,7 +54,7 @@ thread_local! {
     static CONTEXTS: RefCell<Vec<(Weak<glow::Context>, Rc<Shared>)>> = const { RefCell::new(Vec::new()) };
 }
 
-/// An OpenGL context: 3.3 core or later, or GLES 3.0 or later.
+/// An OpenGL context: 3.3 core or later, GLES 3.0 or later, or WebGL2.
 ///
 /// Dropping it makes no GL call, since the host may have destroyed the context first.
 pub struct Gl {
@@ -64,6 +66,8 @@ pub struct Gl {
 
 impl Gl {
     /// Works inside your context. Two `Gl`s made from one `Arc` on one thread are one context, with one cache.
+    ///
+    /// On the web glow cannot read a binding, so those that a call uses are left empty. `from_webgl2` puts them back.
     ///
     /// # Safety
     ///

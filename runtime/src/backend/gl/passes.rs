@@ -86,8 +86,7 @@ impl Device {
     /// This is a query, so it is asked only where the answer matters.
     fn is_still_handed_over(&mut self) -> bool {
         self.handed_over.take_if(|(id, _)| {
-            let bound = Setting::Framebuffer(DRAW_FRAMEBUFFER, Some(self.targets[*id].raw));
-            bound.query(&self.gl) != bound
+            !self.state.is_bound(Setting::Framebuffer(DRAW_FRAMEBUFFER, Some(self.targets[*id].raw)))
         });
         self.handed_over.is_some()
     }

@@ -55,6 +55,13 @@ impl Setting {
         (std::mem::discriminant(&self), first, second)
     }
 
+    #[cfg(target_arch = "wasm32")]
+    pub fn is_binding(self) -> bool {
+        use Setting::*;
+        matches!(self, Program(_) | VertexArray(_) | Framebuffer(..) | Renderbuffer(_))
+            || matches!(self, Texture(..) | Sampler(..) | Buffer(..) | Range(..))
+    }
+
     /// The value that GL has for the same piece of state.
     pub fn query(self, gl: &Functions) -> Self {
         use Setting::*;
@@ -88,21 +95,27 @@ impl Setting {
                 PolygonMode(_) => PolygonMode(integers(POLYGON_MODE)[0].cast_unsigned()),
                 Viewport(_) => Viewport(integers(VIEWPORT)),
                 Scissor(_) => Scissor(integers(SCISSOR_BOX)),
+                #[cfg(target_arch = "wasm32")]
+                PixelStore(parameter, _) if super::web::UNPACK_SWITCHES.contains(&parameter) => {
+                    PixelStore(parameter, gl.get_parameter_bool(parameter).into())
+                }
                 PixelStore(parameter, _) => PixelStore(parameter, gl.get_parameter_i32(parameter)),
-                Program(_) => Program(gl.get_parameter_program(CURRENT_PROGRAM)),
-                VertexArray(_) => VertexArray(gl.get_parameter_vertex_array(VERTEX_ARRAY_BINDING)),
-                Framebuffer(target, _) => Framebuffer(target, gl.get_parameter_framebuffer(binding_of(target))),
-                Renderbuffer(_) => Renderbuffer(gl.get_parameter_renderbuffer(RENDERBUFFER_BINDING)),
+                Program(_) => Program(name(|| gl.get_parameter_program(CURRENT_PROGRAM))),
+                VertexArray(_) => VertexArray(name(|| gl.get_parameter_vertex_array(VERTEX_ARRAY_BINDING))),
+                Framebuffer(target, _) => {
+                    Framebuffer(target, name(|| gl.get_parameter_framebuffer(binding_of(target))))
+                }
+                Renderbuffer(_) => Renderbuffer(name(|| gl.get_parameter_renderbuffer(RENDERBUFFER_BINDING))),
                 ActiveUnit(_) => ActiveUnit(word(ACTIVE_TEXTURE).wrapping_sub(TEXTURE0)),
                 Texture(unit, target, _) => {
                     gl.active_texture(TEXTURE0 + unit);
-                    Texture(unit, target, gl.get_parameter_texture(binding_of(target)))
+                    Texture(unit, target, name(|| gl.get_parameter_texture(binding_of(target))))
                 }
                 Sampler(unit, _) => {
                     gl.active_texture(TEXTURE0 + unit);
-                    Sampler(unit, gl.get_parameter_sampler(SAMPLER_BINDING))
+                    Sampler(unit, name(|| gl.get_parameter_sampler(SAMPLER_BINDING)))
                 }
-                Buffer(target, _) => Buffer(target, gl.get_parameter_buffer(binding_of(target))),
+                Buffer(target, _) => Buffer(target, name(|| gl.get_parameter_buffer(binding_of(target)))),
                 Range(target, index, ..) => {
                     let parameters = match target {
                         UNIFORM_BUFFER => [UNIFORM_BUFFER_START, UNIFORM_BUFFER_SIZE],
@@ -112,7 +125,6 @@ impl Setting {
                     #[cfg(not(target_arch = "wasm32"))]
                     let buffer = std::num::NonZero::new(gl.get_parameter_indexed_i32(binding_of(target), index) as u32)
                         .map(NativeBuffer);
-                    // On the web glow cannot name the buffer at an index.
                     #[cfg(target_arch = "wasm32")]
                     let buffer = None;
                     Range(target, index, buffer, offset, size)
@@ -163,8 +175,13 @@ impl Setting {
     }
 }
 
+/// On the web glow cannot name what is bound: see `web`.
+fn name<T>(query: impl FnOnce() -> Option<T>) -> Option<T> {
+    if cfg!(target_arch = "wasm32") { None } else { query() }
+}
+
 /// The parameter that tells what is bound to `target`.
-fn binding_of(target: u32) -> u32 {
+pub(super) fn binding_of(target: u32) -> u32 {
     match target {
         DRAW_FRAMEBUFFER => DRAW_FRAMEBUFFER_BINDING,
         READ_FRAMEBUFFER => READ_FRAMEBUFFER_BINDING,

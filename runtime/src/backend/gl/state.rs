@@ -14,6 +14,9 @@ struct Entry {
     host: Option<Setting>,
     /// What GL has now, if that is known.
     current: Option<Setting>,
+    /// The object of `host`, which glow cannot name.
+    #[cfg(target_arch = "wasm32")]
+    object: Option<web_sys::wasm_bindgen::JsValue>,
 }
 
 pub(super) struct State {
@@ -23,11 +26,21 @@ pub(super) struct State {
     entries: Vec<Entry>,
     /// The entries before this index belong to the scope around a [`detour`](Self::detour).
     floor: usize,
+    #[cfg(target_arch = "wasm32")]
+    pub web: super::web::Web,
 }
 
 impl State {
     pub fn new(gl: Functions, indexed_outputs: bool) -> Self {
-        Self { gl, indexed_outputs, access: Access::Borrow, entries: Vec::with_capacity(128), floor: 0 }
+        Self {
+            gl,
+            indexed_outputs,
+            access: Access::Borrow,
+            entries: Vec::with_capacity(128),
+            floor: 0,
+            #[cfg(target_arch = "wasm32")]
+            web: Default::default(),
+        }
     }
 
     pub fn begin(&mut self, access: Access) {
@@ -63,6 +76,19 @@ impl State {
         self.entries[self.floor..].iter().any(|entry| entry.current == Some(setting))
     }
 
+    /// Asks GL whether this program or framebuffer is bound.
+    pub fn is_bound(&self, binding: Setting) -> bool {
+        #[cfg(target_arch = "wasm32")]
+        if let Some(before) = self.web.bound(binding) {
+            // Binding it is the one way to learn which JavaScript object it is.
+            self.apply(binding);
+            let is_same = self.web.bound(binding).is_some_and(|object| object == before);
+            self.web.bind(binding, &before);
+            return is_same;
+        }
+        binding.query(&self.gl) == binding
+    }
+
     /// Starts work whose changes [`end_detour`](Self::end_detour) undoes, even in the middle of a `bind`.
     pub fn detour(&mut self) -> (Access, usize) {
         let outer = (self.access, self.floor);
@@ -79,6 +105,11 @@ impl State {
     pub fn restore(&mut self) {
         for index in (self.floor..self.entries.len()).rev() {
             let Entry { host, current, .. } = self.entries[index];
+            #[cfg(target_arch = "wasm32")]
+            if let (Some(host), Some(object)) = (host, &self.entries[index].object) {
+                self.web.bind(host, object);
+                continue;
+            }
             match host.filter(|_| host != current) {
                 // A program that the host deleted while using it ceased to exist when we used another.
                 // SAFETY: current.
@@ -94,6 +125,8 @@ impl State {
 
     pub fn forget(&mut self) {
         self.entries.clear();
+        #[cfg(target_arch = "wasm32")]
+        self.web.enable_extensions();
     }
 
     #[inline]
@@ -125,9 +158,26 @@ impl State {
                 (Setting::ColorMask(output, _), Some(mask)) => (Some(Setting::ColorMask(output, mask)), None),
                 _ => [self.is_borrowed().then(|| setting.query(&self.gl)); 2].into(),
             };
-            self.entries.push(Entry { key: setting.key(), host, current });
+            self.entries.push(self.complete(setting, host, current));
             self.entries.len() - 1
         })
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    fn complete(&self, setting: Setting, host: Option<Setting>, current: Option<Setting>) -> Entry {
+        Entry { key: setting.key(), host, current }
+    }
+
+    /// A query gave each binding as empty, whatever it holds.
+    #[cfg(target_arch = "wasm32")]
+    fn complete(&self, setting: Setting, host: Option<Setting>, current: Option<Setting>) -> Entry {
+        let key = setting.key();
+        if host.is_none() || !setting.is_binding() {
+            return Entry { key, host, current, object: None };
+        }
+        // A detour must get back to what the scope around it has bound, even where that cannot be read.
+        let around = self.entries[..self.floor].iter().rfind(|entry| entry.key == key).and_then(|entry| entry.current);
+        Entry { key, host: around.or(host), current: None, object: self.web.bound(setting) }
     }
 
     fn apply(&self, setting: Setting) {

@@ -85,6 +85,11 @@ impl Device {
         let Texture { raw, dimension, format, size: old_size, .. } = self.textures[id];
         let texels = size.x as usize * size.y as usize * size.z as usize;
         assert!(bytes.is_none_or(|bytes| bytes.len() == texels * format.bytes()), "GL would read past the bytes");
+        // On the web glow views the bytes as an array of their type, which must be aligned.
+        let misaligned =
+            bytes.filter(|bytes| cfg!(target_arch = "wasm32") && !bytes.as_ptr().cast::<u32>().is_aligned());
+        let copy = misaligned.map(bytemuck::pod_collect_to_vec::<u8, u32>);
+        let bytes = bytes.map(|bytes| copy.as_ref().map_or(bytes, |copy| &bytemuck::cast_slice(copy)[..bytes.len()]));
         let target = formats::texture_target(dimension);
         self.state.force(Setting::Texture(self.unit(0), target, Some(raw)));
         self.pack_tightly(glow::PIXEL_UNPACK_BUFFER);
@@ -143,6 +148,10 @@ impl Device {
         self.state.force(Setting::Buffer(direction, None));
         self.state.force(Setting::PixelStore(alignment, 1));
         for &parameter in zeroed.iter().chain((!self.capabilities.dialect.es).then_some(&swap)) {
+            self.state.force(Setting::PixelStore(parameter, 0));
+        }
+        #[cfg(target_arch = "wasm32")]
+        for parameter in super::web::UNPACK_SWITCHES {
             self.state.force(Setting::PixelStore(parameter, 0));
         }
     }
