@@ -99,11 +99,9 @@ impl Linker<'_> {
         for ((stage, module), loose) in modules.iter_mut().zip(&loose) {
             let (interface, flag) = (module.interface(), stage_flag(*stage));
             let resources: Vec<_> = interface.resources().collect();
-            // glslang takes a struct's samplers out, and leaves an integer of the same name in the place of each.
-            let taken_out: std::collections::HashSet<_> =
-                resources.iter().map(|it| split_element(&it.name).0).collect();
             for root in loose.iter().filter(|root| listed.insert(&root.name)) {
-                let leaves = interface.leaves(root).into_iter().filter(|leaf| !taken_out.contains(leaf.name.as_str()));
+                // glslang takes a struct's samplers out, and leaves an integer called `/*name*/` in the place of each.
+                let leaves = interface.leaves(root).into_iter().filter(|leaf| !leaf.name.contains("/*"));
                 self.list(root, leaves, initializers.get(&root.name).map_or(&[], Vec::as_slice));
             }
             let mut places = HashMap::new();

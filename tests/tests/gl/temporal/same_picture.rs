@@ -12,9 +12,11 @@ use uniformly_tests::{
 use super::{FILTERS, rig::*};
 
 /// Stripes under a gradient, with one bright corner, so that no mirrored picture is like it.
+///
+/// The stripes alone have a contrast of exactly 8, which is `Denoise`'s threshold for a glow, and rounding decides a tie.
 fn asymmetric(at: Vec2) -> Vec4 {
     let corner = if at.x < 6.0 && at.y < 4.0 { 2.0 } else { 0.0 };
-    stripes(at).with_w(1.0) * vec4(at.x.abs() / 40.0, at.y.abs() / 30.0, 0.5, 0.9) + vec4(corner, corner, 0.0, 0.0)
+    stripes(at).with_w(1.0) * vec4(at.x.abs() / 40.0, at.y.abs() / 30.0, 0.5, 0.9) + vec4(corner, corner, 0.05, 0.0)
 }
 
 fn pictures(gpu: &mut Gpu) -> Vec<(String, Picture)> {
