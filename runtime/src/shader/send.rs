@@ -63,9 +63,11 @@ impl<U: Uniforms> Shader<U> {
     #[inline(always)]
     pub(super) fn check_rules(&self, fields: Queue) -> Result<()> {
         let ruled = fields.intersection(self.links.selected().plan.rules);
-        if ruled == Queue::EMPTY {
-            return Ok(());
-        }
+        if ruled == Queue::EMPTY { Ok(()) } else { self.validate(ruled) }
+    }
+
+    #[inline(never)]
+    fn validate(&self, ruled: Queue) -> Result<()> {
         validate(&self.values, ruled).map_err(|(field, reason)| Error::Value { field, reason })
     }
 

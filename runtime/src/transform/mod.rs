@@ -33,7 +33,7 @@ impl Transform {
     pub const IDENTITY: Self = Self(None);
 
     /// The product of its operations, from the nearest save that has been composed before.
-    #[inline]
+    #[inline(always)]
     pub fn matrix(&self) -> Mat4 {
         self.compose(0)
     }
@@ -79,7 +79,7 @@ fn reserve_ids(count: u64) -> u64 {
 
 impl From<Mat4> for Transform {
     fn from(matrix: Mat4) -> Self {
-        Self::IDENTITY.into_child(reserve_ids(1), Operation::Step(Step::Load(matrix.to_cols_array())))
+        Self::IDENTITY.into_child(reserve_ids(1), |operation| operation.set(&Step::Load(matrix.to_cols_array())))
     }
 }
 

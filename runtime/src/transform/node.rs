@@ -9,6 +9,8 @@ use super::Transform;
 /// Composing recurses through this many nodes, and needs no memory for them. The rest of a longer way is a loop.
 const RECURSION: usize = 128;
 
+/// In this order, a translation touches only the first 48 bytes or so.
+#[repr(C)]
 pub(super) struct Node {
     pub id: u64,
     /// How many nodes lead from the root to this one.
@@ -32,6 +34,28 @@ pub(super) enum Step {
     Multiply([f32; 16]),
     /// Only ever a root.
     Load([f32; 16]),
+}
+
+impl Operation {
+    pub fn save() -> Self {
+        Self::Save(OnceLock::new())
+    }
+
+    /// Copies only what the step holds. Reading all of one that was just written in part would stall the processor.
+    #[inline(always)]
+    pub fn set(&mut self, step: &Step) {
+        match *step {
+            Step::Translate(by) => *self = Self::Step(Step::Translate(by)),
+            Step::Rotate(by) => *self = Self::Step(Step::Rotate(by)),
+            Step::Scale(by) => *self = Self::Step(Step::Scale(by)),
+            _ => self.set_matrix(step),
+        }
+    }
+
+    #[inline(never)]
+    fn set_matrix(&mut self, step: &Step) {
+        *self = Self::Step(*step);
+    }
 }
 
 impl Node {
@@ -67,16 +91,19 @@ impl Node {
 
 impl Transform {
     /// Multiplies from the root down, so the bits are the same whichever saves were composed before.
+    #[inline(always)]
     pub(super) fn compose(&self, nesting: usize) -> Mat4 {
         let Some(node) = &self.0 else { return Mat4::IDENTITY };
         if let Some(matrix) = node.kept_matrix() {
             return matrix;
         }
-        match node.parent.0.as_ref().map_or(Some(Mat4::IDENTITY), |parent| parent.kept_matrix()) {
-            Some(parent) => node.apply(parent),
-            None if nesting < RECURSION => node.apply(node.parent.compose(nesting + 1)),
-            None => self.compose_in_a_loop(),
-        }
+        let kept = node.parent.0.as_ref().map_or(Some(Mat4::IDENTITY), |parent| parent.kept_matrix());
+        node.apply(kept.unwrap_or_else(|| node.parent.compose_ancestor(nesting)))
+    }
+
+    #[inline(never)]
+    fn compose_ancestor(&self, nesting: usize) -> Mat4 {
+        if nesting < RECURSION { self.compose(nesting + 1) } else { self.compose_in_a_loop() }
     }
 
     #[cold]

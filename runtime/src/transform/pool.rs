@@ -23,8 +23,9 @@ thread_local! {
 
 impl Transform {
     #[inline(always)]
-    pub(super) fn child(&self, id: u64, operation: Operation) -> Self {
-        let mut node = take(id, self.depth() + 1, operation);
+    pub(super) fn child(&self, id: u64, write: impl FnOnce(&mut Operation)) -> Self {
+        let mut node = take(id, self.depth() + 1);
+        write(&mut node.operation);
         if node.parent.0.as_ref().map(Arc::as_ptr) != self.0.as_ref().map(Arc::as_ptr) {
             node.parent = self.clone();
         }
@@ -32,18 +33,19 @@ impl Transform {
     }
 
     #[inline(always)]
-    pub(super) fn into_child(self, id: u64, operation: Operation) -> Self {
-        let mut node = take(id, self.depth() + 1, operation);
+    pub(super) fn into_child(self, id: u64, write: impl FnOnce(&mut Operation)) -> Self {
+        let mut node = take(id, self.depth() + 1);
+        write(&mut node.operation);
         node.parent = self;
         Self(Some(node.shareable()))
     }
 }
 
-/// A node with whichever parent it last had.
+/// A node with whichever parent and operation it last had.
 #[inline(always)]
-fn take(id: u64, depth: usize, operation: Operation) -> UniqueArc<Node> {
+fn take(id: u64, depth: usize) -> UniqueArc<Node> {
     let mut node = POOL.try_with(|pool| pool.borrow_mut().spare.pop()).ok().flatten().unwrap_or_else(allocate);
-    (node.id, node.depth, node.operation) = (id, depth, operation);
+    (node.id, node.depth) = (id, depth);
     node
 }
 
@@ -60,28 +62,33 @@ fn allocate() -> UniqueArc<Node> {
         id: 0,
         depth: 0,
         parent: Transform::IDENTITY,
-        operation: Operation::Save(Default::default()),
+        operation: Operation::save(),
     })
 }
 
 impl Drop for Transform {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        let Some(node) = self.0.take() else { return };
-        let mut last = Arc::try_unique(node).map_or_else(Arc::into_unique, Some);
-        if last.is_some() {
-            _ = POOL.try_with(|pool| {
-                let spare = &mut pool.borrow_mut().spare;
-                if spare.len() < spare.capacity()
-                    && let Some(node) = last.take()
-                {
-                    spare.push(node);
-                }
-            });
+        if let Some(node) = self.0.take() {
+            release(node);
         }
-        if let Some(node) = last {
-            free(node);
+    }
+}
+
+#[inline]
+fn release(node: Arc<Node>) {
+    let Some(node) = Arc::try_unique(node).map_or_else(Arc::into_unique, Some) else { return };
+    let mut node = Some(node);
+    _ = POOL.try_with(|pool| {
+        if let Ok(mut pool) = pool.try_borrow_mut()
+            && pool.spare.len() < pool.spare.capacity()
+            && let Some(node) = node.take()
+        {
+            pool.spare.push(node);
         }
+    });
+    if let Some(node) = node {
+        free(node);
     }
 }
 

@@ -37,15 +37,15 @@ const SAVE_EVERY: usize = 32;
 pub struct TransformStack {
     /// The top, but for `pending`.
     base: Transform,
-    /// The last operation and its id. It gets a node only from `top` or the next operation, so the stack never shares
+    /// The last operation, whose id is `last_id`. It gets a node only from `top` or the next operation, so the stack never shares
     /// a leaf, and counts no reference to it.
-    pending: Option<(u64, Step)>,
+    pending: Option<Step>,
     /// How many pops go back to `base` itself.
     pushes: usize,
     /// What the pops after those go back to.
     outer: Vec<(Transform, usize)>,
     last_id: u64,
-    ids_left: u64,
+    last_reserved: u64,
 }
 
 impl TransformStack {
@@ -57,8 +57,8 @@ impl TransformStack {
     /// The transformation so far. Later operations leave it as it is.
     #[inline(always)]
     pub fn top(&self) -> Transform {
-        match self.pending {
-            Some((id, step)) => self.base.child(id, Operation::Step(step)),
+        match &self.pending {
+            Some(step) => self.base.child(self.last_id, |operation| operation.set(step)),
             None => self.base.clone(),
         }
     }
@@ -151,38 +151,31 @@ impl TransformStack {
         if self.pending.is_some() {
             self.settle();
         }
-        if self.ids_left == 0 {
-            (self.last_id, self.ids_left) = (reserve_ids(IDS) - 1, IDS);
+        if self.last_id == self.last_reserved {
+            self.last_id = reserve_ids(IDS) - 1;
+            self.last_reserved = self.last_id + IDS;
         }
-        (self.last_id, self.ids_left) = (self.last_id + 1, self.ids_left - 1);
-        self.pending = Some((self.last_id, step));
+        self.last_id += 1;
+        self.pending = Some(step);
         self
     }
 
     /// Makes `base` the whole of the top.
-    #[inline]
     fn settle(&mut self) {
-        if let Some((id, step)) = self.pending.take() {
-            self.extend(id, Operation::Step(step));
-            if self.base.depth() % SAVE_EVERY == SAVE_EVERY - 1 {
-                self.save();
-            }
-        }
-    }
-
-    #[inline]
-    fn save(&mut self) {
-        if self.base.0.as_ref().is_some_and(|node| !node.keeps_matrix()) {
-            self.extend(self.base.id(), Operation::Save(Default::default()));
-        }
-    }
-
-    fn extend(&mut self, id: u64, operation: Operation) {
-        let node = match self.pushes {
-            0 => mem::take(&mut self.base).into_child(id, operation),
-            _ => self.base.child(id, operation),
-        };
+        let Some(step) = &self.pending else { return };
+        let node = extend(&mut self.base, self.pushes, self.last_id, |operation| operation.set(step));
+        self.pending = None;
         self.replace_base(node);
+        if self.base.depth() % SAVE_EVERY == SAVE_EVERY - 1 {
+            self.save();
+        }
+    }
+
+    fn save(&mut self) {
+        if let Some(id) = self.base.0.as_ref().filter(|node| !node.keeps_matrix()).map(|node| node.id) {
+            let node = extend(&mut self.base, self.pushes, id, |operation| *operation = Operation::save());
+            self.replace_base(node);
+        }
     }
 
     #[inline]
@@ -194,6 +187,12 @@ impl TransformStack {
     }
 }
 
+/// A child of `base`, which takes over the stack's reference unless a pop will need that.
+#[inline(always)]
+fn extend(base: &mut Transform, pushes: usize, id: u64, write: impl FnOnce(&mut Operation)) -> Transform {
+    if pushes == 0 { mem::take(base).into_child(id, write) } else { base.child(id, write) }
+}
+
 #[cold]
 fn unmatched_pop() -> Error {
     Error::Usage("a transform stack was popped more often than it was pushed".into())
@@ -202,7 +201,7 @@ fn unmatched_pop() -> Error {
 /// The clone shares every node, and can be popped as far as the original.
 impl Clone for TransformStack {
     fn clone(&self) -> Self {
-        Self { base: self.base.clone(), outer: self.outer.clone(), ids_left: 0, ..*self }
+        Self { base: self.base.clone(), outer: self.outer.clone(), last_reserved: self.last_id, ..*self }
     }
 }
 

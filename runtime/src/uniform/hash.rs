@@ -46,8 +46,7 @@ impl ValueHash {
     /// [`update`](Self::update), where a value is known to have been uploaded.
     #[inline(always)]
     pub fn replace(&mut self, words: &[u32]) -> bool {
-        // Without a branch for each word, this is a few vector instructions.
-        let changed = self.words.iter().zip(words).fold(0, |bits, (old, new)| bits | old ^ new) != 0;
+        let changed = differ(&self.words, words);
         if changed {
             self.words[..words.len()].copy_from_slice(words);
             self.key = Key::NONE;
@@ -59,6 +58,12 @@ impl ValueHash {
     pub fn was_uploaded(&self) -> bool {
         self.key != Key::NEVER
     }
+}
+
+/// Compares as far as both go. Without a branch for each word, this is a few vector instructions.
+#[inline(always)]
+pub(super) fn differ(old: &[u32], new: &[u32]) -> bool {
+    old.iter().zip(new).fold(0, |bits, (old, new)| bits | old ^ new) != 0
 }
 
 /// Makes `copy` equal to `new`, and returns the span that changed: all of it, if the lengths differed.

@@ -102,6 +102,7 @@ pub enum Type {
 
 impl Type {
     /// The type inside all array dimensions.
+    #[inline]
     pub const fn innermost(&self) -> &Self {
         match self {
             Self::Array(element, _) => element.innermost(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Field, FieldVisitor, Key, Type, Uniform, Uniforms, Visitor};
+use super::{Field, FieldVisitor, Key, Type, Uniform, Uniforms, Visitor, hash::differ};
 
 /// How many words a value of `ty` has.
 pub(crate) const fn words_of(ty: &Type) -> usize {
@@ -27,8 +27,8 @@ pub(crate) const fn words_of_fields(mut fields: &[Field]) -> usize {
 pub(crate) struct Keys(Vec<Key>);
 
 impl Keys {
-    /// The words of the smallest value with a key, so that no two share a place here.
-    const SPACING: usize = 9;
+    /// Any value with a key has more words than this, so no two share a place here.
+    const SPACING: usize = 8;
 
     pub fn clear(&mut self) {
         self.0.clear();
@@ -37,10 +37,14 @@ impl Keys {
     /// Notes that these words now hold a value without a key.
     #[inline(always)]
     fn forget(&mut self, words: Range<usize>) {
-        if words.len() >= Self::SPACING && !self.0.is_empty() {
-            let places = words.start / Self::SPACING..(words.end / Self::SPACING).min(self.0.len());
-            self.0.get_mut(places).unwrap_or_default().fill(Key::NONE);
+        if words.len() > Self::SPACING && !self.0.is_empty() {
+            self.forget_places(words.start / Self::SPACING..words.end / Self::SPACING);
         }
+    }
+
+    #[inline(never)]
+    fn forget_places(&mut self, places: Range<usize>) {
+        self.0.iter_mut().take(places.end).skip(places.start).for_each(|key| *key = Key::NONE);
     }
 
     #[inline(always)]
@@ -61,7 +65,7 @@ pub(crate) struct Tight<'a, F> {
     keys: &'a mut Keys,
     /// The words of the value that is being shown.
     span: Range<usize>,
-    differences: u32,
+    pub changed: bool,
     /// Is told the first word of each `None`.
     on_absent: F,
 }
@@ -69,7 +73,7 @@ pub(crate) struct Tight<'a, F> {
 impl<'a, F: FnMut(usize)> Tight<'a, F> {
     #[inline(always)]
     pub fn new(room: &'a mut [u32], origin: usize, keys: &'a mut Keys, on_absent: F) -> Self {
-        Self { room, origin, keys, span: 0..0, differences: 0, on_absent }
+        Self { room, origin, keys, span: 0..0, changed: false, on_absent }
     }
 
     /// Writes the next value, which has `words` words.
@@ -87,21 +91,16 @@ impl<'a, F: FnMut(usize)> Tight<'a, F> {
         self.zero();
     }
 
-    #[inline(always)]
-    pub fn changed(&self) -> bool {
-        self.differences != 0
-    }
-
-    #[inline(always)]
-    fn overwrite(&mut self, words: impl Iterator<Item = u32>) {
-        for (old, new) in self.room.get_mut(self.span.clone()).unwrap_or_default().iter_mut().zip(words) {
-            self.differences |= std::mem::replace(old, new) ^ new;
-        }
-        self.keys.forget(self.origin + self.span.start..self.origin + self.span.end);
-    }
-
     fn zero(&mut self) {
-        self.overwrite(std::iter::repeat(0));
+        let room = self.room.get_mut(self.span.clone()).unwrap_or_default();
+        self.changed |= room.iter().any(|&word| word != 0);
+        room.fill(0);
+        self.forget_keys();
+    }
+
+    #[inline(always)]
+    fn forget_keys(&mut self) {
+        self.keys.forget(self.origin + self.span.start..self.origin + self.span.end);
     }
 }
 
@@ -115,7 +114,14 @@ impl<F: FnMut(usize)> FieldVisitor for Tight<'_, F> {
 impl<F: FnMut(usize)> Visitor for Tight<'_, F> {
     #[inline(always)]
     fn numbers(&mut self, words: &[u32]) {
-        self.overwrite(words.iter().copied());
+        let words = &words[..words.len().min(self.span.len())];
+        if let Some(room) = self.room.get_mut(self.span.start..self.span.start + words.len())
+            && differ(room, words)
+        {
+            room.copy_from_slice(words);
+            self.changed = true;
+            self.forget_keys();
+        }
     }
 
     #[inline(always)]

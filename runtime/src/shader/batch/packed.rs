@@ -128,7 +128,7 @@ impl Packed {
                     refused = refused.or(initialized.iter().find(|field| field.words.contains(&word)))
                 });
                 objects[index].visit_fields(&mut tight);
-                if !tight.changed() {
+                if !tight.changed {
                     unchanged += 1;
                 } else if span.is_empty() || start > span.end + GAP {
                     send(span.start, &words[span.clone()])?;
