@@ -13,7 +13,7 @@ use std::{
 };
 
 use glam::{Mat3, Mat4, Vec3};
-use node::{Node, Operation, Step};
+use node::{Matrix, Node, Operation};
 pub use stack::TransformStack;
 use triomphe::Arc;
 
@@ -79,7 +79,9 @@ fn reserve_ids(count: u64) -> u64 {
 
 impl From<Mat4> for Transform {
     fn from(matrix: Mat4) -> Self {
-        Self::IDENTITY.into_child(reserve_ids(1), |operation| operation.set(&Step::Load(matrix.to_cols_array())))
+        Self::IDENTITY.into_child(reserve_ids(1), |node| {
+            (node.operation, node.matrix) = (Operation::Load, Matrix::Given(matrix.to_cols_array()))
+        })
     }
 }
 

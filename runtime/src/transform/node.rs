@@ -9,52 +9,45 @@ use super::Transform;
 /// Composing recurses through this many nodes, and needs no memory for them. The rest of a longer way is a loop.
 const RECURSION: usize = 128;
 
-/// In this order, a translation touches only the first 48 bytes or so.
+/// Not an enum, which is copied whole: most operations touch only the start of this.
 #[repr(C)]
 pub(super) struct Node {
     pub id: u64,
     /// How many nodes lead from the root to this one.
     pub depth: usize,
     pub parent: Transform,
+    /// Of a translation, a rotation or a scale.
+    pub numbers: [f32; 4],
     pub operation: Operation,
+    /// Of any other operation.
+    pub matrix: Matrix,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Operation {
-    Step(Step),
+    Translate,
+    Rotate,
+    Scale,
+    Multiply,
+    /// Only ever a root.
+    Load,
     /// Changes nothing, and keeps the matrix once a descendant has composed it.
-    Save(OnceLock<[f32; 16]>),
+    Save,
 }
 
 /// Arrays, since the alignment of glam's types would widen every node.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Step {
-    Translate(Vec3),
-    Rotate([f32; 4]),
-    Scale(Vec3),
-    Multiply([f32; 16]),
-    /// Only ever a root.
-    Load([f32; 16]),
+pub(super) enum Matrix {
+    Given([f32; 16]),
+    Kept(OnceLock<[f32; 16]>),
 }
 
-impl Operation {
-    pub fn save() -> Self {
-        Self::Save(OnceLock::new())
-    }
-
-    /// Copies only what the step holds. Reading all of one that was just written in part would stall the processor.
+impl Matrix {
     #[inline(always)]
-    pub fn set(&mut self, step: &Step) {
-        match *step {
-            Step::Translate(by) => *self = Self::Step(Step::Translate(by)),
-            Step::Rotate(by) => *self = Self::Step(Step::Rotate(by)),
-            Step::Scale(by) => *self = Self::Step(Step::Scale(by)),
-            _ => self.set_matrix(step),
+    fn get(&self) -> Option<&[f32; 16]> {
+        match self {
+            Self::Given(matrix) => Some(matrix),
+            Self::Kept(matrix) => matrix.get(),
         }
-    }
-
-    #[inline(never)]
-    fn set_matrix(&mut self, step: &Step) {
-        *self = Self::Step(*step);
     }
 }
 
@@ -62,30 +55,39 @@ impl Node {
     /// Whether a walk to the root ends here, or will once it has been made.
     #[inline(always)]
     pub fn keeps_matrix(&self) -> bool {
-        matches!(self.operation, Operation::Save(_) | Operation::Step(Step::Load(_)))
+        matches!(self.operation, Operation::Load | Operation::Save)
     }
 
     #[inline(always)]
-    fn kept_matrix(&self) -> Option<Mat4> {
-        match &self.operation {
-            Operation::Save(kept) => kept.get().map(Mat4::from_cols_array),
-            Operation::Step(Step::Load(matrix)) => Some(Mat4::from_cols_array(matrix)),
-            Operation::Step(_) => None,
-        }
+    fn kept_matrix(&self) -> Option<&[f32; 16]> {
+        if self.keeps_matrix() { self.matrix.get() } else { None }
     }
 
     /// This node's matrix, from its parent's.
     #[inline(always)]
     fn apply(&self, parent: Mat4) -> Mat4 {
-        let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w } = parent;
-        match &self.operation {
-            Operation::Step(Step::Translate(by)) => Mat4::from_cols(x, y, z, x * by.x + y * by.y + z * by.z + w),
-            Operation::Step(Step::Scale(by)) => Mat4::from_cols(x * by.x, y * by.y, z * by.z, w),
-            Operation::Step(Step::Rotate(by)) => parent * Mat4::from_quat(Quat::from_array(*by)),
-            Operation::Step(Step::Multiply(by)) => parent * Mat4::from_cols_array(by),
-            Operation::Step(Step::Load(matrix)) => Mat4::from_cols_array(matrix),
-            Operation::Save(kept) => Mat4::from_cols_array(kept.get_or_init(|| parent.to_cols_array())),
+        let (Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w }, [a, b, c, _]) = (parent, self.numbers);
+        match self.operation {
+            Operation::Translate => Mat4::from_cols(x, y, z, x * a + y * b + z * c + w),
+            Operation::Scale => Mat4::from_cols(x * a, y * b, z * c, w),
+            _ => self.apply_in_full(parent),
         }
+    }
+
+    fn apply_in_full(&self, parent: Mat4) -> Mat4 {
+        match (self.operation, &self.matrix) {
+            (Operation::Rotate, _) => parent * Mat4::from_quat(Quat::from_array(self.numbers)),
+            (_, Matrix::Given(matrix)) => parent * Mat4::from_cols_array(matrix),
+            (_, Matrix::Kept(kept)) => Mat4::from_cols_array(kept.get_or_init(|| parent.to_cols_array())),
+        }
+    }
+
+    fn does_the_same_as(&self, other: &Self) -> bool {
+        self.operation == other.operation
+            && match self.operation {
+                Operation::Multiply | Operation::Load => self.matrix.get() == other.matrix.get(),
+                _ => self.numbers == other.numbers,
+            }
     }
 }
 
@@ -95,10 +97,12 @@ impl Transform {
     pub(super) fn compose(&self, nesting: usize) -> Mat4 {
         let Some(node) = &self.0 else { return Mat4::IDENTITY };
         if let Some(matrix) = node.kept_matrix() {
-            return matrix;
+            return Mat4::from_cols_array(matrix);
         }
-        let kept = node.parent.0.as_ref().map_or(Some(Mat4::IDENTITY), |parent| parent.kept_matrix());
-        node.apply(kept.unwrap_or_else(|| node.parent.compose_ancestor(nesting)))
+        match node.parent.0.as_ref().and_then(|parent| parent.kept_matrix()) {
+            Some(parent) => node.apply(Mat4::from_cols_array(parent)),
+            None => node.apply(node.parent.compose_ancestor(nesting)),
+        }
     }
 
     #[inline(never)]
@@ -121,22 +125,16 @@ impl Transform {
         self.0.as_ref().map_or(0, |node| node.depth)
     }
 
-    /// The last operation that is not a save, and what came before it.
-    fn split(&self) -> Option<(&Step, &Self)> {
-        let mut node = self.0.as_deref()?;
-        loop {
-            match &node.operation {
-                Operation::Step(step) => return Some((step, &node.parent)),
-                Operation::Save(_) => node = node.parent.0.as_deref()?,
-            }
-        }
+    /// The last node that is not a save.
+    fn last_step(&self) -> Option<&Node> {
+        std::iter::successors(self.0.as_deref(), |node| node.parent.0.as_deref())
+            .find(|node| node.operation != Operation::Save)
     }
 
+    /// The last step if it is a translation, and what came before it.
     fn split_translation(&self) -> Option<(DVec3, &Self)> {
-        match self.split()? {
-            (Step::Translate(by), before) => Some((by.as_dvec3(), before)),
-            _ => None,
-        }
+        let node = self.last_step().filter(|node| node.operation == Operation::Translate)?;
+        Some((Vec3::from_slice(&node.numbers).as_dvec3(), &node.parent))
     }
 }
 
@@ -144,8 +142,10 @@ impl PartialEq for Transform {
     fn eq(&self, other: &Self) -> bool {
         let (mut ours, mut theirs) = (self, other);
         while ours.id() != theirs.id() {
-            match (ours.split(), theirs.split()) {
-                (Some(our), Some(their)) if our.0 == their.0 => (ours, theirs) = (our.1, their.1),
+            match (ours.last_step(), theirs.last_step()) {
+                (Some(our), Some(their)) if our.does_the_same_as(their) => {
+                    (ours, theirs) = (&our.parent, &their.parent)
+                }
                 _ => return false,
             }
         }

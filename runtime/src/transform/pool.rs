@@ -9,7 +9,7 @@ use std::cell::RefCell;
 
 use triomphe::{Arc, UniqueArc};
 
-use super::{Node, Operation, Transform};
+use super::{Matrix, Node, Operation, Transform};
 
 struct Pool {
     spare: Vec<UniqueArc<Node>>,
@@ -23,9 +23,9 @@ thread_local! {
 
 impl Transform {
     #[inline(always)]
-    pub(super) fn child(&self, id: u64, write: impl FnOnce(&mut Operation)) -> Self {
+    pub(super) fn child(&self, id: u64, write: impl FnOnce(&mut Node)) -> Self {
         let mut node = take(id, self.depth() + 1);
-        write(&mut node.operation);
+        write(&mut node);
         if node.parent.0.as_ref().map(Arc::as_ptr) != self.0.as_ref().map(Arc::as_ptr) {
             node.parent = self.clone();
         }
@@ -33,9 +33,9 @@ impl Transform {
     }
 
     #[inline(always)]
-    pub(super) fn into_child(self, id: u64, write: impl FnOnce(&mut Operation)) -> Self {
+    pub(super) fn into_child(self, id: u64, write: impl FnOnce(&mut Node)) -> Self {
         let mut node = take(id, self.depth() + 1);
-        write(&mut node.operation);
+        write(&mut node);
         node.parent = self;
         Self(Some(node.shareable()))
     }
@@ -58,12 +58,8 @@ fn allocate() -> UniqueArc<Node> {
         // Now, so that dropping never allocates.
         spare.reserve(*made);
     });
-    UniqueArc::new(Node {
-        id: 0,
-        depth: 0,
-        parent: Transform::IDENTITY,
-        operation: Operation::save(),
-    })
+    let (operation, matrix) = (Operation::Load, Matrix::Given([0.0; 16]));
+    UniqueArc::new(Node { id: 0, depth: 0, parent: Transform::IDENTITY, numbers: [0.0; 4], operation, matrix })
 }
 
 impl Drop for Transform {

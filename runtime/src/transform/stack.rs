@@ -2,9 +2,9 @@
 
 use std::{fmt, mem};
 
-use glam::{Mat4, Quat, Vec3, camera::rh::proj::opengl};
+use glam::{Mat4, Quat, Vec3, Vec4, camera::rh::proj::opengl};
 
-use super::{Operation, Step, Transform, reserve_ids};
+use super::{Matrix, Node, Operation, Transform, reserve_ids};
 use crate::{Error, Result};
 
 /// A stack takes this many ids at a time, so that an operation needs no atomic.
@@ -39,13 +39,30 @@ pub struct TransformStack {
     base: Transform,
     /// The last operation, whose id is `last_id`. It gets a node only from `top` or the next operation, so the stack never shares
     /// a leaf, and counts no reference to it.
-    pending: Option<Step>,
+    pending: Pending,
     /// How many pops go back to `base` itself.
     pushes: usize,
     /// What the pops after those go back to.
     outer: Vec<(Transform, usize)>,
     last_id: u64,
     last_reserved: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Pending {
+    operation: Option<Operation>,
+    numbers: Vec4,
+    matrix: Mat4,
+}
+
+impl Pending {
+    #[inline(always)]
+    fn write(&self, operation: Operation, node: &mut Node) {
+        (node.operation, node.numbers) = (operation, self.numbers.to_array());
+        if operation == Operation::Multiply {
+            node.matrix = Matrix::Given(self.matrix.to_cols_array());
+        }
+    }
 }
 
 impl TransformStack {
@@ -57,8 +74,8 @@ impl TransformStack {
     /// The transformation so far. Later operations leave it as it is.
     #[inline(always)]
     pub fn top(&self) -> Transform {
-        match &self.pending {
-            Some(step) => self.base.child(self.last_id, |operation| operation.set(step)),
+        match self.pending.operation {
+            Some(operation) => self.base.child(self.last_id, |node| self.pending.write(operation, node)),
             None => self.base.clone(),
         }
     }
@@ -66,7 +83,7 @@ impl TransformStack {
     /// Saves the top for [`pop`](Self::pop). Whatever is built on it composes it once.
     #[inline(always)]
     pub fn push(&mut self) -> &mut Self {
-        if self.pending.is_some() || self.pushes == 0 {
+        if self.pending.operation.is_some() || self.base.0.as_ref().is_some_and(|node| !node.keeps_matrix()) {
             self.settle();
             self.save();
         }
@@ -81,37 +98,38 @@ impl TransformStack {
             Some(pushes) => self.pushes = pushes,
             None => (self.base, self.pushes) = self.outer.pop().ok_or_else(unmatched_pop)?,
         }
-        self.pending = None;
+        self.pending.operation = None;
         Ok(())
     }
 
     /// Moves by `offset`.
     #[inline(always)]
     pub fn translate(&mut self, offset: Vec3) -> &mut Self {
-        self.step(Step::Translate(offset))
+        self.step(Operation::Translate, offset.extend(0.0))
     }
 
     /// Turns by a quaternion of length 1.
     #[inline(always)]
     pub fn rotate(&mut self, rotation: Quat) -> &mut Self {
-        self.step(Step::Rotate(rotation.to_array()))
+        self.step(Operation::Rotate, rotation.into())
     }
 
     /// Scales along each axis.
     #[inline(always)]
     pub fn scale(&mut self, factors: Vec3) -> &mut Self {
-        self.step(Step::Scale(factors))
+        self.step(Operation::Scale, factors.extend(0.0))
     }
 
     /// Multiplies by `matrix`, on the right.
     #[inline(always)]
     pub fn multiply(&mut self, matrix: Mat4) -> &mut Self {
-        self.step(Step::Multiply(matrix.to_cols_array()))
+        self.step(Operation::Multiply, Vec4::ZERO).pending.matrix = matrix;
+        self
     }
 
     /// Replaces the top with a `Mat4`, or with a [`Transform`] of any stack, whose nodes it then shares.
     pub fn load(&mut self, top: impl Into<Transform>) -> &mut Self {
-        self.pending = None;
+        self.pending.operation = None;
         self.replace_base(top.into());
         self
     }
@@ -147,8 +165,8 @@ impl TransformStack {
     }
 
     #[inline(always)]
-    fn step(&mut self, step: Step) -> &mut Self {
-        if self.pending.is_some() {
+    fn step(&mut self, operation: Operation, numbers: Vec4) -> &mut Self {
+        if self.pending.operation.is_some() {
             self.settle();
         }
         if self.last_id == self.last_reserved {
@@ -156,15 +174,15 @@ impl TransformStack {
             self.last_reserved = self.last_id + IDS;
         }
         self.last_id += 1;
-        self.pending = Some(step);
+        (self.pending.operation, self.pending.numbers) = (Some(operation), numbers);
         self
     }
 
     /// Makes `base` the whole of the top.
     fn settle(&mut self) {
-        let Some(step) = &self.pending else { return };
-        let node = extend(&mut self.base, self.pushes, self.last_id, |operation| operation.set(step));
-        self.pending = None;
+        let Some(operation) = self.pending.operation else { return };
+        let node = extend(&mut self.base, self.pushes, self.last_id, |node| self.pending.write(operation, node));
+        self.pending.operation = None;
         self.replace_base(node);
         if self.base.depth() % SAVE_EVERY == SAVE_EVERY - 1 {
             self.save();
@@ -173,7 +191,9 @@ impl TransformStack {
 
     fn save(&mut self) {
         if let Some(id) = self.base.0.as_ref().filter(|node| !node.keeps_matrix()).map(|node| node.id) {
-            let node = extend(&mut self.base, self.pushes, id, |operation| *operation = Operation::save());
+            let node = extend(&mut self.base, self.pushes, id, |node| {
+                (node.operation, node.matrix) = (Operation::Save, Matrix::Kept(Default::default()))
+            });
             self.replace_base(node);
         }
     }
@@ -189,7 +209,7 @@ impl TransformStack {
 
 /// A child of `base`, which takes over the stack's reference unless a pop will need that.
 #[inline(always)]
-fn extend(base: &mut Transform, pushes: usize, id: u64, write: impl FnOnce(&mut Operation)) -> Transform {
+fn extend(base: &mut Transform, pushes: usize, id: u64, write: impl FnOnce(&mut Node)) -> Transform {
     if pushes == 0 { mem::take(base).into_child(id, write) } else { base.child(id, write) }
 }
 
