@@ -105,9 +105,7 @@ pub fn bind_for_host_draws(gpu: &mut Gpu, target: &Target) {
 pub fn any_triangle(native: Native) {
     match native {
         Native::Gl(glow) => triangle(glow),
-        // SAFETY: inside a pass with all bound, and no attributes are read.
-        Native::Vulkan(commands) => unsafe { commands.device.cmd_draw(commands.buffer, 3, 1, 0, 0) },
-        _ => unreachable!(),
+        _ => any_triangles(native, 1),
     }
 }
 
@@ -116,19 +114,8 @@ pub fn any_triangles(native: Native, count: u32) {
     match native {
         // SAFETY: the context is current, and no attributes are read.
         Native::Gl(glow) => unsafe { glow.draw_arrays_instanced(glow::TRIANGLES, 0, 3, count as i32) },
-        _ => unreachable!(),
-    }
-}
-
-/// [`any_triangles`], blended over the target by their alpha.
-pub fn blended_triangles(native: Native, count: u32) {
-    match native {
-        // SAFETY: the context is current.
-        Native::Gl(glow) => unsafe {
-            glow.enable(glow::BLEND);
-            glow.blend_func(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA);
-            any_triangles(native, count);
-        },
+        // SAFETY: inside a pass with all bound, and no attributes are read.
+        Native::Vulkan(commands) => unsafe { commands.device.cmd_draw(commands.buffer, 3, count, 0, 0) },
         _ => unreachable!(),
     }
 }

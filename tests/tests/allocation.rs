@@ -156,7 +156,8 @@ fn a_steady_frame_of_transforms_and_batches_allocates_nothing() {
             }
             // Never popped, but loaded each frame.
             batch[id * 30].model = stack.load_identity().translate(Vec3::splat(id as f32)).top();
-            batch.draw_runs(gpu, |pass, _, _| pass.draw(any_triangle))
+            batch.draw_runs(gpu, |pass, _, count| pass.draw(|native| any_triangles(native, count)))?;
+            gpu.as_vulkan().map_or(Ok(()), |mut vulkan| vulkan.finish())
         };
         (0..6).try_for_each(&mut frame).unwrap();
         assert_eq!(allocations(|| (6..30).try_for_each(&mut frame).unwrap()), 0);

@@ -8,7 +8,7 @@ use super::{batch::Inlets, plan::Plan};
 use crate::{
     Error, Result, Source, Uniforms,
     backend::{Context, Limits},
-    source::{FIRST_OBJECT, OBJECTS, Objects},
+    source::Objects,
     uniform::{Field, Layout, Owner, Type, declarations, placed_fields, push},
 };
 
@@ -108,7 +108,6 @@ impl Link {
         let index = context.program(source, &own, external, &push::pushed_names(fields, false), objects)?;
         let program = &context.programs.all[index];
         let inlets = objects.map(|objects| Inlets::find(program, objects)).transpose()?.unwrap_or_default();
-        let external = &[external, if objects.is_some() { &[OBJECTS, FIRST_OBJECT] } else { &[] }].concat();
         let plan = Plan::new(program, source, fields, external).map_err(|faults| Error::Mismatch { name, faults })?;
         let (owner, source, _user) = (context.owner.clone(), source.clone(), program.users.clone());
         Ok(Self { owner, source, revision, program: index, _user, plan, objects, inlets })

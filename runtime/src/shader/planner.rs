@@ -6,14 +6,17 @@ use super::plan::{ArrayNode, BlockNode, Capacity, Node, Plan, SamplerNode};
 use crate::{
     Source,
     backend::Program,
+    source::{FIRST_OBJECT, FLIP, OBJECTS},
     uniform::{Field, Layout, Queue, Type, check, ends_in_vec, validate::has_rule},
 };
 
 impl Plan {
     pub fn new(program: &Program, source: &Source, fields: &[Field], external: &[&str]) -> Result<Self, Vec<String>> {
         program.interface.with_table(|table| {
-            let fed = (0..program.slots.len()).map(|uniform| Some(uniform) == program.flip.0).collect();
-            let fed_blocks = vec![false; program.blocks.len()];
+            // What our own rewrites declare is not the struct's to feed.
+            let fed =
+                program.linked.uniforms.iter().map(|uniform| [FLIP, FIRST_OBJECT].contains(&&*uniform.name)).collect();
+            let fed_blocks = program.linked.blocks.iter().map(|block| block.name == OBJECTS).collect();
             let mut planner = Planner { program, source, table, fed, fed_blocks, faults: Vec::new() };
             let mut faults = Vec::new();
             let nodes = fields.iter().map(|field| {

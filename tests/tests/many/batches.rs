@@ -52,6 +52,7 @@ struct Rig {
 
 impl Rig {
     fn new(gpu: &mut Gpu) -> Self {
+        blend(gpu);
         let sprites = || Sprites { zoom: 1.0, ..Sprites::default() };
         let textures = [solid(gpu, [255; 4]), solid(gpu, [255, 128, 0, 255])];
         Self { batch: Batch::new(sprites()), looped: Shader::new(sprites()), textures, keys: Vec::new() }
@@ -75,7 +76,7 @@ impl Rig {
     fn draw(&mut self, gpu: &mut Gpu) -> uniformly::Result<()> {
         self.batch.draw_runs(gpu, |pass, texture, count| {
             pass.set_albedo(texture.clone());
-            pass.draw(|native| blended_triangles(native, count))
+            pass.draw(|native| any_triangles(native, count))
         })
     }
 
@@ -85,7 +86,7 @@ impl Rig {
             self.batch.objects().iter().zip(&self.keys).try_for_each(|(sprite, &key)| {
                 pass.set_albedo(self.textures[key].clone());
                 pass.set_sprite(sprite.clone());
-                pass.draw(|native| blended_triangles(native, 1))
+                pass.draw(|native| any_triangles(native, 1))
             })
         })
     }
@@ -129,6 +130,29 @@ fn a_change_of_key_splits_the_batch_and_keeps_the_order() {
         rig.truncate(4);
         rig.push(1, sprite(9, 1));
         assert_eq!(rig.compare(gpu).draws, 2);
+    });
+}
+
+#[test]
+fn four_instances_over_two_draws_each_get_their_own_values() {
+    #[derive(Uniforms)]
+    struct Column {
+        column: i32,
+    }
+    on_each_api(|gpu| {
+        let glsl = fragment("uniform int column;", "vec4(column + 1)")
+            .replace("color =", "if (int(gl_FragCoord.x) != column) discard; color =");
+        let mut batch = Batch::with_source(uniformly::Values::new(), glsl);
+        (0..4).for_each(|column| batch.push_keyed(column / 2, Column { column }));
+        let mut counts = Vec::new();
+        let drawn = picture(gpu, Format::Rgba32F, |gpu| {
+            batch.draw_runs(gpu, |pass, &key, count| {
+                counts.push((key, count));
+                pass.draw(|native| any_triangles(native, count))
+            })
+        });
+        assert_eq!(drawn.unwrap()[..5], [1.0, 2.0, 3.0, 4.0, 0.0].map(Vec4::splat));
+        assert_eq!(counts, [(0, 2), (1, 2)]);
     });
 }
 
@@ -231,7 +255,7 @@ fn a_call_between_two_runs_does_not_lose_the_objects() {
             rig.batch.draw_runs(gpu, |pass, texture, count| {
                 other.draw(pass.api())?;
                 pass.set_albedo(texture.clone());
-                pass.draw(|native| blended_triangles(native, count))
+                pass.draw(|native| any_triangles(native, count))
             })
         });
         let looped = picture(gpu, Format::Rgba8, |gpu| rig.draw_loop(gpu));

@@ -3,6 +3,8 @@
 use uniformly::{
     Format, Gpu, Result, Source, Stage, Target,
     glam::{UVec2, Vec4},
+    glow::{self, HasContext},
+    vulkan::{Blend, MeshState},
 };
 use uniformly_tests::*;
 
@@ -31,4 +33,17 @@ pub fn picture(gpu: &mut Gpu, format: Format, draws: impl FnOnce(&mut Gpu) -> Re
 /// The first pixel that `draws` leaves on a float target.
 pub fn first_pixel(gpu: &mut Gpu, draws: impl FnOnce(&mut Gpu) -> Result<()>) -> Result<Vec4> {
     Ok(picture(gpu, Format::Rgba32F, draws)?[0])
+}
+
+/// Makes the host's draws blend over the target by their alpha.
+pub fn blend(gpu: &Gpu) {
+    // SAFETY: `glow` makes the context current, and blending needs no feature.
+    unsafe {
+        if let Some(gl) = gpu.as_gl() {
+            gl.glow().enable(glow::BLEND);
+            gl.glow().blend_func(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA);
+        } else if let Some(mut vulkan) = gpu.as_vulkan() {
+            vulkan.set_mesh_state(&MeshState { blend: Some(Blend::ALPHA), ..MeshState::default() });
+        }
+    }
 }
