@@ -2,7 +2,7 @@
 
 use std::{ffi::c_char, ops::Range, sync::LazyLock};
 
-use anyhow::{Error, Result, bail};
+use anyhow::{Error, Result};
 use uniformly::{
     Gl,
     glow::{self, HasContext},
@@ -94,7 +94,7 @@ fn components(attribute: Attribute) -> (i32, u32) {
     }
 }
 
-pub fn apply(glow: &glow::Context, state: &DrawState) -> Result<()> {
+pub fn apply(glow: &glow::Context, state: &DrawState) -> uniformly::Result<()> {
     let switches = [
         (glow::DEPTH_TEST, state.depth_test.is_some()),
         (glow::POLYGON_OFFSET_FILL, state.depth_bias.is_some()),
@@ -125,7 +125,11 @@ pub fn apply(glow: &glow::Context, state: &DrawState) -> Result<()> {
         match (clip_control(glow), state.zero_to_one) {
             (Some(set), true) => set(glow::LOWER_LEFT, glow::ZERO_TO_ONE),
             (Some(set), false) => set(glow::LOWER_LEFT, glow::NEGATIVE_ONE_TO_ONE),
-            (None, true) => bail!("depth from 0 to 1 needs clip control, which this driver lacks"),
+            (None, true) => {
+                return Err(uniformly::Error::Driver(
+                    "depth from 0 to 1 needs clip control, which this driver lacks".into(),
+                ));
+            }
             (None, false) => {}
         }
     }

@@ -1,7 +1,6 @@
 //! One description of how meshes are drawn, for both backends.
 
-use anyhow::Result;
-use uniformly::Gpu;
+use uniformly::{Gpu, Result};
 
 use super::Stream;
 

@@ -145,7 +145,7 @@ fn ball_after(seconds: f32) -> Mat4 {
 fn begin(gpu: &mut Gpu, target: &Target) -> Result<()> {
     target.clear(gpu, HAZE.extend(1.0), 1.0)?;
     target.bind(gpu)?;
-    DrawState::OPAQUE.apply(gpu, Shape::LAYOUT)
+    Ok(DrawState::OPAQUE.apply(gpu, Shape::LAYOUT)?)
 }
 
 fn draw_shadow_map(gpu: &mut Gpu, objects: &[Object], view_projection: Mat4) -> Result<Sampler2DShadow> {
