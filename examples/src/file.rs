@@ -45,13 +45,13 @@ pub fn refuse_to_overwrite(out: &Path, inputs: &[&Path]) -> Result<()> {
 }
 
 /// `NAME.png` in the current folder, or `NAME-2.png` and so on: the user did not ask for any file to be replaced.
-pub fn unused_name(name: &str) -> Result<PathBuf> {
+pub fn unused_name(name: &str, extension: &str) -> Result<PathBuf> {
     let folder = std::env::current_dir().context("cannot find the current folder")?;
-    let mut path = folder.join(format!("{name}.png"));
+    let mut path = folder.join(format!("{name}.{extension}"));
     let mut number = 1;
     while path.symlink_metadata().is_ok() {
         number += 1;
-        path = folder.join(format!("{name}-{number}.png"));
+        path = folder.join(format!("{name}-{number}.{extension}"));
     }
     Ok(path)
 }

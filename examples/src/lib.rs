@@ -17,6 +17,7 @@ use uniformly::{Format, Gpu, Target, glam::UVec2};
 use winit::{event::WindowEvent, event_loop::EventLoop, window::Window};
 
 pub use clock::{Clock, Frames};
+pub use file::unused_name;
 pub use options::{Backend, Options, parse_fraction, parse_size};
 pub use photo::{TestCard, open_photo};
 #[cfg(feature = "vulkan")]
@@ -30,6 +31,9 @@ pub trait Example {
 
     /// Draws the frame at this many seconds from the start. It must not read back: Vulkan is still recording.
     fn draw(&mut self, gpu: &mut Gpu, target: &Target, seconds: f32) -> Result<()>;
+
+    /// Runs in a window after each frame, when it may read back.
+    fn after_frame(&mut self, _gpu: &mut Gpu) {}
 
     /// The window's title, which tells the keys and the state.
     fn title(&self) -> String;
@@ -100,7 +104,7 @@ pub fn show<E: Example>(
         Ok(event_loop) => window::run(event_loop, options, make),
         Err(_) => {
             eprintln!("No display could be opened, so the picture goes to a file.");
-            file::write(&file::unused_name(name)?, options, make)
+            file::write(&file::unused_name(name, "png")?, options, make)
         }
     }
 }

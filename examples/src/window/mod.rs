@@ -126,6 +126,7 @@ impl<E: Example> Showing<E> {
     fn draw(&mut self) -> Result<()> {
         let Self { example, presenter, start, screen, .. } = self;
         screen.draw(|gpu, window| presenter.draw(gpu, example, window, start.elapsed().as_secs_f32()))?;
+        example.after_frame(screen.gpu());
         if example.is_animated() && !is_minimised(screen.window()) {
             screen.window().request_redraw();
         }
