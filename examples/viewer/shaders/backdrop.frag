@@ -1,0 +1,16 @@
+#include "view.glsl"
+#include "panorama.glsl"
+#include "surface.glsl"
+
+uniform sampler2D radiance;
+uniform float sky_strength;
+uniform vec3 sun_direction, sun_light;
+
+out vec4 color;
+
+void main() {
+    vec3 direction = normalize(ray_at(gl_FragCoord.xy));
+    // The sun is not in `radiance`, since surfaces get its light directly.
+    vec3 disc = 20.0 * sun_light * (1.0 - smoothstep(0.012, 0.016, distance(direction, sun_direction)));
+    color = vec4(min(sky_strength * textureLod(radiance, to_panorama(direction), 0.0).rgb + disc, BRIGHTEST), 1.0);
+}

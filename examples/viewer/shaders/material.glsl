@@ -1,0 +1,21 @@
+// `Paint`: a material's numbers and maps.
+#pragma once
+
+struct Placement { mat3x2 transform; bool second_set; };
+
+uniform vec4 base_color;
+uniform vec3 emission;
+uniform float metallic, roughness, occlusion, normal_scale, alpha_cutoff;
+uniform bool is_unlit;
+uniform sampler2D base_color_map, emission_map, roughness_map, occlusion_map, normal_map;
+uniform Placement placements[5];
+
+in vec4 v_uvs, v_color;
+
+vec2 place(Placement placement) {
+    return placement.transform * vec3(placement.second_set ? v_uvs.zw : v_uvs.xy, 1.0);
+}
+
+vec4 read_base_color(float bias) {
+    return base_color * v_color * texture(base_color_map, place(placements[0]), bias);
+}

@@ -1,0 +1,65 @@
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::Parser;
+use uniformly::Reflect;
+use uniformly_examples::{Frames, Options, report, show};
+use uniformly_viewer::{Antialiasing, Shown, ui::Viewer};
+
+/// Shows a glTF model, or with none, a scene of its own.
+///
+/// Drag to orbit, drag with Shift or the right button to pan, and scroll to zoom.
+#[derive(Parser)]
+#[command(name = "viewer")]
+struct Arguments {
+    /// A .gltf or a .glb, and an equirectangular .hdr or .exr to light it by
+    files: Vec<PathBuf>,
+
+    #[arg(long, value_enum, default_value_t = Antialiasing::Taa)]
+    antialiasing: Antialiasing,
+
+    /// Draw the scene this many times smaller, from 1 to 3, and upscale it
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
+    upscale: f32,
+
+    /// Blur what moves
+    #[arg(long)]
+    motion_blur: bool,
+
+    /// The target to show
+    #[arg(long, value_enum, value_name = "TARGET", default_value_t = Shown::Picture)]
+    show: Shown,
+
+    /// Where the camera starts, in degrees from +z towards +x
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    yaw: Option<f32>,
+
+    /// Where the camera starts, in degrees above the horizon
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    pitch: Option<f32>,
+
+    /// Whether the inspector is open [default: in a window, and not with --out]
+    #[arg(long, value_name = "BOOL")]
+    inspector: Option<bool>,
+
+    #[command(flatten)]
+    frames: Frames,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let files: Vec<_> = arguments.files.iter().map(PathBuf::as_path).collect();
+    report(show("viewer", &arguments.options, &files, |gpu| {
+        let mut viewer = Viewer::new(gpu, arguments.frames)?;
+        files.iter().try_for_each(|file| viewer.open(gpu, file))?;
+        viewer.shows_inspector = arguments.inspector.unwrap_or(arguments.options.out.is_none());
+        let (settings, camera) = (&mut viewer.renderer.settings, &mut viewer.camera);
+        (settings.antialiasing, settings.upscale) = (arguments.antialiasing, arguments.upscale);
+        (settings.motion_blur, settings.shown) = (arguments.motion_blur, arguments.show);
+        (camera.yaw, camera.pitch) = (arguments.yaw.unwrap_or(camera.yaw), arguments.pitch.unwrap_or(camera.pitch));
+        settings.check_rules().and(camera.check_rules())?;
+        Ok(viewer)
+    }))
+}

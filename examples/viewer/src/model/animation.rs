@@ -1,0 +1,84 @@
+//! Keyframes that move nodes.
+
+use uniformly::glam::{Quat, Vec4};
+
+use super::Pose;
+
+#[derive(Clone)]
+pub struct Animation {
+    pub name: String,
+    pub channels: Vec<Channel>,
+}
+
+#[derive(Clone)]
+pub struct Channel {
+    pub node: usize,
+    pub property: Property,
+    pub interpolation: Interpolation,
+    /// In order, and at least one.
+    pub times: Vec<f32>,
+    /// One for each time. A cubic has three: the tangent in, the value, and the tangent out.
+    pub values: Vec<Vec4>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Property {
+    Translation,
+    Rotation,
+    Scale,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Interpolation {
+    Step,
+    Linear,
+    Cubic,
+}
+
+impl Animation {
+    pub fn duration(&self) -> f32 {
+        self.channels.iter().filter_map(|channel| channel.times.last().copied()).fold(0.0, f32::max)
+    }
+
+    /// Moves the nodes to where they are at this time. It loops.
+    pub fn apply(&self, seconds: f32, poses: &mut [Pose]) {
+        let seconds = seconds % self.duration().max(f32::MIN_POSITIVE);
+        for channel in &self.channels {
+            let (value, pose) = (channel.value_at(seconds), &mut poses[channel.node]);
+            match channel.property {
+                Property::Translation => pose.translation = value.truncate(),
+                Property::Rotation => pose.rotation = rotation(value),
+                Property::Scale => pose.scale = value.truncate(),
+            }
+        }
+    }
+}
+
+impl Channel {
+    fn value_at(&self, seconds: f32) -> Vec4 {
+        let value =
+            |key: usize| self.values[if self.interpolation == Interpolation::Cubic { 3 * key + 1 } else { key }];
+        let next = self.times.partition_point(|&time| time <= seconds);
+        let last = next.saturating_sub(1);
+        if next == 0 || next == self.times.len() {
+            return value(last);
+        }
+        let span = self.times[next] - self.times[last];
+        let (t, from, to) = ((seconds - self.times[last]) / span, value(last), value(next));
+        match self.interpolation {
+            Interpolation::Step => from,
+            Interpolation::Linear if self.property == Property::Rotation => {
+                rotation(from).slerp(rotation(to), t).into()
+            }
+            Interpolation::Linear => from.lerp(to, t),
+            Interpolation::Cubic => {
+                let (leaving, arriving) = (self.values[3 * last + 2], self.values[3 * next]);
+                from.lerp(to, t * t * (3.0 - 2.0 * t)) + span * t * (1.0 - t) * ((1.0 - t) * leaving - t * arriving)
+            }
+        }
+    }
+}
+
+pub(super) fn rotation(value: Vec4) -> Quat {
+    Quat::from_vec4(value.normalize_or(Vec4::W))
+}

@@ -1,0 +1,82 @@
+//! The container, and the bytes that it names.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use gltf::json::{Index, Root, Value, buffer::View, deserialize};
+
+use super::Import;
+
+pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
+    let metadata = path.metadata()?;
+    // A pipe or a device might never end.
+    ensure!(metadata.is_file(), "it is not a file");
+    ensure!(metadata.len() <= most_bytes, "its {} bytes pass the limit of {most_bytes}", metadata.len());
+    Ok(std::fs::read(path)?)
+}
+
+/// The JSON, and a .glb's own buffer.
+pub fn parse(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>)> {
+    let (json, blob) = if bytes.starts_with(b"glTF") {
+        // The crate subtracts the header from the length unchecked.
+        let length = bytes.get(8..12).map_or(0, bytemuck::pod_read_unaligned::<u32>);
+        ensure!((12..=bytes.len()).contains(&(u32::from_le(length) as usize)), "it is cut short");
+        let glb =
+            gltf::Glb::from_slice(&bytes[..u32::from_le(length) as usize]).context("it is not a glTF 2.0 binary")?;
+        (glb.json, glb.bin.map(Vec::from))
+    } else {
+        (bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None)
+    };
+    let root = deserialize::from_slice::<Root>(&json);
+    // glTF 1 does not parse, and saying so is of more use than the first field that differs.
+    let version = root.as_ref().map(|root| root.asset.version.clone()).unwrap_or_else(|_| {
+        let loose = deserialize::from_slice::<Value>(&json).unwrap_or_default();
+        loose["asset"]["version"].as_str().unwrap_or("2.0").to_owned()
+    });
+    ensure!(version.starts_with("2."), "it is glTF {version}, and the viewer reads 2.0");
+    Ok((root.context("it is not valid glTF")?, blob))
+}
+
+impl Import<'_> {
+    pub fn buffers(&self, mut blob: Option<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
+        let mut read = |uri: Option<&str>, length: u64| {
+            let bytes = match uri {
+                Some(uri) => self.fetch(uri)?,
+                None => blob.take().context("it has no `uri`")?,
+            };
+            ensure!(bytes.len() as u64 >= length, "it has {} of its {length} bytes", bytes.len());
+            Ok(bytes)
+        };
+        let each = self.root.buffers.iter().enumerate().map(|(index, buffer)| {
+            read(buffer.uri.as_deref(), buffer.byte_length.0).with_context(|| format!("buffer {index}"))
+        });
+        each.collect()
+    }
+
+    pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+        let bytes = if let Some(data) = uri.strip_prefix("data:") {
+            let (_, text) = data.split_once(";base64,").context("its data is not in base64")?;
+            BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('=')).context("its base64 is broken")?
+        } else if uri.contains("://") {
+            bail!("{uri} is not a path, and the viewer downloads nothing");
+        } else {
+            let path = self.folder.join(&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+            read(&path, self.bytes_left.get()).with_context(|| format!("cannot read {}", path.display()))?
+        };
+        self.spend(bytes.len() as u64, 1)?;
+        Ok(bytes)
+    }
+
+    pub fn view(&self, index: Index<View>) -> Result<&[u8]> {
+        let view = self.get(index)?;
+        self.get(view.buffer)?;
+        let start = view.byte_offset.map_or(0, |offset| offset.0);
+        slice(&self.buffers[view.buffer.value()], start, view.byte_length.0)
+            .with_context(|| format!("view {index} reaches past the end of buffer {}", view.buffer))
+    }
+}
+
+pub fn slice(bytes: &[u8], start: u64, length: u64) -> Option<&[u8]> {
+    bytes.get(start.try_into().ok()?..)?.get(..length.try_into().ok()?)
+}

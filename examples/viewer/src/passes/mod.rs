@@ -1,0 +1,35 @@
+//! The passes, in the order of a frame. Each is a struct here and its GLSL in `shaders/`.
+
+pub mod environment;
+
+pub mod shadows;
+
+pub mod gbuffer;
+
+pub mod backdrop;
+
+pub mod deferred;
+
+pub mod forward;
+
+pub mod post;
+
+pub mod show;
+
+pub mod parts;
+
+use uniformly::{Block, Uniforms};
+
+use crate::View;
+
+/// What `shade.glsl` reads.
+#[derive(Uniforms, Clone, Default)]
+pub struct Lights {
+    pub view: Block<View>,
+    #[uniform(flatten)]
+    pub daylight: environment::Daylight,
+    #[uniform(flatten)]
+    pub reflections: environment::Reflections,
+    #[uniform(flatten)]
+    pub cascades: shadows::Cascades,
+}

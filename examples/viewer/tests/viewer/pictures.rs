@@ -1,0 +1,238 @@
+//! What is drawn. Compiling the shaders is most of the time, so each backend makes one renderer for all the checks.
+
+use uniformly::{
+    Gl, Gpu,
+    glam::{Vec3, Vec4, uvec2, vec3, vec4},
+};
+use uniformly_tests::{on, on_vulkan};
+use uniformly_viewer::{
+    Antialiasing, Camera, Shown,
+    model::{Animation, Channel, Interpolation, Material, Model, Property},
+};
+
+use crate::{published, stage::*};
+
+const MODELS: [&str; 6] = [
+    "2CylinderEngine-glTF-Binary/2CylinderEngine.glb",
+    "BoxTextured-glTF-Embedded/BoxTextured.gltf",
+    "BoxTexcoords-glTF/boxTexcoords.gltf",
+    "ClearCoat-glTF/ClearCoatTest.gltf",
+    "glTF-Sample-Models/AnimatedMorphCube-glTF/AnimatedMorphCube.gltf",
+    "textureTransform/TextureTransformTest.gltf",
+];
+
+type Pictures = Vec<(String, Vec<Vec4>)>;
+
+#[test]
+fn both_backends_pass_every_check_and_agree_to_40_db() {
+    let (mut gl, mut vulkan) = (Vec::new(), Vec::new());
+    on(Gl::headless, |gpu| gl = check_all(gpu));
+    on_vulkan(|gpu| vulkan = check_all(gpu));
+    assert_agree(&gl, &vulkan);
+}
+
+#[test]
+#[ignore = "slow: tests/soak runs it"]
+fn gles_passes_every_check_and_agrees_to_40_db() {
+    let (mut gl, mut es) = (Vec::new(), Vec::new());
+    on(Gl::headless, |gpu| gl = check_all(gpu));
+    on(Gl::headless_es, |gpu| es = check_all(gpu));
+    assert_agree(&gl, &es);
+}
+
+fn assert_agree(ours: &Pictures, theirs: &Pictures) {
+    for ((name, a), (_, b)) in ours.iter().zip(theirs) {
+        println!("{name}: {:.1} dB", psnr(a, b));
+        assert!(psnr(a, b) >= 40.0, "{name}");
+    }
+}
+
+fn check_all(gpu: &mut Gpu) -> Pictures {
+    let stage = &mut Stage::new(gpu);
+    culling_and_batches_save_work_and_change_no_pixel(stage);
+    let mut pictures = every_antialiasing_nears_the_supersampled_picture(stage);
+    pictures.extend(published_models_fill_the_view(stage));
+
+    stage.set_sky(1.0);
+    stage.renderer.environment.sun.strength = 0.0;
+    for antialiasing in [Antialiasing::Msaa, Antialiasing::None] {
+        stage.renderer.settings.antialiasing = antialiasing;
+        white_returns_one_in_a_white_furnace(stage);
+        faces_are_mirrored_culled_cut_out_and_blended(stage);
+        a_child_moves_with_its_parent_and_has_motion_vectors(stage);
+    }
+    depth_is_reversed_with_clip_control_and_without(stage);
+    shadow_edges_stay_still_while_the_camera_moves(stage);
+    pictures
+}
+
+fn culling_and_batches_save_work_and_change_no_pixel(stage: &mut Stage) {
+    let scene = stage.scene(Model::showroom());
+    let camera = Camera::framing(scene.focus);
+    let (culled, some) = (stage.draw(&scene, &camera, Shown::Light), stage.renderer.counters);
+    stage.renderer.settings.culling = false;
+    let (whole, all) = (stage.draw(&scene, &camera, Shown::Light), stage.renderer.counters);
+    stage.renderer.settings.culling = true;
+    assert!(culled == whole && some.culled > 40 && all.culled == 0, "{some:?} {all:?}");
+    let instances = all.drawn + stage.renderer.shadows.casters;
+    assert!(2 * all.gpu.draws < instances as u64, "{all:?} for {instances} instances");
+}
+
+fn every_antialiasing_nears_the_supersampled_picture(stage: &mut Stage) -> Pictures {
+    let mut scene = stage.scene(Model::showroom());
+    let (mut camera, bloom) = (Camera::framing(scene.focus), stage.renderer.post.bloom.id());
+    // Its radius is in pixels.
+    stage.renderer.post.chain[bloom].bypass = true;
+    stage.size = uvec2(256, 256);
+    let large = stage.draw(&scene, &camera, Shown::Picture);
+    let mean = |at: usize| (0..16).map(|it| large[(at / 64 * 4 + it / 4) * 256 + at % 64 * 4 + it % 4] / 16.0).sum();
+    let reference: Vec<Vec4> = (0..64 * 64).map(mean).collect();
+    stage.size = uvec2(64, 64);
+
+    let mut pictures = Vec::new();
+    let cases = [
+        (Antialiasing::None, 1.0, 1),
+        (Antialiasing::Msaa, 1.0, 1),
+        (Antialiasing::Taa, 1.0, 12),
+        (Antialiasing::None, 1.2, 12),
+    ];
+    for (antialiasing, upscale, frames) in cases {
+        (stage.renderer.settings.antialiasing, stage.renderer.settings.upscale) = (antialiasing, upscale);
+        let last = (0..frames).map(|_| stage.draw(&scene, &camera, Shown::Picture)).reduce(|_, last| last);
+        pictures.push((format!("{antialiasing:?}, upscaled by {upscale}"), last.unwrap()));
+    }
+    let scores: Vec<_> = pictures.iter().map(|(_, picture)| psnr(picture, &reference)).collect();
+    assert!(scores[1..].iter().all(|&score| score > scores[0] + 2.0), "{scores:?}");
+
+    stage.renderer.post.chain[bloom].bypass = false;
+    (stage.renderer.settings.upscale, stage.renderer.settings.motion_blur) = (1.0, true);
+    let [_, (sharp, blurred)] = [1.0, 1.1].map(|seconds| {
+        camera.yaw += 10.0;
+        scene.advance_to(seconds).unwrap();
+        let blurred = stage.draw(&scene, &camera, Shown::AfterMotionBlur);
+        stage.renderer.settings.shown = Shown::Light;
+        (stage.renderer.shown().0.read(stage.gpu).unwrap(), blurred)
+    });
+    let steps =
+        |picture: &[Vec4]| picture.windows(2).map(|it| (it[0].y.min(1.0) - it[1].y.min(1.0)).powi(2)).sum::<f32>();
+    assert!(steps(&blurred) < 0.75 * steps(&sharp), "{} {}", steps(&blurred), steps(&sharp));
+    stage.renderer.settings.motion_blur = false;
+    pictures.push(("motion blur".into(), blurred));
+    pictures
+}
+
+fn published_models_fill_the_view(stage: &mut Stage) -> Pictures {
+    let draw = |name: &str| {
+        let scene = stage.scene(Model::open(&published("glTF2").join(name)).unwrap());
+        let camera = Camera::framing(scene.focus);
+        let covered = stage.draw(&scene, &camera, Shown::Depth).iter().filter(|depth| depth.x > 0.0).count();
+        assert!((400..3000).contains(&covered), "{name} covers {covered} pixels");
+        (name.to_owned(), stage.draw(&scene, &camera, Shown::Picture))
+    };
+    MODELS.map(draw).into()
+}
+
+fn white_returns_one_in_a_white_furnace(stage: &mut Stage) {
+    let samples = |level| {
+        let place = |index: usize| vec3((index % 4) as f32 - 1.5, 0.0, (index / 4) as f32 - 1.5);
+        let material = move |index: usize| grey(level, (index % 4) as f32 / 3.0, (index / 4) as f32 / 3.0);
+        model_of((0..16).map(|index| (SPHERE, material(index), place(index), Vec3::splat(0.48))))
+    };
+    let [white, half] = [1.0, 0.5].map(|level| {
+        let scene = stage.scene(samples(level));
+        stage.draw(&scene, &from_above(4.5), Shown::Light)
+    });
+    let worst = white.iter().map(|light| (*light - 1.0).abs().max_element()).fold(0.0, f32::max);
+    println!("the furnace is off by at most {worst}");
+    assert!(worst < 0.03 && white.iter().all(|light| light.is_finite()));
+    assert!(half.iter().filter(|light| (0.25..0.6).contains(&light.x)).count() > 1800, "grey shows in the furnace");
+
+    let glass = stage.scene(model_of([(SPHERE, grey(0.0, 0.0, 0.0), Vec3::ZERO, Vec3::ONE)]));
+    let reflected = stage.centre(&glass, &from_above(4.0), Shown::Light).x;
+    assert!((reflected - 0.04).abs() < 0.002, "a black dielectric reflects {reflected}");
+}
+
+fn faces_are_mirrored_culled_cut_out_and_blended(stage: &mut Stage) {
+    let (red, blue) = (unlit(vec4(1.0, 0.0, 0.0, 1.0)), unlit(vec4(0.0, 0.0, 1.0, 0.25)));
+    let (blended, mut masked) = (Material { is_blended: true, ..blue.clone() }, blue.clone());
+    masked.factors.alpha_cutoff = 0.5;
+    let (upside_down, mirrored) = (vec3(1.0, -1.0, -1.0), vec3(-1.0, 1.0, 1.0));
+    let cases = [
+        ("opaque", blue.clone(), 1.0, Vec3::ONE, Vec3::Z),
+        ("mirrored", blue.clone(), 1.0, mirrored, Vec3::Z),
+        ("from behind", blue.clone(), 1.0, upside_down, Vec3::X),
+        ("double-sided", Material { is_double_sided: true, ..blue }, 1.0, upside_down, Vec3::Z),
+        ("masked", masked, 1.0, Vec3::ONE, Vec3::X),
+        ("blended", blended.clone(), 1.0, Vec3::ONE, vec3(0.75, 0.0, 0.25)),
+        ("blended and hidden", blended, -1.0, Vec3::ONE, Vec3::X),
+    ];
+    for (name, material, height, scale, expected) in cases {
+        let parts = [(SQUARE, material, Vec3::Y * height, scale), (SQUARE, red.clone(), Vec3::ZERO, Vec3::ONE)];
+        let scene = stage.scene(model_of(parts));
+        let seen = stage.centre(&scene, &from_above(4.0), Shown::Light).truncate();
+        assert!(seen.abs_diff_eq(expected, 0.01), "{name}: {seen}");
+    }
+}
+
+fn a_child_moves_with_its_parent_and_has_motion_vectors(stage: &mut Stage) {
+    let parts = [Vec3::NEG_X * 9.0, Vec3::X * 9.0].map(|place| (SQUARE, grey(1.0, 0.0, 1.0), place, Vec3::ONE));
+    let mut model = model_of(parts);
+    model.nodes[1].parent = Some(0);
+    let (times, values) = (vec![0.0, 1.0], vec![vec4(-9.0, 0.0, 0.0, 0.0), vec4(-8.0, 0.0, -2.0, 0.0)]);
+    let channel =
+        Channel { node: 0, property: Property::Translation, interpolation: Interpolation::Linear, times, values };
+    model.animations.push(Animation { name: String::new(), channels: vec![channel] });
+    let mut scene = stage.scene(model);
+    for (seconds, expected) in [(0.0, 0.0), (0.2, 0.05), (0.2, 0.0)] {
+        scene.advance_to(seconds).unwrap();
+        let motion = stage.centre(&scene, &from_above(4.0), Shown::Motion);
+        assert!(motion.abs_diff_eq(vec4(expected, 2.0 * expected, 0.0, 1.0), 2e-4), "{motion} at {seconds}");
+    }
+}
+
+fn depth_is_reversed_with_clip_control_and_without(stage: &mut Stage) {
+    // Ten million times as far as the near plane, the gap is a thousandth of the distance.
+    for (clip_control, far) in [(false, 10.0), (true, 100_000.0)] {
+        stage.renderer.settings.clip_control = clip_control;
+        let planes = [(Vec4::X, far), (Vec4::Z, 1.001 * far)];
+        let parts = planes.map(|(color, far)| (SQUARE, unlit(color), Vec3::Y * (1.0 - far), Vec3::splat(far)));
+        let (scene, camera) = (stage.scene(model_of(parts)), from_above(1.0));
+        assert!(stage.draw(&scene, &camera, Shown::Light).iter().all(|&light| light == vec4(1.0, 0.0, 0.0, 1.0)));
+        let depth = stage.centre(&scene, &camera, Shown::Depth).x;
+        assert!((depth * far / camera.near() - 1.0).abs() < 3e-4, "{depth} at {far}");
+    }
+}
+
+/// The camera pans by whole pixels, which are no whole texels, so each picture must be the first one, shifted.
+fn shadow_edges_stay_still_while_the_camera_moves(stage: &mut Stage) {
+    let matte = grey(1.0, 0.0, 1.0);
+    let parts =
+        [(SQUARE, matte.clone(), Vec3::ZERO, Vec3::splat(60.0)), (SPHERE, matte, vec3(-9.0, 9.0, 0.0), Vec3::ONE)];
+    let scene = stage.scene(model_of(parts));
+    let environment = &mut stage.renderer.environment;
+    environment.sky.strength = 0.0;
+    let sun = &mut environment.sun;
+    (sun.azimuth, sun.elevation, sun.color, sun.strength) = (-90.0, 45.0, Vec3::ONE, std::f32::consts::PI);
+
+    let [snapped, loose] = [true, false].map(|snap| {
+        stage.renderer.shadows.settings.snap = snap;
+        let mut shifted = |pixels: usize| -> Vec<f32> {
+            let camera = Camera { target: Vec3::X * pixels as f32 * 5.0 / 64.0, ..from_above(5.0) };
+            let picture = stage.draw(&scene, &camera, Shown::Light);
+            picture.chunks(64).flat_map(|row| &row[8 - pixels..64 - pixels]).map(|light| light.x).collect()
+        };
+        let first = shifted(0);
+        assert!((first[0] - 0.5f32.sqrt()).abs() < 0.02 && first[32 * 56 + 24] < 0.01, "light, and a shadow");
+        let change = |picture: Vec<f32>| picture.iter().zip(&first).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+        (1..=8).map(shifted).map(change).fold(0.0, f32::max)
+    });
+    println!("a shadow's edge changes by {snapped}, and by {loose} without snapping");
+    assert!(snapped < 0.005 && loose > 0.05);
+}
+
+/// Of the values that a screen would show.
+fn psnr(a: &[Vec4], b: &[Vec4]) -> f32 {
+    let encode = |light: &Vec4| light.truncate().clamp(Vec3::ZERO, Vec3::ONE).powf(1.0 / 2.2);
+    let squares: f32 = a.iter().zip(b).map(|(a, b)| encode(a).distance_squared(encode(b))).sum();
+    -10.0 * (squares / (3 * a.len()) as f32).log10()
+}
