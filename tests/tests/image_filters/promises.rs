@@ -90,7 +90,8 @@ fn a_photo_and_a_cube_file_give_the_bytes_that_a_photo_editor_would() {
         chain[crop].set_top(0.25);
         let target = Target::new(gpu, chain.size_for(uvec2(16, 32)), Format::Srgba8).unwrap();
         let negative = "LUT_1D_SIZE 2\n1 1 1\n0 0 0";
-        let cases: [(_, fn([u8; 4]) -> [u8; 4]); 2] =
+        type Change = fn([u8; 4]) -> [u8; 4];
+        let cases: [(_, Change); 2] =
             [(ROTATE, |[r, g, b, a]| [g, b, r, a]), (negative, |[r, g, b, a]| [!r, !g, !b, a])];
         // The same path both times: the chain must see that the table is another.
         for (text, expected) in cases {
