@@ -134,7 +134,7 @@ pub mod __private {
 
     pub use crate::{
         shader::{Holder, Store},
-        source::{Embedded, HasSource, Stage},
+        source::{Embedded, Embeds, Stage},
         uniform::{
             Field, FieldVisitor, Form, Range, Schema, Type, Uniform, Uniforms, Variant, Visitor,
             check::{

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{DataEnum, DeriveInput, Fields, Ident, ext::IdentExt};
 
+use crate::tokens::private_module;
 use crate::{Errors, attributes::doc};
 
 pub fn expand(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> TokenStream {
@@ -32,10 +33,11 @@ pub fn expand(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
         quote!(__private::Variant { name: #name, doc: #doc, word: Self::#variant as ::core::primitive::u32 })
     });
     let first = variants.first().into_iter();
+    let private = private_module();
     let (impl_generics, type_generics, where_clause) = input.generics.split_for_impl();
     quote! {
         const _: () = {
-            use ::uniformly::__private;
+            use #private;
             #(#assertions)*
 
             #[automatically_derived]

@@ -9,7 +9,7 @@ use crate::{
     generics::{concrete_type, with_uniform_bounds},
     glsl::Glsl,
     model::{Field, Struct},
-    tokens::{at, leaves},
+    tokens::{at, leaves, private_module},
 };
 
 pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
@@ -18,8 +18,8 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let header =
         |name| quote!(#[automatically_derived] impl #impl_generics #name for #ident #type_generics #where_clause);
-    let [uniforms, uniform, has_source] =
-        [quote!(Uniforms), quote!(Uniform), quote!(HasSource)].map(|name| header(quote!(__private::#name)));
+    let [uniforms, uniform, embeds] =
+        [quote!(Uniforms), quote!(Uniform), quote!(Embeds)].map(|name| header(quote!(__private::#name)));
 
     // A refused attribute may have meant `skip`, so after one nothing is asked of the fields' types.
     let fields = if item.errors.is_empty() { &item.fields[..] } else { &[] };
@@ -53,14 +53,13 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
     let table = glsl
         .and_then(|glsl| glsl.table.as_ref())
         .map(|table| quote!(const __TABLE: &__private::Table<'static> = &#table;));
-    // Or the error for a struct without GLSL lists every shipped filter.
-    let source = glsl.map(
-        |Glsl { embedded, .. }| quote!(#[diagnostic::do_not_recommend] #has_source { const EMBEDDED: &'static __private::Embedded = &#embedded; }),
-    );
+    let source = glsl
+        .map(|Glsl { embedded, .. }| quote!(#embeds { const EMBEDDED: &'static __private::Embedded = &#embedded; }));
 
+    let private = private_module();
     quote! {
         const _: () = {
-            use ::uniformly::__private;
+            use #private;
             #uniforms {
                 const SCHEMA: &'static __private::Schema = #schema;
 

@@ -10,16 +10,17 @@ use syn::{DeriveInput, Visibility, ext::IdentExt, parse_quote};
 use crate::{
     generics::{with_outlives_bounds, without_self},
     model::{Field, Struct},
-    tokens::at,
+    tokens::{at, private_module},
 };
 
 pub fn expand(item: &Struct) -> TokenStream {
+    let private = private_module();
     let mut groups: Vec<(&Visibility, Vec<TokenStream>)> = Vec::new();
     for (index, field) in item.fields.iter().enumerate() {
         let visibility = std::cmp::min_by_key(field.visibility, &item.input.vis, |visibility| reach(visibility).0);
         match groups.iter_mut().find(|(known, _)| reach(known) == reach(visibility)) {
-            Some((_, setters)) => setters.push(setter(index, field, item.input)),
-            None => groups.push((visibility, vec![setter(index, field, item.input)])),
+            Some((_, setters)) => setters.push(setter(index, field, item.input, &private)),
+            None => groups.push((visibility, vec![setter(index, field, item.input, &private)])),
         }
     }
     groups.sort_by_key(|(visibility, _)| std::cmp::Reverse(reach(visibility).0));
@@ -27,7 +28,7 @@ pub fn expand(item: &Struct) -> TokenStream {
     let ident = &item.input.ident;
     let generics = with_outlives_bounds(item.input);
     let (trait_generics, type_generics, where_clause) = generics.split_for_impl();
-    let holder = quote!(::uniformly::__private::Holder<Values = #ident #type_generics>);
+    let holder = quote!(#private::Holder<Values = #ident #type_generics>);
     let mut with_holder = generics.clone();
     with_holder.params.push(parse_quote!(__Holder: #holder));
     let [trait_generics, impl_generics] =
@@ -49,15 +50,15 @@ pub fn expand(item: &Struct) -> TokenStream {
     traits.collect()
 }
 
-fn setter(index: usize, Field { ident, ty, .. }: &Field, input: &DeriveInput) -> TokenStream {
+fn setter(index: usize, Field { ident, ty, .. }: &Field, input: &DeriveInput, private: &TokenStream) -> TokenStream {
     let ty = without_self(ty, input);
     let name = format_ident!("set_{}", ident.unraw(), span = at(ident.span()));
     let doc = format!("Stores `{}`, and queues it for the next draw.", ident.unraw());
     quote! {
         #[doc = #doc]
         #[inline(always)]
-        fn #name(self, __value: #ty) where Self: ::uniformly::__private::Store<#ty> {
-            ::uniformly::__private::Store::store(self, #index, |__values| &mut __values.#ident, __value)
+        fn #name(self, __value: #ty) where Self: #private::Store<#ty> {
+            #private::Store::store(self, #index, |__values| &mut __values.#ident, __value)
         }
     }
 }

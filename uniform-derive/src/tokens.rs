@@ -15,3 +15,14 @@ pub fn leaves(tokens: TokenStream) -> Vec<TokenTree> {
     };
     tokens.into_iter().flat_map(open).collect()
 }
+
+/// The path of `uniformly::__private`, under the name that the user's manifest gives the crate.
+pub fn private_module() -> TokenStream {
+    let name = match proc_macro_crate::crate_name("uniformly") {
+        Ok(proc_macro_crate::FoundCrate::Name(name)) => name,
+        // The crate knows itself by its own name, and a build without cargo has no manifest.
+        _ => "uniformly".to_owned(),
+    };
+    let name = quote::format_ident!("{name}");
+    quote::quote!(::#name::__private)
+}

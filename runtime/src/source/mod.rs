@@ -184,10 +184,18 @@ define_values! {
     note = "put `#[shader(fragment = \"..\")]` on it, or use `Shader::with_source`"
 )]
 pub trait HasSource {
-    #[doc(hidden)]
-    const EMBEDDED: &'static Embedded;
-
     /// The GLSL as it was when the crate was built.
+    fn source() -> Source;
+}
+
+/// What the derive implements. Behind this, the error for a struct without GLSL does not list every one that has some.
+#[doc(hidden)]
+pub trait Embeds {
+    const EMBEDDED: &'static Embedded;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Embeds> HasSource for T {
     fn source() -> Source {
         let Embedded { stages, files, defines, root } = Self::EMBEDDED;
         let mut source = Source::new();

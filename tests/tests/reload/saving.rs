@@ -3,7 +3,7 @@
 use std::{fs, io::Write, path::Path};
 
 use uniformly::{
-    __private::Embedded,
+    __private::{Embedded, Embeds},
     Format, Gl, HasSource, Sampler2D, Shader, Source, Stage, Target, Uniforms, Values,
     glam::{UVec2, Vec4},
 };
@@ -167,7 +167,7 @@ fn a_derived_shader_follows_the_files_under_its_crate_from_before_its_first_draw
     // The derive's output, in a crate whose files this test may write to.
     const ROOT: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/reload");
     struct Moved;
-    impl HasSource for Moved {
+    impl Embeds for Moved {
         const EMBEDDED: &'static Embedded = &Embedded { root: Some(ROOT), ..*Level::EMBEDDED };
     }
     assert_eq!(Level::EMBEDDED.root, Some(env!("CARGO_MANIFEST_DIR")));

@@ -47,3 +47,17 @@ fn removing_an_include_fails_and_creating_it_passes() {
     scratch.write("lib/inner.glsl", INNER);
     scratch.assert_passes("check");
 }
+
+#[test]
+fn the_dependency_can_be_renamed() {
+    let scratch = Scratch::new("renamed");
+    let manifest = std::fs::read_to_string(scratch.root().join("Cargo.toml")).unwrap();
+    scratch
+        .write("Cargo.toml", manifest.replace("uniformly.path", "my-shaders.package = \"uniformly\"\nmy-shaders.path"));
+    scratch.write("a.frag", "uniform int mode;");
+    let code = "#[derive(my_shaders::Uniforms)] pub enum Mode { Plain }
+        #[derive(my_shaders::Uniforms)] #[shader(fragment = \"a.frag\")] pub struct A { pub mode: Mode }
+        pub fn reset(shader: &mut my_shaders::Shader<A>) { shader.set_mode(Mode::Plain) }";
+    scratch.write("src/lib.rs", code);
+    scratch.assert_passes("check");
+}
