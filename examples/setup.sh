@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# The set-up that examples/run and tests/run share. They source it and call `set_up`.
+# The set-up that examples/run and tests/run share. They source it, set `rust_version` if the
+# library's own is too old for them, and call `set_up`.
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 
@@ -10,7 +11,7 @@ fail() {
 
 check_cargo() {
     local needed found
-    needed=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+    needed=${rust_version:-$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")}
     local advice="Install Rust $needed or later with rustup (https://rustup.rs), or run: rustup update"
     found=$(cargo --version 2>/dev/null) || fail "error: no working cargo is on PATH." "$advice"
     read -r _ found _ <<<"$found"
@@ -72,4 +73,28 @@ set_up() {
     if $wants_npm; then
         install_npm_packages
     fi
+}
+
+# Leaves a Rust that can build for these targets first on PATH.
+# Usage: set_up_targets FOLDER TARGET..
+set_up_targets() {
+    local folder=$1 target missing=()
+    shift
+    for target; do
+        [[ -d $(rustc --print target-libdir --target "$target") ]] || missing+=("$target")
+    done
+    ((${#missing[@]})) || return 0
+    if [[ ! -d $folder/lib/rustlib/$1 ]]; then
+        rustup target add "${missing[@]}" && return
+        command -v micromamba >/dev/null ||
+            fail "error: Rust lacks the targets ${missing[*]}, and neither rustup nor micromamba could install them."
+        # A standard library works only with its own compiler. `--no-deps` leaves out a second C compiler.
+        echo "Installing a Rust with those targets from conda-forge, into $folder" >&2
+        local version=1.93.1 libraries
+        libraries=("$(rustc --print host-tuple)" "$@")
+        libraries=("${libraries[@]/#/rust-std-}")
+        micromamba create --quiet --yes --no-deps --prefix "$folder" --channel conda-forge \
+            "rust=$version" "${libraries[@]/%/=$version}" >&2
+    fi
+    PATH=$folder/bin:$PATH
 }
