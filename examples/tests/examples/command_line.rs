@@ -4,7 +4,7 @@ use uniformly_tests::assert_says;
 
 use crate::support::{Folder, assert_fails, count_colors, succeeds};
 
-const EXAMPLES: [&str; 5] = ["denoise", "fractal", "opacity", "taa", "transition"];
+const EXAMPLES: [&str; 6] = ["denoise", "fractal", "opacity", "swarm", "taa", "transition"];
 
 #[test]
 fn help_needs_no_display_and_no_driver() {

@@ -6,6 +6,7 @@ mod fractal;
 mod opacity;
 mod plain_glow;
 mod published;
+mod swarm;
 mod taa;
 mod transition;
 mod window;

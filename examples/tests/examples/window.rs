@@ -86,6 +86,7 @@ fn the_keys_switch_the_filters() {
     for (name, keys) in [
         ("taa", &taa[..]),
         ("fractal", &[("Up", "50% a frame"), ("r", "reprojection off"), ("f", "100% a frame")]),
+        ("swarm --objects 30000", &[("b", "by loop: 30000 draws"), ("b", "by batch")]),
         ("denoise", &[("d", "Denoise off")]),
     ] {
         let window = server.open(&mut folder.command(&format!("{name} --size 64x48")));
