@@ -186,10 +186,12 @@ impl Context {
     }
 
     fn outputs(&mut self, assembled: &Assembled, program: usize) -> Option<Vec<Option<Output>>> {
-        let fragment =
-            assembled.stages.iter().find(|stage| stage.stage == Stage::Fragment && !stage.outputs.is_empty())?;
+        let fragment = assembled.stages.iter().find(|stage| stage.stage == Stage::Fragment)?;
+        let writes_otherwise =
+            || ["gl_FragColor", "gl_FragData", "inout"].iter().any(|way| fragment.text.contains(way));
+        let outputs = fragment.outputs.as_ref().filter(|outputs| !outputs.is_empty() || !writes_otherwise())?;
         let mut by_location = vec![None; self.backend.limits().outputs];
-        for output in &fragment.outputs {
+        for output in outputs {
             let first = self.backend.output_location(program, &output.name).unwrap_or(usize::MAX);
             by_location.iter_mut().skip(first).take(output.count).for_each(|slot| *slot = Some(output.clone()));
         }

@@ -110,15 +110,14 @@ impl<U: Uniforms> Shader<U> {
         if target.viewport().is_empty() {
             return Ok(());
         }
-        gpu.run(Access::Borrow, |context| {
+        self.attempt(gpu, Access::Borrow, |shader, context| {
             let canvas = target.canvas(context)?;
-            self.prepare(context, Destination::Target(target))?;
-            let written = send::written_outputs(&context.programs.all[self.links.selected().program], target)?;
+            shader.prepare(context, Destination::Target(target))?;
+            let program = &context.programs.all[shader.links.selected().program];
+            let written = send::written_outputs(program, target)?;
             if written == 0 && stencil != Some(Stencil::Mark) {
-                let name = U::SCHEMA.name;
-                return Err(Error::Usage(format!(
-                    "`{name}` writes to no colour output of its target, and `draw` writes no depth"
-                )));
+                let fault = "writes to no colour output of its target, and `draw` writes no depth";
+                return Err(Error::Usage(program.interface.with_table(|table| format!("`{}` {fault}", table.origin))));
             }
             context.backend.draw(canvas, written, stencil)
         })?;
@@ -129,8 +128,8 @@ impl<U: Uniforms> Shader<U> {
     /// Runs a compute shader in this many work groups. Whatever comes next sees what it wrote.
     pub fn dispatch(&mut self, gpu: &mut Gpu, groups: UVec3) -> Result<()> {
         self.run_tasks(gpu)?;
-        gpu.run(Access::Borrow, |context| {
-            self.prepare(context, Destination::Compute)?;
+        self.attempt(gpu, Access::Borrow, |shader, context| {
+            shader.prepare(context, Destination::Compute)?;
             for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
                 let (needed, limit) = (groups[axis] as usize, context.backend.limits().work_groups[axis] as usize);
                 Error::check_limit(format_args!("the number of work groups along {name}"), needed, limit)?;
@@ -148,7 +147,7 @@ impl<U: Uniforms> Shader<U> {
     /// and with blocks, their buffer targets and `GL_COPY_WRITE_BUFFER` are left unbound.
     pub fn bind(&mut self, gpu: &mut Gpu) -> Result<()> {
         self.run_tasks(gpu)?;
-        gpu.run(Access::Leave, |context| self.prepare(context, Destination::Unknown))
+        self.attempt(gpu, Access::Leave, |shader, context| shader.prepare(context, Destination::Unknown))
     }
 
     /// Whether the fragment stage writes to `layout(location = index)`. It links if need be.
@@ -212,6 +211,20 @@ impl<U: Uniforms> Shader<U> {
         // After the tasks, since a save is noted before its task is queued.
         #[cfg(feature = "reload")]
         self.reload(gpu);
+        result
+    }
+
+    /// Runs `work`, which uses the program. After a reload, that decides whether the new GLSL stays.
+    fn attempt(
+        &mut self,
+        gpu: &Gpu,
+        access: Access,
+        work: impl Fn(&mut Self, &mut Context) -> Result<()>,
+    ) -> Result<()> {
+        let run = |shader: &mut Self| gpu.run(access, |context| work(shader, context));
+        let result = run(self);
+        #[cfg(feature = "reload")]
+        let result = self.judge(result, run);
         result
     }
 

@@ -106,9 +106,9 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
     fn set_up(&mut self) -> Result<()> {
         self.turn = 0;
         self.shader.run_tasks(self.api.gpu())?;
-        self.api
-            .gpu()
-            .run(Access::Leave, |context| self.shader.prepare_with(context, Destination::Host, self.window.as_ref()))?;
+        self.shader.attempt(self.api.gpu(), Access::Leave, |shader, context| {
+            shader.prepare_with(context, Destination::Host, self.window.as_ref())
+        })?;
         (self.turn, self.revision) = (Gpu::turn(), self.shader.values.revision());
         self.blocks = self.shader.links.selected().plan.blocks;
         Ok(())

@@ -5,7 +5,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::Shader;
+use super::{Links, Shader};
 use crate::{Error, Gpu, Result, Source, Uniforms, Watch, backend::Access};
 
 /// What [`Shader::watch`] reports.
@@ -16,7 +16,7 @@ pub enum Reload {
     Saved,
     /// The new GLSL is in use, with every value.
     Linked,
-    /// The new GLSL is broken, and the last good program stays in use. The error names the file and line.
+    /// The new GLSL is broken or cannot be drawn with, and the last good program stays in use.
     Failed(Error),
 }
 
@@ -33,6 +33,8 @@ impl fmt::Display for Reload {
 pub(super) struct Reloader {
     watch: Watch,
     report: Arc<dyn Fn(Reload) + Send + Sync>,
+    /// What to go back to, while the newest GLSL has linked but has not yet drawn.
+    last_good: Option<Links>,
 }
 
 impl<U: Uniforms> Shader<U> {
@@ -50,7 +52,7 @@ impl<U: Uniforms> Shader<U> {
             remote.run_on_draw_keyed(KEY, |_| Ok(()));
             tell(Reload::Saved);
         })?;
-        self.reloader = Some(Box::new(Reloader { watch, report }));
+        self.reloader = Some(Box::new(Reloader { watch, report, last_good: None }));
         self.run_on_draw_keyed(KEY, |_| Ok(()));
         Ok(())
     }
@@ -62,7 +64,10 @@ impl<U: Uniforms> Shader<U> {
 
     /// Moves the watch to the files of a source that is about to replace ours.
     pub(super) fn follow(&mut self, source: &Source) {
-        if let Some(reloader) = self.reloader.as_mut().filter(|_| !source.has_stage_files_of(self.links.source())) {
+        let Some(reloader) = self.reloader.as_mut().filter(|_| source != self.links.source()) else { return };
+        // Going back would undo the replacement too.
+        reloader.accept();
+        if !source.has_stage_files_of(self.links.source()) {
             reloader.watch.turn_to(source);
             self.run_on_draw_keyed(KEY, |_| Ok(()));
         }
@@ -71,23 +76,65 @@ impl<U: Uniforms> Shader<U> {
     pub(super) fn reload(&mut self, gpu: &mut Gpu) {
         let Some(reloader) = &mut self.reloader else { return };
         let Some(fresh) = reloader.watch.poll(self.links.source()) else { return };
-        let report = reloader.report.clone();
-        report(fresh.and_then(|source| self.try_source(gpu, source)).map_or_else(Reload::Failed, |()| Reload::Linked));
+        let linked = fresh.and_then(|source| self.try_source(gpu, source));
+        let Some(reloader) = &mut self.reloader else { return };
+        match linked {
+            Ok(before) => {
+                // A mistake that was undone gets no draw from a chain, whose picture is already right.
+                if reloader.last_good.get_or_insert(before).source() == self.links.source() {
+                    reloader.accept();
+                }
+            }
+            Err(error) => (reloader.report)(Reload::Failed(error)),
+        }
+    }
+
+    /// Takes the `result` of a draw. If that failed with new GLSL and works `again` with the old, the old stays.
+    #[inline]
+    pub(super) fn judge(&mut self, result: Result<()>, again: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
+        let Some(mut reloader) = self.reloader.take_if(|reloader| reloader.last_good.is_some()) else { return result };
+        let result = match (result, &reloader.last_good) {
+            (Err(error), Some(last_good)) => {
+                let newest = std::mem::replace(&mut self.links, last_good.clone());
+                if again(self).is_ok() {
+                    reloader.last_good = None;
+                    (reloader.report)(Reload::Failed(error));
+                    Ok(())
+                } else {
+                    // The fault may be a value's or the target's, so a later draw decides.
+                    self.links = newest;
+                    Err(error)
+                }
+            }
+            (result, _) => result.map(|()| reloader.accept()),
+        };
+        self.reloader = Some(reloader);
+        result
     }
 
     /// Takes `source` if it links, so that a later define or another context starts from text that works.
-    fn try_source(&mut self, gpu: &mut Gpu, source: Source) -> Result<()> {
+    ///
+    /// Returns what it has replaced.
+    fn try_source(&mut self, gpu: &mut Gpu, source: Source) -> Result<Links> {
         gpu.run(Access::Borrow, |context| {
             let before = self.links.clone();
             self.links.replace_source(source);
-            self.link_for(context, before.objects).inspect_err(|_| {
-                let broken = std::mem::replace(&mut self.links, before);
-                // With nothing good to go back to, draws should fail with the newest error.
-                if self.link_for(context, broken.objects).is_err() {
-                    self.links = broken;
-                }
-            })
+            let Err(error) = self.link_for(context, before.objects) else { return Ok(before) };
+            let broken = std::mem::replace(&mut self.links, before);
+            // With nothing good to go back to, draws should fail with the newest error.
+            if self.link_for(context, broken.objects).is_err() {
+                self.links = broken;
+            }
+            Err(error)
         })
+    }
+}
+
+impl Reloader {
+    fn accept(&mut self) {
+        if self.last_good.take().is_some() {
+            (self.report)(Reload::Linked);
+        }
     }
 }
 

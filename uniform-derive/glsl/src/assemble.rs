@@ -36,8 +36,8 @@ pub struct StageText {
     pub dialect: Dialect,
     /// What this stage declares.
     pub interface: Interface,
-    /// Its `out` variables. Empty unless all of them could be read.
-    pub outputs: Vec<Output>,
+    /// Its `out` variables, if all of them could be read.
+    pub outputs: Option<Vec<Output>>,
     places: Vec<(Arc<str>, Option<u32>)>,
     /// How many lines come before the first place where a declaration may stand.
     header_lines: usize,
@@ -157,7 +157,7 @@ fn assemble_with(
             text: String::new(),
             dialect: readings[index].dialect,
             interface,
-            outputs: outputs(&readings[index]).unwrap_or_default(),
+            outputs: outputs(&readings[index]),
             places: Vec::new(),
             header_lines: 0,
         };
