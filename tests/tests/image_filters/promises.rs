@@ -143,3 +143,31 @@ fn a_filter_stays_exact_across_a_wide_picture_and_in_a_part_of_a_target() {
         assert!(target.read(gpu).unwrap() == stripes.texels);
     });
 }
+
+#[test]
+fn light_that_overflowed_a_half_float_stays_bright_and_a_nan_does_not_spread() {
+    let (size, sun, nan) = (uvec2(24, 5), 2 * 24 + 3, 2 * 24 + 20);
+    let mut texels = vec![Vec4::new(0.5, 0.5, 0.5, 1.0); 24 * 5];
+    texels[sun..sun + 2].fill(Vec4::INFINITY.with_w(1.0));
+    texels[nan] = Vec4::NAN.with_w(1.0);
+    on(Gl::headless, |gl| {
+        let source = Texture::new(gl, size, Format::Rgba32F, bytemuck::cast_slice(&texels)).unwrap().sampler();
+        let target = Target::new(gl, size, Format::Rgba32F).unwrap();
+        let mut faults = Vec::new();
+        for (name, mix) in catalog().names().flat_map(|name| [(name, 1.0), (name, 0.5)]) {
+            let mut chain = chain_of(name);
+            let slot = chain.slots_mut().next().unwrap();
+            slot.mix = mix;
+            if ["gaussian_blur", "bloom"].contains(&name) {
+                slot.pass_mut().values_mut().set_by_name("radius", 1.0.into()).unwrap();
+            }
+            chain.draw(gl, &source, &target).unwrap();
+            let drawn = target.read(gl).unwrap();
+            let (has_nan, lit, beside) = (drawn.iter().any(|texel| texel.is_nan()), drawn[sun], drawn[nan - 1]);
+            if has_nan || lit.min_element() < 0.25 || beside.min_element() < 0.1 || beside.max_element() > 1.0 {
+                faults.push(format!("{name}, mix {mix}: {lit}, and beside the NaN {beside}"));
+            }
+        }
+        assert!(faults.is_empty(), "{faults:#?}");
+    });
+}

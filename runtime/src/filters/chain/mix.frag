@@ -1,3 +1,5 @@
+#include "../image/finite.glsl"
+
 uniform sampler2D before;
 uniform sampler2D after;
 uniform bool has_before;
@@ -10,6 +12,8 @@ out vec4 color;
 vec4 weighed_mix(vec4 a, vec4 b, float share) {
     if (share <= 0.0) return a;
     if (share >= 1.0) return b;
+    a = finite(a);
+    b = finite(b);
     float alpha = mix(a.a, b.a, share);
     return vec4(mix(a.rgb, b.rgb, alpha > 0.0 ? clamp(b.a * share / alpha, 0.0, 1.0) : share), alpha);
 }

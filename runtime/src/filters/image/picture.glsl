@@ -1,5 +1,6 @@
 // What every image filter shares: its output, and how it reads a picture with straight alpha.
 #pragma once
+#include "finite.glsl"
 
 in vec2 uv;
 out vec4 color;
@@ -14,7 +15,7 @@ vec4 straightened(vec4 weighed) {
 
 // A texel, or the nearest one on the edge.
 vec4 texel(sampler2D image, ivec2 at) {
-    return texelFetch(image, clamp(at, ivec2(0), textureSize(image, 0) - 1), 0);
+    return finite(texelFetch(image, clamp(at, ivec2(0), textureSize(image, 0) - 1), 0));
 }
 
 // The picture at this pixel: its very texel if the two line up, and else bilinear. `texture` would let the colour of

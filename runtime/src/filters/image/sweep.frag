@@ -22,8 +22,7 @@ void main() {
     for (int at = int(ceil(centre - span.reach)), end = int(floor(centre + span.reach)); at <= end; at++) {
         vec4 tap = texelFetch(source, line + axis * clamp(at, span.first, span.last), 0);
 #ifdef STRAIGHT_IN
-        // One infinite texel would turn all that it reaches into NaN.
-        tap = premultiplied(clamp(tap, -65504.0, 65504.0));
+        tap = premultiplied(finite(tap));
 #endif
 #ifdef HIGHLIGHTS
         float peak = largest(tap.rgb);
@@ -33,7 +32,8 @@ void main() {
         sum += tap * weight;
         total += weight;
     }
-    color = sum / total;
+    // The next draw reads this from half floats, and Catmull-Rom overshoots.
+    color = clamp(sum / total, -65504.0, 65504.0);
 #ifdef STRAIGHT_OUT
     color = max(straightened(color), 0.0);
 #endif

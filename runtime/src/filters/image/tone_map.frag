@@ -16,7 +16,7 @@ vec3 neutral(vec3 light) {
 
 void main() {
     color = picture(source);
-    // A half float that overflowed is infinite, which every curve would turn into NaN.
+    // The curves square it.
     vec3 c = clamp(color.rgb, 0.0, 65504.0);
     color.rgb = curve == NEUTRAL ? neutral(c)
         : curve == REINHARD ? c / (1.0 + c)
