@@ -1,7 +1,7 @@
 //! What a chain draws.
 
 use uniformly::{
-    Chain, Format, Gl, Gpu, Input, Sampler2D, Sampling, Shader, Target, Values,
+    Chain, Format, Gl, Gpu, Input, Sampler2D, Sampling, Shader, Source, Stage, Target, Values,
     glam::{UVec2, Vec3, Vec4, uvec2, vec4},
 };
 use uniformly_tests::*;
@@ -191,4 +191,21 @@ fn a_chain_outlives_the_loss_of_its_context() {
     Rig::new(&mut gl).assert_shows(&mut gl, &mut chain, |x| x * 2.0);
     drop((gl, host));
     on(Gl::headless_es, |gl| Rig::new(gl).assert_shows(gl, &mut chain, |x| x * 2.0));
+}
+
+#[test]
+fn what_a_vertex_stage_leaves_uncovered_is_transparent() {
+    let vertex = "uniform float left;
+        void main() { gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 8.0 + vec2(left, -1.0), 0.0, 1.0); }";
+    let source = Source::from("out vec4 color; void main() { color = vec4(1.0); }");
+    let source = source.stage(Stage::Vertex, "a.vert", vertex);
+    on_each_api(|gpu| {
+        let (mut chain, target) = (Chain::new(), Target::new(gpu, uvec2(2, 1), Format::Rgba32F).unwrap());
+        let pass = chain.push(Shader::with_source(Values::new(), source.clone()));
+        for (left, expected) in [(-1.0, [Vec4::ONE; 2]), (0.0, [Vec4::ZERO, Vec4::ONE])] {
+            chain[pass].set("left", left);
+            chain.draw(gpu, &Sampler2D::default(), &target).unwrap();
+            assert_eq!(target.read(gpu).unwrap(), expected);
+        }
+    });
 }

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec4};
 
 use super::{Chain, ChainContext, ChainPass, Pool};
 use crate::{
-    Fingerprint, Gpu, Reflect, Result, Sampler2D, Shader, Source, Target, Technique, Temporal, Uniform, Uniforms,
+    Fingerprint, Gpu, Reflect, Result, Sampler2D, Shader, Source, Stage, Target, Technique, Temporal, Uniform, Uniforms,
 };
 
 /// Its input goes to the `sampler2D` field called `source`, or else to its first. Without one it only generates.
@@ -19,7 +19,7 @@ impl<U: Uniforms + Send + 'static> ChainPass for Shader<U> {
 
     fn run(&mut self, gpu: &mut Gpu, _: &mut ChainContext, output: &Target) -> Result<()> {
         // What a pooled target held before must not show through.
-        if self.source().mentions("discard") {
+        if self.source().mentions("discard") || self.source().stages().any(|(stage, _)| stage == Stage::Vertex) {
             output.clear(gpu, Vec4::ZERO, 1.0)?;
         }
         self.draw(gpu, output)
