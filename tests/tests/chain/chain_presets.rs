@@ -23,6 +23,13 @@ fn a_chain_of_version_1_opens_and_draws() {
     });
 }
 
+/// Renaming a shipped filter or one of its fields would break the presets that users have saved.
+#[test]
+fn the_shipped_filters_of_version_1_open() {
+    let chain = Chain::open_preset(Path::new(FOLDER).join("shipped.json"), &Catalog::shipped()).unwrap();
+    assert_eq!(chain.len(), 21);
+}
+
 #[test]
 fn a_chain_is_saved_as_it_was_opened_and_its_folder_can_move() {
     let root = tempfile::tempdir().unwrap();

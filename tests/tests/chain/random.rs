@@ -92,12 +92,15 @@ fn run(gpu: &mut Gpu, seed: u64) -> [usize; 2] {
 
 #[test]
 fn the_result_with_skipping_always_equals_the_result_without() {
-    let first = Cell::new(0);
+    let (first, totals) = (Cell::new(0), Cell::new([0; 2]));
     on_each_api(|gpu| {
-        let seeds = first.get()..first.get() + 40;
-        first.set(seeds.end);
-        let [skipping, all] =
-            seeds.map(|seed| run(gpu, seed)).fold([0; 2], |sum, runs| [sum[0] + runs[0], sum[1] + runs[1]]);
-        assert!(skipping * 2 < all, "{skipping} of {all} passes were run");
+        // What to skip is decided above the backends, so the first searches widely, and the others check their own part.
+        let count = if first.get() == 0 { 40 } else { 5 };
+        for seed in first.replace(first.get() + count)..first.get() {
+            let ([skipping, all], runs) = (totals.get(), run(gpu, seed));
+            totals.set([skipping + runs[0], all + runs[1]]);
+        }
     });
+    let [skipping, all] = totals.get();
+    assert!(skipping * 2 < all, "{skipping} of {all} passes were run");
 }
