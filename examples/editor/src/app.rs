@@ -26,7 +26,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(creation: &CreationContext, preset: Option<PathBuf>, files: &[PathBuf]) -> Result<Self> {
+    pub fn new(creation: &CreationContext, preset: Option<PathBuf>, files: Vec<PathBuf>) -> Result<Self> {
         // SAFETY: eframe keeps its one context current on this thread while it calls the app.
         let mut gl = unsafe { Gl::from_glow(creation.gl.clone().context("eframe has no OpenGL context")?) }?;
         let context = &creation.egui_ctx;
@@ -38,7 +38,7 @@ impl App {
 
         let mut document = Document::new(&mut gl, context)?;
         preset.map_or(Ok(()), |preset| document.open_preset(&preset))?;
-        files.iter().try_for_each(|file| document.open(&mut gl, file))?;
+        document.open_all(&mut gl, files)?;
         let news = Ok("Drop a photo, a preset, a .frag or a .cube on the window.".into());
         Ok(Self { gl, document, preview: Preview::new(context), prompt: None, news })
     }
@@ -85,8 +85,11 @@ impl App {
 
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        for dropped in ui.input(|input| input.raw.dropped_files.clone()) {
-            self.news = self.run(Command::Open, dropped.path());
+        let dropped: Vec<_> =
+            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        if !dropped.is_empty() {
+            let names: Vec<_> = dropped.iter().map(|path| path.display().to_string()).collect();
+            self.news = self.document.open_all(&mut self.gl, dropped).map(|()| format!("Opened {}", names.join(", ")));
         }
         self.ask(ui);
         let filtered = self.document.update(&mut self.gl).and(self.preview.error.take().map_or(Ok(()), Err));

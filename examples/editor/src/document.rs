@@ -1,8 +1,11 @@
 //! What is being edited, and the commands that read and write its files.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result, bail};
 use eframe::egui::Context;
 use file_id::get_file_id;
 use uniformly::{
@@ -47,6 +50,14 @@ impl Document {
         Ok(())
     }
 
+    /// Opens each of several files, and returns the first error.
+    pub fn open_all(&mut self, gl: &mut Gl, mut paths: Vec<PathBuf>) -> Result<()> {
+        // A preset replaces the filters, so those that come with it go after it.
+        paths.sort_by_key(|path| !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")));
+        let outcomes: Vec<_> = paths.iter().map(|path| self.open(gl, path)).collect();
+        outcomes.into_iter().collect()
+    }
+
     pub fn open_preset(&mut self, path: &Path) -> Result<()> {
         (self.chain, self.editing) = (Chain::open_preset(path, &self.catalog)?, None);
         let scripts = self.chain.slots().iter().filter_map(|slot| {
@@ -89,7 +100,7 @@ impl Document {
     }
 
     pub fn save_script(&mut self, id: PassId, path: &Path) -> Result<()> {
-        self.scripts.get_mut(&id).map_or(Ok(()), |script| script.save(path, &self.context))
+        self.scripts.get_mut(&id).context("the filter is gone")?.save(path, &self.context)
     }
 
     pub fn refuse_to_overwrite_photo(&self, path: &Path) -> Result<()> {

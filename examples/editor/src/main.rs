@@ -50,7 +50,7 @@ fn show(preset: Option<PathBuf>, files: Vec<PathBuf>, size: UVec2) -> Result<()>
     let viewport = ViewportBuilder::default().with_inner_size(size.as_vec2().to_array());
     let options = NativeOptions { viewport, dithering: false, ..NativeOptions::default() };
     let make =
-        Box::new(|creation: &eframe::CreationContext| Ok(Box::new(app::App::new(creation, preset, &files)?) as _));
+        Box::new(|creation: &eframe::CreationContext| Ok(Box::new(app::App::new(creation, preset, files)?) as _));
     eframe::run_native("uniformly editor", options, make).map_err(|error| match error {
         eframe::Error::AppCreation(cause) => anyhow!(cause),
         other => anyhow!("no window could be opened; --preset with --out-dir needs none ({other})"),

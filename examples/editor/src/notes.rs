@@ -7,15 +7,22 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
-use uniform_glsl::{Files, Kind, Program, Variable};
+use uniform_glsl::{Files, Kind, Length, Program, Variable};
 use uniformly::{
     Fingerprint, Reflect, Refusal, Sampler2D, Setting, Source, Uniform, Value, Values,
     uniform::{Field, Form, Numeric, Range, Scalar, Type},
 };
 use uniformly_examples::transitions::parse_value;
 
+/// The most elements of an array that is fed. Few devices hold more.
+const MAX_LENGTH: usize = 4096;
+
 #[derive(Default)]
-pub struct Notes(Vec<Note>);
+pub struct Notes {
+    all: Vec<Note>,
+    /// The place and the name of each uniform that has no note, for its type.
+    unfed: Vec<String>,
+}
 
 struct Note {
     name: String,
@@ -26,7 +33,6 @@ struct Note {
 }
 
 impl Notes {
-    /// Uniforms that are neither one number, vector or matrix nor a `sampler2D` are left for the link to report.
     pub fn read(source: &Source) -> Result<Self> {
         let mut files = Files::default();
         source.files().for_each(|(name, text)| _ = files.insert(name, text.to_owned()));
@@ -39,17 +45,29 @@ impl Notes {
             lines.get(file)?.get(number.parse::<usize>().ok()?.checked_sub(1)?).copied()
         };
         interface.with_table(|table| {
-            let notes = table.top_level().iter().filter_map(|variable| {
-                let note = Note::read(variable, line_at(variable.place).unwrap_or_default());
-                note.with_context(|| variable.place.to_owned()).transpose()
-            });
-            notes.collect::<Result<_>>().map(Self)
+            let mut notes = Self::default();
+            for variable @ Variable { place, name, .. } in table.top_level() {
+                if let Some(ty) = fed_type(variable) {
+                    let note = Note::read(variable, ty, line_at(place).unwrap_or_default());
+                    notes.all.extend(note.with_context(|| place.to_string())?);
+                } else if variable.kind != Kind::Initialized {
+                    notes.unfed.push(format!("{place}: the editor cannot feed `{name}`"));
+                }
+            }
+            Ok(notes)
         })
+    }
+
+    /// Why the values may not fit the GLSL. Only the link tells whether they do, as such a uniform may be unused.
+    pub fn explain_mismatch(&self) -> Option<String> {
+        let fed =
+            format!("It feeds numbers, vectors, matrices, arrays of up to {MAX_LENGTH} of those, and `sampler2D`.");
+        (!self.unfed.is_empty()).then(|| format!("{}\n{fed}", self.unfed.join("\n")))
     }
 
     /// A value for each uniform: the one in `old` unless its type or its first value has been edited since `earlier`.
     pub fn values(&self, earlier: &Self, old: &Values) -> Values {
-        self.0.iter().fold(Values::new(), |values, Note { name, ty, first, .. }| {
+        self.all.iter().fold(Values::new(), |values, Note { name, ty, first, .. }| {
             let is_same = earlier.find(name).is_some_and(|earlier| (&earlier.ty, &earlier.first) == (ty, first));
             let kept = old.get(name).filter(|value| is_same && value.ty() == *ty).cloned();
             // Optional, as a uniform may be declared on some drivers only.
@@ -58,21 +76,27 @@ impl Notes {
     }
 
     fn find(&self, name: &str) -> Option<&Note> {
-        self.0.iter().find(|note| note.name == name)
+        self.all.iter().find(|note| note.name == name)
+    }
+}
+
+fn fed_type(variable: &Variable) -> Option<Type> {
+    match (Numeric::from_glsl(variable.ty).map(Type::Numeric), variable.ty, variable.lengths) {
+        (Some(ty), _, []) => Some(ty),
+        (Some(ty), _, &[Length::Known(length @ ..=MAX_LENGTH)]) => ty.array(Some(length)),
+        (_, "sampler2D", []) => Some(Sampler2D::TYPE),
+        _ => None,
     }
 }
 
 impl Note {
-    fn read(variable: &Variable, line: &str) -> Result<Option<Self>> {
-        let ty = match (Numeric::from_glsl(variable.ty), variable.ty, variable.lengths) {
-            (Some(numeric), _, []) => Type::Numeric(numeric),
-            (_, "sampler2D", []) => Sampler2D::TYPE,
-            _ => return Ok(None),
-        };
+    /// What the comment says of an array holds for each element.
+    fn read(variable: &Variable, ty: Type, line: &str) -> Result<Option<Self>> {
+        let element = *ty.innermost();
         let (code, comment) = line.split_once("//").unwrap_or((line, ""));
         let (mut first, mut range, mut doc) = (None, None, Vec::new());
         for part in comment.split(';').map(str::trim) {
-            match (ty, part.strip_prefix('='), parse_range(part)) {
+            match (element, part.strip_prefix('='), parse_range(part)) {
                 (Type::Numeric(numeric), Some(text), _) => {
                     let value = parse_value(numeric, text.trim());
                     first = Some(value.with_context(|| format!("`{}` is not a `{}`", text.trim(), variable.ty))?);
@@ -81,7 +105,7 @@ impl Note {
                 _ => doc.push(part),
             }
         }
-        if let (Type::Numeric(numeric), Kind::Initialized, None) = (ty, variable.kind, &first) {
+        if let (Type::Numeric(numeric), Kind::Initialized, None) = (element, variable.kind, &first) {
             let initializer = code.split(';').next().and_then(|declaration| declaration.split_once('='));
             // One that only a compiler can work out keeps its value, and gets no widget.
             let Some(value) = initializer.and_then(|(_, text)| parse_value(numeric, text.trim())) else {
@@ -91,15 +115,16 @@ impl Note {
         }
         let first = match first {
             Some(value) => Values::new().with("first", value).get_by_name("first")?,
-            None => Setting::initial(&ty, &Form::Plain, range),
+            None => Setting::initial(&element, &Form::Plain, range),
         };
-        let range = range.or_else(|| usual_range(ty, &first));
+        let range = range.or_else(|| usual_range(element, &first));
+        let first = if let Type::Array(_, Some(length)) = ty { Setting::List(vec![first; length]) } else { first };
         Ok(Some(Self { name: variable.name.to_owned(), ty, first, range, doc: doc.join("; ") }))
     }
 }
 
 fn value_of(ty: Type, setting: &Setting) -> Value {
-    let mut holder = Values::new().with("value", Value::absent(ty).expect("a note is of a number or a sampler"));
+    let mut holder = Values::new().with("value", Value::absent(ty).expect("a note is of numbers or a sampler"));
     // A range beyond what an `int` holds gives a first value that is refused, and then zero stays.
     _ = holder.set_by_name("value", setting.clone());
     holder.remove("value").expect("it was just added")

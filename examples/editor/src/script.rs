@@ -4,9 +4,9 @@
 
 use std::{fs, path::Path};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, anyhow};
 use eframe::egui::Context;
-use uniformly::{Gl, Sampler2D, Shader, Source, Stage, Values, Watch};
+use uniformly::{Error, Format, Gl, Sampler2D, Shader, Source, Stage, Target, Values, Watch, glam::UVec2};
 
 use crate::notes::Notes;
 
@@ -83,7 +83,12 @@ impl Script {
         let source = self.saved.clone().stage(Stage::Fragment, self.name(), self.text.clone()).reread()?;
         let notes = Notes::read(&source)?;
         let mut new = Shader::with_source(notes.values(&self.notes, shader), source);
-        ensure!(new.writes_output(gl, 0)?, "{} writes no colour; declare `out vec4 color;`", self.name());
+        // Text that links may still be impossible to draw with.
+        let trial = Target::new(gl, UVec2::ONE, Format::Rgba16F)?;
+        new.draw(gl, &trial).map_err(|error| match (error, notes.explain_mismatch()) {
+            (Error::Mismatch { .. }, Some(explanation)) => anyhow!(explanation),
+            (error, _) => error.into(),
+        })?;
         (*shader, self.notes) = (new, notes);
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! The `glsl`, `defines` and `uniforms` of a pass.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
 
 use super::{Fault, Json, Kind, Members};
 use crate::{
     Error, Reflect, Result, Setting, Source, Stage, Uniforms, Value, Values,
-    uniform::{Dimension, Form, Numeric, Sampled, SamplerType, Type},
+    uniform::{Form, Type},
 };
 
 const STAGES: [(Stage, &str); 2] = [(Stage::Vertex, "vertex"), (Stage::Fragment, "fragment")];
@@ -103,14 +103,7 @@ pub(super) fn read_uniforms(pass: Members) -> Result<Values, Fault> {
 }
 
 fn parse_type(text: &str) -> Option<Type> {
-    // An array's type points to its element's for good.
-    static ELEMENTS: LazyLock<Vec<Type>> = LazyLock::new(|| {
-        let dimensions = [Dimension::D2, Dimension::D3, Dimension::Cube, Dimension::D2Array];
-        let reads = [Sampled::Float, Sampled::Int, Sampled::Uint, Sampled::Shadow];
-        let samplers = dimensions.into_iter().flat_map(|dimension| reads.map(|read| SamplerType(dimension, read)));
-        Numeric::all().map(Type::Numeric).chain(samplers.map(Type::Sampler)).collect()
-    });
-    let element = |name: &str| ELEMENTS.iter().find(|ty| ty.glsl() == name);
+    let element = |name: &str| Type::elements().iter().find(|ty| ty.glsl() == name);
     match text.strip_suffix(']').and_then(|text| text.split_once('[')) {
         None => element(text).copied(),
         Some((name, "")) => Some(Type::Array(element(name)?, None)),

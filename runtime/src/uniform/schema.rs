@@ -1,8 +1,8 @@
 //! The description of a type.
 
-use std::fmt;
+use std::{fmt, sync::LazyLock};
 
-use super::{Layout, SamplerType};
+use super::{Dimension, Layout, Sampled, SamplerType};
 
 /// What each component of a number is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,6 +101,22 @@ pub enum Type {
 }
 
 impl Type {
+    /// An array of this type, for one that is chosen at run time. `None` unless it is a number or a sampler.
+    pub fn array(&self, length: Option<usize>) -> Option<Self> {
+        Self::elements().iter().find(|element| *element == self).map(|element| Self::Array(element, length))
+    }
+
+    /// Every number and sampler, since an array's type points to its element's for good.
+    pub(crate) fn elements() -> &'static [Self] {
+        static ALL: LazyLock<Vec<Type>> = LazyLock::new(|| {
+            let dimensions = [Dimension::D2, Dimension::D3, Dimension::Cube, Dimension::D2Array];
+            let reads = [Sampled::Float, Sampled::Int, Sampled::Uint, Sampled::Shadow];
+            let samplers = dimensions.into_iter().flat_map(|dimension| reads.map(|read| SamplerType(dimension, read)));
+            Numeric::all().map(Type::Numeric).chain(samplers.map(Type::Sampler)).collect()
+        });
+        &ALL
+    }
+
     /// The type inside all array dimensions.
     #[inline]
     pub const fn innermost(&self) -> &Self {

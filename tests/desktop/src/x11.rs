@@ -2,6 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader},
+    path::PathBuf,
     process::{Child, Command, Stdio},
     time::{Duration, Instant},
 };
@@ -9,8 +10,15 @@ use std::{
 use image::{Rgba, RgbaImage};
 use x11rb::{
     connection::Connection,
-    protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask, ImageFormat},
+    protocol::{
+        Event,
+        xproto::{
+            ClientMessageEvent, ConnectionExt, EventMask, ImageFormat, PropMode, SELECTION_NOTIFY_EVENT,
+            SelectionNotifyEvent, SelectionRequestEvent, WindowClass,
+        },
+    },
     rust_connection::RustConnection,
+    wrapper::ConnectionExt as _,
 };
 
 use crate::support::succeeds;
@@ -105,11 +113,41 @@ impl Window<'_> {
 
     /// Sends what a window manager sends when the close button is clicked.
     pub fn close(&self) {
+        self.send("WM_PROTOCOLS", [self.atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+    }
+
+    /// Does what a file manager does when files are dragged onto the window, by the XDND protocol.
+    pub fn drop_files(&self, paths: &[PathBuf]) {
         let connection = &self.server.connection;
-        let atom = |name: &str| connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
-        let event = ClientMessageEvent::new(32, self.id, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
-        connection.send_event(false, self.id, EventMask::NO_EVENT, event).unwrap();
-        connection.flush().unwrap();
+        let (source, root) = (connection.generate_id().unwrap(), connection.setup().roots[0].root);
+        connection
+            .create_window(0, source, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &Default::default())
+            .unwrap();
+        connection.set_selection_owner(source, self.atom("XdndSelection"), x11rb::CURRENT_TIME).unwrap();
+        self.send("XdndEnter", [source, 5 << 24, self.atom("text/uri-list"), 0, 0]);
+        self.send("XdndPosition", [source, 0, 0, x11rb::CURRENT_TIME, self.atom("XdndActionCopy")]);
+        let SelectionRequestEvent { time, requestor, selection, target, property, .. } =
+            wait_for("the window to ask for the files", || match connection.poll_for_event().unwrap()? {
+                Event::SelectionRequest(request) => Some(request),
+                _ => None,
+            });
+        let list =
+            paths.iter().map(|path| format!("file://{}\r\n", path.display())).collect::<String>().replace(' ', "%20");
+        connection.change_property8(PropMode::REPLACE, requestor, property, target, list.as_bytes()).unwrap();
+        let response_type = SELECTION_NOTIFY_EVENT;
+        let answer = SelectionNotifyEvent { response_type, sequence: 0, time, requestor, selection, target, property };
+        connection.send_event(false, requestor, EventMask::NO_EVENT, answer).unwrap();
+        self.send("XdndDrop", [source, 0, x11rb::CURRENT_TIME, 0, 0]);
+    }
+
+    fn send(&self, message: &str, data: [u32; 5]) {
+        let event = ClientMessageEvent::new(32, self.id, self.atom(message), data);
+        self.server.connection.send_event(false, self.id, EventMask::NO_EVENT, event).unwrap();
+        self.server.connection.flush().unwrap();
+    }
+
+    fn atom(&self, name: &str) -> u32 {
+        self.server.connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom
     }
 
     #[track_caller]

@@ -1,6 +1,6 @@
 //! The editor's window, under Xvfb. Each step waits until it shows, since egui merges the input of one frame.
 
-use std::fs;
+use std::{fs, ops::Range};
 
 use image::{GenericImageView, Rgba, RgbaImage};
 use uniformly::{Chain, Setting};
@@ -23,8 +23,12 @@ const FOCUS: Rgba<u8> = Rgba([192, 222, 255, 255]);
 
 /// Whether the code pane or the prompt has text in the colour of errors.
 fn has_error(screen: &RgbaImage) -> bool {
+    has_error_in(screen, 270..520)
+}
+
+fn has_error_in(screen: &RgbaImage, rows: Range<u32>) -> bool {
     screen
-        .view(0, 270, 800, 250)
+        .view(0, rows.start, 800, rows.end - rows.start)
         .pixels()
         .any(|(.., Rgba([red, green, blue, _]))| red > 200 && green > 100 && green < 141 && blue < green)
 }
@@ -169,6 +173,46 @@ void main() { color = vec4(vec3(level * gain), 1.0); }\n";
     folder.write("level.frag", text);
     wait_for_light(&window, 0.125);
 
+    window.close();
+    window.assert_exits_cleanly();
+}
+
+#[test]
+fn dropped_files_open_and_glsl_that_cannot_be_fed_or_drawn_keeps_the_picture() {
+    let (server, folder) = (Server::start(), Folder::new());
+    folder.save("my photo.png", &photo());
+    folder.write("look.json", r#"{ "version": 1, "passes": [{ "filter": "opacity" }] }"#);
+    let corners = (0..8).map(|index| format!("{} {} {}\r\n", !index & 1, !index >> 1 & 1, !index >> 2 & 1));
+    folder.write("Négatif.CUBE", format!("LUT_3D_SIZE 2\r\n{}", corners.collect::<String>()));
+    folder.write("bad.cube", "LUT_3D_SIZE 2");
+    let window = server.open(&mut folder.command(&format!("editor {SIZE}")));
+    let drop = |names: &[&str]| window.drop_files(&names.iter().map(|name| folder.path(name)).collect::<Vec<_>>());
+
+    drop(&["Négatif.CUBE", "bad.cube", "look.json", "my photo.png"]);
+    let negative = wait_for_light(&window, decode(255 - 100));
+    assert!(has_error_in(&negative, 530..560), "the bad file is reported, though others came after it");
+
+    let weighing = "uniform sampler2D source; in vec2 uv; out vec4 color;
+uniform float weights[2]; // = 0.25
+void main() { color = vec4(texture(source, uv).rgb * (weights[0] + weights[1]), 1.0); }";
+    folder.write("weigh.frag", weighing);
+    drop(&["weigh.frag"]);
+    let weighed = wait_for_light(&window, 0.5 * decode(255 - 100));
+    for broken in [
+        "struct Light { vec4 color; }; uniform Light light; out vec4 color; void main() { color = light.color; }",
+        "void main() {}",
+    ] {
+        folder.write("weigh.frag", broken);
+        let screen = window.wait_for_picture("an error", has_error);
+        assert_eq!(screen[PICTURE], weighed[PICTURE]);
+        folder.write("weigh.frag", weighing);
+        window.wait_for_picture("the error to go", |screen| !has_error(screen));
+    }
+
+    enter_path(&window, "ctrl+p", "new.json");
+    wait_for_no_prompt(&window, &weighed);
+    succeeds(folder.command("editor --preset new.json --out-dir out --format jpg").arg("my photo.png"));
+    assert!(is_near(folder.open("out/my photo.jpg")[(56, 24)], weighed[PICTURE]), "the table and the array are saved");
     window.close();
     window.assert_exits_cleanly();
 }
