@@ -53,6 +53,19 @@ fn shadow_samplers_compare_and_the_same_texture_still_reads_as_depth() {
 }
 
 #[test]
+fn a_shadow_sampler_blends_its_comparisons_in_every_depth_format() {
+    on_each_api(|gl| {
+        for format in [Format::Depth16, Format::Depth24, Format::Depth24Stencil8, Format::Depth32F] {
+            let depth_only = Attachments { depth: Some(format), ..Default::default() };
+            let target = Target::with(gl, uvec2(2, 1), depth_only).unwrap();
+            target.region(UVec2::ZERO, UVec2::ONE).clear(gl, Vec4::ZERO, 0.0).unwrap();
+            let lit = sample(gl, target.depth_sampler().shadow(), "texture(map, vec3(0.5))");
+            assert!((lit - 0.5).abs() < 0.01, "{format:?}: {lit}");
+        }
+    });
+}
+
+#[test]
 fn filter_and_wrap_are_the_samplers_own() {
     on_each_api(|gl| {
         let ramp = Texture::new(gl, uvec2(2, 1), Format::R8, &[0, 255]).unwrap();

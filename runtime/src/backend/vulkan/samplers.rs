@@ -20,9 +20,8 @@ impl Texture {
 impl Device {
     pub fn sampler_object(&mut self, texture: usize, mut sampling: Sampling, compare: bool) -> Result<vk::Sampler> {
         let texture = &self.textures[texture];
-        if !(texture.is_filtered()
-            || compare && texture.can.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR))
-        {
+        // Comparisons may be filtered whatever the format's features say.
+        if !(texture.is_filtered() || compare) {
             (sampling.filter, sampling.mipmaps) = (Filter::Nearest, sampling.mipmaps.and(Some(Filter::Nearest)));
         }
         if let Some(&(_, sampler)) = self.samplers.iter().find(|(key, _)| *key == (sampling, compare)) {
