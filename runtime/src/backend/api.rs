@@ -88,7 +88,9 @@ impl Upload<'_> {
         match &gpu.functions {
             #[cfg(feature = "gl")]
             Functions::Gl(glow) => self.send_to_gl(glow),
-            _ => self.backend.upload(self.uniform, 0, self.words),
+            #[cfg(feature = "vulkan")]
+            Functions::Vulkan(_) => self.send_to_vulkan(),
+            Functions::Other => self.backend.upload(self.uniform, 0, self.words),
         }
     }
 }

@@ -5,7 +5,7 @@ use ash::vk;
 use super::{buffers::Ringed, descriptors::Sets, device::Device, pipelines::PipelineKey, timeline::Timeline};
 use crate::{
     Result, Stage,
-    backend::{Dialect, Linked, NotLinked, Programs},
+    backend::{Dialect, Linked, NotLinked, Programs, Upload},
     source::spirv::{Module, Varying},
     uniform::{SamplerType, Sampling},
 };
@@ -59,7 +59,7 @@ pub(super) struct BlockSlot {
 }
 
 impl Program {
-    #[inline]
+    #[inline(always)]
     pub fn store(&mut self, uniform: usize, first: usize, words: &[u32]) {
         let Home::Numbers { is_pushed, word, columns, rows, .. } = self.homes[uniform] else { return };
         self.pushed_changed |= is_pushed;
@@ -69,11 +69,7 @@ impl Program {
             [scalar] => room[0] = scalar,
             [_, _, _, _] if rows == 4 => room[..4].copy_from_slice(words),
             _ if rows == 4 && words.len() == 16 => room[..16].copy_from_slice(words),
-            _ if rows == 4 => room[..words.len()].copy_from_slice(words),
-            _ => room
-                .chunks_mut(4)
-                .zip(words.chunks(rows))
-                .for_each(|(room, column)| room[..rows].copy_from_slice(column)),
+            _ => spread(room, words, rows),
         }
     }
 
@@ -87,6 +83,25 @@ impl Program {
             device.destroy_pipeline_layout(layout, None);
         });
         sets.into_iter().for_each(|sets| sets.free(timeline));
+    }
+}
+
+/// Gives each column of `rows` words its four.
+#[inline(never)]
+fn spread(room: &mut [u32], words: &[u32], rows: usize) {
+    if rows == 4 {
+        return room[..words.len()].copy_from_slice(words);
+    }
+    room.chunks_mut(4).zip(words.chunks(rows)).for_each(|(room, column)| room[..rows].copy_from_slice(column));
+}
+
+impl Upload<'_> {
+    /// Inlined into the caller's loop over its fields, where the length of each is a constant.
+    #[inline(always)]
+    pub(in crate::backend) fn send_to_vulkan(self) {
+        // SAFETY: only `Vulkan::from_raw` gives a `Gpu` Vulkan's functions, and it gives it a `Device` with them.
+        let device = unsafe { &mut *std::ptr::from_mut(self.backend).cast::<Device>() };
+        device.programs[device.in_use].store(self.uniform, 0, self.words);
     }
 }
 
