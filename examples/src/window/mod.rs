@@ -125,9 +125,10 @@ impl<E: Example> Showing<E> {
 
     fn draw(&mut self) -> Result<()> {
         let Self { example, presenter, start, screen, .. } = self;
-        screen.draw(|gpu, window| presenter.draw(gpu, example, window, start.elapsed().as_secs_f32()))?;
+        let has_pixels =
+            screen.draw(|gpu, window| presenter.draw(gpu, example, window, start.elapsed().as_secs_f32()))?;
         example.after_frame(screen.gpu());
-        if example.is_animated() && !is_minimised(screen.window()) {
+        if example.is_animated() && has_pixels {
             screen.window().request_redraw();
         }
         self.update_title();
@@ -138,9 +139,4 @@ impl<E: Example> Showing<E> {
 fn size_of_window(window: &Window) -> UVec2 {
     let size = window.inner_size();
     UVec2::new(size.width, size.height)
-}
-
-/// Such a window is not drawn. It gets an event when it is back.
-fn is_minimised(window: &Window) -> bool {
-    size_of_window(window).min_element() == 0 || window.is_minimized() == Some(true)
 }

@@ -43,9 +43,10 @@ impl Screen {
         }
     }
 
-    pub fn draw(&mut self, draw: impl FnOnce(&mut Gpu, &Target) -> Result<()>) -> Result<()> {
+    /// Returns false if there is nothing to draw on until the window is resized.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Gpu, &Target) -> Result<()>) -> Result<bool> {
         match self {
-            Self::Gl(it) => it.draw(|gl, target| draw(gl, target)),
+            Self::Gl(it) => it.draw(|gl, target| draw(gl, target)).map(|()| true),
             #[cfg(feature = "vulkan")]
             Self::Vulkan(it) => it.draw(|vulkan, target| draw(vulkan, target)),
         }

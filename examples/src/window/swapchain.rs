@@ -18,8 +18,6 @@ pub struct Swapchain {
     images: Vec<Image>,
     /// The size that the window had when it was built, until the driver calls it out of date.
     built_for: Option<UVec2>,
-    pub built: u32,
-    pub outdated: u32,
 }
 
 #[derive(Clone)]
@@ -42,8 +40,6 @@ impl Swapchain {
             raw: vk::SwapchainKHR::null(),
             images: Vec::new(),
             built_for: None,
-            built: 0,
-            outdated: 0,
         })
     }
 
@@ -69,7 +65,7 @@ impl Swapchain {
                 [can.current_extent, can.min_image_extent, can.max_image_extent].map(|it| uvec2(it.width, it.height));
             // On Wayland the swapchain decides the size.
             let size = if current == UVec2::MAX { window.max(least).min(most) } else { current };
-            if size.min_element() == 0 {
+            if size.min(window).min_element() == 0 {
                 return Ok(false);
             }
             let formats = self.surfaces.get_physical_device_surface_formats(self.physical_device, self.surface)?;
@@ -108,7 +104,7 @@ impl Swapchain {
                 });
             }
         }
-        (self.built_for, self.built) = (Some(window), self.built + 1);
+        self.built_for = Some(window);
         Ok(true)
     }
 
@@ -151,7 +147,7 @@ impl Swapchain {
     fn note(&mut self, is_suboptimal: VkResult<bool>) -> VkResult<()> {
         match is_suboptimal {
             Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {
-                self.outdated += u32::from(self.built_for.take().is_some());
+                self.built_for = None;
                 Ok(())
             }
             other => other.map(drop),

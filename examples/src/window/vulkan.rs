@@ -13,7 +13,7 @@ use winit::{
     window::{Window, WindowAttributes},
 };
 
-use super::{is_minimised, size_of_window, swapchain::Swapchain};
+use super::{size_of_window, swapchain::Swapchain};
 use crate::validation;
 
 const FRAMES_IN_FLIGHT: usize = 2;
@@ -74,11 +74,9 @@ impl VulkanWindow {
 
     /// Shows what `draw` puts on a black window, whose values are stored as they are. It must not read back.
     ///
-    /// While the window is minimised, nothing is drawn. If the swapchain was out of date, a redraw is requested.
-    pub fn draw(&mut self, draw: impl FnOnce(&mut Vulkan, &Target) -> Result<()>) -> Result<()> {
-        if is_minimised(&self.window) {
-            return Ok(());
-        }
+    /// Returns false while the window has no pixels, as when it is minimised. If the swapchain turns out to be out of
+    /// date, a redraw is requested.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Vulkan, &Target) -> Result<()>) -> Result<bool> {
         let size = size_of_window(&self.window);
         // The only wait of a steady frame is for the oldest in flight.
         self.retire(0)?;
@@ -86,7 +84,7 @@ impl VulkanWindow {
             (1..FRAMES_IN_FLIGHT).try_for_each(|frame| self.retire(frame))?;
             // SAFETY: all frames have been retired.
             if !unsafe { self.swapchain.rebuild(&mut self.vulkan, size) }? {
-                return Ok(());
+                return Ok(false);
             }
         }
 
@@ -119,12 +117,7 @@ impl VulkanWindow {
         if !self.swapchain.fits(size) {
             self.window.request_redraw();
         }
-        Ok(())
-    }
-
-    /// How many swapchains it has made, and how often the driver called one out of date or suboptimal.
-    pub fn counts(&self) -> (u32, u32) {
-        (self.swapchain.built, self.swapchain.outdated)
+        Ok(true)
     }
 
     /// Waits for a frame, and lets uniformly reuse its memory.

@@ -1,11 +1,14 @@
 //! The examples, run as a user runs them.
 
+mod ash_taa;
+mod backends;
 mod command_line;
 mod denoise;
 mod fractal;
 mod opacity;
 mod plain_glow;
 mod published;
+mod swapchain;
 mod swarm;
 mod taa;
 mod transition;

@@ -1,14 +1,14 @@
-//! Every shader of gl-transitions, through uniformly and through plain glow.
+//! Every shader of gl-transitions, through uniformly on each API and through plain glow.
 
 use std::collections::HashSet;
 
 use serde_json::{Value as Json, json};
 use uniformly::{
-    Format, Gl, Shader, Target, Texture,
+    Format, Gl, Gpu, Sampler2D, Shader, Target, Texture,
     glam::{UVec2, Vec4, uvec2},
 };
 use uniformly_examples::transitions::{self, Transition};
-use uniformly_tests::{assert_same_picture, assert_says, bytes, is_es, on};
+use uniformly_tests::{assert_same_picture, assert_says, bytes, is_es, on, on_vulkan, quality::psnr};
 
 use crate::plain_glow;
 
@@ -50,6 +50,16 @@ fn photo(color: impl Fn(u8, u8) -> [u8; 4]) -> Vec<u8> {
     (0..SIZE.y as u8).flat_map(|y| (0..SIZE.x as u8).map(move |x| (x, y))).flat_map(|(x, y)| color(x, y)).collect()
 }
 
+fn photos() -> [Vec<u8>; 2] {
+    let from = photo(|x, y| [60 + 2 * x, 3 * y, if (x / 8 + y / 8) % 2 == 0 { 20 } else { 120 }, 255]);
+    let to = photo(|x, y| [if (x + y) / 6 % 2 == 0 { 10 } else { 90 }, 250 - 2 * x, 60 + 3 * y, 255]);
+    [from, to]
+}
+
+fn upload_photos(gpu: &mut Gpu) -> [Sampler2D; 2] {
+    photos().map(|bytes| Texture::new(gpu, SIZE, Format::Rgba8, &bytes).unwrap().sampler())
+}
+
 fn floats(bytes: &[u8]) -> Vec<Vec4> {
     bytes.as_chunks().0.iter().map(|texel| Vec4::from(texel.map(f32::from)) / 255.0).collect()
 }
@@ -57,8 +67,7 @@ fn floats(bytes: &[u8]) -> Vec<Vec4> {
 fn every_transition_matches_plain_glow(api: &str, context: fn() -> uniformly::Result<Gl>) {
     let entries = catalogue();
     assert_eq!((entries.len(), transitions::names().unwrap().len()), (125, 125));
-    let from = photo(|x, y| [60 + 2 * x, 3 * y, if (x / 8 + y / 8) % 2 == 0 { 20 } else { 120 }, 255]);
-    let to = photo(|x, y| [if (x + y) / 6 % 2 == 0 { 10 } else { 90 }, 250 - 2 * x, 60 + 3 * y, 255]);
+    let [from, to] = photos();
 
     let references: Vec<_> = {
         let owner = context().unwrap();
@@ -66,7 +75,7 @@ fn every_transition_matches_plain_glow(api: &str, context: fn() -> uniformly::Re
         entries.iter().map(draw).collect()
     };
     on(context, |gl| {
-        let [from, to] = [&from, &to].map(|bytes| Texture::new(gl, SIZE, Format::Rgba8, bytes).unwrap().sampler());
+        let [from, to] = upload_photos(gl);
         let target = Target::new(gl, SIZE, Format::Rgba8).unwrap();
         for (entry, references) in entries.iter().zip(&references) {
             let name = entry["name"].as_str().unwrap();
@@ -109,4 +118,80 @@ fn every_transition_matches_plain_glow_on_desktop_gl() {
 #[test]
 fn every_transition_matches_plain_glow_on_gles() {
     every_transition_matches_plain_glow("gles", Gl::headless_es);
+}
+
+/// The pictures of each transition, at each step.
+fn pictures(gpu: &mut Gpu, transitions: &[Transition]) -> Vec<[Vec<Vec4>; 3]> {
+    let ([from, to], target) = (upload_photos(gpu), Target::new(gpu, SIZE, Format::Rgba8).unwrap());
+    let draw = |transition: &Transition| {
+        let values = transition.values(gpu, from.clone(), to.clone()).unwrap();
+        let mut shader = Shader::with_source(values, transition.source());
+        STEPS.map(|progress| {
+            shader.set("progress", progress);
+            shader.draw(gpu, &target).unwrap_or_else(|error| panic!("{}: {error}", transition.name));
+            target.read(gpu).unwrap()
+        })
+    };
+    transitions.iter().map(draw).collect()
+}
+
+/// The PSNR at the worst step.
+fn agreement(a: &[Vec<Vec4>; 3], b: &[Vec<Vec4>; 3]) -> f64 {
+    let error = |(a, b): (&Vec4, &Vec4)| f64::from(a.distance_squared(*b)) / 4.0;
+    a.iter().zip(b).map(|(a, b)| psnr(a.iter().zip(b).map(error))).fold(f64::INFINITY, f64::min)
+}
+
+/// These may differ between two compilers, since the named function makes noise as `fract(sin(x) * 43758.5)` or the like.
+/// That blows the last bit of `x` up to the whole range, and GLSL fixes neither the rounding of `x` nor that of `sin`.
+const HASHED_BY_SINE: [(&str, &str); 7] = [
+    ("crosshatch", "rand"),
+    ("fragment", "random"),
+    ("luminance_melt", "rand"),
+    ("randomNoisex", "random"),
+    ("static_wipe", "rnd"),
+    ("tangentMotionBlur", "rand"),
+    ("TVStatic", "noise"),
+];
+
+/// Each of [`HASHED_BY_SINE`], with another body for that function. It can call the first as `published`.
+fn rehashed(body: &str) -> [Transition; 7] {
+    HASHED_BY_SINE.map(|(name, function)| {
+        let (mut transition, head) = (Transition::open(name).unwrap(), format!("float {function}"));
+        let ours = format!("float published(vec2 at); {head}(vec2 at) {{ {body} }} float published");
+        transition.text = transition.text.replacen(&head, &ours, 1);
+        transition
+    })
+}
+
+#[test]
+fn every_transition_is_the_same_on_vulkan_but_for_noise_that_hangs_on_the_last_bit() {
+    let mut all: Vec<_> = transitions::names().unwrap().iter().map(|name| Transition::open(name).unwrap()).collect();
+    assert_eq!(all.len(), 125);
+    // The proof that the hash is the only cause: with one of whole numbers in its place, they agree like the others.
+    all.extend(rehashed(
+        "uvec2 cell = uvec2(ivec2(round(at * 1024.0)));
+        uint bits = (cell.x * 0x9e3779b1u ^ cell.y) * 0x85ebca6bu + 0x27d4eb2fu;
+        return float((bits ^ bits >> 15) * 0xc2b2ae35u >> 8) / 16777216.0;",
+    ));
+    // The proof that it is cause enough: OpenGL disagrees with itself once the argument moves by its last bit.
+    let nudged = rehashed("return published(intBitsToFloat(floatBitsToInt(at) + 1));");
+    let (mut gl, mut gl_nudged, mut vulkan) = (Vec::new(), Vec::new(), Vec::new());
+    on(Gl::headless, |gpu| (gl, gl_nudged) = (pictures(gpu, &all), pictures(gpu, &nudged)));
+    on_vulkan(|gpu| vulkan = pictures(gpu, &all));
+
+    let mut faults = Vec::new();
+    for (index, Transition { name, .. }) in all.iter().enumerate() {
+        let decibels = agreement(&gl[index], &vulkan[index]);
+        match HASHED_BY_SINE.iter().position(|(known, _)| known == name) {
+            Some(exception) if index < 125 => {
+                let with_itself = agreement(&gl[index], &gl_nudged[exception]);
+                println!("{name}: {decibels:.1} dB, and OpenGL with itself {with_itself:.1} dB");
+                faults.extend((with_itself >= 50.0).then(|| format!("{name} does not hang on the last bit")));
+            }
+            _ if decibels < 50.0 => faults.push(format!("{name}: {decibels:.1} dB")),
+            _ if decibels.is_finite() => println!("{name}: {decibels:.1} dB"),
+            _ => {}
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
 }

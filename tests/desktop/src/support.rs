@@ -61,10 +61,12 @@ impl Folder {
         command
     }
 
-    /// Hides every EGL driver from a command.
+    /// Hides every EGL and Vulkan driver from a command.
     pub fn without_driver(&self, line: &str) -> Command {
         let mut command = self.command(line);
-        command.env("__EGL_VENDOR_LIBRARY_FILENAMES", self.path("absent.json"));
+        for variable in ["__EGL_VENDOR_LIBRARY_FILENAMES", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"] {
+            command.env(variable, self.path("absent.json"));
+        }
         command
     }
 

@@ -111,6 +111,12 @@ impl Window<'_> {
         succeeds(&mut self.server.xdotool(&format!("windowsize --sync {} {width} {height}", self.id)));
     }
 
+    /// Hides or shows it, as a window manager does to minimise and restore it.
+    pub fn set_mapped(&self, is_mapped: bool) {
+        let action = if is_mapped { "windowmap" } else { "windowunmap" };
+        succeeds(&mut self.server.xdotool(&format!("{action} --sync {}", self.id)));
+    }
+
     /// Sends what a window manager sends when the close button is clicked.
     pub fn close(&self) {
         self.send("WM_PROTOCOLS", [self.atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
@@ -181,8 +187,9 @@ impl Window<'_> {
     }
 }
 
+/// The first thing that `poll` finds.
 #[track_caller]
-fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
+pub fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
     // Long, for a loaded machine; only a failure waits it out.
     let deadline = Instant::now() + Duration::from_secs(90);
     loop {

@@ -1,0 +1,105 @@
+//! Vulkan windows under Xvfb. The validation layer is on, so any message of its makes the example fail.
+
+use std::process::Command;
+
+use image::{Rgba, RgbaImage};
+
+use crate::{
+    support::{Folder, assert_fails, distance, is_near, is_smoothed, succeeds},
+    x11::{Server, wait_for},
+};
+
+/// Whether this is the dial at this size: the sky above, the ground below, and a round face between them.
+fn is_dial(width: u32, height: u32) -> impl Fn(&RgbaImage) -> bool {
+    move |screen| {
+        let face = screen.pixels().filter(|pixel| pixel[0] == 255 && pixel[2] == 0).count() as f32;
+        let circle = std::f32::consts::PI * (0.4 * width.min(height) as f32).powi(2);
+        screen.dimensions() == (width, height)
+            && is_near(screen[(width - 1, 0)], Rgba([102, 153, 255, 255]))
+            && is_near(screen[(width - 1, height - 1)], Rgba([51, 102, 51, 255]))
+            && (face / circle - 1.0).abs() < 0.03
+    }
+}
+
+/// A command that reaches Vulkan through `moody_loader.c`.
+fn with_moody_loader(folder: &Folder, line: &str) -> Command {
+    let real = succeeds(Command::new("cc").arg("-print-file-name=libvulkan.so.1"));
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/examples/moody_loader.c");
+    let define = format!("-DREAL_LOADER=\"{}\"", real.trim());
+    succeeds(Command::new("cc").args(["-shared", "-fPIC", &define, source, "-o"]).arg(folder.path("libvulkan.so.1")));
+    let mut command = folder.command(line);
+    command.env("LD_LIBRARY_PATH", folder.path(""));
+    command
+}
+
+#[test]
+fn the_swapchain_survives_resizes_minimising_and_going_out_of_date_and_a_steady_frame_never_idles() {
+    let (server, folder) = (Server::start(), Folder::new());
+    let window = server.open(&mut with_moody_loader(&folder, "swapchain --validate --size 120x80"));
+    let calls = || std::fs::read_to_string(folder.path("calls")).unwrap_or_default();
+    let runs_steadily = |since: usize| {
+        wait_for("20 frames with nothing between them", || calls()[since..].ends_with(&"P".repeat(20)).then_some(()))
+    };
+    let first = window.wait_for_picture("the dial", is_dial(120, 80));
+    window.wait_for_picture("the dial to turn", |screen| distance(screen, &first) > 5.0);
+    runs_steadily(0);
+    assert_eq!(calls().trim_end_matches('P'), "WS", "only the first swapchain is made or waited for");
+
+    for (width, height) in [(200, 90), (1, 1), (61, 150), (300, 300), (64, 64)] {
+        window.resize(width, height);
+        window.wait_for_picture("the new size", |screen| width == 1 || is_dial(width, height)(screen));
+    }
+
+    window.set_mapped(false);
+    window.resize(100, 70);
+    window.set_mapped(true);
+    window.wait_for_picture("the dial to come back", is_dial(100, 70));
+
+    for answer in ["acquire-out-of-date", "acquire-suboptimal", "present-out-of-date", "present-suboptimal"] {
+        runs_steadily(0);
+        let before = calls().len();
+        folder.write(answer, "");
+        wait_for(answer, || calls()[before..].contains('S').then_some(()));
+        runs_steadily(before);
+        assert_eq!(calls()[before..].trim_matches('P'), "WS", "{answer}");
+    }
+
+    folder.write("size-zero", "");
+    folder.write("present-out-of-date", "");
+    wait_for("a size of zero", || (!folder.path("size-zero").exists()).then_some(()));
+    let resting = calls();
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    assert_eq!(calls(), resting, "a window without pixels is not drawn");
+    window.resize(90, 110);
+    window.wait_for_picture("the dial after a size of zero", is_dial(90, 110));
+
+    window.press("Escape");
+    window.assert_exits_cleanly();
+}
+
+#[test]
+fn the_taa_window_on_vulkan_shows_what_opengl_writes_to_a_file() {
+    let (server, folder) = (Server::start(), Folder::new());
+    let [small, large] =
+        ["240x160", "320x200"].map(|size| folder.picture(&format!("taa --still --no-taa --frames 1 --size {size}")));
+    let line = "taa --backend vulkan --validate --still --no-taa --size 320x200";
+    let window = server.open(&mut with_moody_loader(&folder, line));
+    window.wait_for_picture("the scene", |screen| distance(screen, &large) < 1.0);
+    // It is not animated, so nothing else would draw the frame that is lost.
+    folder.write("acquire-out-of-date", "");
+    window.resize(240, 160);
+    window.wait_for_picture("the scene at the new size", |screen| distance(screen, &small) < 1.0);
+    window.press("t");
+    window.wait_for_picture("smooth edges", |screen| is_smoothed(screen, &small));
+    window.close();
+    window.assert_exits_cleanly();
+}
+
+#[test]
+fn no_display_and_no_driver_are_named_as_the_cause() {
+    let (server, folder) = (Server::start(), Folder::new());
+    folder.assert_fails("swapchain", &["no display"]);
+    for line in ["swapchain", "ash_taa", "taa --backend vulkan", "taa --backend vulkan --out out.png"] {
+        assert_fails(folder.without_driver(line).env("DISPLAY", &server.display), &["no usable Vulkan driver"]);
+    }
+}
