@@ -40,7 +40,7 @@ type Sparsity = usize;
 
 #[inline(always)]
 fn object(index: usize, sparsity: Sparsity, frame: usize) -> Object {
-    let moved = if index as u32 % sparsity as u32 == 0 { (frame % 4) as f32 / 8.0 } else { 0.0 };
+    let moved = if (index as u32).is_multiple_of(sparsity as u32) { (frame % 4) as f32 / 8.0 } else { 0.0 };
     let (x, y) = ((index % 100) as f32, (index / 100) as f32);
     Object {
         model: Mat4::from_translation(vec3(x - 50.0 + moved, y - 50.0, 0.0)),
