@@ -79,6 +79,10 @@ pub trait Textures {
     fn create_target(&mut self, colors: &[usize], depth: Option<usize>, samples: u32) -> Result<usize>;
     /// Resizes a target and its textures. The texels are undefined.
     fn resize_target(&mut self, target: usize, size: UVec3) -> Result<()>;
+    /// Whether a target keeps its size and its texels when the driver refuses a resize.
+    fn resizes_all_or_nothing(&self) -> bool {
+        false
+    }
     /// Four channels a texel, bottom row first: the integers of an integer format, and else the bits of floats.
     fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>>;
 }

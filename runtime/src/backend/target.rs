@@ -300,10 +300,10 @@ impl Target {
             let stored = size.max(UVec2::ONE);
             let canvas = Canvas { viewport: Viewport::whole(stored), ..self.canvas(context)? };
             let resized = canvas.target.map_or(Ok(()), |id| context.backend.resize_target(id, stored.extend(1)));
-            // A driver that ran out of memory has dropped the old texels too.
+            // An OpenGL driver that ran out of memory has dropped the old texels too.
             let size = match resized {
                 Ok(()) => size,
-                Err(Error::Driver(_)) => UVec2::ZERO,
+                Err(Error::Driver(_)) if !context.backend.resizes_all_or_nothing() => UVec2::ZERO,
                 Err(_) => return resized,
             };
             self.textures().iter().for_each(|texture| *lock(&texture.image.size) = size.extend(1));

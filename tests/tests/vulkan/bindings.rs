@@ -218,6 +218,36 @@ fn a_pipeline_is_made_once_for_each_state() {
 }
 
 #[test]
+fn a_target_without_alpha_is_blended_as_if_that_were_one() {
+    on_vulkan(|vulkan| {
+        let mut level = shader(Level { level: 0.2 }, "uniform float level;", "vec4(level)");
+        let target = Target::new(vulkan, UVec2::ONE, Format::Rgb8).unwrap();
+        target.clear(vulkan, vec4(0.4, 0.4, 0.4, 0.0), 1.0).unwrap();
+        target.bind(vulkan).unwrap();
+        let blend = Some(Blend::sum(vk::BlendFactor::DST_ALPHA, vk::BlendFactor::ONE_MINUS_DST_ALPHA));
+        // SAFETY: the state is valid.
+        unsafe { vulkan.set_mesh_state(&MeshState { blend, ..MeshState::default() }) };
+        level.bound(vulkan, |pass| pass.draw(triangle)).unwrap();
+        assert_eq!(bytes(target.read(vulkan).unwrap()[0]), [51, 51, 51, 255]);
+    });
+}
+
+#[test]
+fn an_array_that_each_pixel_indexes_for_itself_is_not_pushed() {
+    #[derive(Uniforms)]
+    struct Steps {
+        #[uniform(push)]
+        steps: [f32; 2],
+    }
+    on_vulkan(|vulkan| {
+        let mut steps = shader(Steps { steps: [3.0, 4.0] }, "#include <uniforms>", "vec4(steps[int(gl_FragCoord.x)])");
+        let calls =
+            record(|| assert_eq!(try_pixels(vulkan, &mut steps, uvec2(2, 1)).unwrap(), [3.0, 4.0].map(Vec4::splat)));
+        assert_eq!([calls.count("vkCmdPushConstants"), calls.count("vkCmdDraw")], [0, 1]);
+    });
+}
+
+#[test]
 fn every_kind_of_plain_value_can_be_pushed_in_either_stage() {
     #[derive(Uniforms)]
     struct Inner {

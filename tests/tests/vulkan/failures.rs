@@ -48,6 +48,8 @@ fn a_lost_device_is_an_error_that_says_so_from_then_on() {
 fn no_memory_is_an_error_that_says_so_and_loses_nothing() {
     on_vulkan(|vulkan| {
         let texture = Texture::new(vulkan, UVec2::ONE, Format::R8, &[255]).unwrap();
+        let mut target = Target::new(vulkan, UVec2::ONE, Format::Rgba32F).unwrap();
+        target.clear(vulkan, Vec4::ONE, 1.0).unwrap();
         let full = vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
         failing("vkAllocateMemory", full, || {
             assert_says(
@@ -55,7 +57,9 @@ fn no_memory_is_an_error_that_says_so_and_loses_nothing() {
                 &["out of memory"],
             );
             assert_says(Target::new(vulkan, uvec2(8192, 8192), Format::Rgba32F).unwrap_err(), &["out of memory"]);
+            assert_says(target.resize(vulkan, uvec2(8192, 8192)).unwrap_err(), &["out of memory"]);
         });
+        assert_eq!(target.read(vulkan).unwrap(), [Vec4::ONE]);
         // Each in its turn is the first to fail, and the draw after it works.
         let makers = [
             "Image",
@@ -84,6 +88,10 @@ fn no_memory_is_an_error_that_says_so_and_loses_nothing() {
 fn a_call_in_the_wrong_place_says_where_it_belongs() {
     on_host(|host, guest| {
         assert_says(Target::new(guest, UVec2::ONE, Format::R8).unwrap_err(), &["inside `record` or `with_queue`"]);
+        // Had it taken the size, the next resize would leave the texels as the memory held them.
+        let mut kept = host.lend_queue(guest, |gpu| Target::new(gpu, UVec2::ONE, Format::R8));
+        assert_says(kept.resize(guest, uvec2(2, 2)).unwrap_err(), &["inside `record` or `with_queue`"]);
+        assert_eq!(kept.size(), UVec2::ONE);
         _ = host.frame(guest, |rec| {
             let (target, mut white) = (Target::new(rec, UVec2::ONE, Format::R8).unwrap(), shader(Values::new(), "", "vec4(1)"));
             assert_says(target.read(rec).unwrap_err(), &["outside `record`"]);
@@ -127,6 +135,10 @@ fn a_feature_that_the_host_did_not_enable_is_named() {
             for (source, feature) in [
                 (instanced, "`shaderDrawParameters`"),
                 (fragment("", "vec4(double(uv.x) * double(uv.y))").into(), "`shaderFloat64`"),
+                (
+                    fragment("uniform sampler2D maps[2]; uniform int pick;", "texture(maps[pick], uv)").into(),
+                    "`shaderSampledImageArrayDynamicIndexing`",
+                ),
                 (
                     fragment("layout(std430) buffer Sum { float sum; };", "vec4(sum += 1.0)").into(),
                     "`fragmentStoresAndAtomics`",

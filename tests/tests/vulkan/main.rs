@@ -3,5 +3,6 @@
 mod bindings;
 mod failures;
 mod frames;
+mod glsl;
 mod host_images;
 mod mirror;

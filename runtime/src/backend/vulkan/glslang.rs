@@ -27,6 +27,9 @@ pub(super) struct Compiled {
 
 const DROPPED_INITIALIZER: &str = "Ignoring initializer for uniform";
 
+/// glslang recurses for each term of a sum, and a few thousand overflow a common stack. Only what is used takes memory.
+const STACK: usize = 256 << 20;
+
 pub(super) struct Compiler(glslang_resource_t);
 
 impl Compiler {
@@ -71,6 +74,15 @@ impl Compiler {
 
     /// Compiles and links the stages of one program.
     pub fn compile(&self, stages: &[(Stage, String)], rules: Rules) -> Result<Vec<Compiled>, Vec<Log>> {
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().name("glslang".into()).stack_size(STACK);
+            let thread = thread.spawn_scoped(scope, || self.compile_here(stages, rules));
+            let thread = thread.map_err(|error| vec![Log(None, format!("the compiler could not start: {error}"))])?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn compile_here(&self, stages: &[(Stage, String)], rules: Rules) -> Result<Vec<Compiled>, Vec<Log>> {
         let code = |(stage, text): &(Stage, String)| {
             CString::new(text.as_str()).map_err(|_| vec![Log(Some(*stage), "the text holds a zero byte".into())])
         };

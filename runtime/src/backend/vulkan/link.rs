@@ -1,6 +1,6 @@
 //! From GLSL to a [`Program`]: compiles the stages, and gives everything that they read a place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ash::vk;
 
@@ -11,7 +11,7 @@ use super::{
     error::Doing,
     glslang::{Compiled, Rules},
     program::{BlockSlot, Home, Program, RESOURCES, SamplerSlot, UNIFORMS},
-    translate::{translate, untranslate},
+    translate::{free_functions, translate, untranslate},
 };
 use crate::{
     Error, Stage,
@@ -26,19 +26,28 @@ pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
 
 impl Program {
     pub fn link(device: &mut Device, stages: &[(Stage, &str)], pushed: &[&str]) -> Result<Linked, NotLinked> {
-        let texts: Vec<_> = stages.iter().map(|&(stage, text)| (stage, translate(stage, text))).collect();
-        let compile = |texts, rules| {
-            let as_written =
-                |logs: Vec<Log>| logs.iter().map(|Log(stage, log)| Log(*stage, untranslate(log))).collect();
-            device.compiler.compile(texts, rules).map_err(as_written).map_err(NotLinked::Refused)
+        let mut texts: Vec<_> = stages.iter().map(|&(stage, text)| (stage, translate(stage, text))).collect();
+        let compile = |texts: &mut [(Stage, String)], rules| loop {
+            let logs = match device.compiler.compile(texts, rules) {
+                Ok(compiled) => break Ok(compiled),
+                Err(logs) => logs,
+            };
+            let mut mend = |Log(stage, log): &Log| {
+                texts.iter_mut().any(|(own, text)| Some(*own) == *stage && free_functions(text, log))
+            };
+            if !logs.iter().any(&mut mend) {
+                break Err(NotLinked::Refused(
+                    logs.iter().map(|Log(stage, log)| Log(*stage, untranslate(log))).collect(),
+                ));
+            }
         };
         let (mut modules, mut initializers) = (Vec::new(), HashMap::new());
         for (index, Compiled { stage, module, has_initializers }) in
-            compile(&texts, Rules::Vulkan)?.into_iter().enumerate()
+            compile(&mut texts, Rules::Vulkan)?.into_iter().enumerate()
         {
             if has_initializers {
                 initializers
-                    .extend(compile(&texts[index..=index], Rules::OpenGl)?[0].module.interface().initializers());
+                    .extend(compile(&mut texts[index..=index], Rules::OpenGl)?[0].module.interface().initializers());
             }
             modules.push((stage, module));
         }
@@ -95,14 +104,14 @@ impl Linker<'_> {
         self.connect(&mut modules)?;
         let loose: Vec<_> = modules.iter().map(|(_, module)| module.interface().loose()).collect();
         self.lay_out(&loose, pushed)?;
-        let mut listed = std::collections::HashSet::new();
+        let mut listed = HashSet::new();
         for ((stage, module), loose) in modules.iter_mut().zip(&loose) {
             let (interface, flag) = (module.interface(), stage_flag(*stage));
             let resources: Vec<_> = interface.resources().collect();
             for root in loose.iter().filter(|root| listed.insert(&root.name)) {
                 // glslang takes a struct's samplers out, and leaves an integer called `/*name*/` in the place of each.
                 let leaves = interface.leaves(root).into_iter().filter(|leaf| !leaf.name.contains("/*"));
-                self.list(root, leaves, initializers.get(&root.name).map_or(&[], Vec::as_slice));
+                self.list(root, leaves, initializers.get(&root.name).map_or(&[], Vec::as_slice))?;
             }
             let mut places = HashMap::new();
             for resource in resources.iter().filter(|resource| resource.is_used) {
@@ -144,6 +153,8 @@ impl Linker<'_> {
                 limits.max_compute_shared_memory_size,
             );
         };
+        vertex.drop_member_locations();
+        fragment.drop_member_locations();
         let varyings = |module: &Module| {
             let interface = module.interface();
             let as_written = |varying: Varying| Varying { name: untranslate(&varying.name), ..varying };
@@ -159,12 +170,18 @@ impl Linker<'_> {
         limit("the number of locations of outputs", end(&outputs), limits.max_fragment_output_attachments)?;
 
         let unpaired = |own: &[Varying], other: &[Varying]| {
-            let is_paired = |it: &Varying| other.iter().any(|twin| twin.locations.start == it.locations.start);
+            let is_paired = |it: &Varying| {
+                other.iter().any(|twin| (twin.locations.start, twin.component) == (it.locations.start, it.component))
+            };
             own.iter().filter(|it| !is_paired(it)).map(|it| it.id).collect::<Vec<_>>()
         };
+        let unwritten: HashSet<_> = unpaired(&read, &written).into_iter().collect();
+        if let Some(Varying { name, .. }) = read.iter().find(|it| it.is_used && unwritten.contains(&it.id)) {
+            return Err(format!("the vertex stage has no output that matches the input `{name}`"));
+        }
         let (attributes, unread): (Vec<_>, Vec<_>) = attributes.into_iter().partition(|attribute| attribute.is_used);
         vertex.disconnect(unpaired(&written, &read).into_iter().chain(unread.iter().map(|it| it.id)).collect());
-        fragment.disconnect(unpaired(&read, &written).into_iter().collect());
+        fragment.disconnect(unwritten);
         self.linked.attribute = attributes.first().map(|attribute| attribute.name.clone());
         (self.program.attributes, self.program.outputs) = (attributes, outputs);
         Ok(())
@@ -172,7 +189,15 @@ impl Linker<'_> {
 
     /// Packs the loose uniforms that any stage reads. The pushed ones keep the struct's order, whose size was checked.
     fn lay_out(&mut self, stages: &[Vec<Loose>], pushed: &[&str]) -> Result<(), String> {
-        let rank = |root: &Loose| pushed.iter().position(|name| *name == untranslate(&root.name));
+        if let Some(Loose { name, .. }) = stages.iter().flatten().find(|root| root.is_overrun) {
+            return Err(format!("the stages disagree on the length of `{}`; write it in both", untranslate(name)));
+        }
+        // Push constants may be indexed only with what is the same in all invocations, and AMD's drivers rely on that.
+        let indexed: HashSet<_> =
+            stages.iter().flatten().filter(|it| it.has_variable_index).map(|it| &it.name).collect();
+        let rank = |root: &Loose| {
+            pushed.iter().position(|name| *name == untranslate(&root.name)).filter(|_| !indexed.contains(&root.name))
+        };
         let mut roots: Vec<_> = stages.iter().flatten().map(|root| (rank(root), root)).collect();
         roots.sort_by_key(|&(rank, root)| (rank, std::cmp::Reverse(root.alignment)));
         let mut ends = [0usize; 2];
@@ -197,9 +222,20 @@ impl Linker<'_> {
         Ok(())
     }
 
-    fn list(&mut self, root: &Loose, leaves: impl Iterator<Item = Leaf>, mut initializer: &[u32]) {
+    fn list(
+        &mut self,
+        root: &Loose,
+        leaves: impl Iterator<Item = Leaf>,
+        mut initializer: &[u32],
+    ) -> Result<(), String> {
         let (is_pushed, start) = self.roots[&root.name];
         for Leaf { name, offset, numeric, length } in leaves {
+            if numeric.is_none() && !initializer.is_empty() {
+                return Err(format!(
+                    "`{}` is of a type that no field can have, even with an initializer",
+                    untranslate(&name)
+                ));
+            }
             self.linked.uniforms.push(ActiveUniform {
                 name: untranslate(&name),
                 ty: numeric.map(Type::Numeric),
@@ -212,12 +248,19 @@ impl Linker<'_> {
                 self.program.store(self.program.homes.len() - 1, 0, words);
             }
         }
+        Ok(())
     }
 
     /// The set and the binding of a resource, which is listed if no other stage has it.
     fn place(&mut self, resource: &Resource, stage: Stage) -> Result<(usize, u32), String> {
         let (name, count) = (untranslate(&resource.name), resource.length.unwrap_or(1));
         let (set, ty) = match resource.kind {
+            ResourceKind::Unreachable => {
+                return Err(format!(
+                    "on Vulkan the sampler `{name}` cannot be reached this way; index samplers in structs with constants \
+                     only, pass a function one sampler and not an array of them, and make no array of such arrays"
+                ));
+            }
             ResourceKind::Uniforms { .. } => (UNIFORMS, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC),
             ResourceKind::Storage { .. } => (RESOURCES, vk::DescriptorType::STORAGE_BUFFER),
             _ => (RESOURCES, vk::DescriptorType::COMBINED_IMAGE_SAMPLER),
@@ -230,6 +273,18 @@ impl Linker<'_> {
             }
             Stage::Fragment if writes => need(features.fragment_stores_and_atomics, "fragmentStoresAndAtomics")?,
             _ => {}
+        }
+        let (enabled, feature) = match ty {
+            vk::DescriptorType::STORAGE_BUFFER => {
+                (features.shader_storage_buffer_array_dynamic_indexing, "StorageBuffer")
+            }
+            vk::DescriptorType::COMBINED_IMAGE_SAMPLER => {
+                (features.shader_sampled_image_array_dynamic_indexing, "SampledImage")
+            }
+            _ => (features.shader_uniform_buffer_array_dynamic_indexing, "UniformBuffer"),
+        };
+        if resource.has_variable_index {
+            need(enabled, &format!("shader{feature}ArrayDynamicIndexing"))?;
         }
         self.program.writes_storage |= writes;
         if let Some(&known) = self.resources.get(&(name.clone(), ty)) {

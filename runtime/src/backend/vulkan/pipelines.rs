@@ -1,12 +1,12 @@
 //! A program's pipelines: one for each kind of target and each state that it is drawn with.
 
-use ash::vk;
+use ash::vk::{self, BlendFactor as Factor};
 
 use super::{
     Blend, MeshState, StencilTest, capabilities::need, device::Device, error::Doing, link::stage_flag, passes::Aim,
     program::Program, textures::Texture, translate::ZERO_TO_ONE,
 };
-use crate::{Error, Result, Stage};
+use crate::{Error, Format, Result, Stage};
 
 /// The render pass, the index of the state, the outputs that are written, and whether the picture is mirrored.
 pub(super) type PipelineKey = Option<(vk::RenderPass, usize, u32, bool)>;
@@ -80,10 +80,10 @@ impl Device {
         };
         let blends: Vec<_> =
             (0..).zip(colors).map(|(location, it)| blend_state(it, is_written(location), state.blend)).collect();
-        if blends
-            .windows(2)
-            .any(|two| (two[0].color_write_mask, two[0].blend_enable) != (two[1].color_write_mask, two[1].blend_enable))
-        {
+        let what_may_differ = |it: &vk::PipelineColorBlendAttachmentState| {
+            (it.color_write_mask, it.blend_enable, it.src_color_blend_factor, it.dst_color_blend_factor)
+        };
+        if blends.windows(2).any(|two| what_may_differ(&two[0]) != what_may_differ(&two[1])) {
             need(self.capabilities.raw.features.independent_blend, "independentBlend").map_err(Error::Driver)?;
         }
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
@@ -180,8 +180,17 @@ fn blend_state(output: &Texture, is_written: bool, blend: Option<Blend>) -> vk::
     let mask = if is_written { vk::ColorComponentFlags::RGBA } else { vk::ColorComponentFlags::empty() };
     let plain = vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask);
     let blend = blend.filter(|_| output.can.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND));
+    // `Rgb8` is stored with an alpha, which must count as 1.
+    let factor = |factor| match (output.image.shape.format, factor) {
+        (Format::Rgb8, Factor::DST_ALPHA) => Factor::ONE,
+        (Format::Rgb8, Factor::ONE_MINUS_DST_ALPHA | Factor::SRC_ALPHA_SATURATE) => Factor::ZERO,
+        _ => factor,
+    };
     blend.map_or(plain, |Blend { color, alpha }| {
-        let colored = plain.src_color_blend_factor(color.0).dst_color_blend_factor(color.1).color_blend_op(color.2);
+        let colored = plain
+            .src_color_blend_factor(factor(color.0))
+            .dst_color_blend_factor(factor(color.1))
+            .color_blend_op(color.2);
         colored
             .src_alpha_blend_factor(alpha.0)
             .dst_alpha_blend_factor(alpha.1)

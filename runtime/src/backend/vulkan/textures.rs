@@ -111,6 +111,8 @@ impl Textures for Device {
         if owned.iter().any(|&id| self.textures[id].image.is_borrowed()) {
             return Err(Error::Usage("this target's size is the host's to change; borrow its new images".into()));
         }
+        // The new texels must be cleared, which takes a command buffer.
+        self.timeline.commands()?;
         // All or none, so that the images of a target always have one size.
         let mut images = Vec::new();
         let made = owned.iter().try_for_each(|&id| {
@@ -121,6 +123,10 @@ impl Textures for Device {
             if made.is_ok() { self.replace_image(id, image) } else { image.free(&mut self.timeline) }
         }
         made
+    }
+
+    fn resizes_all_or_nothing(&self) -> bool {
+        true
     }
 
     fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {

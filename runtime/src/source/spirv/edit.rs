@@ -82,6 +82,17 @@ impl Module {
         self.change_storage(variables, storage::PRIVATE);
     }
 
+    /// glslang gives a block between the stages a location even if its members have theirs, and only one may stand.
+    /// The block's is the one that it kept clear of the other variables.
+    pub fn drop_member_locations(&mut self) {
+        let index = self.index();
+        let located = index.variables.iter().filter(|it| index.decoration(it.id, None, decoration::LOCATION).is_some());
+        let blocks: HashSet<u32> = located.map(|it| index.array(it.ty).map_or(it.ty, |(element, _)| element)).collect();
+        let kinds = [decoration::LOCATION, decoration::COMPONENT];
+        self.instructions
+            .retain(|it| !(it.0 == op::MEMBER_DECORATE && blocks.contains(&it.1[0]) && kinds.contains(&it.1[2])));
+    }
+
     /// Makes the instance's index count from the draw's first instance, as `gl_InstanceID` does.
     pub fn rebase_instances(&mut self) {
         const INSTANCE_INDEX: u32 = 43;

@@ -1,6 +1,9 @@
 //! What a stage that glslang compiled reads and writes.
 
-use std::{collections::HashSet, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use super::{Index, Module, Variable, decoration, op, storage};
 use crate::uniform::{Dimension, Numeric, Sampled, SamplerType};
@@ -16,6 +19,8 @@ pub(crate) struct Resource {
     pub kind: ResourceKind,
     pub length: Option<usize>,
     pub is_used: bool,
+    /// It is an array, and some index into it is no constant.
+    pub has_variable_index: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +34,9 @@ pub(crate) enum ResourceKind {
     },
     /// Of a type that no field can have.
     Unsupported,
+    /// An array of arrays, which Vulkan lacks, or a sampler that glslang made up because it could not follow an
+    /// expression to the real one.
+    Unreachable,
 }
 
 /// A loose uniform that the stage's code reads.
@@ -39,6 +47,10 @@ pub(crate) struct Loose {
     pub(super) ty: u32,
     pub size: usize,
     pub alignment: usize,
+    /// Some index into it is no constant.
+    pub has_variable_index: bool,
+    /// It is read past its end. For an array without a length, glslang takes the one that the first stage needs.
+    pub is_overrun: bool,
 }
 
 /// A number or an array of numbers inside a loose uniform.
@@ -55,6 +67,7 @@ pub(crate) struct Varying {
     pub id: u32,
     pub name: String,
     pub locations: Range<u32>,
+    pub component: u32,
     pub is_used: bool,
 }
 
@@ -98,11 +111,18 @@ impl Interface<'_> {
         let classes = [storage::UNIFORM_CONSTANT, storage::UNIFORM, storage::PUSH_CONSTANT];
         let loose = self.loose_block().map(|block| block.id);
         let variables = index.variables.iter().filter(move |it| classes.contains(&it.storage) && Some(it.id) != loose);
-        variables.map(|&Variable { id, ty, storage, .. }| {
+        let chains = self.module.instructions.iter().filter(|it| it.0 == op::ACCESS_CHAIN);
+        let is_variable = |position: &u32| index.constant(*position).is_none();
+        let indexed: HashSet<u32> =
+            chains.filter(|it| it.1.get(3).is_some_and(is_variable)).map(|it| it.1[2]).collect();
+        variables.map(move |&Variable { id, ty, storage, .. }| {
             let (element, length) = index.array(ty).unwrap_or((ty, None));
             let kind = match index.members(element) {
                 _ if storage == storage::PUSH_CONSTANT || (element != ty && length.is_none()) => {
                     ResourceKind::Unsupported
+                }
+                _ if index.array(element).is_some() || index.decoration(id, None, decoration::BINDING).is_none() => {
+                    ResourceKind::Unreachable
                 }
                 Some(members) if index.decoration(element, None, decoration::BUFFER_BLOCK).is_some() => {
                     let is_writable =
@@ -113,19 +133,34 @@ impl Interface<'_> {
                 None => self.sampler(element).map_or(ResourceKind::Unsupported, ResourceKind::Sampler),
             };
             let name = index.name(if index.members(element).is_some() { element } else { id }, None);
-            Resource { id, name, kind, length, is_used: self.used.contains(&id) }
+            Resource {
+                id,
+                name,
+                kind,
+                length,
+                is_used: self.used.contains(&id),
+                has_variable_index: indexed.contains(&id),
+            }
         })
     }
 
     pub fn loose(&self) -> Vec<Loose> {
         let Some(block) = self.loose_block() else { return Vec::new() };
         let chains = self.module.instructions.iter().filter(|it| it.0 == op::ACCESS_CHAIN && it.1[2] == block.id);
-        let read: HashSet<u32> = chains.filter_map(|chain| self.index.constant(chain.1[3])).collect();
+        let mut read: HashMap<_, (bool, Option<u32>)> = HashMap::new();
+        for chain in chains {
+            let mut indices = chain.1[3..].iter().map(|&index| self.index.constant(index));
+            let (has_variable_index, last_element) = read.entry(indices.next().flatten()).or_default();
+            *has_variable_index |= indices.clone().any(|index| index.is_none());
+            *last_element = indices.next().flatten().max(*last_element);
+        }
         let members = (0..).zip(self.index.members(block.ty).unwrap_or_default());
-        let loose = members.filter(|(member, _)| read.contains(member)).map(|(member, &ty)| {
-            let size = self.size(ty);
-            let alignment = if size < 12 { size } else { 16 };
-            Loose { name: self.index.name(block.ty, Some(member)), member, ty, size, alignment }
+        let loose = members.filter_map(|(member, &ty)| {
+            let (&(has_variable_index, last_element), size) = (read.get(&Some(member))?, self.size(ty));
+            let (name, alignment) = (self.index.name(block.ty, Some(member)), if size < 12 { size } else { 16 });
+            let length = self.index.array(ty).and_then(|(_, length)| length);
+            let is_overrun = last_element.zip(length).is_some_and(|(last, length)| last as usize >= length);
+            Some(Loose { name, member, ty, size, alignment, has_variable_index, is_overrun })
         });
         loose.collect()
     }
@@ -143,7 +178,8 @@ impl Interface<'_> {
             let first = self.index.decoration(id, None, decoration::LOCATION)?;
             let count = self.total(ty, |numeric| numeric.columns.into()).try_into().unwrap_or(u32::MAX);
             let (name, is_used) = (self.index.name(id, None), self.used.contains(&id));
-            Some(Varying { id, name, locations: first..first.saturating_add(count), is_used })
+            let component = self.index.decoration(id, None, decoration::COMPONENT).unwrap_or(0);
+            Some(Varying { id, name, locations: first..first.saturating_add(count), component, is_used })
         });
         varyings.collect()
     }

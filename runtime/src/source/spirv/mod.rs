@@ -64,6 +64,7 @@ mod number {
         pub const BUILT_IN: u32 = 11;
         pub const NON_WRITABLE: u32 = 24;
         pub const LOCATION: u32 = 30;
+        pub const COMPONENT: u32 = 31;
         pub const BINDING: u32 = 33;
         pub const DESCRIPTOR_SET: u32 = 34;
         pub const OFFSET: u32 = 35;
