@@ -141,7 +141,9 @@ fn the_users_glsl_runs_as_it_does_alone() {
         let version = if is_es(gl) { "300 es" } else { "330 core" };
         let own_vertex = "out vec2 uv; void main() {
             uv = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0; gl_Position = vec4(uv - 1.0, 0.0, 1.0); }";
-        let declarations = format!("// A comment\n#version {version}\n#include <uniforms>\nuniform float unset;");
+        // Vulkan has no external uniforms.
+        let unset = if gl.as_gl().is_some() { "uniform float unset;" } else { "const float unset = 0.0;" };
+        let declarations = format!("// A comment\n#version {version}\n#include <uniforms>\n{unset}");
         let expression = "vec4(uv, dFdx(uv.x) + unset, texture(map, uv).a); if (uv.x < 0.25) discard";
         let plain = Source::from(fragment(&declarations, expression));
         for source in [plain.clone(), plain.stage(Stage::Vertex, "own.vert", own_vertex)] {
