@@ -40,6 +40,8 @@
 extern crate self as uniformly;
 
 mod error;
+#[cfg(any(feature = "image", feature = "serde"))]
+mod file;
 
 // Each of these imports only from those above it.
 pub mod uniform;

@@ -39,7 +39,7 @@ impl Texture {
 }
 
 impl Target {
-    /// Writes the first output to a file of the kind that the name ends in.
+    /// Writes the first output to a file of the kind that the name ends in. A failure leaves an older file as it was.
     ///
     /// An EXR gets exactly the floats that [`read`](Self::read) returns. In other files they are clamped to 0 to 1: in
     /// 8 bits for a format of bytes, and else in 16 where the file allows. One channel is saved as grey.
@@ -95,7 +95,7 @@ fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
 }
 
 fn save(texels: &[Vec4], size: UVec2, format: Format, path: &Path) -> Result<()> {
-    let write = || -> Result<(), Cause> {
+    let encode = || -> Result<Vec<u8>, Cause> {
         if texels.is_empty() {
             return Err(format!("a picture of {}x{} has nothing to save", size.x, size.y).into());
         }
@@ -111,10 +111,9 @@ fn save(texels: &[Vec4], size: UVec2, format: Format, path: &Path) -> Result<()>
             _ if format.is_normalized_bytes() => deep().into_rgba8().into(),
             _ => deep(),
         };
-        // Encoded whole first, so that a failure leaves an existing file as it was.
         let mut encoded = Cursor::new(Vec::new());
         image.write_to(&mut encoded, kind)?;
-        Ok(std::fs::write(path, encoded.into_inner())?)
+        Ok(encoded.into_inner())
     };
-    write().map_err(|cause| Error::File { path: path.into(), cause })
+    crate::file::replace(path, &encode().map_err(|cause| Error::File { path: path.into(), cause })?)
 }

@@ -208,8 +208,8 @@ pub trait Passes {
     /// Draws one triangle over the canvas with the program in use, whatever state the host left.
     /// Only the outputs in the bit set `written` change.
     fn draw(&mut self, canvas: Canvas, written: u32, stencil: Option<Stencil>) -> Result<()>;
-    /// Fills every output of the canvas with `color` and its depth with `depth`.
-    fn clear(&mut self, canvas: Canvas, color: Vec4, depth: f32) -> Result<()>;
+    /// Fills every output of the canvas with `color` and with `depth` also its depth and its stencil.
+    fn clear(&mut self, canvas: Canvas, color: Vec4, depth: Option<f32>) -> Result<()>;
     /// Runs the compute program in use, and makes what it wrote visible to all later work.
     fn dispatch(&mut self, groups: UVec3) -> Result<()>;
     /// Makes the canvas the one that the host's own draws go to.

@@ -204,7 +204,10 @@ impl Context {
             let text = assembled.stages.iter().find(|text| Some(text.stage) == *stage);
             let (interface, verb) = text.map_or((&assembled.interface, "link"), |text| (&text.interface, "compile"));
             lines.push(interface.with_table(|table| format!("`{}` does not {verb}:", table.origin)));
-            lines.push(translate(log, |line| text?.place(line)));
+            // A missing brace shows only in the lines that we add, or at the end, so those stand for the user's last.
+            let places: Vec<_> =
+                text.iter().flat_map(|text| (1..=text.text.lines().count()).map(|line| text.place(line))).collect();
+            lines.push(translate(log, |line| places.iter().take(line).rev().find_map(Clone::clone)));
         }
         for stage in &assembled.stages {
             let fits = stage.interface.with_table(|table| self.backend.limits().check_stage(stage.stage, table));

@@ -163,6 +163,15 @@ impl Target {
 
     /// Fills every colour output with `color`, and the depth buffer with `depth`.
     pub fn clear(&self, gpu: &mut Gpu, color: Vec4, depth: f32) -> Result<()> {
+        self.fill(gpu, color, Some(depth))
+    }
+
+    /// Fills every colour output with `color`, and leaves the depth buffer alone.
+    pub fn clear_color(&self, gpu: &mut Gpu, color: Vec4) -> Result<()> {
+        self.fill(gpu, color, None)
+    }
+
+    fn fill(&self, gpu: &mut Gpu, color: Vec4, depth: Option<f32>) -> Result<()> {
         gpu.run(Access::Borrow, |context| {
             let canvas = self.canvas(context)?;
             if canvas.viewport.is_empty() { Ok(()) } else { context.backend.clear(canvas, color, depth) }
@@ -307,7 +316,7 @@ impl Target {
                 Err(_) => return resized,
             };
             self.textures().iter().for_each(|texture| *lock(&texture.image.size) = size.extend(1));
-            resized.and_then(|()| context.backend.clear(canvas, Vec4::ZERO, 1.0))
+            resized.and_then(|()| context.backend.clear(canvas, Vec4::ZERO, Some(1.0)))
         })
     }
 }

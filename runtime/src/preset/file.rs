@@ -1,13 +1,15 @@
 //! Reading and replacing a preset's file, and naming other files from it.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
 use super::{MAX_BYTES, too_large};
-use crate::{Error, Result};
+use crate::{
+    Result,
+    file::{about, check_is_file, resolve, with_real_folder},
+};
 
 pub(super) fn read(path: &Path) -> Result<String> {
     let read = || {
@@ -20,25 +22,6 @@ pub(super) fn read(path: &Path) -> Result<String> {
         }
     };
     read().map_err(about(path))
-}
-
-/// Writes a new file beside the old one, and renames it over that. A link stays a link, and permissions are kept.
-pub(super) fn replace(path: &Path, text: &str) -> Result<()> {
-    let replace = || {
-        let real = resolve(path)?;
-        let old = fs::metadata(&real).ok().map(check_is_file).transpose()?.map(|old| old.permissions());
-        if old.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-        }
-        // Opened as any new file is, since a temporary one would be readable by its owner alone.
-        let create = |path: &Path| fs::File::create_new(path);
-        let mut new = tempfile::Builder::new().make_in(real.parent().unwrap_or(&real), create)?;
-        old.map_or(Ok(()), |old| new.as_file().set_permissions(old))?;
-        new.write_all(text.as_bytes())?;
-        new.as_file().sync_all()?;
-        new.persist(&real).map(drop).map_err(|failure| failure.error)
-    };
-    replace().map_err(about(path))
 }
 
 /// The folder that the file really lies in, or would.
@@ -60,31 +43,4 @@ pub(super) fn name_from(folder: Option<&Path>, path: &Path) -> Result<String> {
         name.ok_or_else(|| io::Error::other("a preset cannot hold a path that is not Unicode"))
     };
     name().map_err(about(path))
-}
-
-/// Follows links, also to a file that does not exist yet.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    let mut path = std::path::absolute(path)?;
-    // As many as Linux follows.
-    for _ in 0..40 {
-        match fs::read_link(&path) {
-            Ok(target) => path = path.with_file_name("").join(target),
-            Err(_) => return with_real_folder(&path),
-        }
-    }
-    Err(io::Error::other("its links form a loop"))
-}
-
-fn with_real_folder(path: &Path) -> io::Result<PathBuf> {
-    let (folder, name) = path.parent().zip(path.file_name()).ok_or_else(|| io::Error::other("it is not a file"))?;
-    Ok(folder.canonicalize()?.join(name))
-}
-
-/// Reading a pipe may never end, and a device must not be renamed over.
-fn check_is_file(found: fs::Metadata) -> io::Result<fs::Metadata> {
-    if found.is_file() { Ok(found) } else { Err(io::Error::other("it is not a file")) }
-}
-
-fn about(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |cause| Error::File { path: path.to_owned(), cause: cause.into() }
 }

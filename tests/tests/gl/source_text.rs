@@ -162,3 +162,15 @@ fn two_stages_may_have_one_name() {
         assert_eq!(pixel(gl, &mut Shader::with_source(Values::new(), source)), Vec4::splat(7.0));
     });
 }
+
+#[test]
+fn a_missing_brace_is_reported_at_the_users_last_line() {
+    on_each_api(|gpu| {
+        let source = Source::from(fragment("", "vec4(1)")).stage(
+            Stage::Vertex,
+            "a.vert",
+            "out vec2 uv;\nvoid main() {\nuv = vec2(0);",
+        );
+        assert_says(draw_error(gpu, &mut Shader::with_source(Values::new(), source)), &["a.vert:3: "]);
+    });
+}

@@ -201,3 +201,13 @@ fn an_output_that_a_shader_does_not_write_is_left_alone() {
         }
     });
 }
+
+#[test]
+fn clearing_the_colour_leaves_the_depth() {
+    on_each_api(|gpu| {
+        let parts = Attachments { colors: &[Format::Rgba8], depth: Some(Format::Depth32F), samples: 1 };
+        let target = Target::with(gpu, UVec2::ONE, parts).unwrap();
+        target.clear(gpu, Vec4::ZERO, 0.25).and_then(|()| target.clear_color(gpu, Vec4::ONE)).unwrap();
+        assert_eq!((target.read(gpu).unwrap()[0], target.depth().unwrap().read(gpu).unwrap()[0].x), (Vec4::ONE, 0.25));
+    });
+}

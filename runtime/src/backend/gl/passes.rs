@@ -26,7 +26,7 @@ impl Passes for Device {
         drawn
     }
 
-    fn clear(&mut self, canvas: Canvas, color: Vec4, depth: f32) -> Result<()> {
+    fn clear(&mut self, canvas: Canvas, color: Vec4, depth: Option<f32>) -> Result<()> {
         let outputs = self.aim(canvas)?;
         self.open_outputs(outputs);
         for setting in [
@@ -49,7 +49,7 @@ impl Passes for Device {
                     _ => self.gl.clear_buffer_f32_slice(glow::COLOR, output, &color.to_array()),
                 }
             }
-            self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, 0);
+            depth.into_iter().for_each(|depth| self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, 0));
         }
         Ok(())
     }

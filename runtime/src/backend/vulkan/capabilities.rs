@@ -34,9 +34,12 @@ impl Capabilities {
             & device.sampled_image_depth_sample_counts;
         let uniform_blocks =
             device.max_per_stage_descriptor_uniform_buffers.min(device.max_descriptor_set_uniform_buffers_dynamic);
+        // Some devices allow a million, for which the pools would have to be made.
+        const SAMPLERS: u32 = 1024;
         let stage = StageLimits {
-            samplers: device.max_per_stage_descriptor_samplers.min(device.max_per_stage_descriptor_sampled_images)
-                as usize,
+            samplers: SAMPLERS
+                .min(device.max_per_stage_descriptor_samplers)
+                .min(device.max_per_stage_descriptor_sampled_images) as usize,
             components: device.max_uniform_buffer_range as usize / 4,
             uniform_blocks: uniform_blocks as usize,
             storage_blocks: device.max_per_stage_descriptor_storage_buffers as usize,

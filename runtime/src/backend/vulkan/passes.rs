@@ -32,13 +32,12 @@ impl Passes for Device {
         self.cover(self.in_use, Aim { canvas, state, written })
     }
 
-    fn clear(&mut self, canvas: Canvas, color: Vec4, depth: f32) -> Result<()> {
+    fn clear(&mut self, canvas: Canvas, color: Vec4, depth: Option<f32>) -> Result<()> {
         let target = target_of(canvas)?;
         let commands = self.begin_pass(target)?;
         let area = [vk::ClearRect { rect: rectangle(canvas.viewport), base_array_layer: 0, layer_count: 1 }];
         // OpenGL clamps the depth, and Vulkan forbids what lies outside.
-        let depth_stencil =
-            vk::ClearDepthStencilValue { depth: if depth > 0.0 { depth.min(1.0) } else { 0.0 }, stencil: 0 };
+        let depth = depth.map(|depth| if depth > 0.0 { depth.min(1.0) } else { 0.0 });
         for (color_attachment, &id) in (0..).zip(&self.targets[target].attachments) {
             let format = self.textures[id].image.shape.format;
             let color = match format.sampled() {
@@ -46,8 +45,13 @@ impl Passes for Device {
                 Sampled::Int => vk::ClearColorValue { int32: color.as_ivec4().into() },
                 _ => vk::ClearColorValue { float32: color.into() },
             };
-            let clear_value =
-                if format.is_depth() { vk::ClearValue { depth_stencil } } else { vk::ClearValue { color } };
+            let clear_value = match (format.is_depth(), depth) {
+                (true, Some(depth)) => {
+                    vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth, stencil: 0 } }
+                }
+                (true, None) => continue,
+                (false, _) => vk::ClearValue { color },
+            };
             let clear = vk::ClearAttachment { aspect_mask: formats::aspects(format), color_attachment, clear_value };
             // SAFETY: recording, in the target's pass, and the area lies in the target and is not empty.
             unsafe { self.timeline.device().cmd_clear_attachments(commands, &[clear], &area) };

@@ -20,7 +20,7 @@ impl<U: Uniforms + Send + 'static> ChainPass for Shader<U> {
     fn run(&mut self, gpu: &mut Gpu, _: &mut ChainContext, output: &Target) -> Result<()> {
         // What a pooled target held before must not show through.
         if self.source().mentions("discard") || self.source().stages().any(|(stage, _)| stage == Stage::Vertex) {
-            output.clear(gpu, Vec4::ZERO, 1.0)?;
+            output.clear_color(gpu, Vec4::ZERO)?;
         }
         self.draw(gpu, output)
     }
