@@ -125,7 +125,7 @@ fn run(args: &Args) -> Result<()> {
         rendered?
     };
 
-    let path = args.out.clone().map_or_else(|| unused_name("ash_taa"), Ok)?;
+    let path = args.out.clone().map_or_else(|| unused_name("ash_taa", "png"), Ok)?;
     let picture = image::RgbaImage::from_raw(args.size.x, args.size.y, bytes).context("the picture is cut short")?;
     image::DynamicImage::from(picture).into_rgb8().save(&path).with_context(|| path.display().to_string())?;
     eprintln!("Wrote {}", path.display());
