@@ -72,7 +72,7 @@ impl Api for Gpu {
 }
 
 /// One scalar, vector or matrix on its way to the program in use.
-#[cfg_attr(not(feature = "gl"), expect(dead_code))]
+#[cfg_attr(not(any(feature = "gl", feature = "vulkan")), expect(dead_code))]
 pub(crate) struct Upload<'a> {
     pub backend: &'a mut dyn Backend,
     pub uniform: usize,

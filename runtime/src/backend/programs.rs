@@ -72,6 +72,9 @@ pub(crate) struct Slot {
     /// Where it is in a GL program, once an [`Upload`](super::Upload) has needed that.
     #[cfg(feature = "gl")]
     pub location: Option<glow::UniformLocation>,
+    /// The same for a Vulkan program.
+    #[cfg(feature = "vulkan")]
+    pub place: Option<super::vulkan::Place>,
     /// What the GLSL starts with, which `None` goes back to. Empty for zero.
     pub initial: Box<[u32]>,
 }

@@ -83,14 +83,14 @@ impl Device {
     }
 
     /// Copies to the ring what changed, binds it, and pushes the constants. With `is_new`, even if none changed.
-    #[inline]
+    #[inline(always)]
     pub fn send_values(&mut self, id: usize, is_new: bool) -> Result<()> {
         // If this fails halfway, what the command buffer holds is unknown.
         self.try_send_values(id, is_new)
             .inspect_err(|_| (self.timeline.bound.program, self.timeline.bound.is_steady) = (None, false))
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_send_values(&mut self, id: usize, is_new: bool) -> Result<()> {
         let Self { programs, timeline, buffers, .. } = self;
         let program = &mut programs[id];
@@ -100,8 +100,13 @@ impl Device {
             program.sets[UNIFORMS]
                 .want(descriptor, Descriptor { serial, buffer, range: size as u64, ..Descriptor::default() });
         };
-        if !program.loose.words().is_empty() {
-            point_at(0, program.loose.slice(timeline)?, size_of_val(program.loose.words()));
+        if program.loose.size() > 0 {
+            if program.loose.take_changed() || program.loose_copy.frame != timeline.frame {
+                program.loose_copy.frame = 0;
+                // SAFETY: the bytes are only copied.
+                program.loose_copy = timeline.stage(unsafe { program.loose.bytes() })?;
+            }
+            point_at(0, program.loose_copy, program.loose.size());
         }
         for block in program.blocks.iter().filter(|block| !block.is_storage) {
             let (buffer, offset, size) = block.range.ok_or_else(unfed)?;
@@ -131,8 +136,8 @@ impl Device {
                     &program.offsets,
                 );
             }
-            if (std::mem::take(&mut program.pushed_changed) || is_new) && !program.pushed.is_empty() {
-                let constants = bytemuck::cast_slice(&program.pushed);
+            if program.pushed.size() > 0 && (program.pushed.take_changed() || is_new) {
+                let constants = program.pushed.bytes();
                 timeline.device().cmd_push_constants(commands, program.layout, program.stages, 0, constants);
             }
         }

@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use ash::vk;
 
 use super::{
-    buffers::Ringed,
     capabilities::{Capabilities, need},
     device::Device,
     error::Doing,
     glslang::{Compiled, Rules},
     program::{BlockSlot, Home, Program, RESOURCES, SamplerSlot, UNIFORMS},
     translate::{free_functions, translate, untranslate},
+    words::{Place, Words},
 };
 use crate::{
     Error, Stage,
@@ -73,10 +73,9 @@ impl Program {
             sets.layout = unsafe { device.create_descriptor_set_layout(&info, None) }.doing("make a set's layout")?;
         }
         let layouts = self.sets.each_ref().map(|sets| sets.layout);
-        let range =
-            [vk::PushConstantRange { stage_flags: self.stages, offset: 0, size: size_of_val(&self.pushed[..]) as u32 }];
+        let range = [vk::PushConstantRange { stage_flags: self.stages, offset: 0, size: self.pushed.size() as u32 }];
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts);
-        let info = if self.pushed.is_empty() { info } else { info.push_constant_ranges(&range) };
+        let info = if self.pushed.size() == 0 { info } else { info.push_constant_ranges(&range) };
         // SAFETY: as above.
         self.layout = unsafe { device.create_pipeline_layout(&info, None) }.doing("make a pipeline's layout")?;
         self.offsets = vec![0; self.sets[UNIFORMS].descriptors()];
@@ -215,7 +214,7 @@ impl Linker<'_> {
             self.capabilities.device.max_uniform_buffer_range,
         )?;
         limit("the size in bytes of the push constants", ends[1], PUSH_LIMIT as u32)?;
-        (self.program.loose, self.program.pushed) = (Ringed::zeros(ends[0].next_multiple_of(16)), vec![0; ends[1] / 4]);
+        (self.program.loose, self.program.pushed) = (Words::zeros(ends[0].next_multiple_of(16)), Words::zeros(ends[1]));
         if ends[0] > 0 {
             self.program.sets[UNIFORMS].add(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, 1);
         }
@@ -242,8 +241,9 @@ impl Linker<'_> {
                 length,
             });
             let (columns, rows) = numeric.map_or((0, 1), |numeric| (numeric.columns.into(), numeric.rows.into()));
-            let (word, length) = ((start + offset) / 4, length.unwrap_or(1));
-            self.program.homes.push(Home::Numbers { is_pushed, word, columns, rows, length });
+            let words = if is_pushed { &self.program.pushed } else { &self.program.loose };
+            let (place, length) = (Place(words.clone(), (start + offset) / 4), length.unwrap_or(1));
+            self.program.homes.push(Home::Numbers { place, columns, rows, length });
             if let Some(words) = initializer.split_off(..columns * rows * length) {
                 self.program.store(self.program.homes.len() - 1, 0, words);
             }

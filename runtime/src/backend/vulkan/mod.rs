@@ -37,6 +37,7 @@ mod targets;
 mod textures;
 mod timeline;
 mod translate;
+mod words;
 
 use std::{
     any::Any,
@@ -51,6 +52,8 @@ pub use headless::Options;
 pub use interop::{HostImage, LentImage};
 pub use mesh_buffer::MeshBuffer;
 pub use mesh_state::{Blend, MeshState, StencilTest, VertexBuffer};
+
+pub(crate) use words::Place;
 
 use super::{Access, Api, Context, Gpu, api};
 use crate::{Error, Result};

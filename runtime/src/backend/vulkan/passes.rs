@@ -84,6 +84,13 @@ impl Passes for Device {
         if self.timeline.bound.is_steady {
             return self.send_values(self.in_use, false);
         }
+        self.ready_anew_for_host()
+    }
+}
+
+impl Device {
+    #[inline(never)]
+    fn ready_anew_for_host(&mut self) -> Result<()> {
         let program = &self.programs[self.in_use];
         let writes_storage = program.writes_storage;
         let aim = match self.handed_over {
@@ -96,9 +103,7 @@ impl Passes for Device {
         self.timeline.bound.is_steady = !writes_storage;
         Ok(())
     }
-}
 
-impl Device {
     /// Draws the full-screen triangle.
     pub fn cover(&mut self, program: usize, aim: Aim) -> Result<()> {
         let commands = self.ready(program, Some(aim))?;

@@ -1,11 +1,20 @@
 //! A linked program, and the values that wait in it for the next draw.
 
+use std::rc::Rc;
+
 use ash::vk;
 
-use super::{buffers::Ringed, descriptors::Sets, device::Device, pipelines::PipelineKey, timeline::Timeline};
+use super::{
+    descriptors::Sets,
+    device::Device,
+    pipelines::PipelineKey,
+    ring::Slice,
+    timeline::Timeline,
+    words::{Place, Words},
+};
 use crate::{
     Result, Stage,
-    backend::{Dialect, Linked, NotLinked, Programs, Upload},
+    backend::{Dialect, Linked, NotLinked, Programs},
     source::spirv::{Module, Varying},
     uniform::{SamplerType, Sampling},
 };
@@ -28,9 +37,10 @@ pub(super) struct Program {
     /// One for each of [`Linked::uniforms`].
     pub homes: Vec<Home>,
     /// The loose uniforms that are not pushed, as the first descriptor.
-    pub loose: Ringed,
-    pub pushed: Vec<u32>,
-    pub pushed_changed: bool,
+    pub loose: Rc<Words>,
+    /// Where the ring holds those. Frame zero if it does not.
+    pub loose_copy: Slice,
+    pub pushed: Rc<Words>,
     pub samplers: Vec<SamplerSlot>,
     /// One for each of [`Linked::blocks`].
     pub blocks: Vec<BlockSlot>,
@@ -40,7 +50,7 @@ pub(super) struct Program {
 /// Where a uniform's value is kept.
 pub(super) enum Home {
     /// In std140, where each column of each element starts four words after the last.
-    Numbers { is_pushed: bool, word: usize, columns: usize, rows: usize, length: usize },
+    Numbers { place: Place, columns: usize, rows: usize, length: usize },
     /// The slot of each element that the program reads.
     Samplers(Vec<Option<usize>>),
 }
@@ -59,17 +69,13 @@ pub(super) struct BlockSlot {
 }
 
 impl Program {
-    #[inline(always)]
     pub fn store(&mut self, uniform: usize, first: usize, words: &[u32]) {
-        let Home::Numbers { is_pushed, word, columns, rows, .. } = self.homes[uniform] else { return };
-        self.pushed_changed |= is_pushed;
-        let room = &mut if is_pushed { &mut self.pushed } else { self.loose.edit() }[word + 4 * first * columns..];
-        // Copies of a known length need no call.
-        match *words {
-            [scalar] => room[0] = scalar,
-            [_, _, _, _] if rows == 4 => room[..4].copy_from_slice(words),
-            _ if rows == 4 && words.len() == 16 => room[..16].copy_from_slice(words),
-            _ => spread(room, words, rows),
+        let Home::Numbers { place: Place(room, word), columns, rows, .. } = &self.homes[uniform] else { return };
+        let start = word + 4 * first * columns;
+        if *rows == 4 {
+            room.write(start, words)
+        } else {
+            (start..).step_by(4).zip(words.chunks(*rows)).for_each(|(at, column)| room.write(at, column))
         }
     }
 
@@ -83,25 +89,6 @@ impl Program {
             device.destroy_pipeline_layout(layout, None);
         });
         sets.into_iter().for_each(|sets| sets.free(timeline));
-    }
-}
-
-/// Gives each column of `rows` words its four.
-#[inline(never)]
-fn spread(room: &mut [u32], words: &[u32], rows: usize) {
-    if rows == 4 {
-        return room[..words.len()].copy_from_slice(words);
-    }
-    room.chunks_mut(4).zip(words.chunks(rows)).for_each(|(room, column)| room[..rows].copy_from_slice(column));
-}
-
-impl Upload<'_> {
-    /// Inlined into the caller's loop over its fields, where the length of each is a constant.
-    #[inline(always)]
-    pub(in crate::backend) fn send_to_vulkan(self) {
-        // SAFETY: only `Vulkan::from_raw` gives a `Gpu` Vulkan's functions, and it gives it a `Device` with them.
-        let device = unsafe { &mut *std::ptr::from_mut(self.backend).cast::<Device>() };
-        device.programs[device.in_use].store(self.uniform, 0, self.words);
     }
 }
 
@@ -124,12 +111,11 @@ impl Programs for Device {
     }
 
     fn read_uniform(&mut self, program: usize, uniform: usize) -> Vec<u32> {
-        let program = &self.programs[program];
-        let Home::Numbers { is_pushed, word, columns, rows, length } = program.homes[uniform] else {
+        let Home::Numbers { place: Place(room, word), columns, rows, length } = &self.programs[program].homes[uniform]
+        else {
             return Vec::new();
         };
-        let held = &if is_pushed { &program.pushed } else { program.loose.words() }[word..];
-        held.chunks(4).take(columns * length).flat_map(|column| &column[..rows]).copied().collect()
+        (0..columns * length).flat_map(|column| room.read(word + 4 * column, *rows)).collect()
     }
 
     fn use_program(&mut self, program: usize) {
