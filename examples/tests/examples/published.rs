@@ -120,10 +120,10 @@ fn every_transition_matches_plain_glow_on_gles() {
     every_transition_matches_plain_glow("gles", Gl::headless_es);
 }
 
-/// The pictures of each transition, at each step.
-fn pictures(gpu: &mut Gpu, transitions: &[Transition]) -> Vec<[Vec<Vec4>; 3]> {
+/// What draws a transition at each step.
+fn painter(gpu: &mut Gpu) -> impl FnMut(&Transition) -> [Vec<Vec4>; 3] {
     let ([from, to], target) = (upload_photos(gpu), Target::new(gpu, SIZE, Format::Rgba8).unwrap());
-    let draw = |transition: &Transition| {
+    move |transition| {
         let values = transition.values(gpu, from.clone(), to.clone()).unwrap();
         let mut shader = Shader::with_source(values, transition.source());
         STEPS.map(|progress| {
@@ -131,8 +131,7 @@ fn pictures(gpu: &mut Gpu, transitions: &[Transition]) -> Vec<[Vec<Vec4>; 3]> {
             shader.draw(gpu, &target).unwrap_or_else(|error| panic!("{}: {error}", transition.name));
             target.read(gpu).unwrap()
         })
-    };
-    transitions.iter().map(draw).collect()
+    }
 }
 
 /// The PSNR at the worst step.
@@ -141,57 +140,69 @@ fn agreement(a: &[Vec<Vec4>; 3], b: &[Vec<Vec4>; 3]) -> f64 {
     a.iter().zip(b).map(|(a, b)| psnr(a.iter().zip(b).map(error))).fold(f64::INFINITY, f64::min)
 }
 
-/// These may differ between two compilers, since the named function makes noise as `fract(sin(x) * 43758.5)` or the like.
-/// That blows the last bit of `x` up to the whole range, and GLSL fixes neither the rounding of `x` nor that of `sin`.
-const HASHED_BY_SINE: [(&str, &str); 7] = [
-    ("crosshatch", "rand"),
-    ("fragment", "random"),
-    ("luminance_melt", "rand"),
-    ("randomNoisex", "random"),
-    ("static_wipe", "rnd"),
-    ("tangentMotionBlur", "rand"),
-    ("TVStatic", "noise"),
-];
-
-/// Each of [`HASHED_BY_SINE`], with another body for that function. It can call the first as `published`.
-fn rehashed(body: &str) -> [Transition; 7] {
-    HASHED_BY_SINE.map(|(name, function)| {
-        let (mut transition, head) = (Transition::open(name).unwrap(), format!("float {function}"));
-        let ours = format!("float published(vec2 at); {head}(vec2 at) {{ {body} }} float published");
-        transition.text = transition.text.replacen(&head, &ours, 1);
-        transition
-    })
+/// A piece of GLSL whose result hangs on a last bit that GLSL leaves to the compiler, and the transitions that have it.
+struct Fragile {
+    text: &'static str,
+    /// The same without that flaw. With it the backends must agree, which proves that there is no other cause.
+    steady: &'static str,
+    /// The same with one value moved by its last bit. With it OpenGL must disagree with itself.
+    nudged: &'static str,
+    transitions: &'static str,
 }
 
-#[test]
-fn every_transition_is_the_same_on_vulkan_but_for_noise_that_hangs_on_the_last_bit() {
-    let mut all: Vec<_> = transitions::names().unwrap().iter().map(|name| Transition::open(name).unwrap()).collect();
-    assert_eq!(all.len(), 125);
-    // The proof that the hash is the only cause: with one of whole numbers in its place, they agree like the others.
-    all.extend(rehashed(
-        "uvec2 cell = uvec2(ivec2(round(at * 1024.0)));
-        uint bits = (cell.x * 0x9e3779b1u ^ cell.y) * 0x85ebca6bu + 0x27d4eb2fu;
-        return float((bits ^ bits >> 15) * 0xc2b2ae35u >> 8) / 16777216.0;",
-    ));
-    // The proof that it is cause enough: OpenGL disagrees with itself once the argument moves by its last bit.
-    let nudged = rehashed("return published(intBitsToFloat(floatBitsToInt(at) + 1));");
-    let (mut gl, mut gl_nudged, mut vulkan) = (Vec::new(), Vec::new(), Vec::new());
-    on(Gl::headless, |gpu| (gl, gl_nudged) = (pictures(gpu, &all), pictures(gpu, &nudged)));
-    on_vulkan(|gpu| vulkan = pictures(gpu, &all));
+const FRAGILE: [Fragile; 2] = [
+    // Noise made as `fract(sin(x) * 43758.5)`. The first seven differ on Mesa, and the others only on NVIDIA's driver.
+    Fragile {
+        text: "fract(sin(",
+        steady: "without_gain(slow_sin(",
+        nudged: "fract(sin_of_next(",
+        transitions: "crosshatch fragment luminance_melt randomNoisex static_wipe tangentMotionBlur TVStatic \
+            BlockDissolve burn0 FilmBurn GridFlip old_tv_lost_signal perlin PuzzleRight randomsquares StaticFade \
+            StripDatamoshGlitch",
+    },
+    // `m` is `mix(x, -2.0, 1.0)`, which need not be exactly -2. It differs on NVIDIA's driver.
+    Fragile {
+        text: "step(m, -2.0)",
+        steady: "step(m, -1.999)",
+        nudged: "step(m, -2.0000002)",
+        transitions: "undulatingBurnOut",
+    },
+];
+const HELPERS: &str = "float without_gain(float x) { return 0.5 + 1e-5 * x; }
+    float slow_sin(float x) { return sin(x / 64.0); }
+    float sin_of_next(float x) { return sin(intBitsToFloat(floatBitsToInt(x) + 1)); }\n";
 
+#[test]
+fn every_transition_is_the_same_on_vulkan_unless_it_hangs_on_a_last_bit() {
+    let names = transitions::names().unwrap();
+    assert_eq!(names.len(), 125);
     let mut faults = Vec::new();
-    for (index, Transition { name, .. }) in all.iter().enumerate() {
-        let decibels = agreement(&gl[index], &vulkan[index]);
-        match HASHED_BY_SINE.iter().position(|(known, _)| known == name) {
-            Some(exception) if index < 125 => {
-                let with_itself = agreement(&gl[index], &gl_nudged[exception]);
-                println!("{name}: {decibels:.1} dB, and OpenGL with itself {with_itself:.1} dB");
-                faults.extend((with_itself >= 50.0).then(|| format!("{name} does not hang on the last bit")));
+    on(Gl::headless, |gl| {
+        on_vulkan(|vulkan| {
+            let (mut gl, mut vulkan) = (painter(gl), painter(vulkan));
+            for name in &names {
+                let published = Transition::open(name).unwrap();
+                let reference = gl(&published);
+                let decibels = agreement(&reference, &vulkan(&published));
+                if decibels >= 50.0 {
+                    continue;
+                }
+                let is_listed = |it: &&Fragile| it.transitions.split_whitespace().any(|known| known == name);
+                let Some(Fragile { text, steady, nudged, .. }) = FRAGILE.iter().find(is_listed) else {
+                    faults.push(format!("{name}: {decibels:.1} dB"));
+                    continue;
+                };
+                let [steady, nudged] = [steady, nudged].map(|new| {
+                    let mut changed = Transition::open(name).unwrap();
+                    changed.text = HELPERS.to_owned() + &published.text.replace(text, new);
+                    changed
+                });
+                let (steady, nudged) = (agreement(&gl(&steady), &vulkan(&steady)), agreement(&gl(&nudged), &reference));
+                let finding = format!("{name}: {decibels:.1} dB; steady {steady:.1} dB; nudged {nudged:.1} dB");
+                println!("{finding}");
+                faults.extend((steady < 50.0 || nudged >= 50.0).then_some(finding));
             }
-            _ if decibels < 50.0 => faults.push(format!("{name}: {decibels:.1} dB")),
-            _ if decibels.is_finite() => println!("{name}: {decibels:.1} dB"),
-            _ => {}
-        }
-    }
+        })
+    });
     assert!(faults.is_empty(), "{faults:#?}");
 }
