@@ -6,8 +6,8 @@ use uniformly::{Gl, Result, Shader, Uniforms, glam::Mat4, glow::HasContext};
 
 use crate::{
     contexts::{link, source, triangle},
-    sixteen::values,
     table::{self, row},
+    workload::values,
 };
 
 const DRAWS: usize = 1024;

@@ -9,6 +9,8 @@ mod scene;
 mod sixteen;
 mod table;
 mod transforms;
+#[path = "../shared/workload.rs"]
+mod workload;
 
 use std::process::ExitCode;
 

@@ -2,7 +2,7 @@
 
 use uniformly::{Batch, Shader, Values};
 
-use super::{Changed, DRAWS, FRAGMENT, Sixteen, SixteenSetters, assign, values};
+use super::{Changed, DRAWS, FRAGMENT, Sixteen, SixteenSetters, assign, set, values};
 use crate::{
     contexts::{source, triangle, triangles},
     table::{Row, row},
@@ -13,19 +13,7 @@ pub fn in_bound(vertex: &str) -> [Row<Changed>; 2] {
     let by_setter = row("**`bound`, by setter**", move |gl, changed, frame| {
         let draws = set.bound(gl, |pass| {
             (0..DRAWS).try_for_each(|draw| {
-                let (matrix, vector, float) = values(frame, draw);
-                macro_rules! set {
-                    ($value:ident: $($setter:ident)*) => { $(pass.$setter($value);)* };
-                }
-                if changed != Changed::None {
-                    set!(matrix: set_m0);
-                    set!(vector: set_v0);
-                }
-                if changed == Changed::All {
-                    set!(matrix: set_m1 set_m2 set_m3);
-                    set!(vector: set_v1 set_v2 set_v3 set_v4 set_v5);
-                    set!(float: set_f0 set_f1 set_f2 set_f3 set_f4 set_f5);
-                }
+                set!(pass, changed, values(frame, draw));
                 pass.draw(triangle)
             })
         });

@@ -1,0 +1,96 @@
+//! Inside `record` and `bound`.
+
+use std::time::Duration;
+
+use uniformly::{
+    Pass, Shader, Source, Stage, Uniforms, Vulkan,
+    glam::{Mat4, Vec4},
+    vulkan::Commands,
+};
+
+use crate::{
+    Result, Row,
+    submitter::Submitter,
+    workload::{self, Changed, DRAWS, FRAGMENT, Sixteen, SixteenSetters, assign, set, values},
+};
+
+#[derive(Uniforms, Default)]
+struct Pushing {
+    #[uniform(push)]
+    m0: Mat4,
+    m1: Mat4,
+    m2: Mat4,
+    m3: Mat4,
+    #[uniform(push)]
+    v0: Vec4,
+    v1: Vec4,
+    v2: Vec4,
+    v3: Vec4,
+    v4: Vec4,
+    v5: Vec4,
+    f0: f32,
+    f1: f32,
+    f2: f32,
+    f3: f32,
+    f4: f32,
+    f5: f32,
+}
+
+struct Ours<U, F> {
+    shader: Shader<U>,
+    change: F,
+    submitter: Submitter,
+}
+
+pub fn by_setter(vulkan: &mut Vulkan, is_visible: bool) -> Result<Box<dyn Row>> {
+    row::<Sixteen>(vulkan, is_visible, |pass, changed, values| set!(pass, changed, values))
+}
+
+pub fn by_assignment(vulkan: &mut Vulkan, is_visible: bool) -> Result<Box<dyn Row>> {
+    row::<Sixteen>(vulkan, is_visible, |pass, changed, values| assign!(pass, changed, values))
+}
+
+pub fn pushing(vulkan: &mut Vulkan, is_visible: bool) -> Result<Box<dyn Row>> {
+    row::<Pushing>(vulkan, is_visible, |pass, changed, values| set!(pass, changed, values))
+}
+
+fn row<U: Uniforms + Default + 'static>(
+    vulkan: &mut Vulkan,
+    is_visible: bool,
+    change: impl Fn(&mut Pass<U, Vulkan>, Changed, (Mat4, Vec4, f32)) + 'static,
+) -> Result<Box<dyn Row>> {
+    let source = Source::new().stage(Stage::Vertex, "sixteen.vert", workload::vertex(is_visible));
+    let shader = Shader::with_source(U::default(), source.stage(Stage::Fragment, "sixteen.frag", FRAGMENT));
+    Ok(Box::new(Ours { shader, change, submitter: Submitter::new(vulkan)? }))
+}
+
+impl<U: Uniforms, F: Fn(&mut Pass<U, Vulkan>, Changed, (Mat4, Vec4, f32))> Row for Ours<U, F> {
+    fn frame(&mut self, changed: Changed, number: usize) -> Result<[Duration; 2]> {
+        // SAFETY: the buffer is ready for a draw, and the shader reads no attribute.
+        let triangle = |Commands { device, buffer }: Commands| unsafe { device.cmd_draw(buffer, 3, 1, 0, 0) };
+        let mut recorded = None;
+        let times = self.submitter.time(|Submitter { vulkan, target, .. }, commands| {
+            let draws = |vulkan: &mut Vulkan| {
+                target.clear(vulkan, Vec4::ZERO, 1.0)?;
+                target.bind(vulkan)?;
+                self.shader.bound(vulkan, |pass| {
+                    (0..DRAWS).try_for_each(|draw| {
+                        (self.change)(pass, changed, values(number, draw));
+                        pass.draw(triangle)
+                    })
+                })
+            };
+            // SAFETY: the buffer is recording, and is submitted next.
+            let (frame, drawn) = unsafe { vulkan.record(commands, draws) };
+            recorded = Some(frame);
+            Ok(drawn?)
+        })?;
+        // SAFETY: `time` has waited for it.
+        recorded.into_iter().for_each(|frame| unsafe { self.submitter.vulkan.retire(frame) });
+        Ok(times)
+    }
+
+    fn picture(&mut self) -> Result<Vec<u8>> {
+        self.submitter.picture()
+    }
+}

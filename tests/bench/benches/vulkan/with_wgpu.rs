@@ -1,0 +1,189 @@
+//! wgpu at its cheapest: one `write_buffer` a frame, dynamic offsets, and no debugging flags.
+
+use std::{
+    pin::pin,
+    task::{Context, Poll, Waker},
+    time::{Duration, Instant},
+};
+
+use uniformly::Vulkan;
+use wgpu::{BufferUsages, TextureUsages};
+
+use crate::{
+    Result, Row, SIDE,
+    peers::{self, PUSHED, Packed},
+    workload::{Changed, DRAWS, assign, values},
+};
+
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+#[derive(Clone)]
+pub struct Wgpu {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+}
+
+impl Wgpu {
+    pub fn on_the_device_of(vulkan: &Vulkan) -> Result<Self> {
+        let (backends, flags) = (wgpu::Backends::VULKAN, wgpu::InstanceFlags::empty());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends,
+            flags,
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        });
+        let adapters = at_once(instance.enumerate_adapters(backends));
+        let adapter =
+            adapters.iter().find(|it| vulkan.name().contains(&it.get_info().name)).ok_or("wgpu lacks the device")?;
+        // The adapter's own limits have the finest alignment of offsets.
+        let (required_features, required_limits) = (wgpu::Features::IMMEDIATES, adapter.limits());
+        let (device, queue) = at_once(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features,
+            required_limits,
+            ..Default::default()
+        }))?;
+        Ok(Self { device, queue })
+    }
+
+    fn buffer(&self, size: usize, usage: BufferUsages) -> wgpu::Buffer {
+        let usage = usage | BufferUsages::COPY_DST;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: size as u64,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+}
+
+fn at_once<T>(future: impl Future<Output = T>) -> T {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(value) => value,
+        Poll::Pending => unreachable!("wgpu's futures wait only on the web"),
+    }
+}
+
+pub struct WithWgpu<const PUSHES: bool> {
+    wgpu: Wgpu,
+    values: Packed,
+    staged: Vec<u8>,
+    step: usize,
+    buffer: wgpu::Buffer,
+    group: wgpu::BindGroup,
+    pipeline: wgpu::RenderPipeline,
+    target: wgpu::TextureView,
+}
+
+impl<const PUSHES: bool> Row for WithWgpu<PUSHES> {
+    fn frame(&mut self, changed: Changed, number: usize) -> Result<[Duration; 2]> {
+        let (Wgpu { device, queue }, u, start) = (&self.wgpu, &mut self.values, Instant::now());
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let cleared = wgpu::RenderPassColorAttachment {
+            view: &self.target,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
+        };
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(cleared)],
+            ..Default::default()
+        });
+        pass.set_pipeline(&self.pipeline);
+        let mut offset = 0;
+        for draw in 0..DRAWS {
+            assign!(u, changed, values(number, draw));
+            let (pushed, rest) = u.split(PUSHES);
+            if draw == 0 || changed == Changed::All || (changed == Changed::Two && !PUSHES) {
+                self.staged[offset..][..rest.len()].copy_from_slice(rest);
+                pass.set_bind_group(0, &self.group, &[offset as u32]);
+                offset += self.step;
+            }
+            if PUSHES && (draw == 0 || changed != Changed::None) {
+                pass.set_immediates(0, pushed);
+            }
+            pass.draw(0..3, 0..1);
+        }
+        drop(pass);
+        queue.write_buffer(&self.buffer, 0, &self.staged[..offset]);
+        let commands = encoder.finish();
+        let recorded = start.elapsed();
+        queue.submit([commands]);
+        let submitted = start.elapsed();
+        device.poll(wgpu::PollType::wait_indefinitely())?;
+        Ok([recorded, submitted])
+    }
+
+    fn picture(&mut self) -> Result<Vec<u8>> {
+        let (Wgpu { device, queue }, texture) = (&self.wgpu, self.target.texture());
+        let buffer = self.wgpu.buffer((4 * SIDE * SIDE) as usize, BufferUsages::MAP_READ);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIDE), ..Default::default() };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        queue.submit([encoder.finish()]);
+        buffer.map_async(wgpu::MapMode::Read, .., drop);
+        device.poll(wgpu::PollType::wait_indefinitely())?;
+        Ok(buffer.get_mapped_range(..)?.to_vec())
+    }
+}
+
+impl<const PUSHES: bool> WithWgpu<PUSHES> {
+    pub fn new(wgpu: &Wgpu, is_visible: bool) -> Self {
+        let (device, label, bytes) = (&wgpu.device, None, Packed::buffer_bytes(PUSHES));
+        let step = bytes.next_multiple_of(device.limits().min_uniform_buffer_offset_alignment as usize);
+        let (buffer, size) = (wgpu.buffer(step * DRAWS, BufferUsages::UNIFORM), wgpu::BufferSize::new(bytes as u64));
+        let ty = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: true,
+            min_binding_size: size,
+        };
+        let entries =
+            &[wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::VERTEX, ty, count: None }];
+        let layout = &device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &buffer, offset: 0, size });
+        let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries });
+
+        let (bind_group_layouts, immediate_size) = (&[Some(layout)], if PUSHES { PUSHED as u32 } else { 0 });
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts,
+            immediate_size,
+        });
+        let source = wgpu::ShaderSource::Wgsl(peers::wgsl(PUSHES, is_visible).into());
+        let (module, entry_point) =
+            (&device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }), None);
+        let targets = &[Some(FORMAT.into())];
+        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState { module, entry_point, compilation_options: Default::default(), buffers: &[] },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point,
+                compilation_options: Default::default(),
+                targets,
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        });
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
+            label,
+            size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: FORMAT,
+            usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        });
+        let (target, staged) = (texture.create_view(&Default::default()), vec![0; step * DRAWS]);
+        Self { wgpu: wgpu.clone(), values: Packed::default(), staged, step, buffer, group, pipeline, target }
+    }
+}
