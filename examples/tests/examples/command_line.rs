@@ -18,7 +18,7 @@ fn help_needs_no_display_and_no_driver() {
 fn with_no_display_a_picture_is_written_and_named() {
     for name in EXAMPLES {
         let (folder, file) = (Folder::new(), format!("{name}.png"));
-        let frames = if ["opacity", "transition"].contains(&name) { "" } else { " --frames 1" };
+        let frames = if ["denoise", "fractal", "taa"].contains(&name) { " --frames 1" } else { "" };
         let said = succeeds(&mut folder.command(&format!("{name} --size 160x90{frames}")));
         assert_says(said, &["No display", &folder.path(&file).canonicalize().unwrap().to_string_lossy()]);
         let picture = folder.open(&file);
