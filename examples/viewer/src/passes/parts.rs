@@ -1,6 +1,9 @@
 //! What the passes that draw meshes share: materials as uniforms, and a batch of a scene's parts.
 
-use std::{collections::HashMap, mem::offset_of};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    mem::offset_of,
+};
 
 use anyhow::Result;
 use uniformly::{Batch, Format, Gpu, NormalMatrix, Pass, Sampler2D, Texture, Transform, Uniforms, glam::UVec2};
@@ -55,12 +58,12 @@ impl Assets {
             let mut samplers = [(); 5].map(|()| white.clone());
             for (slot, map) in material.maps.iter().enumerate().filter_map(|(slot, map)| Some((slot, (*map)?))) {
                 let (image, format) = (&model.images[map.image], if slot < 2 { Format::Srgba8 } else { Format::Rgba8 });
-                let key = (map.image, format);
-                if !textures.contains_key(&key) {
+                let texture = match textures.entry((map.image, format)) {
+                    Entry::Occupied(known) => known.into_mut(),
                     // Top row first, since that is where glTF's v is 0.
-                    textures.insert(key, Texture::new(gpu, image.dimensions().into(), format, image)?);
-                }
-                samplers[slot] = textures[&key].sampler_with(map.sampling);
+                    Entry::Vacant(new) => new.insert(Texture::new(gpu, image.dimensions().into(), format, image)?),
+                };
+                samplers[slot] = texture.sampler_with(map.sampling);
             }
             let [base_color_map, emission_map, roughness_map, occlusion_map, normal_map] = samplers;
             let (factors, placements) =

@@ -83,9 +83,13 @@ impl Shadows {
         sun: &Daylight,
     ) -> Result<Cascades> {
         let ShadowSettings { cascades, resolution, softness, bias, snap, tint } = self.settings;
-        let mut drawn =
-            Cascades { shadow_softness: softness, shadow_bias: bias, tints_cascades: tint, ..Default::default() };
-        drawn.shadow_maps = self.maps.depth_sampler().shadow();
+        let mut drawn = Cascades {
+            shadow_maps: self.maps.depth_sampler().shadow(),
+            shadow_softness: softness,
+            shadow_bias: bias,
+            tints_cascades: tint,
+            ..Cascades::default()
+        };
         self.maps.resize(gpu, UVec2::splat(2 * resolution))?;
         self.maps.clear(gpu, Vec4::ZERO, 1.0)?;
         self.casters = 0;

@@ -1,13 +1,15 @@
 //! What is drawn. Compiling the shaders is most of the time, so each backend makes one renderer for all the checks.
 
+use clap::ValueEnum;
+use image::{Rgba, RgbaImage};
 use uniformly::{
-    Gl, Gpu,
+    Gl, Gpu, Sampling,
     glam::{Vec3, Vec4, uvec2, vec3, vec4},
 };
 use uniformly_tests::{on, on_vulkan};
 use uniformly_viewer::{
     Antialiasing, Camera, Shown,
-    model::{Animation, Channel, Interpolation, Material, Model, Property},
+    model::{Animation, Channel, Interpolation, Map, Material, Model, Placement, Property},
 };
 
 use crate::{published, stage::*};
@@ -53,6 +55,8 @@ fn check_all(gpu: &mut Gpu) -> Pictures {
     let mut pictures = every_antialiasing_nears_the_supersampled_picture(stage);
     pictures.extend(published_models_fill_the_view(stage));
 
+    every_target_can_be_shown(stage);
+
     stage.set_sky(1.0);
     stage.renderer.environment.sun.strength = 0.0;
     for antialiasing in [Antialiasing::Msaa, Antialiasing::None] {
@@ -61,6 +65,7 @@ fn check_all(gpu: &mut Gpu) -> Pictures {
         faces_are_mirrored_culled_cut_out_and_blended(stage);
         a_child_moves_with_its_parent_and_has_motion_vectors(stage);
     }
+    a_normal_map_tilts_alike_with_tangents_and_without(stage);
     depth_is_reversed_with_clip_control_and_without(stage);
     shadow_edges_stay_still_while_the_camera_moves(stage);
     pictures
@@ -130,6 +135,35 @@ fn published_models_fill_the_view(stage: &mut Stage) -> Pictures {
         (name.to_owned(), stage.draw(&scene, &camera, Shown::Picture))
     };
     MODELS.map(draw).into()
+}
+
+fn every_target_can_be_shown(stage: &mut Stage) {
+    let scene = stage.scene(Model::showroom());
+    let mut camera = Camera::framing(scene.focus);
+    for &shown in Shown::value_variants() {
+        camera.yaw += 1.0;
+        let texels = stage.draw(&scene, &camera, shown);
+        assert!(texels.iter().all(|it| it.is_finite()) && texels.iter().any(|it| *it != texels[0]), "{shown:?}");
+    }
+}
+
+/// The map leans to its right and, by less, to its top. On the square those are +x and -z.
+fn a_normal_map_tilts_alike_with_tangents_and_without(stage: &mut Stage) {
+    for (tangent, mirror) in
+        [([0.0; 4], 1.0), ([0.0; 4], -1.0), ([1.0, 0.0, 0.0, 1.0], 1.0), ([1.0, 0.0, 0.0, 1.0], -1.0)]
+    {
+        let mut material = grey(1.0, 0.0, 1.0);
+        material.factors.normal_scale = 1.0;
+        material.maps[4] = Some(Map { image: 0, sampling: Sampling::LINEAR, placement: Placement::default() });
+        let mut model = model_of([(SQUARE, material, Vec3::ZERO, vec3(mirror, 1.0, 1.0))]);
+        model.images.push(RgbaImage::from_pixel(1, 1, Rgba([189, 173, 230, 255])));
+        for vertex in &mut model.meshes[SQUARE].vertices {
+            (vertex.tangent, vertex.uvs) = (tangent, [vertex.position[0], vertex.position[2], 0.0, 0.0]);
+        }
+        let scene = stage.scene(model);
+        let normal = stage.centre(&scene, &from_above(4.0), Shown::Normal).truncate();
+        assert!(normal.abs_diff_eq(vec3(0.48 * mirror, 0.8, -0.36), 0.01), "{normal} with {tangent:?} and {mirror}");
+    }
 }
 
 fn white_returns_one_in_a_white_furnace(stage: &mut Stage) {

@@ -12,7 +12,8 @@ use std::{
 use anyhow::Result;
 use uniformly::{
     Block, Convention, Epoch, Format, FrameHistory, Gl, Gpu, PingPong, Reload, Sampler2D, Shader, Source, Stage,
-    Uniforms, glam::uvec2,
+    Uniforms,
+    glam::{Mat4, uvec2},
 };
 use uniformly_desktop::support::Folder;
 use uniformly_tests::{
@@ -24,36 +25,36 @@ use uniformly_viewer::{Antialiasing, Camera, Renderer, Scene, model::Model};
 
 use crate::published;
 
-/// Every round has the same events, so it must end as the last did.
-const ROUND: u64 = 100;
-
 #[test]
 fn a_short_soak_stays_flat() {
-    on(Gl::headless, |gl| soak(gl, 800, false));
-    on_vulkan(|vulkan| soak(vulkan, 800, false));
+    on(Gl::headless, |gl| soak(gl, 8, 100, false));
+    on_vulkan(|vulkan| soak(vulkan, 8, 100, false));
 }
 
 #[test]
 #[ignore = "slow: tests/soak runs it"]
 fn a_long_soak_on_opengl_stays_flat() {
-    on(Gl::headless, |gl| soak(gl, 100_000, true));
+    on(Gl::headless, |gl| soak(gl, 200, 500, true));
 }
 
 #[test]
 #[ignore = "slow: tests/soak runs it"]
 fn a_long_soak_on_vulkan_stays_flat() {
-    on_vulkan(|vulkan| soak(vulkan, 100_000, true));
+    on_vulkan(|vulkan| soak(vulkan, 200, 500, true));
 }
 
-fn soak(gpu: &mut Gpu, frames: u64, with_viewer: bool) {
+/// Each round has `frames` frames, a multiple of 100. The same events come back, so nothing has cause to grow.
+fn soak(gpu: &mut Gpu, rounds: u64, frames: u64, with_viewer: bool) {
     let mut light = Light::new().unwrap();
     let mut viewer = with_viewer.then(|| Renderer::new(gpu).unwrap());
-    let (rounds, mut objects) = (frames / ROUND, 0);
+    let mut objects = 0;
     let mut readings = Vec::with_capacity(rounds as usize);
     for round in 0..rounds {
         objects += kept(&record(|| {
-            light.round(gpu, round).unwrap();
-            viewer.iter_mut().for_each(|renderer| viewer_round(gpu, renderer, round).unwrap());
+            light.round(gpu, round, frames).unwrap();
+            if let Some(renderer) = viewer.as_mut().filter(|_| round % 4 == 0) {
+                viewer_round(gpu, renderer, round / 4).unwrap();
+            }
             gpu.free_unused().unwrap();
             gpu.as_vulkan().iter_mut().for_each(|vulkan| vulkan.finish().unwrap());
         }));
@@ -107,7 +108,7 @@ impl Light {
         fragment("#include <uniforms>", &format!("vec4(tick.frame, sent, texture(past, uv).z + 1.0, {version})"))
     }
 
-    fn round(&mut self, gpu: &mut Gpu, round: u64) -> Result<()> {
+    fn round(&mut self, gpu: &mut Gpu, round: u64, frames: u64) -> Result<()> {
         // Every fourth save is broken, and the one before stays in use.
         let is_broken = round % 4 == 3;
         self.folder.write("next", Self::glsl(&format!("{}.0{}", 1000 + round, if is_broken { " +" } else { "" })));
@@ -119,15 +120,19 @@ impl Light {
             self.shader.catch_up(gpu)?;
         }
 
-        let (remote, first) = (self.shader.remote(), round * ROUND);
-        let sender = std::thread::spawn(move || (first..first + ROUND).for_each(|value| remote.set_sent(value as f32)));
+        let (remote, first) = (self.shader.remote(), round * frames);
+        let sender =
+            std::thread::spawn(move || (first..first + frames).for_each(|value| remote.set_sent(value as f32)));
         let mut sender = Some(sender);
-        for step in 0..ROUND {
-            // An id is left out after each 30 frames, and the window is minimised once.
-            let (id, size) = (2 * first + step + step / 30, uvec2(step as u32 / 20 * 3, 8));
-            self.history.capture(id, uniformly::glam::Mat4::IDENTITY, size, self.epoch);
+        for step in 0..frames {
+            // In each 100 frames, three ids are left out, and the window has five sizes, of which one is zero.
+            let (id, size) =
+                (2 * first + step + step / 100 * 3 + step % 100 / 30, uvec2(step as u32 % 100 / 20 * 3, 8));
+            self.history.capture(id, Mat4::IDENTITY, size, self.epoch);
             self.shader.tick.set_frame((first + step) as f32);
-            sender.take_if(|_| step == ROUND - 1).map(|sender| sender.join().unwrap());
+            if let Some(sender) = sender.take_if(|_| step == frames - 1) {
+                sender.join().unwrap();
+            }
             let now = self.targets.advance(gpu, &self.history, size, &[Format::Rgba32F], |gpu, now, past| {
                 if step % 10 == 5 {
                     // One text is new in each round, and the others find its program.
@@ -137,7 +142,7 @@ impl Light {
                 self.shader.set_past(past.map(|past| past.sampler()));
                 self.shader.draw(gpu, now)
             })?;
-            if step == ROUND - 1 {
+            if step == frames - 1 {
                 let (last, version) = ((first + step) as f32, (1000 + round - u64::from(is_broken)) as f32);
                 assert_eq!(now.read(gpu)?[0].to_array(), [last, last, 10.0, version], "10 frames since the last gap");
             }
