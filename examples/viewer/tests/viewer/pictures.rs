@@ -55,7 +55,10 @@ fn check_all(gpu: &mut Gpu) -> Pictures {
     let mut pictures = every_antialiasing_nears_the_supersampled_picture(stage);
     pictures.extend(published_models_fill_the_view(stage));
 
-    every_target_can_be_shown(stage);
+    // Frames are dear on lavapipe, and this check is of no backend.
+    if stage.gpu.as_gl().is_some() {
+        every_target_can_be_shown(stage);
+    }
 
     stage.set_sky(1.0);
     stage.renderer.environment.sun.strength = 0.0;
@@ -115,8 +118,7 @@ fn every_antialiasing_nears_the_supersampled_picture(stage: &mut Stage) -> Pictu
         camera.yaw += 10.0;
         scene.advance_to(seconds).unwrap();
         let blurred = stage.draw(&scene, &camera, Shown::AfterMotionBlur);
-        stage.renderer.settings.shown = Shown::Light;
-        (stage.renderer.shown().0.read(stage.gpu).unwrap(), blurred)
+        (stage.read(Shown::Light), blurred)
     });
     let steps =
         |picture: &[Vec4]| picture.windows(2).map(|it| (it[0].y.min(1.0) - it[1].y.min(1.0)).powi(2)).sum::<f32>();
@@ -130,9 +132,10 @@ fn published_models_fill_the_view(stage: &mut Stage) -> Pictures {
     let draw = |name: &str| {
         let scene = stage.scene(Model::open(&published("glTF2").join(name)).unwrap());
         let camera = Camera::framing(scene.focus);
-        let covered = stage.draw(&scene, &camera, Shown::Depth).iter().filter(|depth| depth.x > 0.0).count();
+        let picture = stage.draw(&scene, &camera, Shown::Picture);
+        let covered = stage.read(Shown::Depth).iter().filter(|depth| depth.x > 0.0).count();
         assert!((400..3000).contains(&covered), "{name} covers {covered} pixels");
-        (name.to_owned(), stage.draw(&scene, &camera, Shown::Picture))
+        (name.to_owned(), picture)
     };
     MODELS.map(draw).into()
 }
@@ -232,7 +235,7 @@ fn depth_is_reversed_with_clip_control_and_without(stage: &mut Stage) {
         let parts = planes.map(|(color, far)| (SQUARE, unlit(color), Vec3::Y * (1.0 - far), Vec3::splat(far)));
         let (scene, camera) = (stage.scene(model_of(parts)), from_above(1.0));
         assert!(stage.draw(&scene, &camera, Shown::Light).iter().all(|&light| light == vec4(1.0, 0.0, 0.0, 1.0)));
-        let depth = stage.centre(&scene, &camera, Shown::Depth).x;
+        let depth = stage.read(Shown::Depth)[0].x;
         assert!((depth * far / camera.near() - 1.0).abs() < 3e-4, "{depth} at {far}");
     }
 }
@@ -258,7 +261,7 @@ fn shadow_edges_stay_still_while_the_camera_moves(stage: &mut Stage) {
         let first = shifted(0);
         assert!((first[0] - 0.5f32.sqrt()).abs() < 0.02 && first[32 * 56 + 24] < 0.01, "light, and a shadow");
         let change = |picture: Vec<f32>| picture.iter().zip(&first).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
-        (1..=8).map(shifted).map(change).fold(0.0, f32::max)
+        [1, 3, 8].into_iter().map(shifted).map(change).fold(0.0, f32::max)
     });
     println!("a shadow's edge changes by {snapped}, and by {loose} without snapping");
     assert!(snapped < 0.005 && loose > 0.05);

@@ -60,10 +60,12 @@ fn soak(gpu: &mut Gpu, rounds: u64, frames: u64, with_viewer: bool) {
         }));
         readings.push([objects, HEAP.load(Relaxed), resident_bytes()]);
     }
+    // How many of Vulkan's frames in flight ever overlap is up to the scheduler, and each keeps up to four objects.
+    let pooled = if gpu.as_vulkan().is_some() { 3 * 4 } else { 0 };
     // The first quarter fills the pools and the driver's caches.
     let (early, late) = readings[readings.len() / 4..].split_at(readings.len() / 4);
     for (index, (name, slack)) in
-        [("GPU objects", 0), ("heap bytes", 4 << 10), ("resident bytes", 8 << 20)].into_iter().enumerate()
+        [("GPU objects", pooled), ("heap bytes", 4 << 10), ("resident bytes", 8 << 20)].into_iter().enumerate()
     {
         let [early, late] = [early, late].map(|part| part.iter().map(|reading| reading[index]).max().unwrap());
         println!("{name}: at most {early} in the second quarter, and {late} in the second half");

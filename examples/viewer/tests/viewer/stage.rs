@@ -41,6 +41,12 @@ impl<'a> Stage<'a> {
     pub fn draw(&mut self, scene: &Scene, camera: &Camera, shown: Shown) -> Vec<Vec4> {
         (self.frame, self.renderer.settings.shown) = (self.frame + 1, shown);
         self.renderer.draw(self.gpu, scene, camera, self.frame, self.size).unwrap();
+        self.read(shown)
+    }
+
+    /// Another target of the last frame.
+    pub fn read(&mut self, shown: Shown) -> Vec<Vec4> {
+        self.renderer.settings.shown = shown;
         self.renderer.shown().0.read(self.gpu).unwrap()
     }
 
