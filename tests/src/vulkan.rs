@@ -51,11 +51,10 @@ pub fn on_vulkan(test: impl FnOnce(&mut Vulkan)) {
 
 /// How many objects the calls made, less those that they freed.
 pub fn objects_kept(calls: &Calls) -> isize {
-    let count =
-        |prefixes: [&str; 2]| prefixes.map(|prefix| calls.named(prefix).filter(|call| call.arguments[1] != 0).count());
-    let [made, freed] = [["vkCreate", "vkAllocateMemory"], ["vkDestroy", "vkFreeMemory"]]
-        .map(|names| count(names).iter().sum::<usize>());
-    made as isize - freed as isize
+    let made = calls.count("vkCreate") + calls.count("vkAllocateMemory");
+    // Freeing a null handle does nothing.
+    let freed = calls.named("vkDestroy").chain(calls.named("vkFreeMemory")).filter(|call| call.arguments[1] != 0);
+    made as isize - freed.count() as isize
 }
 
 /// A host that keeps its queue, its command buffers, its fences and its images, with three frames in flight.
