@@ -11,7 +11,7 @@ layout(location = 1) out vec4 motion;
 void main() {
     Surface surface = read_surface();
     if (gl_FragCoord.z < textureLod(depths, gl_FragCoord.xy / view.history.params.xy, 0.0).r) discard;
-    color = vec4(shade(surface, view.eye + v_offset), 1.0) * (is_blended ? surface.color.a : 1.0);
+    color = vec4(shade(surface, view.eye + v_offset), 1.0) * mix(1.0, surface.color.a, is_blended);
     // What is blended keeps the motion of what lies behind it, as it keeps the depth.
-    motion = is_blended ? vec4(0.0) : vec4(read_motion(), 0.0, 1.0);
+    motion = vec4(read_motion(), 0.0, 1.0) * float(!is_blended);
 }

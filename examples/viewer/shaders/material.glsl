@@ -13,7 +13,7 @@ uniform Placement placements[5];
 in vec4 v_uvs, v_color;
 
 vec2 place(Placement placement) {
-    return placement.transform * vec3(placement.second_set ? v_uvs.zw : v_uvs.xy, 1.0);
+    return placement.transform * vec3(mix(v_uvs.xy, v_uvs.zw, bvec2(placement.second_set)), 1.0);
 }
 
 vec4 read_base_color(float bias) {

@@ -41,10 +41,8 @@ Surface read_surface() {
     surface.metallic = clamp(metallic * finish.b, 0.0, 1.0);
     surface.roughness = clamp(roughness * finish.g, 0.0, 1.0);
     surface.occlusion = clamp(mix(1.0, texture(occlusion_map, place(placements[3]), bias).r, occlusion), 0.0, 1.0);
-    if (is_unlit) {
-        surface.normal = vec3(0.0);
-        surface.emission = surface.color.rgb;
-    }
+    surface.normal *= float(!is_unlit);
+    surface.emission = mix(surface.emission, surface.color.rgb, bvec3(is_unlit));
     if (surface.color.a < alpha_cutoff) discard;
     return surface;
 }

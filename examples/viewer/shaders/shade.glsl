@@ -1,4 +1,7 @@
 // `Lights`: metallic-roughness shading under the sky and the sun, for the deferred pass and the forward one.
+//
+// Neither has a branch or a loop that depends on uniforms alone. lavapipe 22.3 would compile such a shader again at each
+// bind, and never free it.
 #include "view.glsl"
 #include "surface.glsl"
 #include "panorama.glsl"

@@ -41,7 +41,6 @@ pub struct ShadowSettings {
 pub struct Cascades {
     shadow_maps: Sampler2DShadow,
     cascades: [Mat4; 4],
-    cascade_count: i32,
     cascade_texels: Vec4,
     shadow_softness: f32,
     shadow_bias: f32,
@@ -85,6 +84,8 @@ impl Shadows {
         let ShadowSettings { cascades, resolution, softness, bias, snap, tint } = self.settings;
         let mut drawn = Cascades {
             shadow_maps: self.maps.depth_sampler().shadow(),
+            // No point is inside a cascade that is not used.
+            cascades: [Mat4::from_cols(Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, Vec4::splat(2.0)); 4],
             shadow_softness: softness,
             shadow_bias: bias,
             tints_cascades: tint,
@@ -104,8 +105,7 @@ impl Shadows {
             let cascade = Mat4::from_scale(Vec3::new(radius, radius, -reach).recip())
                 * Mat4::from_translation(-center.extend(middle))
                 * Mat4::from_quat(to_sun);
-            (drawn.cascades[index], drawn.cascade_texels[index], drawn.cascade_count) =
-                (cascade, texel, index as i32 + 1);
+            (drawn.cascades[index], drawn.cascade_texels[index]) = (cascade, texel);
 
             let corner = uvec2(index as u32 % 2, index as u32 / 2) * resolution;
             self.maps.region(corner, UVec2::splat(resolution)).bind(gpu)?;

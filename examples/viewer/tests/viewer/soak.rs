@@ -12,8 +12,8 @@ use std::{
 use anyhow::Result;
 use uniformly::{
     Block, Convention, Epoch, Format, FrameHistory, Gl, Gpu, PingPong, Reload, Sampler2D, Shader, Source, Stage,
-    Uniforms,
-    glam::{Mat4, uvec2},
+    Target, Uniforms,
+    glam::{Mat4, UVec2, uvec2},
 };
 use uniformly_desktop::support::Folder;
 use uniformly_tests::{
@@ -115,11 +115,12 @@ impl Light {
         let is_broken = round % 4 == 3;
         self.folder.write("next", Self::glsl(&format!("{}.0{}", 1000 + round, if is_broken { " +" } else { "" })));
         std::fs::rename(self.folder.path("next"), self.folder.path("count.frag"))?;
+        let idle = Target::new(gpu, UVec2::ONE, Format::Rgba32F)?;
         let deadline = Instant::now() + Duration::from_secs(90);
         while !self.reports.try_iter().any(|report| !matches!(report, Reload::Saved)) {
             assert!(Instant::now() < deadline, "no reload in round {round}");
             std::thread::sleep(Duration::from_millis(5));
-            self.shader.catch_up(gpu)?;
+            self.shader.draw(gpu, &idle)?;
         }
 
         let (remote, first) = (self.shader.remote(), round * frames);
