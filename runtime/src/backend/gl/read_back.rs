@@ -50,6 +50,8 @@ impl Device {
         let (origin, size) = (area.origin.as_ivec2(), area.size.as_ivec2());
         // SAFETY: current; GL writes tightly packed pixels of at most 16 bytes, and there are 16 for each.
         self.checked("read pixels back", || unsafe {
+            // Reading waits anyway. llvmpipe would not, if a draw that samples the texture is queued before the one to it.
+            self.gl.finish();
             let data = PixelPackData::Slice(Some(bytemuck::cast_slice_mut(&mut texels)));
             self.gl.read_pixels(origin.x, origin.y, size.x, size.y, layout, ty, data);
         })?;
