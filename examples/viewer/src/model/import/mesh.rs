@@ -45,10 +45,12 @@ impl Import<'_> {
             bail!("it has {count} vertices, and the index {index}");
         }
         self.spend(order.len() as u64, if mode == Mode::Triangles { 0 } else { 12 })?;
-        let threes = order.windows(3).enumerate();
+        let threes = order.windows(3);
         let indices = match mode {
-            Mode::TriangleStrip => threes.flat_map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]]).collect(),
-            Mode::TriangleFan => threes.flat_map(|(_, it)| [it[1], it[2], order[0]]).collect(),
+            Mode::TriangleStrip => {
+                threes.enumerate().flat_map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]]).collect()
+            }
+            Mode::TriangleFan => threes.flat_map(|it| [it[1], it[2], order[0]]).collect(),
             _ => order[..order.len() / 3 * 3].to_vec(),
         };
         Ok(Geometry { vertices, indices })
