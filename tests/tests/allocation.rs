@@ -142,7 +142,7 @@ fn a_steady_frame_of_transforms_and_batches_allocates_nothing() {
         let mut stack = TransformStack::new();
         bind_for_host_draws(gpu, &target);
         let mut frame = |id: usize| {
-            if id % 2 == 0 {
+            if id.is_multiple_of(2) {
                 batch.clear();
                 for family in 0..30 {
                     stack.push().scale(Vec3::splat(id as f32));

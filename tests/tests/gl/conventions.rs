@@ -18,13 +18,9 @@ fn upside_down(gpu: &mut Gpu, texture: &Texture) -> Texture {
     // SAFETY: the texture outlives the handle, and only one of the two is used between two submissions.
     unsafe {
         match gpu.as_gl() {
-            Some(mut gl) => Texture::from_raw(
-                &mut gpu.as_gl().unwrap(),
-                texture.raw(&mut gl).unwrap(),
-                size,
-                format,
-                Rows::TopFirst,
-            ),
+            Some(gl) => {
+                Texture::from_raw(&mut gpu.as_gl().unwrap(), texture.raw(&gl).unwrap(), size, format, Rows::TopFirst)
+            }
             None => Texture::from_vulkan(&mut gpu.as_vulkan().unwrap(), as_hosts(gpu, texture), size, Rows::TopFirst),
         }
     }
