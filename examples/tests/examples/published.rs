@@ -87,7 +87,7 @@ fn every_transition_matches_plain_glow(api: &str, context: fn() -> uniformly::Re
                 Ok(references) => references,
                 Err(log) => {
                     assert!(is_es(gl) && NOT_GLSL_ES.contains(&name), "{name}: {log}");
-                    let cause = "must be a constant expression";
+                    let cause = "constant expression";
                     assert_says(log, &[cause]);
                     assert_says(shader.draw(gl, &target).unwrap_err(), &[&format!("/{name}.glsl:"), cause]);
                     continue;

@@ -98,8 +98,10 @@ pub fn succeeds(command: &mut Command) -> String {
 pub fn assert_fails(command: &mut Command, parts: &[&str]) {
     let output = command.output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
+    // Drivers differ in how they quote a name.
+    let says = |part: &&str| message.replace('"', "'").contains(&part.replace('"', "'"));
     assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?}: {}\n{message}", output.status);
-    assert!(parts.iter().all(|part| message.contains(part)), "one of {parts:?} is missing from:\n{message}");
+    assert!(parts.iter().all(says), "one of {parts:?} is missing from:\n{message}");
 }
 
 pub fn is_near(a: Rgba<u8>, b: Rgba<u8>) -> bool {

@@ -163,7 +163,8 @@ fn over_ten_thousand_frames_with_resizes_memory_is_flat() {
         let rounds: Vec<_> = (0..10).map(|_| thousand()).collect();
         println!("{rounds:?}");
         let (objects, growth) = (rounds[3..].iter().map(|round| round.0), rounds[9].1.saturating_sub(rounds[2].1));
-        assert!(objects.sum::<isize>() <= 2 && growth < 8 << 20, "{rounds:?}");
+        // Whether a second and a third frame ever overlap the first is up to the scheduler, and each keeps up to four objects.
+        assert!(objects.sum::<isize>() <= 2 * 4 && growth < 8 << 20, "{rounds:?}");
         Ok(())
     };
     // SAFETY: the host does not use its queue.

@@ -234,7 +234,10 @@ fn depth_is_reversed_with_clip_control_and_without(stage: &mut Stage) {
         let planes = [(Vec4::X, far), (Vec4::Z, 1.001 * far)];
         let parts = planes.map(|(color, far)| (SQUARE, unlit(color), Vec3::Y * (1.0 - far), Vec3::splat(far)));
         let (scene, camera) = (stage.scene(model_of(parts)), from_above(1.0));
-        assert!(stage.draw(&scene, &camera, Shown::Light).iter().all(|&light| light == vec4(1.0, 0.0, 0.0, 1.0)));
+        // The colour is interpolated between vertices, which may cost a half float its last bit.
+        let wrong =
+            stage.draw(&scene, &camera, Shown::Light).into_iter().find(|it| !it.abs_diff_eq(Vec4::X + Vec4::W, 1e-3));
+        assert_eq!(wrong, None, "at {far}");
         let depth = stage.read(Shown::Depth)[0].x;
         assert!((depth * far / camera.near() - 1.0).abs() < 3e-4, "{depth} at {far}");
     }

@@ -112,7 +112,7 @@ impl dyn ChainPass {
         (self as &dyn Any).downcast_ref()
     }
 
-    /// See [`downcast_ref`](Self::downcast_ref).
+    /// The pass as its own type, to change, if it is a `P`.
     pub fn downcast_mut<P: ChainPass>(&mut self) -> Option<&mut P> {
         (self as &mut dyn Any).downcast_mut()
     }
