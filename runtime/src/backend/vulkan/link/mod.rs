@@ -1,0 +1,148 @@
+//! From GLSL to a [`Program`]: compiles the stages, and gives everything that they read a place.
+
+mod loose;
+mod resources;
+mod varyings;
+
+use std::collections::{HashMap, HashSet};
+
+use ash::vk;
+
+use super::{
+    capabilities::Capabilities,
+    device::Device,
+    error::Doing,
+    glslang::{Compiled, Rules},
+    program::{Program, UNIFORMS},
+    translate::{free_functions, translate, untranslate},
+};
+use crate::{
+    Error, Stage,
+    backend::{Linked, Log, NotLinked},
+    source::spirv::{Module, storage},
+};
+
+pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
+    [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT, vk::ShaderStageFlags::COMPUTE][stage as usize]
+}
+
+impl Program {
+    pub fn link(device: &mut Device, stages: &[(Stage, &str)], pushed: &[&str]) -> Result<Linked, NotLinked> {
+        let mut texts: Vec<_> = stages.iter().map(|&(stage, text)| (stage, translate(stage, text))).collect();
+        let compile = |texts: &mut [(Stage, String)], rules| loop {
+            let logs = match device.compiler.compile(texts, rules) {
+                Ok(compiled) => break Ok(compiled),
+                Err(logs) => logs,
+            };
+            let mut mend = |Log(stage, log): &Log| {
+                texts.iter_mut().any(|(own, text)| Some(*own) == *stage && free_functions(text, log))
+            };
+            if !logs.iter().any(&mut mend) {
+                break Err(NotLinked::Refused(
+                    logs.iter().map(|Log(stage, log)| Log(*stage, untranslate(log))).collect(),
+                ));
+            }
+        };
+        let (mut modules, mut initializers) = (Vec::new(), HashMap::new());
+        for (index, Compiled { stage, module, has_initializers }) in
+            compile(&mut texts, Rules::Vulkan)?.into_iter().enumerate()
+        {
+            if has_initializers {
+                initializers
+                    .extend(compile(&mut texts[index..=index], Rules::OpenGl)?[0].module.interface().initializers());
+            }
+            modules.push((stage, module));
+        }
+
+        let (program, linked, resources, roots) = Default::default();
+        let mut linker = Linker { capabilities: &device.capabilities, program, linked, resources, roots };
+        let placed = linker.place_all(modules, pushed, &initializers);
+        let Linker { mut program, linked, .. } = linker;
+        let placed = placed.map_err(|fault| NotLinked::Refused(vec![Log(None, fault)]));
+        match placed.and_then(|()| program.make_layouts(device.timeline.device()).map_err(NotLinked::Failed)) {
+            Ok(()) => Ok(Linked { id: device.programs.insert(program), is_closed: true, ..linked }),
+            Err(refusal) => {
+                program.free(&mut device.timeline);
+                Err(refusal)
+            }
+        }
+    }
+
+    fn make_layouts(&mut self, device: &ash::Device) -> crate::Result<()> {
+        for sets in &mut self.sets {
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&sets.bindings);
+            // SAFETY: the bindings are within the device's limits.
+            sets.layout = unsafe { device.create_descriptor_set_layout(&info, None) }.doing("make a set's layout")?;
+        }
+        let layouts = self.sets.each_ref().map(|sets| sets.layout);
+        let range = [vk::PushConstantRange { stage_flags: self.stages, offset: 0, size: self.pushed.size() as u32 }];
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts);
+        let info = if self.pushed.size() == 0 { info } else { info.push_constant_ranges(&range) };
+        // SAFETY: as above.
+        self.layout = unsafe { device.create_pipeline_layout(&info, None) }.doing("make a pipeline's layout")?;
+        self.offsets = vec![0; self.sets[UNIFORMS].descriptors()];
+        Ok(())
+    }
+}
+
+struct Linker<'a> {
+    capabilities: &'a Capabilities,
+    program: Program,
+    linked: Linked,
+    /// The set and the binding of each resource, by its name and type.
+    resources: HashMap<(String, vk::DescriptorType), (usize, u32)>,
+    /// Whether each loose uniform is pushed, and its offset.
+    roots: HashMap<String, (bool, usize)>,
+}
+
+impl Linker<'_> {
+    fn place_all(
+        &mut self,
+        mut modules: Vec<(Stage, Module)>,
+        pushed: &[&str],
+        initializers: &HashMap<String, Vec<u32>>,
+    ) -> Result<(), String> {
+        self.connect(&mut modules)?;
+        let loose: Vec<_> = modules.iter().map(|(_, module)| module.interface().loose()).collect();
+        self.lay_out(&loose, pushed)?;
+        let mut listed = HashSet::new();
+        for ((stage, module), loose) in modules.iter_mut().zip(&loose) {
+            let (interface, flag) = (module.interface(), stage_flag(*stage));
+            let resources: Vec<_> = interface.resources().collect();
+            for root in loose.iter().filter(|root| listed.insert(&root.name)) {
+                // glslang takes a struct's samplers out, and leaves an integer called `/*name*/` in the place of each.
+                let leaves = interface.leaves(root).into_iter().filter(|leaf| !leaf.name.contains("/*"));
+                self.list(root, leaves, initializers.get(&root.name).map_or(&[], Vec::as_slice))?;
+            }
+            let mut places = HashMap::new();
+            for resource in resources.iter().filter(|resource| resource.is_used) {
+                let (set, binding) = self.place(resource, *stage)?;
+                self.program.sets[set].bindings[binding as usize].stage_flags |= flag;
+                places.insert(resource.id, (set as u32, binding));
+            }
+
+            let members = |is_pushed| {
+                let placed = loose.iter().map(|root| (root, self.roots[&root.name]));
+                let mut members: Vec<_> =
+                    placed.filter(|(_, at)| at.0 == is_pushed).map(|(root, at)| (root, at.1)).collect();
+                members.sort_by_key(|&(_, offset)| offset);
+                members
+            };
+            module.gather(&members(true), storage::PUSH_CONSTANT);
+            if let Some(block) = module.gather(&members(false), storage::UNIFORM) {
+                self.program.sets[UNIFORMS].bindings[0].stage_flags |= flag;
+                places.insert(block, (UNIFORMS as u32, 0));
+            }
+            module.rebind(&places);
+            module.rebase_instances();
+            module.capabilities().try_for_each(|capability| self.capabilities.check_capability(capability))?;
+            self.program.stages |= flag;
+        }
+        self.program.modules = modules;
+        self.check_counts()
+    }
+}
+
+fn limit(what: &str, needed: usize, limit: u32) -> Result<(), String> {
+    Error::check_limit(what, needed, limit as usize).map_err(|error| error.to_string())
+}
