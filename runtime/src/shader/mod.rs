@@ -2,12 +2,11 @@
 //!
 //! A setter stores a value and sets a bit in the holder's queue. At a draw, `link` finds the program and a `plan` that
 //! pairs fields with the program's uniforms, and `send` walks the queued fields, hashes them and uploads what differs.
-//! Between the draws of a `bound`, `direct` does that for plain values by a shorter way.
 
 mod batch;
 mod block;
 mod block_sync;
-mod direct;
+mod destination;
 mod fingerprint;
 mod inbox;
 mod link;
@@ -33,6 +32,7 @@ use glam::UVec3;
 pub use batch::Batch;
 use batch::Window;
 pub use block::{Block, BlockOf, Storage};
+use destination::{Destination, written_outputs};
 use inbox::Inbox;
 use link::Links;
 pub use mirror::Mirror;
@@ -40,7 +40,6 @@ pub use pass::Pass;
 #[cfg(feature = "reload")]
 pub use reload::Reload;
 pub use remote::{Edit, Remote};
-use send::Destination;
 
 use crate::{
     DefineValue, Error, Format, Gpu, HasSource, Result, Source, Stencil, Target, Uniforms, Value, Values,
@@ -114,7 +113,7 @@ impl<U: Uniforms> Shader<U> {
             let canvas = target.canvas(context)?;
             shader.prepare(context, Destination::Target(target))?;
             let program = &context.programs.all[shader.links.selected().program];
-            let written = send::written_outputs(program, target)?;
+            let written = written_outputs(program, target)?;
             if written == 0 && stencil != Some(Stencil::Mark) {
                 let fault = "writes to no colour output of its target, and `draw` writes no depth";
                 return Err(Error::Usage(program.interface.with_table(|table| format!("`{}` {fault}", table.origin))));
@@ -246,8 +245,8 @@ impl<U: Uniforms> Shader<U> {
             Destination::Compute => (None, false),
         };
         program.set_flip(backend, flip);
-        self.check_rules(self.queue)?;
-        self.send(context, destination, true)?;
+        self.check_rules()?;
+        self.send(context, destination, None)?;
         if let Some(window) = window {
             window.bind(None, context, self.links.selected())?;
         }

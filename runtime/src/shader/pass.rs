@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use super::{Destination, Holder, Shader, Store, Window};
 use crate::{
     Api, Gpu, Result, Uniforms, Value, Values,
-    backend::{Access, Context},
+    backend::Access,
     uniform::Queue,
 };
 
@@ -73,21 +73,13 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
         let turn = std::mem::take(&mut self.turn);
         let (gpu, shader) = (&*self.api.gpu(), &mut *self.shader);
         let context = &mut *gpu.context()?;
-        shader.check_rules(shader.queue)?;
-        shader.send_directly(gpu, context, shader.queue.union(self.blocks));
-        if shader.queue != Queue::EMPTY {
-            Self::send_the_rest(shader, context)?;
-        }
+        shader.check_rules()?;
+        shader.send(context, Destination::Host, Some(gpu))?;
         if A::DEFERS {
             context.backend.ready_for_host()?;
         }
         self.turn = turn;
         Ok(())
-    }
-
-    #[inline(never)]
-    fn send_the_rest(shader: &mut Shader<U>, context: &mut Context) -> Result<()> {
-        shader.send(context, Destination::Host, false)
     }
 
     /// Makes the next draws read other objects.

@@ -5,8 +5,6 @@ use crate::uniform::{Numeric, Queue, SamplerType};
 pub(super) struct Plan {
     /// One for each field.
     pub fields: Box<[Node]>,
-    /// For each field that is a [`Node::Value`] its uniform, and for any other an index past the last.
-    pub uniforms: Box<[u32]>,
     /// The fields with a `range` or a `check`.
     pub rules: Queue,
     /// The fields that hold samplers or blocks.

@@ -39,9 +39,7 @@ impl Plan {
                 holding(|node| matches!(node, Node::Sampler(_) | Node::Block(_))),
                 holding(|node| matches!(node, Node::Block(_))),
             );
-            let uniform = |node: &Node| if let Node::Value(uniform, _) = *node { uniform as u32 } else { u32::MAX };
-            let uniforms = nodes.iter().map(uniform).collect();
-            let plan = Self { fields: nodes, uniforms, rules: Queue::of(fields, has_rule), bindings, blocks, unfed };
+            let plan = Self { fields: nodes, rules: Queue::of(fields, has_rule), bindings, blocks, unfed };
             if faults.is_empty() { Ok(plan) } else { Err(faults) }
         })
     }

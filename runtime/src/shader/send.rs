@@ -1,68 +1,17 @@
 //! Walks the queued fields beside their plan.
 
-use uniform_glsl::Output;
-
-use super::{Shader, plan::Node, sink::Sink};
+use super::{Destination, Shader, plan::Node, sink::Sink};
 use crate::{
-    Error, Result, Target, Uniforms,
-    backend::{Context, Program},
-    uniform::{AnySampler, FieldVisitor, Key, Queue, Sampled, SharedBytes, Uniform, Visitor, validate::validate},
+    Error, Gpu, Result, Stats, Uniforms,
+    backend::{Context, Program, Upload},
+    uniform::{AnySampler, FieldVisitor, Key, Numeric, Queue, SharedBytes, Type, Uniform, Visitor, validate::validate},
 };
 
-/// What the values are sent for.
-#[derive(Clone, Copy)]
-pub(super) enum Destination<'a> {
-    /// Our full-screen draw.
-    Target(&'a Target),
-    /// The host's draw, which comes at once.
-    Host,
-    /// The host's work, before which it may still change its target.
-    Unknown,
-    /// Our dispatch.
-    Compute,
-}
-
-impl Destination<'_> {
-    pub fn check(self, program: &Program, name: &str) -> Result<()> {
-        Err(Error::Usage(match (self, program.is_compute, &program.linked.attribute) {
-            (Self::Target(_), true, _) => format!("`{name}` is a compute shader; use `dispatch`"),
-            (Self::Compute, false, _) => format!("`{name}` is not a compute shader; use `draw`"),
-            (Self::Target(_), _, Some(attribute)) => {
-                format!(
-                    "`{name}` reads the vertex attribute `{attribute}`, and `draw` has no mesh; use `bound` or `bind`"
-                )
-            }
-            _ => return Ok(()),
-        }))
-    }
-}
-
-/// The outputs of `target` that the program writes, as a bit set.
-pub(super) fn written_outputs(program: &Program, target: &Target) -> Result<u32> {
-    let Some(outputs) = &program.outputs else { return Ok(u32::MAX) };
-    let later = (1..).map_while(|index| Some(target.output(index)?.format()));
-    let formats = std::iter::once(target.format()).chain(later).filter(|format| !format.is_depth());
-    let mut indices = 0;
-    for (index, (format, output)) in formats.zip(outputs).enumerate() {
-        let Some(Output { name: variable, ty, place, .. }) = output else { continue };
-        indices |= 1 << index;
-        let written = match ty.as_bytes().first() {
-            Some(b'i') => Sampled::Int,
-            Some(b'u') => Sampled::Uint,
-            _ => Sampled::Float,
-        };
-        if written != format.sampled() {
-            return Err(Error::Usage(format!("{place}: `out {ty} {variable}` cannot be written to {format:?}")));
-        }
-    }
-    Ok(indices)
-}
-
 impl<U: Uniforms> Shader<U> {
-    /// Checks the `range` and `check` of these fields, which must come before any of them is sent.
+    /// Checks the `range` and `check` of the queued fields, which must come before any of them is sent.
     #[inline(always)]
-    pub(super) fn check_rules(&self, fields: Queue) -> Result<()> {
-        let ruled = fields.intersection(self.links.selected().plan.rules);
+    pub(super) fn check_rules(&self) -> Result<()> {
+        let ruled = self.queue.intersection(self.links.selected().plan.rules);
         if ruled == Queue::EMPTY { Ok(()) } else { self.validate(ruled) }
     }
 
@@ -71,24 +20,40 @@ impl<U: Uniforms> Shader<U> {
         validate(&self.values, ruled).map_err(|(field, reason)| Error::Value { field, reason })
     }
 
-    /// Brings the selected program, which is in use, up to date. Unless `rebind`, the bindings of the last call stand.
+    /// Brings the selected program, which is in use, up to date.
+    ///
+    /// With `steady`, nothing has used that context since this last succeeded, so the program holds this shader's values
+    /// and its bindings stand. Inlined, that leaves a few instructions for each scalar, vector or matrix.
     #[inline(always)]
-    pub(super) fn send(&mut self, context: &mut Context, destination: Destination, rebind: bool) -> Result<()> {
+    pub(super) fn send(&mut self, context: &mut Context, destination: Destination, steady: Option<&Gpu>) -> Result<()> {
         let link = self.links.selected();
-        let plan = &link.plan;
+        let (plan, rebind) = (&link.plan, steady.is_none());
         let Context { backend, owner, programs, stats, scratch } = context;
         let Program { writer, slots, blocks, .. } = &mut programs.all[link.program];
         // Until all is sent the program holds nobody's values, even if this unwinds.
-        let holds_ours = writer.take() == Some(self.stamp);
+        let holds_ours = !rebind || writer.take() == Some(self.stamp);
         let bindings = if rebind { plan.bindings } else { plan.blocks };
         let wanted = if holds_ours { self.queue.union(bindings) } else { Queue::ALL };
-        let mut sink =
-            Sink { backend: &mut **backend, owner, slots, blocks, stats, scratch, destination, rebind, error: None };
-        self.values.visit_fields(&mut Members { nodes: &plan.fields, wanted, sink: &mut sink });
+        let sink = &mut Sink {
+            backend: &mut **backend,
+            owner,
+            slots,
+            blocks,
+            stats,
+            scratch,
+            destination,
+            rebind,
+            error: None,
+        };
+        // Said once, so that no field's index needs a check.
+        assert!(plan.fields.len() >= U::SCHEMA.fields.len());
+        let counts = &mut Counts::default();
+        self.values.visit_fields(&mut Members { nodes: &plan.fields, wanted, sink, steady, counts });
+        counts.add_to(sink.stats);
         if !holds_ours {
             plan.unfed.iter().for_each(|node| sink.restore_initializer(node));
         }
-        if let Some(error) = sink.error {
+        if let Some(error) = sink.error.take() {
             return Err(*error);
         }
 
@@ -98,10 +63,36 @@ impl<U: Uniforms> Shader<U> {
     }
 }
 
+/// Uploads, skips and bytes in one register, 20 bits each, which is more than the fields of any struct need.
+#[derive(Default)]
+struct Counts(u64);
+
+impl Counts {
+    #[inline(always)]
+    fn upload(&mut self, bytes: usize) {
+        self.0 += 1 + ((bytes as u64) << 40);
+    }
+
+    #[inline(always)]
+    fn skip(&mut self) {
+        self.0 += 1 << 20;
+    }
+
+    #[inline(always)]
+    fn add_to(&self, stats: &mut Stats) {
+        stats.uploads += self.0 & 0xf_ffff;
+        stats.skips += self.0 >> 20 & 0xf_ffff;
+        stats.bytes += self.0 >> 40;
+    }
+}
+
+/// A struct's nodes.
 struct Members<'a, 's> {
     nodes: &'a [Node],
     wanted: Queue,
     sink: &'a mut Sink<'s>,
+    steady: Option<&'a Gpu>,
+    counts: &'a mut Counts,
 }
 
 impl FieldVisitor for Members<'_, '_> {
@@ -110,7 +101,8 @@ impl FieldVisitor for Members<'_, '_> {
         if self.wanted.contains(index)
             && let Some(node) = self.nodes.get(index)
         {
-            value.visit(&mut At { node, sink: self.sink });
+            let numeric = const { if let Type::Numeric(numeric) = T::TYPE { Some(numeric) } else { None } };
+            value.visit(&mut At { node, numeric, sink: self.sink, steady: self.steady, counts: self.counts });
         }
     }
 }
@@ -118,15 +110,28 @@ impl FieldVisitor for Members<'_, '_> {
 /// One value's node.
 struct At<'a, 's> {
     node: &'a Node,
+    /// Its type, if that is a number and is known at compile time.
+    numeric: Option<Numeric>,
     sink: &'a mut Sink<'s>,
+    steady: Option<&'a Gpu>,
+    counts: &'a mut Counts,
 }
 
 impl Visitor for At<'_, '_> {
     #[inline(always)]
     fn numbers(&mut self, words: &[u32]) {
-        match *self.node {
-            Node::Value(uniform, count) if count == words.len() => self.sink.value(uniform, words),
-            Node::Inactive => {}
+        match (self.steady, self.numeric.filter(|numeric| numeric.words() == words.len()), self.node) {
+            (Some(gpu), Some(numeric), &Node::Value(uniform, _)) => {
+                let slot = &mut self.sink.slots[uniform];
+                if slot.hash.replace(words) {
+                    self.counts.upload(size_of_val(words));
+                    Upload { backend: self.sink.backend, uniform, slot, numeric, words }.send(gpu);
+                } else {
+                    self.counts.skip();
+                }
+            }
+            (Some(_), Some(_), _) | (.., Node::Inactive) => {}
+            (.., &Node::Value(uniform, count)) if count == words.len() => self.sink.value(uniform, words),
             _ => self.sink.misshapen(),
         }
     }
@@ -134,7 +139,7 @@ impl Visitor for At<'_, '_> {
     #[inline(always)]
     fn keyed<T: Uniform>(&mut self, key: Key, value: impl FnOnce() -> T) {
         match *self.node {
-            Node::Value(uniform, _) if self.sink.slots[uniform].hash.key == key => self.sink.stats.skips += 1,
+            Node::Value(uniform, _) if self.sink.slots[uniform].hash.key == key => self.counts.skip(),
             Node::Value(uniform, _) => {
                 value().visit(self);
                 self.sink.slots[uniform].hash.key = key;
@@ -144,42 +149,34 @@ impl Visitor for At<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn elements<T: Uniform>(&mut self, items: &[T]) {
-        match self.node {
-            Node::Array(array) if self.sink.fits(items.len(), &array.capacity) => {
-                let items = &items[..items.len().min(array.length)];
-                match T::as_words(items) {
-                    Some(words) if words.len() == array.length * array.element.words() => self.sink.array(array, words),
-                    _ => self.sink.gathered_array(array, items),
-                }
-            }
-            Node::Group(nodes, capacity) if self.sink.fits(items.len(), capacity) => {
-                items.iter().zip(nodes).for_each(|(item, node)| item.visit(&mut At { node, sink: self.sink }));
-                nodes.iter().skip(items.len()).for_each(|node| self.sink.reset(node, false));
-            }
-            Node::Array(_) | Node::Group(..) | Node::Inactive => {}
-            _ => self.sink.misshapen(),
-        }
+        send_elements(self.node, items, self.sink);
     }
 
-    #[inline]
+    #[inline(always)]
     fn structure(&mut self, value: &impl Uniforms) {
+        let Self { sink, steady, counts, .. } = self;
         match self.node {
-            Node::Group(nodes, _) => value.visit_fields(&mut Members { nodes, wanted: Queue::ALL, sink: self.sink }),
+            Node::Group(nodes, _) => {
+                value.visit_fields(&mut Members { nodes, wanted: Queue::ALL, sink, steady: *steady, counts })
+            }
             Node::Inactive => {}
-            _ => self.sink.misshapen(),
+            _ => sink.misshapen(),
         }
     }
 
+    #[inline(always)]
     fn sampler(&mut self, sampler: &AnySampler) {
         match self.node {
+            Node::Sampler(node) if self.steady.is_some() && self.sink.holds(node, sampler) => {}
             Node::Sampler(node) => self.sink.sampler(node, sampler),
             Node::Inactive => {}
             _ => self.sink.misshapen(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn block(&mut self, bytes: &SharedBytes) {
         match self.node {
             Node::Block(node) => self.sink.block(node, bytes),
@@ -188,7 +185,31 @@ impl Visitor for At<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn absent(&mut self) {
         self.sink.reset(self.node, true);
+    }
+}
+
+/// Never steady, since the elements of an array of samplers share a slot.
+fn send_elements<T: Uniform>(node: &Node, items: &[T], sink: &mut Sink) {
+    match node {
+        Node::Array(array) if sink.fits(items.len(), &array.capacity) => {
+            let items = &items[..items.len().min(array.length)];
+            match T::as_words(items) {
+                Some(words) if words.len() == array.length * array.element.words() => sink.array(array, words),
+                _ => sink.gathered_array(array, items),
+            }
+        }
+        Node::Group(nodes, capacity) if sink.fits(items.len(), capacity) => {
+            for (item, node) in items.iter().zip(nodes) {
+                let counts = &mut Counts::default();
+                item.visit(&mut At { node, numeric: None, sink, steady: None, counts });
+                counts.add_to(sink.stats);
+            }
+            nodes.iter().skip(items.len()).for_each(|node| sink.reset(node, false));
+        }
+        Node::Array(_) | Node::Group(..) | Node::Inactive => {}
+        _ => sink.misshapen(),
     }
 }

@@ -61,6 +61,13 @@ impl Sink<'_> {
         (*self.scratch, self.slots[array.uniform].keys) = (words, keys);
     }
 
+    /// Whether this is the texture that the sampler was last given.
+    #[inline(always)]
+    pub fn holds(&self, node: &SamplerNode, sampler: &AnySampler) -> bool {
+        let id = sampler.image.as_ref().and_then(|image| image.handle.id_in(self.owner));
+        id.is_some_and(|id| self.slots[node.uniform].texture == Some((id, sampler.sampling)))
+    }
+
     pub fn sampler(&mut self, node: &SamplerNode, sampler: &AnySampler) {
         let Some(image) = &sampler.image else {
             return match node.optional {
