@@ -44,7 +44,7 @@ mod error;
 mod file;
 
 // Each of these imports only from those above it.
-pub mod uniform;
+mod uniform;
 
 mod history;
 
@@ -52,7 +52,9 @@ mod transform;
 
 mod source;
 
-pub mod backend;
+// With neither API there is no `Gpu` to call it on.
+#[cfg_attr(not(any(feature = "gl", feature = "vulkan")), allow(dead_code, unreachable_code, unused_variables))]
+mod backend;
 
 mod shader;
 
@@ -71,8 +73,8 @@ pub use backend::gl::Gl;
 #[cfg(feature = "vulkan")]
 pub use backend::vulkan::{self, Vulkan};
 pub use backend::{
-    Api, Attachments, Encoding, Gpu, Native, Rows, Stats, Stencil, Target, Texture, Texture2DArray, Texture3D,
-    TextureCube, TextureOf, Viewport,
+    Api, Attachments, Encoding, Gpu, Limits, Native, Rows, StageLimits, Stats, Stencil, Target, Texture,
+    Texture2DArray, Texture3D, TextureCube, TextureOf, Viewport,
 };
 pub use error::{Error, Result};
 pub use filters::*;
@@ -93,9 +95,9 @@ pub use source::{Binding, DefineValue, HasSource, Source, Stage};
 pub use transform::{InverseMatrix, NormalMatrix, Transform, TransformStack};
 pub use uniform::{
     Filter, Fingerprint, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Layout, Mat2x3, Mat2x4, Mat3x2,
-    Mat3x4, Mat4x2, Mat4x3, Matrix, Reflect, Refusal, Sampler2D, Sampler2DArray, Sampler2DArrayShadow, Sampler2DShadow,
-    Sampler3D, SamplerCube, SamplerCubeShadow, Sampling, Setting, USampler2D, USampler2DArray, USampler3D,
-    USamplerCube, Uniform, Uniforms, Value, Values, Wrap,
+    Mat3x4, Mat4x2, Mat4x3, Matrix, Reflect, Refusal, Sampler, Sampler2D, Sampler2DArray, Sampler2DArrayShadow,
+    Sampler2DShadow, Sampler3D, SamplerCube, SamplerCubeShadow, Sampling, Setting, USampler2D, USampler2DArray,
+    USampler3D, USamplerCube, Uniform, Uniforms, Value, Values, Wrap,
 };
 ///
 /// | On the struct | Meaning |
@@ -120,6 +122,13 @@ pub use uniform::{
 /// It also makes a trait of setters, `<Struct>Setters`.
 pub use uniform_derive::Uniforms;
 
+/// The description of types and fields: for a [`Uniform`] of your own, and for tools that read any struct.
+pub mod schema {
+    pub use crate::uniform::{
+        Dimension, Field, Form, Numeric, Range, Sampled, SamplerType, Scalar, Schema, Type, Variant, Visitor, marker,
+    };
+}
+
 /// The traits, and the setters of the shipped filters.
 pub mod prelude {
     #[cfg(feature = "serde")]
@@ -138,7 +147,7 @@ pub mod __private {
         shader::{Holder, Store},
         source::{Embedded, Embeds, Stage},
         uniform::{
-            Field, FieldVisitor, Form, Range, Schema, Type, Uniform, Uniforms, Variant, Visitor,
+            Field, FieldVisitor, Form, Key, Range, Schema, Type, Uniform, Uniforms, Variant, Visitor,
             check::{
                 assert_color, assert_declared, assert_discriminant, assert_fed, assert_feeds, assert_flatten,
                 assert_range, assert_type,

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use uniform_glsl::{Files, Kind, Length, Program, Variable};
 use uniformly::{
     Fingerprint, Reflect, Refusal, Sampler2D, Setting, Source, Uniform, Value, Values,
-    uniform::{Field, Form, Numeric, Range, Scalar, Type},
+    schema::{Field, Form, Numeric, Range, Scalar, Type},
 };
 use uniformly_examples::transitions::parse_value;
 

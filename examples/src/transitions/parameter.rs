@@ -16,7 +16,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use regex_lite::Regex;
-use uniformly::{Value, uniform::Numeric};
+use uniformly::{Value, schema::Numeric};
 
 // Comments are matched too, so that a declaration inside one is passed over.
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {

@@ -34,8 +34,9 @@ pub enum Native<'a> {
     /// Vulkan.
     #[cfg(feature = "vulkan")]
     Vulkan(super::vulkan::Commands<'a>),
-    /// A backend of your own.
-    Other(&'a Gpu),
+    #[cfg(not(any(feature = "gl", feature = "vulkan")))]
+    #[doc(hidden)]
+    Never(&'a std::convert::Infallible),
 }
 
 /// What a backend needs in order to work. A [`Gpu`] holds it, so that a parked backend does not keep it alive.
@@ -45,7 +46,6 @@ pub(super) enum Functions {
     Gl(std::sync::Arc<glow::Context>),
     #[cfg(feature = "vulkan")]
     Vulkan(std::rc::Rc<super::vulkan::Functions>),
-    Other,
 }
 
 impl sealed::Sealed for Gpu {}
@@ -61,18 +61,16 @@ impl Api for Gpu {
 
     #[inline(always)]
     fn raw_for_draw(&self) -> Native<'_> {
-        match &self.functions {
+        match self.functions {
             #[cfg(feature = "gl")]
-            Functions::Gl(glow) => Native::Gl(glow),
+            Functions::Gl(ref glow) => Native::Gl(glow),
             #[cfg(feature = "vulkan")]
-            Functions::Vulkan(functions) => Native::Vulkan(functions.commands()),
-            Functions::Other => Native::Other(self),
+            Functions::Vulkan(ref functions) => Native::Vulkan(functions.commands()),
         }
     }
 }
 
 /// One scalar, vector or matrix on its way to the program in use.
-#[cfg_attr(not(any(feature = "gl", feature = "vulkan")), expect(dead_code))]
 pub(crate) struct Upload<'a> {
     pub backend: &'a mut dyn Backend,
     pub uniform: usize,
@@ -85,12 +83,11 @@ impl Upload<'_> {
     /// Takes the shortest way that the API has. `backend` must be that of `gpu`, and ready.
     #[inline(always)]
     pub fn send(self, gpu: &Gpu) {
-        match &gpu.functions {
+        match gpu.functions {
             #[cfg(feature = "gl")]
-            Functions::Gl(glow) => self.send_to_gl(glow),
+            Functions::Gl(ref glow) => self.send_to_gl(glow),
             #[cfg(feature = "vulkan")]
             Functions::Vulkan(_) => self.send_to_vulkan(),
-            Functions::Other => self.backend.upload(self.uniform, 0, self.words),
         }
     }
 }

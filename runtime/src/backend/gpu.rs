@@ -81,17 +81,15 @@ pub(crate) struct Context {
     pub scratch: Vec<u32>,
 }
 
-impl Gpu {
-    /// A context on a backend of your own.
-    pub fn new(backend: impl Backend) -> Self {
+impl Shared {
+    pub fn new(backend: impl Backend) -> Rc<Self> {
         let (owner, programs, stats, scratch) = Default::default();
         let context = RefCell::new(Context { backend: Box::new(backend), owner, programs, stats, scratch });
-        Self {
-            shared: Rc::new(Shared { context, draws: Cell::new(0), scopes: Cell::new(0) }),
-            functions: Functions::Other,
-        }
+        Rc::new(Self { context, draws: Cell::new(0), scopes: Cell::new(0) })
     }
+}
 
+impl Gpu {
     /// Runs `work`, in which only this library calls the API. The host's state is saved once and put back at the end.
     ///
     /// A call outside a scope is a scope of its own. `bind` and `bound` put the host's state back before they act.

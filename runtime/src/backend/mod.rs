@@ -3,8 +3,6 @@
 //! A [`Backend`] makes, writes, reads and frees objects, links programs and runs passes. It knows objects by numbers
 //! that it chose, and trusts its caller to pass only those. Everything that needs no API lies above it, once: which
 //! values to send, which programs are shared, whether a handle belongs here, and whether a size fits.
-//!
-//! Programs use [`Gpu`] and never call a backend. The traits are public so that one can be written elsewhere.
 
 mod api;
 #[cfg(feature = "image")]
@@ -36,14 +34,14 @@ pub(crate) use programs::{BlockSlot, Program, Slot};
 pub use target::{Attachments, Encoding, Rows, Stencil, Target, Viewport};
 pub use texture::{Texture, Texture2DArray, Texture3D, TextureCube, TextureOf};
 
-pub use crate::source::Dialect;
+use crate::source::Dialect;
 use crate::{
     Result, Stage,
     uniform::{Dimension, Format, Numeric, Object, Sampling, Type},
 };
 
 /// A graphics API.
-pub trait Backend: Any + Textures + Buffers + Programs + Passes {
+pub(crate) trait Backend: Any + Textures + Buffers + Programs + Passes {
     /// What the device allows.
     fn limits(&self) -> &Limits;
     /// The device and its driver, for people to read.

@@ -258,10 +258,15 @@ fn storage_blocks(table: &Table, bindings: &[(String, u32)]) -> Result<Vec<(Stri
 fn may_have_initializer(uniform: &ActiveUniform, table: &Table) -> bool {
     let surely_none =
         uniform.declaration(table).is_some_and(|declared| declared.certain && declared.kind == Kind::Loose);
-    matches!(uniform.ty, Some(Type::Numeric(_))) && !surely_none && ![FLIP, FIRST_OBJECT].contains(&&*uniform.name)
+    matches!(uniform.ty, Some(Type::Numeric(_))) && !surely_none && !uniform.is_injected()
 }
 
 impl ActiveUniform {
+    /// Whether one of our rewrites declared it, and not the user.
+    pub(crate) fn is_injected(&self) -> bool {
+        [FLIP, FIRST_OBJECT].contains(&&*self.name)
+    }
+
     /// The uniform that this is, or is a part of.
     pub(crate) fn root(&self) -> &str {
         self.name.split(['.', '[']).next().unwrap_or_default()

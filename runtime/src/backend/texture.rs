@@ -8,7 +8,7 @@ use std::{
 
 use glam::{UVec2, UVec3, UVec4, Vec4};
 
-use super::{Access, Context, Gpu, Limits, Readable, Viewport};
+use super::{Access, Context, Gpu, Limits, Readable, Rows, Viewport};
 use crate::{
     Error, Result,
     uniform::{
@@ -108,7 +108,6 @@ impl<S: Shape> TextureOf<S> {
     }
 
     /// A handle to a texture of the host's.
-    #[cfg(any(feature = "gl", feature = "vulkan"))]
     pub(super) fn adopt(context: &Context, id: usize, size: UVec3, format: Format, attached: bool) -> Self {
         Self::wrap(context, id, size, format, attached, Content::new(true))
     }
@@ -155,6 +154,14 @@ pub(super) fn to_floats(texels: Vec<[u32; 4]>, format: Format) -> Vec<Vec4> {
         Sampled::Float | Sampled::Shadow => bytemuck::cast,
     };
     texels.into_iter().map(convert).collect()
+}
+
+/// Checks a texture of the host's before it is borrowed.
+pub(super) fn check_borrowed(limits: &Limits, dimension: Dimension, size: UVec3, rows: Rows) -> Result<()> {
+    if rows == Rows::TopFirst && (dimension != Dimension::D2 || size.min_element() == 0) {
+        return Err(Error::Usage("only a 2D texture with texels can be borrowed with its top row first".into()));
+    }
+    check_size(limits, dimension, size)
 }
 
 pub(super) fn check_size(limits: &Limits, dimension: Dimension, size: UVec3) -> Result<()> {

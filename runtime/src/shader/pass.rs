@@ -3,11 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Destination, Holder, Shader, Store, Window};
-use crate::{
-    Api, Gpu, Result, Uniforms, Value, Values,
-    backend::Access,
-    uniform::Queue,
-};
+use crate::{Api, Gpu, Result, Uniforms, Value, Values, backend::Access, uniform::Queue};
 
 /// A shader inside [`Shader::bound`]. It has the shader's fields and setters.
 pub struct Pass<'a, U, A> {

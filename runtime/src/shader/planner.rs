@@ -5,8 +5,8 @@ use uniform_glsl::{Kind, Length, Report, Table, Variable};
 use super::plan::{ArrayNode, BlockNode, Capacity, Node, Plan, SamplerNode};
 use crate::{
     Source,
-    backend::Program,
-    source::{FIRST_OBJECT, FLIP, OBJECTS},
+    backend::{ActiveUniform, Program},
+    source::OBJECTS,
     uniform::{Field, Layout, Queue, Type, check, ends_in_vec, validate::has_rule},
 };
 
@@ -14,8 +14,7 @@ impl Plan {
     pub fn new(program: &Program, source: &Source, fields: &[Field], external: &[&str]) -> Result<Self, Vec<String>> {
         program.interface.with_table(|table| {
             // What our own rewrites declare is not the struct's to feed.
-            let fed =
-                program.linked.uniforms.iter().map(|uniform| [FLIP, FIRST_OBJECT].contains(&&*uniform.name)).collect();
+            let fed = program.linked.uniforms.iter().map(ActiveUniform::is_injected).collect();
             let fed_blocks = program.linked.blocks.iter().map(|block| block.name == OBJECTS).collect();
             let mut planner = Planner { program, source, table, fed, fed_blocks, faults: Vec::new() };
             let mut faults = Vec::new();

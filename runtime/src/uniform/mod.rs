@@ -28,8 +28,7 @@ use std::borrow::Cow;
 pub(crate) use declare::declarations;
 pub use fingerprint::Fingerprint;
 pub use format::Format;
-pub use handle::Object;
-pub(crate) use handle::{Content, Handle, Image, Owner, lock, unique_id};
+pub(crate) use handle::{Content, Handle, Image, Object, Owner, lock, unique_id};
 pub use hash::Key;
 pub(crate) use hash::{ValueHash, hash_of, update_copy};
 pub use layout::Layout;
@@ -52,7 +51,7 @@ pub use values::{Value, Values};
 /// To add your own, describe it as a type that already works:
 ///
 /// ```
-/// use uniformly::{Uniform, glam::Vec3, uniform::{Type, Visitor}};
+/// use uniformly::{Uniform, glam::Vec3, schema::{Type, Visitor}};
 ///
 /// struct Rgb8([u8; 3]);
 ///
@@ -122,6 +121,7 @@ pub trait Uniforms {
     const SCHEMA: &'static Schema;
 
     /// Shows each field to `visitor`, in order.
+    #[doc(hidden)]
     fn visit_fields(&self, visitor: &mut impl FieldVisitor);
 
     /// The GLSL that declares these uniforms, and the structs that they use.
@@ -133,6 +133,7 @@ pub trait Uniforms {
     }
 
     /// The fields of this value. They differ from the schema's only for [`Values`].
+    #[doc(hidden)]
     fn fields(&self) -> Cow<'_, [Field<'_>]> {
         Cow::Borrowed(Self::SCHEMA.fields)
     }
@@ -154,22 +155,25 @@ pub trait Uniforms {
     }
 
     /// The uniforms that other code sets.
+    #[doc(hidden)]
     fn external(&self) -> Cow<'_, [&str]> {
         Cow::Borrowed(Self::SCHEMA.external)
     }
 
     /// A number that changes whenever [`fields`](Self::fields) or [`external`](Self::external) does.
+    #[doc(hidden)]
     #[inline(always)]
     fn revision(&self) -> u64 {
         0
     }
 }
 
-/// A reader of one value. A value calls exactly one of these methods.
+/// What [`Uniform::visit`] shows its value to, by calling exactly one method or the `visit` of another value.
 pub trait Visitor {
     /// The bits of a scalar, a vector or a matrix: columns first, without padding.
     fn numbers(&mut self, words: &[u32]);
     /// A matrix that is dear to compute. A reader that has seen `key` before need not ask for it.
+    #[doc(hidden)]
     #[inline(always)]
     fn keyed<T: Uniform>(&mut self, _key: Key, value: impl FnOnce() -> T)
     where
@@ -182,8 +186,10 @@ pub trait Visitor {
     /// A struct.
     fn structure(&mut self, value: &impl Uniforms);
     /// A sampler.
+    #[doc(hidden)]
     fn sampler(&mut self, _sampler: &AnySampler) {}
     /// A block.
+    #[doc(hidden)]
     fn block(&mut self, _block: &SharedBytes) {}
     /// `None`.
     fn absent(&mut self) {}

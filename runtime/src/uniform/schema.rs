@@ -215,6 +215,7 @@ pub struct Field<'a> {
 
 impl<'a> Field<'a> {
     /// A field without attributes.
+    #[doc(hidden)]
     pub const fn new(ident: &'a str, name: &'a str, place: &'a str, ty: Type) -> Self {
         Self {
             ident,

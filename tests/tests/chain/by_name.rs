@@ -3,7 +3,7 @@
 use uniformly::{
     Reflect, Sampler2D, Sampler3D, Setting, Uniform, Uniforms, Values,
     glam::{Mat2, Vec3, bvec2, ivec2, vec2, vec3},
-    uniform::{Form, Type, Visitor},
+    schema::{Form, Type, Visitor},
 };
 use uniformly_tests::*;
 

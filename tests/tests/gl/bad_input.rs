@@ -3,7 +3,7 @@
 use uniformly::{
     Block, Error, Format, Gl, Gpu, Sampler2D, Shader, Source, Stage, Target, Uniform, Uniforms, Values,
     glam::{UVec2, UVec3, Vec2, Vec3, Vec4, vec2, vec4},
-    uniform::{Type, Visitor},
+    schema::{Type, Visitor},
 };
 use uniformly_tests::{recorder::record, *};
 

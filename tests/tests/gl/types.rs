@@ -3,7 +3,7 @@
 use uniformly::{
     Block, Gpu, Mat2x3, Mat3x4, Matrix, Sampler2D, Shader, Uniform, Uniforms, Values,
     glam::*,
-    uniform::{Type, Visitor},
+    schema::{Type, Visitor},
 };
 use uniformly_tests::*;
 

@@ -3,9 +3,10 @@
 use std::cell::Cell;
 
 use uniformly::{
+    __private::Key,
     Batch, InverseMatrix, Shader, Transform, TransformStack, Uniform, Uniforms, Values,
     glam::{Mat4, Vec3, Vec4, vec4},
-    uniform::{Key, Type, Visitor},
+    schema::{Type, Visitor},
 };
 use uniformly_tests::*;
 

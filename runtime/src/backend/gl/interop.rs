@@ -7,8 +7,8 @@ use glam::UVec2;
 use super::{Gl, device::Device, targets::Framebuffer, textures};
 use crate::{
     Error, Result, Rows, Target, TextureOf,
-    backend::{Access, Textures, target::Surface, texture::check_size},
-    uniform::{Dimension, Format, Object, marker::Shape},
+    backend::{Access, Textures, target::Surface, texture::check_borrowed},
+    uniform::{Format, Object, marker::Shape},
 };
 
 impl<S: Shape> TextureOf<S> {
@@ -23,11 +23,8 @@ impl<S: Shape> TextureOf<S> {
     /// its samplers is used.
     pub unsafe fn from_raw(gl: &mut Gl, raw: glow::Texture, size: S::Size, format: Format, rows: Rows) -> Result<Self> {
         let size = S::extent(size);
-        if rows == Rows::TopFirst && (S::DIMENSION != Dimension::D2 || size.min_element() == 0) {
-            return Err(Error::Usage("only a 2D texture with texels can be borrowed with its top row first".into()));
-        }
         gl.run(Access::Borrow, |context| {
-            check_size(context.backend.limits(), S::DIMENSION, size)?;
+            check_borrowed(context.backend.limits(), S::DIMENSION, size, rows)?;
             let texture =
                 textures::Texture { size, borrowed: true, ..textures::Texture::new(raw, S::DIMENSION, format) };
             let device = Device::of(context)?;

@@ -82,7 +82,7 @@ impl Gl {
             Some(shared) => shared,
             None => {
                 // SAFETY: the context is current, and every `Gpu` that reaches the device holds `glow`.
-                let shared = Gpu::new(unsafe { Device::new(&glow) }?).shared;
+                let shared = Shared::new(unsafe { Device::new(&glow) }?);
                 CONTEXTS.with_borrow_mut(|contexts| contexts.push((Arc::downgrade(&glow), shared.clone())));
                 shared
             }
@@ -131,8 +131,11 @@ impl Gl {
 impl Gpu {
     /// This context as a [`Gl`], if it is one.
     pub fn as_gl(&self) -> Option<Gl> {
-        let Functions::Gl(glow) = &self.functions else { return None };
-        Some(Gl { gpu: self.share(), glow: glow.clone(), _sweep: Sweep })
+        match &self.functions {
+            Functions::Gl(glow) => Some(Gl { gpu: self.share(), glow: glow.clone(), _sweep: Sweep }),
+            #[cfg(feature = "vulkan")]
+            Functions::Vulkan(_) => None,
+        }
     }
 }
 

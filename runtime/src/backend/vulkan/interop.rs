@@ -17,9 +17,9 @@ use crate::{
     backend::{
         Access,
         target::{Own, Surface, check_attachments},
-        texture::check_size,
+        texture::check_borrowed,
     },
-    uniform::{Dimension, Object, marker::Shape},
+    uniform::{Object, marker::Shape},
 };
 
 /// An image of the host's, with one sample and optimal tiling.
@@ -62,17 +62,15 @@ impl<S: Shape> TextureOf<S> {
     pub unsafe fn from_vulkan(vulkan: &mut Vulkan, image: HostImage, size: S::Size, rows: Rows) -> Result<Self> {
         let (HostImage { raw, format: stored, usage, levels, entry, exit }, size) = (image, S::extent(size));
         let format = formats::of_host(stored).ok_or_else(|| Error::Usage(format!("{stored:?} cannot be borrowed")))?;
-        let fault = if [vk::ImageLayout::UNDEFINED, vk::ImageLayout::PREINITIALIZED].contains(&exit) {
-            Some(format!("no image can be left in the layout {exit:?}"))
-        } else if size.min_element() == 0 || levels == 0 {
-            Some(format!("a borrowed image needs texels and a level, and this one is {size} with {levels}"))
-        } else {
-            (rows == Rows::TopFirst && S::DIMENSION != Dimension::D2)
-                .then(|| "only a 2D texture can be borrowed with its top row first".into())
-        };
-        fault.map_or(Ok(()), |fault| Err(Error::Usage(fault)))?;
+        if [vk::ImageLayout::UNDEFINED, vk::ImageLayout::PREINITIALIZED].contains(&exit) {
+            return Err(Error::Usage(format!("no image can be left in the layout {exit:?}")));
+        }
+        if size.min_element() == 0 || levels == 0 {
+            let fault = format!("a borrowed image needs texels and a level, and this one is {size} with {levels}");
+            return Err(Error::Usage(fault));
+        }
         vulkan.run(Access::Leave, |context| {
-            check_size(context.backend.limits(), S::DIMENSION, size)?;
+            check_borrowed(context.backend.limits(), S::DIMENSION, size, rows)?;
             let device = Device::of(context)?;
             let can = device.capabilities.features(stored).optimal_tiling_features;
             let samples = vk::SampleCountFlags::TYPE_1;

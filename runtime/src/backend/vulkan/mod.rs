@@ -126,9 +126,8 @@ impl Vulkan {
     /// index past the end of an array.
     pub unsafe fn from_raw(raw: Raw) -> Result<Self> {
         let functions = Rc::new(Functions { device: raw.device.clone(), buffer: Cell::default() });
-        let mut gpu = Gpu::new(Device::new(raw, functions.clone())?);
-        gpu.functions = api::Functions::Vulkan(functions.clone());
-        Ok(Self { gpu, functions })
+        let shared = super::gpu::Shared::new(Device::new(raw, functions.clone())?);
+        Ok(Self { gpu: Gpu { shared, functions: api::Functions::Vulkan(functions.clone()) }, functions })
     }
 
     /// Runs `work`, whose commands go to your buffer. Nothing is submitted, and nothing waits.
@@ -258,8 +257,11 @@ impl Device {
 impl Gpu {
     /// This context as a [`Vulkan`], if it is one.
     pub fn as_vulkan(&self) -> Option<Vulkan> {
-        let api::Functions::Vulkan(functions) = &self.functions else { return None };
-        Some(Vulkan { gpu: self.share(), functions: functions.clone() })
+        match &self.functions {
+            api::Functions::Vulkan(functions) => Some(Vulkan { gpu: self.share(), functions: functions.clone() }),
+            #[cfg(feature = "gl")]
+            api::Functions::Gl(_) => None,
+        }
     }
 }
 
