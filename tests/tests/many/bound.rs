@@ -20,17 +20,18 @@ struct Mixed {
     plain: f32,
     maybe: Option<f32>,
     pair: [f32; 2],
-    nested: Level,
+    nested: Option<Level>,
     map: Sampler2D,
+    both: [Sampler2D; 2],
     shared: Block<Level>,
 }
 
 fn mixed(map: Sampler2D) -> Shader<Mixed> {
-    let color =
-        "vec4(plain + maybe * 100.0, pair[0] + pair[1], nested.level + shared_level.level * 100.0, texture(map, uv).r)";
+    let color = "vec4(plain + maybe * 100.0, pair[0] + pair[1], nested.level + shared_level.level * 100.0,
+        texture(map, uv).r + 2.0 * texture(both[0], uv).r + 4.0 * texture(both[1], uv).r)";
     let declarations = "uniform float plain, maybe, pair[2]; struct Level { float level; }; uniform Level nested;
-        uniform sampler2D map; layout(std140) uniform Shared { float level; } shared_level;";
-    shader(Mixed { map, ..Mixed::default() }, declarations, color)
+        uniform sampler2D map, both[2]; layout(std140) uniform Shared { float level; } shared_level;";
+    shader(Mixed { both: [map.clone(), map.clone()], map, ..Mixed::default() }, declarations, color)
 }
 
 #[test]
@@ -38,7 +39,7 @@ fn any_mix_of_sets_and_assignments_arrives_with_another_shader_in_between() {
     on_each_gl(|gl| {
         let maps = [solid(gl, [0; 4]), solid(gl, [255; 4])];
         let state = std::cell::RefCell::new((mixed(maps[0].clone()), mixed(maps[1].clone()), gl));
-        let edits = prop::collection::vec((0..11, 0..3usize, any::<bool>()), 1..12);
+        let edits = prop::collection::vec((0..12, 0..3usize, any::<bool>()), 1..12);
         let outcome = TestRunner::new(seeded(60)).run(&edits, |edits| {
             let (shader, other, gl) = &mut *state.borrow_mut();
             let target = uniformly::Target::new(gl, SIZE / 32, Format::Rgba32F).unwrap();
@@ -51,7 +52,7 @@ fn any_mix_of_sets_and_assignments_arrives_with_another_shader_in_between() {
                         1 => pass.plain = value,
                         2 => pass.set_maybe((number > 0).then_some(value)),
                         3 => pass.pair[number % 2] = value,
-                        4 => pass.set_nested(Level { level: value }),
+                        4 => pass.set_nested((number > 0).then_some(Level { level: value })),
                         5 => pass.set_map(maps[number % 2].clone()),
                         6 => pass.map = maps[number % 2].clone().with(Sampling::NEAREST),
                         7 => pass.shared.set_level(value),
@@ -61,16 +62,19 @@ fn any_mix_of_sets_and_assignments_arrives_with_another_shader_in_between() {
                             assert_says(pass.draw(triangle).unwrap_err(), &["`plain`", "range"]);
                             pass.set_plain(value);
                         }
+                        10 => pass.set_both([maps[number % 2].clone(), maps[number / 2].clone()]),
                         _ => {}
                     }
                     if draws {
                         // Read by the host, since a call of ours would make the next draw set everything up again.
                         let drawn = pass.draw(|glow| (triangle(glow), read_pixel(glow)).1)?;
-                        let Mixed { plain, maybe, pair, nested, map, shared } = &**pass;
-                        let is_white = map.clone().with(Sampling::NEAREST) == maps[1].clone().with(Sampling::NEAREST);
+                        let Mixed { plain, maybe, pair, nested, map, both, shared } = &**pass;
+                        let red = |map: &Sampler2D| f32::from(map.clone().with(maps[1].sampling()) == maps[1]);
+                        let (nested, reds) =
+                            (nested.clone().unwrap_or_default(), red(map) + 2.0 * red(&both[0]) + 4.0 * red(&both[1]));
                         let (first, third) =
                             (plain + maybe.unwrap_or(0.0) * 100.0, nested.level + shared.get().level * 100.0);
-                        assert_eq!(drawn, vec4(first, pair[0] + pair[1], third, is_white.into()));
+                        assert_eq!(drawn, vec4(first, pair[0] + pair[1], third, reds));
                     }
                 }
                 Ok(())
