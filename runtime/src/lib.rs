@@ -52,8 +52,9 @@ mod transform;
 
 mod source;
 
-// With neither API there is no `Gpu` to call it on.
-#[cfg_attr(not(any(feature = "gl", feature = "vulkan")), allow(dead_code, unreachable_code, unused_variables))]
+// Some parts serve one API alone, and with neither there can be no `Gpu`.
+#[cfg_attr(not(all(feature = "gl", feature = "vulkan")), allow(dead_code))]
+#[cfg_attr(not(any(feature = "gl", feature = "vulkan")), allow(unreachable_code, unused_variables))]
 mod backend;
 
 mod shader;

@@ -2,7 +2,7 @@
 
 use super::{Destination, Shader, plan::Node, sink::Sink};
 use crate::{
-    Error, Gpu, Result, Stats, Uniforms,
+    Error, Gpu, Result, Uniforms,
     backend::{Context, Program, Upload},
     uniform::{AnySampler, FieldVisitor, Key, Numeric, Queue, SharedBytes, Type, Uniform, Visitor, validate::validate},
 };
@@ -47,9 +47,7 @@ impl<U: Uniforms> Shader<U> {
         };
         // Said once, so that no field's index needs a check.
         assert!(plan.fields.len() >= U::SCHEMA.fields.len());
-        let counts = &mut Counts::default();
-        self.values.visit_fields(&mut Members { nodes: &plan.fields, wanted, sink, steady, counts });
-        counts.add_to(sink.stats);
+        self.values.visit_fields(&mut Members { nodes: &plan.fields, wanted, sink, steady });
         if !holds_ours {
             plan.unfed.iter().for_each(|node| sink.restore_initializer(node));
         }
@@ -63,36 +61,12 @@ impl<U: Uniforms> Shader<U> {
     }
 }
 
-/// Uploads, skips and bytes in one register, 20 bits each, which is more than the fields of any struct need.
-#[derive(Default)]
-struct Counts(u64);
-
-impl Counts {
-    #[inline(always)]
-    fn upload(&mut self, bytes: usize) {
-        self.0 += 1 + ((bytes as u64) << 40);
-    }
-
-    #[inline(always)]
-    fn skip(&mut self) {
-        self.0 += 1 << 20;
-    }
-
-    #[inline(always)]
-    fn add_to(&self, stats: &mut Stats) {
-        stats.uploads += self.0 & 0xf_ffff;
-        stats.skips += self.0 >> 20 & 0xf_ffff;
-        stats.bytes += self.0 >> 40;
-    }
-}
-
 /// A struct's nodes.
 struct Members<'a, 's> {
     nodes: &'a [Node],
     wanted: Queue,
     sink: &'a mut Sink<'s>,
     steady: Option<&'a Gpu>,
-    counts: &'a mut Counts,
 }
 
 impl FieldVisitor for Members<'_, '_> {
@@ -102,7 +76,7 @@ impl FieldVisitor for Members<'_, '_> {
             && let Some(node) = self.nodes.get(index)
         {
             let numeric = const { if let Type::Numeric(numeric) = T::TYPE { Some(numeric) } else { None } };
-            value.visit(&mut At { node, numeric, sink: self.sink, steady: self.steady, counts: self.counts });
+            value.visit(&mut At { node, numeric, sink: self.sink, steady: self.steady });
         }
     }
 }
@@ -114,7 +88,6 @@ struct At<'a, 's> {
     numeric: Option<Numeric>,
     sink: &'a mut Sink<'s>,
     steady: Option<&'a Gpu>,
-    counts: &'a mut Counts,
 }
 
 impl Visitor for At<'_, '_> {
@@ -124,10 +97,10 @@ impl Visitor for At<'_, '_> {
             (Some(gpu), Some(numeric), &Node::Value(uniform, _)) => {
                 let slot = &mut self.sink.slots[uniform];
                 if slot.hash.replace(words) {
-                    self.counts.upload(size_of_val(words));
+                    self.sink.stats.count_upload(size_of_val(words));
                     Upload { backend: self.sink.backend, uniform, slot, numeric, words }.send(gpu);
                 } else {
-                    self.counts.skip();
+                    self.sink.stats.skips += 1;
                 }
             }
             (Some(_), Some(_), _) | (.., Node::Inactive) => {}
@@ -139,7 +112,7 @@ impl Visitor for At<'_, '_> {
     #[inline(always)]
     fn keyed<T: Uniform>(&mut self, key: Key, value: impl FnOnce() -> T) {
         match *self.node {
-            Node::Value(uniform, _) if self.sink.slots[uniform].hash.key == key => self.counts.skip(),
+            Node::Value(uniform, _) if self.sink.slots[uniform].hash.key == key => self.sink.stats.skips += 1,
             Node::Value(uniform, _) => {
                 value().visit(self);
                 self.sink.slots[uniform].hash.key = key;
@@ -156,10 +129,10 @@ impl Visitor for At<'_, '_> {
 
     #[inline(always)]
     fn structure(&mut self, value: &impl Uniforms) {
-        let Self { sink, steady, counts, .. } = self;
+        let Self { sink, steady, .. } = self;
         match self.node {
             Node::Group(nodes, _) => {
-                value.visit_fields(&mut Members { nodes, wanted: Queue::ALL, sink, steady: *steady, counts })
+                value.visit_fields(&mut Members { nodes, wanted: Queue::ALL, sink, steady: *steady })
             }
             Node::Inactive => {}
             _ => sink.misshapen(),
@@ -202,11 +175,10 @@ fn send_elements<T: Uniform>(node: &Node, items: &[T], sink: &mut Sink) {
             }
         }
         Node::Group(nodes, capacity) if sink.fits(items.len(), capacity) => {
-            for (item, node) in items.iter().zip(nodes) {
-                let counts = &mut Counts::default();
-                item.visit(&mut At { node, numeric: None, sink, steady: None, counts });
-                counts.add_to(sink.stats);
-            }
+            items
+                .iter()
+                .zip(nodes)
+                .for_each(|(item, node)| item.visit(&mut At { node, numeric: None, sink, steady: None }));
             nodes.iter().skip(items.len()).for_each(|node| sink.reset(node, false));
         }
         Node::Array(_) | Node::Group(..) | Node::Inactive => {}
