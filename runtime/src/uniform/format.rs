@@ -82,7 +82,7 @@ impl Format {
     }
 
     /// Whether each channel is a byte that stands for 0 to 1.
-    pub(crate) const fn is_normalized_bytes(self) -> bool {
+    pub const fn is_normalized_bytes(self) -> bool {
         matches!(self, Self::R8 | Self::Rg8 | Self::Rgb8 | Self::Rgba8 | Self::Srgba8)
     }
 
