@@ -1,7 +1,7 @@
 //! Writes a struct's description and its visit.
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Expr, ExprRange, Ident, Lit, RangeLimits, ext::IdentExt, spanned::Spanned};
 
 use crate::{
@@ -29,9 +29,18 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
         |(index, Field { ident, ty, .. })| quote!(#index => <#ty as __private::FieldType>::place(&mut self.#ident),),
     );
     let blank = (item.errors.is_empty() && !item.skips_a_field()).then(|| {
-        let fields =
-            fields.iter().map(|Field { ident, ty, .. }| quote!(#ident: <#ty as __private::FieldType>::blank()?));
-        quote!(#[inline] fn blank() -> __private::Option<Self> { __private::Option::Some(Self { #(#fields),* }) })
+        let (idents, types) = (fields.iter().map(|field| field.ident), fields.iter().map(|field| field.ty));
+        let values: Vec<_> = (0..fields.len()).map(|index| format_ident!("__{index}")).collect();
+        // One pattern, since a `?` for each field is much slower to compile.
+        quote! {
+            #[inline]
+            fn blank() -> __private::Option<Self> {
+                match (true, #(<#types as __private::FieldType>::blank()),*) {
+                    (true, #(__private::Option::Some(#values)),*) => __private::Option::Some(Self { #(#idents: #values),* }),
+                    _ => __private::Option::None,
+                }
+            }
+        }
     });
 
     // `cargo check` evaluates free constants. A generic struct can have none, so its assertions wait inside `TYPE`,
