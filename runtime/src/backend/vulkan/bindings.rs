@@ -111,7 +111,7 @@ impl Device {
         for block in program.blocks.iter().filter(|block| !block.is_storage) {
             let (buffer, offset, size) = block.range.ok_or_else(unfed)?;
             let (start, held) = match &mut buffers[buffer] {
-                Buffer::Ringed(ringed) => (ringed.slice(timeline)?, size_of_val(ringed.words())),
+                Buffer::Ringed(ringed) => (ringed.slice(timeline)?, ringed.bytes.len()),
                 Buffer::Resident(resident) => {
                     let (serial, buffer) = (resident.buffer.serial, resident.buffer.raw);
                     (Slice { serial, buffer, ..Slice::default() }, resident.buffer.size)

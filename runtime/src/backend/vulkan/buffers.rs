@@ -17,10 +17,10 @@ pub(super) enum Buffer {
     Resident(Resident),
 }
 
-/// Words that are copied to the ring when they have changed, and once in each frame that reads them.
+/// Bytes that are copied to the ring when they have changed, and once in each frame that reads them.
 #[derive(Default)]
 pub(super) struct Ringed {
-    words: Vec<u32>,
+    pub bytes: Vec<u8>,
     /// Frame zero if there is none.
     copy: Slice,
 }
@@ -33,24 +33,10 @@ pub(super) struct Resident {
 }
 
 impl Ringed {
-    pub fn zeros(bytes: usize) -> Self {
-        Self { words: vec![0; bytes.div_ceil(4)], copy: Slice::default() }
-    }
-
-    pub fn words(&self) -> &[u32] {
-        &self.words
-    }
-
-    #[inline]
-    pub fn edit(&mut self) -> &mut [u32] {
-        self.copy.frame = 0;
-        &mut self.words
-    }
-
     #[inline]
     pub fn slice(&mut self, timeline: &mut Timeline) -> Result<Slice> {
         if self.copy.frame != timeline.frame {
-            self.copy = timeline.stage(bytemuck::cast_slice(&self.words))?;
+            self.copy = timeline.stage(&self.bytes)?;
         }
         Ok(self.copy)
     }
@@ -92,7 +78,7 @@ impl Buffers for Device {
 
     fn fill_buffer(&mut self, buffer: usize, bytes: &[u8]) -> Result<()> {
         match &mut self.buffers[buffer] {
-            Buffer::Ringed(ringed) => *ringed = Ringed::zeros(bytes.len()),
+            Buffer::Ringed(ringed) => ringed.bytes.resize(bytes.len(), 0),
             Buffer::Resident(resident) if resident.buffer.size != bytes.len() => {
                 use vk::BufferUsageFlags as Usage;
                 let usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
@@ -113,7 +99,8 @@ impl Buffers for Device {
     fn write_buffer(&mut self, buffer: usize, offset: usize, bytes: &[u8]) -> Result<()> {
         match &mut self.buffers[buffer] {
             Buffer::Ringed(ringed) => {
-                bytemuck::cast_slice_mut(ringed.edit())[offset..][..bytes.len()].copy_from_slice(bytes)
+                ringed.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
+                ringed.copy.frame = 0;
             }
             Buffer::Resident(resident) => write(&mut self.timeline, resident, offset, bytes)?,
         }

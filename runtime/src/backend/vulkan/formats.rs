@@ -68,6 +68,11 @@ pub(super) fn stored_bytes(format: Format) -> usize {
     if format == Format::Rgb8 { 4 } else { format.bytes() }
 }
 
+/// OpenGL clamps a depth, and Vulkan forbids what lies outside. NaN becomes 0.
+pub(super) fn clamp_depth(depth: f32) -> f32 {
+    if depth > 0.0 { depth.min(1.0) } else { 0.0 }
+}
+
 const DEPTH_24: u32 = (1 << 24) - 1;
 
 fn is_bgra(stored: Vk) -> bool {
@@ -88,11 +93,7 @@ pub(super) fn encode(format: Format, stored: Vk, bytes: &[u8]) -> Vec<(vk::Image
             let depths = words().map(|word| if has_float_depth(stored) { widen(word >> 8) } else { word >> 8 });
             depths.flat_map(u32::to_ne_bytes).collect()
         }
-        // OpenGL clamps these, and Vulkan forbids what lies outside.
-        Format::Depth32F => {
-            let clamp = |depth: f32| if depth > 0.0 { depth.min(1.0) } else { 0.0 };
-            words().flat_map(|word| clamp(f32::from_bits(word)).to_ne_bytes()).collect()
-        }
+        Format::Depth32F => words().flat_map(|word| clamp_depth(f32::from_bits(word)).to_ne_bytes()).collect(),
         _ if is_bgra(stored) => bytes.as_chunks().0.iter().flat_map(|&[r, g, b, a]| [b, g, r, a]).collect(),
         _ => Cow::Borrowed(bytes),
     };

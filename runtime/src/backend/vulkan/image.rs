@@ -18,7 +18,7 @@ pub(super) struct Use {
     pub layout: Layout,
     pub stages: Stage,
     pub access: Access,
-    usage: Usage,
+    pub usage: Usage,
 }
 
 impl Use {
@@ -55,10 +55,6 @@ impl Use {
     /// Whatever the host does.
     pub fn hosts(layout: Layout) -> Self {
         Self::new(layout, Stage::ALL_COMMANDS, [Access::MEMORY_READ, Access::MEMORY_WRITE], Usage::empty())
-    }
-
-    pub fn usage(self) -> Usage {
-        self.usage
     }
 
     /// Whether it can come straight after `last`, with no barrier.

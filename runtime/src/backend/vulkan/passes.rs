@@ -36,8 +36,7 @@ impl Passes for Device {
         let target = target_of(canvas)?;
         let commands = self.begin_pass(target)?;
         let area = [vk::ClearRect { rect: rectangle(canvas.viewport), base_array_layer: 0, layer_count: 1 }];
-        // OpenGL clamps the depth, and Vulkan forbids what lies outside.
-        let depth = depth.map(|depth| if depth > 0.0 { depth.min(1.0) } else { 0.0 });
+        let depth = depth.map(formats::clamp_depth);
         for (color_attachment, &id) in (0..).zip(&self.targets[target].attachments) {
             let format = self.textures[id].image.shape.format;
             let color = match format.sampled() {
@@ -135,8 +134,9 @@ impl Device {
         }
         // Sets and push constants belong to the command buffer, so another program's have displaced these.
         let is_new = self.timeline.bound.program.take() != Some(program);
-        self.send_resources(program, is_new)?;
+        // In the order of their sets, since binding one with a new layout disturbs those after it.
         self.send_values(program, is_new)?;
+        self.send_resources(program, is_new)?;
         self.timeline.bound.program = Some(program);
         Ok(commands)
     }

@@ -94,7 +94,7 @@ impl Textures for Device {
             (colors.iter().copied().chain(depth).collect(), self.capabilities.samples(samples));
         for &id in &textures {
             let Texture { image: Image { shape, .. }, can, .. } = &mut self.textures[id];
-            let drawn = Use::attachment(shape.format).usage();
+            let drawn = Use::attachment(shape.format).usage;
             shape.usage |= drawn;
             if samples != vk::SampleCountFlags::TYPE_1 {
                 let usage = drawn | if shape.format.is_depth() { Usage::SAMPLED } else { Usage::TRANSFER_SRC };
