@@ -19,11 +19,8 @@ impl Device {
         let texture = &self.textures[id];
         let (Some(source), true) = (texture.source, texture.source_changed) else { return Ok(()) };
         let (shape, mirrors) = (texture.image.shape, self.textures[source].image.is_borrowed());
-        if mirrors && !texture.can.contains(BLITS) {
-            return Err(Error::Driver(format!(
-                "this device cannot mirror {:?}; borrow it as `BottomFirst`",
-                shape.stored
-            )));
+        if !texture.can.contains(Can::SAMPLED_IMAGE) {
+            return Err(Error::Driver(format!("this device cannot sample {:?}", shape.stored)));
         }
         if shape.format.is_depth() && !mirrors {
             self.resolve_depth(source, id)?;
@@ -35,7 +32,9 @@ impl Device {
             let (reading, writing) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
             // SAFETY: recording, and both images have this shape's size and format.
             unsafe {
-                if mirrors {
+                if mirrors && !self.textures[id].can.contains(BLITS) {
+                    device.cmd_copy_image(commands, from, reading, to, writing, &mirrored_rows(&shape));
+                } else if mirrors {
                     let mut mirror = blit(&shape, 0, 0);
                     (mirror.src_offsets[0].y, mirror.src_offsets[1].y) = (shape.size.y as i32, 0);
                     device.cmd_blit_image(commands, from, reading, to, writing, &[mirror], vk::Filter::NEAREST);
@@ -110,6 +109,14 @@ impl Device {
         texture.mipmaps_current = true;
         Ok(())
     }
+}
+
+/// What stands in for a mirroring blit, which a device need not have for depth.
+fn mirrored_rows(shape: &Shape) -> Vec<vk::ImageCopy> {
+    let row = vk::ImageCopy::default().src_subresource(shape.level(0)).dst_subresource(shape.level(0));
+    let (row, height) = (row.extent(shape.extent().height(1)), shape.size.y as i32);
+    let at = |y| vk::Offset3D { x: 0, y, z: 0 };
+    (0..height).map(|y| row.src_offset(at(y)).dst_offset(at(height - 1 - y))).collect()
 }
 
 fn blit(shape: &Shape, from: u32, to: u32) -> vk::ImageBlit {
