@@ -5,7 +5,10 @@ use std::{
     sync::OnceLock,
 };
 
-use ash::{ext::debug_utils, vk};
+use ash::{
+    ext::{debug_utils, image_robustness},
+    vk,
+};
 
 use super::{Queue, Raw, Vulkan, device::Device, error::Doing};
 use crate::{Error, Result};
@@ -66,7 +69,10 @@ impl Vulkan {
     pub unsafe fn with_options(options: Options) -> Result<Self> {
         let mut owned = Owned::instance(&options)?;
         let (physical_device, family) = choose(&owned.instance, options.device_extensions)?;
-        let extensions: Vec<_> = options.device_extensions.iter().map(|name| name.as_ptr()).collect();
+        // It makes a `texelFetch` outside its texture read zeros. A device that has the extension has the feature.
+        let robust = Some(image_robustness::NAME).filter(|&name| offers(&owned.instance, physical_device, &[name]));
+        let mut robust_images = vk::PhysicalDeviceImageRobustnessFeatures::default().robust_image_access(true);
+        let extensions: Vec<_> = options.device_extensions.iter().chain(&robust).map(|name| name.as_ptr()).collect();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
         // SAFETY: only what the device has is enabled, `robustBufferAccess` included. It outlives the backend, which
         // owns it, and which alone submits to the queue unless the user does so in unsafe code.
@@ -77,6 +83,7 @@ impl Vulkan {
             let features = all.features;
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
             let info = info.enabled_features(&features).push_next(&mut draw_parameters);
+            let info = if robust.is_some() { info.push_next(&mut robust_images) } else { info };
             let device = owned.instance.create_device(physical_device, &info, None).doing("open the device")?;
             owned.device = Some(device.clone());
 
@@ -152,6 +159,12 @@ unsafe extern "system" fn relay(
     vk::FALSE
 }
 
+fn offers(instance: &ash::Instance, device: vk::PhysicalDevice, extensions: &[&CStr]) -> bool {
+    // SAFETY: the device is the instance's.
+    let offered = unsafe { instance.enumerate_device_extension_properties(device) }.unwrap_or_default();
+    extensions.iter().all(|&name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name)))
+}
+
 /// The best device, and its family of queues that can both draw and compute.
 fn choose(instance: &ash::Instance, extensions: &[&CStr]) -> Result<(vk::PhysicalDevice, u32)> {
     use vk::PhysicalDeviceType as Kind;
@@ -160,15 +173,13 @@ fn choose(instance: &ash::Instance, extensions: &[&CStr]) -> Result<(vk::Physica
         let devices = instance.enumerate_physical_devices().map_err(|result| no_driver(format_args!("{result:?}")))?;
         let usable = devices.into_iter().filter_map(|device| {
             let properties = instance.get_physical_device_properties(device);
-            let offered = instance.enumerate_device_extension_properties(device).ok()?;
-            let has = |name: &&CStr| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
             let families = instance.get_physical_device_queue_family_properties(device);
             let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
             let family = families.iter().position(|family| family.queue_flags.contains(both))?;
             let rank = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU]
                 .iter()
                 .position(|&it| it == properties.device_type);
-            (properties.api_version >= vk::API_VERSION_1_1 && extensions.iter().all(has))
+            (properties.api_version >= vk::API_VERSION_1_1 && offers(instance, device, extensions))
                 .then_some((rank.unwrap_or(usize::MAX), (device, family as u32)))
         });
         let best = usable.min_by_key(|&(rank, _)| rank).map(|(_, found)| found);

@@ -122,8 +122,9 @@ impl Vulkan {
     /// # Safety
     ///
     /// `raw` must be true, and the device must outlive this and every handle from [`Gpu::as_vulkan`]. The last of those
-    /// may be dropped only once all recorded frames have finished. Unless `robustBufferAccess` is enabled, no shader may
-    /// index past the end of an array.
+    /// may be dropped only once all recorded frames have finished. Indices in GLSL are clamped, but unless
+    /// `robustBufferAccess` is enabled no shader may index an empty array, and unless `robustImageAccess` is, none may
+    /// fetch a texel outside its texture.
     pub unsafe fn from_raw(raw: Raw) -> Result<Self> {
         let functions = Rc::new(Functions { device: raw.device.clone(), buffer: Cell::default() });
         let mut gpu = Gpu::new(Device::new(raw, functions.clone())?);
@@ -140,7 +141,8 @@ impl Vulkan {
     ///
     /// `buffer` must be a primary command buffer of this device that is recording, outside a render pass. `work` may add
     /// to it only the draws of a `bound`, a `bind` or a batch, and what follows a [`lend`](crate::TextureOf::lend), and may not call `record` or `with_queue`. Each buffer must
-    /// be submitted once, and all to one queue that can draw and compute, in the order of the calls here.
+    /// be submitted once, and all to one queue that can draw and compute, in the order of the calls here, and
+    /// before any call outside `record` that records commands.
     pub unsafe fn record<R>(&mut self, buffer: vk::CommandBuffer, work: impl FnOnce(&mut Self) -> R) -> (FrameId, R) {
         let frame = self.with_device(|device| {
             // If this fails, so does every call in `work`.
@@ -225,12 +227,6 @@ impl Vulkan {
     /// The queue of a device that this made, or the one that is lent by [`with_queue`](Self::with_queue).
     pub fn queue(&self) -> Option<Queue> {
         Device::of(&mut *self.context().ok()?).ok()?.timeline.queue
-    }
-
-    /// [`Gpu::scope`], with a `Vulkan` inside.
-    pub fn scope<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
-        let _scope = super::gpu::Scope::enter(self);
-        work(self)
     }
 
     fn with_device<R>(&mut self, work: impl FnOnce(&mut Device) -> Result<R>) -> Result<R> {
