@@ -39,13 +39,20 @@ pub fn guest_of(host: &Vulkan) -> Vulkan {
 
 /// Runs `test` on a validated device, through the recording layer.
 pub fn on_vulkan(test: impl FnOnce(&mut Vulkan)) {
+    on_vulkan_with(|_| (), test);
+}
+
+/// [`on_vulkan`], where `claim` changes what the backend is told of the device. It must claim nothing that would not work.
+pub fn on_vulkan_with(claim: impl FnOnce(&mut Raw), test: impl FnOnce(&mut Vulkan)) {
     on_validated_device(|host| {
+        let mut raw = recorder::wrap_device(host.raw().unwrap());
+        claim(&mut raw);
         let work = |vulkan: &mut Vulkan| {
             test(vulkan);
             Ok(())
         };
-        // SAFETY: the host does not use its queue.
-        unsafe { guest_of(host).with_queue(host.queue().unwrap(), work) }.unwrap();
+        // SAFETY: the device can do what is claimed, and the host does not use its queue.
+        unsafe { Vulkan::from_raw(raw).unwrap().with_queue(host.queue().unwrap(), work) }.unwrap();
     });
 }
 

@@ -127,35 +127,25 @@ fn what_no_field_can_reach_is_refused() {
 
 #[test]
 fn a_feature_that_the_host_did_not_enable_is_named() {
-    on_validated_device(|host| {
-        let raw = Raw { features: Default::default(), shader_draw_parameters: false, ..host.raw().unwrap() };
-        let work = |vulkan: &mut Vulkan| {
-            let vertex = "out vec2 uv; void main() { uv = vec2(0); gl_Position = vec4(gl_InstanceID); }";
-            let instanced = Source::from(fragment("", "vec4(1)")).stage(Stage::Vertex, "a.vert", vertex);
-            for (source, feature) in [
-                (instanced, "`shaderDrawParameters`"),
-                (fragment("", "vec4(double(uv.x) * double(uv.y))").into(), "`shaderFloat64`"),
-                (
-                    fragment("uniform sampler2D maps[2]; uniform int pick;", "texture(maps[pick], uv)").into(),
-                    "`shaderSampledImageArrayDynamicIndexing`",
-                ),
-                (
-                    fragment("layout(std430) buffer Sum { float sum; };", "vec4(sum += 1.0)").into(),
-                    "`fragmentStoresAndAtomics`",
-                ),
-            ] {
-                assert_says(
-                    draw_error(vulkan, &mut Shader::with_source(Values::new(), source)),
-                    &[feature, "not enabled"],
-                );
-            }
-            Ok(pixel(vulkan, &mut shader(Values::new(), "", "vec4(1)")))
-        };
-        // SAFETY: the device has more than is claimed, and the host does not use its queue.
-        assert_eq!(
-            unsafe { Vulkan::from_raw(raw).unwrap().with_queue(host.queue().unwrap(), work) }.unwrap(),
-            Vec4::ONE
-        );
+    let none = |raw: &mut Raw| (raw.features, raw.shader_draw_parameters) = Default::default();
+    on_vulkan_with(none, |vulkan| {
+        let vertex = "out vec2 uv; void main() { uv = vec2(0); gl_Position = vec4(gl_InstanceID); }";
+        let instanced = Source::from(fragment("", "vec4(1)")).stage(Stage::Vertex, "a.vert", vertex);
+        for (source, feature) in [
+            (instanced, "`shaderDrawParameters`"),
+            (fragment("", "vec4(double(uv.x) * double(uv.y))").into(), "`shaderFloat64`"),
+            (
+                fragment("uniform sampler2D maps[2]; uniform int pick;", "texture(maps[pick], uv)").into(),
+                "`shaderSampledImageArrayDynamicIndexing`",
+            ),
+            (
+                fragment("layout(std430) buffer Sum { float sum; };", "vec4(sum += 1.0)").into(),
+                "`fragmentStoresAndAtomics`",
+            ),
+        ] {
+            assert_says(draw_error(vulkan, &mut Shader::with_source(Values::new(), source)), &[feature, "not enabled"]);
+        }
+        assert_eq!(pixel(vulkan, &mut shader(Values::new(), "", "vec4(1)")), Vec4::ONE);
     });
 }
 

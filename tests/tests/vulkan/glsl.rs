@@ -52,6 +52,15 @@ fn it_means_what_it_means_on_opengl() {
             "vec4(inverse(mat2(1, 2, 0, 0))[0], transpose(mat2(0, 0, 3, 0))[0].y, tanh(twice(2.0)))",
         ),
         (
+            "450",
+            [
+                "#extension GL_ARB_shader_draw_parameters : require\nflat out int first;",
+                "first = 1 + gl_InstanceID + gl_BaseInstanceARB;",
+            ],
+            "flat in int first;",
+            "vec4(first, 2, 3, 4)",
+        ),
+        (
             "300 es",
             PLAIN,
             "float ldexp(float x, float e) { return x * exp2(e); }
@@ -98,6 +107,24 @@ fn what_vulkan_cannot_do_is_refused_with_the_reason() {
             "uniform sampler2D maps[2], others[2]; vec4 second(sampler2D maps[2]) { return texture(maps[1], vec2(0)); }",
             "second(others)",
             unreachable,
+        ),
+        // No capability tells of these.
+        (
+            "#extension GL_AMD_shader_trinary_minmax : require",
+            "min3(gl_FragCoord, vec4(1), vec4(2))",
+            "`SPV_AMD_shader_trinary_minmax`",
+        ),
+        (
+            "#pragma use_storage_buffer\nlayout(std430) buffer Sum { vec4 sum; };",
+            "sum",
+            "`SPV_KHR_storage_buffer_storage_class`",
+        ),
+        ("#extension GL_EXT_spirv_intrinsics : require", "vec4(0)", "GL_EXT_spirv_intrinsics"),
+        ("#extension all : warn\nspirv_instruction(id = 127) vec4 negate(vec4 x);", "negate(vec4(1))", "syntax error"),
+        (
+            "layout(constant_id = 0) const int HALF = 2; vec4 all_of_them[2 * HALF];",
+            "all_of_them[9]",
+            "specialisation constant",
         ),
         // A mistake of the user's own, in the words that a clash with a built-in has.
         (

@@ -5,4 +5,6 @@ mod failures;
 mod frames;
 mod glsl;
 mod host_images;
+mod indices;
+mod least_device;
 mod mirror;

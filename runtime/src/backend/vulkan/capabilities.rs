@@ -6,7 +6,7 @@ use super::{Raw, formats::FORMATS};
 use crate::{
     Error, Result,
     backend::{Limits, StageLimits},
-    source::spirv::DRAW_PARAMETERS,
+    source::spirv::{DRAW_PARAMETERS, Module},
     uniform::Format,
 };
 
@@ -31,7 +31,8 @@ impl Capabilities {
         let sample_counts = device.framebuffer_color_sample_counts
             & device.framebuffer_depth_sample_counts
             & device.framebuffer_stencil_sample_counts
-            & device.sampled_image_depth_sample_counts;
+            & device.sampled_image_depth_sample_counts
+            & device.sampled_image_stencil_sample_counts;
         let uniform_blocks =
             device.max_per_stage_descriptor_uniform_buffers.min(device.max_descriptor_set_uniform_buffers_dynamic);
         // Some devices allow a million, for which the pools would have to be made.
@@ -83,8 +84,17 @@ impl Capabilities {
         enough.unwrap_or(vk::SampleCountFlags::TYPE_1)
     }
 
-    /// Fails unless the feature that a capability of SPIR-V needs was enabled.
-    pub fn check_capability(&self, capability: u32) -> Result<(), String> {
+    /// Fails unless all that a stage needs of the device was enabled.
+    pub fn check(&self, module: &Module) -> Result<(), String> {
+        module.capabilities().try_for_each(|capability| self.check_capability(capability))?;
+        // Some extensions come with no capability.
+        match module.extensions().find(|name| !["GLSL.std.450", "SPV_KHR_shader_draw_parameters"].contains(&&**name)) {
+            Some(name) => Err(format!("it needs SPIR-V's extension `{name}`, which is not supported")),
+            None => Ok(()),
+        }
+    }
+
+    fn check_capability(&self, capability: u32) -> Result<(), String> {
         let features = &self.raw.features;
         let (enabled, feature) = match capability {
             0 | 1 | 43 | 44 | 46 | 47 | 49 | 50 | 51 => return Ok(()),

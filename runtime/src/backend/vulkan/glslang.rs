@@ -54,6 +54,7 @@ impl Compiler {
             (limits.min_texel_offset, clamp(limits.max_texel_offset));
         (r.max_clip_distances, r.max_cull_distances) =
             (clamp(limits.max_clip_distances), clamp(limits.max_cull_distances));
+        r.max_combined_clip_and_cull_distances = clamp(limits.max_combined_clip_and_cull_distances);
         [r.max_compute_work_group_size_x, r.max_compute_work_group_size_y, r.max_compute_work_group_size_z] =
             limits.max_compute_work_group_size.map(clamp);
         [r.max_compute_work_group_count_x, r.max_compute_work_group_count_y, r.max_compute_work_group_count_z] =

@@ -10,6 +10,7 @@ use super::{
     pipelines::PipelineKey,
     ring::Slice,
     timeline::Timeline,
+    translate::HIDDEN_EXTENSIONS,
     words::{Place, Words},
 };
 use crate::{
@@ -98,7 +99,7 @@ impl Programs for Device {
     }
 
     fn has_extension(&self, name: &str) -> bool {
-        self.compiler.defines(name)
+        !HIDDEN_EXTENSIONS.contains(&name) && self.compiler.defines(name)
     }
 
     fn link(&mut self, stages: &[(Stage, &str)], _: &[(String, u32)], pushed: &[&str]) -> Result<Linked, NotLinked> {

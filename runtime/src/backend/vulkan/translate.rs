@@ -13,6 +13,18 @@ pub(super) const ZERO_TO_ONE: u32 = 2046;
 
 const RENAMED: &str = "uniformly_word_";
 
+/// What these allow needs more than Vulkan 1.1, or is any SPIR-V at all, and the module declares nothing to refuse it by.
+/// Under another name, glslang does not know them.
+pub(super) const HIDDEN_EXTENSIONS: [&str; 7] = [
+    "GL_EXT_nontemporal_keyword",
+    "GL_EXT_null_initializer",
+    "GL_EXT_scalar_block_layout",
+    "GL_EXT_spirv_intrinsics",
+    "GL_EXT_texture_offset_non_const",
+    "GL_EXT_uniform_buffer_unsized_array",
+    "GL_NV_gpu_shader5",
+];
+
 /// A name or a log as the user knows it.
 pub(super) fn untranslate(text: &str) -> String {
     text.replace(RENAMED, "")
@@ -33,6 +45,8 @@ pub(super) fn translate(stage: Stage, text: &str) -> String {
         let is_of_range = || word.before.trim_end().strip_suffix('.').is_some_and(|it| it.ends_with("gl_DepthRange"));
         match word.text {
             "__VERSION__" => Some(version),
+            // It would turn on the hidden ones too.
+            "all" if word.follows("extension") => Some("uniformly_word_all"),
             "gl_DepthRange" => Some("vec2(0, 1)"),
             "near" if is_of_range() => Some("x"),
             "far" | "diff" if is_of_range() => Some("y"),
@@ -113,6 +127,7 @@ fn free_keywords(text: &mut String, stage: Stage, version: &str) {
         matches!(word, "sampler" | "samplerShadow")
             // glslang would get these wrong in silence. Under another name, it refuses them at their line.
             || matches!(word, "origin_upper_left" | "pixel_center_integer" | "gl_FragData")
+            || HIDDEN_EXTENSIONS.contains(&word)
             || (word == "buffer" && version == "300")
             || (word == "shared" && is_shared_free)
             || matches!(plain, "subpassInput" | "subpassInputMS")

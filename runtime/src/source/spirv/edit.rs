@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Instruction, Loose, Module, decoration, op, storage};
+use super::{Instruction, Loose, Module, decoration, is_type, op, storage};
 
 pub(crate) const DRAW_PARAMETERS: u32 = 4427;
 
@@ -33,7 +33,7 @@ impl Module {
         let old = interface.loose_block().filter(|_| !members.is_empty())?;
         let positions: HashMap<u32, u32> = members.iter().map(|(loose, _)| loose.member).zip(0..).collect();
         let mut decorations = Vec::new();
-        let (mut chains, mut integer) = (Vec::new(), 0);
+        let mut chains = Vec::new();
         for (at, Instruction(code, operands)) in self.instructions.iter().enumerate() {
             match (*code, &operands[..]) {
                 (op::MEMBER_DECORATE, &[ty, member, kind, ref rest @ ..]) if ty == old.ty => {
@@ -46,7 +46,6 @@ impl Module {
                     let member = interface.index.constant(member);
                     chains.extend(member.and_then(|member| positions.get(&member)).map(|&position| (at, position)));
                 }
-                (op::TYPE_INT, &[id, 32, 1]) => integer = id,
                 _ => {}
             }
         }
@@ -56,6 +55,7 @@ impl Module {
         for (at, position) in chains {
             self.instructions[at].1[2..4].copy_from_slice(&[variable, indices[position as usize]]);
         }
+        let integer = self.declare(op::TYPE_INT, &[32, 1]);
         decorations.iter_mut().for_each(|decoration| decoration.1[0] = ty);
         self.decorate(decorations.into_iter().chain([Instruction(op::DECORATE, vec![ty, decoration::BLOCK])]));
         let block = [
@@ -98,7 +98,9 @@ impl Module {
         const INSTANCE_INDEX: u32 = 43;
         const BASE_INSTANCE: u32 = 4425;
         let Some(index) = self.interface().built_in(INSTANCE_INDEX) else { return };
-        let [pointer, base] = [(); 2].map(|()| self.new_id());
+        // An entry point may have each built-in only once.
+        let own = self.interface().built_in(BASE_INSTANCE).map(|base| base.id);
+        let base = own.unwrap_or_else(|| self.add_draw_parameter(BASE_INSTANCE, index.ty));
         for instruction in std::mem::take(&mut self.instructions) {
             match (instruction.0, &instruction.1[..]) {
                 (op::LOAD, &[ty, result, from]) if from == index.id => {
@@ -112,18 +114,19 @@ impl Module {
                 _ => self.instructions.push(instruction),
             }
         }
-        self.entry_point().push(base);
-        self.decorate([Instruction(op::DECORATE, vec![base, decoration::BUILT_IN, BASE_INSTANCE])]);
-        let declarations = [
-            Instruction(op::TYPE_POINTER, vec![pointer, storage::INPUT, index.ty]),
-            Instruction(op::VARIABLE, vec![pointer, base, storage::INPUT]),
-        ];
-        self.insert_before(|code| code == op::FUNCTION, declarations);
+    }
+
+    fn add_draw_parameter(&mut self, built_in: u32, ty: u32) -> u32 {
+        let (pointer, id) = (self.declare(op::TYPE_POINTER, &[storage::INPUT, ty]), self.new_id());
+        self.entry_point().push(id);
+        self.decorate([Instruction(op::DECORATE, vec![id, decoration::BUILT_IN, built_in])]);
+        self.insert_before(|code| code == op::FUNCTION, [Instruction(op::VARIABLE, vec![pointer, id, storage::INPUT])]);
         let extension =
             b"SPV_KHR_shader_draw_parameters\0\0".as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
         let needs =
             [Instruction(op::CAPABILITY, vec![DRAW_PARAMETERS]), Instruction(op::EXTENSION, extension.collect())];
         self.insert_before(|code| code != op::CAPABILITY, needs);
+        id
     }
 
     /// A pointer's type holds its storage class, so each pointer into the variables needs a twin of its type.
@@ -152,7 +155,27 @@ impl Module {
     }
 
     fn decorate(&mut self, decorations: impl IntoIterator<Item = Instruction>) {
-        self.insert_before(|code| (op::TYPE_VOID..=op::TYPE_FUNCTION).contains(&code), decorations);
+        self.insert_before(is_type, decorations);
+    }
+
+    /// The id of a type, which is added if the module lacks it.
+    pub(super) fn declare(&mut self, code: u16, operands: &[u32]) -> u32 {
+        self.find_or_add(code, &[], operands)
+    }
+
+    pub(super) fn constant(&mut self, ty: u32, value: u32) -> u32 {
+        self.find_or_add(op::CONSTANT, &[ty], &[value])
+    }
+
+    /// The id that stands between these operands.
+    fn find_or_add(&mut self, code: u16, before: &[u32], after: &[u32]) -> u32 {
+        let mut declarations = self.instructions.iter().take_while(|it| it.0 != op::FUNCTION).filter(|it| it.0 == code);
+        let known = declarations.find_map(|it| it.1.strip_prefix(before)?.split_first().filter(|it| it.1 == after));
+        known.map(|(&id, _)| id).unwrap_or_else(|| {
+            let id = self.new_id();
+            self.insert_before(|code| code == op::FUNCTION, [Instruction(code, [before, &[id], after].concat())]);
+            id
+        })
     }
 
     fn insert_before(&mut self, is_next: impl Fn(u16) -> bool, new: impl IntoIterator<Item = Instruction>) {
@@ -160,7 +183,7 @@ impl Module {
         self.instructions.splice(at..at, new);
     }
 
-    fn new_id(&mut self) -> u32 {
+    pub(super) fn new_id(&mut self) -> u32 {
         self.header[3] += 1;
         self.header[3] - 1
     }

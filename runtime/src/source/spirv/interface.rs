@@ -5,7 +5,7 @@ use std::{
     ops::Range,
 };
 
-use super::{Index, Module, Variable, decoration, op, storage};
+use super::{Index, Module, Variable, decoration, op, storage, text};
 use crate::uniform::{Dimension, Numeric, Sampled, SamplerType};
 
 /// The block that glslang gathers the loose uniforms in.
@@ -30,6 +30,8 @@ pub(crate) enum ResourceKind {
         size: usize,
     },
     Storage {
+        /// Without a last array that has no length.
+        size: usize,
         writes: bool,
     },
     /// Of a type that no field can have.
@@ -94,6 +96,14 @@ impl Module {
         self.instructions.iter().filter(|instruction| instruction.0 == op::CAPABILITY).map(|capability| capability.1[0])
     }
 
+    /// Those that it declares, and the sets of instructions that it imports.
+    pub fn extensions(&self) -> impl Iterator<Item = String> {
+        self.instructions.iter().filter_map(|instruction| match (instruction.0, &instruction.1[..]) {
+            (op::EXTENSION, name) | (op::EXT_INST_IMPORT, [_, name @ ..]) => Some(text(name)),
+            _ => None,
+        })
+    }
+
     /// The invocations in a work group.
     pub fn invocations(&self) -> usize {
         const LOCAL_SIZE: u32 = 17;
@@ -127,9 +137,12 @@ impl Interface<'_> {
                 Some(members) if index.decoration(element, None, decoration::BUFFER_BLOCK).is_some() => {
                     let is_writable =
                         |member| index.decoration(element, Some(member), decoration::NON_WRITABLE).is_none();
-                    ResourceKind::Storage { writes: (0..members.len() as u32).any(is_writable) }
+                    ResourceKind::Storage {
+                        size: index.size(element),
+                        writes: (0..members.len() as u32).any(is_writable),
+                    }
                 }
-                Some(_) => ResourceKind::Uniforms { size: self.size(element) },
+                Some(_) => ResourceKind::Uniforms { size: index.size(element) },
                 None => self.sampler(element).map_or(ResourceKind::Unsupported, ResourceKind::Sampler),
             };
             let name = index.name(if index.members(element).is_some() { element } else { id }, None);
@@ -156,7 +169,7 @@ impl Interface<'_> {
         }
         let members = (0..).zip(self.index.members(block.ty).unwrap_or_default());
         let loose = members.filter_map(|(member, &ty)| {
-            let (&(has_variable_index, last_element), size) = (read.get(&Some(member))?, self.size(ty));
+            let (&(has_variable_index, last_element), size) = (read.get(&Some(member))?, self.index.size(ty));
             let (name, alignment) = (self.index.name(block.ty, Some(member)), if size < 12 { size } else { 16 });
             let length = self.index.array(ty).and_then(|(_, length)| length);
             let is_overrun = last_element.zip(length).is_some_and(|(last, length)| last as usize >= length);
@@ -176,7 +189,7 @@ impl Interface<'_> {
         let variables = self.index.variables.iter().filter(|variable| variable.storage == class);
         let varyings = variables.filter_map(|&Variable { id, ty, .. }| {
             let first = self.index.decoration(id, None, decoration::LOCATION)?;
-            let count = self.total(ty, |numeric| numeric.columns.into()).try_into().unwrap_or(u32::MAX);
+            let count = self.index.locations(ty).try_into().unwrap_or(u32::MAX);
             let (name, is_used) = (self.index.name(id, None), self.used.contains(&id));
             let component = self.index.decoration(id, None, decoration::COMPONENT).unwrap_or(0);
             Some(Varying { id, name, locations: first..first.saturating_add(count), component, is_used })
@@ -184,11 +197,17 @@ impl Interface<'_> {
         varyings.collect()
     }
 
-    /// The least bytes that its `shared` variables take.
+    /// Whether some array's length is worked out from a specialisation constant, which only the driver does.
+    pub fn has_unknown_length(&self) -> bool {
+        let mut arrays = self.module.instructions.iter().filter(|it| it.0 == op::TYPE_ARRAY);
+        arrays.any(|array| self.index.constant(array.1[2]).is_none())
+    }
+
+    /// The bytes that a driver may take for its `shared` variables, with their padding.
     pub fn shared_bytes(&self) -> usize {
         let shared =
             self.index.variables.iter().filter(|it| it.storage == storage::WORKGROUP && self.used.contains(&it.id));
-        shared.map(|it| self.total(it.ty, |numeric| 4 * numeric.words())).fold(0, usize::saturating_add)
+        self.index.packed(shared.map(|it| it.ty)).0
     }
 
     /// The name and the words of each uniform with an initializer, in a stage that was compiled for OpenGL.
@@ -224,44 +243,15 @@ impl Interface<'_> {
         if let Some(members) = index.members(ty) {
             for (member, &member_ty) in (0..).zip(members) {
                 let name = format!("{name}.{}", index.name(ty, Some(member)));
-                self.list(member_ty, name, offset + self.offset(ty, member), leaves);
+                self.list(member_ty, name, offset + index.offset(ty, member), leaves);
             }
         } else if index.members(element).is_some() || index.array(element).is_some() {
             for position in 0..length.unwrap_or(0) {
-                self.list(element, format!("{name}[{position}]"), offset + position * self.stride(ty), leaves);
+                self.list(element, format!("{name}[{position}]"), offset + position * index.stride(ty), leaves);
             }
         } else {
             leaves.push(Leaf { name, offset, numeric: index.numeric(element), length });
         }
-    }
-
-    /// The std140 size of a type in a block.
-    fn size(&self, ty: u32) -> usize {
-        match (self.index.array(ty), self.index.members(ty), self.index.numeric(ty)) {
-            (Some((_, length)), ..) => self.stride(ty).saturating_mul(length.unwrap_or(0)),
-            (_, Some([earlier @ .., last]), _) => {
-                let end = self.offset(ty, earlier.len() as u32).saturating_add(self.size(*last));
-                end.checked_next_multiple_of(16).unwrap_or(end)
-            }
-            (.., Some(vector)) if vector.columns == 1 => 4 * vector.words(),
-            (.., other) => other.map_or(16, |matrix| 16 * usize::from(matrix.columns)),
-        }
-    }
-
-    fn total(&self, ty: u32, weigh: fn(Numeric) -> usize) -> usize {
-        match (self.index.array(ty), self.index.members(ty)) {
-            (Some((element, length)), _) => self.total(element, weigh).saturating_mul(length.unwrap_or(1)),
-            (_, Some(members)) => members.iter().map(|&ty| self.total(ty, weigh)).fold(0, usize::saturating_add),
-            _ => self.index.numeric(ty).map_or(1, weigh),
-        }
-    }
-
-    fn offset(&self, ty: u32, member: u32) -> usize {
-        self.index.decoration(ty, Some(member), decoration::OFFSET).unwrap_or(0) as usize
-    }
-
-    fn stride(&self, array: u32) -> usize {
-        self.index.decoration(array, None, decoration::ARRAY_STRIDE).unwrap_or(0) as usize
     }
 
     fn sampler(&self, ty: u32) -> Option<SamplerType> {

@@ -1,10 +1,14 @@
 //! SPIR-V, as far as its interface goes: types, names and decorations. The numbers are those of the specification.
 
 #[cfg(feature = "vulkan")]
+mod clamp;
+#[cfg(feature = "vulkan")]
 mod edit;
 #[cfg(feature = "vulkan")]
 mod interface;
 mod layout;
+#[cfg(feature = "vulkan")]
+mod sizes;
 
 use std::collections::HashMap;
 
@@ -20,6 +24,7 @@ mod number {
         pub const NAME: u16 = 5;
         pub const MEMBER_NAME: u16 = 6;
         pub const EXTENSION: u16 = 10;
+        pub const EXT_INST_IMPORT: u16 = 11;
         pub const EXT_INST: u16 = 12;
         pub const ENTRY_POINT: u16 = 15;
         pub const EXECUTION_MODE: u16 = 16;
@@ -52,6 +57,8 @@ mod number {
         pub const ARRAY_LENGTH: u16 = 68;
         pub const DECORATE: u16 = 71;
         pub const MEMBER_DECORATE: u16 = 72;
+        pub const VECTOR_EXTRACT_DYNAMIC: u16 = 77;
+        pub const S_CONVERT: u16 = 114;
         pub const I_SUB: u16 = 130;
     }
 
@@ -86,6 +93,15 @@ use number::{decoration, op};
 
 const MAGIC: u32 = 0x0723_0203;
 
+fn is_type(code: u16) -> bool {
+    (op::TYPE_VOID..=op::TYPE_FUNCTION).contains(&code)
+}
+
+fn text(words: &[u32]) -> String {
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
 #[derive(Clone)]
 struct Instruction(u16, Vec<u32>);
 
@@ -118,8 +134,8 @@ impl Module {
                 (op::MEMBER_DECORATE, [id, member, kind, rest @ ..]) => {
                     index.decorations.insert((*id, Some(*member), *kind), rest);
                 }
-                (code @ op::TYPE_VOID..=op::TYPE_FUNCTION, [id, rest @ ..])
-                | (code @ op::CONSTANT_TRUE..=op::SPEC_CONSTANT, [_, id, rest @ ..]) => {
+                (code, [id, rest @ ..]) if is_type(code) => _ = index.definitions.insert(*id, (code, rest)),
+                (code @ op::CONSTANT_TRUE..=op::SPEC_CONSTANT, [_, id, rest @ ..]) => {
                     index.definitions.insert(*id, (code, rest));
                 }
                 (op::VARIABLE, &[pointer, id, storage, ref rest @ ..]) => {
@@ -159,9 +175,7 @@ impl<'a> Index<'a> {
     }
 
     fn name(&self, id: u32, member: Option<u32>) -> String {
-        let words = self.names.get(&(id, member)).copied().unwrap_or_default();
-        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-        String::from_utf8_lossy(&bytes).into_owned()
+        text(self.names.get(&(id, member)).copied().unwrap_or_default())
     }
 
     /// The operand of a decoration, or zero for one that has none.
@@ -190,13 +204,19 @@ impl<'a> Index<'a> {
         Some(members)
     }
 
-    fn numeric(&self, ty: u32) -> Option<Numeric> {
+    /// The type of a component, the columns and the rows. What is no matrix or vector is its own one component.
+    fn shape(&self, ty: u32) -> (u32, usize, usize) {
         let split = |ty, code| match self.definition(ty) {
             (found, &[part, count @ 2..=4]) if found == code => (part, count as usize),
             _ => (ty, 1),
         };
         let (column, columns) = split(ty, op::TYPE_MATRIX);
         let (component, rows) = split(column, op::TYPE_VECTOR);
+        (component, columns, rows)
+    }
+
+    fn numeric(&self, ty: u32) -> Option<Numeric> {
+        let (component, columns, rows) = self.shape(ty);
         let scalar = match self.definition(component) {
             (op::TYPE_BOOL, _) => Scalar::Bool,
             (op::TYPE_INT, [32, 0]) => Scalar::Uint,

@@ -102,6 +102,13 @@ impl Linker<'_> {
         pushed: &[&str],
         initializers: &HashMap<String, Vec<u32>>,
     ) -> Result<(), String> {
+        for (_, module) in &mut modules {
+            module.rebase_instances();
+            self.capabilities.check(module)?;
+            if module.interface().has_unknown_length() {
+                return Err("an array's length is worked out from a specialisation constant; use a plain one".into());
+            }
+        }
         self.connect(&mut modules)?;
         let loose: Vec<_> = modules.iter().map(|(_, module)| module.interface().loose()).collect();
         self.lay_out(&loose, pushed)?;
@@ -134,8 +141,7 @@ impl Linker<'_> {
                 places.insert(block, (UNIFORMS as u32, 0));
             }
             module.rebind(&places);
-            module.rebase_instances();
-            module.capabilities().try_for_each(|capability| self.capabilities.check_capability(capability))?;
+            module.clamp_indices().ok_or("it indexes an array whose length cannot be told")?;
             self.program.stages |= flag;
         }
         self.program.modules = modules;

@@ -21,19 +21,24 @@ impl Linker<'_> {
     /// The set and the binding of a resource, which is listed if no other stage has it.
     pub(super) fn place(&mut self, resource: &Resource, stage: Stage) -> Result<(usize, u32), String> {
         let (name, count) = (untranslate(&resource.name), resource.length.unwrap_or(1));
-        let (set, ty) = match resource.kind {
+        let device = &self.capabilities.device;
+        let (set, ty, size, most) = match resource.kind {
             ResourceKind::Unreachable => {
                 return Err(format!(
                     "on Vulkan the sampler `{name}` cannot be reached this way; index samplers in structs with constants \
                      only, pass a function one sampler and not an array of them, and make no array of such arrays"
                 ));
             }
-            ResourceKind::Uniforms { .. } => (UNIFORMS, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC),
-            ResourceKind::Storage { .. } => (RESOURCES, vk::DescriptorType::STORAGE_BUFFER),
-            _ => (RESOURCES, vk::DescriptorType::COMBINED_IMAGE_SAMPLER),
+            ResourceKind::Uniforms { size } => {
+                (UNIFORMS, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, size, device.max_uniform_buffer_range)
+            }
+            ResourceKind::Storage { size, .. } => {
+                (RESOURCES, vk::DescriptorType::STORAGE_BUFFER, size, device.max_storage_buffer_range)
+            }
+            _ => (RESOURCES, vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 0, 0),
         };
         let (features, writes) =
-            (&self.capabilities.raw.features, resource.kind == ResourceKind::Storage { writes: true });
+            (&self.capabilities.raw.features, matches!(resource.kind, ResourceKind::Storage { writes: true, .. }));
         match stage {
             Stage::Vertex if writes => {
                 need(features.vertex_pipeline_stores_and_atomics, "vertexPipelineStoresAndAtomics")?
@@ -57,15 +62,12 @@ impl Linker<'_> {
         if let Some(&known) = self.resources.get(&(name.clone(), ty)) {
             return Ok(known);
         }
+        limit(&format!("the size in bytes of the block `{name}`"), size, most)?;
         limit(&format!("the length of `{name}`"), count, u16::MAX.into())?;
         let (binding, first) = self.program.sets[set].add(ty, count);
         let descriptors = first..first + count;
         match resource.kind {
-            ResourceKind::Uniforms { size } => {
-                let what = format!("the size in bytes of the block `{name}`");
-                limit(&what, size, self.capabilities.device.max_uniform_buffer_range)?;
-                self.list_blocks(&name, resource, descriptors, Some(size));
-            }
+            ResourceKind::Uniforms { .. } => self.list_blocks(&name, resource, descriptors, Some(size)),
             ResourceKind::Storage { .. } => self.list_blocks(&name, resource, descriptors, None),
             _ => self.list_samplers(&name, resource, descriptors),
         }
@@ -117,16 +119,29 @@ impl Linker<'_> {
                 device.max_descriptor_set_uniform_buffers_dynamic,
             ),
         ];
-        kinds.into_iter().try_for_each(|(ty, what, in_a_stage, in_all)| {
-            let count = |stages| {
-                let bindings = self.program.sets.iter().flat_map(|sets| &sets.bindings);
-                let bindings = bindings.filter(|it| it.descriptor_type == ty && it.stage_flags.intersects(stages));
-                bindings.map(|binding| binding.descriptor_count as usize).sum()
-            };
-            let most = self.program.modules.iter().map(|(stage, _)| count(stage_flag(*stage))).max().unwrap_or(0);
-            limit(&format!("the number of {what} in a stage"), most, in_a_stage)?;
-            limit(&format!("the number of {what} in a program"), count(self.program.stages), in_all)
-        })
+        let count = |ty, stages| -> usize {
+            let bindings = self.program.sets.iter().flat_map(|sets| &sets.bindings);
+            let bindings = bindings.filter(|it| it.descriptor_type == ty && it.stage_flags.intersects(stages));
+            bindings.map(|binding| binding.descriptor_count as usize).sum()
+        };
+        for &(stage, _) in &self.program.modules {
+            let outputs = self.program.outputs.iter().filter(|it| stage == Stage::Fragment && it.is_used);
+            let outputs: usize = outputs.map(|output| output.locations.len()).sum();
+            let mut all = outputs;
+            for (ty, what, in_a_stage, in_all) in kinds {
+                let own = count(ty, stage_flag(stage));
+                limit(&format!("the number of {what} in a stage"), own, in_a_stage)?;
+                limit(&format!("the number of {what} in a program"), count(ty, self.program.stages), in_all)?;
+                all += own;
+            }
+            limit("the number of samplers, blocks and outputs in a stage", all, device.max_per_stage_resources)?;
+            if stage == Stage::Fragment {
+                let written = outputs + count(Ty::STORAGE_BUFFER, stage_flag(stage));
+                let what = "the number of storage blocks and outputs in the fragment stage";
+                limit(what, written, device.max_fragment_combined_output_resources)?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -1,0 +1,170 @@
+//! The least that Vulkan 1.1 lets a device have. The real driver does the work, and the backend is told of less.
+
+use std::{cell::Cell, ffi::CStr};
+
+use uniformly::{
+    Attachments, Convention, Epoch, Format, Frame, FrameHistory, Rows, Sampling, Shader, Source, Stage, Taa, Target,
+    Texture, Values, Vulkan,
+    ash::{
+        self,
+        vk::{self, Format as Vk, FormatFeatureFlags as Can},
+    },
+    glam::{Mat4, UVec3, uvec2, vec4},
+    vulkan::{HostImage, Raw},
+};
+use uniformly_tests::{vulkan::*, *};
+
+type Queries = (vk::PFN_vkGetPhysicalDeviceProperties, vk::PFN_vkGetPhysicalDeviceFormatProperties);
+
+thread_local!(static REAL: Cell<Option<Queries>> = const { Cell::new(None) });
+
+unsafe extern "system" fn properties(device: vk::PhysicalDevice, out: *mut vk::PhysicalDeviceProperties) {
+    // SAFETY: the arguments are the caller's, and the driver fills the struct.
+    let limits = unsafe {
+        REAL.get().unwrap().0(device, out);
+        &mut (*out).limits
+    };
+    *limits = vk::PhysicalDeviceLimits {
+        max_image_dimension2_d: 4096,
+        max_image_dimension3_d: 256,
+        max_uniform_buffer_range: 16384,
+        max_storage_buffer_range: 1 << 27,
+        max_per_stage_descriptor_samplers: 16,
+        max_per_stage_descriptor_uniform_buffers: 12,
+        max_per_stage_descriptor_storage_buffers: 4,
+        // Lower than any device has it, so that the limits of each kind do not come first.
+        max_per_stage_resources: 18,
+        max_descriptor_set_uniform_buffers_dynamic: 8,
+        max_vertex_output_components: 64,
+        max_color_attachments: 4,
+        max_fragment_output_attachments: 4,
+        max_fragment_combined_output_resources: 4,
+        max_compute_shared_memory_size: 16384,
+        max_compute_work_group_invocations: 128,
+        min_uniform_buffer_offset_alignment: 256,
+        ..*limits
+    };
+}
+
+unsafe extern "system" fn format_properties(device: vk::PhysicalDevice, format: Vk, out: *mut vk::FormatProperties) {
+    // SAFETY: as above.
+    let can = unsafe {
+        REAL.get().unwrap().1(device, format, out);
+        &mut (*out).optimal_tiling_features
+    };
+    *can &= !match format {
+        Vk::X8_D24_UNORM_PACK32 | Vk::D24_UNORM_S8_UINT => *can,
+        Vk::D16_UNORM | Vk::D32_SFLOAT | Vk::D32_SFLOAT_S8_UINT => Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::BLIT_DST,
+        Vk::R32_SFLOAT | Vk::R32G32_SFLOAT | Vk::R32G32B32A32_SFLOAT => {
+            Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::COLOR_ATTACHMENT_BLEND
+        }
+        _ => Can::empty(),
+    };
+}
+
+fn on_least_device(test: impl FnOnce(&mut Vulkan)) {
+    let claim = |raw: &mut Raw| {
+        let (handle, real) = (raw.instance.handle(), raw.instance.fp_v1_0());
+        REAL.set(Some((real.get_physical_device_properties, real.get_physical_device_format_properties)));
+        let load = |name: &CStr| match name.to_bytes() {
+            b"vkGetPhysicalDeviceProperties" => properties as _,
+            b"vkGetPhysicalDeviceFormatProperties" => format_properties as _,
+            // SAFETY: the instance is alive.
+            _ => unsafe { Vulkan::entry().unwrap().get_instance_proc_addr(handle, name.as_ptr()) }
+                .map_or(std::ptr::null(), |function| function as _),
+        };
+        // SAFETY: each function has the signature of its name.
+        raw.instance = unsafe { ash::Instance::load_with(load, handle) };
+        (raw.features, raw.shader_draw_parameters) = Default::default();
+        // So that an array of doubles gets as far as its size.
+        raw.features.shader_float64 = vk::TRUE;
+    };
+    on_vulkan_with(claim, test);
+}
+
+#[test]
+fn taa_needs_no_more() {
+    on_least_device(|vulkan| {
+        let (size, color, epoch) = (uvec2(4, 4), vec4(2.0, 0.5, 0.25, 0.75), Epoch::new());
+        let attachments = Attachments { colors: &[Format::Rgba16F], depth: Some(Format::Depth24Stencil8), samples: 4 };
+        let (scene, output) =
+            (Target::with(vulkan, size, attachments).unwrap(), Target::new(vulkan, size, Format::Rgba32F).unwrap());
+        scene.clear(vulkan, color, 0.25).unwrap();
+        let (mut history, mut taa) = (FrameHistory::new(Convention::OPENGL), Taa::default());
+        for id in 0..2 {
+            history.capture(id, Mat4::IDENTITY, size, epoch);
+            let frame = Frame::new(&history, taa.jitter(id), scene.sampler(), scene.depth_sampler());
+            taa.apply(vulkan, &frame, &output).unwrap();
+        }
+        assert_same_picture("least-device", size, &output.read(vulkan).unwrap(), &[color; 16], 2e-3);
+        assert_eq!(scene.depth().unwrap().read(vulkan).unwrap()[0].x, 0.25);
+    });
+}
+
+#[test]
+fn depth_is_held_as_floats_and_floats_are_not_filtered() {
+    on_least_device(|vulkan| {
+        for format in [Format::Depth24, Format::Depth24Stencil8] {
+            let depth = Texture::new(vulkan, uvec2(2, 1), format, bytemuck::bytes_of(&[1u32 << 30, u32::MAX])).unwrap();
+            let read = depth.read(vulkan).unwrap();
+            assert!((read[0].x - 0.25).abs() < 1e-6 && read[1].x == 1.0, "{format:?}: {read:?}");
+        }
+        let floats = Texture::new(vulkan, uvec2(2, 1), Format::R32F, bytemuck::bytes_of(&[1f32, 3.0])).unwrap();
+        let map = Values::new().with("map", floats.sampler());
+        let mut copy = shader(map, "uniform sampler2D map;", "texture(map, vec2(0.4))");
+        assert_eq!(pixel(vulkan, &mut copy), vec4(1.0, 0.0, 0.0, 1.0));
+        copy.set("map", floats.sampler_with(Sampling::TRILINEAR));
+        assert_says(draw_error(vulkan, &mut copy), &["cannot make mipmaps of R32F"]);
+    });
+}
+
+#[test]
+fn depth_whose_top_row_is_first_is_mirrored_without_a_blit() {
+    on_least_device(|vulkan| {
+        let (size, layout) = (uvec2(2, 3), vk::ImageLayout::GENERAL);
+        let depths = [0.0f32, 0.125, 0.25, 0.5, 0.75, 1.0];
+        let stored = Texture::new(vulkan, size, Format::Depth32F, bytemuck::bytes_of(&depths)).unwrap();
+        // SAFETY: the image is as described, and from here on only the borrower uses it.
+        let borrowed = unsafe {
+            let (lent, usage) = (stored.lend(vulkan, layout).unwrap(), vk::ImageUsageFlags::TRANSFER_SRC);
+            let image = HostImage { raw: lent.raw, format: lent.format, usage, levels: 1, entry: layout, exit: layout };
+            Texture::from_vulkan(vulkan, image, size, Rows::TopFirst).unwrap()
+        };
+        let read: Vec<_> = borrowed.read(vulkan).unwrap().iter().map(|texel| texel.x).collect();
+        assert_eq!(read, [0.75, 1.0, 0.25, 0.5, 0.0, 0.125]);
+    });
+}
+
+#[test]
+fn a_program_past_a_limit_is_refused() {
+    let draws = [
+        ("layout(std430) readonly buffer Many { vec4 many[9000000]; };", "many[0]", "`Many` is 144000000"),
+        (
+            "layout(std430) readonly buffer One { vec4 one; } four[4];",
+            "four[0].one",
+            "storage blocks and outputs in the fragment stage is 5",
+        ),
+        (
+            "uniform sampler2D maps[16]; layout(std140) uniform One { vec4 one; } two[2];",
+            "texture(maps[0], uv) + two[0].one",
+            "samplers, blocks and outputs in a stage is 19",
+        ),
+    ];
+    let dispatches = [
+        ("vec3 all_of_them[1025]", "is 16400"),
+        ("double all_of_them[2049]", "is 16392"),
+        ("struct { float a; vec3 b; float c; } all_of_them[513]", "is 16416"),
+    ];
+    on_least_device(|vulkan| {
+        for (declarations, expression, reason) in draws {
+            assert_says(draw_error(vulkan, &mut shader(Values::new(), declarations, expression)), &[reason]);
+        }
+        for (variable, reason) in dispatches {
+            let glsl = format!(
+                "layout(local_size_x = 1) in; shared {variable}; void main() {{ all_of_them[0] = all_of_them[1]; }}"
+            );
+            let mut large = Shader::with_source(Values::new(), Source::new().stage(Stage::Compute, "a.comp", glsl));
+            assert_says(large.dispatch(vulkan, UVec3::ONE).unwrap_err(), &["shared variables", reason]);
+        }
+    });
+}
