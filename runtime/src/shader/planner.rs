@@ -175,7 +175,8 @@ impl Planner<'_> {
             self.faults.push(format!("two fields feed the block `{name}`"));
         }
         let last_length = self.table.members(declared).last().and_then(|member| member.lengths.first());
-        let is_unsized = last_length == Some(&Length::Unsized);
+        // In a uniform block, the compiler takes a missing length from the greatest index.
+        let is_unsized = layout == Layout::Std430 && last_length == Some(&Length::Unsized);
         let ours = layout.block_size(fields);
         let size = match (self.program.linked.blocks[index].size, ends_in_vec(fields), last_length) {
             (Some(theirs), false, _) if theirs.next_multiple_of(16) == ours => ours,

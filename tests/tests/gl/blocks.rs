@@ -207,6 +207,24 @@ fn a_block_may_flatten_a_struct_and_end_in_a_vec() {
 }
 
 #[test]
+fn a_uniform_blocks_array_without_a_length_ends_at_its_last_index() {
+    #[derive(Uniforms)]
+    struct List {
+        items: Vec<f32>,
+    }
+    on_each_desktop_api(|gl| {
+        let data = Block::new(List { items: vec![1.0, 2.0, 3.0] });
+        let declaration = "layout(std140) uniform Data { float items[]; };";
+        let mut shader = shader(Reader { data: data.clone() }, declaration, "vec4(items[0], items[2], 0, 0)");
+        assert_eq!(pixel(gl, &mut shader), vec4(1.0, 3.0, 0.0, 0.0));
+        data.set_items(vec![4.0]);
+        assert_eq!(pixel(gl, &mut shader), vec4(4.0, 0.0, 0.0, 0.0));
+        data.set_items(vec![5.0; 4]);
+        assert_says(draw_error(gl, &mut shader), &["`data`", "too long"]);
+    });
+}
+
+#[test]
 fn a_layout_that_cannot_be_confirmed_is_an_error() {
     #[derive(Uniforms, Default)]
     struct List {
