@@ -102,6 +102,11 @@ pub fn failing<R>(prefix: &'static str, result: ash::vk::Result, work: impl FnOn
     outcome
 }
 
+/// Runs `work` while each GL call does nothing and answers 0, as on a context that is lost.
+pub fn as_if_lost<R>(work: impl FnOnce() -> R) -> R {
+    failing("gl", ash::vk::Result::from_raw(0), work)
+}
+
 /// The driver's own function.
 pub fn proc_address(name: &CStr) -> *const c_void {
     static DISPLAY: OnceLock<Display> = OnceLock::new();

@@ -1,4 +1,4 @@
-//! Devices that lack something. Mesa is told so through its environment, so each case runs in a process of its own.
+//! Devices that lack something, or keep something old. Mesa is told so through its environment, so each case runs in a process of its own.
 
 use std::process::Command;
 
@@ -6,6 +6,7 @@ use uniformly::{
     Attachments, Chain, Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, MotionBlur, Shader, Source, Stage,
     Storage, Taa, Target, Texture, Uniforms, Values,
     glam::{Mat4, UVec2, UVec3, Vec4, uvec2},
+    glow::{self, HasContext},
     image::{CropResize, Cube, GaussianBlur, Lut, Space, Staged},
 };
 use uniformly_tests::*;
@@ -104,6 +105,39 @@ fn a_device_that_draws_half_floats_but_not_floats_runs_the_filters() {
             chain.draw(gl, &floats.sampler(), &output).unwrap();
             let halved = (color / 2.0).with_w(color.w);
             assert_same_picture("half-floats", size, &output.read(gl).unwrap(), &[halved; 64], 5e-3);
+        })
+    });
+}
+
+#[test]
+fn a_compatibility_profile_gives_the_same_pixels_and_keeps_its_old_state() {
+    const ALPHA_TEST: u32 = 0x0BC0;
+    const POLYGON_STIPPLE: u32 = 0x0B42;
+    with_environment(&[("MESA_GL_VERSION_OVERRIDE", "3.3COMPAT")], || {
+        on(Gl::headless, |gl| {
+            assert_says(gl.name(), &["Compatibility"]);
+            let glow = gl.glow().clone();
+            // SAFETY: the context is current, these are the functions' signatures, and a stipple has 128 bytes.
+            unsafe {
+                use std::{ffi::c_void, mem::transmute};
+                let [alpha_func, stipple] = [c"glAlphaFunc", c"glPolygonStipple"].map(recorder::proc_address);
+                transmute::<*const c_void, extern "C" fn(u32, f32)>(alpha_func)(glow::NEVER, 0.0);
+                transmute::<*const c_void, extern "C" fn(&[u8; 128])>(stipple)(&[0; 128]);
+                glow.enable(ALPHA_TEST);
+                glow.enable(POLYGON_STIPPLE);
+                glow.polygon_mode(glow::BACK, glow::LINE);
+            }
+            assert_eq!(pixel(gl, &mut shader(Values::new(), "", "vec4(1)")), Vec4::ONE);
+            let depth = Texture::new(gl, UVec2::ONE, Format::Depth32F, &0.5f32.to_ne_bytes()).unwrap();
+            assert_eq!(depth.read(gl).unwrap(), [Vec4::new(0.5, 0.0, 0.0, 1.0)]);
+
+            let mut modes = [0; 2];
+            // SAFETY: the context is current, and there are two modes.
+            unsafe {
+                glow.get_parameter_i32_slice(glow::POLYGON_MODE, &mut modes);
+                assert!(glow.is_enabled(ALPHA_TEST) && glow.is_enabled(POLYGON_STIPPLE));
+            }
+            assert_eq!(modes.map(i32::cast_unsigned), [glow::FILL, glow::LINE]);
         })
     });
 }

@@ -1,7 +1,7 @@
 //! Making, sharing and losing contexts.
 
 use uniformly::{
-    Block, Encoding, Gl, Gpu, Sampler2D, Shader, Target, Uniforms, Values,
+    Block, Encoding, Error, Format, Gl, Gpu, Sampler2D, Shader, Target, Uniforms, Values,
     glam::{UVec2, vec4},
 };
 use uniformly_tests::{recorder::record, *};
@@ -70,6 +70,20 @@ fn after_a_loss_values_units_and_bindings_come_back() {
             assert_eq!(pixel(gl, &mut scene), vec4(1.0, 2.0, 3.0, 4.0));
         });
     }
+}
+
+#[test]
+fn a_context_that_answers_nothing_causes_no_panic_and_no_shader_is_blamed() {
+    on_each_gl(|gl| {
+        let (mut scene, target) = (scene(gl), Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap());
+        let mut unlinked = shader(Values::new(), "", "vec4(1)");
+        scene.draw(gl, &target).unwrap();
+        recorder::as_if_lost(|| {
+            _ = scene.draw(gl, &target);
+            assert!(matches!(unlinked.draw(gl, &target), Err(Error::Driver(_))));
+        });
+        assert_eq!(pixel(gl, &mut unlinked).x, 1.0);
+    });
 }
 
 #[test]

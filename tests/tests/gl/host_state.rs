@@ -1,7 +1,7 @@
 //! Living inside someone else's context.
 
 use uniformly::{
-    Attachments, Block, Format, Gl, Rows, Sampler2D, Shader, Stencil, Target, Texture, Uniforms, Values,
+    Attachments, Block, Format, Gl, Rows, Sampler2D, Shader, Source, Stage, Stencil, Target, Texture, Uniforms, Values,
     glam::{UVec2, Vec4, uvec2},
     glow::{self, HasContext},
 };
@@ -26,6 +26,12 @@ const STORES: [u32; 6] = [
     glow::PACK_SKIP_PIXELS,
 ];
 
+/// The parameters that make `glReadPixels` give the top row first, of which Mesa has one on each API.
+fn row_reversers(gl: &glow::Context) -> impl Iterator<Item = u32> {
+    let known = [("GL_MESA_pack_invert", 0x8758), ("GL_ANGLE_pack_reverse_row_order", 0x93A4)];
+    known.into_iter().filter(|(name, _)| gl.supported_extensions().contains(*name)).map(|(_, parameter)| parameter)
+}
+
 /// Leaves every piece of state in the way of a pass or a transfer.
 fn spoil(gl: &Gl) {
     let (es, gl) = (is_es(gl), gl.glow());
@@ -33,6 +39,7 @@ fn spoil(gl: &Gl) {
     unsafe {
         SWITCHES.into_iter().for_each(|switch| gl.enable(switch));
         STORES.into_iter().for_each(|parameter| gl.pixel_store_i32(parameter, 7));
+        row_reversers(gl).for_each(|parameter| gl.pixel_store_i32(parameter, 1));
         gl.scissor(5, 5, 0, 0);
         gl.viewport(9, 8, 7, 6);
         gl.blend_func(glow::ZERO, glow::ZERO);
@@ -79,7 +86,7 @@ fn snapshot(gl: &Gl) -> Vec<[i32; 4]> {
     parameters.extend([PIXEL_PACK_BUFFER_BINDING, PIXEL_UNPACK_BUFFER_BINDING, UNIFORM_BUFFER_BINDING]);
     parameters.extend([STENCIL_FUNC, STENCIL_REF, STENCIL_VALUE_MASK, STENCIL_FAIL, STENCIL_PASS_DEPTH_PASS]);
     parameters.extend([STENCIL_BACK_FUNC, STENCIL_BACK_WRITEMASK, STENCIL_BACK_FAIL, STENCIL_BACK_PASS_DEPTH_FAIL]);
-    parameters.extend(SWITCHES.into_iter().chain(STORES));
+    parameters.extend(SWITCHES.into_iter().chain(STORES).chain(row_reversers(gl)));
     parameters.extend([POLYGON_MODE, COLOR_LOGIC_OP, FRAMEBUFFER_SRGB].into_iter().filter(|_| !es));
     // SAFETY: the context is current, and no parameter has more than four values.
     unsafe {
@@ -263,12 +270,10 @@ fn the_hosts_colour_mask_stays_on_every_output() {
     on_each_gl(|gl| {
         // SAFETY: the context is current.
         unsafe { gl.glow().color_mask(true, false, false, false) };
-        let attachments = Attachments { colors: &[Format::Rgba8; 2], ..Attachments::default() };
-        let target = Target::with(gl, UVec2::ONE, attachments).unwrap();
-        let glsl = "layout(location = 0) out vec4 a; layout(location = 1) out vec4 b; void main() { a = b = vec4(1); }";
+        let (target, mut white) = two_outputs(gl);
         bind_for_host_draws(gl, &target);
-        Shader::with_source(Values::new(), glsl).bound(gl, |pass| pass.draw(triangle)).unwrap();
-        assert_eq!([0, 1].map(|output| target.output(output).unwrap().read(gl).unwrap()[0]), [Vec4::X; 2]);
+        white.bound(gl, |pass| pass.draw(triangle)).unwrap();
+        assert_eq!(both_outputs(gl, &target), [Vec4::X; 2]);
     });
 }
 
@@ -293,5 +298,126 @@ fn a_lent_texture_can_be_sampled_without_a_sampler_object() {
         unsafe { gl.glow().bind_texture(glow::TEXTURE_2D, Some(raw)) };
         let mut hosts = shader(Values::new().with_external("map"), "uniform sampler2D map;", "texture(map, uv)");
         assert_eq!(pixel(gl, &mut hosts).x, 1.0);
+    });
+}
+
+fn two_outputs(gl: &mut Gl) -> (Target, Shader<Values>) {
+    let attachments = Attachments { colors: &[Format::Rgba8; 2], ..Attachments::default() };
+    let glsl = "layout(location = 0) out vec4 a; layout(location = 1) out vec4 b; void main() { a = b = vec4(1); }";
+    (Target::with(gl, UVec2::ONE, attachments).unwrap(), Shader::with_source(Values::new(), glsl))
+}
+
+fn both_outputs(gl: &mut Gl, target: &Target) -> [Vec4; 2] {
+    [0, 1].map(|output| target.output(output).unwrap().read(gl).unwrap()[0])
+}
+
+#[test]
+fn the_hosts_draw_buffers_on_a_target_of_ours_are_ignored_and_put_back() {
+    on_each_gl(|gl| {
+        let (target, mut white) = two_outputs(gl);
+        bind_for_host_draws(gl, &target);
+        // SAFETY: the context is current.
+        unsafe { gl.glow().draw_buffers(&[glow::NONE, glow::COLOR_ATTACHMENT1]) };
+        white.draw(gl, &target).unwrap();
+        assert_eq!(both_outputs(gl, &target), [Vec4::ONE; 2]);
+        target.clear_color(gl, Vec4::X).unwrap();
+        white.bound(gl, |pass| pass.draw(triangle)).unwrap();
+        assert_eq!(both_outputs(gl, &target), [Vec4::X, Vec4::ONE]);
+    });
+}
+
+#[test]
+fn blending_of_a_later_output_is_ignored_and_asked_for_only_where_that_is_allowed() {
+    on_each_gl(|gl| {
+        let (target, mut white) = two_outputs(gl);
+        // SAFETY: the context is current, and Mesa and NVIDIA have the indexed call on every version.
+        unsafe {
+            gl.glow().blend_func(glow::ZERO, glow::ZERO);
+            gl.glow().enable_draw_buffer(glow::BLEND, 1);
+        }
+        let calls = record(|| white.draw(gl, &target).unwrap());
+        assert_eq!(both_outputs(gl, &target), [Vec4::ONE; 2]);
+        if is_es(gl) {
+            assert!(calls.named("glGetIntegeri_v").all(|call| call.arguments[0] as u32 != glow::BLEND));
+        } else {
+            bind_for_host_draws(gl, &target);
+            white.bound(gl, |pass| pass.draw(triangle)).unwrap();
+            assert_eq!(both_outputs(gl, &target), [Vec4::ONE, Vec4::ZERO]);
+        }
+    });
+}
+
+#[test]
+fn a_transform_feedback_records_the_hosts_vertices_and_none_of_ours() {
+    on_each_gl(|gl| {
+        let glow = gl.glow().clone();
+        let (target, mut grey) =
+            (Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap(), shader(Values::new(), "", "vec4(0.5)"));
+        bind_for_host_draws(gl, &target);
+        let version = if is_es(gl) { "#version 300 es" } else { "#version 330" };
+        let stages = [
+            (glow::VERTEX_SHADER, "out float id; void main() { id = float(gl_VertexID); gl_Position = vec4(0); }"),
+            (glow::FRAGMENT_SHADER, "void main() {}"),
+        ];
+        // SAFETY: the context is current, no attributes are read, and the mapping has the eight bytes that are read.
+        unsafe {
+            let program = glow.create_program().unwrap();
+            for (kind, text) in stages {
+                let stage = glow.create_shader(kind).unwrap();
+                glow.shader_source(stage, &format!("{version}\n{text}"));
+                glow.compile_shader(stage);
+                glow.attach_shader(program, stage);
+            }
+            glow.transform_feedback_varyings(program, &["id"], glow::INTERLEAVED_ATTRIBS);
+            glow.link_program(program);
+            glow.use_program(Some(program));
+            glow.bind_buffer_base(glow::TRANSFORM_FEEDBACK_BUFFER, 0, glow.create_buffer().ok());
+            glow.buffer_data_size(glow::TRANSFORM_FEEDBACK_BUFFER, 8, glow::STATIC_READ);
+            glow.begin_transform_feedback(glow::POINTS);
+            for first in [5, 7] {
+                glow.draw_arrays(glow::POINTS, first, 1);
+                assert_eq!(pixel(gl, &mut grey), Vec4::splat(0.5));
+            }
+            glow.end_transform_feedback();
+            let recorded = glow.map_buffer_range(glow::TRANSFORM_FEEDBACK_BUFFER, 0, 8, glow::MAP_READ_BIT);
+            assert_eq!(recorded.cast::<[f32; 2]>().read_unaligned(), [5.0, 7.0]);
+        }
+    });
+}
+
+#[test]
+fn a_clip_origin_that_would_turn_the_picture_over_is_an_error() {
+    on(Gl::headless, |gl| {
+        type ClipControl = unsafe extern "C" fn(u32, u32);
+        // SAFETY: the context is current, and this is the function's signature.
+        let set_origin = |origin| unsafe {
+            let function = recorder::proc_address(c"glClipControl");
+            std::mem::transmute::<*const std::ffi::c_void, ClipControl>(function)(origin, glow::ZERO_TO_ONE)
+        };
+        let mut ramp = shader(Values::new(), "", "uv.yyyy");
+        set_origin(glow::UPPER_LEFT);
+        gl.scope(|gl| (0..2).for_each(|_| assert_says(draw_error(gl, &mut ramp), &["glClipControl", "GL_LOWER_LEFT"])));
+        set_origin(glow::LOWER_LEFT);
+        assert_eq!(try_pixels(gl, &mut ramp, uvec2(1, 2)).unwrap(), [0.25, 0.75].map(Vec4::splat));
+    });
+}
+
+#[test]
+fn a_vertex_stage_of_the_users_is_multisampled_and_clipped_whatever_the_host_has_switched() {
+    on(Gl::headless, |gl| {
+        // SAFETY: the context is current.
+        unsafe {
+            gl.glow().disable(glow::MULTISAMPLE);
+            gl.glow().enable(glow::DEPTH_CLAMP);
+        }
+        let left_half = "uniform float z; out vec2 uv; void main() {
+            uv = vec2[](vec2(-9, 0), vec2(0, -9), vec2(0, 9))[gl_VertexID]; gl_Position = vec4(uv, z, 1); }";
+        let source = Source::from(fragment("", "vec4(0.8)")).stage(Stage::Vertex, "half.vert", left_half);
+        for (z, byte) in [(0.0, 102), (2.0, 0)] {
+            let attachments = Attachments { colors: &[Format::Rgba8], depth: None, samples: 4 };
+            let target = Target::with(gl, UVec2::ONE, attachments).unwrap();
+            Shader::with_source(Values::new().with("z", z), source.clone()).draw(gl, &target).unwrap();
+            assert_eq!(bytes(target.read(gl).unwrap()[0]), [byte; 4]);
+        }
     });
 }

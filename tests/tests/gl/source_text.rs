@@ -174,3 +174,11 @@ fn a_missing_brace_is_reported_at_the_users_last_line() {
         assert_says(draw_error(gpu, &mut Shader::with_source(Values::new(), source)), &["a.vert:3: "]);
     });
 }
+
+#[test]
+fn a_stray_character_gives_an_error_that_is_valid_text() {
+    on_each_api(|gpu| {
+        let message = draw_error(gpu, &mut shader(Values::new(), "", "vec4(2 × 3)"));
+        assert_says(str::from_utf8(message.as_bytes()).unwrap(), &["<fragment>:2"]);
+    });
+}

@@ -211,3 +211,15 @@ fn clearing_the_colour_leaves_the_depth() {
         assert_eq!((target.read(gpu).unwrap()[0], target.depth().unwrap().read(gpu).unwrap()[0].x), (Vec4::ONE, 0.25));
     });
 }
+
+#[test]
+fn a_depth_outside_0_to_1_is_clamped_in_floats_too() {
+    on_each_api(|gpu| {
+        let parts = Attachments { depth: Some(Format::Depth32F), ..Attachments::default() };
+        let target = Target::with(gpu, UVec2::ONE, parts).unwrap();
+        for (given, stored) in [(2.0, 1.0), (-1.0, 0.0), (f32::NAN, 0.0)] {
+            target.clear(gpu, Vec4::ZERO, given).unwrap();
+            assert_eq!(target.read(gpu).unwrap()[0].x, stored);
+        }
+    });
+}

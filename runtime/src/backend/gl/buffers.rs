@@ -25,6 +25,8 @@ impl Buffers for Device {
     }
 
     fn fill_buffer(&mut self, buffer: usize, bytes: &[u8]) -> Result<()> {
+        // glow takes every offset and length as an `i32`.
+        Error::check_limit("the size in bytes of a buffer", bytes.len(), i32::MAX as usize)?;
         self.transfer(buffer, |device| {
             // SAFETY: current; glow passes the slice's own length.
             device.checked("fill a block's buffer", || unsafe {

@@ -10,6 +10,15 @@ use crate::{
     uniform::{Format, Sampled},
 };
 
+// What glow has no name for.
+const ALPHA_TEST: u32 = 0x0BC0;
+const POLYGON_STIPPLE: u32 = 0x0B42;
+const PACK_INVERT_MESA: u32 = 0x8758;
+const PACK_REVERSE_ROW_ORDER_ANGLE: u32 = 0x93A4;
+const PACK_ROW_BYTES_APPLE: u32 = 0x8A15;
+const UNPACK_ROW_BYTES_APPLE: u32 = 0x8A16;
+const UNPACK_CLIENT_STORAGE_APPLE: u32 = 0x85B2;
+
 pub(super) struct Capabilities {
     pub name: String,
     pub dialect: Dialect,
@@ -19,8 +28,16 @@ pub(super) struct Capabilities {
     pub indexed_outputs: bool,
     /// `GL_FRAMEBUFFER_SRGB` exists. Without it, an sRGB target always encodes.
     pub srgb_switch: bool,
-    /// The switches that would spoil a full-screen pass, blending aside.
+    /// It is a compatibility profile, with the state and the defaults of old OpenGL.
+    pub compatibility: bool,
+    pub clip_control: bool,
+    pub pauses_feedback: bool,
+    /// The switches that a full-screen pass depends on, blending aside.
     pub pass_switches: Vec<u32>,
+    /// The parameters of `glPixelStore` that must be zero to read tightly packed texels back.
+    pub pack_parameters: Vec<u32>,
+    /// The same, to upload them.
+    pub unpack_parameters: Vec<u32>,
     draws_floats: bool,
     draws_halves: bool,
     filters_floats: bool,
@@ -37,6 +54,8 @@ impl Capabilities {
             return Err(Error::Driver(format!("OpenGL 3.3 or GLES 3.0 is needed, and this is {name}")));
         }
         let has = |extension| has_extension(gl, extension);
+        // WebGL's names do not match here. Its extensions can be listed and yet be off, and then have no state.
+        let has_state = |extension| gl.supported_extensions().contains(extension);
         let compute = since((4, 3), (3, 1));
         // SAFETY: current, and each parameter is one integer.
         let get = |parameter| unsafe { gl.get_parameter_i32(parameter) }.cast_unsigned() as usize;
@@ -66,15 +85,36 @@ impl Capabilities {
             stages: [stage(&get, VERTEX_LIMITS), stage(&get, FRAGMENT_LIMITS), stage(&if_compute, COMPUTE_LIMITS)],
         };
 
-        let mut pass_switches = vec![DEPTH_TEST, STENCIL_TEST, SCISSOR_TEST, CULL_FACE, RASTERIZER_DISCARD, DITHER];
-        pass_switches.extend([SAMPLE_ALPHA_TO_COVERAGE, SAMPLE_COVERAGE]);
-        if since((3, 3), (3, 1)) {
-            pass_switches.push(SAMPLE_MASK);
-        }
-        if !es {
-            pass_switches.extend([COLOR_LOGIC_OP, POLYGON_SMOOTH, SAMPLE_ALPHA_TO_ONE]);
-            pass_switches.extend(CLIP_DISTANCE0..CLIP_DISTANCE0 + get(MAX_CLIP_DISTANCES) as u32);
-        }
+        let compatibility = !es
+            && get(CONTEXT_PROFILE_MASK) as u32 & CONTEXT_COMPATIBILITY_PROFILE_BIT != 0
+            && get(CONTEXT_FLAGS) as u32 & CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT == 0;
+        let clips = !es || ["GL_EXT_clip_cull_distance", "GL_APPLE_clip_distance"].into_iter().any(has_state);
+        let clip_distances = if clips { get(MAX_CLIP_DISTANCES) as u32 } else { 0 };
+        let pass_switches = those_present(&[
+            (true, &[DEPTH_TEST, STENCIL_TEST, SCISSOR_TEST, CULL_FACE, RASTERIZER_DISCARD, DITHER]),
+            (true, &[SAMPLE_ALPHA_TO_COVERAGE, SAMPLE_COVERAGE]),
+            (since((3, 3), (3, 1)), &[SAMPLE_MASK]),
+            (since((4, 0), (3, 2)), &[SAMPLE_SHADING]),
+            (!es, &[COLOR_LOGIC_OP, POLYGON_SMOOTH, SAMPLE_ALPHA_TO_ONE, DEPTH_CLAMP, MULTISAMPLE]),
+            (compatibility, &[ALPHA_TEST, POLYGON_STIPPLE]),
+            (clips, &Vec::from_iter(CLIP_DISTANCE0..CLIP_DISTANCE0 + clip_distances)),
+        ]);
+        let pack_parameters = those_present(&[
+            (true, &[PACK_ROW_LENGTH, PACK_SKIP_ROWS, PACK_SKIP_PIXELS]),
+            (!es, &[PACK_SWAP_BYTES]),
+            (has_state("GL_MESA_pack_invert"), &[PACK_INVERT_MESA]),
+            (has_state("GL_ANGLE_pack_reverse_row_order"), &[PACK_REVERSE_ROW_ORDER_ANGLE]),
+            (has_state("GL_APPLE_row_bytes"), &[PACK_ROW_BYTES_APPLE]),
+        ]);
+        let unpack_parameters = those_present(&[
+            (true, &[UNPACK_ROW_LENGTH, UNPACK_SKIP_ROWS, UNPACK_SKIP_PIXELS, UNPACK_IMAGE_HEIGHT, UNPACK_SKIP_IMAGES]),
+            (!es, &[UNPACK_SWAP_BYTES]),
+            (has_state("GL_APPLE_row_bytes"), &[UNPACK_ROW_BYTES_APPLE]),
+            // With this on, the driver would keep our pointer.
+            (has_state("GL_APPLE_client_storage"), &[UNPACK_CLIENT_STORAGE_APPLE]),
+            #[cfg(target_arch = "wasm32")]
+            (true, &super::web::UNPACK_SWITCHES),
+        ]);
         let draws_floats = since((3, 3), (3, 2)) || has("GL_EXT_color_buffer_float");
         Ok(Self {
             name,
@@ -83,7 +123,13 @@ impl Capabilities {
             uniform_bindings: get(MAX_UNIFORM_BUFFER_BINDINGS) as u32,
             indexed_outputs: since((3, 3), (3, 2)),
             srgb_switch: !es || has("GL_EXT_sRGB_write_control"),
+            compatibility,
+            clip_control: !es && (major, minor) >= (4, 5)
+                || ["GL_ARB_clip_control", "GL_EXT_clip_control"].into_iter().any(has_state),
+            pauses_feedback: since((4, 0), (3, 0)) || has_state("GL_ARB_transform_feedback2"),
             pass_switches,
+            pack_parameters,
+            unpack_parameters,
             draws_floats,
             draws_halves: draws_floats || has("GL_EXT_color_buffer_half_float"),
             filters_floats: !es || has("GL_OES_texture_float_linear"),
@@ -105,6 +151,10 @@ impl Capabilities {
             _ => format.sampled() == Sampled::Float && !format.is_depth(),
         }
     }
+}
+
+fn those_present(groups: &[(bool, &[u32])]) -> Vec<u32> {
+    groups.iter().filter(|(is_present, _)| *is_present).flat_map(|(_, names)| *names).copied().collect()
 }
 
 const VERTEX_LIMITS: [u32; 4] = [

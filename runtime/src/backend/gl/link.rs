@@ -6,8 +6,8 @@ use glow::HasContext;
 
 use super::{device::Device, formats, uniforms::Uniform};
 use crate::{
-    Stage,
-    backend::{ActiveBlock, ActiveUniform, Linked, Log},
+    Error, Stage,
+    backend::{ActiveBlock, ActiveUniform, Linked, Log, NotLinked},
 };
 
 pub(super) struct Program {
@@ -21,7 +21,7 @@ pub(super) struct Program {
 }
 
 impl Device {
-    pub fn link_program(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)]) -> Result<Linked, Vec<Log>> {
+    pub fn link_program(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)]) -> Result<Linked, NotLinked> {
         let raw = self.compile_and_link(stages)?;
         let gl = &*self.gl;
         let mut linked = Linked::default();
@@ -72,44 +72,39 @@ impl Device {
         Ok(linked)
     }
 
-    fn compile_and_link(&self, stages: &[(Stage, &str)]) -> Result<glow::Program, Vec<Log>> {
+    fn compile_and_link(&self, stages: &[(Stage, &str)]) -> Result<glow::Program, NotLinked> {
         let gl = &*self.gl;
+        let failed = |reason| NotLinked::Failed(Error::Driver(reason));
+        // glow does not check that a log is UTF-8, and a compiler may quote one byte of a stray character.
+        let log = |stage, text: String| Log(stage, String::from_utf8_lossy(&text.into_bytes()).into_owned());
         // SAFETY: current; glow passes each text's own length, and each object is deleted once.
         unsafe {
-            let program = gl.create_program().map_err(|reason| vec![Log(None, reason)])?;
+            let program = gl.create_program().map_err(failed)?;
             let (mut shaders, mut logs) = (Vec::new(), Vec::new());
-            for &(stage, text) in stages {
-                match gl
-                    .create_shader([glow::VERTEX_SHADER, glow::FRAGMENT_SHADER, glow::COMPUTE_SHADER][stage as usize])
-                {
-                    Ok(shader) => {
-                        gl.shader_source(shader, text);
-                        gl.compile_shader(shader);
-                        gl.attach_shader(program, shader);
-                        shaders.push(shader);
-                        logs.extend(
-                            (!gl.get_shader_compile_status(shader))
-                                .then(|| Log(Some(stage), gl.get_shader_info_log(shader))),
-                        );
-                    }
-                    Err(reason) => logs.push(Log(Some(stage), reason)),
+            let created = stages.iter().try_for_each(|&(stage, text)| {
+                let kind = [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER, glow::COMPUTE_SHADER][stage as usize];
+                let shader = gl.create_shader(kind).map_err(failed)?;
+                gl.shader_source(shader, text);
+                gl.compile_shader(shader);
+                gl.attach_shader(program, shader);
+                shaders.push(shader);
+                if !gl.get_shader_compile_status(shader) {
+                    logs.push(log(Some(stage), gl.get_shader_info_log(shader)));
                 }
-            }
-            if logs.is_empty() {
+                Ok(())
+            });
+            if created.is_ok() && logs.is_empty() {
                 gl.link_program(program);
-                logs.extend(
-                    (!gl.get_program_link_status(program)).then(|| Log(None, gl.get_program_info_log(program))),
-                );
+                if !gl.get_program_link_status(program) {
+                    logs.push(log(None, gl.get_program_info_log(program)));
+                }
             }
             for shader in shaders {
                 gl.detach_shader(program, shader);
                 gl.delete_shader(shader);
             }
-            if logs.is_empty() {
-                return Ok(program);
-            }
-            gl.delete_program(program);
-            Err(logs)
+            let linked = created.and(if logs.is_empty() { Ok(program) } else { Err(NotLinked::Refused(logs)) });
+            linked.inspect_err(|_| gl.delete_program(program))
         }
     }
 }

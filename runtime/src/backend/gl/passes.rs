@@ -12,18 +12,10 @@ use crate::{
 
 impl Passes for Device {
     fn draw(&mut self, canvas: Canvas, written: u32, stencil: Option<Stencil>) -> Result<()> {
+        self.check_origin()?;
         let outputs = self.aim(canvas)?;
-        // GL would fill an output that the shader does not write with anything. The host's draw buffers are its own.
-        let is_ours = canvas.target.is_some_and(|id| !self.targets[id].textures.is_empty());
-        let leaves_some = is_ours && (0..outputs).any(|output| written >> output & 1 == 0);
-        if leaves_some {
-            self.select_outputs(outputs, written);
-        }
-        let drawn = self.cover(canvas.viewport, outputs, stencil);
-        if leaves_some {
-            self.select_outputs(outputs, u32::MAX);
-        }
-        drawn
+        // GL would fill an output that the shader does not write with anything.
+        self.with_outputs(canvas.target, written, |device| device.cover(canvas.viewport, outputs, stencil))
     }
 
     fn clear(&mut self, canvas: Canvas, color: Vec4, depth: Option<f32>) -> Result<()> {
@@ -39,17 +31,25 @@ impl Passes for Device {
         ] {
             self.state.set(setting);
         }
-        let textures = canvas.target.map_or(&[][..], |id| &self.targets[id].textures);
-        // SAFETY: current, and each colour has the four values that GL reads.
-        unsafe {
+        self.with_outputs(canvas.target, u32::MAX, |Self { gl, targets, textures, .. }| {
+            let attached = canvas.target.map_or(&[][..], |id| &targets[id].textures);
             for output in 0..outputs as u32 {
-                match textures.get(output as usize).map_or(Format::Rgba8, |&id| self.textures[id].format).sampled() {
-                    Sampled::Uint => self.gl.clear_buffer_u32_slice(glow::COLOR, output, &color.as_uvec4().to_array()),
-                    Sampled::Int => self.gl.clear_buffer_i32_slice(glow::COLOR, output, &color.as_ivec4().to_array()),
-                    _ => self.gl.clear_buffer_f32_slice(glow::COLOR, output, &color.to_array()),
+                let format = attached.get(output as usize).map_or(Format::Rgba8, |&id| textures[id].format);
+                // SAFETY: current, and each colour has the four values that GL reads.
+                unsafe {
+                    match format.sampled() {
+                        Sampled::Uint => gl.clear_buffer_u32_slice(glow::COLOR, output, &color.as_uvec4().to_array()),
+                        Sampled::Int => gl.clear_buffer_i32_slice(glow::COLOR, output, &color.as_ivec4().to_array()),
+                        _ => gl.clear_buffer_f32_slice(glow::COLOR, output, &color.to_array()),
+                    }
                 }
             }
-            depth.into_iter().for_each(|depth| self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, 0));
+        });
+        if let Some(depth) = depth {
+            // GL clamps it only for the fixed-point formats.
+            let depth = if depth > 0.0 { depth.min(1.0) } else { 0.0 };
+            // SAFETY: current.
+            unsafe { self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, 0) };
         }
         Ok(())
     }
@@ -91,6 +91,19 @@ impl Device {
         self.handed_over.is_some()
     }
 
+    /// glow has no `glClipControl`, so an origin that would turn the picture over can only be refused.
+    fn check_origin(&self) -> Result<()> {
+        // Our vertex array is bound from the first draw of a scope on, which has asked.
+        let has_asked = self.state.holds(Setting::VertexArray(self.helpers.empty_vertex_array));
+        // SAFETY: current, and the parameter is one integer.
+        let origin = || unsafe { self.gl.get_parameter_i32(glow::CLIP_ORIGIN) }.cast_unsigned();
+        if self.capabilities.clip_control && !has_asked && origin() == glow::UPPER_LEFT {
+            let fault = "`glClipControl` has the origin at the upper left; give it `GL_LOWER_LEFT` for this draw";
+            return Err(Error::Usage(fault.into()));
+        }
+        Ok(())
+    }
+
     /// Draws the full-screen triangle into the bound framebuffer.
     pub fn cover(&mut self, viewport: Viewport, outputs: usize, stencil: Option<Stencil>) -> Result<()> {
         if self.helpers.empty_vertex_array.is_none() {
@@ -100,11 +113,12 @@ impl Device {
         self.state.set(Setting::VertexArray(self.helpers.empty_vertex_array));
         self.state.set(Setting::Viewport(rectangle(viewport)));
         for &switch in &self.capabilities.pass_switches {
-            self.state.set(Setting::Switch(switch, switch == glow::STENCIL_TEST && stencil.is_some()));
+            let on = switch == glow::MULTISAMPLE || switch == glow::STENCIL_TEST && stencil.is_some();
+            self.state.set(Setting::Switch(switch, on));
         }
         stencil.into_iter().for_each(|stencil| self.use_stencil(stencil));
         if !self.capabilities.dialect.es {
-            self.state.set(Setting::PolygonMode(glow::FILL));
+            self.state.set(Setting::PolygonMode([glow::FILL; 2]));
         }
         self.open_outputs(outputs);
         // SAFETY: current, and the vertex array has no attributes, so no memory is read.
@@ -160,7 +174,7 @@ impl Device {
     }
 
     fn open_outputs(&mut self, outputs: usize) {
-        for output in 0..if self.capabilities.indexed_outputs { outputs as u32 } else { 1 } {
+        for output in 0..outputs as u32 {
             self.state.set(Setting::Blend(output, false));
             self.state.set(Setting::ColorMask(output, [true; 4]));
         }

@@ -29,7 +29,7 @@ impl Device {
             }
             Readable::Texture(texture) => {
                 self.resolve(texture)?;
-                self.with_attached(READ_FRAMEBUFFER, texture, |device, _| device.read_pixels(format, area))
+                self.with_attached(READ_FRAMEBUFFER, texture, |device| device.read_pixels(format, area))
             }
         }
     }
@@ -75,11 +75,11 @@ impl Device {
                 let vertex = format!("{version}\n{}", crate::source::FULL_SCREEN_VERTEX);
                 let fragment = format!("{version}\n{}", include_str!("copy_bits.frag"));
                 let linked = self.link_program(&[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[]);
-                *self.helpers.copy_program.insert(linked.map_err(|logs| Error::Driver(format!("{logs:?}")))?.id)
+                *self.helpers.copy_program.insert(linked.map_err(|cause| Error::Driver(format!("{cause:?}")))?.id)
             }
         };
         self.use_program(program);
         self.bind_texture(0, 0, Some((from, Sampling::NEAREST)))?;
-        self.with_attached(DRAW_FRAMEBUFFER, to, |device, _| device.cover(Viewport::whole(size.truncate()), 1, None))
+        self.with_attached(DRAW_FRAMEBUFFER, to, |device| device.cover(Viewport::whole(size.truncate()), 1, None))
     }
 }

@@ -19,10 +19,13 @@ pub(super) enum Setting {
     StencilTest(u32, [u32; 3]),
     /// Of one face: what happens when the stencil test fails, when the depth test does, and when both pass.
     StencilActions(u32, [u32; 3]),
-    PolygonMode(u32),
+    /// Of front faces and of back faces.
+    PolygonMode([u32; 2]),
     Viewport([i32; 4]),
     Scissor([i32; 4]),
     PixelStore(u32, i32),
+    /// Whether a transform feedback is active and not paused.
+    Feedback(bool),
     Program(Option<Program>),
     VertexArray(Option<VertexArray>),
     /// For drawing or for reading.
@@ -92,7 +95,11 @@ impl Setting {
                     back,
                     [STENCIL_BACK_FAIL, STENCIL_BACK_PASS_DEPTH_FAIL, STENCIL_BACK_PASS_DEPTH_PASS].map(word),
                 ),
-                PolygonMode(_) => PolygonMode(integers(POLYGON_MODE)[0].cast_unsigned()),
+                PolygonMode(_) => match integers(POLYGON_MODE).map(i32::cast_unsigned) {
+                    // A core profile has one mode, and may give it once.
+                    [both, 0, ..] => PolygonMode([both; 2]),
+                    [front, back, ..] => PolygonMode([front, back]),
+                },
                 Viewport(_) => Viewport(integers(VIEWPORT)),
                 Scissor(_) => Scissor(integers(SCISSOR_BOX)),
                 #[cfg(target_arch = "wasm32")]
@@ -100,13 +107,18 @@ impl Setting {
                     PixelStore(parameter, gl.get_parameter_bool(parameter).into())
                 }
                 PixelStore(parameter, _) => PixelStore(parameter, gl.get_parameter_i32(parameter)),
+                Feedback(_) => Feedback(
+                    gl.get_parameter_bool(TRANSFORM_FEEDBACK_ACTIVE)
+                        && !gl.get_parameter_bool(TRANSFORM_FEEDBACK_PAUSED),
+                ),
                 Program(_) => Program(name(|| gl.get_parameter_program(CURRENT_PROGRAM))),
                 VertexArray(_) => VertexArray(name(|| gl.get_parameter_vertex_array(VERTEX_ARRAY_BINDING))),
                 Framebuffer(target, _) => {
                     Framebuffer(target, name(|| gl.get_parameter_framebuffer(binding_of(target))))
                 }
                 Renderbuffer(_) => Renderbuffer(name(|| gl.get_parameter_renderbuffer(RENDERBUFFER_BINDING))),
-                ActiveUnit(_) => ActiveUnit(word(ACTIVE_TEXTURE).wrapping_sub(TEXTURE0)),
+                // A lost context answers 0.
+                ActiveUnit(_) => ActiveUnit(word(ACTIVE_TEXTURE).saturating_sub(TEXTURE0)),
                 Texture(unit, target, _) => {
                     gl.active_texture(TEXTURE0 + unit);
                     Texture(unit, target, name(|| gl.get_parameter_texture(binding_of(target))))
@@ -151,10 +163,17 @@ impl Setting {
                     gl.stencil_func_separate(face, comparison, reference.cast_signed(), mask)
                 }
                 StencilActions(face, [fail, depth_fail, pass]) => gl.stencil_op_separate(face, fail, depth_fail, pass),
-                PolygonMode(mode) => gl.polygon_mode(FRONT_AND_BACK, mode),
+                PolygonMode([front, back]) => {
+                    gl.polygon_mode(FRONT_AND_BACK, front);
+                    if back != front {
+                        gl.polygon_mode(BACK, back);
+                    }
+                }
                 Viewport([x, y, width, height]) => gl.viewport(x, y, width, height),
                 Scissor([x, y, width, height]) => gl.scissor(x, y, width, height),
                 PixelStore(parameter, value) => gl.pixel_store_i32(parameter, value),
+                Feedback(true) => gl.resume_transform_feedback(),
+                Feedback(false) => gl.pause_transform_feedback(),
                 Program(program) => gl.use_program(program),
                 VertexArray(array) => gl.bind_vertex_array(array),
                 Framebuffer(target, framebuffer) => gl.bind_framebuffer(target, framebuffer),

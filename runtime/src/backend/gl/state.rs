@@ -149,17 +149,24 @@ impl State {
             self.entries[index].current = None;
         }
         known.unwrap_or_else(|| {
-            let first_mask = self.entries[self.floor..].iter().find_map(|entry| match entry.host {
-                Some(Setting::ColorMask(0, mask)) => Some(mask),
-                _ => None,
-            });
-            let (host, current) = match (setting, first_mask) {
-                // glow cannot ask for a later output's mask. It is taken to be the first's, but not trusted.
-                (Setting::ColorMask(output, _), Some(mask)) => (Some(Setting::ColorMask(output, mask)), None),
-                _ => [self.is_borrowed().then(|| setting.query(&self.gl)); 2].into(),
+            let (host, current) = match self.guess(setting) {
+                Some(guess) => (Some(guess), None),
+                None => [self.is_borrowed().then(|| setting.query(&self.gl)); 2].into(),
             };
             self.entries.push(self.complete(setting, host, current));
             self.entries.len() - 1
+        })
+    }
+
+    /// What the host had for a later output, where that cannot be asked: it is taken to be as for the first.
+    ///
+    /// glow has neither `glGetBooleani_v` nor `glIsEnabledi`, and only desktop GL gives blending as an integer too.
+    fn guess(&self, setting: Setting) -> Option<Setting> {
+        use Setting::{Blend, ColorMask};
+        self.entries[self.floor..].iter().find_map(|entry| match (setting, entry.host?) {
+            (ColorMask(output, _), ColorMask(0, mask)) => Some(ColorMask(output, mask)),
+            (Blend(output, _), Blend(0, on)) if self.gl.version().is_embedded => Some(Blend(output, on)),
+            _ => None,
         })
     }
 

@@ -64,9 +64,9 @@ impl Device {
                 },
             }
         }
-        self.select_outputs(outputs, u32::MAX);
-        // SAFETY: current.
+        // SAFETY: current; glow passes the slice's own length.
         let status = unsafe {
+            self.gl.draw_buffers(&draw_buffers(u32::MAX, outputs)[..outputs.max(1)]);
             self.gl.read_buffer(if outputs > 0 { glow::COLOR_ATTACHMENT0 } else { glow::NONE });
             self.gl.check_framebuffer_status(DRAW_FRAMEBUFFER)
         };
@@ -81,22 +81,36 @@ impl Device {
         Ok(())
     }
 
-    /// Of the first `count` outputs of the framebuffer that is bound for drawing, turns on those in the bit set `on`.
-    pub fn select_outputs(&self, count: usize, on: u32) {
-        let buffers: [u32; 32] = std::array::from_fn(|output| match output < count && on >> output & 1 == 1 {
-            true => glow::COLOR_ATTACHMENT0 + output as u32,
-            false => glow::NONE,
-        });
+    /// Runs `work` while the target that is bound for drawing has only the outputs in the bit set `on`.
+    pub fn with_outputs<R>(&mut self, target: Option<usize>, on: u32, work: impl FnOnce(&mut Self) -> R) -> R {
+        // The draw buffers of the window, and of a framebuffer of the host's, are the host's to choose.
+        let ours =
+            target.map(|id| &self.targets[id]).and_then(|target| Some((target.textures.first()?, target.outputs)));
+        let Some((&first, count)) = ours else { return work(self) };
+        let (wanted, mut before) = (draw_buffers(on, count), draw_buffers(u32::MAX, count));
+        if self.textures[first].exposed {
+            for (buffer, parameter) in before[..count].iter_mut().zip(glow::DRAW_BUFFER0..) {
+                // SAFETY: current, and the parameter is one integer.
+                *buffer = unsafe { self.gl.get_parameter_i32(parameter) }.cast_unsigned();
+            }
+        }
+        if wanted == before {
+            return work(self);
+        }
         // SAFETY: current; glow passes the slice's own length.
-        unsafe { self.gl.draw_buffers(&buffers[..count.max(1)]) };
+        let select = |gl: &glow::Context, buffers: [u32; 32]| unsafe { gl.draw_buffers(&buffers[..count]) };
+        select(&self.gl, wanted);
+        let result = work(self);
+        select(&self.gl, before);
+        result
     }
 
     /// Brings a texture up to date with the samples that were drawn for it, or with the host's texture that it mirrors.
     pub fn resolve(&mut self, texture: usize) -> Result<()> {
         if let Some(original) = self.textures[texture].mirrors {
             return self.blitting(|device| {
-                device.with_attached(DRAW_FRAMEBUFFER, texture, |device, _| {
-                    device.with_attached(READ_FRAMEBUFFER, original, |device, _| {
+                device.with_attached(DRAW_FRAMEBUFFER, texture, |device| {
+                    device.with_attached(READ_FRAMEBUFFER, original, |device| {
                         device.checked("mirror a texture whose top row is first", || device.blit(texture, true))
                     })
                 })
@@ -110,7 +124,8 @@ impl Device {
         let mut indices = (0..self.targets[id].textures.len()).rev();
         let result = self.blitting(|device| {
             indices.try_for_each(|index| {
-                device.with_attached(DRAW_FRAMEBUFFER, device.targets[id].textures[index], |device, texture| {
+                let texture = device.targets[id].textures[index];
+                device.with_attached(DRAW_FRAMEBUFFER, texture, |device| {
                     device.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, Some(device.targets[id].raw)));
                     let format = device.textures[texture].format;
                     if !format.is_depth() {
@@ -151,7 +166,7 @@ impl Device {
         &mut self,
         target: u32,
         texture: usize,
-        work: impl FnOnce(&mut Self, usize) -> Result<R>,
+        work: impl FnOnce(&mut Self) -> Result<R>,
     ) -> Result<R> {
         let (raw, format) = (self.textures[texture].raw, self.textures[texture].format);
         let helper =
@@ -178,7 +193,7 @@ impl Device {
             gl.framebuffer_texture_2d(target, formats::attachment(format, 0), TEXTURE_2D, raw, 0)
         };
         attach(&self.gl, Some(raw));
-        let result = work(self, texture);
+        let result = work(self);
         // An attachment would keep the texture alive.
         attach(&self.gl, None);
         result
@@ -200,4 +215,12 @@ impl Device {
             }
         }
     }
+}
+
+/// The draw buffers that turn on those of the first `count` outputs which are in the bit set `on`.
+fn draw_buffers(on: u32, count: usize) -> [u32; 32] {
+    std::array::from_fn(|output| match output < count && on >> output & 1 == 1 {
+        true => glow::COLOR_ATTACHMENT0 + output as u32,
+        false => glow::NONE,
+    })
 }

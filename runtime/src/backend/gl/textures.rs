@@ -10,6 +10,8 @@ use crate::{
     uniform::{Dimension, Format},
 };
 
+const DEPTH_TEXTURE_MODE: u32 = 0x884B;
+
 pub(super) struct Texture {
     pub raw: glow::Texture,
     pub dimension: Dimension,
@@ -121,7 +123,10 @@ impl Device {
             let filters = [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER].map(|name| (name, filter));
             let wraps = [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T, glow::TEXTURE_WRAP_R]
                 .map(|name| (name, glow::CLAMP_TO_EDGE));
-            for (name, value) in filters.into_iter().chain(wraps) {
+            // A compatibility profile would put depth in green and blue too.
+            let depth =
+                (self.capabilities.compatibility && format.is_depth()).then_some((DEPTH_TEXTURE_MODE, glow::RED));
+            for (name, value) in filters.into_iter().chain(wraps).chain(depth) {
                 // SAFETY: current.
                 unsafe { gl.tex_parameter_i32(target, name, value as i32) };
             }
@@ -133,27 +138,14 @@ impl Device {
 
     /// Makes transfers in one direction use our memory, without gaps. Memory safety rests on this.
     pub fn pack_tightly(&mut self, direction: u32) {
-        use glow::*;
-        let (alignment, swap, zeroed): (_, _, &[u32]) = match direction {
-            PIXEL_PACK_BUFFER => {
-                (PACK_ALIGNMENT, PACK_SWAP_BYTES, &[PACK_ROW_LENGTH, PACK_SKIP_ROWS, PACK_SKIP_PIXELS])
-            }
-            _ => (
-                UNPACK_ALIGNMENT,
-                UNPACK_SWAP_BYTES,
-                &[UNPACK_ROW_LENGTH, UNPACK_SKIP_ROWS, UNPACK_SKIP_PIXELS, UNPACK_IMAGE_HEIGHT, UNPACK_SKIP_IMAGES],
-            ),
+        let (alignment, zeroed) = match direction {
+            glow::PIXEL_PACK_BUFFER => (glow::PACK_ALIGNMENT, &self.capabilities.pack_parameters),
+            _ => (glow::UNPACK_ALIGNMENT, &self.capabilities.unpack_parameters),
         };
         // Forced, so that safety does not depend on the host keeping out of a scope.
         self.state.force(Setting::Buffer(direction, None));
         self.state.force(Setting::PixelStore(alignment, 1));
-        for &parameter in zeroed.iter().chain((!self.capabilities.dialect.es).then_some(&swap)) {
-            self.state.force(Setting::PixelStore(parameter, 0));
-        }
-        #[cfg(target_arch = "wasm32")]
-        for parameter in super::web::UNPACK_SWITCHES {
-            self.state.force(Setting::PixelStore(parameter, 0));
-        }
+        zeroed.iter().for_each(|&parameter| self.state.force(Setting::PixelStore(parameter, 0)));
     }
 
     pub fn free_texture(&mut self, id: usize) {

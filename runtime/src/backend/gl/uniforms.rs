@@ -41,7 +41,7 @@ impl Programs for Device {
     }
 
     fn link(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)], _: &[&str]) -> Result<Linked, NotLinked> {
-        self.link_program(stages, storage).map_err(NotLinked::Refused)
+        self.link_program(stages, storage)
     }
 
     fn output_location(&mut self, program: usize, name: &str) -> Option<usize> {
@@ -70,6 +70,10 @@ impl Programs for Device {
 
     fn use_program(&mut self, program: usize) {
         self.in_use = program;
+        // GL refuses another program while it records, and our values and vertices would go to the host's.
+        if self.state.is_borrowed() && self.capabilities.pauses_feedback {
+            self.state.set(Setting::Feedback(false));
+        }
         self.state.set(Setting::Program(Some(self.programs[program].raw)));
     }
 
