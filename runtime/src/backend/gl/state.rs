@@ -80,6 +80,11 @@ impl State {
     pub fn is_bound(&self, binding: Setting) -> bool {
         #[cfg(target_arch = "wasm32")]
         if let Some(before) = self.web.bound(binding) {
+            // The program cannot be changed while a transform feedback records, and none of ours can record.
+            let recording = Setting::Feedback(true);
+            if matches!(binding, Setting::Program(_)) && recording.query(&self.gl) == recording {
+                return false;
+            }
             // Binding it is the one way to learn which JavaScript object it is.
             self.apply(binding);
             let is_same = self.web.bound(binding).is_some_and(|object| object == before);
