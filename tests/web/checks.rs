@@ -1,19 +1,23 @@
 //! The parts of the OpenGL backend that WebGL2 or glow's web backend treat in their own way. It runs in the browser,
 //! as a module of the web example.
 
+#[path = "../src/other_passes.rs"]
+mod other_passes;
+
 use std::sync::Arc;
 
 use uniformly::{
-    Attachments, Block, Catalog, Chain, Encoding, Format, Gl, Input, Sampler2D, Sampling, Shader, Source, Stage,
-    Stencil, Target, Texture, Uniforms, Values,
-    glam::{UVec2, UVec3, Vec4, uvec2, vec4},
+    Attachments, Batch, Block, Catalog, Chain, Convention, Denoise, Encoding, Epoch, Format, Frame, FrameHistory, Gl,
+    Input, MotionBlur, Sampler2D, Sampling, Shader, Source, Stage, Stencil, Taa, TaaQuality, Target, Texture, Uniforms,
+    Upscale, Values,
+    glam::{Mat4, UVec2, UVec3, Vec2, Vec4, uvec2, vec4},
     glow::{self, HasContext},
     image::{self, Cube, Lut, Space, Staged},
 };
 use wasm_bindgen::prelude::*;
 use web_sys::{
     WebGl2RenderingContext as Web,
-    js_sys::{Function, Reflect},
+    js_sys::{Array, Function, Reflect},
 };
 
 #[wasm_bindgen]
@@ -35,7 +39,7 @@ fn assert_near(found: Vec<Vec4>, expected: [Vec4; 4]) {
     assert!(found.len() == 4 && found.iter().zip(expected).all(|(a, b)| a.abs_diff_eq(b, 3e-3)), "{found:?}");
 }
 
-#[derive(Uniforms, Default)]
+#[derive(Uniforms, Clone, Default)]
 struct Tint {
     tint: Vec4,
 }
@@ -62,7 +66,10 @@ pub fn run_checks(web: Web) {
     let gl = &mut Gl::from_webgl2(web.clone()).unwrap();
     transfers_and_passes(gl);
     image_filters(gl);
+    temporal_filters(gl);
     own_draws(gl, true);
+    batch(gl);
+    transform_feedback(gl, &web);
     page_state(gl, &web);
 
     // SAFETY: a WebGL context is always current.
@@ -135,6 +142,64 @@ fn image_filters(gl: &mut Gl) {
     chain.push(Staged::new(Lut { table, space: Space::Input, ..Lut::default() }));
     chain.draw(gl, &source, &target).unwrap();
     assert_near(target.read(gl).unwrap(), picture().map(|texel| vec4(texel.y, texel.z, texel.x, texel.w)));
+}
+
+/// WebGL refuses some GLSL that GLES allows, so every shipped shader must be drawn here.
+fn temporal_filters(gl: &mut Gl) {
+    let mut highest = Taa::default();
+    highest.quality = TaaQuality::Highest;
+    let (mut taa, mut upscale, mut others) = (Taa::default(), Upscale::default(), other_passes::other_passes());
+    let (mut blur, mut denoise) = (MotionBlur::default(), Denoise::default());
+    keeps_a_flat_color(gl, |gl, frame, output| taa.apply(gl, frame, output));
+    keeps_a_flat_color(gl, |gl, frame, output| highest.apply(gl, frame, output));
+    keeps_a_flat_color(gl, |gl, frame, output| upscale.apply(gl, frame, output));
+    keeps_a_flat_color(gl, |gl, frame, output| blur.apply(gl, frame, output));
+    keeps_a_flat_color(gl, |gl, frame, output| denoise.apply(gl, frame, output));
+    keeps_a_flat_color(gl, |gl, frame, output| others(gl, frame, taa.passes().state().unwrap(), output));
+}
+
+fn keeps_a_flat_color(gl: &mut Gl, mut apply: impl FnMut(&mut Gl, &Frame, &Target) -> uniformly::Result<()>) {
+    let color = vec4(0.5, 0.25, 0.75, 1.0);
+    let parts = Attachments { colors: &[Format::Rgba16F], depth: Some(Format::Depth24), samples: 1 };
+    let [scene, output] = [(); 2].map(|()| Target::with(gl, SIZE, parts).unwrap());
+    scene.clear(gl, color, 0.5).unwrap();
+    let (mut history, epoch) = (FrameHistory::new(Convention::OPENGL), Epoch::new());
+    for id in 0..2 {
+        history.capture(id, Mat4::from_rotation_z(0.1 * id as f32), SIZE, epoch);
+        apply(gl, &Frame::new(&history, Vec2::ZERO, scene.sampler(), scene.depth_sampler()), &output).unwrap();
+        assert_near(output.read(gl).unwrap(), [color; 4]);
+    }
+}
+
+fn batch(gl: &mut Gl) {
+    let glsl = "uniform vec4 tint; out vec4 color; void main() { color = tint; }";
+    let (mut batch, target) = (Batch::with_source(Values::new(), glsl), Target::new(gl, SIZE, Format::Rgba8).unwrap());
+    batch.extend([Vec4::X, Vec4::Y].map(|tint| Tint { tint }));
+    target.bind(gl).unwrap();
+    // SAFETY: the context is current, and no attributes are read.
+    batch.draw(gl, |glow, count| unsafe { glow.draw_arrays_instanced(glow::TRIANGLES, 0, 3, count as i32) }).unwrap();
+    assert_near(target.read(gl).unwrap(), [Vec4::Y; 4]);
+}
+
+fn transform_feedback(gl: &mut Gl, web: &Web) {
+    let program = web.create_program().unwrap();
+    for kind in [Web::VERTEX_SHADER, Web::FRAGMENT_SHADER] {
+        let stage = web.create_shader(kind).unwrap();
+        web.shader_source(&stage, "#version 300 es\nout highp float one; void main() { one = 1.0; }");
+        web.compile_shader(&stage);
+        web.attach_shader(&program, &stage);
+    }
+    web.transform_feedback_varyings(&program, &Array::of1(&"one".into()), Web::INTERLEAVED_ATTRIBS);
+    web.link_program(&program);
+    web.use_program(Some(&program));
+    web.bind_buffer_base(Web::TRANSFORM_FEEDBACK_BUFFER, 0, web.create_buffer().as_ref());
+    web.begin_transform_feedback(Web::POINTS);
+    let target = Target::new(gl, SIZE, Format::Rgba8).unwrap();
+    tinted(photo(gl)).draw(gl, &target).unwrap();
+    assert_near(target.read(gl).unwrap(), picture());
+    let state = [Web::TRANSFORM_FEEDBACK_ACTIVE, Web::TRANSFORM_FEEDBACK_PAUSED];
+    assert_eq!(state.map(|name| web.get_parameter(name).unwrap().as_bool()), [Some(true), Some(false)]);
+    web.end_transform_feedback();
 }
 
 fn own_draws(gl: &mut Gl, sees_bindings: bool) {
