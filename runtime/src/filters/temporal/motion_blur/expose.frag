@@ -27,7 +27,11 @@ bool arrives(vec2 streak, vec2 guess, float time) {
 
 // The nearest of what passes is seen. If nothing does, the frame hides what is seen, and the farthest is most like it.
 Found choose(Found found, Found other) {
-    if (found.passes != other.passes) return found.passes ? found : other;
+    // WebGL refuses `?:` on structs.
+    if (found.passes != other.passes) {
+        if (found.passes) return found;
+        return other;
+    }
     if (found.passes ? other.depth < found.depth : other.depth > 1.02 * found.depth) return other;
     return found;
 }
