@@ -6,7 +6,7 @@ use glam::{UVec2, Vec4};
 
 use super::{
     Access, Canvas, Context, Gpu, Readable, Texture,
-    texture::{check_size, to_floats},
+    texture::{check_size, clamp_depth, to_floats},
 };
 use crate::{
     Error, Result,
@@ -161,9 +161,9 @@ impl Target {
         if self.whole_size() == size { Ok(()) } else { self.allocate(gpu, size) }
     }
 
-    /// Fills every colour output with `color`, and the depth buffer with `depth`.
+    /// Fills every colour output with `color`, and the depth buffer with `depth`, which is clamped to 0 to 1.
     pub fn clear(&self, gpu: &mut Gpu, color: Vec4, depth: f32) -> Result<()> {
-        self.fill(gpu, color, Some(depth))
+        self.fill(gpu, color, Some(clamp_depth(depth)))
     }
 
     /// Fills every colour output with `color`, and leaves the depth buffer alone.

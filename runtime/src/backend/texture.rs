@@ -156,6 +156,11 @@ pub(super) fn to_floats(texels: Vec<[u32; 4]>, format: Format) -> Vec<Vec4> {
     texels.into_iter().map(convert).collect()
 }
 
+/// Vulkan forbids a depth outside 0 to 1, and OpenGL clamps only some. NaN becomes 0.
+pub(super) fn clamp_depth(depth: f32) -> f32 {
+    if depth > 0.0 { depth.min(1.0) } else { 0.0 }
+}
+
 /// Checks a texture of the host's before it is borrowed.
 pub(super) fn check_borrowed(limits: &Limits, dimension: Dimension, size: UVec3, rows: Rows) -> Result<()> {
     if rows == Rows::TopFirst && (dimension != Dimension::D2 || size.min_element() == 0) {

@@ -46,8 +46,6 @@ impl Passes for Device {
             }
         });
         if let Some(depth) = depth {
-            // GL clamps it only for the fixed-point formats.
-            let depth = if depth > 0.0 { depth.min(1.0) } else { 0.0 };
             // SAFETY: current.
             unsafe { self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, 0) };
         }

@@ -4,7 +4,10 @@ use std::borrow::Cow;
 
 use ash::vk::{self, Format as Vk};
 
-use crate::uniform::{Format, Sampled};
+use crate::{
+    backend::texture::clamp_depth,
+    uniform::{Format, Sampled},
+};
 
 /// Each format, and what can hold it, best first. Few devices have three bytes a texel, and some lack 24 bits of depth.
 pub(super) const FORMATS: [(Format, &[Vk]); 21] = [
@@ -66,11 +69,6 @@ pub(super) fn sampled_aspect(format: Format) -> vk::ImageAspectFlags {
 /// The size of a texel's colour or depth in a buffer.
 pub(super) fn stored_bytes(format: Format) -> usize {
     if format == Format::Rgb8 { 4 } else { format.bytes() }
-}
-
-/// OpenGL clamps a depth, and Vulkan forbids what lies outside. NaN becomes 0.
-pub(super) fn clamp_depth(depth: f32) -> f32 {
-    if depth > 0.0 { depth.min(1.0) } else { 0.0 }
 }
 
 const DEPTH_24: u32 = (1 << 24) - 1;

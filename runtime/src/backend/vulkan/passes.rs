@@ -36,7 +36,6 @@ impl Passes for Device {
         let target = target_of(canvas)?;
         let commands = self.begin_pass(target)?;
         let area = [vk::ClearRect { rect: rectangle(canvas.viewport), base_array_layer: 0, layer_count: 1 }];
-        let depth = depth.map(formats::clamp_depth);
         for (color_attachment, &id) in (0..).zip(&self.targets[target].attachments) {
             let format = self.textures[id].image.shape.format;
             let color = match format.sampled() {
