@@ -66,7 +66,7 @@ fn measure(gl: &mut Gl, case: &Case, size: UVec2, frames: u32) -> Result<()> {
     // The two take turns, so that a busy machine slows both alike. After `end` the camera rests.
     for id in 0..end + 64 {
         let seconds = if case.is_moving { id.min(end - 1) as f32 * FRAME } else { 0.0 };
-        let (bulb, camera) = Bulb::seen_after(seconds, 8.0, size);
+        let (bulb, camera) = Bulb::seen_after(seconds, 8, size);
         (*full, **frameless) = (bulb.clone(), bulb);
         history.capture(id.into(), camera, size, epoch);
         let part = time(gl, |gl| match case.is_reprojected {

@@ -52,7 +52,7 @@ struct Fractal {
     epoch: Epoch,
     frame_id: u64,
     clock: Clock,
-    power: f32,
+    power: i32,
 }
 
 impl Fractal {
@@ -63,7 +63,7 @@ impl Fractal {
             epoch: Epoch::new(),
             frame_id: 0,
             clock: Clock::new(!args.still),
-            power: 8.0,
+            power: 8,
             args,
         }
     }
@@ -107,7 +107,7 @@ impl Example for Fractal {
         match key {
             Key::Character("f") => self.args.full ^= true,
             Key::Character("r") => self.args.no_reprojection ^= true,
-            Key::Character("p") => self.power = if self.power < 10.0 { self.power + 1.0 } else { 4.0 },
+            Key::Character("p") => self.power = if self.power < 10 { self.power + 1 } else { 4 },
             Key::Named(NamedKey::ArrowUp) => self.args.share = (self.args.share * 2.0).min(1.0),
             Key::Named(NamedKey::ArrowDown) => self.args.share = (self.args.share / 2.0).max(1.0 / 64.0),
             Key::Named(NamedKey::Space) => self.clock.is_running ^= true,
