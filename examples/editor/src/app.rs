@@ -5,15 +5,21 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use eframe::{
     CreationContext,
-    egui::{Align, CentralPanel, Color32, Frame, Key, KeyboardShortcut, Layout, Modifiers, Panel, Theme, Ui},
+    egui::{
+        self, Align, CentralPanel, Color32, Frame, Key, KeyboardShortcut, Layout, Modifiers, Panel, Theme, Ui,
+        ViewportCommand,
+    },
 };
 use uniformly::Gl;
 
 use crate::{
-    cards, code,
+    cards,
+    code::{self, Request},
+    discard::Action,
     document::Document,
     preview::Preview,
     prompt::{Command, Prompt},
+    script::Script,
 };
 
 pub struct App {
@@ -21,6 +27,10 @@ pub struct App {
     document: Document,
     preview: Preview,
     prompt: Option<Prompt>,
+    /// It waits for the user's answer, if it would lose anything.
+    action: Option<Action>,
+    /// The user has agreed to lose what is unsaved.
+    is_quitting: bool,
     /// How the last command went.
     news: Result<String>,
 }
@@ -40,7 +50,7 @@ impl App {
         preset.map_or(Ok(()), |preset| document.open_preset(&preset))?;
         document.open_all(&mut gl, files)?;
         let news = Ok("Drop a photo, a preset, a .frag or a .cube on the window.".into());
-        Ok(Self { gl, document, preview: Preview::new(context), prompt: None, news })
+        Ok(Self { gl, document, preview: Preview::new(context), prompt: None, action: None, is_quitting: false, news })
     }
 
     fn commands(&mut self, ui: &mut Ui) {
@@ -59,18 +69,46 @@ impl App {
     }
 
     fn run(&mut self, command: Command, path: &Path) -> Result<String> {
-        let Self { gl, document, .. } = self;
+        let (Self { gl, document, action, .. }, open) = (self, Action::Open(vec![path.to_owned()]));
         match command {
+            Command::Open if !open.losses(document).is_empty() => {
+                *action = Some(open);
+                return Ok(String::new());
+            }
             Command::Open => return document.open(gl, path).map(|()| format!("Opened {}", path.display())),
             // Not the last good picture, if the filters have failed since.
             Command::SavePicture => document.update(gl).and_then(|()| document.photo.save(gl, path))?,
-            Command::SavePreset => document.chain.save_preset(path, &document.catalog)?,
+            Command::SavePreset => document.save_preset(path)?,
             Command::SaveScript(id) => document.save_script(id, path)?,
         }
         Ok(format!("Saved {}", path.display()))
     }
 
+    fn perform(&mut self, ui: &Ui, action: Action) {
+        match action {
+            Action::Open(paths) => {
+                let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+                self.news =
+                    self.document.open_all(&mut self.gl, paths).map(|()| format!("Opened {}", names.join(", ")));
+            }
+            Action::Remove(id) => self.document.remove(id),
+            Action::Reload(id) => self.document.scripts.get_mut(&id).into_iter().for_each(Script::reload),
+            Action::Quit => {
+                self.is_quitting = true;
+                ui.send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
+    }
+
     fn ask(&mut self, ui: &Ui) {
+        if let Some(action) = self.action.take() {
+            match action.confirm(ui, &self.document) {
+                Some(true) => self.perform(ui, action),
+                Some(false) => {}
+                None => return self.action = Some(action),
+            }
+            ui.request_repaint();
+        }
         let Some(mut prompt) = self.prompt.take() else { return };
         if let Some(path) = prompt.show(ui, &self.document) {
             match self.run(prompt.command, &path) {
@@ -84,12 +122,21 @@ impl App {
 }
 
 impl eframe::App for App {
+    // Not in `ui`, which a minimised window does not run.
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        let is_closing = context.input(|input| input.viewport().close_requested());
+        if is_closing && !self.is_quitting && !Action::Quit.losses(&self.document).is_empty() {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            context.send_viewport_cmd(ViewportCommand::Minimized(false));
+            self.action = Some(Action::Quit);
+        }
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let dropped: Vec<_> =
             ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         if !dropped.is_empty() {
-            let names: Vec<_> = dropped.iter().map(|path| path.display().to_string()).collect();
-            self.news = self.document.open_all(&mut self.gl, dropped).map(|()| format!("Opened {}", names.join(", ")));
+            self.action = Some(Action::Open(dropped));
         }
         self.ask(ui);
         let filtered = self.document.update(&mut self.gl).and(self.preview.error.take().map_or(Ok(()), Err));
@@ -101,20 +148,20 @@ impl eframe::App for App {
             Err(error) => ui.colored_label(ui.visuals().error_fg_color, format!("{error:#}")),
         });
         Panel::left("filters").frame(frame).resizable(false).exact_size(350.0).show(ui, |ui| {
-            if let Err(error) = cards::show(ui, &mut self.document) {
-                self.news = Err(error);
+            match cards::show(ui, &mut self.document) {
+                Ok(action) => self.action = action.or(self.action.take()),
+                Err(error) => self.news = Err(error),
             }
         });
         if let Some(id) = self.document.editing
             && let Some(script) = self.document.scripts.get_mut(&id)
-            && Panel::bottom("code")
-                .frame(frame)
-                .resizable(true)
-                .default_size(290.0)
-                .show(ui, |ui| code::show(ui, script))
-                .inner
         {
-            self.prompt = Some(Prompt::new(Command::SaveScript(id), &self.document));
+            let panel = Panel::bottom("code").frame(frame).resizable(true).default_size(290.0);
+            match panel.show(ui, |ui| code::show(ui, script)).inner {
+                Some(Request::Save) => self.prompt = Some(Prompt::new(Command::SaveScript(id), &self.document)),
+                Some(Request::Reload) => self.action = Some(Action::Reload(id)),
+                None => {}
+            }
         }
         let backdrop = frame.fill(ui.visuals().extreme_bg_color).inner_margin(12);
         CentralPanel::default()

@@ -5,6 +5,7 @@ use eframe::egui::{Align, Button, ComboBox, Frame, Label, Layout, RichText, Scro
 use uniformly::{Input, PassId, Uniforms, inspect};
 
 use crate::{
+    discard::Action,
     document::{Document, other_pictures},
     notes::Noted,
     script::Script,
@@ -26,7 +27,8 @@ struct Share {
     mix: f32,
 }
 
-pub fn show(ui: &mut Ui, document: &mut Document) -> Result<()> {
+/// Makes the change that the user asks for, or returns it if it may lose GLSL.
+pub fn show(ui: &mut Ui, document: &mut Document) -> Result<Option<Action>> {
     let mut edit = None;
     ui.horizontal(|ui| {
         ui.menu_button("Add a filter", |ui| {
@@ -53,16 +55,16 @@ pub fn show(ui: &mut Ui, document: &mut Document) -> Result<()> {
             });
         }
     });
-    let Some(edit) = edit else { return Ok(()) };
+    let Some(edit) = edit else { return Ok(None) };
     ui.request_repaint();
     match edit {
         Edit::Add(name) => _ = document.catalog.make(&name).map(|pass| document.add(pass)).transpose()?,
         Edit::AddScript => document.add_script(Script::template())?,
         Edit::Move(id, index) => document.chain.move_to(id, index)?,
-        Edit::Remove(id) => document.remove(id),
+        Edit::Remove(id) => return Ok(Some(Action::Remove(id))),
         Edit::Connect(from, id, field) => document.chain.connect_field(from, id, &field)?,
     }
-    Ok(())
+    Ok(None)
 }
 
 fn header(ui: &mut Ui, Document { chain, scripts, editing, .. }: &mut Document, index: usize, edit: &mut Option<Edit>) {

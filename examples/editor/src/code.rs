@@ -6,13 +6,26 @@ use eframe::egui::{
 
 use crate::script::Script;
 
-/// Returns whether the user asked to save.
-pub fn show(ui: &mut Ui, script: &mut Script) -> bool {
-    let wants_save = ui.horizontal(|ui| {
+pub enum Request {
+    Save,
+    Reload,
+}
+
+pub fn show(ui: &mut Ui, script: &mut Script) -> Option<Request> {
+    let mut request = None;
+    ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let wants_save = ui.button("Save GLSL…").clicked();
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(script.name()).truncate()));
-            wants_save
+            if ui.button("Save GLSL…").clicked() {
+                request = Some(Request::Save);
+            }
+            if script.is_behind {
+                if ui.button("Reload").clicked() {
+                    request = Some(Request::Reload);
+                }
+                ui.colored_label(ui.visuals().error_fg_color, "The file has changed.");
+            }
+            let name = format!("{}{}", script.name(), if script.is_unsaved() { " (unsaved)" } else { "" });
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(name).truncate()));
         })
     });
     ui.add_space(4.0);
@@ -30,7 +43,7 @@ pub fn show(ui: &mut Ui, script: &mut Script) -> bool {
     Frame::NONE.fill(ui.visuals().extreme_bg_color).inner_margin(4).show(ui, |ui| {
         ScrollArea::both().auto_shrink(false).show(ui, |ui| ui.horizontal_top(|ui| text(ui, script)));
     });
-    wants_save.inner.inner
+    request
 }
 
 /// Lines are numbered as errors count them, and so are never wrapped.

@@ -38,7 +38,7 @@ impl Document {
     /// Opens a preset, a shader, a lookup table or a photo, as the name's end tells.
     pub fn open(&mut self, gl: &mut Gl, path: &Path) -> Result<()> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("json") => self.open_preset(path)?,
+            _ if is_preset(path) => self.open_preset(path)?,
             Some("frag" | "glsl" | "fs") => self.add_script(Script::open(path, &self.context)?)?,
             Some("cube") => {
                 let mut lut = Staged::<Lut>::default();
@@ -53,7 +53,7 @@ impl Document {
     /// Opens each of several files, and returns the first error.
     pub fn open_all(&mut self, gl: &mut Gl, mut paths: Vec<PathBuf>) -> Result<()> {
         // A preset replaces the filters, so those that come with it go after it.
-        paths.sort_by_key(|path| !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")));
+        paths.sort_by_key(|path| !is_preset(path));
         let outcomes: Vec<_> = paths.iter().map(|path| self.open(gl, path)).collect();
         outcomes.into_iter().collect()
     }
@@ -99,6 +99,14 @@ impl Document {
         self.photo.filter(gl, &mut self.chain)
     }
 
+    pub fn save_preset(&mut self, path: &Path) -> Result<()> {
+        self.chain.save_preset(path, &self.catalog)?;
+        for (&id, script) in &mut self.scripts {
+            self.chain[id].pass().downcast_ref().inspect(|shader| script.note_preset(shader));
+        }
+        Ok(())
+    }
+
     pub fn save_script(&mut self, id: PassId, path: &Path) -> Result<()> {
         self.scripts.get_mut(&id).context("the filter is gone")?.save(path, &self.context)
     }
@@ -110,6 +118,10 @@ impl Document {
         }
         Ok(())
     }
+}
+
+pub fn is_preset(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
 /// The fields of a pass that take a picture, other than its input.

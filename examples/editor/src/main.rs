@@ -4,6 +4,7 @@ mod app;
 mod batch;
 mod cards;
 mod code;
+mod discard;
 mod document;
 mod notes;
 mod photo;

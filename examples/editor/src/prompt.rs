@@ -44,22 +44,21 @@ pub struct Prompt {
     path: String,
     is_new: bool,
     error: Option<String>,
-    /// The existing file that may be replaced: the user has been warned, or it is the script's own.
-    replaceable: Option<PathBuf>,
+    /// The existing file that the user has been warned of.
+    warned_of: Option<PathBuf>,
 }
 
 impl Prompt {
     pub fn new(command: Command, document: &Document) -> Self {
         let photo = document.photo.path.as_deref().unwrap_or(Path::new("picture.png"));
         let beside = |end| photo.with_file_name(format!("{}{end}", photo.file_stem().unwrap_or_default().display()));
-        let (path, is_own) = match command {
-            Command::Open => (PathBuf::new(), false),
-            Command::SavePicture => (beside("-edited.png"), false),
-            Command::SavePreset => (beside("-look.json"), false),
-            Command::SaveScript(id) => (document.scripts[&id].name().into(), document.scripts[&id].has_file()),
+        let path = match command {
+            Command::Open => PathBuf::new(),
+            Command::SavePicture => beside("-edited.png"),
+            Command::SavePreset => beside("-look.json"),
+            Command::SaveScript(id) => document.scripts[&id].name().into(),
         };
-        let shown = path.display().to_string();
-        Self { command, is_open: true, path: shown, is_new: true, error: None, replaceable: is_own.then_some(path) }
+        Self { command, is_open: true, path: path.display().to_string(), is_new: true, error: None, warned_of: None }
     }
 
     pub fn refuse(&mut self, error: &anyhow::Error) {
@@ -78,9 +77,11 @@ impl Prompt {
         if self.command == Command::Open {
             return Some(path);
         }
+        let is_own = matches!(self.command, Command::SaveScript(id)
+            if document.scripts.get(&id).is_some_and(|script| script.owns(&path)));
         if let Err(error) = document.refuse_to_overwrite_photo(&path) {
             self.refuse(&error);
-        } else if path.exists() && self.replaceable.replace(path.clone()).as_ref() != Some(&path) {
+        } else if path.exists() && !is_own && self.warned_of.replace(path.clone()).as_ref() != Some(&path) {
             self.error = Some(format!("{} exists. Save again to replace it.", path.display()));
         } else {
             return Some(path);

@@ -2,10 +2,11 @@
 //!
 //! Its uniforms come and go with the text, so it takes a `Watch` where a derived shader would call `Shader::watch`.
 
-use std::{fs, path::Path};
+use std::{fs, io::Write, path::Path};
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use eframe::egui::Context;
+use tempfile::NamedTempFile;
 use uniformly::{Error, Format, Gl, Sampler2D, Shader, Source, Stage, Target, Values, Watch, glam::UVec2};
 
 use crate::notes::Notes;
@@ -19,6 +20,10 @@ pub struct Script {
     pub error: Option<String>,
     /// Those of the text in use.
     pub notes: Notes,
+    /// Another program saved the file while the text was unsaved, and the text stayed.
+    pub is_behind: bool,
+    /// The text when it was last read or saved, alone or in a preset.
+    stored: String,
     /// As the files or the preset have it.
     saved: Source,
     watch: Option<Watch>,
@@ -27,7 +32,7 @@ pub struct Script {
 impl Script {
     pub fn of(saved: Source) -> Self {
         let (text, notes) = (fragment(&saved).1.to_owned(), Notes::read(&saved).unwrap_or_default());
-        Self { text, is_stale: false, error: None, notes, saved, watch: None }
+        Self { stored: text.clone(), text, is_stale: false, error: None, notes, is_behind: false, saved, watch: None }
     }
 
     pub fn template() -> Self {
@@ -49,14 +54,33 @@ impl Script {
         fragment(&self.saved).0
     }
 
-    pub fn has_file(&self) -> bool {
-        self.watch.is_some()
+    /// Whether this is its file, and holds nothing that the pane has not shown.
+    pub fn owns(&self, path: &Path) -> bool {
+        self.watch.is_some() && !self.is_behind && path == Path::new(self.name())
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.text != self.stored
+    }
+
+    /// A preset holds the text in use, which is an older one while this one is broken.
+    pub fn note_preset(&mut self, shader: &Shader<Values>) {
+        if fragment(shader.source()).1 == self.text {
+            self.stored.clone_from(&self.text);
+        }
+    }
+
+    /// Takes the file's text in place of the pane's.
+    pub fn reload(&mut self) {
+        fragment(&self.saved).1.clone_into(&mut self.text);
+        (self.stored, self.is_behind, self.is_stale) = (self.text.clone(), false, true);
     }
 
     pub fn save(&mut self, path: &Path, context: &Context) -> Result<()> {
-        fs::write(path, &self.text).with_context(|| path.display().to_string())?;
+        replace_file(path, &self.text).with_context(|| path.display().to_string())?;
         let Self { saved, watch, .. } = Self::open(path, context)?;
         (self.saved, self.watch, self.is_stale) = (saved, watch, true);
+        (self.stored, self.is_behind) = (self.text.clone(), false);
         Ok(())
     }
 
@@ -65,10 +89,11 @@ impl Script {
         match self.watch.as_mut().and_then(|watch| watch.poll(&self.saved)) {
             Some(Ok(fresh)) => {
                 // A saved include leaves what was typed here alone.
-                if fragment(&fresh) != fragment(&self.saved) {
-                    fragment(&fresh).1.clone_into(&mut self.text);
-                }
+                self.is_behind |= fragment(&fresh) != fragment(&self.saved);
                 (self.saved, self.is_stale) = (fresh, true);
+                if self.is_behind && (!self.is_unsaved() || self.text == fragment(&self.saved).1) {
+                    self.reload();
+                }
             }
             Some(Err(error)) => self.error = Some(error.to_string()),
             None => {}
@@ -92,6 +117,21 @@ impl Script {
         (*shader, self.notes) = (new, notes);
         Ok(())
     }
+}
+
+/// Renames a whole new file over the old one, so that no failure loses that. A link and the permissions stay.
+fn replace_file(path: &Path, text: &str) -> Result<()> {
+    if !path.try_exists()? {
+        return Ok(fs::write(path, text)?);
+    }
+    let (real, old) = (path.canonicalize()?, path.metadata()?);
+    ensure!(old.is_file(), "it is not a file");
+    ensure!(!old.permissions().readonly(), "the file is read-only");
+    let mut new = NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
+    new.as_file().set_permissions(old.permissions())?;
+    new.as_file_mut().write_all(text.as_bytes())?;
+    new.as_file().sync_all()?;
+    Ok(new.persist(&real).map(drop)?)
 }
 
 /// The name and the text of the fragment stage.

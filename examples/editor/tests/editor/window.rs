@@ -1,6 +1,11 @@
 //! The editor's window, under Xvfb. Each step waits until it shows, since egui merges the input of one frame.
 
-use std::{fs, ops::Range};
+use std::{
+    fs::{self, Permissions},
+    ops::Range,
+    os::unix::fs::{MetadataExt, PermissionsExt, symlink},
+    process::Command,
+};
 
 use image::{GenericImageView, Rgba, RgbaImage};
 use uniformly::{Chain, Setting};
@@ -19,6 +24,7 @@ const CODE: (u32, u32) = (620, 500);
 const SLIDER: u32 = 114;
 
 const SLIDER_FILL: Rgba<u8> = Rgba([0, 92, 128, 255]);
+const BUTTON: Rgba<u8> = Rgba([50, 50, 50, 255]);
 const FOCUS: Rgba<u8> = Rgba([192, 222, 255, 255]);
 
 /// Whether the code pane or the prompt has text in the colour of errors.
@@ -213,6 +219,119 @@ void main() { color = vec4(texture(source, uv).rgb * (weights[0] + weights[1]), 
     wait_for_no_prompt(&window, &weighed);
     succeeds(folder.command("editor --preset new.json --out-dir out --format jpg").arg("my photo.png"));
     assert!(is_near(folder.open("out/my photo.jpg")[(56, 24)], weighed[PICTURE]), "the table and the array are saved");
+    window.close();
+    window.assert_exits_cleanly();
+}
+
+const DISCARD: (u32, u32) = (219, 306);
+
+fn flat(light: f32) -> String {
+    format!("out vec4 c; void main() {{ c = vec4(vec3({light:?}), 1); }}")
+}
+
+#[track_caller]
+fn type_flat(window: &Window, light: f32) -> RgbaImage {
+    window.click(CODE);
+    window.press("ctrl+Home");
+    window.wait_for_picture("the cursor", has_focus);
+    window.press("ctrl+a");
+    window.type_text(&flat(light));
+    wait_for_light(window, light)
+}
+
+#[track_caller]
+fn wait_for_question(window: &Window) {
+    // Its button has this grey once it has faded in.
+    window.wait_for_picture("the question", |screen| screen[(DISCARD.0, DISCARD.1 - 8)] == BUTTON);
+}
+
+#[test]
+fn unsaved_glsl_is_lost_only_after_asking() {
+    let (server, folder) = (Server::start(), Folder::new());
+    folder.save("photo.png", &photo());
+    folder.write("flat.frag", flat(0.25));
+    folder.write("none.json", r#"{ "version": 1, "passes": [] }"#);
+    let window = server.open(&mut folder.command(&format!("editor photo.png flat.frag {SIZE}")));
+    wait_for_light(&window, 0.25);
+    let typed = type_flat(&window, 0.75);
+
+    folder.write("flat.frag", flat(0.5));
+    window.wait_for_picture("a note that the file has changed", |screen| has_error_in(screen, 247..267));
+    let reload = || window.click((668, 257));
+    let risks: [&dyn Fn(); 5] = [
+        &|| enter_path(&window, "ctrl+o", "none.json"),
+        &|| window.drop_files(&[folder.path("none.json")]),
+        &|| window.click((322, 90)),
+        &|| window.close(),
+        &reload,
+    ];
+    for risk in risks {
+        risk();
+        wait_for_question(&window);
+        window.press("Escape");
+        wait_for_no_prompt(&window, &typed);
+        wait_for_light(&window, 0.75);
+    }
+    window.click((750, 257));
+    wait_for_prompt(&window);
+    window.press("Return");
+    window.wait_for_picture("a warning, since the other program's text would be lost", has_error);
+    window.press("Escape");
+    wait_for_no_prompt(&window, &typed);
+    reload();
+    wait_for_question(&window);
+    window.click(DISCARD);
+    wait_for_light(&window, 0.5);
+
+    // A preset saves the text too, unless that is broken.
+    type_flat(&window, 0.125);
+    enter_path(&window, "ctrl+p", "look.json");
+    wait_for_no_prompt(&window, &typed);
+    window.drop_files(&[folder.path("none.json")]);
+    wait_for_light(&window, decode(100));
+    window.drop_files(&[folder.path("flat.frag")]);
+    wait_for_light(&window, 0.5);
+    type_flat(&window, 0.75);
+    window.type_text("oops");
+    window.wait_for_picture("the compiler's error", has_error);
+    enter_path(&window, "ctrl+p", "older.json");
+    wait_for_no_prompt(&window, &typed);
+    window.close();
+    wait_for_question(&window);
+    window.click(DISCARD);
+    window.assert_exits_cleanly();
+}
+
+#[test]
+fn a_save_of_glsl_that_fails_leaves_the_old_file_and_one_that_works_keeps_its_link_and_its_mode() {
+    let (server, folder) = (Server::start(), Folder::new());
+    let (old, real) = (format!("{} // {}", flat(0.25), "long ".repeat(300)), folder.path("real.frag"));
+    folder.write("real.frag", &old);
+    fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
+    symlink("real.frag", folder.path("link.frag")).unwrap();
+    // As on a full disk, a write fails halfway: here, after 512 bytes.
+    let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" link.frag {SIZE}");
+    let mut limited = Command::new("sh");
+    limited.args(["-c", &script, env!("CARGO_BIN_EXE_editor")]).current_dir(folder.path(""));
+    let window = server.open(limited.env_remove("WAYLAND_DISPLAY").env("MESA_SHADER_CACHE_DISABLE", "true"));
+    let first = wait_for_light(&window, 0.25);
+    let save = || {
+        window.click((750, 257));
+        wait_for_prompt(&window);
+        window.press("Return");
+    };
+
+    save();
+    window.wait_for_picture("the save's error", has_error);
+    assert_eq!(fs::read_to_string(&real).unwrap(), old);
+    window.press("Escape");
+    wait_for_no_prompt(&window, &first);
+
+    type_flat(&window, 0.75);
+    save();
+    wait_for_no_prompt(&window, &first);
+    assert_eq!((fs::read_to_string(&real).unwrap(), real.metadata().unwrap().mode() & 0o777), (flat(0.75), 0o640));
+    assert!(folder.path("link.frag").is_symlink() && fs::read_dir(folder.path("")).unwrap().count() == 2);
     window.close();
     window.assert_exits_cleanly();
 }
