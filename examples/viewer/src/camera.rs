@@ -19,7 +19,7 @@ pub struct Camera {
     pub pitch: f32,
     #[uniform(range = 1e-9..)]
     pub distance: f32,
-    /// Degrees from the bottom of the picture to its top.
+    /// Degrees across the picture's shorter side.
     #[uniform(range = 5.0..=120.0)]
     pub field_of_view: f32,
 }
@@ -45,10 +45,10 @@ impl Default for View {
 
 impl Camera {
     pub fn framing(bounds: Bounds) -> Self {
-        Self { target: bounds.center, yaw: 25.0, pitch: 14.0, distance: 2.9 * bounds.radius(), field_of_view: 40.0 }
+        Self { target: bounds.center, yaw: 25.0, pitch: 14.0, distance: 3.0 * bounds.radius(), field_of_view: 40.0 }
     }
 
-    /// A drag is in heights of the picture, from its top left.
+    /// A drag is in lengths of the picture's shorter side, from its top left.
     pub fn orbit(&mut self, drag: Vec2) {
         self.yaw = (self.yaw - 180.0 * drag.x + 180.0).rem_euclid(360.0) - 180.0;
         self.pitch = (self.pitch + 180.0 * drag.y).clamp(-90.0, 90.0);
@@ -90,6 +90,6 @@ impl Camera {
     }
 
     fn slopes(&self, size: UVec2) -> Vec2 {
-        size.as_vec2() / size.y as f32 * (0.5 * self.field_of_view.to_radians()).tan()
+        size.as_vec2() / size.min_element() as f32 * (0.5 * self.field_of_view.to_radians()).tan()
     }
 }

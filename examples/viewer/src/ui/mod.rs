@@ -112,7 +112,7 @@ impl Viewer {
         let area = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::drag());
         // In a drag's first frame, the pointer's motion includes its way to the press.
         let drag = if area.drag_started() { area.total_drag_delta().unwrap_or_default() } else { area.drag_delta() };
-        let drag = Vec2::new(drag.x, drag.y) / area.rect.height().max(1.0);
+        let drag = Vec2::new(drag.x, drag.y) / area.rect.size().min_elem().max(1.0);
         if area.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
             self.camera.orbit(drag);
         } else {

@@ -1,7 +1,9 @@
 //! Reading glTF: files as people have them, and broken ones.
 
+use std::f32::consts::FRAC_PI_2;
+
 use serde_json::{Value, json};
-use uniformly::glam::{Quat, Vec3, vec3};
+use uniformly::glam::{Mat4, Quat, Vec3, vec3};
 use uniformly_desktop::support::Folder;
 use uniformly_tests::assert_says;
 use uniformly_viewer::model::{Interpolation, Model, Pose, Property};
@@ -48,6 +50,32 @@ fn triangle() -> Value {
     })
 }
 
+/// The triangle under two joints. The first stands where the mesh was bound, and the second has turned a quarter around z.
+fn skinned() -> (Value, Vec<u8>) {
+    let mut file = triangle();
+    file["nodes"] = json!([
+        { "children": [1, 2], "translation": [0, 0, 7], "rotation": [1, 0, 0, 0] },
+        { "mesh": 0, "skin": 0, "scale": [1, 2, 3] },
+        { "children": [3] },
+        { "rotation": Quat::from_rotation_z(FRAC_PI_2).to_array() },
+    ]);
+    // Its first frame undoes the root's own rotation.
+    file["animations"][0]["channels"][0]["target"]["node"] = json!(0);
+    file["skins"] = json!([{ "joints": [2, 3], "inverseBindMatrices": 4 }]);
+    file["meshes"][0]["primitives"][0]["attributes"] =
+        json!({ "POSITION": 0, "NORMAL": 0, "JOINTS_0": 5, "WEIGHTS_0": 6 });
+    file["buffers"].as_array_mut().unwrap().push(json!({ "uri": "skin.bin", "byteLength": 152 }));
+    file["bufferViews"].as_array_mut().unwrap().push(json!({ "buffer": 1, "byteLength": 152 }));
+    file["accessors"].as_array_mut().unwrap().extend([
+        json!({ "bufferView": 2, "componentType": 5126, "count": 2, "type": "MAT4" }),
+        json!({ "bufferView": 2, "byteOffset": 128, "componentType": 5121, "count": 3, "type": "VEC4" }),
+        json!({ "bufferView": 2, "byteOffset": 140, "componentType": 5121, "count": 3, "type": "VEC4", "normalized": true }),
+    ]);
+    let unbinds = [Mat4::from_translation(Vec3::Z * -7.0), Mat4::IDENTITY];
+    let (joints, weights) = ([0, 1, 9, 9].repeat(3), [255, 0, 0, 0, 0, 255, 0, 0, 100, 100, 0, 0]);
+    (file, [bytemuck::cast_slice(&unbinds), &joints[..], &weights].concat())
+}
+
 fn open(folder: &Folder, bytes: impl AsRef<[u8]>) -> Result<Model, String> {
     folder.write("my data.bin", buffer());
     folder.write("model.gltf", bytes);
@@ -55,7 +83,10 @@ fn open(folder: &Folder, bytes: impl AsRef<[u8]>) -> Result<Model, String> {
 }
 
 fn with(pointer: &str, value: Value) -> String {
-    let mut file = triangle();
+    changed(triangle(), pointer, value)
+}
+
+fn changed(mut file: Value, pointer: &str, value: Value) -> String {
     *file.pointer_mut(pointer).unwrap() = value;
     file.to_string()
 }
@@ -92,6 +123,45 @@ fn steps_hold_and_cubics_follow_their_tangents() {
 }
 
 #[test]
+fn a_skin_is_placed_by_its_joints_alone_and_they_stand_still() {
+    let (folder, (file, bytes)) = (Folder::with_photos(), skinned());
+    folder.write("skin.bin", bytes);
+    let model = open(&folder, file.to_string()).unwrap();
+    let drawn: Vec<_> = model.nodes.iter().filter(|node| !node.parts.is_empty()).collect();
+    assert!(drawn.len() == 1 && drawn[0].parent.is_none() && drawn[0].pose == Pose::default());
+    let expected = [(Vec3::ZERO, Vec3::ZERO), (vec3(0.0, 1.0, 7.0), Vec3::Y), (vec3(0.0, 0.0, 5.5), Vec3::Z)];
+    for (vertex, (position, normal)) in model.meshes[0].vertices.iter().zip(expected) {
+        assert!(position.abs_diff_eq(vertex.position.into(), 1e-5), "{:?}", vertex.position);
+        assert!(normal.abs_diff_eq(vertex.normal.into(), 1e-5), "{:?}", vertex.normal);
+    }
+    assert_eq!(model.nodes[0].pose.rotation, Quat::IDENTITY, "what hangs on a joint is in the skin's pose");
+    assert!(model.animations.is_empty() && model.lacks == ["the animation of skins"], "{:?}", model.lacks);
+
+    for (pointer, value, expected) in [
+        ("/skins/0/joints", json!([2]), "its skin has no joint 1"),
+        ("/skins/0/joints/1", json!(9), "skin 0: node 9 is not in the scene"),
+        ("/accessors/4/count", json!(1), "skin 0: it has 1 matrices for 2 joints"),
+        ("/accessors/6/count", json!(2), "its joints and weights are not one a vertex"),
+    ] {
+        assert_says(open(&folder, changed(file.clone(), pointer, value)).err().expect(pointer), &[expected]);
+    }
+}
+
+#[test]
+fn a_scene_without_nodes_and_a_channel_without_a_node_are_valid() {
+    let (folder, mut file) = (Folder::with_photos(), triangle());
+    file["scenes"].as_array_mut().unwrap().push(json!({ "name": "Empty" }));
+    let target =
+        json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": "/nodes/0/scale" } } });
+    file["animations"][0]["channels"].as_array_mut().unwrap().push(json!({ "sampler": 0, "target": target }));
+    file["extensionsUsed"] = json!(["KHR_animation_pointer"]);
+    let model = open(&folder, file.to_string()).unwrap();
+    assert_eq!(model.lacks, ["KHR_animation_pointer", "scenes other than the default"]);
+    assert_eq!(model.animations[0].channels.len(), 1);
+    assert_says(open(&folder, changed(file, "/nodes/1/mesh", json!("one"))).err().unwrap(), &["string \"one\""]);
+}
+
+#[test]
 fn strips_and_fans_keep_their_winding() {
     for number in ["04", "05", "06", "11", "12", "13", "14", "15"] {
         let name = format!("glTF2/glTF-Asset-Generator/Mesh_PrimitiveMode/Mesh_PrimitiveMode_{number}.gltf");
@@ -107,11 +177,13 @@ fn a_feature_that_is_lacking_is_named() {
     let cases = [
         ("glTF2/ClearCoat-glTF/ClearCoatTest.gltf", "KHR_materials_clearcoat"),
         ("glTF2/glTF-Sample-Models/AnimatedMorphCube-glTF/AnimatedMorphCube.gltf", "morph targets"),
-        ("glTF2/simple_skin/simple_skin.gltf", "skinning"),
+        ("glTF2/simple_skin/simple_skin.gltf", "the animation of skins"),
         ("glTF2/cameras/Cameras.gltf", "cameras"),
         ("glTF2/draco/2CylinderEngine.gltf", "requires the extension KHR_draco_mesh_compression"),
         ("glTF2/glTF-Asset-Generator/Mesh_PrimitiveMode/Mesh_PrimitiveMode_00.gltf", "points and lines"),
         ("glTF/BoxTextured-glTF/BoxTextured.gltf", "it is glTF 1"),
+        ("glTF/BoxTextured-glTF-Binary/BoxTextured.glb", "it is glTF 1"),
+        ("glTF/CesiumMilkTruck/CesiumMilkTruck.gltf", "it is glTF 1"),
     ];
     for (name, feature) in cases {
         let message = Model::open(&published(name)).map_or_else(|error| format!("{error:#}"), |it| it.lacks.join(", "));
@@ -168,16 +240,19 @@ fn no_wrong_number_panics() {
         }
     }
     let (folder, mut opened) = (Folder::with_photos(), 0);
-    for pointer in numbers(&triangle(), String::new()) {
+    let (plain, (skinned, bytes)) = (triangle(), skinned());
+    folder.write("skin.bin", bytes);
+    let each = |file| numbers(file, String::new()).into_iter().map(move |pointer| (file, pointer));
+    for (file, pointer) in each(&plain).chain(each(&skinned)) {
         for number in [0, 1, 2, 5, 79, 5120, 5125, u32::MAX.into(), u64::MAX] {
-            let Ok(model) = open(&folder, with(&pointer, json!(number))) else { continue };
+            let Ok(model) = open(&folder, changed(file.clone(), &pointer, json!(number))) else { continue };
             let mut poses = vec![Pose::default(); model.nodes.len()];
             model.animations.iter().for_each(|animation| animation.apply(0.7, &mut poses));
             assert!(model.meshes.iter().all(|mesh| mesh.indices.iter().all(|&at| (at as usize) < mesh.vertices.len())));
             opened += 1;
         }
     }
-    assert!((50..300).contains(&opened), "{opened}");
+    assert!((100..600).contains(&opened), "{opened}");
 }
 
 #[test]

@@ -3,13 +3,13 @@
 use clap::ValueEnum;
 use image::{Rgba, RgbaImage};
 use uniformly::{
-    Gl, Gpu, Sampling,
+    Convention, Gl, Gpu, Sampling,
     glam::{Vec3, Vec4, uvec2, vec3, vec4},
 };
 use uniformly_tests::{on, on_vulkan};
 use uniformly_viewer::{
-    Antialiasing, Camera, Shown,
-    model::{Animation, Channel, Interpolation, Map, Material, Model, Placement, Property},
+    Antialiasing, Bounds, Camera, Shown,
+    model::{Animation, Channel, Interpolation, Map, Material, Model, Placement, Property, sphere},
 };
 
 use crate::{published, stage::*};
@@ -40,6 +40,17 @@ fn gles_passes_every_check_and_agrees_to_40_db() {
     on(Gl::headless, |gpu| gl = check_all(gpu));
     on(Gl::headless_es, |gpu| es = check_all(gpu));
     assert_agree(&gl, &es);
+}
+
+#[test]
+fn the_first_view_holds_the_whole_model_in_a_picture_of_any_shape() {
+    let camera = Camera::framing(Bounds { center: Vec3::ZERO, half: Vec3::X });
+    for size in [uvec2(100, 100), uvec2(300, 100), uvec2(100, 300)] {
+        let matrix = camera.view_projection(size, Convention::OPENGL);
+        let points = sphere().vertices.into_iter().map(|vertex| matrix.project_point3(vertex.position.into()));
+        let reach = points.map(|point| point.truncate().abs().max_element()).fold(0.0, f32::max);
+        assert!((0.9..0.99).contains(&reach), "{reach} at {size}");
+    }
 }
 
 fn assert_agree(ours: &Pictures, theirs: &Pictures) {

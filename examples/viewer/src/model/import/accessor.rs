@@ -7,7 +7,7 @@ use gltf::json::{
     buffer::View,
     validation::USize64,
 };
-use uniformly::glam::Vec4;
+use uniformly::glam::{Mat4, Vec4};
 
 use super::{Import, files::slice, known};
 
@@ -23,6 +23,16 @@ impl Import<'_> {
         })?;
         ensure!(vectors.iter().all(|vector| vector.is_finite()), "accessor {index} holds NaN or infinity");
         Ok(vectors)
+    }
+
+    pub fn matrices(&self, index: Index<Accessor>) -> Result<Vec<Mat4>> {
+        let matrices = self.elements(index, &[16], |bytes, ty, normalized| {
+            Mat4::from_cols_array(&std::array::from_fn(|at| {
+                float(&bytes[at * ty.size()..][..ty.size()], ty, normalized)
+            }))
+        })?;
+        ensure!(matrices.iter().all(Mat4::is_finite), "accessor {index} holds NaN or infinity");
+        Ok(matrices)
     }
 
     pub fn integers(&self, index: Index<Accessor>) -> Result<Vec<u32>> {
@@ -48,7 +58,7 @@ impl Import<'_> {
             self.spend(count, size_of::<T>() as u64)?;
             let mut elements = match stored {
                 Some(chunks) => chunks.map(convert).collect(),
-                None => vec![convert(&[0; 16][..size]); count as usize],
+                None => vec![convert(&[0; 64][..size]); count as usize],
             };
             if let Some(sparse) = &accessor.sparse {
                 let (places, values, count) = (&sparse.indices, &sparse.values, sparse.count.0);

@@ -19,6 +19,7 @@ pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
 /// The JSON, and a .glb's own buffer.
 pub fn parse(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>)> {
     let (json, blob) = if bytes.starts_with(b"glTF") {
+        ensure!(bytes.get(4) != Some(&1), "it is glTF 1, and the viewer reads 2.0");
         // The crate subtracts the header from the length unchecked.
         let length = bytes.get(8..12).map_or(0, bytemuck::pod_read_unaligned::<u32>);
         ensure!((12..=bytes.len()).contains(&(u32::from_le(length) as usize)), "it is cut short");
@@ -28,14 +29,41 @@ pub fn parse(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>)> {
     } else {
         (bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None)
     };
-    let root = deserialize::from_slice::<Root>(&json);
-    // glTF 1 does not parse, and saying so is of more use than the first field that differs.
-    let version = root.as_ref().map(|root| root.asset.version.clone()).unwrap_or_else(|_| {
-        let loose = deserialize::from_slice::<Value>(&json).unwrap_or_default();
-        loose["asset"]["version"].as_str().unwrap_or("2.0").to_owned()
-    });
+    let root = deserialize::from_slice::<Root>(&json).or_else(|error| {
+        let mut loose = deserialize::from_slice::<Value>(&json).unwrap_or_default();
+        // glTF 1 does not parse, and saying so is of more use than the first field that differs.
+        match &loose["asset"]["version"] {
+            Value::String(text) => check_version(text)?,
+            Value::Number(number) if number.as_f64() < Some(2.0) => check_version(&number.to_string())?,
+            _ => {}
+        }
+        // Only the first error has a line and a column.
+        let root = if fill_gaps(&mut loose) { deserialize::from_value(loose) } else { Err(error) };
+        root.context("it is not valid glTF")
+    })?;
+    check_version(&root.asset.version)?;
+    Ok((root, blob))
+}
+
+fn check_version(version: &str) -> Result<()> {
     ensure!(version.starts_with("2."), "it is glTF {version}, and the viewer reads 2.0");
-    Ok((root.context("it is not valid glTF")?, blob))
+    Ok(())
+}
+
+/// The crate requires a scene's nodes and a channel's node, and glTF does not. Returns whether any was missing.
+fn fill_gaps(file: &mut Value) -> bool {
+    fn list<'a>(owner: &'a mut Value, name: &str) -> Option<&'a mut Vec<Value>> {
+        owner.get_mut(name)?.as_array_mut()
+    }
+    let before = file.clone();
+    for scene in list(file, "scenes").into_iter().flatten().filter_map(Value::as_object_mut) {
+        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+    }
+    for channels in list(file, "animations").into_iter().flatten().filter_map(|it| list(it, "channels")) {
+        // An extension names the target of such a channel, and that extension is lacking.
+        channels.retain(|channel| channel.get("target").is_none_or(|target| target.get("node").is_some()));
+    }
+    *file != before
 }
 
 impl Import<'_> {

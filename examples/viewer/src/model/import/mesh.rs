@@ -6,30 +6,38 @@ use gltf::json::{
     mesh::{Mode, Primitive, Semantic},
     validation::Checked,
 };
-use uniformly::glam::Vec4;
+use uniformly::glam::{Mat4, Vec4};
 
 use super::{Built, Import, known};
 use crate::model::{Geometry, Part, Vertex};
 
+/// About what drawing one part of one node takes.
+const BYTES_OF_PART: u64 = 1024;
+
 impl Import<'_> {
-    pub fn parts(&self, index: Index<Mesh>, built: &mut Built) -> Result<Vec<Part>> {
-        if let Some(parts) = built.meshes.get(&index.value()) {
+    /// Those of one node. Nodes without a skin's `joints` share their meshes.
+    pub fn parts(&self, index: Index<Mesh>, joints: Option<&[Mat4]>, built: &mut Built) -> Result<Vec<Part>> {
+        self.spend(self.get(index)?.primitives.len() as u64, BYTES_OF_PART)?;
+        if let (Some(parts), None) = (built.meshes.get(&index.value()), joints) {
             return Ok(parts.clone());
         }
         let mut parts = Vec::new();
         for (number, primitive) in self.get(index)?.primitives.iter().enumerate() {
-            let geometry = self.geometry(primitive).with_context(|| format!("primitive {number} of mesh {index}"))?;
+            let geometry =
+                self.geometry(primitive, joints).with_context(|| format!("primitive {number} of mesh {index}"))?;
             if !geometry.indices.is_empty() {
                 let material = self.material(primitive.material, built)?;
                 parts.push(Part { material, mesh: built.model.meshes.len() });
                 built.model.meshes.push(geometry);
             }
         }
-        built.meshes.insert(index.value(), parts.clone());
+        if joints.is_none() {
+            built.meshes.insert(index.value(), parts.clone());
+        }
         Ok(parts)
     }
 
-    fn geometry(&self, primitive: &Primitive) -> Result<Geometry> {
+    fn geometry(&self, primitive: &Primitive, joints: Option<&[Mat4]>) -> Result<Geometry> {
         if primitive.targets.is_some() {
             self.lack("morph targets");
         }
@@ -38,7 +46,8 @@ impl Import<'_> {
             self.lack("points and lines");
             return Ok(Geometry::default());
         }
-        let vertices = self.vertices(primitive)?;
+        let mut vertices = self.vertices(primitive)?;
+        joints.map_or(Ok(()), |joints| self.bend(primitive, joints, &mut vertices))?;
         let count = vertices.len() as u32;
         let order = primitive.indices.map_or_else(|| Ok((0..count).collect()), |indices| self.integers(indices))?;
         if let Some(index) = order.iter().find(|&&index| index >= count) {

@@ -8,6 +8,7 @@ mod animation;
 mod files;
 mod material;
 mod mesh;
+mod skin;
 
 use std::{
     cell::{Cell, RefCell},
@@ -26,8 +27,6 @@ const EXTENSIONS: [&str; 4] =
 
 /// A small file can name the same data any number of times, so what it unpacks to is bounded too.
 const MOST_BYTES: u64 = 2 << 30;
-/// About what drawing one part of one node takes.
-const BYTES_OF_PART: u64 = 1024;
 
 struct Import<'a> {
     root: &'a Root,
@@ -73,7 +72,7 @@ impl Import<'_> {
     }
 
     fn model(self) -> Result<Model> {
-        let mut built = Built::default();
+        let (mut built, mut skinned) = (Built::default(), Vec::new());
         let mut waiting: Vec<_> = self.roots()?.into_iter().rev().map(|index| (index, None)).collect();
         while let Some((index, parent)) = waiting.pop() {
             let (node, place) = (self.get(index)?, built.model.nodes.len());
@@ -81,12 +80,14 @@ impl Import<'_> {
             ensure!(is_new, "node {index} is its own ancestor, or has two parents");
             let read = self.node(node, parent, &mut built).with_context(|| format!("node {index}"))?;
             built.model.nodes.push(read);
+            skinned.extend(node.mesh.zip(node.skin));
             waiting.extend(node.children.iter().flatten().rev().map(|&child| (child, Some(place))));
         }
         for (index, animation) in self.root.animations.iter().enumerate() {
             let read = self.animation(index, animation, &built.nodes).with_context(|| format!("animation {index}"))?;
             built.model.animations.extend(Some(read).filter(|read| !read.channels.is_empty()));
         }
+        self.skins(&skinned, &mut built)?;
         let mut model = built.model;
         model.lacks = self.lacks.take().into_iter().collect();
         let lacks = if model.lacks.is_empty() { "" } else { ", and the viewer lacks " };
@@ -110,17 +111,14 @@ impl Import<'_> {
         if node.camera.is_some() {
             self.lack("the file's cameras");
         }
-        if node.skin.is_some() {
-            self.lack("skinning");
-        }
         let pose = Pose {
             matrix: node.matrix.as_ref().map(Mat4::from_cols_array),
             translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
             rotation: node.rotation.map_or(Quat::IDENTITY, |turn| rotation(turn.0.into())),
             scale: node.scale.map_or(Vec3::ONE, Vec3::from),
         };
-        let parts = node.mesh.map_or(Ok(Vec::new()), |mesh| self.parts(mesh, built))?;
-        self.spend(parts.len() as u64, BYTES_OF_PART)?;
+        let parts =
+            node.mesh.filter(|_| node.skin.is_none()).map_or(Ok(Vec::new()), |mesh| self.parts(mesh, None, built))?;
         Ok(Node { parent, pose, parts })
     }
 
