@@ -23,7 +23,7 @@ pub mod vulkan;
 
 use std::any::Any;
 
-use glam::{UVec3, Vec4};
+use glam::{UVec2, UVec3, Vec4};
 
 pub(crate) use api::Upload;
 pub use api::{Api, Native};
@@ -71,8 +71,8 @@ pub trait Textures {
     fn can_draw_to(&self, format: Format) -> bool;
     /// A texture without texels.
     fn create_texture(&mut self, dimension: Dimension, format: Format) -> Result<usize>;
-    /// Gives a texture this size and these texels, tightly packed.
-    fn write_texture(&mut self, texture: usize, size: UVec3, bytes: &[u8]) -> Result<()>;
+    /// Gives a texture this size and these texels, tightly packed. With `part`, they go there in a 2D texture that holds them.
+    fn write_texture(&mut self, texture: usize, part: Option<UVec2>, size: UVec3, bytes: &[u8]) -> Result<()>;
     /// A target of these textures, which has no size until it is resized.
     fn create_target(&mut self, colors: &[usize], depth: Option<usize>, samples: u32) -> Result<usize>;
     /// Resizes a target and its textures. The texels are undefined.

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    uniform::{Dimension, Format, Handle, Image, Object, Sampled, Sampler2D, Sampling, lock},
+    uniform::{Dimension, Format, Handle, Image, Object, Role, Sampled, Sampler2D, Sampling, lock},
 };
 
 /// A rectangle of pixels, from the bottom left.
@@ -125,7 +125,8 @@ impl Target {
         gpu.scope(|gpu| {
             let own = gpu.run(Access::Borrow, |context| {
                 check_attachments(context, attachments)?;
-                let textures = colors.iter().chain(&depth).map(|&format| Texture::create(context, format, true));
+                let role = if samples > 1 { Role::Resolved } else { Role::Attached };
+                let textures = colors.iter().chain(&depth).map(|&format| Texture::create(context, format, role));
                 let textures = textures.collect::<Result<Vec<_>>>()?;
                 let ids: Vec<_> =
                     textures.iter().filter_map(|texture| texture.image.handle.id_in(&context.owner)).collect();

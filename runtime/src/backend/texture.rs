@@ -12,7 +12,7 @@ use super::{Access, Context, Gpu, Limits, Readable, Rows, Viewport};
 use crate::{
     Error, Result,
     uniform::{
-        AnySampler, Content, Dimension, Format, Image, Object, Sampled, Sampler, Sampling, lock,
+        AnySampler, Content, Dimension, Format, Image, Object, Role, Sampled, Sampler, Sampling, lock,
         marker::{Cube, D2, D2Array, D3, Float, Shape},
     },
 };
@@ -40,7 +40,7 @@ impl<S: Shape> TextureOf<S> {
             return Err(Error::Usage(format!("a 3D texture cannot have the format {format:?}")));
         }
         gpu.scope(|gpu| {
-            let texture = gpu.run(Access::Borrow, |context| Self::create(context, format, false))?;
+            let texture = gpu.run(Access::Borrow, |context| Self::create(context, format, Role::Free))?;
             texture.replace(gpu, size, bytes)?;
             Ok(texture)
         })
@@ -53,25 +53,14 @@ impl<S: Shape> TextureOf<S> {
 
     /// Gives the texture another size and other texels. Its samplers follow.
     pub fn replace(&self, gpu: &mut Gpu, size: S::Size, bytes: &[u8]) -> Result<()> {
-        let (size, format) = (S::extent(size), self.format());
-        gpu.run(Access::Borrow, |context| {
-            let id = context.id(&self.image.handle, "the texture")?;
-            check_size(context.backend.limits(), S::DIMENSION, size)?;
-            let needed = size.to_array().into_iter().fold(format.bytes() as u64, |bytes, side| bytes * u64::from(side));
-            let fault = if size.min_element() == 0 {
-                format!("a texture cannot be empty, and this one is {size}")
-            } else if needed != bytes.len() as u64 {
-                format!("a {format:?} texture of {size} needs {needed} bytes, but {} were given", bytes.len())
-            } else if self.image.attached && size != self.image.size() {
-                "this texture's size is its target's or the host's to change".into()
-            } else {
-                self.image.content.touch();
-                context.backend.write_texture(id, size, bytes)?;
-                *lock(&self.image.size) = size;
-                return Ok(());
-            };
-            Err(Error::Usage(fault))
-        })
+        let size = S::extent(size);
+        if size.min_element() == 0 {
+            return Err(Error::Usage(format!("a texture cannot be empty, and this one is {size}")));
+        }
+        if self.image.role != Role::Free && size != self.image.size() {
+            return Err(Error::Usage("this texture's size is its target's or the host's to change".into()));
+        }
+        self.store(gpu, None, size, bytes).map(|()| *lock(&self.image.size) = size)
     }
 
     /// Its size.
@@ -102,24 +91,55 @@ impl<S: Shape> TextureOf<S> {
         Sampler::from_any(AnySampler { image: Some(self.image.clone()), sampling })
     }
 
-    pub(super) fn create(context: &mut Context, format: Format, attached: bool) -> Result<Self> {
+    pub(super) fn create(context: &mut Context, format: Format, role: Role) -> Result<Self> {
         let id = context.backend.create_texture(S::DIMENSION, format)?;
-        Ok(Self::wrap(context, id, UVec3::ZERO, format, attached, Content::new(false)))
+        Ok(Self::wrap(context, id, UVec3::ZERO, format, role))
     }
 
     /// A handle to a texture of the host's.
-    pub(super) fn adopt(context: &Context, id: usize, size: UVec3, format: Format, attached: bool) -> Self {
-        Self::wrap(context, id, size, format, attached, Content::new(true))
+    pub(super) fn adopt(context: &Context, id: usize, size: UVec3, format: Format, rows: Rows) -> Self {
+        Self::wrap(context, id, size, format, if rows == Rows::TopFirst { Role::Mirrored } else { Role::Borrowed })
     }
 
-    fn wrap(context: &Context, id: usize, size: UVec3, format: Format, attached: bool, content: Content) -> Self {
+    fn wrap(context: &Context, id: usize, size: UVec3, format: Format, role: Role) -> Self {
         let handle = context.handle(Object::Texture(id));
-        let image = Image { handle, dimension: S::DIMENSION, format, attached, size: Mutex::new(size), content };
+        let content = Content::new(matches!(role, Role::Borrowed | Role::Mirrored));
+        let image = Image { handle, dimension: S::DIMENSION, format, role, size: Mutex::new(size), content };
         Self { image: Arc::new(image), shape: PhantomData }
+    }
+
+    /// See [`Textures::write_texture`](super::Textures::write_texture).
+    fn store(&self, gpu: &mut Gpu, part: Option<UVec2>, size: UVec3, bytes: &[u8]) -> Result<()> {
+        gpu.run(Access::Borrow, |context| {
+            let (id, format) = (context.id(&self.image.handle, "the texture")?, self.format());
+            check_size(context.backend.limits(), S::DIMENSION, size)?;
+            let needed = size.to_array().into_iter().fold(format.bytes() as u64, |bytes, side| bytes * u64::from(side));
+            Err(Error::Usage(match self.image.role {
+                Role::Resolved => "a target with several samples can be drawn to or cleared, but not written".into(),
+                Role::Mirrored => "a borrowed texture whose top row is first is the host's to write".into(),
+                _ if needed != bytes.len() as u64 => {
+                    format!("a {format:?} texture of {size} needs {needed} bytes, but {} were given", bytes.len())
+                }
+                _ if needed == 0 => return Ok(()),
+                _ => {
+                    self.image.content.touch();
+                    return context.backend.write_texture(id, part, size, bytes);
+                }
+            }))
+        })
     }
 }
 
 impl Texture {
+    /// Overwrites a rectangle, as for a glyph in an atlas. The bytes are that rectangle's alone, bottom row first.
+    pub fn write_region(&self, gpu: &mut Gpu, origin: UVec2, size: UVec2, bytes: &[u8]) -> Result<()> {
+        let whole = self.size();
+        if origin.saturating_add(size).cmpgt(whole).any() {
+            return Err(Error::Usage(format!("a region of {size} at {origin} lies outside a texture of {whole}")));
+        }
+        self.store(gpu, Some(origin), size.extend(1), bytes)
+    }
+
     /// The texels as they are stored, bottom row first. Missing colours are 0 and a missing alpha is 1; depth is in x.
     pub fn read(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
         Ok(to_floats(self.read_words(gpu, Viewport::whole(self.size()))?, self.format()))

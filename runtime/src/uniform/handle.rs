@@ -104,10 +104,21 @@ pub(crate) struct Image {
     pub handle: Handle,
     pub dimension: Dimension,
     pub format: Format,
-    /// It belongs to a target or to the host, who alone may resize it.
-    pub attached: bool,
+    pub role: Role,
     pub size: Mutex<UVec3>,
     pub content: Content,
+}
+
+/// Whose a texture is, which decides who may resize it and write it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Free,
+    Attached,
+    /// A target's samples are resolved into it.
+    Resolved,
+    Borrowed,
+    /// A copy of one that is borrowed with its top row first.
+    Mirrored,
 }
 
 impl Image {

@@ -28,7 +28,7 @@ use std::borrow::Cow;
 pub(crate) use declare::declarations;
 pub use fingerprint::Fingerprint;
 pub use format::Format;
-pub(crate) use handle::{Content, Handle, Image, Object, Owner, lock, unique_id};
+pub(crate) use handle::{Content, Handle, Image, Object, Owner, Role, lock, unique_id};
 pub use hash::Key;
 pub(crate) use hash::{ValueHash, hash_of, update_copy};
 pub use layout::Layout;

@@ -27,6 +27,30 @@ fn tightly_packed_bytes_make_an_exact_round_trip() {
 }
 
 #[test]
+fn a_region_is_overwritten_alone_and_mipmaps_follow() {
+    on_each_api(|gl| {
+        for format in [Format::R8, Format::Rgb8] {
+            let texels = |levels: &[u8]| levels.iter().flat_map(|&it| vec![it; format.bytes()]).collect::<Vec<_>>();
+            let texture = Texture::new(gl, uvec2(4, 4), format, &texels(&[0; 16])).unwrap();
+            let map = Values::new().with("map", texture.sampler_with(uniformly::Sampling::TRILINEAR));
+            let mut mean = shader(map, "uniform sampler2D map;", "textureLod(map, uv, 2.0)");
+            assert_eq!(pixel(gl, &mut mean).x, 0.0);
+
+            texture.write_region(gl, uvec2(1, 2), uvec2(3, 2), &texels(&[16, 32, 48, 64, 80, 96])).unwrap();
+            texture.write_region(gl, uvec2(4, 4), UVec2::ZERO, &[]).unwrap();
+            for origin in [uvec2(2, 0), uvec2(0, 3), UVec2::MAX] {
+                let outside = texture.write_region(gl, origin, uvec2(3, 2), &texels(&[9; 6]));
+                assert_says(outside.unwrap_err(), &["outside", "[4, 4]"]);
+            }
+            assert_says(texture.write_region(gl, UVec2::ZERO, UVec2::ONE, &[9; 4]).unwrap_err(), &["4 were given"]);
+            let read: Vec<_> = texture.read(gl).unwrap().into_iter().map(|texel| bytes(texel)[0]).collect();
+            assert_eq!(read, [0, 0, 0, 0, 0, 0, 0, 0, 0, 16, 32, 48, 0, 64, 80, 96], "{format:?}");
+            assert_eq!(bytes(pixel(gl, &mut mean))[0], 21, "{format:?}");
+        }
+    });
+}
+
+#[test]
 fn every_format_can_be_drawn_to_and_read_back() {
     use Format::*;
     on_each_api(|gl| {

@@ -4,7 +4,7 @@ use std::{collections::HashMap, mem::offset_of};
 
 use anyhow::Result;
 use egui::{
-    ColorImage, FullOutput, ImageData, TextureId,
+    FullOutput, ImageData, TextureId,
     epaint::{ImageDelta, Primitive, Vertex},
 };
 use uniformly::{
@@ -30,8 +30,7 @@ struct Shapes {
 pub struct Painter {
     shader: Shader<Shapes>,
     mesh: Mesh,
-    /// With their texels, since egui changes a part at a time.
-    images: HashMap<TextureId, (ColorImage, Sampler2D)>,
+    images: HashMap<TextureId, Texture>,
     target: Target,
 }
 
@@ -71,7 +70,7 @@ impl Painter {
         self.shader.points = size.as_vec2() / output.pixels_per_point;
         self.shader.bound(gpu, |pass| {
             runs.into_iter().try_for_each(|(indices, image, clip)| {
-                pass.set_image(self.images[&image].1.clone());
+                pass.set_image(self.images[&image].sampler());
                 pass.set_clip(vec4(clip.min.x, clip.min.y, clip.max.x, clip.max.y));
                 pass.draw(|api| self.mesh.draw_part(api, indices, 1))
             })
@@ -82,18 +81,12 @@ impl Painter {
 
     fn update_image(&mut self, gpu: &mut Gpu, id: TextureId, delta: ImageDelta) -> Result<()> {
         let ImageData::Color(part) = delta.image;
-        let (image, sampler) = self.images.entry(id).or_default();
+        let pair = |[x, y]: [usize; 2]| uvec2(x as u32, y as u32);
+        let (size, bytes) = (pair([part.width(), part.height()]), part.as_raw());
         match delta.pos {
-            None => image.clone_from(&part),
-            Some([left, top]) => {
-                for (y, row) in (top..).zip(part.pixels().chunks(part.width())) {
-                    let start = y * image.width() + left;
-                    image.pixels_mut()[start..][..row.len()].copy_from_slice(row);
-                }
-            }
+            Some(origin) => self.images[&id].write_region(gpu, pair(origin), size, bytes)?,
+            None => _ = self.images.insert(id, Texture::new(gpu, size, Format::Rgba8, bytes)?),
         }
-        let size = uvec2(image.width() as u32, image.height() as u32);
-        *sampler = Texture::new(gpu, size, Format::Rgba8, image.as_raw())?.sampler();
         Ok(())
     }
 }

@@ -30,13 +30,13 @@ impl<S: Shape> TextureOf<S> {
             let device = Device::of(context)?;
             if rows == Rows::BottomFirst {
                 let id = device.textures.insert(texture);
-                return Ok(Self::adopt(context, id, size, format, true));
+                return Ok(Self::adopt(context, id, size, format, rows));
             }
             let id = device.create_texture(S::DIMENSION, format)?;
             device.textures[id].mirrors = Some(device.textures.insert(texture));
             device.textures[id].exposed = true;
-            let stored = device.store_texels(id, size, None);
-            let copy = Self::adopt(context, id, size, format, true);
+            let stored = device.allocate_texels(id, size);
+            let copy = Self::adopt(context, id, size, format, rows);
             stored.map(|()| copy)
         })
     }

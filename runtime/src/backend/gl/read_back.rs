@@ -67,7 +67,7 @@ impl Device {
 
     fn copy_bits(&mut self, from: usize, to: usize) -> Result<()> {
         let size = self.textures[from].size;
-        self.store_texels(to, size, None)?;
+        self.allocate_texels(to, size)?;
         let program = match self.helpers.copy_program {
             Some(program) => program,
             None => {

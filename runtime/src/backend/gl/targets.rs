@@ -45,7 +45,7 @@ impl Device {
         self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, Some(raw)));
         for index in 0..self.targets[id].textures.len() {
             let texture = self.targets[id].textures[index];
-            self.store_texels(texture, size, None)?;
+            self.allocate_texels(texture, size)?;
             let (gl, texture) = (&self.gl, &self.textures[texture]);
             let attachment = formats::attachment(texture.format, index);
             match self.targets[id].renderbuffers.get(index).copied() {

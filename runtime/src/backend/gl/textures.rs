@@ -1,6 +1,6 @@
 //! Making and filling textures.
 
-use glam::UVec3;
+use glam::{UVec2, UVec3};
 use glow::{HasContext, PixelUnpackData};
 
 use super::{device::Device, formats, setting::Setting};
@@ -56,16 +56,8 @@ impl Textures for Device {
         Ok(self.textures.insert(Texture::new(raw, dimension, format)))
     }
 
-    fn write_texture(&mut self, texture: usize, size: UVec3, bytes: &[u8]) -> Result<()> {
-        if self.textures[texture].multisampled_by.is_some() {
-            return Err(Error::Usage(
-                "a target with several samples can be drawn to or cleared, but not written".into(),
-            ));
-        }
-        if self.textures[texture].mirrors.is_some() {
-            return Err(Error::Usage("a borrowed texture whose top row is first is the host's to write".into()));
-        }
-        self.store_texels(texture, size, Some(bytes))
+    fn write_texture(&mut self, texture: usize, part: Option<UVec2>, size: UVec3, bytes: &[u8]) -> Result<()> {
+        self.store_texels(texture, part, size, Some(bytes))
     }
 
     fn create_target(&mut self, colors: &[usize], depth: Option<usize>, samples: u32) -> Result<usize> {
@@ -82,8 +74,12 @@ impl Textures for Device {
 }
 
 impl Device {
-    /// Gives a texture its size, and its texels if there are any. It keeps its name, so what refers to it follows.
-    pub fn store_texels(&mut self, id: usize, size: UVec3, bytes: Option<&[u8]>) -> Result<()> {
+    /// Gives a texture its size, with undefined texels. It keeps its name, so what refers to it follows.
+    pub fn allocate_texels(&mut self, id: usize, size: UVec3) -> Result<()> {
+        self.store_texels(id, None, size, None)
+    }
+
+    fn store_texels(&mut self, id: usize, part: Option<UVec2>, size: UVec3, bytes: Option<&[u8]>) -> Result<()> {
         let Texture { raw, dimension, format, size: old_size, .. } = self.textures[id];
         let texels = size.x as usize * size.y as usize * size.z as usize;
         assert!(bytes.is_none_or(|bytes| bytes.len() == texels * format.bytes()), "GL would read past the bytes");
@@ -98,11 +94,12 @@ impl Device {
 
         let (internal, layout, ty) = formats::texel(format);
         let (gl, internal, [width, height, depth]) = (&self.gl, internal as i32, size.as_ivec3().to_array());
-        let overwrite = bytes.is_some() && size == old_size;
+        let overwrite = bytes.is_some() && (size == old_size || part.is_some());
+        let [x, y] = part.unwrap_or_default().as_ivec2().to_array();
         // SAFETY: current; GL reads tightly packed texels, and the length of the bytes was checked above.
         self.checked("fill a texture", || unsafe {
             let plane = |target, bytes| match (overwrite, PixelUnpackData::Slice(bytes)) {
-                (true, data) => gl.tex_sub_image_2d(target, 0, 0, 0, width, height, layout, ty, data),
+                (true, data) => gl.tex_sub_image_2d(target, 0, x, y, width, height, layout, ty, data),
                 (false, data) => gl.tex_image_2d(target, 0, internal, width, height, 0, layout, ty, data),
             };
             match (dimension, PixelUnpackData::Slice(bytes)) {
@@ -132,7 +129,7 @@ impl Device {
             }
         }
         let texture = &mut self.textures[id];
-        (texture.size, texture.mipmaps_current) = (size, false);
+        (texture.size, texture.mipmaps_current) = (if part.is_some() { old_size } else { size }, false);
         Ok(())
     }
 

@@ -83,7 +83,7 @@ impl<S: Shape> TextureOf<S> {
                 id = device.textures.insert(textures::Texture { source: Some(id), source_changed: true, ..copy });
                 device.borrowers.push(id);
             }
-            Ok(Self::adopt(context, id, size, format, true))
+            Ok(Self::adopt(context, id, size, format, rows))
         })
     }
 

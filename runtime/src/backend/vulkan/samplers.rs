@@ -63,7 +63,7 @@ impl Device {
         };
         let faces = if ty.0 == Dimension::Cube { 6 } else { 1 };
         let texture = self.create_texture(ty.0, format)?;
-        self.write_texture(texture, UVec3::new(1, 1, faces), &texel.repeat(faces as usize))
+        self.write_texture(texture, None, UVec3::new(1, 1, faces), &texel.repeat(faces as usize))
             .inspect_err(|_| self.free_texture(texture))?;
         self.blacks.push((ty, texture));
         Ok(texture)

@@ -1,7 +1,7 @@
 //! Making, filling and reading textures.
 
 use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
-use glam::UVec3;
+use glam::{UVec2, UVec3};
 
 use super::{
     device::Device,
@@ -53,14 +53,8 @@ impl Textures for Device {
         Ok(self.textures.insert(Texture::new(Image::planned(shape), can)))
     }
 
-    fn write_texture(&mut self, texture: usize, size: UVec3, bytes: &[u8]) -> Result<()> {
-        let Texture { image: Image { shape, .. }, source, .. } = self.textures[texture];
-        if let Some(source) = source {
-            return Err(Error::Usage(match self.textures[source].image.is_borrowed() {
-                true => "a borrowed texture whose top row is first is the host's to write".into(),
-                false => "a target with several samples can be drawn to or cleared, but not written".into(),
-            }));
-        }
+    fn write_texture(&mut self, texture: usize, part: Option<UVec2>, size: UVec3, bytes: &[u8]) -> Result<()> {
+        let (shape, origin) = (self.textures[texture].image.shape, part.unwrap_or_default().as_ivec2());
         check_transparent(&shape)?;
         let texels = size.x as usize * size.y as usize * size.z as usize;
         assert!(bytes.len() == texels * shape.format.bytes(), "the GPU would read past the bytes");
@@ -69,7 +63,7 @@ impl Textures for Device {
         let planes = formats::encode(shape.format, shape.stored, bytes);
         let staged = planes.iter().map(|(aspect, bytes)| Ok((*aspect, self.timeline.stage(bytes)?)));
         let staged = staged.collect::<Result<Vec<_>>>()?;
-        if size != shape.size {
+        if part.is_none() && size != shape.size {
             let image = Image::new(&mut self.timeline, Shape { size, levels: 1, ..shape })?;
             self.replace_image(texture, image);
         }
@@ -80,9 +74,10 @@ impl Textures for Device {
             let copy = vk::BufferImageCopy::default()
                 .buffer_offset(slice.offset.into())
                 .image_subresource(vk::ImageSubresourceLayers { aspect_mask, ..texture.image.shape.level(0) })
-                .image_extent(texture.image.shape.extent());
+                .image_offset(vk::Offset3D { x: origin.x, y: origin.y, z: 0 })
+                .image_extent(Shape { size, ..shape }.extent());
             let (device, layout) = (self.timeline.device(), Use::COPY_TO.layout);
-            // SAFETY: recording, and the slice holds every texel.
+            // SAFETY: recording; the texels lie in the image, and the slice holds them all.
             unsafe { device.cmd_copy_buffer_to_image(commands, slice.buffer, texture.image.raw, layout, &[copy]) };
         }
         texture.note_change();
