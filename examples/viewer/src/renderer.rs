@@ -150,7 +150,7 @@ impl Renderer {
         };
 
         let frame = Frame::new(&self.history, jitter, color, depth).motion(motion);
-        self.post.draw(gpu, &frame, output, settings.shown.slot())?;
+        self.post.draw(gpu, &frame, output, settings.shown)?;
         self.counters = Counters { drawn, culled: scene.instances.len() - drawn, gpu: gpu.stats() - before };
         Ok(())
     }

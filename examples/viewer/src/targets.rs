@@ -40,12 +40,6 @@ impl Shown {
             Self::Albedo | Self::Occlusion | Self::Normal | Self::Roughness | Self::Emission | Self::Metallic
         )
     }
-
-    /// The slot of the chain whose result it is.
-    pub(crate) fn slot(self) -> Option<usize> {
-        let slots = [Self::AfterTaa, Self::AfterMotionBlur, Self::AfterUpscale, Self::AfterExposure, Self::AfterBloom];
-        slots.iter().position(|&slot| slot == self)
-    }
 }
 
 impl Renderer {

@@ -39,6 +39,29 @@ fn passes_run_in_series_with_bypass_and_mix_and_can_be_rearranged() {
 }
 
 #[test]
+fn any_result_can_be_the_output_and_what_follows_it_is_not_run() {
+    on_each_api(|gpu| {
+        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[2.0, 0.25, 4.0]));
+        chain.set_output(Some(keys[1].id()));
+        rig.assert_shows(gpu, &mut chain, |x| x * 0.5);
+        assert_eq!(chain.stats().passes_run, 2);
+        chain.move_to(keys[1], 0).unwrap();
+        rig.assert_shows(gpu, &mut chain, |x| x * 0.25);
+        chain[keys[1].id()].bypass = true;
+        rig.assert_shows(gpu, &mut chain, |x| x);
+        chain.remove(keys[1]);
+        rig.assert_shows(gpu, &mut chain, |x| x * 8.0);
+
+        let mut outer = Chain::new();
+        let inner = outer.push(chain);
+        for (output, gain) in [(None, 8.0), (Some(keys[0].id()), 2.0), (None, 8.0)] {
+            outer[inner].set_output(output);
+            rig.assert_shows(gpu, &mut outer, |x| x * gain);
+        }
+    });
+}
+
+#[test]
 fn a_graph_has_several_inputs_and_nested_chains() {
     on_each_api(|gpu| {
         let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[2.0, 4.0]));

@@ -22,7 +22,7 @@ fn edit(chain: &mut Chain, random: &mut Rng, maps: &[Texture], depth: u32) {
     };
     let from = [Input::Previous, Input::Chain, other.into(), other.into()][random.usize(..4)];
     // Cycles, and fields that a pass lacks, are refused on both sides alike.
-    match random.u8(..28) {
+    match random.u8(..29) {
         0..3 if ids.len() < 8 => _ = chain.insert(place, step(level + 0.1)),
         3 if depth < 2 => _ = chain.insert(place, series(&[0.9, 0.7]).0),
         4 => _ = chain.insert(place, shrink(0)),
@@ -33,6 +33,7 @@ fn edit(chain: &mut Chain, random: &mut Rng, maps: &[Texture], depth: u32) {
         11 => chain.disconnect_field(id, "other"),
         12 | 13 => chain[id].bypass = random.u8(..3) == 0,
         14 | 15 => chain[id].mix = [0.0, 0.3, 0.6, 1.0, 1.0][random.usize(..5)],
+        16 => chain.set_output(random.bool().then_some(id)),
         _ => {
             let pass = chain[id].pass_mut();
             if let Some(inner) = pass.downcast_mut::<Chain>() {

@@ -6,7 +6,7 @@ use uniformly::{
     image::{Bloom, Exposure, Staged, ToneMap},
 };
 
-use crate::{Antialiasing, Settings};
+use crate::{Antialiasing, Settings, Shown};
 
 pub struct Post {
     pub chain: Chain,
@@ -49,13 +49,17 @@ impl Post {
         }
     }
 
-    /// Runs the chain as far as the slot `last`, or to its end.
-    pub fn draw(&mut self, gpu: &mut Gpu, frame: &Frame, size: UVec2, last: Option<usize>) -> Result<()> {
+    /// Runs the chain as far as the result that is shown.
+    pub fn draw(&mut self, gpu: &mut Gpu, frame: &Frame, size: UVec2, shown: Shown) -> Result<()> {
+        self.chain.set_output(match shown {
+            Shown::AfterTaa => Some(self.taa.id()),
+            Shown::AfterMotionBlur => Some(self.motion_blur.id()),
+            Shown::AfterUpscale => Some(self.upscale.id()),
+            Shown::AfterExposure => Some(self.exposure.id()),
+            Shown::AfterBloom => Some(self.bloom.id()),
+            _ => None,
+        });
         self.target.resize(gpu, size)?;
-        let switches: Vec<_> = self.chain.slots().iter().map(|slot| slot.bypass).collect();
-        self.chain.slots_mut().skip(last.map_or(usize::MAX, |last| last + 1)).for_each(|slot| slot.bypass = true);
-        let drawn = self.chain.draw_frame(gpu, frame, &self.target);
-        self.chain.slots_mut().zip(switches).for_each(|(slot, bypass)| slot.bypass = bypass);
-        drawn
+        self.chain.draw_frame(gpu, frame, &self.target)
     }
 }

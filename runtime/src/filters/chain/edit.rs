@@ -6,7 +6,7 @@ use super::{Chain, ChainPass, Key, Links, PassId, Slot, State, links::Link};
 use crate::{Error, Result};
 
 impl Chain {
-    /// Adds a pass at the end. It reads what was the output, and is the output now.
+    /// Adds a pass at the end. It reads the one before it.
     pub fn push<P: ChainPass>(&mut self, pass: P) -> Key<P> {
         self.insert(self.len(), pass)
     }

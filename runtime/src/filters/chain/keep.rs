@@ -20,10 +20,11 @@ impl Chain {
     pub(super) fn choose_kept(&mut self, gpu: &Gpu, skips: bool, direct: Option<usize>) {
         let mut candidates = std::mem::take(&mut self.candidates);
         candidates.clear();
+        let last = self.last_source();
         for (place, &index) in self.order.iter().enumerate() {
             let state = &self.states[index];
             // What the window shows comes after the input of the slider in use, and before those used earlier.
-            let rank = if Some(index) == self.last_source() { 2 * self.edits } else { rank_of(state.needed_at) };
+            let rank = if Some(index) == last { 2 * self.edits } else { rank_of(state.needed_at) };
             candidates.push(Candidate { rank, place, is_result: true });
             if self.slots[index].nested().is_some() {
                 candidates.push(Candidate { rank: rank_of(state.edited_at), place, is_result: false });
@@ -74,9 +75,9 @@ impl Chain {
 
     /// What it would keep at the sizes that were last measured. Its last result is for the chain around it to keep.
     fn demand(&self) -> usize {
+        let last = self.last_source();
         let each = self.live_slots().map(|(index, slot)| {
-            let is_last = Some(index) == self.last_source();
-            let own = if is_last { 0 } else { Pool::bytes(self.states[index].size.get(), Pool::FORMAT) };
+            let own = if Some(index) == last { 0 } else { Pool::bytes(self.states[index].size.get(), Pool::FORMAT) };
             own.saturating_add(slot.nested().map_or(0, Self::demand))
         });
         if self.skips { each.fold(0, usize::saturating_add).min(self.memory_limit) } else { 0 }

@@ -64,6 +64,7 @@ pub struct Chain {
     states: Vec<State>,
     /// Every index, each after those that it reads.
     order: Vec<usize>,
+    output: Option<PassId>,
     memory_limit: usize,
     /// The share of its limit that the chain around this one has left to it.
     granted: usize,
@@ -103,6 +104,7 @@ impl Chain {
             links: Vec::new(),
             states: Vec::new(),
             order: Vec::new(),
+            output: None,
             memory_limit: Self::DEFAULT_MEMORY_LIMIT,
             granted: usize::MAX,
             skips: true,
@@ -127,6 +129,13 @@ impl Chain {
     /// gets the frame, with its own input as the colour.
     pub fn draw_frame(&mut self, gpu: &mut Gpu, frame: &Frame, output: &Target) -> Result<()> {
         self.draw_outermost(gpu, &frame.color, Some(frame), output)
+    }
+
+    /// Makes the result of this pass the chain's, to look at it. `None`, or a pass that is not in the chain, is the last.
+    ///
+    /// A preset does not store it.
+    pub fn set_output(&mut self, pass: Option<PassId>) {
+        self.output = pass;
     }
 
     /// The size of the result for an input of this size: that of the target to make.

@@ -73,7 +73,8 @@ impl Chain {
 
     /// The pass whose result is the chain's.
     pub(super) fn last_source(&self) -> Option<usize> {
-        self.states.last()?.stand_in.get()
+        let chosen = self.output.and_then(|pass| self.position(pass));
+        chosen.map_or(self.states.last(), |index| self.states.get(index))?.stand_in.get()
     }
 
     /// Notes the size of each result, and returns the last; or zero, if any is.
