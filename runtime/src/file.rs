@@ -8,8 +8,10 @@ use std::{
 
 use crate::{Error, Result};
 
-/// Writes a new file beside the old one, and renames it over that. A link stays a link, and permissions are kept.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+/// Saves a file as presets and pictures are saved: a new one is renamed over the old, so that no failure loses that.
+///
+/// A link stays a link, and permissions are kept.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let replace = || {
         let real = resolve(path)?;
         let old = fs::metadata(&real).ok().map(check_is_file).transpose()?.map(|old| old.permissions());

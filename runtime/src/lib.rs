@@ -78,6 +78,8 @@ pub use backend::{
     Texture2DArray, Texture3D, TextureCube, TextureOf, Viewport,
 };
 pub use error::{Error, Result};
+#[cfg(any(feature = "image", feature = "serde"))]
+pub use file::replace_file;
 pub use filters::*;
 pub use glam;
 #[cfg(feature = "gl")]

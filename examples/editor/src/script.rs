@@ -2,12 +2,13 @@
 //!
 //! Its uniforms come and go with the text, so it takes a `Watch` where a derived shader would call `Shader::watch`.
 
-use std::{fs, io::Write, path::Path};
+use std::path::Path;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use eframe::egui::Context;
-use tempfile::NamedTempFile;
-use uniformly::{Error, Format, Gl, Sampler2D, Shader, Source, Stage, Target, Values, Watch, glam::UVec2};
+use uniformly::{
+    Error, Format, Gl, Sampler2D, Shader, Source, Stage, Target, Values, Watch, glam::UVec2, replace_file,
+};
 
 use crate::notes::Notes;
 
@@ -77,7 +78,7 @@ impl Script {
     }
 
     pub fn save(&mut self, path: &Path, context: &Context) -> Result<()> {
-        replace_file(path, &self.text).with_context(|| path.display().to_string())?;
+        replace_file(path, self.text.as_bytes())?;
         let Self { saved, watch, .. } = Self::open(path, context)?;
         (self.saved, self.watch, self.is_stale) = (saved, watch, true);
         (self.stored, self.is_behind) = (self.text.clone(), false);
@@ -117,21 +118,6 @@ impl Script {
         (*shader, self.notes) = (new, notes);
         Ok(())
     }
-}
-
-/// Renames a whole new file over the old one, so that no failure loses that. A link and the permissions stay.
-fn replace_file(path: &Path, text: &str) -> Result<()> {
-    if !path.try_exists()? {
-        return Ok(fs::write(path, text)?);
-    }
-    let (real, old) = (path.canonicalize()?, path.metadata()?);
-    ensure!(old.is_file(), "it is not a file");
-    ensure!(!old.permissions().readonly(), "the file is read-only");
-    let mut new = NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
-    new.as_file().set_permissions(old.permissions())?;
-    new.as_file_mut().write_all(text.as_bytes())?;
-    new.as_file().sync_all()?;
-    Ok(new.persist(&real).map(drop)?)
 }
 
 /// The name and the text of the fragment stage.

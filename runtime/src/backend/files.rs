@@ -115,5 +115,5 @@ fn save(texels: &[Vec4], size: UVec2, format: Format, path: &Path) -> Result<()>
         image.write_to(&mut encoded, kind)?;
         Ok(encoded.into_inner())
     };
-    crate::file::replace(path, &encode().map_err(|cause| Error::File { path: path.into(), cause })?)
+    crate::file::replace_file(path, &encode().map_err(|cause| Error::File { path: path.into(), cause })?)
 }

@@ -41,7 +41,7 @@ pub trait Preset: Reflect {
 
     /// Writes [`to_json`](Self::to_json) to a file, which at any moment is the old one or the new one, whole.
     fn save_preset(&self, path: impl AsRef<Path>) -> Result<()> {
-        crate::file::replace(path.as_ref(), self.to_json()?.as_bytes())
+        crate::file::replace_file(path.as_ref(), self.to_json()?.as_bytes())
     }
 
     /// [`set_from_json`](Self::set_from_json) with a file.
@@ -68,7 +68,7 @@ impl Chain {
     /// The files of passes that lie in the preset's folder are named relative to it, so the folder can be moved.
     pub fn save_preset(&self, path: impl AsRef<Path>, catalog: &Catalog) -> Result<()> {
         let passes = chain::write(self, catalog, Some(&file::folder_of(path.as_ref())?))?;
-        crate::file::replace(path.as_ref(), write("passes", passes)?.as_bytes())
+        crate::file::replace_file(path.as_ref(), write("passes", passes)?.as_bytes())
     }
 
     /// The chain of a preset file. The relative paths in it start at its folder.
