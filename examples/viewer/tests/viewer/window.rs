@@ -11,7 +11,7 @@ use uniformly_desktop::{
 use crate::published;
 
 #[test]
-fn the_window_orbits_shows_its_inspector_and_saves_a_target() {
+fn the_window_orbits_shows_its_inspector_saves_a_target_and_takes_dropped_files() {
     let (folder, server) = (Folder::new(), Server::start());
     let mut command =
         folder.command("viewer --backend vulkan --validate --antialiasing none --show normal --size 400x120");
@@ -33,6 +33,10 @@ fn the_window_orbits_shows_its_inspector_and_saves_a_target() {
     window.press("s");
     window.wait_for_picture("the saved file", |_| image::open(folder.path("normal.png")).is_ok());
     assert_eq!(middle(&folder.open("normal.png"))[0], 255);
+    folder.write("cut.glb", "glTF");
+    window.drop_files(&[folder.path("cut.glb"), published("glTF2/BoxTexcoords-glTF/boxTexcoords.gltf")]);
+    window.wait_for_title("boxTexcoords.gltf");
+    window.wait_for_picture("the inspector, which an error opens", |screen| count_colors(screen) > 50);
     window.close();
     window.assert_exits_cleanly();
 }
