@@ -62,7 +62,7 @@ impl Scene {
         let (duration, steps) = animation.map_or((0.0, 1), |index| (self.animations[index].duration(), 32));
         let mut corners = Vec::new();
         for step in (0..steps).rev() {
-            self.advance_to(duration * step as f32 / steps as f32)?;
+            self.advance_to(duration * step as f32 / steps as f32);
             let is_finite =
                 |instance: &Instance| instance.bounds.corners().iter().all(|corner| corner.abs().max_element() < 1e12);
             ensure!(self.instances.iter().all(is_finite), "a part of the model lies beyond 1e12 units");
@@ -72,11 +72,12 @@ impl Scene {
         self.bounds = Bounds::around(corners.into_iter());
         self.bounds.half = self.bounds.half.max(Vec3::splat(1e-6));
         // Once more, so that the next frame's motion starts from here.
-        self.advance_to(0.0)
+        self.advance_to(0.0);
+        Ok(())
     }
 
     /// Poses it for a new frame. A node that has not moved keeps its `Transform`, so batches skip it.
-    pub fn advance_to(&mut self, seconds: f32) -> Result<()> {
+    pub fn advance_to(&mut self, seconds: f32) {
         let mut poses: Vec<_> = self.nodes.iter().map(|node| node.pose).collect();
         self.playing.inspect(|&index| self.animations[index].apply(seconds, &mut poses));
 
@@ -90,8 +91,7 @@ impl Scene {
             stack.load(node.parent.map(|parent| self.posed[parent].1.clone()).unwrap_or_default());
             pose.matrix.inspect(|&matrix| _ = stack.multiply(matrix));
             // A save keeps its matrix for the node's children.
-            let world = stack.translate(pose.translation).rotate(pose.rotation).scale(pose.scale).push().top();
-            stack.pop()?;
+            let world = stack.translate(pose.translation).rotate(pose.rotation).scale(pose.scale).save().top();
             match self.posed.get_mut(index) {
                 Some(posed) => *posed = (pose, world),
                 None => self.posed.push((pose, world)),
@@ -107,6 +107,5 @@ impl Scene {
                 (*bounds, *is_mirrored) = (self.mesh_bounds[part.mesh].moved(matrix), matrix.determinant() < 0.0);
             }
         }
-        Ok(())
     }
 }

@@ -80,14 +80,20 @@ impl TransformStack {
         }
     }
 
-    /// Saves the top for [`pop`](Self::pop). Whatever is built on it composes it once.
+    /// [`save`](Self::save)s the top, for [`pop`](Self::pop) to go back to.
     #[inline(always)]
     pub fn push(&mut self) -> &mut Self {
+        self.save().pushes += 1;
+        self
+    }
+
+    /// Makes the top keep its matrix once it is composed, so that all that is built on it shares that work.
+    #[inline(always)]
+    pub fn save(&mut self) -> &mut Self {
         if self.pending.operation.is_some() || self.base.0.as_ref().is_some_and(|node| !node.keeps_matrix()) {
             self.settle();
-            self.save();
+            self.add_save();
         }
-        self.pushes += 1;
         self
     }
 
@@ -185,11 +191,11 @@ impl TransformStack {
         self.pending.operation = None;
         self.replace_base(node);
         if self.base.depth() % SAVE_EVERY == SAVE_EVERY - 1 {
-            self.save();
+            self.add_save();
         }
     }
 
-    fn save(&mut self) {
+    fn add_save(&mut self) {
         if let Some(id) = self.base.0.as_ref().filter(|node| !node.keeps_matrix()).map(|node| node.id) {
             let node = extend(&mut self.base, self.pushes, id, |node| {
                 (node.operation, node.matrix) = (Operation::Save, Matrix::Kept(Default::default()))

@@ -15,6 +15,7 @@ enum Step {
     Multiply(Mat4),
     Load(Mat4),
     Identity,
+    Save,
     Push,
     Pop,
     /// Keeps the top, and composes it now or only at the end.
@@ -37,7 +38,7 @@ fn step() -> impl Strategy<Value = Step> {
         2 => vector(0.8..1.25).prop_map(Step::Scale),
         1 => matrix().prop_map(Step::Multiply),
         1 => prop_oneof![matrix().prop_map(Step::Load), Just(Step::Identity), any::<usize>().prop_map(Step::LoadKept)],
-        7 => Just(Step::Push),
+        7 => prop_oneof![6 => Just(Step::Push), 1 => Just(Step::Save)],
         6 => Just(Step::Pop),
         8 => any::<bool>().prop_map(Step::Keep),
         2 => any::<usize>().prop_map(Step::Forget),
@@ -67,6 +68,7 @@ fn run(program: &[Step]) -> Vec<(Transform, Plain)> {
             _ => (top, last),
         };
         match *step {
+            Step::Save => _ = stack.save(),
             Step::Push => (stack.push(), plain.push((top, last))).1,
             Step::Pop => assert_eq!(stack.pop().is_ok(), plain.len() > 1 && plain.pop().is_some()),
             Step::Keep(now) => {

@@ -154,7 +154,7 @@ impl Example for Viewer {
 
         self.frame_id += 1;
         self.frames_to_settle = self.frames_to_settle.saturating_sub(1);
-        self.scene.advance_to(self.clock.seconds())?;
+        self.scene.advance_to(self.clock.seconds());
         self.renderer.draw(gpu, &self.scene, &self.camera, self.frame_id, free)?;
         let (texture, look) = self.renderer.shown();
         *self.show = Show { source: texture.sampler(), look, width: free.x as f32 / size.x as f32, overlay };

@@ -127,7 +127,7 @@ fn every_antialiasing_nears_the_supersampled_picture(stage: &mut Stage) -> Pictu
     (stage.renderer.settings.upscale, stage.renderer.settings.motion_blur) = (1.0, true);
     let [_, (sharp, blurred)] = [1.0, 1.1].map(|seconds| {
         camera.yaw += 10.0;
-        scene.advance_to(seconds).unwrap();
+        scene.advance_to(seconds);
         let blurred = stage.draw(&scene, &camera, Shown::AfterMotionBlur);
         (stage.read(Shown::Light), blurred)
     });
@@ -232,7 +232,7 @@ fn a_child_moves_with_its_parent_and_has_motion_vectors(stage: &mut Stage) {
     model.animations.push(Animation { name: String::new(), channels: vec![channel] });
     let mut scene = stage.scene(model);
     for (seconds, expected) in [(0.0, 0.0), (0.2, 0.05), (0.2, 0.0)] {
-        scene.advance_to(seconds).unwrap();
+        scene.advance_to(seconds);
         let motion = stage.centre(&scene, &from_above(4.0), Shown::Motion);
         assert!(motion.abs_diff_eq(vec4(expected, 2.0 * expected, 0.0, 1.0), 2e-4), "{motion} at {seconds}");
     }
