@@ -35,6 +35,13 @@ struct Inner<T> {
     shared: SharedBytes,
 }
 
+/// Which of the fields that a change may touch count as set, and so overwrite what shaders wrote.
+#[derive(Clone, Copy, PartialEq)]
+enum Sets {
+    Every,
+    Changed,
+}
+
 impl<T: Uniforms, const STORAGE: bool> BlockOf<T, STORAGE> {
     const LAYOUT: Layout = if STORAGE { Layout::Std430 } else { Layout::Std140 };
 
@@ -59,7 +66,7 @@ impl<T: Uniforms, const STORAGE: bool> BlockOf<T, STORAGE> {
     ///
     /// If `edit` reads or sets this same block other than through its argument, which could only deadlock.
     pub fn edit<R>(&self, edit: impl FnOnce(&mut T) -> R) -> R {
-        self.change(0..T::SCHEMA.fields.len(), edit)
+        self.change(None, Sets::Every, edit)
     }
 
     /// The value that was last set. For what shaders wrote to a [`Storage`], use [`read`](Storage::read).
@@ -70,27 +77,32 @@ impl<T: Uniforms, const STORAGE: bool> BlockOf<T, STORAGE> {
         self.with_value(|value| value.clone())
     }
 
-    fn change<R>(&self, fields: std::ops::Range<usize>, change: impl FnOnce(&mut T) -> R) -> R {
+    /// `change` may touch one field, or with `None`, any.
+    fn change<R>(&self, field: Option<usize>, sets: Sets, change: impl FnOnce(&mut T) -> R) -> R {
         /// Publishes as it is dropped, so that the bytes match the value even after a panic.
-        struct Publish<'a, T: Uniforms>(&'a mut T, &'a SharedBytes, std::ops::Range<usize>);
+        struct Publish<'a, T: Uniforms>(&'a mut T, &'a SharedBytes, Option<usize>, Sets);
 
         impl<T: Uniforms> Drop for Publish<'_, T> {
             fn drop(&mut self) {
-                let Self(value, shared, changed) = self;
+                let Self(value, shared, field, sets) = self;
                 let invalid = validate::validate(*value, Queue::of(T::SCHEMA.fields, validate::has_rule)).err();
                 let published = &mut *lock(&shared.published);
                 let version = unique_id();
-                for index in changed.clone() {
-                    let span = published.fields[index].0.clone();
-                    published.fields[index] =
-                        (repack_field(shared.layout, *value, index, span, &mut published.bytes), version);
+                let Published { bytes, fields, .. } = published;
+                for index in field.map_or(0..fields.len(), |index| index..index + 1) {
+                    let (span, written) = &mut fields[index];
+                    let before = (*sets == Sets::Changed).then(|| bytes[span.clone()].to_vec());
+                    *span = repack_field(shared.layout, *value, index, span.clone(), bytes);
+                    if before.is_none_or(|before| before != bytes[span.clone()]) {
+                        *written = version;
+                    }
                 }
                 published.invalid = invalid;
                 shared.version.store(version, Ordering::Release);
             }
         }
 
-        self.with_value(|value| change(Publish(value, &self.0.shared, fields).0))
+        self.with_value(|value| change(Publish(value, &self.0.shared, field, sets).0))
     }
 
     fn with_value<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
@@ -148,7 +160,7 @@ impl<T: Uniforms, const STORAGE: bool> Uniform for BlockOf<T, STORAGE> {
     }
 
     fn write(&mut self, change: Change) -> Result<(), Refusal> {
-        self.edit(|value| write_block(value, change))
+        self.change(None, Sets::Changed, |value| write_block(value, change))
     }
 }
 
@@ -158,7 +170,7 @@ impl<U, const STORAGE: bool> Holder for &BlockOf<U, STORAGE> {
 
 impl<U: Uniforms, T, const STORAGE: bool> Store<T> for &BlockOf<U, STORAGE> {
     fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
-        self.change(index..index + 1, |values| *field(values) = value);
+        self.change(Some(index), Sets::Every, |values| *field(values) = value);
     }
 }
 

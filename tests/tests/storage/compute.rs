@@ -1,7 +1,7 @@
 //! Storage blocks and compute shaders.
 
 use uniformly::{
-    Block, Shader, Storage, Uniforms, Values,
+    Block, Reflect, Shader, Storage, Uniforms, Values,
     glam::{UVec2, UVec3, Vec3, Vec4, uvec3, vec4},
 };
 use uniformly_tests::*;
@@ -46,6 +46,20 @@ fn what_a_compute_shader_writes_stays_until_its_own_field_is_set() {
         }
         data.edit(|_| ());
         assert_eq!(data.read(gl).unwrap(), Samples::default());
+    });
+}
+
+#[test]
+fn setting_one_field_by_name_leaves_what_shaders_wrote_to_the_others() {
+    on_each_api(|gl| {
+        let mut scale = Shader::new(Scale { gain: 2.0, samples: Storage::new(samples(0, 0, &[1.0, 2.0])) });
+        scale.dispatch(gl, uvec3(2, 1, 1)).unwrap();
+        assert_says(scale.set_by_name("samples.calls", (-1).into()).unwrap_err(), &["`samples.calls`"]);
+        assert_eq!(scale.samples.read(gl).unwrap(), samples(2, 2, &[2.0, 4.0]));
+        scale.set_by_name("samples.calls", 7.into()).unwrap();
+        assert_eq!(scale.samples.read(gl).unwrap(), samples(7, 2, &[2.0, 4.0]));
+        scale.set_by_name("samples.values", vec![Vec3::ONE].into()).unwrap();
+        assert_eq!(scale.samples.read(gl).unwrap(), samples(7, 2, &[1.0]));
     });
 }
 
