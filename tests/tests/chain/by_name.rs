@@ -133,8 +133,13 @@ fn what_cannot_be_made_again_is_never_dropped() {
     struct Odd {
         angle: Degrees,
         all: Vec<Named>,
+        deep: Vec<Option<Named>>,
     }
-    let mut odd = Odd { angle: Degrees(90.0), all: vec![Named { level: 1.0, label: "kept" }] };
+    let named = || Named { level: 1.0, label: "kept" };
+    let mut odd = Odd { angle: Degrees(90.0), all: vec![named()], deep: vec![Some(named())] };
+    let emptied = fields(&[("deep", Setting::List(vec![])), ("absent", 1.into())]);
+    assert_says(odd.set_by_name("", emptied).unwrap_err(), &["`deep`", "skipped field"]);
+    assert_eq!(odd.deep[0].as_ref().unwrap().label, "kept");
     assert_says(odd.set_by_name("all", Setting::List(vec![])).unwrap_err(), &["`all`", "skipped field"]);
     assert_says(odd.set_by_name("angle", 1.0.into()).unwrap_err(), &["`angle`", "`Uniform::assign`"]);
     odd.set_by_name("all[0].level", 2.0.into()).unwrap();

@@ -39,7 +39,7 @@ impl<T: Uniform> Uniform for Vec<T> {
     }
 
     fn blank() -> Option<Self> {
-        Some(Vec::new())
+        T::blank().map(|_| Vec::new())
     }
 
     fn write(&mut self, change: Change) -> Result<(), Refusal> {
@@ -71,7 +71,7 @@ impl<T: Uniform> Uniform for Option<T> {
     }
 
     fn blank() -> Option<Self> {
-        Some(None)
+        T::blank().map(|_| None)
     }
 
     fn visit_contents(&self, visitor: &mut impl Visitor) {
@@ -92,7 +92,8 @@ impl<T: Uniform> Uniform for Option<T> {
     }
 }
 
-/// A new value. Without one, an old value is not dropped either, since that could not be undone.
+/// A new value. Without one, an old value is not dropped either, since that could not be undone. So an empty `Vec` or a
+/// `None` counts as one only if what it may hold has one too.
 fn blank<T: Uniform>() -> Result<T, Refusal> {
     let reason = "cannot gain or lose a value by name: it holds a block, a skipped field, or a type without `blank`";
     T::blank().ok_or_else(|| Refusal::new(reason))
