@@ -128,7 +128,8 @@ pub use uniform_derive::Uniforms;
 /// The description of types and fields: for a [`Uniform`] of your own, and for tools that read any struct.
 pub mod schema {
     pub use crate::uniform::{
-        Dimension, Field, Form, Numeric, Range, Sampled, SamplerType, Scalar, Schema, Type, Variant, Visitor, marker,
+        AnySampler, Dimension, Field, Form, Numeric, Range, Sampled, SamplerType, Scalar, Schema, Type, Variant,
+        Visitor, marker,
     };
 }
 

@@ -2,6 +2,7 @@
 
 mod chain;
 pub mod image;
+mod once;
 mod temporal;
 
 pub use chain::*;

@@ -150,7 +150,7 @@ pub mod marker {
 
 use marker::*;
 
-/// A sampler of any type, as a [`Visitor`] sees it.
+/// A sampler of any type, as a [`Setting`](crate::Setting) holds it.
 #[derive(Clone, Debug, Default)]
 pub struct AnySampler {
     pub(crate) image: Option<Arc<Image>>,

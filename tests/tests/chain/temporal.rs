@@ -1,8 +1,9 @@
 //! Temporal filters as passes.
 
 use uniformly::{
-    Chain, Convention, Epoch, Format, Frame, FrameHistory, Taa, Target, Upscale,
-    glam::{Mat4, Vec4},
+    Catalog, Chain, Convention, Epoch, Format, Frame, FrameHistory, MotionBlur, MotionBlurSettings, Taa, Target,
+    Upscale,
+    glam::{Mat4, Vec3, Vec4},
 };
 use uniformly_tests::*;
 
@@ -50,5 +51,39 @@ fn upscale_takes_the_size_of_the_chains_target() {
         chain.draw_frame(gpu, &frame, &output).unwrap();
         Upscale::default().apply(gpu, &frame, &expected).unwrap();
         assert_same_picture("upscale", SIZE * 2, &output.read(gpu).unwrap(), &expected.read(gpu).unwrap(), 1e-3);
+    });
+}
+
+#[test]
+fn a_corrected_camera_is_a_change() {
+    on(uniformly::Gl::headless, |gpu| {
+        let (rig, mut chain, mut history) = (Rig::new(gpu), Chain::new(), FrameHistory::new(Convention::OPENGL));
+        chain.push(MotionBlur::new(MotionBlurSettings { max_length: 0.5, ..Default::default() }));
+        let (depth, epoch) = (picture(gpu, &[Vec4::splat(0.5); 32]).sampler(), Epoch::new());
+        let [_, still, moved] = [(0, 0.0), (1, 0.0), (1, 1.5)].map(|(id, x)| {
+            history.capture(id, Mat4::from_translation(Vec3::X * x), SIZE, epoch);
+            let frame = Frame::new(&history, Default::default(), rig.input.sampler(), depth.clone());
+            chain.draw_frame(gpu, &frame, &rig.output).unwrap();
+            rig.output.read(gpu).unwrap()
+        });
+        assert_ne!(still, moved);
+    });
+}
+
+#[test]
+fn a_temporal_pass_lets_go_of_the_pools_target() {
+    on(uniformly::Gl::headless, |gpu| {
+        let (rig, mut history) = (Rig::new(gpu), FrameHistory::new(Convention::OPENGL));
+        history.capture(0, Mat4::IDENTITY, SIZE, Epoch::new());
+        let frame = Frame::new(&history, Default::default(), rig.input.sampler(), rig.input.sampler());
+        for name in ["taa", "motion_blur", "denoise"] {
+            let mut chain = series(&[2.0]).0;
+            chain.push_boxed(Catalog::shipped().make(name).unwrap());
+            chain.draw_frame(gpu, &frame, &rig.output).unwrap();
+            gpu.free_unused().unwrap();
+            chain.free_targets();
+            let calls = recorder::record(|| gpu.free_unused().unwrap());
+            assert_eq!(calls.named("glDeleteTextures").count(), 1, "{name}");
+        }
     });
 }

@@ -37,7 +37,7 @@ impl Chain {
             let index = self.order[place];
             let state = &mut self.states[index];
             if is_result {
-                let (size, bytes) = (state.size.get(), Pool::bytes(state.size.get(), Pool::FORMAT));
+                let (size, bytes) = (state.size.get(), Pool::bytes(state.size.get()));
                 state.should_keep = state.key.is_some() && Some(index) != direct && bytes <= left;
                 state.kept.take_if(|(kept, _)| !state.should_keep || kept.size() != size || !kept.belongs_to(gpu));
                 left -= if state.should_keep { bytes } else { 0 };
@@ -60,7 +60,7 @@ impl Chain {
 
     pub(super) fn kept_bytes(&self) -> usize {
         let kept = self.states.iter().filter_map(|state| state.kept.as_ref());
-        let own: usize = kept.map(|(target, _)| Pool::bytes(target.size(), Pool::FORMAT)).sum();
+        let own: usize = kept.map(|(target, _)| Pool::bytes(target.size())).sum();
         own + self.slots.iter().filter_map(Slot::nested).map(Self::kept_bytes).sum::<usize>()
     }
 
@@ -77,7 +77,7 @@ impl Chain {
     fn demand(&self) -> usize {
         let last = self.last_source();
         let each = self.live_slots().map(|(index, slot)| {
-            let own = if Some(index) == last { 0 } else { Pool::bytes(self.states[index].size.get(), Pool::FORMAT) };
+            let own = if Some(index) == last { 0 } else { Pool::bytes(self.states[index].size.get()) };
             own.saturating_add(slot.nested().map_or(0, Self::demand))
         });
         if self.skips { each.fold(0, usize::saturating_add).min(self.memory_limit) } else { 0 }

@@ -5,7 +5,7 @@ use std::{any::Any, path::Path};
 use glam::UVec2;
 
 use super::Pool;
-use crate::{Error, Fingerprint, Format, Frame, Gpu, Reflect, Result, Sampler2D, Source, Target};
+use crate::{Error, Fingerprint, Frame, Gpu, Reflect, Result, Sampler2D, Source, Target};
 
 /// A pass of a [`Chain`](super::Chain). [`Shader`](crate::Shader), the temporal filters and `Chain` itself are passes.
 ///
@@ -145,12 +145,7 @@ impl ChainContext<'_> {
 
     /// An `Rgba16F` target from the chain's pool, with any contents. It goes back at the end of the run.
     pub fn scratch(&mut self, gpu: &mut Gpu, size: UVec2) -> Result<Target> {
-        self.scratch_of(gpu, size, Pool::FORMAT)
-    }
-
-    /// [`scratch`](Self::scratch), in another format.
-    pub fn scratch_of(&mut self, gpu: &mut Gpu, size: UVec2, format: Format) -> Result<Target> {
-        self.pool.take(gpu, size, format)
+        self.pool.take(gpu, size)
     }
 
     /// Returns a scratch target early, so that the next one may be the same.

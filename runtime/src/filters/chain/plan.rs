@@ -168,6 +168,9 @@ fn key_of(add: impl FnOnce(&mut Fingerprint)) -> Option<u128> {
 /// Without the colour, whose place the input takes.
 fn add_frame(fingerprint: &mut Fingerprint, frame: &Frame) {
     fingerprint.add((frame.history.serial(), frame.history.previous_serial()));
+    // A capture may correct the camera of a frame, which keeps its serial.
+    fingerprint.add_value(&frame.history.packed());
+    fingerprint.add_value(&frame.history.camera_change());
     fingerprint.add_value(&frame.jitter);
     fingerprint.add_value(&frame.depth);
     [&frame.motion, &frame.normal, &frame.albedo, &frame.mask].into_iter().for_each(|map| fingerprint.add_value(map));

@@ -23,8 +23,8 @@ struct Entry {
 impl Pool {
     pub const FORMAT: Format = Format::Rgba16F;
 
-    pub fn bytes(size: UVec2, format: Format) -> usize {
-        (size.x as usize).saturating_mul(size.y as usize).saturating_mul(format.bytes())
+    pub fn bytes(size: UVec2) -> usize {
+        (size.x as usize).saturating_mul(size.y as usize).saturating_mul(Self::FORMAT.bytes())
     }
 
     /// Starts a draw with every target free, however the last one ended.
@@ -40,12 +40,11 @@ impl Pool {
         self.entries.retain(|entry| entry.is_used || !self.has_grown);
     }
 
-    pub fn take(&mut self, gpu: &mut Gpu, size: UVec2, format: Format) -> Result<Target> {
-        let suits =
-            |Entry { target, lease, .. }: &Entry| lease.is_none() && target.size() == size && target.format() == format;
+    pub fn take(&mut self, gpu: &mut Gpu, size: UVec2) -> Result<Target> {
+        let suits = |Entry { target, lease, .. }: &Entry| lease.is_none() && target.size() == size;
         let index = self.entries.iter().position(suits).unwrap_or(self.entries.len());
         if index == self.entries.len() {
-            self.entries.push(Entry { target: Target::new(gpu, size, format)?, lease: None, is_used: false });
+            self.entries.push(Entry { target: Target::new(gpu, size, Self::FORMAT)?, lease: None, is_used: false });
             self.has_grown = true;
         }
         let entry = &mut self.entries[index];
@@ -68,7 +67,7 @@ impl Pool {
     }
 
     pub fn stats(&self) -> ChainStats {
-        let pooled_bytes = self.entries.iter().map(|Entry { target, .. }| Self::bytes(target.size(), target.format()));
+        let pooled_bytes = self.entries.iter().map(|Entry { target, .. }| Self::bytes(target.size()));
         let (passes_run, pooled_targets) = (self.passes_run, self.entries.len());
         ChainStats { passes_run, pooled_targets, pooled_bytes: pooled_bytes.sum(), kept_bytes: 0 }
     }

@@ -1,9 +1,8 @@
 use super::{
     Stages,
     blurrer::{Blurred, Blurrer},
-    staged::draw_once,
 };
-use crate::{ChainContext, Gpu, Result, Sampler2D, Shader, Target, Uniforms};
+use crate::{ChainContext, Gpu, Result, Sampler2D, Shader, Target, Uniforms, filters::once::draw_once};
 
 /// Makes highlights glow, in linear light: `rgb + intensity * blur(rgb * max(peak - threshold, 0) / peak)`.
 ///

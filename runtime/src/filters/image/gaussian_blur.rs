@@ -1,9 +1,8 @@
 use super::{
     Stages,
     blurrer::{Blurred, Blurrer},
-    staged::draw_once,
 };
-use crate::{ChainContext, Gpu, Result, Sampler2D, Shader, Target, Uniforms};
+use crate::{ChainContext, Gpu, Result, Sampler2D, Shader, Target, Uniforms, filters::once::draw_once};
 
 /// A Gaussian blur that weighs by alpha and repeats the picture's edge. A wider one costs no more.
 #[derive(Uniforms, Clone, Debug, PartialEq)]

@@ -1,7 +1,10 @@
 use glam::{UVec3, Vec3, Vec4, uvec3};
 
-use super::{Cube, Space, Stages, cube::Table, staged::draw_once};
-use crate::{ChainContext, Format, Gpu, Result, Sampler2D, Sampler3D, Shader, Target, Texture3D, Uniforms};
+use super::{Cube, Space, Stages, cube::Table};
+use crate::{
+    ChainContext, Format, Gpu, Result, Sampler2D, Sampler3D, Shader, Target, Texture3D, Uniforms,
+    filters::once::draw_once,
+};
 
 /// Looks each colour up in a `.cube` file: `mix(rgb, table(rgb), amount)`.
 ///

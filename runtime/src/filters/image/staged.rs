@@ -9,9 +9,7 @@ use std::{
 use glam::UVec2;
 
 use super::Cube;
-use crate::{
-    ChainContext, ChainPass, Error, Fingerprint, Gpu, Holder, Reflect, Result, Shader, Store, Target, Uniforms,
-};
+use crate::{ChainContext, ChainPass, Error, Fingerprint, Gpu, Holder, Reflect, Result, Store, Target, Uniforms};
 
 /// The draws of a filter that one shader cannot do. Its input is its field `source`.
 pub trait Stages: Uniforms + Send + 'static {
@@ -27,17 +25,19 @@ pub trait Stages: Uniforms + Send + 'static {
     }
 
     /// The lookup table that it holds beside its uniforms, which a preset stores by its path.
+    #[doc(hidden)]
     fn table(&self) -> Option<&Cube> {
         None
     }
 
     /// See [`table`](Self::table).
+    #[doc(hidden)]
     fn table_mut(&mut self) -> Option<&mut Cube> {
         None
     }
 }
 
-/// What [`Shader`] is to the other filters, for those with [`Stages`]: a pass that derefs to its struct and has its
+/// What [`Shader`](crate::Shader) is to the other filters, for those with [`Stages`]: a pass that derefs to its struct and has its
 /// setters. It runs in a [`Chain`](crate::Chain), whose pool has the targets between its draws.
 #[derive(Default)]
 pub struct Staged<U: Stages<Passes = P>, P = <U as Stages>::Passes> {
@@ -123,15 +123,4 @@ impl<U: Stages + fmt::Debug> fmt::Debug for Staged<U> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Staged").field(&self.values).finish()
     }
-}
-
-/// Draws with these values and lets go of them, so that no pooled target is kept alive.
-pub(super) fn draw_once<U>(shader: &mut Shader<U>, values: U, gpu: &mut Gpu, output: &Target) -> Result<()>
-where
-    U: Uniforms + Default,
-{
-    **shader = values;
-    let drawn = shader.draw(gpu, output);
-    **shader = U::default();
-    drawn
 }

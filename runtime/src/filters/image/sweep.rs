@@ -2,8 +2,7 @@
 
 use glam::{IVec2, UVec2};
 
-use super::staged::draw_once;
-use crate::{ChainContext, Gpu, HasSource, Result, Sampler2D, Shader, Target, Uniforms};
+use crate::{ChainContext, Gpu, HasSource, Result, Sampler2D, Shader, Target, Uniforms, filters::once::draw_once};
 
 /// Where the pixels of a result lie along one axis of its source.
 #[derive(Uniforms, Clone, Copy, Default)]

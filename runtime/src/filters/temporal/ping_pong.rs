@@ -30,8 +30,7 @@ impl Scratch {
         Ok(self.0.insert(target))
     }
 
-    /// The target that [`get`](Self::get) last gave.
-    pub fn last(&self) -> Option<&Target> {
+    fn last(&self) -> Option<&Target> {
         self.0.as_ref()
     }
 }

@@ -8,7 +8,7 @@
 use glam::{UVec2, Vec2};
 
 use super::{Frame, PingPong, Present, Reprojection, Scratch, UpscaleSettings};
-use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Texture, Uniforms};
+use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Texture, Uniforms, filters::once::draw_once};
 
 /// What both `track` and `resolve` read.
 #[derive(Uniforms, Clone, Debug, Default)]
@@ -98,27 +98,27 @@ impl Accumulator {
         let parity = frame.history.frame_id().map_or(0, |id| id as usize % 2);
 
         let history = self.history.advance(gpu, &frame.history, size, HISTORY, |gpu, history, past| {
+            let mut inputs = Inputs {
+                frame: Reprojection::new(frame, past.is_some()),
+                color: frame.color.clone(),
+                past: past.map(Target::sampler),
+                past_state: past.map(|past| past.output_sampler(1)),
+                past_tracks: None,
+                past_jitter: self.jitters[1 - parity],
+            };
+            self.jitters[parity] = inputs.frame.jitter;
             let tracks = self.tracks.advance(gpu, &frame.history, frame_size, PAIR, |gpu, tracks, past_tracks| {
-                let inputs = Inputs {
-                    frame: Reprojection::new(frame, past.is_some()),
-                    color: frame.color.clone(),
-                    past: past.map(Target::sampler),
-                    past_state: past.map(|past| past.output_sampler(1)),
-                    past_tracks: past_tracks.map(Target::sampler),
-                    past_jitter: self.jitters[1 - parity],
-                };
-                self.jitters[parity] = inputs.frame.jitter;
-                *self.track = Track { inputs, white: settings.white };
-                self.track.draw(gpu, tracks)
+                inputs.past_tracks = past_tracks.map(Target::sampler);
+                draw_once(&mut self.track, Track { inputs: inputs.clone(), white: settings.white }, gpu, tracks)
             })?;
 
             let wide_changes = self.wide_changes.get(gpu, frame_size.map(|side| side.div_ceil(4)), &PAIR[..1])?;
             self.gather.set_changes(tracks.output_sampler(1));
             self.gather.draw(gpu, wide_changes)?;
 
-            *self.resolve = Resolve {
+            let values = Resolve {
                 settings,
-                inputs: self.track.inputs.clone(),
+                inputs,
                 past_glints: past.map(|past| past.output_sampler(2)),
                 size: size.as_vec2(),
                 mask: frame.mask.clone().map(|mask| mask.with(Sampling::NEAREST)),
@@ -126,7 +126,7 @@ impl Accumulator {
                 changes: tracks.output_sampler(1),
                 wide_changes: wide_changes.sampler(),
             };
-            self.resolve.draw(gpu, history)
+            draw_once(&mut self.resolve, values, gpu, history)
         })?;
         self.present.draw(gpu, history.sampler(), output)
     }

@@ -4,7 +4,7 @@
 //! each pixel, and is smoothed among neighbours that lie on the same surface and differ by no more than that noise.
 
 use super::{Frame, PingPong, Reprojection, Scratch, Technique, Temporal};
-use crate::{Format, Gpu, Result, Sampler2D, Shader, Target, Uniforms};
+use crate::{Format, Gpu, Result, Sampler2D, Shader, Target, Uniforms, filters::once::draw_once};
 
 /// The settings of [`Denoise`], which derefs to them.
 #[derive(Uniforms, Clone, Copy, Debug, PartialEq)]
@@ -136,20 +136,20 @@ impl Technique for DenoisePasses {
             .materials
             .advance(gpu, &frame.history, size, &[Format::Rgba16F], |gpu, now, past| {
                 past_materials = past.map(Target::sampler);
-                *self.classify = Classify {
+                let values = Classify {
                     frame: Reprojection::new(frame, false),
                     color: frame.color.clone(),
                     albedo: frame.albedo.clone(),
                     has_albedo: frame.albedo.is_some(),
                 };
-                self.classify.draw(gpu, now)
+                draw_once(&mut self.classify, values, gpu, now)
             })?
             .sampler();
 
         let now = self.frames.advance(gpu, &frame.history, size, &[Format::Rgba16F; 3], |gpu, now, past| {
             let reprojection = Reprojection::new(frame, past.is_some());
             let reprojected = self.reprojected.get(gpu, size, &[Format::Rgba16F; 4])?;
-            *self.reproject = Reproject {
+            let values = Reproject {
                 frame: reprojection.clone(),
                 past: Past::of(past),
                 color: frame.color.clone(),
@@ -158,12 +158,12 @@ impl Technique for DenoisePasses {
                 normal: frame.normal.clone(),
                 mask: frame.mask.clone(),
             };
-            self.reproject.draw(gpu, reprojected)?;
+            draw_once(&mut self.reproject, values, gpu, reprojected)?;
 
             let (past, samples) = (Past::of(Some(reprojected)), reprojected.output_sampler(3));
-            *self.accumulate =
+            let values =
                 Accumulate { settings: *settings, frame: reprojection, past, samples, materials: materials.clone() };
-            self.accumulate.draw(gpu, now)
+            draw_once(&mut self.accumulate, values, gpu, now)
         })?;
 
         let [mut lights, mut errors, surfaces] = [0, 1, 2].map(|index| now.output_sampler(index));
@@ -171,13 +171,13 @@ impl Technique for DenoisePasses {
         for level in 0..settings.levels {
             let smoothed = self.smoothed[level as usize % 2].get(gpu, size, &[Format::Rgba16F, Format::R16F])?;
             let (frame, surfaces, smoothing) = (reprojection.clone(), surfaces.clone(), settings.smoothing);
-            *self.smooth =
+            let values =
                 Smooth { frame, lights, errors, surfaces, materials: materials.clone(), stride: 1 << level, smoothing };
-            self.smooth.draw(gpu, smoothed)?;
+            draw_once(&mut self.smooth, values, gpu, smoothed)?;
             [lights, errors] = [0, 1].map(|index| smoothed.output_sampler(index));
         }
 
-        *self.shade = Shade { frame: reprojection, color: frame.color.clone(), materials, lights };
-        self.shade.draw(gpu, output)
+        let values = Shade { frame: reprojection, color: frame.color.clone(), materials, lights };
+        draw_once(&mut self.shade, values, gpu, output)
     }
 }

@@ -4,7 +4,7 @@
 //! worth trying are its own, and the two that differ most among those that can reach its tile.
 
 use super::{Frame, Reprojection, Scratch, Technique, Temporal};
-use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Uniforms};
+use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Uniforms, filters::once::draw_once};
 
 /// The side of a tile in pixels. `tiles.glsl` has it too.
 const TILE: u32 = 16;
@@ -85,8 +85,8 @@ impl Technique for MotionBlurPasses {
     fn draw(&mut self, gpu: &mut Gpu, settings: &MotionBlurSettings, frame: &Frame, output: &Target) -> Result<()> {
         let (size, reprojection) = (output.size(), Reprojection::new(frame, true));
         let streaks = self.streaks.get(gpu, size, &[Format::Rgba16F])?;
-        *self.find_streaks = Streaks { settings: *settings, frame: reprojection.clone() };
-        self.find_streaks.draw(gpu, streaks)?;
+        let values = Streaks { settings: *settings, frame: reprojection.clone() };
+        draw_once(&mut self.find_streaks, values, gpu, streaks)?;
 
         let tile_count = size.map(|side| side.div_ceil(TILE));
         let [within, around] = &mut self.tiles;
@@ -96,16 +96,16 @@ impl Technique for MotionBlurPasses {
 
         let around = around.get(gpu, tile_count, &[Format::Rgba16F])?;
         let reach = (0.5 * settings.max_length * size.y as f32 / TILE as f32).ceil() as i32;
-        *self.around_tile = AroundTile { tiles: within.sampler(), reach };
-        self.around_tile.draw(gpu, around)?;
+        let values = AroundTile { tiles: within.sampler(), reach };
+        draw_once(&mut self.around_tile, values, gpu, around)?;
 
-        *self.expose = Expose {
+        let values = Expose {
             frame: reprojection,
             color: frame.color.clone().with(Sampling::LINEAR),
             streaks: streaks.sampler(),
             tiles: around.sampler(),
             max_samples: settings.max_samples,
         };
-        self.expose.draw(gpu, output)
+        draw_once(&mut self.expose, values, gpu, output)
     }
 }
