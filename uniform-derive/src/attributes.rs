@@ -67,6 +67,9 @@ impl StructAttributes {
         let literal = if meta.input.peek(Token![=]) { value(meta, "1")? } else { syn::parse_quote!(1) };
         let text = match &literal {
             Lit::Str(text) => text.value(),
+            Lit::Int(int) if !int.suffix().is_empty() => {
+                return Err(Error::new_spanned(int, r#"GLSL would get an `int`; write `2.0` for a float, or `"2u"`"#));
+            }
             Lit::Int(int) => int.base10_digits().to_owned(),
             Lit::Float(float) => float.base10_digits().to_owned(),
             Lit::Bool(flag) => u8::from(flag.value).to_string(),

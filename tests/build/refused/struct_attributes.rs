@@ -69,6 +69,10 @@ struct BadPrefix;
 #[uniform(external = "level")]
 struct ExternalIsNoList;
 
+#[derive(Uniforms)]
+#[shader(fragment = "shaders/empty.frag", defines(GAIN = 2f32))]
+struct DefineWithSuffix;
+
 // Using a refused struct adds no error.
 fn main() {
     Shader::new(UnknownStage { level: 1.0 }).set_level(0.5);
