@@ -25,7 +25,15 @@ pub(crate) fn placed_fields<'a>(fields: &'a [Field<'a>], mut word: usize) -> Vec
 /// Stops the build unless an object is plain data.
 pub(crate) const fn assert_plain(object: &Schema) {
     let mut report = Report::new();
-    report_not_plain(object.fields, &mut report);
+    if let Some(field) = first_not_plain(object.fields) {
+        let fault = match field.ty.innermost() {
+            Type::Sampler(_) | Type::Block(..) => {
+                "one draw has one of each sampler and block; move it to the shared struct, and change it between runs"
+            }
+            _ => "objects are all of one size; use an array in place of the `Vec`",
+        };
+        report.fault().say(&["`", field.ident, "` (", field.place, ") cannot vary in a batch, as ", fault]);
+    }
     if object.fields.is_empty() {
         report.fault().say(&[
             "`",
@@ -36,26 +44,24 @@ pub(crate) const fn assert_plain(object: &Schema) {
     report.assert_clean();
 }
 
-const fn report_not_plain(mut fields: &[Field], report: &mut Report) {
+/// The first field at any depth that is a sampler, a block or a `Vec`, or an array of those.
+pub(super) const fn first_not_plain<'a>(mut fields: &'a [Field<'a>]) -> Option<&'a Field<'a>> {
     while let [field, rest @ ..] = fields {
         let mut ty = &field.ty;
         while let Type::Array(element, Some(_)) = ty {
             ty = element;
         }
-        fields = rest;
-        let fault = match ty {
-            Type::Numeric(_) => continue,
-            Type::Struct(schema) => {
-                report_not_plain(schema.fields, report);
-                continue;
-            }
-            Type::Array(..) => "objects are all of one size; use an array in place of the `Vec`",
-            Type::Sampler(_) | Type::Block(..) => {
-                "one draw has one of each sampler and block; move it to the shared struct, and change it between runs"
-            }
+        let found = match ty {
+            Type::Numeric(_) => None,
+            Type::Struct(schema) => first_not_plain(schema.fields),
+            Type::Array(..) | Type::Sampler(_) | Type::Block(..) => Some(field),
         };
-        report.fault().say(&["`", field.ident, "` (", field.place, ") cannot vary in a batch, as ", fault]);
+        if found.is_some() {
+            return found;
+        }
+        fields = rest;
     }
+    None
 }
 
 /// Stops the build unless each of an object's fields stands for one that `shared` had checked against the GLSL.

@@ -2,7 +2,7 @@
 
 use uniform_glsl::Report;
 
-use super::{Field, Layout, Schema, Type};
+use super::{Field, Layout, Schema, Type, object::first_not_plain};
 
 /// The bytes of push constants that every Vulkan device has.
 pub(crate) const PUSH_LIMIT: usize = 128;
@@ -34,7 +34,7 @@ pub(crate) const fn pushed_end(mut fields: &[Field], all: bool, mut cursor: usiz
                 cursor = pushed_end(schema.fields, all || field.push, cursor, report);
             }
             _ if !all && !is_pushed(field) => {}
-            _ if !is_plain(&field.ty) => {
+            _ if first_not_plain(std::slice::from_ref(field)).is_some() => {
                 report.fault().say(&["`", field.ident, "` cannot be pushed: it holds a sampler, a block or a `Vec`"]);
             }
             _ => {
@@ -60,21 +60,4 @@ const fn is_pushed(field: &Field) -> bool {
         members = rest;
     }
     field.push || members.is_empty()
-}
-
-const fn is_plain(ty: &Type) -> bool {
-    match ty {
-        Type::Numeric(_) => true,
-        Type::Array(element, Some(_)) => is_plain(element),
-        Type::Struct(schema) => {
-            let mut members = schema.fields;
-            while let [member, rest @ ..] = members
-                && is_plain(&member.ty)
-            {
-                members = rest;
-            }
-            members.is_empty()
-        }
-        Type::Array(_, None) | Type::Sampler(_) | Type::Block(..) => false,
-    }
 }
