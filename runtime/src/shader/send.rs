@@ -30,7 +30,7 @@ impl<U: Uniforms> Shader<U> {
         let (plan, rebind) = (&link.plan, steady.is_none());
         let Context { backend, owner, programs, stats, scratch } = context;
         let Program { writer, slots, blocks, .. } = &mut programs.all[link.program];
-        // Until all is sent the program holds nobody's values, even if this unwinds.
+        // Another's values are overwritten, so until all is sent the program holds nobody's, even if this unwinds.
         let holds_ours = !rebind || writer.take() == Some(self.stamp);
         let bindings = if rebind { plan.bindings } else { plan.blocks };
         let wanted = if holds_ours { self.queue.union(bindings) } else { Queue::ALL };
@@ -93,19 +93,21 @@ struct At<'a, 's> {
 impl Visitor for At<'_, '_> {
     #[inline(always)]
     fn numbers(&mut self, words: &[u32]) {
-        match (self.steady, self.numeric.filter(|numeric| numeric.words() == words.len()), self.node) {
-            (Some(gpu), Some(numeric), &Node::Value(uniform, _)) => {
-                let slot = &mut self.sink.slots[uniform];
-                if slot.hash.replace(words) {
-                    self.sink.stats.count_upload(size_of_val(words));
-                    Upload { backend: self.sink.backend, uniform, slot, numeric, words }.send(gpu);
-                } else {
-                    self.sink.stats.skips += 1;
-                }
-            }
-            (Some(_), Some(_), _) | (.., Node::Inactive) => {}
-            (.., &Node::Value(uniform, count)) if count == words.len() => self.sink.value(uniform, words),
-            _ => self.sink.misshapen(),
+        let uniform = match *self.node {
+            Node::Value(uniform, count) if count == words.len() => uniform,
+            Node::Inactive => return,
+            _ => return self.sink.misshapen(),
+        };
+        let (Some(gpu), Some(numeric)) = (self.steady, self.numeric.filter(|numeric| numeric.words() == words.len()))
+        else {
+            return self.sink.value(uniform, words);
+        };
+        let slot = &mut self.sink.slots[uniform];
+        if slot.hash.replace(words) {
+            self.sink.stats.count_upload(size_of_val(words));
+            Upload { backend: self.sink.backend, uniform, slot, numeric, words }.send(gpu);
+        } else {
+            self.sink.stats.skips += 1;
         }
     }
 

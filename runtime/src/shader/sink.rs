@@ -159,9 +159,14 @@ impl Sink<'_> {
         exceeded.is_none()
     }
 
-    #[cold]
+    /// Inlined, so that a sink which is passed nowhere else can stay in registers.
+    #[inline(always)]
     pub fn misshapen(&mut self) {
-        self.fail(Error::Usage("a hand-written `Uniform::visit` shows a value that is not of its `TYPE`".into()));
+        #[cold]
+        fn error() -> Box<Error> {
+            Error::Usage("a hand-written `Uniform::visit` shows a value that is not of its `TYPE`".into()).into()
+        }
+        self.error = Some(error());
     }
 
     #[cold]

@@ -206,6 +206,33 @@ fn a_hand_written_type_that_lies_about_its_shape_is_refused() {
 }
 
 #[test]
+fn a_hand_written_struct_that_changes_its_shape_inside_bound_is_refused() {
+    #[derive(Uniforms, Default)]
+    struct Of<T> {
+        x: T,
+    }
+    struct Turncoat(bool);
+    impl Uniform for Turncoat {
+        const TYPE: Type = Of::<f32>::TYPE;
+
+        fn visit(&self, visitor: &mut impl Visitor) {
+            if self.0 { Of { x: Vec4::ONE }.visit(visitor) } else { Of { x: 1.0f32 }.visit(visitor) }
+        }
+    }
+    on_each_api(|gl| {
+        let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
+        bind_for_host_draws(gl, &target);
+        let mut shader = shader(Of { x: Turncoat(false) }, "struct Of { float x; }; uniform Of x;", "vec4(x.x)");
+        let drawn = shader.bound(gl, |pass| {
+            pass.draw(any_triangle).unwrap();
+            pass.x = Turncoat(true);
+            pass.draw(any_triangle)
+        });
+        assert_says(drawn.unwrap_err(), &["not of its `TYPE`"]);
+    });
+}
+
+#[test]
 fn outputs_that_do_not_fit_the_target_are_an_error() {
     use uniformly::Attachments;
     on_each_api(|gl| {
