@@ -327,6 +327,22 @@ fn the_hosts_draw_buffers_on_a_target_of_ours_are_ignored_and_put_back() {
 }
 
 #[test]
+fn the_host_may_move_an_output_past_the_targets_last() {
+    on(Gl::headless, |gl| {
+        let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
+        bind_for_host_draws(gl, &target);
+        // SAFETY: the context is current.
+        unsafe { gl.glow().draw_buffers(&[glow::NONE, glow::COLOR_ATTACHMENT0]) };
+        target.clear_color(gl, Vec4::X).unwrap();
+        assert_eq!(target.read(gl).unwrap(), [Vec4::X]);
+        let mut second =
+            Shader::with_source(Values::new(), "layout(location = 1) out vec4 c; void main() { c = vec4(1); }");
+        second.bound(gl, |pass| pass.draw(triangle)).unwrap();
+        assert_eq!(target.read(gl).unwrap(), [Vec4::ONE]);
+    });
+}
+
+#[test]
 fn blending_of_a_later_output_is_ignored_and_asked_for_only_where_that_is_allowed() {
     on_each_gl(|gl| {
         let (target, mut white) = two_outputs(gl);
