@@ -137,6 +137,14 @@ fn a_skin_is_placed_by_its_joints_alone_and_they_stand_still() {
     assert_eq!(model.nodes[0].pose.rotation, Quat::IDENTITY, "what hangs on a joint is in the skin's pose");
     assert!(model.animations.is_empty() && model.lacks == ["the animation of skins"], "{:?}", model.lacks);
 
+    let mut mirrored = file.clone();
+    mirrored["nodes"][0]["scale"] = json!([1, 1, -1]);
+    let model = open(&folder, mirrored.to_string()).unwrap();
+    let scale = model.nodes.last().unwrap().pose.scale;
+    assert!(scale.element_product() < 0.0, "its faces are wound as a mirrored node's");
+    let placed = scale * Vec3::from(model.meshes[0].vertices[0].position);
+    assert!(placed.abs_diff_eq(Vec3::Z * 14.0, 1e-5), "{placed}");
+
     for (pointer, value, expected) in [
         ("/skins/0/joints", json!([2]), "its skin has no joint 1"),
         ("/skins/0/joints/1", json!(9), "skin 0: node 9 is not in the scene"),

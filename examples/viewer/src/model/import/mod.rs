@@ -80,7 +80,7 @@ impl Import<'_> {
             ensure!(is_new, "node {index} is its own ancestor, or has two parents");
             let read = self.node(node, parent, &mut built).with_context(|| format!("node {index}"))?;
             built.model.nodes.push(read);
-            skinned.extend(node.mesh.zip(node.skin));
+            skinned.extend(node.mesh.zip(node.skin).map(|(mesh, skin)| (place, mesh, skin)));
             waiting.extend(node.children.iter().flatten().rev().map(|&child| (child, Some(place))));
         }
         for (index, animation) in self.root.animations.iter().enumerate() {

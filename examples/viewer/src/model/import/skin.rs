@@ -9,11 +9,11 @@ use gltf::json::{
 use uniformly::glam::{Mat3, Mat4, Vec3};
 
 use super::{Built, Import};
-use crate::model::{Animation, Node, Vertex};
+use crate::model::{Animation, Node, Pose, Vertex};
 
 impl Import<'_> {
     /// Adds a root for each, since the joints alone place a skinned mesh, and its own node does not.
-    pub fn skins(&self, skinned: &[(Index<Mesh>, Index<Skin>)], built: &mut Built) -> Result<()> {
+    pub fn skins(&self, skinned: &[(usize, Index<Mesh>, Index<Skin>)], built: &mut Built) -> Result<()> {
         let mut poses: Vec<_> = built.model.nodes.iter().map(|node| node.pose).collect();
         // The joints' own values may be no pose at all, where a rig was solved only for its animations.
         built.model.animations.first().inspect(|first| first.apply(0.0, &mut poses));
@@ -24,12 +24,15 @@ impl Import<'_> {
         }
 
         let mut is_held = vec![false; poses.len()];
-        for &(mesh, skin) in skinned {
+        for &(own, mesh, skin) in skinned {
             let joints = self.joints(self.get(skin)?, built).with_context(|| format!("skin {skin}"))?;
             joints.iter().for_each(|&(place, _)| is_held[place] = true);
-            let matrices: Vec<_> = joints.iter().map(|&(place, unbind)| worlds[place] * unbind).collect();
+            // Its own node still decides the winding, so a mirror there stays out of the vertices.
+            let scale = Vec3::ONE.with_x(worlds[own].determinant().signum());
+            let matrices: Vec<_> =
+                joints.iter().map(|&(place, unbind)| Mat4::from_scale(scale) * worlds[place] * unbind).collect();
             let parts = self.parts(mesh, Some(&matrices), built)?;
-            built.model.nodes.push(Node { parts, ..Node::default() });
+            built.model.nodes.push(Node { parts, pose: Pose { scale, ..Pose::default() }, ..Node::default() });
         }
 
         // Joints and their ancestors stay in that pose, so that what a hand holds stays in it.
