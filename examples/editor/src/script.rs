@@ -23,6 +23,8 @@ pub struct Script {
     pub notes: Notes,
     /// Another program saved the file while the text was unsaved, and the text stayed.
     pub is_behind: bool,
+    /// The file, or an include, could not be read when it last changed. The pane may hold the only copy.
+    is_unreadable: bool,
     /// The text when it was last read or saved, alone or in a preset.
     stored: String,
     /// As the files or the preset have it.
@@ -33,7 +35,17 @@ pub struct Script {
 impl Script {
     pub fn of(saved: Source) -> Self {
         let (text, notes) = (fragment(&saved).1.to_owned(), Notes::read(&saved).unwrap_or_default());
-        Self { stored: text.clone(), text, is_stale: false, error: None, notes, is_behind: false, saved, watch: None }
+        Self {
+            stored: text.clone(),
+            text,
+            is_stale: false,
+            error: None,
+            notes,
+            is_behind: false,
+            is_unreadable: false,
+            saved,
+            watch: None,
+        }
     }
 
     pub fn template() -> Self {
@@ -57,11 +69,11 @@ impl Script {
 
     /// Whether this is its file, and holds nothing that the pane has not shown.
     pub fn owns(&self, path: &Path) -> bool {
-        self.watch.is_some() && !self.is_behind && path == Path::new(self.name())
+        self.watch.is_some() && !self.is_behind && !self.is_unreadable && path == Path::new(self.name())
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.text != self.stored
+        self.text != self.stored || self.is_unreadable
     }
 
     /// A preset holds the text in use, which is an older one while this one is broken.
@@ -81,7 +93,7 @@ impl Script {
         replace_file(path, self.text.as_bytes())?;
         let Self { saved, watch, .. } = Self::open(path, context)?;
         (self.saved, self.watch, self.is_stale) = (saved, watch, true);
-        (self.stored, self.is_behind) = (self.text.clone(), false);
+        (self.stored, self.is_behind, self.is_unreadable) = (self.text.clone(), false, false);
         Ok(())
     }
 
@@ -91,12 +103,12 @@ impl Script {
             Some(Ok(fresh)) => {
                 // A saved include leaves what was typed here alone.
                 self.is_behind |= fragment(&fresh) != fragment(&self.saved);
-                (self.saved, self.is_stale) = (fresh, true);
+                (self.saved, self.is_stale, self.is_unreadable) = (fresh, true, false);
                 if self.is_behind && (!self.is_unsaved() || self.text == fragment(&self.saved).1) {
                     self.reload();
                 }
             }
-            Some(Err(error)) => self.error = Some(error.to_string()),
+            Some(Err(error)) => (self.error, self.is_unreadable) = (Some(error.to_string()), true),
             None => {}
         }
         std::mem::take(&mut self.is_stale) && {

@@ -39,8 +39,9 @@ fn has_error_in(screen: &RgbaImage, rows: Range<u32>) -> bool {
         .any(|(.., Rgba([red, green, blue, _]))| red > 200 && green > 100 && green < 141 && blue < green)
 }
 
+/// Whether the code pane shows its cursor. That goes by its hue, as egui fades what lies near the edge of a scrolled area.
 fn has_focus(screen: &RgbaImage) -> bool {
-    screen.pixels().any(|&pixel| pixel == FOCUS)
+    screen.view(358, 275, 288, 245).pixels().any(|(.., Rgba([red, _, blue, _]))| blue.saturating_sub(red) > 15)
 }
 
 #[track_caller]
@@ -291,6 +292,14 @@ fn unsaved_glsl_is_lost_only_after_asking() {
     wait_for_light(&window, decode(100));
     window.drop_files(&[folder.path("flat.frag")]);
     wait_for_light(&window, 0.5);
+    fs::remove_file(folder.path("flat.frag")).unwrap();
+    window.wait_for_picture("the error that its file is gone", has_error);
+    window.close();
+    wait_for_question(&window);
+    window.press("Escape");
+    wait_for_no_prompt(&window, &typed);
+    folder.write("flat.frag", flat(0.25));
+    wait_for_light(&window, 0.25);
     type_flat(&window, 0.75);
     window.type_text("oops");
     window.wait_for_picture("the compiler's error", has_error);
