@@ -353,7 +353,8 @@ fn blending_of_a_later_output_is_ignored_and_asked_for_only_where_that_is_allowe
         }
         let calls = record(|| white.draw(gl, &target).unwrap());
         assert_eq!(both_outputs(gl, &target), [Vec4::ONE; 2]);
-        if is_es(gl) {
+        // NVIDIA must be asked by index on GLES too, since its `glIsEnabled` mixes up the outputs.
+        if is_es(gl) && !gl.glow().version().vendor_info.starts_with("NVIDIA") {
             assert!(calls.named("glGetIntegeri_v").all(|call| call.arguments[0] as u32 != glow::BLEND));
         } else {
             bind_for_host_draws(gl, &target);

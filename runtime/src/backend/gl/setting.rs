@@ -78,7 +78,7 @@ impl Setting {
             let word = |parameter| gl.get_parameter_i32(parameter).cast_unsigned();
             match self {
                 Switch(switch, _) => Switch(switch, gl.is_enabled(switch)),
-                Blend(0, _) => Blend(0, gl.is_enabled(BLEND)),
+                Blend(0, _) if !reports_any_blending(gl) => Blend(0, gl.is_enabled(BLEND)),
                 Blend(output, _) => Blend(output, gl.get_parameter_indexed_i32(BLEND, output) != 0),
                 ColorMask(output, _) => ColorMask(output, gl.get_parameter_bool_array(COLOR_WRITEMASK)),
                 DepthMask(_) => DepthMask(gl.get_parameter_bool(DEPTH_WRITEMASK)),
@@ -215,4 +215,11 @@ pub(super) fn binding_of(target: u32) -> u32 {
         SHADER_STORAGE_BUFFER => SHADER_STORAGE_BUFFER_BINDING,
         _ => unreachable!("nothing is bound to {target:#x}"),
     }
+}
+
+/// NVIDIA's `glIsEnabled(GL_BLEND)` is true if any output blends, where the specification means the first.
+/// Its `glGetIntegeri_v` tells them apart, on GLES too.
+pub(super) fn reports_any_blending(gl: &Functions) -> bool {
+    let version = gl.version();
+    version.vendor_info.starts_with("NVIDIA") && (version.major, version.minor) >= (3, 2)
 }

@@ -4,7 +4,7 @@ use glow::HasContext;
 
 use super::{
     device::Functions,
-    setting::{Key, Setting},
+    setting::{Key, Setting, reports_any_blending},
 };
 use crate::backend::Access;
 
@@ -168,9 +168,10 @@ impl State {
     /// glow has neither `glGetBooleani_v` nor `glIsEnabledi`, and only desktop GL gives blending as an integer too.
     fn guess(&self, setting: Setting) -> Option<Setting> {
         use Setting::{Blend, ColorMask};
+        let hides_blending = || self.gl.version().is_embedded && !reports_any_blending(&self.gl);
         self.entries[self.floor..].iter().find_map(|entry| match (setting, entry.host?) {
             (ColorMask(output, _), ColorMask(0, mask)) => Some(ColorMask(output, mask)),
-            (Blend(output, _), Blend(0, on)) if self.gl.version().is_embedded => Some(Blend(output, on)),
+            (Blend(output, _), Blend(0, on)) if hides_blending() => Some(Blend(output, on)),
             _ => None,
         })
     }
