@@ -12,9 +12,16 @@ use crate::support::{Folder, count_colors, distance};
 #[test]
 fn each_example_draws_on_vulkan_what_it_draws_on_opengl() {
     let folder = Folder::new();
-    for line in ["denoise --frames 3", "fractal --frames 3", "opacity", "taa --frames 3 --clouds", "transition"] {
-        let [gl, vulkan] = ["gl", "vulkan --validate"]
-            .map(|backend| folder.picture(&format!("{line} --size 64x36 --backend {backend}")));
+    for line in [
+        "denoise --frames 3 --size 64x36",
+        "fractal --frames 3 --size 64x36",
+        // The last mipmap that is an exact half. OpenGL leaves the filter for an odd size to the driver.
+        "opacity --size 240x135",
+        "taa --frames 3 --clouds --size 64x36",
+        "transition --size 64x36",
+    ] {
+        let [gl, vulkan] =
+            ["gl", "vulkan --validate"].map(|backend| folder.picture(&format!("{line} --backend {backend}")));
         let decibels = 20.0 * (255.0 / distance(&gl, &vulkan)).log10();
         println!("{line}: {decibels:.1} dB");
         assert!(count_colors(&gl) > 100 && decibels >= 50.0, "{line}: {decibels:.1} dB");
