@@ -86,11 +86,11 @@ impl Device {
         // The draw buffers of the window, and of a framebuffer of the host's, are the host's to choose.
         let ours =
             target.map(|id| &self.targets[id]).and_then(|target| Some((target.textures.first()?, target.outputs)));
-        let Some((&first, count)) = ours else { return work(self) };
+        let Some((&first, mut count)) = ours else { return work(self) };
         let (wanted, mut before) = (draw_buffers(on, count), draw_buffers(u32::MAX, count));
-        // The host may have moved an output to any place.
-        let count = if self.textures[first].exposed { self.capabilities.limits.outputs } else { count };
         if self.textures[first].exposed {
+            // The host may have moved an output to any place.
+            count = self.capabilities.limits.outputs;
             for (buffer, parameter) in before[..count].iter_mut().zip(glow::DRAW_BUFFER0..) {
                 // SAFETY: current, and the parameter is one integer.
                 *buffer = unsafe { self.gl.get_parameter_i32(parameter) }.cast_unsigned();

@@ -97,9 +97,10 @@ impl Module {
     pub fn rebase_instances(&mut self) {
         const INSTANCE_INDEX: u32 = 43;
         const BASE_INSTANCE: u32 = 4425;
-        let Some(index) = self.interface().built_in(INSTANCE_INDEX) else { return };
+        let interface = self.interface();
+        let Some(index) = interface.built_in(INSTANCE_INDEX) else { return };
         // An entry point may have each built-in only once.
-        let own = self.interface().built_in(BASE_INSTANCE).map(|base| base.id);
+        let own = interface.built_in(BASE_INSTANCE).map(|base| base.id);
         let base = own.unwrap_or_else(|| self.add_draw_parameter(BASE_INSTANCE, index.ty));
         for instruction in std::mem::take(&mut self.instructions) {
             match (instruction.0, &instruction.1[..]) {

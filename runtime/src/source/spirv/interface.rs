@@ -104,6 +104,12 @@ impl Module {
         })
     }
 
+    /// Whether some array's length is worked out from a specialisation constant, which only the driver does.
+    pub fn has_unknown_length(&self) -> bool {
+        let index = self.index();
+        self.instructions.iter().any(|it| it.0 == op::TYPE_ARRAY && index.constant(it.1[2]).is_none())
+    }
+
     /// The invocations in a work group.
     pub fn invocations(&self) -> usize {
         const LOCAL_SIZE: u32 = 17;
@@ -195,12 +201,6 @@ impl Interface<'_> {
             Some(Varying { id, name, locations: first..first.saturating_add(count), component, is_used })
         });
         varyings.collect()
-    }
-
-    /// Whether some array's length is worked out from a specialisation constant, which only the driver does.
-    pub fn has_unknown_length(&self) -> bool {
-        let mut arrays = self.module.instructions.iter().filter(|it| it.0 == op::TYPE_ARRAY);
-        arrays.any(|array| self.index.constant(array.1[2]).is_none())
     }
 
     /// The bytes that a driver may take for its `shared` variables, with their padding.

@@ -46,7 +46,7 @@ impl Index<'_> {
                 let (stride, alignment) = self.packed([element]);
                 (stride.saturating_mul(length.unwrap_or(1)), alignment)
             }
-            (_, Some(members), _) => self.packed(members.to_vec()),
+            (_, Some(members), _) => self.packed(members.iter().copied()),
             (.., (1, bytes, alignment)) => (bytes, alignment),
             (.., (columns, _, alignment)) => (columns * alignment, alignment),
         }

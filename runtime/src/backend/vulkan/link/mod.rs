@@ -105,7 +105,7 @@ impl Linker<'_> {
         for (_, module) in &mut modules {
             module.rebase_instances();
             self.capabilities.check(module)?;
-            if module.interface().has_unknown_length() {
+            if module.has_unknown_length() {
                 return Err("an array's length is worked out from a specialisation constant; use a plain one".into());
             }
         }
