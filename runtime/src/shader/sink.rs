@@ -166,7 +166,7 @@ impl Sink<'_> {
         fn error() -> Box<Error> {
             Error::Usage("a hand-written `Uniform::visit` shows a value that is not of its `TYPE`".into()).into()
         }
-        self.error = Some(error());
+        self.error.get_or_insert_with(error);
     }
 
     #[cold]

@@ -202,6 +202,10 @@ fn a_hand_written_type_that_lies_about_its_shape_is_refused() {
     on_each_api(|gl| {
         let mut shader = shader(Values::new().with("liar", Liar), "uniform vec4 liar;", "liar");
         assert_says(draw_error(gl, &mut shader), &["not of its `TYPE`"]);
+        let values = Values::new().with("map", Sampler2D::default()).with("liar", Liar);
+        let declarations = "uniform sampler2D map; uniform vec4 liar;";
+        let mut both = uniformly_tests::shader(values, declarations, "texture(map, uv) + liar");
+        assert_says(draw_error(gl, &mut both), &["`map`", "is unset"]);
     });
 }
 
