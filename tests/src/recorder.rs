@@ -107,6 +107,11 @@ pub fn as_if_lost<R>(work: impl FnOnce() -> R) -> R {
     failing("gl", ash::vk::Result::from_raw(0), work)
 }
 
+/// Runs `work` while each GL call whose name starts with `prefix` does nothing but raise `GL_OUT_OF_MEMORY`.
+pub fn out_of_memory<R>(prefix: &'static str, work: impl FnOnce() -> R) -> R {
+    failing(prefix, ash::vk::Result::from_raw(uniformly::glow::OUT_OF_MEMORY.cast_signed()), work)
+}
+
 /// The driver's own function.
 pub fn proc_address(name: &CStr) -> *const c_void {
     static DISPLAY: OnceLock<Display> = OnceLock::new();
@@ -118,6 +123,8 @@ pub fn proc_address(name: &CStr) -> *const c_void {
 thread_local! {
     static LOG: RefCell<Option<Calls>> = const { RefCell::new(None) };
     static FAILING: Cell<Option<(&'static str, i32)>> = const { Cell::new(None) };
+    /// The error of a GL call that was made to fail, until `glGetError` takes it.
+    static RAISED: Cell<i32> = const { Cell::new(0) };
     static ERRORS: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -180,7 +187,11 @@ unsafe fn forward(slot: usize, words: [Word; 15], [p, q, r, s, t, u]: [f64; 6]) 
         }
     });
     if let Some((_, result)) = FAILING.get().filter(|(prefix, _)| name.starts_with(prefix)) {
+        RAISED.set(if name.starts_with("gl") { result } else { 0 });
         return result as Word;
+    }
+    if name == "glGetError" && RAISED.get() != 0 {
+        return RAISED.take() as Word;
     }
     // SAFETY: the arguments are the caller's, unchanged.
     let result = unsafe { real(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u) };

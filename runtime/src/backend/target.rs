@@ -154,7 +154,7 @@ impl Target {
 
     /// Gives the whole target another size, and fills it as a new one. The same size changes nothing.
     ///
-    /// Samplers of its textures follow.
+    /// Samplers of its textures follow. If OpenGL runs out of memory, the size is zero until a resize succeeds.
     pub fn resize(&mut self, gpu: &mut Gpu, size: UVec2) -> Result<()> {
         if let Surface::Host { size: own, .. } = &mut self.surface {
             *own = size;

@@ -52,6 +52,8 @@ impl<S: Shape> TextureOf<S> {
     }
 
     /// Gives the texture another size and other texels. Its samplers follow.
+    ///
+    /// If OpenGL runs out of memory, it keeps its size but must be written again.
     pub fn replace(&self, gpu: &mut Gpu, size: S::Size, bytes: &[u8]) -> Result<()> {
         let size = S::extent(size);
         if size.min_element() == 0 {

@@ -12,6 +12,7 @@ mod history;
 mod host_state;
 mod names;
 mod never_stale;
+mod out_of_memory;
 mod previews;
 mod samplers;
 mod source_text;

@@ -34,8 +34,11 @@ impl Device {
         let filters = compare || texture.is_some_and(|(id, _)| self.capabilities.can_filter(self.textures[id].format));
         let sampler = self.sampler_object(sampling, filters, compare)?;
         let sampler = Setting::Sampler(unit, Some(sampler));
-        // Inside a `bound` we draw nothing, so a binding that stands is also up to date.
-        if !self.state.is_borrowed() && self.state.holds(binding) && self.state.holds(sampler) {
+        let mipmapped =
+            texture.map(|(id, _)| id).filter(|&id| sampling.mipmaps.is_some() && !self.textures[id].borrowed);
+        // Inside a `bound` we draw nothing, so a binding that stands is also up to date, unless its mipmaps failed.
+        let stands = !self.state.is_borrowed() && self.state.holds(binding) && self.state.holds(sampler);
+        if stands && mipmapped.is_none_or(|id| self.textures[id].has_levels) {
             return Ok(());
         }
 
@@ -44,8 +47,7 @@ impl Device {
         }
         self.state.set(binding);
         self.state.set(sampler);
-        let mipmaps =
-            texture.filter(|_| sampling.mipmaps.is_some()).map_or(Ok(()), |(id, _)| self.update_mipmaps(id, binding));
+        let mipmaps = mipmapped.map_or(Ok(()), |id| self.update_mipmaps(id, binding));
         if !self.state.is_borrowed() {
             // Without a query the host's active unit is unknown. This is the one that code takes for granted.
             self.state.force(Setting::ActiveUnit(0));
@@ -70,8 +72,8 @@ impl Device {
     }
 
     fn update_mipmaps(&mut self, id: usize, binding: Setting) -> Result<()> {
-        let Texture { dimension, format, borrowed, exposed, mipmaps_current, .. } = self.textures[id];
-        if borrowed || mipmaps_current && !exposed {
+        let Texture { dimension, format, exposed, mipmaps_current, has_levels, .. } = self.textures[id];
+        if mipmaps_current && !exposed {
             return Ok(());
         }
         if !(self.capabilities.can_filter(format) && self.capabilities.can_draw_to(format)) {
@@ -79,8 +81,13 @@ impl Device {
         }
         self.state.force(binding);
         // SAFETY: current.
-        unsafe { self.gl.generate_mipmap(formats::texture_target(dimension)) };
-        self.textures[id].mipmaps_current = true;
+        let generate = || unsafe { self.gl.generate_mipmap(formats::texture_target(dimension)) };
+        // Asking for errors can stall the driver, so that is only done when the levels take new memory.
+        match has_levels {
+            true => generate(),
+            false => self.checked("make mipmaps", generate)?,
+        }
+        (self.textures[id].mipmaps_current, self.textures[id].has_levels) = (true, true);
         Ok(())
     }
 

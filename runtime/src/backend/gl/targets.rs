@@ -15,11 +15,21 @@ pub(super) struct Framebuffer {
     renderbuffers: Vec<glow::Renderbuffer>,
     samples: u32,
     pub resolved: bool,
+    /// Its last allocation succeeded, so there are samples to resolve.
+    complete: bool,
 }
 
 impl Framebuffer {
     pub fn borrowed(raw: glow::Framebuffer) -> Self {
-        Self { raw, textures: Vec::new(), outputs: 1, renderbuffers: Vec::new(), samples: 1, resolved: true }
+        Self {
+            raw,
+            textures: Vec::new(),
+            outputs: 1,
+            renderbuffers: Vec::new(),
+            samples: 1,
+            resolved: true,
+            complete: true,
+        }
     }
 }
 
@@ -35,12 +45,14 @@ impl Device {
         let entry = self.targets.vacant_entry();
         let id = entry.key();
         multisampled.iter().for_each(|&texture| self.textures[texture].multisampled_by = Some(id));
-        entry.insert(Framebuffer { raw, textures, outputs: colors.len(), renderbuffers, samples, resolved: false });
+        let outputs = colors.len();
+        entry.insert(Framebuffer { raw, textures, outputs, renderbuffers, samples, resolved: false, complete: false });
         Ok(id)
     }
 
     pub fn resize_framebuffer(&mut self, id: usize, size: UVec3) -> Result<()> {
         let Framebuffer { raw, outputs, samples, .. } = self.targets[id];
+        self.targets[id].complete = false;
         self.state.set(Setting::Framebuffer(DRAW_FRAMEBUFFER, Some(raw)));
         self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, Some(raw)));
         for index in 0..self.targets[id].textures.len() {
@@ -78,6 +90,7 @@ impl Device {
                 self.capabilities.name
             )));
         }
+        self.targets[id].complete = true;
         Ok(())
     }
 
@@ -119,7 +132,7 @@ impl Device {
             });
         }
         let Some(id) = self.textures[texture].multisampled_by else { return Ok(()) };
-        if self.targets[id].resolved && !self.textures[texture].exposed {
+        if !self.targets[id].complete || self.targets[id].resolved && !self.textures[texture].exposed {
             return Ok(());
         }
         // Last to first, so that the first output is left as the one to read.

@@ -22,6 +22,8 @@ pub(super) struct Texture {
     /// The host may draw into it at any time, so nothing derived from it stays current.
     pub exposed: bool,
     pub mipmaps_current: bool,
+    /// Its smaller levels have their memory.
+    pub has_levels: bool,
     /// The target whose samples are resolved into it.
     pub multisampled_by: Option<usize>,
     /// The host's texture that it is a mirrored copy of.
@@ -39,6 +41,7 @@ impl Texture {
             borrowed,
             exposed,
             mipmaps_current,
+            has_levels: false,
             multisampled_by: None,
             mirrors: None,
         }
@@ -95,6 +98,10 @@ impl Device {
         let (internal, layout, ty) = formats::texel(format);
         let (gl, internal, [width, height, depth]) = (&self.gl, internal as i32, size.as_ivec3().to_array());
         let overwrite = bytes.is_some() && (size == old_size || part.is_some());
+        if !overwrite {
+            // A driver that finds no memory may have dropped the old storage, so the next write must ask for new.
+            (self.textures[id].size, self.textures[id].has_levels) = (UVec3::ZERO, false);
+        }
         let [x, y] = part.unwrap_or_default().as_ivec2().to_array();
         // SAFETY: current; GL reads tightly packed texels, and the length of the bytes was checked above.
         self.checked("fill a texture", || unsafe {
