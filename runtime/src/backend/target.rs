@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    uniform::{Dimension, Format, Handle, Image, Object, Role, Sampled, Sampler2D, Sampling, lock},
+    uniform::{Dimension, Format, Handle, Image, Meaning, Object, Role, Sampled, Sampler2D, Sampling, lock},
 };
 
 /// A rectangle of pixels, from the bottom left.
@@ -221,6 +221,15 @@ impl Target {
         }
     }
 
+    /// What the numbers of the first output stand for. See [`Texture::meaning`].
+    pub fn meaning(&self) -> Meaning {
+        match &self.surface {
+            Surface::Own(own) => own.textures[0].meaning(),
+            Surface::Host { format: Format::Srgba8, .. } => Meaning::Linear,
+            Surface::Host { .. } => Meaning::Unknown,
+        }
+    }
+
     /// The texture of a colour output.
     pub fn output(&self, index: usize) -> Option<&Texture> {
         self.textures().get(index).filter(|texture| !texture.format().is_depth())
@@ -263,7 +272,7 @@ impl Target {
 
     /// Whatever draws gets its canvas here, so this is where the textures count as changed.
     pub(crate) fn canvas(&self, context: &Context) -> Result<Canvas> {
-        self.textures().iter().for_each(|texture| texture.image.content.touch());
+        self.textures().iter().for_each(|texture| texture.image.note_write());
         let target = self.handle().map(|handle| context.id(handle, "the target")).transpose()?;
         let srgb =
             self.format() == Format::Srgba8 || self.textures().iter().any(|texture| texture.format() == Format::Srgba8);

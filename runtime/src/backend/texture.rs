@@ -12,7 +12,8 @@ use super::{Access, Context, Gpu, Limits, Readable, Rows, Viewport};
 use crate::{
     Error, Result,
     uniform::{
-        AnySampler, Content, Dimension, Format, Image, Object, Role, Sampled, Sampler, Sampling, lock,
+        AnySampler, Content, Dimension, Format, Image, Meaning, MeaningRecord, Object, Role, Sampled, Sampler,
+        Sampling, lock,
         marker::{Cube, D2, D2Array, D3, Float, Shape},
     },
 };
@@ -75,6 +76,18 @@ impl<S: Shape> TextureOf<S> {
         self.image.format
     }
 
+    /// What the numbers that a shader samples from it stand for. `Srgba8` always samples as linear light.
+    pub fn meaning(&self) -> Meaning {
+        self.image.meaning()
+    }
+
+    /// Declares what its numbers stand for, now and after any write. No texel changes.
+    ///
+    /// A filter or a chain that draws to it converts its result to this meaning.
+    pub fn set_meaning(&self, meaning: Meaning) {
+        self.image.meaning.declare(meaning);
+    }
+
     /// Whether it can be used with this context. After a loss, or on another context, it must be made again.
     pub fn belongs_to(&self, gpu: &Gpu) -> bool {
         gpu.context().is_ok_and(|context| self.image.handle.id_in(&context.owner).is_some())
@@ -106,7 +119,8 @@ impl<S: Shape> TextureOf<S> {
     fn wrap(context: &Context, id: usize, size: UVec3, format: Format, role: Role) -> Self {
         let handle = context.handle(Object::Texture(id));
         let content = Content::new(matches!(role, Role::Borrowed | Role::Mirrored));
-        let image = Image { handle, dimension: S::DIMENSION, format, role, size: Mutex::new(size), content };
+        let meaning = MeaningRecord::default();
+        let image = Image { handle, dimension: S::DIMENSION, format, role, size: Mutex::new(size), content, meaning };
         Self { image: Arc::new(image), shape: PhantomData }
     }
 
@@ -124,7 +138,7 @@ impl<S: Shape> TextureOf<S> {
                 }
                 _ if needed == 0 => return Ok(()),
                 _ => {
-                    self.image.content.touch();
+                    self.image.note_write();
                     return context.backend.write_texture(id, part, size, bytes);
                 }
             }))

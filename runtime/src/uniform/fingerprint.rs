@@ -77,7 +77,7 @@ impl Visitor for Adder<'_> {
     fn sampler(&mut self, AnySampler { image, sampling }: &AnySampler) {
         let version = image.as_ref().map(|image| image.content.version());
         self.0.is_unknown |= version == Some(None);
-        self.0.add((3u8, version, sampling));
+        self.0.add((3u8, version, sampling, image.as_ref().map(|image| image.meaning())));
     }
 
     fn block(&mut self, block: &SharedBytes) {

@@ -7,7 +7,7 @@ use std::sync::{
 
 use glam::UVec3;
 
-use super::{Dimension, Format};
+use super::{Dimension, Format, Meaning, MeaningRecord};
 
 /// A number that this process never gives out again. It is never 0.
 pub(crate) fn unique_id() -> u64 {
@@ -107,6 +107,7 @@ pub(crate) struct Image {
     pub role: Role,
     pub size: Mutex<UVec3>,
     pub content: Content,
+    pub meaning: MeaningRecord,
 }
 
 /// Whose a texture is, which decides who may resize it and write it.
@@ -125,6 +126,16 @@ impl Image {
     pub fn size(&self) -> UVec3 {
         *lock(&self.size)
     }
+
+    pub fn meaning(&self) -> Meaning {
+        if self.format == Format::Srgba8 { Meaning::Linear } else { self.meaning.get() }
+    }
+
+    /// Notes that we write the texels. A writer that knows what they mean says so afterwards.
+    pub fn note_write(&self) {
+        self.content.touch();
+        self.meaning.note(Meaning::Unknown);
+    }
 }
 
 /// The version of a texture's texels, which is unique among all versions of all textures.
@@ -139,8 +150,7 @@ impl Content {
         Self(AtomicU64::new(if is_exposed { Self::EXPOSED } else { unique_id() }))
     }
 
-    /// Notes that we write the texels.
-    pub fn touch(&self) {
+    fn touch(&self) {
         self.0.fetch_max(unique_id(), Ordering::Relaxed);
     }
 

@@ -4,7 +4,7 @@ use std::{fmt, marker::PhantomData, sync::Arc};
 
 use glam::{UVec2, UVec3};
 
-use super::{Change, Format, Image, Refusal, Type, Uniform, Visitor};
+use super::{Change, Format, Image, Meaning, Refusal, Type, Uniform, Visitor};
 
 /// The shape of a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -202,6 +202,11 @@ impl<S: Shape, R> Sampler<S, R> {
     /// The texture's format, unless the sampler is unset.
     pub fn format(&self) -> Option<Format> {
         self.any.image.as_ref().map(|image| image.format)
+    }
+
+    /// What the numbers that it reads stand for. That of an unset sampler is unknown.
+    pub fn meaning(&self) -> Meaning {
+        self.any.image.as_ref().map_or(Meaning::Unknown, |image| image.meaning())
     }
 
     /// How it reads.
