@@ -172,6 +172,7 @@ fn add_frame(fingerprint: &mut Fingerprint, frame: &Frame) {
     fingerprint.add_value(&frame.history.packed());
     fingerprint.add_value(&frame.history.camera_change());
     fingerprint.add_value(&frame.jitter);
+    fingerprint.add(frame.transparent);
     fingerprint.add_value(&frame.depth);
     [&frame.motion, &frame.normal, &frame.albedo, &frame.mask].into_iter().for_each(|map| fingerprint.add_value(map));
 }

@@ -12,7 +12,7 @@ pub struct Frame {
     pub history: HistorySnapshot,
     /// The jitter that the frame was drawn with, in pixels.
     pub jitter: Vec2,
-    /// Linear colour. Alpha is filtered as a fourth channel.
+    /// Linear colour. Alpha is filtered as a fourth channel, unless the frame is [`transparent`](Self::transparent()).
     pub color: Sampler2D,
     /// The depth buffer.
     pub depth: Sampler2D,
@@ -24,12 +24,24 @@ pub struct Frame {
     pub albedo: Option<Sampler2D>,
     /// See [`mask`](Self::mask()).
     pub mask: Option<Sampler2D>,
+    /// See [`transparent`](Self::transparent()).
+    pub transparent: bool,
 }
 
 impl Frame {
     /// A frame as of the history's last capture. `&history` may be a `FrameHistory` or a snapshot.
     pub fn new(history: &HistorySnapshot, jitter: Vec2, color: Sampler2D, depth: Sampler2D) -> Self {
-        Self { history: *history, jitter, color, depth, motion: None, normal: None, albedo: None, mask: None }
+        Self {
+            history: *history,
+            jitter,
+            color,
+            depth,
+            motion: None,
+            normal: None,
+            albedo: None,
+            mask: None,
+            transparent: false,
+        }
     }
 
     /// Adds motion vectors in red and green: now minus a frame ago, in uv, without jitter.
@@ -53,6 +65,14 @@ impl Frame {
     /// Adds a mask, in red, of what moves without motion vectors, such as particles: 0 keeps the history, 1 drops it.
     pub fn mask(self, mask: Sampler2D) -> Self {
         Self { mask: Some(mask), ..self }
+    }
+
+    /// Declares that the colour's alpha is coverage, and that it is straight: the colour is not multiplied by it.
+    ///
+    /// A filter then weighs each colour by its alpha, so a transparent background tints no edge. The result has
+    /// straight alpha too.
+    pub fn transparent(self) -> Self {
+        Self { transparent: true, ..self }
     }
 
     /// Does [`check_inputs`](Self::check_inputs), and checks that `output` has the size that was captured too.
