@@ -3,7 +3,7 @@
 #include "picture.glsl"
 
 // `x` is in units of `span.width`.
-float kernel(float x) {
+float weight_at(float x) {
 #ifdef GAUSSIAN
     return exp2(-0.72134752 * x * x);
 #else
@@ -28,7 +28,7 @@ void main() {
         float peak = largest(tap.rgb);
         tap.rgb *= max(peak - threshold * tap.a, 0.0) / max(peak, 1e-20);
 #endif
-        float weight = kernel((float(at) - centre) / span.width);
+        float weight = weight_at((float(at) - centre) / span.width);
         sum += tap * weight;
         total += weight;
     }
