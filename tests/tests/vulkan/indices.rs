@@ -1,4 +1,4 @@
-//! An index that is out of range chooses the nearest element. The validation layer runs spirv-val on each module.
+//! A read that is out of range finds the nearest element, and a write is dropped. The validation layer runs spirv-val on each module.
 
 use uniformly::{
     Block, Sampler2D, Shader, Source, Stage, Storage, Uniforms, Vulkan,
@@ -70,7 +70,7 @@ fn in_a_draw() {
         const float table[3] = float[](1.0, 2.0, 3.0);
         struct Row { float cells[3]; };
         Row rows[3];
-        float written() { float local[3] = float[](0.0, 0.0, 0.0); local[pick] = 1.0; return local[0] + 2.0 * local[1] + 3.0 * local[2]; }
+        float written() { float local[3] = float[](0.0, 0.0, 0.0); local[pick] = 1.0; return local[0] + local[1] + local[2] == float(pick >= 0 && pick < 3) ? table[pick] : 0.0; }
         float nested() { for (int i = 0; i < 9; i++) rows[i / 3].cells[i % 3] = float(i / 4 + 1); return rows[pick].cells[pick]; }
         float parameter(inout float given[3]) { return given[pick]; }
         float passed() { float copy[3] = table; return parameter(copy); }";
@@ -122,7 +122,8 @@ fn between_the_stages() {
         let mut all = Shader::with_source(everything(vulkan), source.stage(Stage::Vertex, "a.vert", vertex));
         for (pick, nearest) in PICKS {
             all.pick = pick;
-            assert_eq!(pixel(vulkan, &mut all), Vec4::splat(nearest), "with {pick}");
+            let written = if (0..3).contains(&pick) { nearest } else { 0.0 };
+            assert_eq!(pixel(vulkan, &mut all), Vec4::splat(written), "with {pick}");
         }
     });
 }
@@ -139,7 +140,7 @@ fn in_a_dispatch() {
             (all.pick, all.storage) = (pick, open(&COUNT));
             all.dispatch(vulkan, UVec3::ONE).unwrap();
             let Open { before, open } = all.storage.read(vulkan).unwrap();
-            let negated = COUNT.map(|value| if value == nearest { -value } else { value });
+            let negated = COUNT.map(|value| if value == nearest && (0..3).contains(&pick) { -value } else { value });
             assert_eq!((before, open), (9.0, negated.into()), "with {pick}");
         }
         // An empty array has no nearest element, and the member before it must not stand in.

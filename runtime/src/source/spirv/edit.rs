@@ -117,6 +117,35 @@ impl Module {
         }
     }
 
+    /// Clamps `gl_FragDepth` to 0 to 1 as `main` returns. OpenGL does that, and Vulkan leaves other values undefined.
+    pub fn clamp_depth(&mut self) {
+        const FRAG_DEPTH: u32 = 22;
+        const N_CLAMP: u32 = 81;
+        let (Some(depth), Some(library)) = (self.interface().built_in(FRAG_DEPTH), self.library()) else { return };
+        let [zero, one] = [0.0, 1.0].map(|bound: f32| self.constant(depth.ty, bound.to_bits()));
+        let (main, mut is_in_main) = (self.entry_point()[1], false);
+        for instruction in std::mem::take(&mut self.instructions) {
+            match instruction.0 {
+                op::FUNCTION => is_in_main = instruction.1[1] == main,
+                op::RETURN if is_in_main => {
+                    let [written, clamped] = [(); 2].map(|()| self.new_id());
+                    self.instructions.extend([
+                        Instruction(op::LOAD, vec![depth.ty, written, depth.id]),
+                        Instruction(op::EXT_INST, vec![depth.ty, clamped, library, N_CLAMP, written, zero, one]),
+                        Instruction(op::STORE, vec![depth.id, clamped]),
+                    ]);
+                }
+                _ => {}
+            }
+            self.instructions.push(instruction);
+        }
+    }
+
+    /// The id of `GLSL.std.450`, which glslang imports first.
+    pub(super) fn library(&self) -> Option<u32> {
+        self.instructions.iter().find(|it| it.0 == op::EXT_INST_IMPORT).map(|import| import.1[0])
+    }
+
     fn add_draw_parameter(&mut self, built_in: u32, ty: u32) -> u32 {
         let (pointer, id) = (self.declare(op::TYPE_POINTER, &[storage::INPUT, ty]), self.new_id());
         self.entry_point().push(id);
@@ -166,6 +195,10 @@ impl Module {
 
     pub(super) fn constant(&mut self, ty: u32, value: u32) -> u32 {
         self.find_or_add(op::CONSTANT, &[ty], &[value])
+    }
+
+    pub(super) fn zero(&mut self, ty: u32) -> u32 {
+        self.find_or_add(op::CONSTANT_NULL, &[ty], &[])
     }
 
     /// The id that stands between these operands.

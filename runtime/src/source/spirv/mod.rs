@@ -5,6 +5,8 @@ mod clamp;
 #[cfg(feature = "vulkan")]
 mod edit;
 #[cfg(feature = "vulkan")]
+mod guard;
+#[cfg(feature = "vulkan")]
 mod interface;
 mod layout;
 #[cfg(feature = "vulkan")]
@@ -46,6 +48,7 @@ mod number {
         pub const CONSTANT_FALSE: u16 = 42;
         pub const CONSTANT: u16 = 43;
         pub const CONSTANT_COMPOSITE: u16 = 44;
+        pub const CONSTANT_NULL: u16 = 46;
         pub const SPEC_CONSTANT: u16 = 50;
         pub const FUNCTION: u16 = 54;
         pub const FUNCTION_CALL: u16 = 57;
@@ -53,13 +56,27 @@ mod number {
         pub const IMAGE_TEXEL_POINTER: u16 = 60;
         pub const LOAD: u16 = 61;
         pub const STORE: u16 = 62;
+        pub const COPY_MEMORY: u16 = 63;
         pub const ACCESS_CHAIN: u16 = 65;
         pub const ARRAY_LENGTH: u16 = 68;
         pub const DECORATE: u16 = 71;
         pub const MEMBER_DECORATE: u16 = 72;
         pub const VECTOR_EXTRACT_DYNAMIC: u16 = 77;
+        pub const U_CONVERT: u16 = 113;
         pub const S_CONVERT: u16 = 114;
         pub const I_SUB: u16 = 130;
+        pub const LOGICAL_AND: u16 = 167;
+        pub const I_EQUAL: u16 = 170;
+        pub const U_LESS_THAN: u16 = 176;
+        pub const ATOMIC_LOAD: u16 = 227;
+        pub const ATOMIC_STORE: u16 = 228;
+        pub const ATOMIC_XOR: u16 = 242;
+        pub const PHI: u16 = 245;
+        pub const SELECTION_MERGE: u16 = 247;
+        pub const LABEL: u16 = 248;
+        pub const BRANCH: u16 = 249;
+        pub const BRANCH_CONDITIONAL: u16 = 250;
+        pub const RETURN: u16 = 253;
     }
 
     pub mod decoration {

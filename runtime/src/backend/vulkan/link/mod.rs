@@ -103,7 +103,11 @@ impl Linker<'_> {
         initializers: &HashMap<String, Vec<u32>>,
     ) -> Result<(), String> {
         for (_, module) in &mut modules {
-            module.rebase_instances();
+            // A batch's draws have no first instance, so it can do without the feature that tells that.
+            if self.capabilities.raw.shader_draw_parameters || !module.interface().reads_objects() {
+                module.rebase_instances();
+            }
+            module.clamp_depth();
             self.capabilities.check(module)?;
             if module.has_unknown_length() {
                 return Err("an array's length is worked out from a specialisation constant; use a plain one".into());
