@@ -37,11 +37,11 @@ pub use texture::{Texture, Texture2DArray, Texture3D, TextureCube, TextureOf};
 use crate::source::Dialect;
 use crate::{
     Result, Stage,
-    uniform::{Dimension, Format, Numeric, Object, Sampling, Type},
+    uniform::{Dimension, Format, Numeric, Object, Sampled, SamplerType, Sampling, Type},
 };
 
 /// A graphics API.
-pub(crate) trait Backend: Any + Textures + Buffers + Programs + Passes {
+pub(crate) trait Backend: Any + Textures + Buffers + Programs + Passes + HostDraws {
     /// What the device allows.
     fn limits(&self) -> &Limits;
     /// The device and its driver, for people to read.
@@ -73,6 +73,12 @@ pub trait Textures {
     fn create_texture(&mut self, dimension: Dimension, format: Format) -> Result<usize>;
     /// Gives a texture this size and these texels, tightly packed. With `part`, they go there in a 2D texture that holds them.
     fn write_texture(&mut self, texture: usize, part: Option<UVec2>, size: UVec3, bytes: &[u8]) -> Result<()>;
+    /// Gives a new texture of [`black_format`] one texel of opaque black on each face.
+    fn write_black(&mut self, texture: usize, ty: SamplerType) -> Result<()> {
+        let faces = if ty.0 == Dimension::Cube { 6 } else { 1 };
+        let texel = &[0, 0, 0, if ty.1 == Sampled::Float { 255 } else { 0 }][..black_format(ty).bytes()];
+        self.write_texture(texture, None, UVec3::new(1, 1, faces), &texel.repeat(faces as usize))
+    }
     /// A target of these textures, which has no size until it is resized.
     fn create_target(&mut self, colors: &[usize], depth: Option<usize>, samples: u32) -> Result<usize>;
     /// Resizes a target and its textures. The texels are undefined.
@@ -83,6 +89,16 @@ pub trait Textures {
     }
     /// Four channels a texel, bottom row first: the integers of an integer format, and else the bits of floats.
     fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>>;
+}
+
+/// The format of the texture that an unset sampler of this type reads.
+pub fn black_format(ty: SamplerType) -> Format {
+    match ty.1 {
+        Sampled::Float => Format::Rgba8,
+        Sampled::Uint => Format::R32Ui,
+        Sampled::Int => Format::R32I,
+        Sampled::Shadow => Format::Depth16,
+    }
 }
 
 /// Where [`Textures::read`] reads.
@@ -113,6 +129,8 @@ pub trait Buffers {
     fn fill_buffer(&mut self, buffer: usize, bytes: &[u8]) -> Result<()>;
     /// Overwrites part of a buffer.
     fn write_buffer(&mut self, buffer: usize, offset: usize, bytes: &[u8]) -> Result<()>;
+    /// Lengthens a buffer from `old` bytes, which it keeps, to `new`. The rest are zero.
+    fn grow_buffer(&mut self, buffer: usize, old: usize, new: usize) -> Result<()>;
     /// Reads the start of a buffer.
     fn read_buffer(&mut self, buffer: usize, bytes: &mut [u8]) -> Result<()>;
 }
@@ -136,7 +154,7 @@ pub trait Programs {
     /// The words that a uniform holds.
     fn read_uniform(&mut self, program: usize, uniform: usize) -> Vec<u32>;
     /// Makes this the program that the methods below, and passes, work on.
-    fn use_program(&mut self, program: usize);
+    fn use_program(&mut self, program: usize) -> Result<()>;
     /// Sends a value, or elements of an array from `first` on. `first` is a multiple of [`piece_length`].
     fn upload(&mut self, uniform: usize, first: usize, words: &[u32]);
     /// Gives one element of a sampler uniform its texture.
@@ -210,16 +228,39 @@ pub trait Passes {
     fn clear(&mut self, canvas: Canvas, color: Vec4, depth: Option<f32>) -> Result<()>;
     /// Runs the compute program in use, and makes what it wrote visible to all later work.
     fn dispatch(&mut self, groups: UVec3) -> Result<()>;
+}
+
+/// The draws that the host issues itself, with a program and a target of ours.
+pub trait HostDraws {
     /// Makes the canvas the one that the host's own draws go to.
     fn hand_over(&mut self, canvas: Canvas) -> Result<()>;
+    /// Makes the host's draws fill a target that now has this size, if that is where they go.
+    fn follow_resize(&mut self, target: Option<usize>, size: UVec2);
     /// Whether the host's own draws now go to this texture.
     fn host_draws_to(&mut self, texture: usize) -> bool;
     /// The [`Canvas::flip`] of where the host's own draws now go.
     fn host_flip(&mut self) -> Option<u32>;
+    /// Comes once the program for the host's draws is in use. It writes the outputs in the bit set `written`.
+    fn begin_host_draws(&mut self, _written: u32, _extent: Extent) -> Result<()> {
+        Ok(())
+    }
     /// Comes after the last upload or binding before the host's own draws.
     fn ready_for_host(&mut self) -> Result<()> {
         Ok(())
     }
+    /// Comes after the last draw of an [`Extent::Bound`], with no [`Backend::begin`] before it.
+    fn end_host_draws(&mut self) {}
+    /// An attribute of the program that the host's last draw advanced within this many instances.
+    fn instanced_attribute(&mut self, program: usize, instances: usize) -> Option<String>;
+}
+
+/// How long the host draws with a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// From now until [`HostDraws::end_host_draws`].
+    Bound,
+    /// For an unknown time, in which it may still change its target.
+    Open,
 }
 
 /// Where a pass draws.
@@ -229,8 +270,22 @@ pub struct Canvas {
     pub target: Option<usize>,
     /// The part of it that is drawn, from its first row.
     pub viewport: Viewport,
+    /// The part that was asked for, from the bottom left, before it was cropped to the target.
+    pub region: Option<Viewport>,
     /// Its height, if its first row is the top one. The program then mirrors what it draws.
     pub flip: Option<u32>,
     /// Whether colours are encoded as sRGB where the target can do so.
     pub srgb: bool,
+}
+
+impl Canvas {
+    /// The same region of the target when that has this size.
+    pub fn resized(self, size: UVec2) -> Self {
+        let whole = Viewport::whole(size);
+        let mut viewport = self.region.map_or(whole, |region| whole.crop(region));
+        if self.flip.is_some() {
+            viewport.origin.y = size.y - viewport.origin.y - viewport.size.y;
+        }
+        Self { viewport, flip: self.flip.map(|_| size.y), ..self }
+    }
 }

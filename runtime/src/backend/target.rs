@@ -154,12 +154,23 @@ impl Target {
 
     /// Gives the whole target another size, and fills it as a new one. The same size changes nothing.
     ///
-    /// Samplers of its textures follow. If OpenGL runs out of memory, the size is zero until a resize succeeds.
+    /// Its samplers follow, and so do your draws if it is bound. If OpenGL runs out of memory, the size is zero until a resize succeeds.
     pub fn resize(&mut self, gpu: &mut Gpu, size: UVec2) -> Result<()> {
-        if let Surface::Host { size: own, .. } = &mut self.surface {
-            *own = size;
+        if self.whole_size() == size {
+            return Ok(());
         }
-        if self.whole_size() == size { Ok(()) } else { self.allocate(gpu, size) }
+        let mut resized = Ok(());
+        match &mut self.surface {
+            Surface::Host { size: own, .. } => *own = size,
+            Surface::Own(_) => resized = self.allocate(gpu, size),
+        }
+        // This fails only on a context that is lost or is not the target's, where the target is not bound.
+        _ = gpu.run(Access::Leave, |context| {
+            let target = self.handle().map(|handle| context.id(handle, "the target")).transpose()?;
+            context.backend.follow_resize(target, self.whole_size());
+            Ok(())
+        });
+        resized
     }
 
     /// Fills every colour output with `color`, and the depth buffer with `depth`, which is clamped to 0 to 1.
@@ -276,11 +287,8 @@ impl Target {
         let target = self.handle().map(|handle| context.id(handle, "the target")).transpose()?;
         let srgb =
             self.format() == Format::Srgba8 || self.textures().iter().any(|texture| texture.format() == Format::Srgba8);
-        let (mut viewport, flip) = (self.viewport(), self.flip());
-        if let Some(height) = flip {
-            viewport.origin.y = height - viewport.origin.y - viewport.size.y;
-        }
-        Ok(Canvas { target, viewport, flip, srgb })
+        let canvas = Canvas { target, viewport: self.viewport(), region: self.region, flip: self.flip(), srgb };
+        Ok(canvas.resized(self.whole_size()))
     }
 
     pub(crate) fn flip(&self) -> Option<u32> {

@@ -2,7 +2,11 @@
 
 use uniform_glsl::Output;
 
-use crate::{Error, Result, Target, backend::Program, uniform::Sampled};
+use crate::{
+    Error, Result, Target,
+    backend::{Backend, Extent, Program},
+    uniform::Sampled,
+};
 
 /// What the values are sent for.
 #[derive(Clone, Copy)]
@@ -29,6 +33,19 @@ impl Destination<'_> {
             }
             _ => return Ok(()),
         }))
+    }
+
+    /// Tells the backend of draws that the host will issue with a program that is in use.
+    pub fn begin(self, backend: &mut dyn Backend, program: &Program) -> Result<()> {
+        let extent = match self {
+            Self::Host if !program.is_compute => Extent::Bound,
+            Self::Unknown if !program.is_compute => Extent::Open,
+            _ => return Ok(()),
+        };
+        let written = program.outputs.as_ref().map_or(u32::MAX, |outputs| {
+            outputs.iter().enumerate().map(|(location, output)| u32::from(output.is_some()) << location).sum()
+        });
+        backend.begin_host_draws(written, extent)
     }
 }
 

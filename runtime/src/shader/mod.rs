@@ -238,7 +238,8 @@ impl<U: Uniforms> Shader<U> {
         self.link_for(context, window.map(|window| window.layout))?;
         let (backend, program) = (&mut *context.backend, &mut context.programs.all[self.links.selected().program]);
         destination.check(program, U::SCHEMA.name)?;
-        backend.use_program(program.linked.id);
+        backend.use_program(program.linked.id)?;
+        destination.begin(backend, program)?;
         let (flip, is_for_host) = match destination {
             Destination::Target(target) => (target.flip(), false),
             Destination::Host | Destination::Unknown => (backend.host_flip(), true),

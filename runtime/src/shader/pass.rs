@@ -23,7 +23,7 @@ impl<U: Uniforms> Shader<U> {
     ///
     /// It touches what [`bind`](Self::bind) does. Inside, leave the program and our bindings alone: they are cached.
     pub fn bound<A: Api, R>(&mut self, api: &mut A, draws: impl FnOnce(&mut Pass<U, A>) -> Result<R>) -> Result<R> {
-        draws(&mut Pass::new(self, api))
+        Pass::run(self, api, draws)
     }
 
     /// The GL name of the program, linked now if need be, for setting its `external` uniforms. Shaders of one source
@@ -38,8 +38,19 @@ impl<U: Uniforms> Shader<U> {
 }
 
 impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
-    pub(super) fn new(shader: &'a mut Shader<U>, api: &'a mut A) -> Self {
-        Self { shader, api, turn: 0, revision: 0, blocks: Queue::EMPTY, window: None }
+    #[inline(always)]
+    pub(super) fn run<R>(shader: &'a mut Shader<U>, api: &'a mut A, draws: impl FnOnce(&mut Self) -> R) -> R {
+        let mut pass = Self { shader, api, turn: 0, revision: 0, blocks: Queue::EMPTY, window: None };
+        let result = draws(&mut pass);
+        pass.end();
+        result
+    }
+
+    fn end(&mut self) {
+        self.turn = 0;
+        if let Ok(mut context) = self.api.gpu().context() {
+            context.backend.end_host_draws();
+        }
     }
 
     /// Sends what changed, then calls `draw`, which issues your draw call. After an error it is not called.
@@ -57,7 +68,7 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
     /// The context, for any other call between two draws. The next draw sets everything up again.
     pub fn api(&mut self) -> &mut A {
         // It could even be swapped for another context.
-        self.turn = 0;
+        self.end();
         self.api
     }
 
@@ -88,6 +99,16 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
             self.turn = Gpu::turn();
         }
         Ok(())
+    }
+
+    /// An attribute that the draw just issued advances within this many instances.
+    pub(super) fn instanced_attribute(&mut self, instances: usize) -> Result<Option<String>> {
+        if self.turn != Gpu::turn() {
+            return Ok(None);
+        }
+        let context = &mut *self.api.gpu().context()?;
+        let linked = &context.programs.all[self.shader.links.selected().program].linked;
+        Ok(linked.attribute.as_ref().and_then(|_| context.backend.instanced_attribute(linked.id, instances)))
     }
 
     #[inline(never)]

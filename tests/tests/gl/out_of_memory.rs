@@ -86,6 +86,10 @@ fn a_texture_without_its_mipmaps_is_never_sampled() {
 
         texture.write(gl, &[0; 16]).unwrap();
         let calls = record(|| smallest.bind(gl).unwrap());
-        assert_eq!((calls.count("glGenerateMipmap"), calls.queries()), (1, 0), "levels that exist need no check");
+        assert_eq!(
+            (calls.count("glGenerateMipmap"), calls.count("glGetError")),
+            (1, 0),
+            "levels that exist need no check"
+        );
     });
 }

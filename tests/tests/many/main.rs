@@ -2,7 +2,9 @@
 
 mod batches;
 mod bound;
+mod host_draws;
 mod rewriting;
 mod stage;
 mod transform_fields;
 mod transforms;
+mod unset_samplers;

@@ -41,6 +41,13 @@ impl Buffers for Device {
         Ok(())
     }
 
+    fn grow_buffer(&mut self, buffer: usize, old: usize, new: usize) -> Result<()> {
+        // The buffer must keep its name, which programs have cached, so the bytes pass through our memory.
+        let mut bytes = vec![0; new];
+        self.read_buffer(buffer, &mut bytes[..old])?;
+        self.fill_buffer(buffer, &bytes)
+    }
+
     fn read_buffer(&mut self, buffer: usize, bytes: &mut [u8]) -> Result<()> {
         let length = i32::try_from(bytes.len()).map_err(|_| Error::Driver("a block of 2 GiB cannot be read".into()))?;
         // SAFETY: current, and only storage blocks are read, so the context has these functions. A mapping that is not

@@ -6,13 +6,13 @@ use glow::HasContext;
 use slab::Slab;
 
 use super::{
-    buffers::Buffer, capabilities::Capabilities, link::Program, setting::Setting, state::State, targets::Framebuffer,
-    textures::Texture,
+    buffers::Buffer, capabilities::Capabilities, host_draws::HostState, link::Program, setting::Setting, state::State,
+    targets::Framebuffer, textures::Texture,
 };
 use crate::{
     Error, Result,
     backend::{Access, Backend, Limits},
-    uniform::{Object, Sampling},
+    uniform::{Object, SamplerType, Sampling},
 };
 
 const CONTEXT_LOST_WEBGL: u32 = 0x9242;
@@ -42,8 +42,7 @@ pub(super) struct Device {
     pub helpers: Helpers,
     /// The program of the last `use_program`.
     pub in_use: usize,
-    /// The target that the host was last handed and its flip, though it may have bound another since.
-    pub handed_over: Option<(usize, Option<u32>)>,
+    pub host: HostState,
     pub lookups: u64,
     #[cfg(feature = "headless")]
     pub headless: Option<super::headless::Headless>,
@@ -58,6 +57,8 @@ pub(super) struct Helpers {
     pub copy_program: Option<usize>,
     /// By sampling, and whether it compares.
     pub samplers: Vec<((Sampling, bool), glow::Sampler)>,
+    /// The textures that unset samplers read.
+    pub blacks: Vec<(SamplerType, usize)>,
 }
 
 impl Device {
@@ -77,7 +78,7 @@ impl Device {
             programs: Slab::new(),
             helpers: Helpers::default(),
             in_use: 0,
-            handed_over: None,
+            host: HostState::default(),
             lookups: 0,
             #[cfg(feature = "headless")]
             headless: None,
@@ -156,6 +157,6 @@ impl Backend for Device {
 
     fn forget(&mut self) {
         self.state.forget();
-        (self.textures, self.targets, self.buffers, self.programs, self.helpers, self.handed_over) = Default::default();
+        (self.textures, self.targets, self.buffers, self.programs, self.helpers, self.host) = Default::default();
     }
 }

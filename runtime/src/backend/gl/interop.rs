@@ -88,6 +88,7 @@ impl Target {
         gl.run(Access::Leave, |context| {
             let target = self.canvas(context)?.target;
             let device = Device::of(context)?;
+            device.undo_changes_for_host();
             self.expose();
             target.into_iter().for_each(|target| device.expose(target));
             device.framebuffer(target)

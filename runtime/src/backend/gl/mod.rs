@@ -16,6 +16,7 @@ mod device;
 mod formats;
 #[cfg(feature = "headless")]
 mod headless;
+mod host_draws;
 mod interop;
 mod link;
 #[cfg(feature = "egui_glow")]

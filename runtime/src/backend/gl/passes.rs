@@ -1,7 +1,7 @@
 //! Drawing, clearing and dispatching.
 
 use glam::{UVec3, Vec4};
-use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER};
+use glow::{DRAW_FRAMEBUFFER, HasContext};
 
 use super::{device::Device, setting::Setting};
 use crate::{
@@ -14,6 +14,9 @@ impl Passes for Device {
     fn draw(&mut self, canvas: Canvas, written: u32, stencil: Option<Stencil>) -> Result<()> {
         self.check_origin()?;
         let outputs = self.aim(canvas)?;
+        // These show in `gl_FrontFacing` and `gl_FragCoord.z`. A mirrored picture has its winding reversed.
+        self.state.set(Setting::FrontFace(if canvas.flip.is_some() { glow::CW } else { glow::CCW }));
+        self.state.set(Setting::DepthRange([0.0, 1.0]));
         // GL would fill an output that the shader does not write with anything.
         self.with_outputs(canvas.target, written, |device| device.cover(canvas.viewport, outputs, stencil))
     }
@@ -60,35 +63,9 @@ impl Passes for Device {
         }
         Ok(())
     }
-
-    fn hand_over(&mut self, canvas: Canvas) -> Result<()> {
-        self.aim(canvas)?;
-        self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, self.framebuffer(canvas.target)?));
-        self.state.set(Setting::Viewport(rectangle(canvas.viewport)));
-        self.handed_over = canvas.target.map(|id| (id, canvas.flip));
-        canvas.target.into_iter().for_each(|target| self.expose(target));
-        Ok(())
-    }
-
-    fn host_draws_to(&mut self, texture: usize) -> bool {
-        self.handed_over.is_some_and(|(id, _)| self.targets[id].textures.contains(&texture))
-            && self.is_still_handed_over()
-    }
-
-    fn host_flip(&mut self) -> Option<u32> {
-        self.handed_over?.1.filter(|_| self.is_still_handed_over())
-    }
 }
 
 impl Device {
-    /// This is a query, so it is asked only where the answer matters.
-    fn is_still_handed_over(&mut self) -> bool {
-        self.handed_over.take_if(|(id, _)| {
-            !self.state.is_bound(Setting::Framebuffer(DRAW_FRAMEBUFFER, Some(self.targets[*id].raw)))
-        });
-        self.handed_over.is_some()
-    }
-
     /// glow has no `glClipControl`, so an origin that would turn the picture over can only be refused.
     fn check_origin(&self) -> Result<()> {
         // Our vertex array is bound from the first draw of a scope on, which has asked.
@@ -149,12 +126,12 @@ impl Device {
     }
 
     /// Binds the canvas for drawing, and returns how many outputs it has.
-    fn aim(&mut self, canvas: Canvas) -> Result<usize> {
+    pub fn aim(&mut self, canvas: Canvas) -> Result<usize> {
         self.state.set(Setting::Framebuffer(DRAW_FRAMEBUFFER, self.framebuffer(canvas.target)?));
         self.encode_srgb(canvas.srgb);
         let Some(target) = canvas.target.map(|id| &mut self.targets[id]) else { return Ok(1) };
         target.resolved = false;
-        target.textures.iter().for_each(|&texture| self.textures[texture].mipmaps_current = false);
+        target.textures.iter().for_each(|&texture| self.textures[texture].mipmaps.invalidate());
         Ok(target.outputs)
     }
 
@@ -179,6 +156,6 @@ impl Device {
     }
 }
 
-fn rectangle(Viewport { origin, size }: Viewport) -> [i32; 4] {
+pub(super) fn rectangle(Viewport { origin, size }: Viewport) -> [i32; 4] {
     [origin.x, origin.y, size.x, size.y].map(|pixels| i32::try_from(pixels).unwrap_or(i32::MAX))
 }

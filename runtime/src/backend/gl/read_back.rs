@@ -78,7 +78,7 @@ impl Device {
                 *self.helpers.copy_program.insert(linked.map_err(|cause| Error::Driver(format!("{cause:?}")))?.id)
             }
         };
-        self.use_program(program);
+        self.use_program(program)?;
         self.bind_texture(0, 0, Some((from, Sampling::NEAREST)))?;
         self.with_attached(DRAW_FRAMEBUFFER, to, |device| device.cover(Viewport::whole(size.truncate()), 1, None))
     }

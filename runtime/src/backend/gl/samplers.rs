@@ -2,10 +2,15 @@
 
 use glow::HasContext;
 
-use super::{device::Device, formats, setting::Setting, textures::Texture};
+use super::{
+    device::Device,
+    formats,
+    setting::Setting,
+    textures::{Mipmaps, Texture},
+};
 use crate::{
     Error, Result,
-    backend::Programs,
+    backend::{Programs, Textures, black_format},
     uniform::{Dimension, Filter, Sampled, SamplerType, Sampling, Type, Wrap},
 };
 
@@ -22,32 +27,28 @@ impl Device {
     pub fn bind_sampler(&mut self, uniform: usize, element: usize, texture: Option<(usize, Sampling)>) -> Result<()> {
         let first_unit = self.first_unit(uniform)?;
         let unit = self.unit(first_unit + element);
-        let Some(Type::Sampler(SamplerType(dimension, sampled))) =
-            self.programs[self.in_use].uniforms[uniform].active.ty
-        else {
-            return Ok(());
+        let Some(Type::Sampler(ty)) = self.programs[self.in_use].uniforms[uniform].active.ty else { return Ok(()) };
+        let SamplerType(dimension, sampled) = ty;
+        let (id, sampling) = match texture {
+            Some(texture) => texture,
+            None => (self.black(ty)?, Sampling::NEAREST),
         };
-        let target = formats::texture_target(dimension);
-        let binding = Setting::Texture(unit, target, texture.map(|(id, _)| self.textures[id].raw));
-        let (sampling, compare) =
-            (texture.map_or(Sampling::NEAREST, |(_, sampling)| sampling), sampled == Sampled::Shadow);
-        let filters = compare || texture.is_some_and(|(id, _)| self.capabilities.can_filter(self.textures[id].format));
-        let sampler = self.sampler_object(sampling, filters, compare)?;
-        let sampler = Setting::Sampler(unit, Some(sampler));
-        let mipmapped =
-            texture.map(|(id, _)| id).filter(|&id| sampling.mipmaps.is_some() && !self.textures[id].borrowed);
+        self.textures[id].check_storage()?;
+        let binding = Setting::Texture(unit, formats::texture_target(dimension), Some(self.textures[id].raw));
+        let compare = sampled == Sampled::Shadow;
+        let filters = compare || self.capabilities.can_filter(self.textures[id].format);
+        let sampler = Setting::Sampler(unit, Some(self.sampler_object(sampling, filters, compare)?));
+        let needs_mipmaps = sampling.mipmaps.is_some() && !self.textures[id].borrowed;
         // Inside a `bound` we draw nothing, so a binding that stands is also up to date, unless its mipmaps failed.
         let stands = !self.state.is_borrowed() && self.state.holds(binding) && self.state.holds(sampler);
-        if stands && mipmapped.is_none_or(|id| self.textures[id].has_levels) {
+        if stands && (!needs_mipmaps || self.textures[id].mipmaps == Mipmaps::Current) {
             return Ok(());
         }
 
-        if let Some((id, _)) = texture {
-            self.resolve(id)?;
-        }
+        self.resolve(id)?;
         self.state.set(binding);
         self.state.set(sampler);
-        let mipmaps = mipmapped.map_or(Ok(()), |id| self.update_mipmaps(id, binding));
+        let mipmaps = if needs_mipmaps { self.update_mipmaps(id, binding) } else { Ok(()) };
         if !self.state.is_borrowed() {
             // Without a query the host's active unit is unknown. This is the one that code takes for granted.
             self.state.force(Setting::ActiveUnit(0));
@@ -56,6 +57,21 @@ impl Device {
             self.state.set(Setting::Switch(glow::TEXTURE_CUBE_MAP_SEAMLESS, true));
         }
         mipmaps
+    }
+
+    /// The texture that an unset sampler of this type reads. Texture 0 would not do, since the host can fill it.
+    fn black(&mut self, ty: SamplerType) -> Result<usize> {
+        if let Some(&(_, texture)) = self.helpers.blacks.iter().find(|(known, _)| *known == ty) {
+            return Ok(texture);
+        }
+        let texture = self.create_texture(ty.0, black_format(ty))?;
+        // Inside a `bind`, nothing else would put back the host's state for transfers.
+        let outer = self.state.detour();
+        let written = self.write_black(texture, ty);
+        self.state.end_detour(outer);
+        written.inspect_err(|_| self.free_texture(texture))?;
+        self.helpers.blacks.push((ty, texture));
+        Ok(texture)
     }
 
     /// Each sampler has units of its own, given when it is first fed, so two types never share one.
@@ -72,8 +88,8 @@ impl Device {
     }
 
     fn update_mipmaps(&mut self, id: usize, binding: Setting) -> Result<()> {
-        let Texture { dimension, format, exposed, mipmaps_current, has_levels, .. } = self.textures[id];
-        if mipmaps_current && !exposed {
+        let Texture { dimension, format, exposed, mipmaps, .. } = self.textures[id];
+        if mipmaps == Mipmaps::Current && !exposed {
             return Ok(());
         }
         if !(self.capabilities.can_filter(format) && self.capabilities.can_draw_to(format)) {
@@ -83,11 +99,11 @@ impl Device {
         // SAFETY: current.
         let generate = || unsafe { self.gl.generate_mipmap(formats::texture_target(dimension)) };
         // Asking for errors can stall the driver, so that is only done when the levels take new memory.
-        match has_levels {
-            true => generate(),
-            false => self.checked("make mipmaps", generate)?,
+        match mipmaps {
+            Mipmaps::Unallocated => self.checked("make mipmaps", generate)?,
+            Mipmaps::Stale | Mipmaps::Current => generate(),
         }
-        (self.textures[id].mipmaps_current, self.textures[id].has_levels) = (true, true);
+        self.textures[id].mipmaps = Mipmaps::Current;
         Ok(())
     }
 

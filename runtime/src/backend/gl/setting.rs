@@ -13,6 +13,8 @@ pub(super) enum Setting {
     /// Of one output.
     ColorMask(u32, [bool; 4]),
     DepthMask(bool),
+    DepthRange([f32; 2]),
+    FrontFace(u32),
     /// Of one face.
     StencilMask(u32, u32),
     /// Of one face: the comparison, the reference and its mask.
@@ -82,6 +84,11 @@ impl Setting {
                 Blend(output, _) => Blend(output, gl.get_parameter_indexed_i32(BLEND, output) != 0),
                 ColorMask(output, _) => ColorMask(output, gl.get_parameter_bool_array(COLOR_WRITEMASK)),
                 DepthMask(_) => DepthMask(gl.get_parameter_bool(DEPTH_WRITEMASK)),
+                DepthRange(mut range) => {
+                    gl.get_parameter_f32_slice(DEPTH_RANGE, &mut range);
+                    DepthRange(range)
+                }
+                FrontFace(_) => FrontFace(word(FRONT_FACE)),
                 StencilMask(FRONT, _) => StencilMask(FRONT, word(STENCIL_WRITEMASK)),
                 StencilMask(back, _) => StencilMask(back, word(STENCIL_BACK_WRITEMASK)),
                 StencilTest(FRONT, _) => StencilTest(FRONT, [STENCIL_FUNC, STENCIL_REF, STENCIL_VALUE_MASK].map(word)),
@@ -158,6 +165,9 @@ impl Setting {
                 ColorMask(output, [r, g, b, a]) if indexed_outputs => gl.color_mask_draw_buffer(output, r, g, b, a),
                 ColorMask(_, [r, g, b, a]) => gl.color_mask(r, g, b, a),
                 DepthMask(on) => gl.depth_mask(on),
+                DepthRange([near, far]) if gl.version().is_embedded => gl.depth_range_f32(near, far),
+                DepthRange([near, far]) => gl.depth_range_f64(near.into(), far.into()),
+                FrontFace(winding) => gl.front_face(winding),
                 StencilMask(face, mask) => gl.stencil_mask_separate(face, mask),
                 StencilTest(face, [comparison, reference, mask]) => {
                     gl.stencil_func_separate(face, comparison, reference.cast_signed(), mask)

@@ -71,12 +71,18 @@ impl State {
         self.apply(setting);
     }
 
+    /// Changes the host's own state, for good.
+    pub fn replace_hosts(&mut self, setting: Setting) {
+        self.restore();
+        self.apply(setting);
+    }
+
     /// Whether `setting` was set in this scope, and still holds.
     pub fn holds(&self, setting: Setting) -> bool {
         self.entries[self.floor..].iter().any(|entry| entry.current == Some(setting))
     }
 
-    /// Asks GL whether this program or framebuffer is bound.
+    /// Asks GL whether it holds this setting now.
     pub fn is_bound(&self, binding: Setting) -> bool {
         #[cfg(target_arch = "wasm32")]
         if let Some(before) = self.web.bound(binding) {

@@ -6,6 +6,9 @@ use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER, RENDERBUFFER, TEXTURE
 use super::{device::Device, formats, setting::Setting};
 use crate::{Error, Result};
 
+/// The attachment that each output goes to, or `GL_NONE`.
+pub(super) type DrawBuffers = [u32; 32];
+
 pub(super) struct Framebuffer {
     pub raw: glow::Framebuffer,
     /// The colour outputs, then the depth. A framebuffer of the host's has none.
@@ -31,6 +34,11 @@ impl Framebuffer {
             complete: true,
         }
     }
+
+    /// How many colour outputs it has, unless it is the host's, whose draw buffers are the host's to choose.
+    pub fn own_outputs(&self) -> Option<usize> {
+        (!self.textures.is_empty()).then_some(self.outputs)
+    }
 }
 
 impl Device {
@@ -44,7 +52,9 @@ impl Device {
         let renderbuffers = renderbuffers.collect::<Result<_, _>>().map_err(Error::Driver)?;
         let entry = self.targets.vacant_entry();
         let id = entry.key();
-        multisampled.iter().for_each(|&texture| self.textures[texture].multisampled_by = Some(id));
+        for &texture in multisampled {
+            self.textures[texture].multisampled_by = Some(id);
+        }
         let outputs = colors.len();
         entry.insert(Framebuffer { raw, textures, outputs, renderbuffers, samples, resolved: false, complete: false });
         Ok(id)
@@ -76,9 +86,12 @@ impl Device {
                 },
             }
         }
-        // SAFETY: current; glow passes the slice's own length.
+        // The draw buffers of a target that the host was given are the host's.
+        if !self.textures[self.targets[id].textures[0]].exposed {
+            self.select_draw_buffers(&draw_buffers(u32::MAX, outputs));
+        }
+        // SAFETY: current.
         let status = unsafe {
-            self.gl.draw_buffers(&draw_buffers(u32::MAX, outputs)[..outputs.max(1)]);
             self.gl.read_buffer(if outputs > 0 { glow::COLOR_ATTACHMENT0 } else { glow::NONE });
             self.gl.check_framebuffer_status(DRAW_FRAMEBUFFER)
         };
@@ -96,28 +109,36 @@ impl Device {
 
     /// Runs `work` while the target that is bound for drawing has only the outputs in the bit set `on`.
     pub fn with_outputs<R>(&mut self, target: Option<usize>, on: u32, work: impl FnOnce(&mut Self) -> R) -> R {
-        // The draw buffers of the window, and of a framebuffer of the host's, are the host's to choose.
-        let ours =
-            target.map(|id| &self.targets[id]).and_then(|target| Some((target.textures.first()?, target.outputs)));
-        let Some((&first, mut count)) = ours else { return work(self) };
-        let (wanted, mut before) = (draw_buffers(on, count), draw_buffers(u32::MAX, count));
-        if self.textures[first].exposed {
-            // The host may have moved an output to any place.
-            count = self.capabilities.limits.outputs;
-            for (buffer, parameter) in before[..count].iter_mut().zip(glow::DRAW_BUFFER0..) {
-                // SAFETY: current, and the parameter is one integer.
-                *buffer = unsafe { self.gl.get_parameter_i32(parameter) }.cast_unsigned();
-            }
-        }
+        let Some(target) = target.map(|id| &self.targets[id]) else { return work(self) };
+        let Some(outputs) = target.own_outputs() else { return work(self) };
+        let wanted = draw_buffers(on, outputs);
+        let before = match self.textures[target.textures[0]].exposed {
+            true => self.query_draw_buffers(),
+            false => draw_buffers(u32::MAX, outputs),
+        };
         if wanted == before {
             return work(self);
         }
-        // SAFETY: current; glow passes the slice's own length.
-        let select = |gl: &glow::Context, buffers: [u32; 32]| unsafe { gl.draw_buffers(&buffers[..count]) };
-        select(&self.gl, wanted);
+        self.select_draw_buffers(&wanted);
         let result = work(self);
-        select(&self.gl, before);
+        self.select_draw_buffers(&before);
         result
+    }
+
+    /// Those of the framebuffer that is bound for drawing. The host may have moved an output to any place.
+    pub fn query_draw_buffers(&self) -> DrawBuffers {
+        let mut buffers = [glow::NONE; 32];
+        for (buffer, parameter) in buffers[..self.capabilities.limits.outputs].iter_mut().zip(glow::DRAW_BUFFER0..) {
+            // SAFETY: current, and the parameter is one integer.
+            *buffer = unsafe { self.gl.get_parameter_i32(parameter) }.cast_unsigned();
+        }
+        buffers
+    }
+
+    pub fn select_draw_buffers(&self, buffers: &DrawBuffers) {
+        let last = buffers.iter().rposition(|&buffer| buffer != glow::NONE).unwrap_or(0);
+        // SAFETY: current; glow passes the slice's own length.
+        unsafe { self.gl.draw_buffers(&buffers[..=last]) };
     }
 
     /// Brings a texture up to date with the samples that were drawn for it, or with the host's texture that it mirrors.
@@ -219,8 +240,8 @@ impl Device {
         if let Some(&first) = self.targets[id].textures.first() {
             _ = self.resolve(first);
         }
+        self.withdraw_from_host(id);
         let target = self.targets.remove(id);
-        self.handed_over.take_if(|(handed_over, _)| *handed_over == id);
         target.textures.iter().for_each(|&texture| self.textures[texture].multisampled_by = None);
         if !target.textures.is_empty() {
             // SAFETY: current, and the objects are ours.
@@ -233,7 +254,7 @@ impl Device {
 }
 
 /// The draw buffers that turn on those of the first `count` outputs which are in the bit set `on`.
-fn draw_buffers(on: u32, count: usize) -> [u32; 32] {
+fn draw_buffers(on: u32, count: usize) -> DrawBuffers {
     std::array::from_fn(|output| match output < count && on >> output & 1 == 1 {
         true => glow::COLOR_ATTACHMENT0 + output as u32,
         false => glow::NONE,

@@ -16,32 +16,57 @@ pub(super) struct Texture {
     pub raw: glow::Texture,
     pub dimension: Dimension,
     pub format: Format,
+    /// Zero while it has no storage: before the first allocation, and after one that failed.
     pub size: UVec3,
     /// The host made it, keeps its mipmaps and frees it.
     pub borrowed: bool,
     /// The host may draw into it at any time, so nothing derived from it stays current.
     pub exposed: bool,
-    pub mipmaps_current: bool,
-    /// Its smaller levels have their memory.
-    pub has_levels: bool,
+    pub mipmaps: Mipmaps,
     /// The target whose samples are resolved into it.
     pub multisampled_by: Option<usize>,
     /// The host's texture that it is a mirrored copy of.
     pub mirrors: Option<usize>,
 }
 
+/// The state of a texture's smaller levels.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mipmaps {
+    /// They have no memory at the texture's present size.
+    Unallocated,
+    /// The first level has changed since they were made.
+    Stale,
+    Current,
+}
+
+impl Mipmaps {
+    pub fn invalidate(&mut self) {
+        if *self == Self::Current {
+            *self = Self::Stale;
+        }
+    }
+}
+
 impl Texture {
+    /// GL would read a texture without storage as black.
+    pub fn check_storage(&self) -> Result<()> {
+        if self.size == UVec3::ZERO && !self.borrowed {
+            let fault = "the texture lost its texels when the device ran out of memory; \
+                         write all of it again, or resize its target again";
+            return Err(Error::Usage(fault.into()));
+        }
+        Ok(())
+    }
+
     pub fn new(raw: glow::Texture, dimension: Dimension, format: Format) -> Self {
-        let (borrowed, exposed, mipmaps_current) = (false, false, false);
         Self {
             raw,
             dimension,
             format,
             size: UVec3::ZERO,
-            borrowed,
-            exposed,
-            mipmaps_current,
-            has_levels: false,
+            borrowed: false,
+            exposed: false,
+            mipmaps: Mipmaps::Unallocated,
             multisampled_by: None,
             mirrors: None,
         }
@@ -60,6 +85,9 @@ impl Textures for Device {
     }
 
     fn write_texture(&mut self, texture: usize, part: Option<UVec2>, size: UVec3, bytes: &[u8]) -> Result<()> {
+        if part.is_some() {
+            self.textures[texture].check_storage()?;
+        }
         self.store_texels(texture, part, size, Some(bytes))
     }
 
@@ -68,10 +96,18 @@ impl Textures for Device {
     }
 
     fn resize_target(&mut self, target: usize, size: UVec3) -> Result<()> {
-        self.resize_framebuffer(target, size)
+        self.resize_framebuffer(target, size).inspect_err(|_| {
+            // Even those that have storage no longer hold the target's picture.
+            for &texture in &self.targets[target].textures {
+                self.textures[texture].size = UVec3::ZERO;
+            }
+        })
     }
 
     fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {
+        if let Readable::Texture(texture) = source {
+            self.textures[texture].check_storage()?;
+        }
         self.read_back(source, format, area)
     }
 }
@@ -100,7 +136,8 @@ impl Device {
         let overwrite = bytes.is_some() && (size == old_size || part.is_some());
         if !overwrite {
             // A driver that finds no memory may have dropped the old storage, so the next write must ask for new.
-            (self.textures[id].size, self.textures[id].has_levels) = (UVec3::ZERO, false);
+            self.textures[id].size = UVec3::ZERO;
+            self.textures[id].mipmaps = Mipmaps::Unallocated;
         }
         let [x, y] = part.unwrap_or_default().as_ivec2().to_array();
         // SAFETY: current; GL reads tightly packed texels, and the length of the bytes was checked above.
@@ -136,7 +173,8 @@ impl Device {
             }
         }
         let texture = &mut self.textures[id];
-        (texture.size, texture.mipmaps_current) = (if part.is_some() { old_size } else { size }, false);
+        texture.size = if part.is_some() { old_size } else { size };
+        texture.mipmaps.invalidate();
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use glow::{HasContext, UniformLocation};
 
 use super::{buffers::Buffer, capabilities::has_extension, device::Device, setting::Setting};
 use crate::{
-    Result, Stage,
+    Error, Result, Stage,
     backend::{ActiveUniform, Backend, Dialect, Linked, NotLinked, Programs, Upload, piece_length},
     uniform::{Numeric, Sampling, Scalar, Type},
 };
@@ -68,13 +68,26 @@ impl Programs for Device {
         words
     }
 
-    fn use_program(&mut self, program: usize) {
+    fn use_program(&mut self, program: usize) -> Result<()> {
         self.in_use = program;
-        // GL refuses another program while it records, and our values and vertices would go to the host's.
-        if self.state.is_borrowed() && self.capabilities.pauses_feedback {
+        let wanted = Setting::Program(Some(self.programs[program].raw));
+        // GL refuses another program while a transform feedback records, and our values would go to the host's.
+        let can_ask = self.capabilities.pauses_feedback;
+        let is_in_use = if can_ask && self.state.is_borrowed() {
             self.state.set(Setting::Feedback(false));
+            self.state.set(wanted);
+            true
+        } else if can_ask && self.state.is_bound(Setting::Feedback(true)) {
+            self.state.is_bound(wanted)
+        } else {
+            self.state.set(wanted);
+            can_ask || self.state.is_bound(wanted)
+        };
+        if !is_in_use {
+            let fault = "a transform feedback is recording, so OpenGL refuses this shader; pause or end it first";
+            return Err(Error::Usage(fault.into()));
         }
-        self.state.set(Setting::Program(Some(self.programs[program].raw)));
+        Ok(())
     }
 
     fn upload(&mut self, uniform: usize, first: usize, words: &[u32]) {

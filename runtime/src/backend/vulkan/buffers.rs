@@ -63,6 +63,24 @@ impl Resident {
         Ok(())
     }
 
+    /// Takes a new buffer of `size` bytes, unless `fill` fails. That gets the old buffer and the new.
+    fn replace(
+        &mut self,
+        timeline: &mut Timeline,
+        size: usize,
+        fill: impl FnOnce(&mut Timeline, &mut Self, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        use vk::BufferUsageFlags as Usage;
+        let usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let mut other = Self::new(timeline.memory.buffer(size, usage, MemoryLocation::GpuOnly)?);
+        let filled = fill(timeline, self, &mut other);
+        if filled.is_ok() {
+            std::mem::swap(self, &mut other);
+        }
+        other.free(timeline);
+        filled
+    }
+
     pub fn free(self, timeline: &mut Timeline) {
         timeline.discard(self.buffer.size, self.buffer.destroy());
     }
@@ -80,16 +98,8 @@ impl Buffers for Device {
         match &mut self.buffers[buffer] {
             Buffer::Ringed(ringed) => ringed.bytes.resize(bytes.len(), 0),
             Buffer::Resident(resident) if resident.buffer.size != bytes.len() => {
-                use vk::BufferUsageFlags as Usage;
-                let usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-                let mut new =
-                    Resident::new(self.timeline.memory.buffer(bytes.len(), usage, MemoryLocation::GpuOnly)?);
-                let written = write(&mut self.timeline, &mut new, 0, bytes);
-                if written.is_ok() {
-                    std::mem::swap(resident, &mut new);
-                }
-                new.free(&mut self.timeline);
-                return written;
+                return resident
+                    .replace(&mut self.timeline, bytes.len(), |timeline, _, new| write(timeline, new, 0, bytes));
             }
             Buffer::Resident(_) => {}
         }
@@ -105,6 +115,20 @@ impl Buffers for Device {
             Buffer::Resident(resident) => write(&mut self.timeline, resident, offset, bytes)?,
         }
         Ok(())
+    }
+
+    fn grow_buffer(&mut self, buffer: usize, old: usize, new: usize) -> Result<()> {
+        let Buffer::Resident(resident) = &mut self.buffers[buffer] else { unreachable!("only storage blocks grow") };
+        assert!(0 < old && old <= resident.buffer.size.min(new), "the GPU would copy past a buffer");
+        resident.replace(&mut self.timeline, new, |timeline, from, to| {
+            write(timeline, to, old, &vec![0; new - old])?;
+            let commands = timeline.transfer_commands()?;
+            from.prepare(timeline, Use::COPY_FROM)?;
+            let kept = [vk::BufferCopy::default().size(old as u64)];
+            // SAFETY: recording, outside a pass, and both buffers hold that many bytes.
+            unsafe { timeline.device().cmd_copy_buffer(commands, from.buffer.raw, to.buffer.raw, &kept) };
+            Ok(())
+        })
     }
 
     fn read_buffer(&mut self, buffer: usize, bytes: &mut [u8]) -> Result<()> {

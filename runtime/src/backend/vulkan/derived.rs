@@ -69,7 +69,7 @@ impl Device {
         };
         self.programs[program].samplers[0].texture = Some((source, Sampling::NEAREST));
         let viewport = Viewport::whole(self.textures[id].image.shape.size.truncate());
-        let canvas = Canvas { target: Some(target), viewport, flip: None, srgb: false };
+        let canvas = Canvas { target: Some(target), viewport, region: None, flip: None, srgb: false };
         let state = self.intern(&MeshState { depth_test: Some(vk::CompareOp::ALWAYS), ..MeshState::default() });
         self.cover(program, Aim { canvas, state, written: 0 })
     }

@@ -6,7 +6,7 @@ use glam::{UVec2, UVec3, Vec4};
 use super::{MeshState, StencilTest, device::Device, formats, textures::NO_WINDOW};
 use crate::{
     Error, Result,
-    backend::{Canvas, Passes, Stencil, Viewport},
+    backend::{Canvas, HostDraws, Passes, Stencil, Viewport},
     uniform::Sampled,
 };
 
@@ -63,11 +63,19 @@ impl Passes for Device {
         unsafe { self.timeline.device().cmd_dispatch(commands, groups.x, groups.y, groups.z) };
         Ok(())
     }
+}
 
+impl HostDraws for Device {
     fn hand_over(&mut self, canvas: Canvas) -> Result<()> {
         target_of(canvas)?;
         self.handed_over = Some(canvas);
         self.timeline.end_frame_if_long()
+    }
+
+    fn follow_resize(&mut self, target: Option<usize>, size: UVec2) {
+        if let Some(canvas) = self.handed_over.as_mut().filter(|canvas| canvas.target == target) {
+            *canvas = canvas.resized(size);
+        }
     }
 
     fn host_draws_to(&mut self, texture: usize) -> bool {
@@ -83,6 +91,14 @@ impl Passes for Device {
             return self.send_values(self.in_use, false);
         }
         self.ready_anew_for_host()
+    }
+
+    fn instanced_attribute(&mut self, program: usize, _: usize) -> Option<String> {
+        let instanced = self.states[self.host_state].buffers.iter().filter(|it| it.per_instance && it.stride > 0);
+        let attributes = &self.programs[program].attributes;
+        instanced.flat_map(|buffer| &buffer.attributes).find_map(|(location, ..)| {
+            Some(attributes.iter().find(|attribute| attribute.locations.contains(location))?.name.clone())
+        })
     }
 }
 
@@ -118,7 +134,7 @@ impl Device {
         match aim {
             Some((target, aim)) => {
                 self.begin_pass(target)?;
-                // The host may have shrunk the target since it bound it.
+                // A viewport outside the target would be undefined behaviour.
                 let whole =
                     Viewport::whole(self.textures[self.targets[target].attachments[0]].image.shape.size.truncate());
                 self.set_viewport(commands, whole.crop(aim.canvas.viewport));

@@ -119,9 +119,10 @@ impl Programs for Device {
         (0..columns * length).flat_map(|column| room.read(word + 4 * column, *rows)).collect()
     }
 
-    fn use_program(&mut self, program: usize) {
+    fn use_program(&mut self, program: usize) -> Result<()> {
         self.in_use = program;
         self.timeline.bound.is_steady = false;
+        Ok(())
     }
 
     fn upload(&mut self, uniform: usize, first: usize, words: &[u32]) {

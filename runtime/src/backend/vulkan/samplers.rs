@@ -1,13 +1,12 @@
 //! Sampler objects, and what an unset sampler reads.
 
 use ash::vk;
-use glam::UVec3;
 
 use super::{device::Device, error::Doing, textures::Texture};
 use crate::{
     Result,
-    backend::Textures,
-    uniform::{Dimension, Filter, Format, Sampled, SamplerType, Sampling, Wrap},
+    backend::{Textures, black_format},
+    uniform::{Filter, SamplerType, Sampling, Wrap},
 };
 
 impl Texture {
@@ -50,21 +49,13 @@ impl Device {
         Ok(sampler)
     }
 
-    /// One texel of opaque black, which is what OpenGL reads from no texture.
+    /// The texture that an unset sampler of this type reads.
     pub fn black(&mut self, ty: SamplerType) -> Result<usize> {
         if let Some(&(_, texture)) = self.blacks.iter().find(|(known, _)| *known == ty) {
             return Ok(texture);
         }
-        let (format, texel): (_, &[u8]) = match ty.1 {
-            Sampled::Float => (Format::Rgba8, &[0, 0, 0, 255]),
-            Sampled::Uint => (Format::R32Ui, &[0; 4]),
-            Sampled::Int => (Format::R32I, &[0; 4]),
-            Sampled::Shadow => (Format::Depth16, &[0; 2]),
-        };
-        let faces = if ty.0 == Dimension::Cube { 6 } else { 1 };
-        let texture = self.create_texture(ty.0, format)?;
-        self.write_texture(texture, None, UVec3::new(1, 1, faces), &texel.repeat(faces as usize))
-            .inspect_err(|_| self.free_texture(texture))?;
+        let texture = self.create_texture(ty.0, black_format(ty))?;
+        self.write_black(texture, ty).inspect_err(|_| self.free_texture(texture))?;
         self.blacks.push((ty, texture));
         Ok(texture)
     }

@@ -15,7 +15,7 @@ pub(super) use window::{Inlets, Window};
 
 use super::{Holder, Pass, Shader, Store};
 use crate::{
-    Api, HasSource, Result, Source, Uniforms,
+    Api, Error, HasSource, Result, Source, Uniforms,
     backend::Access,
     uniform::{assert_known_to, assert_plain},
 };
@@ -81,18 +81,35 @@ impl<S: Uniforms, O: Uniforms, K: PartialEq> Batch<S, O, K> {
             let buffer = packed.upload(context, objects, layout.block_size, initialized)?;
             Ok(Window::new(layout, buffer, context.backend.limits()))
         })?;
-        let mut pass = Pass::new(shader, api);
         let ends = runs.iter().skip(1).map(|(_, start)| *start).chain([objects.len()]);
-        for (&(ref key, mut next), end) in runs.iter().zip(ends) {
-            while next < end {
-                let count = window.show(next..end);
-                pass.show(window)?;
-                draw(&mut pass, key, count as u32)?;
-                next += count;
+        Pass::run(shader, api, |pass| {
+            for (&(ref key, start), end) in runs.iter().zip(ends) {
+                let mut next = start;
+                while next < end {
+                    let count = window.show(next..end);
+                    pass.show(window)?;
+                    draw(pass, key, count as u32)?;
+                    // The mesh is known only once it was drawn. Asking can stall the driver, so a later run that one
+                    // call holds is not asked about.
+                    let is_split = next == start && count < end - start;
+                    if is_split || (next == 0 && runs.len() > 1) {
+                        check_attributes(pass, objects.len())?;
+                    }
+                    next += count;
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
+}
+
+/// Instances count from 0 in each call, so an attribute that advances with them fits only a batch of one call.
+fn check_attributes<S: Uniforms, A: Api>(pass: &mut Pass<S, A>, objects: usize) -> Result<()> {
+    let Some(name) = pass.instanced_attribute(objects)? else { return Ok(()) };
+    Err(Error::Usage(format!(
+        "the vertex attribute `{name}` advances with each instance, and would start anew in each of this batch's \
+         calls; make it a uniform, and a field of the object"
+    )))
 }
 
 impl<S: Uniforms, O: Uniforms> Batch<S, O> {
