@@ -91,7 +91,7 @@ pub use inspector::*;
 pub use preset::Preset;
 #[cfg(feature = "reload")]
 pub use shader::Reload;
-pub use shader::{Batch, Block, BlockOf, Edit, Holder, Mirror, Pass, Remote, Shader, Storage, Store};
+pub use shader::{Batch, Block, BlockOf, Draft, Edit, Holder, Mirror, Pass, Remote, Shader, Storage, Store};
 #[cfg(feature = "reload")]
 pub use source::Watch;
 pub use source::{Binding, DefineValue, HasSource, Source, Stage};

@@ -3,10 +3,18 @@
 use std::{
     cell::RefCell,
     fmt,
+    ops::{Deref, DerefMut, Range},
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{Arc, Mutex, atomic::Ordering},
 };
 
-use super::{Holder, Store, block_sync, plan::BlockNode};
+use super::{
+    Holder, Store,
+    block_diff::{Diff, OPEN_END, vec_address},
+    block_sync,
+    block_undo::{Stranded, undo},
+    plan::BlockNode,
+};
 use crate::{
     Error, Gpu, Result, Uniform, Uniforms,
     backend::{Access, Context},
@@ -21,7 +29,7 @@ use crate::{
 pub type Block<T> = BlockOf<T, false>;
 /// A struct as a `layout(std430) buffer` block, on OpenGL 4.3 and GLES 3.1. See [`BlockOf`].
 ///
-/// Shaders can write to it. A setter overwrites only its own field, and [`edit`](BlockOf::edit) overwrites them all.
+/// Shaders can write to it. A setter overwrites only its own field, and `edit` only what it sets or changes.
 pub type Storage<T> = BlockOf<T, true>;
 
 /// A handle to a block: a field for any number of shaders, changed through `&self` from any thread. Clones share it.
@@ -31,15 +39,31 @@ pub type Storage<T> = BlockOf<T, true>;
 pub struct BlockOf<T, const STORAGE: bool>(Arc<Inner<T>>);
 
 struct Inner<T> {
-    value: Mutex<T>,
+    held: Mutex<Held<T>>,
     shared: SharedBytes,
 }
 
-/// Which of the fields that a change may touch count as set, and so overwrite what shaders wrote.
-#[derive(Clone, Copy, PartialEq)]
-enum Sets {
-    Every,
-    Changed,
+struct Held<T> {
+    value: T,
+    stranded: Vec<Stranded>,
+}
+
+/// The struct inside the `edit` of a [`Storage`]. It has the struct's fields and setters.
+pub struct Draft<'a, T> {
+    value: &'a mut T,
+    /// The fields whose setters were called.
+    set: Vec<usize>,
+}
+
+/// What a change may touch, and so what it overwrites of that which shaders wrote.
+#[derive(Clone, Copy)]
+enum Reach {
+    /// One field, which is written whatever it holds.
+    Field(usize),
+    /// Any field. Those that differ are written whole.
+    Fields,
+    /// Any field. Each scalar, vector and matrix that differs is written.
+    Values,
 }
 
 impl<T: Uniforms, const STORAGE: bool> BlockOf<T, STORAGE> {
@@ -50,23 +74,14 @@ impl<T: Uniforms, const STORAGE: bool> BlockOf<T, STORAGE> {
         let spans = T::SCHEMA.fields.iter().scan(0, |cursor, field| {
             let span = Self::LAYOUT.place(field, *cursor);
             *cursor = span.end;
-            Some((span, 0))
+            Some(span)
         });
         let published =
             Published { bytes: vec![0; Self::LAYOUT.size::<T>()], fields: spans.collect(), ..Published::default() };
         let shared = SharedBytes { layout: Self::LAYOUT, version: 0.into(), published: Mutex::new(published) };
-        let block = Self(Arc::new(Inner { value: Mutex::new(value), shared }));
-        block.edit(|_| ());
+        let block = Self(Arc::new(Inner { held: Mutex::new(Held { value, stranded: Vec::new() }), shared }));
+        block.change(Reach::Fields, |_| ());
         block
-    }
-
-    /// Changes any fields. Draws go on meanwhile, and see all of the change or none.
-    ///
-    /// # Panics
-    ///
-    /// If `edit` reads or sets this same block other than through its argument, which could only deadlock.
-    pub fn edit<R>(&self, edit: impl FnOnce(&mut T) -> R) -> R {
-        self.change(None, Sets::Every, edit)
     }
 
     /// The value that was last set. For what shaders wrote to a [`Storage`], use [`read`](Storage::read).
@@ -77,35 +92,93 @@ impl<T: Uniforms, const STORAGE: bool> BlockOf<T, STORAGE> {
         self.with_value(|value| value.clone())
     }
 
-    /// `change` may touch one field, or with `None`, any.
-    fn change<R>(&self, field: Option<usize>, sets: Sets, change: impl FnOnce(&mut T) -> R) -> R {
-        /// Publishes as it is dropped, so that the bytes match the value even after a panic.
-        struct Publish<'a, T: Uniforms>(&'a mut T, &'a SharedBytes, Option<usize>, Sets);
+    /// Runs `change`, and publishes what it did unless it panics.
+    fn change<R>(&self, reach: Reach, change: impl FnOnce(&mut Draft<T>) -> R) -> R {
+        self.with_held(|held| {
+            let address = STORAGE.then(|| vec_address(&held.value));
+            let mut draft = Draft { value: &mut held.value, set: Vec::new() };
+            // A `check` function is the user's code too.
+            let outcome = catch_unwind(AssertUnwindSafe(|| {
+                let result = change(&mut draft);
+                (result, validate::validate(draft.value, Queue::of(T::SCHEMA.fields, validate::has_rule)).err())
+            }));
+            let set = draft.set;
+            let (result, invalid) = outcome.unwrap_or_else(|panic| {
+                held.stranded = undo(Self::LAYOUT, &mut held.value, &lock(&self.0.shared.published));
+                resume_unwind(panic)
+            });
 
-        impl<T: Uniforms> Drop for Publish<'_, T> {
-            fn drop(&mut self) {
-                let Self(value, shared, field, sets) = self;
-                let invalid = validate::validate(*value, Queue::of(T::SCHEMA.fields, validate::has_rule)).err();
-                let published = &mut *lock(&shared.published);
-                let version = unique_id();
-                let Published { bytes, fields, .. } = published;
-                for index in field.map_or(0..fields.len(), |index| index..index + 1) {
-                    let (span, written) = &mut fields[index];
-                    let before = (*sets == Sets::Changed).then(|| bytes[span.clone()].to_vec());
-                    *span = repack_field(shared.layout, *value, index, span.clone(), bytes);
-                    if before.is_none_or(|before| before != bytes[span.clone()]) {
-                        *written = version;
-                    }
-                }
-                published.invalid = invalid;
-                shared.version.store(version, Ordering::Release);
+            let published = &mut *lock(&self.0.shared.published);
+            let must_compare = STORAGE && !published.copies.is_empty() && !matches!(reach, Reach::Field(_));
+            let old = if must_compare { published.bytes.clone() } else { Vec::new() };
+            Self::repack(held, published, reach, &set);
+            if let Reach::Field(index) = reach
+                && STORAGE
+            {
+                mark_dirty(published, &[field_span(published, index)]);
+            } else if must_compare {
+                let vec_moved = address != Some(vec_address(&held.value));
+                let diff = Diff { layout: Self::LAYOUT, old: &old, new: &published.bytes, vec_moved };
+                let mut spans = Self::changed_spans(&diff, published, reach);
+                spans.extend(set.iter().map(|&index| field_span(published, index)));
+                mark_dirty(published, &spans);
             }
-        }
+            published.invalid = invalid.or_else(|| Self::doubt(held));
+            self.0.shared.version.store(unique_id(), Ordering::Release);
+            result
+        })
+    }
 
-        self.with_value(|value| change(Publish(value, &self.0.shared, field, sets).0))
+    /// Packs the fields within `reach`, except those that hold what a panic left.
+    fn repack(held: &mut Held<T>, published: &mut Published, reach: Reach, set: &[usize]) {
+        let fields = match reach {
+            Reach::Field(index) => {
+                held.stranded.retain(|field| field.index != index);
+                index..index + 1
+            }
+            Reach::Fields | Reach::Values => {
+                if !held.stranded.is_empty() {
+                    let packed = Self::LAYOUT.bytes(&held.value);
+                    held.stranded.retain(|field| {
+                        !set.contains(&field.index) && field.bytes == published.field_in(&packed, field.index)
+                    });
+                }
+                for field in &mut held.stranded {
+                    field.is_in_doubt = true;
+                }
+                0..published.fields.len()
+            }
+        };
+        for index in fields.filter(|&index| held.stranded.iter().all(|field| field.index != index)) {
+            let span = published.fields[index].clone();
+            published.fields[index] = repack_field(Self::LAYOUT, &held.value, index, span, &mut published.bytes);
+        }
+    }
+
+    fn changed_spans(diff: &Diff, published: &Published, reach: Reach) -> Vec<Range<usize>> {
+        let mut spans = Vec::new();
+        if let Reach::Values = reach {
+            diff.members(T::SCHEMA.fields, 0..diff.new.len(), &mut spans);
+        } else {
+            let differs = |&index: &usize| published.field_in(diff.old, index) != published.field_in(diff.new, index);
+            spans.extend((0..published.fields.len()).filter(differs).map(|index| field_span(published, index)));
+        }
+        spans
+    }
+
+    /// The label of a field whose value cannot be trusted, and why.
+    fn doubt(held: &Held<T>) -> Option<(String, String)> {
+        let field = held.stranded.iter().find(|field| field.is_in_doubt)?;
+        let reason = "was changed by an `edit` that panicked, and its type lacks the `Uniform::assign` that would put \
+                      it back; give it a value through its setter";
+        Some((T::SCHEMA.fields[field.index].label(""), reason.into()))
     }
 
     fn with_value<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
+        self.with_held(|held| work(&mut held.value))
+    }
+
+    fn with_held<R>(&self, work: impl FnOnce(&mut Held<T>) -> R) -> R {
         thread_local!(static HELD: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) });
         struct Release;
         impl Drop for Release {
@@ -121,7 +194,44 @@ impl<T: Uniforms, const STORAGE: bool> BlockOf<T, STORAGE> {
         );
         HELD.with_borrow_mut(|held| held.push(address));
         let _release = Release;
-        work(&mut lock(&self.0.value))
+        work(&mut lock(&self.0.held))
+    }
+}
+
+/// A field's bytes with the padding after them. The last field takes the zeros after the block along.
+fn field_span(published: &Published, index: usize) -> Range<usize> {
+    published.fields[index].start..published.fields.get(index + 1).map_or(OPEN_END, |next| next.start)
+}
+
+fn mark_dirty(published: &mut Published, spans: &[Range<usize>]) {
+    for copy in &mut published.copies {
+        copy.mark_dirty(spans);
+    }
+}
+
+impl<T: Uniforms> Block<T> {
+    /// Changes any fields. Draws go on meanwhile, and see all of the change or none. If `edit` panics, it is undone.
+    ///
+    /// # Panics
+    ///
+    /// If `edit` reads or sets this same block other than through its argument, which could only deadlock.
+    pub fn edit<R>(&self, edit: impl FnOnce(&mut T) -> R) -> R {
+        self.change(Reach::Values, |draft| edit(draft))
+    }
+}
+
+impl<T: Uniforms> Storage<T> {
+    /// Changes any fields, as a [`Block`]'s `edit` does, and leaves the rest as shaders wrote it.
+    ///
+    /// The [`Draft`] holds the values that you last set. A setter overwrites its field. An assignment overwrites each
+    /// scalar, vector and matrix that it changes, and a `Vec` that it replaces. So to give a field the value that you
+    /// last gave it, as when you reset a counter, call its setter.
+    ///
+    /// # Panics
+    ///
+    /// If `edit` reads or sets this same block other than through its argument, which could only deadlock.
+    pub fn edit<R>(&self, edit: impl FnOnce(&mut Draft<T>) -> R) -> R {
+        self.change(Reach::Values, edit)
     }
 }
 
@@ -160,7 +270,8 @@ impl<T: Uniforms, const STORAGE: bool> Uniform for BlockOf<T, STORAGE> {
     }
 
     fn write(&mut self, change: Change) -> Result<(), Refusal> {
-        self.change(None, Sets::Changed, |value| write_block(value, change))
+        let names_a_part = change.name.trim_start_matches('.').contains(['.', '[']);
+        self.change(if names_a_part { Reach::Values } else { Reach::Fields }, |draft| write_block(draft.value, change))
     }
 }
 
@@ -170,7 +281,34 @@ impl<U, const STORAGE: bool> Holder for &BlockOf<U, STORAGE> {
 
 impl<U: Uniforms, T, const STORAGE: bool> Store<T> for &BlockOf<U, STORAGE> {
     fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
-        self.change(Some(index), Sets::Every, |values| *field(values) = value);
+        self.change(Reach::Field(index), |draft| *field(draft) = value);
+    }
+}
+
+impl<U> Holder for &mut Draft<'_, U> {
+    type Values = U;
+}
+
+impl<U, T> Store<T> for &mut Draft<'_, U> {
+    fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
+        *field(self.value) = value;
+        if !self.set.contains(&index) {
+            self.set.push(index);
+        }
+    }
+}
+
+impl<T> Deref for Draft<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.value
+    }
+}
+
+impl<T> DerefMut for Draft<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.value
     }
 }
 
@@ -188,6 +326,12 @@ impl<T: Uniforms + Default, const STORAGE: bool> Default for BlockOf<T, STORAGE>
 
 impl<T: fmt::Debug, const STORAGE: bool> fmt::Debug for BlockOf<T, STORAGE> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple(if STORAGE { "Storage" } else { "Block" }).field(&self.0.value).finish()
+        f.debug_tuple(if STORAGE { "Storage" } else { "Block" }).field(&self.0.held).finish()
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Held<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.fmt(f)
     }
 }

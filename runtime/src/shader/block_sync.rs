@@ -22,7 +22,7 @@ pub(super) fn sync(
 ) -> Result<BlockSlot> {
     let Published { bytes, fields, invalid, copies } = &mut *lock(&shared.published);
     let version = shared.version.load(Ordering::Acquire);
-    let used = fields.last().map_or(0, |(span, _)| span.end);
+    let used = fields.last().map_or(0, |span| span.end);
     if let Some((field, reason)) = invalid.clone() {
         return Err(Error::Value { field, reason });
     }
@@ -45,6 +45,7 @@ pub(super) fn sync(
                 size: 0,
                 used: 0,
                 sent: Vec::new(),
+                dirty: Vec::new(),
             });
             (copies.len() - 1, id)
         }
@@ -58,7 +59,7 @@ pub(super) fn sync(
         let mut upload = Upload { backend, stats, buffer, bytes };
         let result = match shared.layout {
             Layout::Std140 => upload.uniform_block(copy),
-            Layout::Std430 => upload.storage_block(copy, fields),
+            Layout::Std430 => upload.storage_block(copy),
         };
         bytes.truncate(length);
         result?;
@@ -91,24 +92,27 @@ impl Upload<'_> {
         Ok(())
     }
 
-    /// Shaders write here too, so a field is sent if it was set, whatever its value, and is otherwise left alone.
-    fn storage_block(&mut self, copy: &mut BufferCopy, fields: &[(Range<usize>, u64)]) -> Result<()> {
-        let version = copy.version;
-        // The last field takes the zeros after it along.
-        let ends = fields.iter().skip(1).map(|(next, _)| next.start).chain([self.bytes.len()]);
-        let spans = fields.iter().zip(ends).map(|((span, written), end)| (span.start..end, *written > version));
-        if copy.size >= self.bytes.len() {
-            return spans.filter(|(_, is_set)| *is_set).try_for_each(|(span, _)| self.write(span));
+    /// Shaders write here too, so the dirty spans are sent, whatever they hold, and the rest is left alone.
+    fn storage_block(&mut self, copy: &mut BufferCopy) -> Result<()> {
+        let length = self.bytes.len();
+        if copy.size < length {
+            // Growing may wait for the GPU, so it leaves room.
+            let roomy = length.max(copy.size / 2 * 3);
+            if copy.size == 0 || copy.dirty.first().is_some_and(|span| span.start == 0 && span.end >= length) {
+                let mut padded = self.bytes.to_vec();
+                padded.resize(roomy, 0);
+                self.fill(copy, &padded)?;
+                copy.dirty.clear();
+            } else {
+                self.backend.grow_buffer(self.buffer, copy.size, roomy)?;
+                copy.size = roomy;
+            }
         }
-        // Growing waits for the GPU, so it leaves room.
-        let mut grown = vec![0; self.bytes.len().max(copy.size / 2 * 3)];
-        if spans.clone().any(|(_, is_set)| !is_set) {
-            self.backend.read_buffer(self.buffer, &mut grown[..copy.size])?;
+        for span in copy.dirty.iter().filter(|span| span.start < length) {
+            self.write(span.start..span.end.min(length))?;
         }
-        spans
-            .filter(|(_, is_set)| *is_set)
-            .for_each(|(span, _)| grown[span.clone()].copy_from_slice(&self.bytes[span]));
-        self.fill(copy, &grown)
+        copy.dirty.clear();
+        Ok(())
     }
 
     fn fill(&mut self, copy: &mut BufferCopy, bytes: &[u8]) -> Result<()> {

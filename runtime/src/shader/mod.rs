@@ -5,7 +5,9 @@
 
 mod batch;
 mod block;
+mod block_diff;
 mod block_sync;
+mod block_undo;
 mod destination;
 mod fingerprint;
 mod inbox;
@@ -31,7 +33,7 @@ use glam::UVec3;
 
 pub use batch::Batch;
 use batch::Window;
-pub use block::{Block, BlockOf, Storage};
+pub use block::{Block, BlockOf, Draft, Storage};
 use destination::{Destination, written_outputs};
 use inbox::Inbox;
 use link::Links;

@@ -44,7 +44,10 @@ fn what_a_compute_shader_writes_stays_until_its_own_field_is_set() {
             assert_eq!((read.calls, read.length_seen as usize, read.values.len()), (calls, length, length));
             assert!(read.values.first().is_none_or(|first| first.x == 2.0));
         }
-        data.edit(|_| ());
+        data.edit(|data| {
+            data.set_calls(0);
+            data.set_length_seen(0);
+        });
         assert_eq!(data.read(gl).unwrap(), Samples::default());
     });
 }

@@ -74,7 +74,7 @@ impl Setting {
             .map(|(name, _)| *name)
     }
 
-    pub(super) fn of_words(numeric: Numeric, form: &Form, words: &[u32]) -> Self {
+    pub(crate) fn of_words(numeric: Numeric, form: &Form, words: &[u32]) -> Self {
         if let Form::Enum(variants) = form
             && let Some(variant) = variants.iter().find(|variant| words == [variant.word])
         {
