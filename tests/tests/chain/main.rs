@@ -8,4 +8,5 @@ mod presets;
 mod random;
 mod rig;
 mod skipping;
+mod stored_pictures;
 mod temporal;
