@@ -10,10 +10,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// The GLSL could not be read, compiled or linked. The text names your files and lines.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     Glsl(String),
     /// A struct does not fit its GLSL.
-    #[error("`{name}` does not fit its GLSL:\n  {}", faults.join("\n  "))]
+    #[error("`{name}` does not fit its GLSL:\n  {}", printable(&faults.join("\n  ")))]
     Mismatch {
         /// The struct.
         name: &'static str,
@@ -29,7 +29,7 @@ pub enum Error {
         reason: String,
     },
     /// The device has a limit, and it was passed.
-    #[error("{what} is {needed}, but this device allows {limit}")]
+    #[error("{} is {needed}, but this device allows {limit}", printable(what))]
     Limit {
         /// What was measured.
         what: String,
@@ -39,13 +39,13 @@ pub enum Error {
         limit: usize,
     },
     /// A call's arguments do not fit each other.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     Usage(String),
     /// There is no usable driver, or it lacks a feature, or it failed.
-    #[error("{0}")]
+    #[error("{}", printable(.0))]
     Driver(String),
     /// A file could not be read or written.
-    #[error("{}: {cause}", path.display())]
+    #[error("{}", printable(&format!("{}: {cause}", path.display())))]
     File {
         /// The file.
         path: PathBuf,
@@ -53,7 +53,10 @@ pub enum Error {
         cause: Box<dyn std::error::Error + Send + Sync>,
     },
     /// A preset is malformed, or does not fit what it is loaded into.
-    #[error("{}{line}: {reason}", path.as_ref().map_or("line ".into(), |path| format!("{}:", path.display())))]
+    #[error("{}", printable(&match path {
+        Some(path) => format!("{}:{line}: {reason}", path.display()),
+        None => format!("line {line}: {reason}"),
+    }))]
     Preset {
         /// Its file, if it came from one.
         path: Option<PathBuf>,
@@ -79,6 +82,33 @@ impl Error {
     pub(crate) fn check_limit(what: impl fmt::Display, needed: usize, limit: usize) -> Result<()> {
         if needed > limit { Err(Self::Limit { what: what.to_string(), needed, limit }) } else { Ok(()) }
     }
+}
+
+/// A message as a terminal or a log can take it, whatever names it quotes: with no control codes, and not endless.
+fn printable(message: &str) -> String {
+    const MOST_LINES: usize = 200;
+    const LONGEST_LINE: usize = 1000;
+    let mut text = String::new();
+    for (index, line) in message.split('\n').enumerate() {
+        if index > 0 {
+            text.push('\n');
+        }
+        if index == MOST_LINES {
+            return text + "...";
+        }
+        let mut characters = line.chars();
+        for character in characters.by_ref().take(LONGEST_LINE) {
+            if character.is_control() && character != '\t' {
+                text.extend(character.escape_debug());
+            } else {
+                text.push(character);
+            }
+        }
+        if characters.next().is_some() {
+            text.push_str("...");
+        }
+    }
+    text
 }
 
 // `unwrap` and a failed `main` print this form, and a compiler's log is unreadable once escaped.

@@ -118,6 +118,8 @@ pub use uniform::{
 /// | `skip` | Not a uniform |
 /// | `flatten` | A struct whose own fields stand in its place |
 /// | `color` | Marks a `vec3` or `vec4` as a colour; nothing is converted |
+/// | `expects = Meaning::Linear` | The GLSL needs this [`Meaning`] of a `Sampler2D`, which `draw` converts. It may use `self` |
+/// | `converts_to = Meaning::Encoded` | All that the GLSL does is to give the main input this meaning |
 /// | `push` | On Vulkan it travels as a push constant; 128 bytes in all |
 /// | `range = 0.0..=1.0` | A draw fails if any component is outside it |
 /// | `check = path` | A draw fails if `path(&field)` is `false` or `Err` |
@@ -151,10 +153,10 @@ pub mod __private {
         shader::{Holder, Store},
         source::{Embedded, Embeds, Stage},
         uniform::{
-            Field, FieldVisitor, Form, Key, Range, Schema, Type, Uniform, Uniforms, Variant, Visitor,
+            Field, FieldVisitor, Form, Key, Range, Schema, Treatment, Type, Uniform, Uniforms, Variant, Visitor,
             check::{
                 assert_color, assert_declared, assert_discriminant, assert_fed, assert_feeds, assert_flatten,
-                assert_range, assert_type,
+                assert_picture, assert_range, assert_type,
             },
             push::assert_push,
             reflect::{Change, Place, assign_fields, write_fields},

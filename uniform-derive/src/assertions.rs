@@ -17,6 +17,7 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>, schema: &TokenStream) -> Vec<T
         let calls = [
             attributes.range.as_ref().map(|range| call(range, "assert_range", &field)),
             attributes.color.as_ref().map(|color| call(color, "assert_color", &field)),
+            attributes.treatment.as_ref().map(|treatment| call(&treatment.key, "assert_picture", &field)),
             attributes.flatten.as_ref().map(|flatten| call(flatten, "assert_flatten", &field)),
             glsl.and_then(|glsl| glsl.pairings[index].as_ref()).map(|pairing| match pairing {
                 Pairing::BuiltIn(variable) => call(ident, "assert_type", &quote!(#field, #variable)),

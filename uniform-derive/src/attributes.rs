@@ -32,6 +32,15 @@ pub struct FieldAttributes {
     pub push: Option<Path>,
     pub range: Option<ExprRange>,
     pub check: Option<ExprPath>,
+    pub treatment: Option<Treatment>,
+}
+
+/// `expects` or `converts_to`.
+pub struct Treatment {
+    pub key: Path,
+    /// The variant of the runtime's `Treatment`.
+    pub variant: &'static str,
+    pub meaning: Expr,
 }
 
 impl StructAttributes {
@@ -149,8 +158,13 @@ impl FieldAttributes {
                 Expr::Path(path) => self.check = Some(path),
                 other => return Err(Error::new_spanned(other, "expected the path of a function, without quotes")),
             },
+            "expects" | "converts_to" => {
+                let variant = if key == "expects" { "Expects" } else { "ConvertsTo" };
+                let meaning = value(meta, "Meaning::Linear")?;
+                self.treatment = Some(Treatment { key: meta.path.clone(), variant, meaning });
+            }
             _ => {
-                let keys = "`name`, `optional`, `skip`, `flatten`, `color`, `push`, `range` and `check`";
+                let keys = "`name`, `optional`, `skip`, `flatten`, `color`, `push`, `range`, `check`, `expects` and `converts_to`";
                 return Err(meta.error(format!("on a field, `#[uniform]` takes {keys}")));
             }
         }
@@ -172,7 +186,12 @@ pub fn doc(attributes: &[Attribute]) -> String {
 }
 
 fn excludes(key: &str, other: &str) -> bool {
-    key == "skip" || key == "flatten" && matches!(other, "name" | "optional" | "color" | "range")
+    match key {
+        "skip" => true,
+        "flatten" => matches!(other, "name" | "optional" | "color" | "range"),
+        "expects" => other == "converts_to",
+        _ => false,
+    }
 }
 
 /// Calls `read` with each key of each attribute called `name`, and refuses a key that comes twice.

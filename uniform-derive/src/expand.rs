@@ -6,6 +6,7 @@ use syn::{Expr, ExprRange, Ident, Lit, RangeLimits, ext::IdentExt, spanned::Span
 
 use crate::{
     assertions,
+    attributes::Treatment,
     generics::{concrete_type, with_uniform_bounds},
     glsl::Glsl,
     model::{Field, Struct},
@@ -135,6 +136,7 @@ fn describe(Field { ident, ty, name, doc, attributes, .. }: &Field) -> TokenStre
         attributes.color.as_ref().map(|_| quote!(color: true,)),
         attributes.push.as_ref().map(|_| quote!(push: true,)),
         attributes.check.as_ref().map(|_| quote!(checked: true,)),
+        attributes.treatment.as_ref().map(|_| quote!(treats_color: true,)),
         attributes.range.as_ref().map(range),
     ]
     .into_iter()
@@ -176,5 +178,9 @@ fn visit(index: usize, Field { ident, ty, attributes, .. }: &Field) -> TokenStre
         });
         quote!(let __field = &self.#ident; __visitor.check(#index, || #verdict);)
     });
-    quote!(<#ty as __private::FieldType>::visit(&self.#ident, #index, __visitor); #check)
+    let treatment = attributes.treatment.as_ref().map(|Treatment { variant, meaning, .. }| {
+        let variant = format_ident!("{variant}");
+        quote!(__visitor.treatment(#index, || __private::Treatment::#variant(#meaning));)
+    });
+    quote!(<#ty as __private::FieldType>::visit(&self.#ident, #index, __visitor); #check #treatment)
 }

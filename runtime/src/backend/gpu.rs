@@ -119,6 +119,11 @@ impl Gpu {
         self.shared.context.borrow().backend.can_draw_to(format)
     }
 
+    /// Whether a sampler can blend texels of this format. Others are read as nearest.
+    pub fn can_filter(&self, format: Format) -> bool {
+        self.shared.context.borrow().backend.can_filter(format)
+    }
+
     /// Frees all that was dropped, and the programs that no shader uses.
     ///
     /// Every call frees the former, and only a few of the latter are kept, so this matters only when you are done

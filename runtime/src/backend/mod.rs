@@ -69,6 +69,8 @@ pub enum Access {
 pub trait Textures {
     /// Whether a target can have this format.
     fn can_draw_to(&self, format: Format) -> bool;
+    /// Whether a sampler can blend texels of this format.
+    fn can_filter(&self, format: Format) -> bool;
     /// A texture without texels.
     fn create_texture(&mut self, dimension: Dimension, format: Format) -> Result<usize>;
     /// Gives a texture this size and these texels, tightly packed. With `part`, they go there in a 2D texture that holds them.

@@ -276,6 +276,30 @@ impl Target {
         gpu.context().is_ok_and(|context| self.handle().is_none_or(|handle| handle.id_in(&context.owner).is_some()))
     }
 
+    /// The meaning that a filter must write here for a result of the meaning `result`.
+    pub(crate) fn meaning_for(&self, result: Meaning) -> Meaning {
+        let declared = self.textures().first().and_then(|texture| texture.image.meaning.declared());
+        let is_part = self.size() != self.whole_size();
+        match declared {
+            _ if !result.is_known() => result,
+            _ if self.format() == Format::Srgba8 => Meaning::Linear,
+            Some(Meaning::Unknown) => result,
+            Some(declared) => declared,
+            // Bytes are too coarse for linear light, and a window shows them as encoded colour.
+            None if self.format().is_normalized_bytes() => Meaning::Encoded,
+            // The rest of the texture keeps its numbers, and all of it has one meaning.
+            None if is_part && self.meaning().is_known() => self.meaning(),
+            None => result,
+        }
+    }
+
+    /// Notes what a filter has just written to the first output.
+    pub(crate) fn note_meaning(&self, meaning: Meaning) {
+        if let Some(texture) = self.output(0) {
+            texture.image.meaning.note(meaning);
+        }
+    }
+
     /// Notes that from now on the host may draw to the textures at any time.
     pub(crate) fn expose(&self) {
         self.textures().iter().for_each(|texture| texture.image.content.expose());

@@ -1,8 +1,7 @@
-//! The shipped filters. They use only what is public, so each is also an example.
+//! The shipped filters, and the chain that runs them.
 
 mod chain;
 pub mod image;
-mod once;
 mod temporal;
 
 pub use chain::*;

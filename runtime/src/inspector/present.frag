@@ -1,5 +1,5 @@
 #include <uniforms>
-#include "../filters/image/space.glsl"
+#include "../shader/color/srgb.glsl"
 
 out vec4 color;
 

@@ -2,12 +2,14 @@
 
 use std::{
     fs, io,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
+
+use uniform_glsl::shown;
 
 use super::{MAX_BYTES, too_large};
 use crate::{
-    Result,
+    Error, Result,
     file::{about, check_is_file, resolve, with_real_folder},
 };
 
@@ -43,4 +45,26 @@ pub(super) fn name_from(folder: Option<&Path>, path: &Path) -> Result<String> {
         name.ok_or_else(|| io::Error::other("a preset cannot hold a path that is not Unicode"))
     };
     name().map_err(about(path))
+}
+
+/// The real path of the file that a preset in `folder` calls `name`. Without a folder, it starts at the working directory.
+pub(super) fn locate(folder: Option<&Path>, name: &str, may_be_outside: bool) -> Result<PathBuf> {
+    let path = folder.unwrap_or(Path::new("")).join(name);
+    let check_inside = |path: &Path| {
+        let inside = folder.and_then(|folder| path.strip_prefix(folder).ok());
+        if may_be_outside || inside.is_some_and(|inside| inside.components().all(|part| part != Component::ParentDir)) {
+            return Ok(());
+        }
+        let rule = "which the catalog does not allow; see `Catalog::allow_outside_files`";
+        Err(Error::Usage(format!("the file `{}` is not in the preset's folder, {rule}", shown(name))))
+    };
+    // The name is checked before the disk is asked, so that no error tells whether an outside file exists.
+    check_inside(&path)?;
+    // That a file is missing is for its pass to say.
+    let Ok(real) = path.canonicalize() else { return Ok(path) };
+    check_inside(&real)?;
+    if !real.is_dir() {
+        fs::metadata(&real).and_then(check_is_file).map_err(about(&path))?;
+    }
+    Ok(real)
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Fault, Json, Kind, Members};
+use uniform_glsl::shown;
+
+use super::{Fault, Json, Kind, MAX_UNIFORMS, Members};
 use crate::{
     Error, Reflect, Result, Setting, Source, Stage, Uniforms, Value, Values,
     uniform::{Form, Type},
@@ -11,7 +13,10 @@ use crate::{
 const STAGES: [(Stage, &str); 2] = [(Stage::Vertex, "vertex"), (Stage::Fragment, "fragment")];
 
 /// Only what differs from the GLSL of a `new` pass, so that a filter's later improvements reach old presets.
-pub(super) fn write_source(source: &Source, new: &Source) -> Vec<(&'static str, Json)> {
+pub(super) fn write_source(source: &Source, new: &Source) -> Result<Vec<(&'static str, Json)>> {
+    if source.stages().any(|(stage, _)| stage == Stage::Compute) {
+        return Err(Error::Usage("it has a compute stage, which a preset cannot store".into()));
+    }
     let mut members = Vec::new();
     if !(source.stages().eq(new.stages()) && source.files().eq(new.files())) {
         let key_of = |stage| Some(STAGES.iter().find(|(known, _)| *known == stage)?.1);
@@ -25,7 +30,7 @@ pub(super) fn write_source(source: &Source, new: &Source) -> Vec<(&'static str, 
     let changes: Vec<_> =
         set.map(|(&name, &text)| (name, text.into())).chain(unset.map(|&name| (name, Kind::Null.into()))).collect();
     members.extend((!changes.is_empty()).then(|| ("defines", Json::object(changes))));
-    members
+    Ok(members)
 }
 
 pub(super) fn read_source(pass: Members, new: &Source) -> Result<Source, Fault> {
@@ -40,14 +45,15 @@ pub(super) fn read_source(pass: Members, new: &Source) -> Result<Source, Fault> 
         }
         for (stage, json) in STAGES.into_iter().filter_map(|(stage, key)| Some((stage, glsl.get(key)?))) {
             let name = json.text("a stage")?;
-            let text = files.get(name).ok_or_else(|| json.fault(format!("`{name}` is not among the `files`")))?;
+            let text =
+                files.get(name).ok_or_else(|| json.fault(format!("`{}` is not among the `files`", shown(name))))?;
             source = source.stage(stage, name, text.text("a file of GLSL")?.to_owned());
         }
     }
     // In order, so that each goes to the end of the source's sorted list.
     let defines: BTreeMap<_, _> = pass.within("defines")?.iter().map(|(name, json)| (name, json)).collect();
     for (name, json) in defines.iter().filter(|(_, json)| !matches!(json.kind, Kind::Null)) {
-        source = source.define(name, json.text(&format!("the define `{name}`"))?);
+        source = source.define(name, json.text(&format!("the define `{}`", shown(name)))?);
     }
     let is_unset = |name: &&str| matches!(defines.get(&(*name).to_owned()), Some(Json { kind: Kind::Null, .. }));
     Ok(new.defines().map(|(name, _)| name).filter(is_unset).fold(source, Source::undefine))
@@ -60,7 +66,7 @@ pub(super) fn write_uniforms(values: &Values) -> Result<Vec<(&'static str, Json)
         let ty = match field.ty {
             Type::Array(Type::Array(..), _) => {
                 let reason = "is an array of arrays, which a preset holds only as a field of a struct".into();
-                return Err(Error::Value { field: format!("`{}`", field.ident), reason });
+                return Err(Error::Value { field: format!("`{}`", shown(field.ident)), reason });
             }
             Type::Array(element, Some(length)) => format!("{}[{length}]", element.glsl()),
             Type::Array(element, None) => format!("{}[]", element.glsl()),
@@ -79,8 +85,13 @@ pub(super) fn write_uniforms(values: &Values) -> Result<Vec<(&'static str, Json)
 /// Each starts as `None`, and a sampler as unset.
 pub(super) fn read_uniforms(pass: Members) -> Result<Values, Fault> {
     let mut values = Values::new();
+    for key in ["uniforms", "external"] {
+        if let Some(json) = pass.get(key).filter(|json| json.len() > MAX_UNIFORMS) {
+            return Err(json.fault(format!("`{key}` may have at most {MAX_UNIFORMS} names")));
+        }
+    }
     for (name, json) in pass.within("uniforms")? {
-        let what = format!("the type of `{name}`");
+        let what = format!("the type of `{}`", shown(name));
         let value = parse_type(json.text(&what)?).and_then(Value::absent);
         let value = value.ok_or_else(|| json.is_not(&what, "one such as \"float\", \"vec3[4]\" or \"sampler2D\""))?;
         let ty = value.ty();
@@ -94,8 +105,10 @@ pub(super) fn read_uniforms(pass: Members) -> Result<Values, Fault> {
     let names = |key, what| pass.get(key).map_or(Ok(&[][..]), |names| names.items(what));
     for json in names("optional", "`optional`")? {
         let name = json.text("a name")?;
-        let value =
-            values.get(name).ok_or_else(|| json.fault(format!("`{name}` is not among the `uniforms`")))?.clone();
+        let value = values
+            .get(name)
+            .ok_or_else(|| json.fault(format!("`{}` is not among the `uniforms`", shown(name))))?
+            .clone();
         values = values.with_optional(name, value);
     }
     let mut external = names("external", "`external`")?.iter();

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use uniform_glsl::shown;
+
 use crate::uniform::reflect::one_of;
 
 pub(super) struct Json {
@@ -47,6 +49,27 @@ impl Json {
         Kind::List(items.into_iter().collect()).into()
     }
 
+    /// The name that `names` has for `value`.
+    pub fn named<T: PartialEq>(value: T, names: &[(T, &str)]) -> Self {
+        names.iter().find(|(known, _)| *known == value).map_or(Kind::Null.into(), |&(_, name)| name.into())
+    }
+
+    /// Appends a member to an object.
+    pub fn add_member(&mut self, key: &str, value: Self) {
+        if let Kind::Object(members) = &mut self.kind {
+            members.push((key.to_owned(), value));
+        }
+    }
+
+    /// How many items or members it has.
+    pub fn len(&self) -> usize {
+        match &self.kind {
+            Kind::List(items) => items.len(),
+            Kind::Object(members) => members.len(),
+            _ => 0,
+        }
+    }
+
     /// How many objects and lists lie inside each other.
     pub fn depth(&self) -> usize {
         match &self.kind {
@@ -64,13 +87,25 @@ impl Json {
         let given = match self.kind {
             Kind::List(_) => "a list".into(),
             Kind::Object(_) => "an object".into(),
+            Kind::Text(ref text) => format!("\"{}\"", shown(text)),
             _ => self.to_string(),
         };
-        self.fault(format!("{what} must be {wanted}, not {given:.80}"))
+        self.fault(format!("{what} must be {wanted}, not {given}"))
     }
 
     pub fn text(&self, what: &str) -> Result<&str, Fault> {
         if let Kind::Text(text) = &self.kind { Ok(text) } else { Err(self.is_not(what, "a string")) }
+    }
+
+    pub fn flag(&self, what: &str) -> Result<bool, Fault> {
+        if let Kind::Bool(flag) = self.kind { Ok(flag) } else { Err(self.is_not(what, "true or false")) }
+    }
+
+    /// The reverse of [`named`](Self::named).
+    pub fn choice<T: Copy>(&self, what: &str, names: &[(T, &str)]) -> Result<T, Fault> {
+        let text = self.text(what)?;
+        let chosen = names.iter().find(|(_, name)| *name == text).map(|&(value, _)| value);
+        chosen.ok_or_else(|| self.is_not(what, &format!("one of {}", one_of(names.iter().map(|&(_, name)| name)))))
     }
 
     pub fn items(&self, what: &str) -> Result<&[Self], Fault> {
@@ -147,7 +182,8 @@ impl<'a> Members<'a> {
         let Some((key, value)) = self.all.iter().find(|(key, _)| !keys.contains(&key.as_str())) else {
             return Ok(self);
         };
-        Err(value.fault(format!("`{key}` is not a key of {}, which has {}", self.what, one_of(keys.iter().copied()))))
+        let known = one_of(keys.iter().copied());
+        Err(value.fault(format!("`{}` is not a key of {}, which has {known}", shown(key), self.what)))
     }
 
     pub fn get(self, key: &str) -> Option<&'a Json> {

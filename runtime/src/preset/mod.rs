@@ -1,14 +1,17 @@
 //! Presets: a struct or a chain as JSON, in a format that every later release opens.
 //!
-//! `json` is the text as a tree that knows its lines, `values`, `glsl` and `chain` translate the parts of the format,
-//! and `file` reads and replaces files. The format is specified in the manual's page on presets.
+//! `json` is the text as a tree that knows its lines, and `file` finds, reads and replaces files. Each other module
+//! translates one part of the format. The format is specified in the manual's page on presets.
 
-mod chain;
 mod file;
 mod glsl;
 mod json;
+mod meaning;
 mod parse;
+mod read_chain;
+mod samplers;
 mod values;
+mod write_chain;
 
 use std::path::Path;
 
@@ -24,6 +27,12 @@ pub const MAX_BYTES: usize = 8 << 20;
 pub const MAX_DEPTH: usize = 64;
 /// The most passes of a chain, those of nested chains included.
 pub const MAX_PASSES: usize = 1024;
+/// The most `uniforms` of one pass, which is also the most that a stage of GLSL may declare.
+pub const MAX_UNIFORMS: usize = uniform_glsl::limits::DECLARATIONS;
+
+/// The filters that need no catalog.
+const CHAIN: &str = "chain";
+const GLSL: &str = "glsl";
 
 /// Any [`Uniforms`](crate::Uniforms) struct to and from JSON. Samplers and skipped fields are not stored.
 ///
@@ -54,20 +63,22 @@ impl<T: Reflect + ?Sized> Preset for T {}
 
 impl Chain {
     /// The chain as a preset. Each pass must be in the catalog, or be a `Chain` or a `Shader<Values>`.
+    ///
+    /// What would not open, or would draw another picture, is an error that says what cannot be stored.
     pub fn to_json(&self, catalog: &Catalog) -> Result<String> {
-        write("passes", chain::write(self, catalog, None)?)
+        write("passes", write_chain::write(self, catalog, None)?)
     }
 
     /// The chain of a preset. The relative paths in it start at the working directory.
     pub fn from_json(json: &str, catalog: &Catalog) -> Result<Self> {
-        read(json, None, "passes", |json| chain::read(json, catalog, Path::new("")))
+        read(json, None, "passes", |json| read_chain::read(json, catalog, None))
     }
 
     /// Writes [`to_json`](Self::to_json) to a file, which at any moment is the old one or the new one, whole.
     ///
     /// The files of passes that lie in the preset's folder are named relative to it, so the folder can be moved.
     pub fn save_preset(&self, path: impl AsRef<Path>, catalog: &Catalog) -> Result<()> {
-        let passes = chain::write(self, catalog, Some(&file::folder_of(path.as_ref())?))?;
+        let passes = write_chain::write(self, catalog, Some(&file::folder_of(path.as_ref())?))?;
         crate::file::replace_file(path.as_ref(), write("passes", passes)?.as_bytes())
     }
 
@@ -75,7 +86,7 @@ impl Chain {
     pub fn open_preset(path: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
         let path = path.as_ref();
         let (text, folder) = (file::read(path)?, file::folder_of(path)?);
-        read(&text, Some(path), "passes", |json| chain::read(json, catalog, &folder))
+        read(&text, Some(path), "passes", |json| read_chain::read(json, catalog, Some(&folder)))
     }
 }
 
@@ -125,6 +136,10 @@ fn check_version(version: &Json) -> Result<(), Fault> {
 
 fn too_large() -> String {
     format!("a preset may have at most {} MiB", MAX_BYTES >> 20)
+}
+
+fn too_many_passes() -> String {
+    format!("a preset may have at most {MAX_PASSES} passes")
 }
 
 fn too_deep() -> String {

@@ -7,6 +7,7 @@ use std::{
 };
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess};
+use uniform_glsl::shown;
 
 use super::{Fault, Json, Kind, MAX_DEPTH, too_deep};
 
@@ -127,7 +128,7 @@ impl<'de> de::Visitor<'de> for Seed<'_> {
         let (line, inner, mut members, mut seen) = (self.line.get(), self.deeper()?, Vec::new(), HashSet::new());
         while let Some(key) = access.next_key::<String>().map_err(|error| self.stop(error))? {
             if !seen.insert(key.clone()) {
-                return Err(self.stop(de::Error::custom(format_args!("`{key}` is given twice"))));
+                return Err(self.stop(de::Error::custom(format_args!("`{}` is given twice", shown(&key)))));
             }
             let line = self.line.get();
             members.push((key, Json { line, ..access.next_value_seed(inner).map_err(|error| self.stop(error))? }));

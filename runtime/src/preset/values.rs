@@ -11,7 +11,7 @@ pub(super) fn write(values: &(impl Reflect + ?Sized)) -> Result<Json> {
     Ok(write_fields(&values.describe(), &values.get_by_name("")?))
 }
 
-fn write_fields(fields: &[Field], setting: &Setting) -> Json {
+pub(super) fn write_fields(fields: &[Field], setting: &Setting) -> Json {
     let Setting::Struct(settings) = setting else { return Kind::Null.into() };
     let stored = fields.iter().zip(settings).filter(|(field, _)| !matches!(field.ty.innermost(), Type::Sampler(_)));
     Json::object(stored.map(|(field, (_, setting))| (field.ident, to_json(setting, field.ty.innermost()))))

@@ -11,7 +11,7 @@ use std::{
 };
 
 use crate::{
-    Gpu, Result,
+    Gpu, Result, Setting, Uniform,
     uniform::{Queue, hash_of, lock},
 };
 
@@ -72,6 +72,12 @@ impl<U> Inbox<U> {
         (!self.has_mail()).then_some(mail.deliveries)
     }
 
+    /// A copy of each value that waits, with the index of its field.
+    pub fn waiting_values(&self) -> Vec<(usize, Setting)> {
+        let mail = lock(&self.mail);
+        mail.values.0.iter().enumerate().filter_map(|(index, slot)| Some((index, slot.as_ref()?.setting()?))).collect()
+    }
+
     #[cold]
     pub fn deliver(&self, values: &mut U, queue: &mut Queue) {
         let mut mail = lock(&self.mail);
@@ -127,7 +133,7 @@ impl<U> Default for Pending<U> {
 }
 
 impl<U> Pending<U> {
-    pub fn put<T: Send + 'static>(&mut self, index: usize, field: fn(&mut U) -> &mut T, value: T)
+    pub fn put<T: Uniform + Send + 'static>(&mut self, index: usize, field: fn(&mut U) -> &mut T, value: T)
     where
         U: 'static,
     {
@@ -155,6 +161,7 @@ impl<U> Pending<U> {
 
 trait Slot<U>: Send {
     fn is_full(&self) -> bool;
+    fn setting(&self) -> Option<Setting>;
     fn deliver(&mut self, values: &mut U);
     fn clear(&mut self);
     fn as_any(&mut self) -> &mut dyn Any;
@@ -165,9 +172,13 @@ struct Typed<U, T> {
     value: Option<T>,
 }
 
-impl<U: 'static, T: Send + 'static> Slot<U> for Typed<U, T> {
+impl<U: 'static, T: Uniform + Send + 'static> Slot<U> for Typed<U, T> {
     fn is_full(&self) -> bool {
         self.value.is_some()
+    }
+
+    fn setting(&self) -> Option<Setting> {
+        self.value.as_ref().map(Setting::of)
     }
 
     fn deliver(&mut self, values: &mut U) {

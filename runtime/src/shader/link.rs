@@ -1,4 +1,4 @@
-//! A shader's programs, one on each context that it has drawn on.
+//! One program on one context, paired with the fields of the struct that feeds it.
 
 use std::sync::Arc;
 
@@ -6,80 +6,26 @@ use uniform_glsl::Report;
 
 use super::{batch::Inlets, plan::Plan};
 use crate::{
-    Error, Result, Source, Uniforms,
+    Error, Result, Source, Stage,
     backend::{Context, Limits},
     source::Objects,
     uniform::{Field, Layout, Owner, Type, declarations, placed_fields, push},
 };
 
 pub(super) struct Link {
-    owner: Arc<Owner>,
-    source: Arc<Source>,
-    revision: u64,
+    pub owner: Arc<Owner>,
+    pub source: Arc<Source>,
+    /// The [`revision`](crate::Uniforms::revision) of the values that the plan was made for.
+    pub revision: u64,
     /// Its index in the context.
     pub program: usize,
     _user: Arc<()>,
     pub plan: Plan,
     /// What it reads its objects from, if it is a batch's.
-    objects: Option<Objects>,
-    pub inlets: Inlets,
-}
-
-#[derive(Clone)]
-pub(super) struct Links {
-    wanted: Arc<Source>,
-    /// The links that stay in use because `wanted` failed on their contexts.
-    fallbacks: Vec<Arc<Link>>,
-    /// The one selected last comes first.
-    links: Vec<Arc<Link>>,
-    /// Those of the batch that drew last, unless the shader has drawn alone since. A reload links for the same.
     pub objects: Option<Objects>,
-}
-
-impl Links {
-    pub fn new(source: Source) -> Self {
-        Self { wanted: Arc::new(source), fallbacks: Vec::new(), links: Vec::new(), objects: None }
-    }
-
-    pub fn source(&self) -> &Source {
-        &self.wanted
-    }
-
-    pub fn replace_source(&mut self, source: Source) {
-        if *self.wanted != source {
-            (self.wanted, self.fallbacks) = (Arc::new(source), Vec::new());
-        }
-    }
-
-    /// The link of the last [`select`](Self::select), which must have succeeded.
-    #[inline(always)]
-    pub fn selected(&self) -> &Link {
-        &self.links[0]
-    }
-
-    /// Finds or makes the link for this context, and returns whether it is new.
-    pub fn select<U: Uniforms>(&mut self, context: &mut Context, values: &U, objects: Option<Objects>) -> Result<bool> {
-        let revision = values.revision();
-        self.objects = objects;
-        let is_here =
-            |link: &Link, context: &Context| Arc::ptr_eq(&link.owner, &context.owner) && link.objects == objects;
-        let known = self.links.iter().position(|link| is_here(link, context) && link.revision == revision);
-        let stands = |link: &Arc<Link>| {
-            Arc::ptr_eq(&link.source, &self.wanted) || self.fallbacks.iter().any(|kept| Arc::ptr_eq(kept, link))
-        };
-        if let Some(index) = known.filter(|&index| stands(&self.links[index])) {
-            self.links.swap(0, index);
-            return Ok(false);
-        }
-        let link =
-            Link::new(context, &self.wanted, U::SCHEMA.name, &values.fields(), &values.external(), revision, objects);
-        let link = link.inspect_err(|_| self.fallbacks.extend(known.map(|index| self.links[index].clone())))?;
-        for list in [&mut self.links, &mut self.fallbacks] {
-            list.retain(|old| !is_here(old, context) && !old.owner.is_gone());
-        }
-        self.links.insert(0, Arc::new(link));
-        Ok(true)
-    }
+    pub inlets: Inlets,
+    /// Whether a full-screen draw may leave pixels as they were, by `discard` or by a vertex stage of its own.
+    pub may_skip_pixels: bool,
 }
 
 impl Drop for Link {
@@ -89,7 +35,7 @@ impl Drop for Link {
 }
 
 impl Link {
-    fn new(
+    pub fn new(
         context: &mut Context,
         source: &Arc<Source>,
         name: &'static str,
@@ -110,7 +56,8 @@ impl Link {
         let inlets = objects.map(|objects| Inlets::find(program, objects)).transpose()?.unwrap_or_default();
         let plan = Plan::new(program, source, fields, external).map_err(|faults| Error::Mismatch { name, faults })?;
         let (owner, source, _user) = (context.owner.clone(), source.clone(), program.users.clone());
-        Ok(Self { owner, source, revision, program: index, _user, plan, objects, inlets })
+        let may_skip_pixels = source.mentions("discard") || source.stages().any(|(stage, _)| stage == Stage::Vertex);
+        Ok(Self { owner, source, revision, program: index, _user, plan, objects, inlets, may_skip_pixels })
     }
 }
 

@@ -8,11 +8,15 @@ mod block;
 mod block_diff;
 mod block_sync;
 mod block_undo;
+pub(crate) mod color;
 mod destination;
+mod fallback;
 mod fingerprint;
 mod inbox;
 mod link;
+mod links;
 mod mirror;
+mod once;
 mod pass;
 mod plan;
 mod planner;
@@ -29,15 +33,16 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use glam::UVec3;
+use glam::{UVec3, Vec4};
 
 pub use batch::Batch;
 use batch::Window;
 pub use block::{Block, BlockOf, Draft, Storage};
 use destination::{Destination, written_outputs};
 use inbox::Inbox;
-use link::Links;
+use links::{Links, SourceEdit};
 pub use mirror::Mirror;
+pub(crate) use once::draw_once;
 pub use pass::Pass;
 #[cfg(feature = "reload")]
 pub use reload::Reload;
@@ -75,8 +80,21 @@ pub struct Shader<U> {
     stamp: (u64, u64),
     inbox: OnceLock<Arc<Inbox<U>>>,
     links: Links,
+    /// The targets in which a filter that is drawn alone converts colour.
+    workspace: Option<Box<color::Workspace>>,
     #[cfg(feature = "reload")]
     reloader: Option<Box<reload::Reloader>>,
+}
+
+/// Which pixels of its target a full-screen draw writes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Coverage {
+    /// Those that the shader shades.
+    Shaded,
+    /// All of them. Those that the shader leaves out become transparent, so that nothing older shows through.
+    Whole,
+    /// Those that the shader shades, and that the stencil lets through.
+    Stencil(Stencil),
 }
 
 impl<U: Uniforms> Shader<U> {
@@ -94,8 +112,11 @@ impl<U: Uniforms> Shader<U> {
     }
 
     /// Draws over the whole target. It sets all the state that it depends on, and puts the host's back.
+    ///
+    /// A struct with a field that `expects` a meaning is a filter: its inputs and its result are converted, and pixels
+    /// that it discards become transparent. Of any other, the numbers are read and written as they are.
     pub fn draw(&mut self, gpu: &mut Gpu, target: &Target) -> Result<()> {
-        self.cover(gpu, target, None)
+        self.draw_covering(gpu, target, Coverage::Shaded)
     }
 
     /// [`draw`](Self::draw), marking or heeding the stencil of a target whose depth is `Depth24Stencil8`.
@@ -103,22 +124,44 @@ impl<U: Uniforms> Shader<U> {
         if target.depth().is_none_or(|depth| depth.format() != Format::Depth24Stencil8) {
             return Err(Error::Usage("the target has no stencil; give it the depth format `Depth24Stencil8`".into()));
         }
-        self.cover(gpu, target, Some(stencil))
+        self.catch_up(gpu)?;
+        self.draw_numbers(gpu, target, Coverage::Stencil(stencil))
     }
 
-    fn cover(&mut self, gpu: &mut Gpu, target: &Target, stencil: Option<Stencil>) -> Result<()> {
-        self.run_tasks(gpu)?;
+    pub(crate) fn draw_covering(&mut self, gpu: &mut Gpu, target: &Target, coverage: Coverage) -> Result<()> {
+        self.catch_up(gpu)?;
+        if const { U::SCHEMA.treats_color() } {
+            self.draw_as_filter(gpu, target)
+        } else {
+            self.draw_numbers(gpu, target, coverage)
+        }
+    }
+
+    /// Draws with no conversion.
+    fn draw_numbers(&mut self, gpu: &mut Gpu, target: &Target, coverage: Coverage) -> Result<()> {
+        struct Readied {
+            written: u32,
+            clears: bool,
+        }
         if target.viewport().is_empty() {
             return Ok(());
         }
-        self.attempt(gpu, Access::Borrow, |shader, context| {
-            let canvas = target.canvas(context)?;
+        let stencil = if let Coverage::Stencil(stencil) = coverage { Some(stencil) } else { None };
+        let ready = |shader: &mut Self, context: &mut Context| {
             shader.prepare(context, Destination::Target(target))?;
-            let program = &context.programs.all[shader.links.selected().program];
+            let link = shader.links.selected();
+            let program = &context.programs.all[link.program];
             let written = written_outputs(program, target)?;
             if written == 0 && stencil != Some(Stencil::Mark) {
                 let fault = "writes to no colour output of its target, and `draw` writes no depth";
                 return Err(Error::Usage(program.interface.with_table(|table| format!("`{}` {fault}", table.origin))));
+            }
+            Ok(Readied { written, clears: coverage == Coverage::Whole && link.may_skip_pixels })
+        };
+        self.attempt_then(gpu, Access::Borrow, ready, |Readied { written, clears }, context| {
+            let canvas = target.canvas(context)?;
+            if clears {
+                context.backend.clear(canvas, Vec4::ZERO, None)?;
             }
             context.backend.draw(canvas, written, stencil)
         })?;
@@ -129,14 +172,15 @@ impl<U: Uniforms> Shader<U> {
     /// Runs a compute shader in this many work groups. Whatever comes next sees what it wrote.
     pub fn dispatch(&mut self, gpu: &mut Gpu, groups: UVec3) -> Result<()> {
         self.run_tasks(gpu)?;
-        self.attempt(gpu, Access::Borrow, |shader, context| {
+        let ready = |shader: &mut Self, context: &mut Context| {
             shader.prepare(context, Destination::Compute)?;
             for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
                 let (needed, limit) = (groups[axis] as usize, context.backend.limits().work_groups[axis] as usize);
                 Error::check_limit(format_args!("the number of work groups along {name}"), needed, limit)?;
             }
-            context.backend.dispatch(groups)
-        })?;
+            Ok(())
+        };
+        self.attempt_then(gpu, Access::Borrow, ready, |(), context| context.backend.dispatch(groups))?;
         gpu.count_draw();
         Ok(())
     }
@@ -157,34 +201,50 @@ impl<U: Uniforms> Shader<U> {
     pub fn writes_output(&mut self, gpu: &mut Gpu, index: usize) -> Result<bool> {
         gpu.run(Access::Borrow, |context| {
             self.link(context)?;
-            let outputs = &context.programs.all[self.links.selected().program].outputs;
-            Ok(outputs.as_ref().is_none_or(|outputs| matches!(outputs.get(index), Some(Some(_)))))
+            Ok(self.selected_writes(context, index))
         })
     }
 
-    /// The GLSL.
+    /// Fails with `fault` unless [`writes_output`](Self::writes_output). New GLSL that fails is refused.
+    pub(crate) fn require_output(&mut self, gpu: &mut Gpu, index: usize, fault: impl Fn() -> Error) -> Result<()> {
+        gpu.run(Access::Borrow, |context| {
+            self.link_and_check(context, None, &|shader, context| {
+                if shader.selected_writes(context, index) { Ok(()) } else { Err(fault()) }
+            })
+        })
+    }
+
+    fn selected_writes(&self, context: &Context, index: usize) -> bool {
+        let outputs = &context.programs.all[self.links.selected().program].outputs;
+        outputs.as_ref().is_none_or(|outputs| matches!(outputs.get(index), Some(Some(_))))
+    }
+
+    /// The GLSL that the next draw uses. Once new text has failed, that is the last good text again.
     pub fn source(&self) -> &Source {
         self.links.source()
     }
 
     /// Relinks at the next draw with other GLSL, and sends every value to the new program.
     ///
-    /// If that fails, that draw returns the error, and later draws go on with the last program that worked.
+    /// If that does not link, or cannot draw where the old program can, that draw returns the error. Later draws go on
+    /// with the last program that worked.
     pub fn replace_source(&mut self, source: impl Into<Source>) {
         let source = source.into();
         #[cfg(feature = "reload")]
         self.follow(&source);
-        self.links.replace_source(source);
+        self.links.edit(SourceEdit::Replace(Arc::new(source)));
     }
 
     /// Defines a macro, as [`replace_source`](Self::replace_source) would. The value that it already has costs no link.
+    ///
+    /// If several defines wait for one draw and it fails, those that work are kept.
     pub fn define(&mut self, name: &str, value: impl DefineValue) {
-        self.replace_source(self.source().clone().define(name, value));
+        self.links.edit(SourceEdit::Define { name: name.to_owned(), text: Some(value.glsl()) });
     }
 
     /// Removes a define, as [`replace_source`](Self::replace_source) would.
     pub fn undefine(&mut self, name: &str) {
-        self.replace_source(self.source().clone().undefine(name));
+        self.links.edit(SourceEdit::Define { name: name.to_owned(), text: None });
     }
 
     /// Queues work for the next draw. Tasks run in order, once, before the uploads.
@@ -215,20 +275,6 @@ impl<U: Uniforms> Shader<U> {
         result
     }
 
-    /// Runs `work`, which uses the program. After a reload, that decides whether the new GLSL stays.
-    fn attempt(
-        &mut self,
-        gpu: &Gpu,
-        access: Access,
-        work: impl Fn(&mut Self, &mut Context) -> Result<()>,
-    ) -> Result<()> {
-        let run = |shader: &mut Self| gpu.run(access, |context| work(shader, context));
-        let result = run(self);
-        #[cfg(feature = "reload")]
-        let result = self.judge(result, run);
-        result
-    }
-
     /// Links if need be, uses the program, and brings its values and bindings up to date.
     fn prepare(&mut self, context: &mut Context, destination: Destination) -> Result<()> {
         self.prepare_with(context, destination, None)
@@ -236,7 +282,10 @@ impl<U: Uniforms> Shader<U> {
 
     /// [`prepare`](Self::prepare), and with a window, for a batch's objects.
     fn prepare_with(&mut self, context: &mut Context, destination: Destination, window: Option<&Window>) -> Result<()> {
-        self.receive();
+        // Our own draw has done this, and has since converted the pictures that it found.
+        if !matches!(destination, Destination::Target(_)) {
+            self.receive();
+        }
         self.link_for(context, window.map(|window| window.layout))?;
         let (backend, program) = (&mut *context.backend, &mut context.programs.all[self.links.selected().program]);
         destination.check(program, U::SCHEMA.name)?;
@@ -257,13 +306,19 @@ impl<U: Uniforms> Shader<U> {
     }
 
     fn link(&mut self, context: &mut Context) -> Result<()> {
-        self.link_for(context, None)
+        self.link_and_check(context, None, &|_, _| Ok(()))
     }
 
     fn link_for(&mut self, context: &mut Context, objects: Option<Objects>) -> Result<()> {
-        // A new plan may feed other uniforms of the same program, so its stamp must not match.
-        self.stamp.1 += u64::from(self.links.select(context, &self.values, objects)?);
+        if self.links.select(context, &self.values, objects)? {
+            self.note_new_plan();
+        }
         Ok(())
+    }
+
+    /// A new plan may feed other uniforms of the same program, so the program's stamp must not match.
+    fn note_new_plan(&mut self) {
+        self.stamp.1 += 1;
     }
 }
 
@@ -275,6 +330,7 @@ impl<U> Shader<U> {
             stamp: (unique_id(), 0),
             inbox: OnceLock::new(),
             links,
+            workspace: None,
             #[cfg(feature = "reload")]
             reloader: None,
         }

@@ -10,6 +10,9 @@ use crate::{
     uniform::{Field, Layout, Queue, Type, check, ends_in_vec, validate::has_rule},
 };
 
+/// Explaining a misspelt name compares it with every declaration, so a link gives up after this many faults.
+const MOST_FAULTS: usize = 32;
+
 impl Plan {
     pub fn new(program: &Program, source: &Source, fields: &[Field], external: &[&str]) -> Result<Self, Vec<String>> {
         program.interface.with_table(|table| {
@@ -18,8 +21,13 @@ impl Plan {
             let fed_blocks = program.linked.blocks.iter().map(|block| block.name == OBJECTS).collect();
             let mut planner = Planner { program, source, table, fed, fed_blocks, faults: Vec::new() };
             let mut faults = Vec::new();
-            let nodes = fields.iter().map(|field| {
-                let node = planner.field(field, "", table.top_level());
+            let mut nodes = Vec::new();
+            for field in fields {
+                if faults.len() >= MOST_FAULTS {
+                    faults.push("further fields were not checked".into());
+                    return Err(faults);
+                }
+                nodes.push(planner.field(field, "", table.top_level()));
                 // The declarations tell more than the driver's list does, so the list speaks only where they are silent.
                 let (declared, active) = (check::faults(field, table), std::mem::take(&mut planner.faults));
                 let found = if declared.is_empty() { active } else { declared };
@@ -27,9 +35,8 @@ impl Plan {
                     "" => fault,
                     place => format!("{place}: {fault}"),
                 }));
-                node
-            });
-            let nodes: Box<[Node]> = nodes.collect();
+            }
+            let nodes: Box<[Node]> = nodes.into();
             let unfed = planner.unfed(external);
             faults.append(&mut planner.faults);
             faults.dedup();

@@ -5,7 +5,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Links, Shader};
+use super::{Links, Shader, SourceEdit};
 use crate::{Error, Gpu, Result, Source, Uniforms, Watch, backend::Access};
 
 /// What [`Shader::watch`] reports.
@@ -33,8 +33,16 @@ impl fmt::Display for Reload {
 pub(super) struct Reloader {
     watch: Watch,
     report: Arc<dyn Fn(Reload) + Send + Sync>,
-    /// What to go back to, while the newest GLSL has linked but has not yet drawn.
-    last_good: Option<Links>,
+    state: SaveState,
+}
+
+/// How far the newest save has come.
+enum SaveState {
+    Reported,
+    /// It has linked, and the next draw that can tell decides whether it stays.
+    OnTrial,
+    /// It could not draw. The report waits until the context is free again.
+    Refused(Error),
 }
 
 impl<U: Uniforms> Shader<U> {
@@ -52,7 +60,7 @@ impl<U: Uniforms> Shader<U> {
             remote.run_on_draw_keyed(KEY, |_| Ok(()));
             tell(Reload::Saved);
         })?;
-        self.reloader = Some(Box::new(Reloader { watch, report, last_good: None }));
+        self.reloader = Some(Box::new(Reloader { watch, report, state: SaveState::Reported }));
         self.run_on_draw_keyed(KEY, |_| Ok(()));
         Ok(())
     }
@@ -64,10 +72,10 @@ impl<U: Uniforms> Shader<U> {
 
     /// Moves the watch to the files of a source that is about to replace ours.
     pub(super) fn follow(&mut self, source: &Source) {
-        let Some(reloader) = self.reloader.as_mut().filter(|_| source != self.links.source()) else { return };
-        // Going back would undo the replacement too.
-        reloader.accept();
-        if !source.has_stage_files_of(self.links.source()) {
+        let Some(reloader) = self.reloader.as_mut().filter(|_| source != self.links.wanted()) else { return };
+        // A failure from now on is the replacement's, and goes to the draw.
+        reloader.report_outcome();
+        if !source.has_stage_files_of(self.links.wanted()) {
             reloader.watch.turn_to(source);
             self.run_on_draw_keyed(KEY, |_| Ok(()));
         }
@@ -75,65 +83,73 @@ impl<U: Uniforms> Shader<U> {
 
     pub(super) fn reload(&mut self, gpu: &mut Gpu) {
         let Some(reloader) = &mut self.reloader else { return };
-        let Some(fresh) = reloader.watch.poll(self.links.source()) else { return };
+        let Some(fresh) = reloader.watch.poll(watched_source(&self.links)) else { return };
         let linked = fresh.and_then(|source| self.try_source(gpu, source));
         let Some(reloader) = &mut self.reloader else { return };
         match linked {
-            Ok(before) => {
-                // A mistake that was undone gets no draw from a chain, whose picture is already right.
-                if reloader.last_good.get_or_insert(before).source() == self.links.source() {
-                    reloader.accept();
-                }
-            }
+            Ok(()) => reloader.state = SaveState::OnTrial,
             Err(error) => (reloader.report)(Reload::Failed(error)),
+        }
+        // A mistake that was undone gets no draw from a chain, whose picture is already right.
+        self.report_reload();
+    }
+
+    /// Reports the newest save, if its trial is over.
+    #[inline]
+    pub(super) fn report_reload(&mut self) {
+        if let Some(reloader) = &mut self.reloader
+            && !self.links.is_on_trial()
+        {
+            reloader.report_outcome();
         }
     }
 
-    /// Takes the `result` of a draw. If that failed with new GLSL and works `again` with the old, the old stays.
-    #[inline]
-    pub(super) fn judge(&mut self, result: Result<()>, again: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
-        let Some(mut reloader) = self.reloader.take_if(|reloader| reloader.last_good.is_some()) else { return result };
-        let result = match (result, &reloader.last_good) {
-            (Err(error), Some(last_good)) => {
-                let newest = std::mem::replace(&mut self.links, last_good.clone());
-                if again(self).is_ok() {
-                    reloader.last_good = None;
-                    (reloader.report)(Reload::Failed(error));
-                    Ok(())
-                } else {
-                    // The fault may be a value's or the target's, so a later draw decides.
-                    self.links = newest;
-                    Err(error)
-                }
-            }
-            (result, _) => result.map(|()| reloader.accept()),
-        };
-        self.reloader = Some(reloader);
-        result
+    /// Takes the error of GLSL that was just refused, if a save brought it. Otherwise it hands the error back.
+    pub(super) fn refuse_reload(&mut self, error: Error) -> Option<Error> {
+        let Some(reloader) = &mut self.reloader else { return Some(error) };
+        if let SaveState::OnTrial = reloader.state {
+            reloader.state = SaveState::Refused(error);
+            return None;
+        }
+        let watched = watched_source(&self.links);
+        if !watched.has_stage_files_of(self.links.wanted()) {
+            reloader.watch.turn_to(watched);
+            self.run_on_draw_keyed(KEY, |_| Ok(()));
+        }
+        Some(error)
     }
 
     /// Takes `source` if it links, so that a later define or another context starts from text that works.
-    ///
-    /// Returns what it has replaced.
-    fn try_source(&mut self, gpu: &mut Gpu, source: Source) -> Result<Links> {
+    fn try_source(&mut self, gpu: &mut Gpu, source: Source) -> Result<()> {
         gpu.run(Access::Borrow, |context| {
+            // Linking the old text first gives even a shader that has not drawn yet a program to go back to.
+            let was_linked = self.link_for(context, self.links.objects).is_ok();
             let before = self.links.clone();
-            self.links.replace_source(source);
-            let Err(error) = self.link_for(context, before.objects) else { return Ok(before) };
-            let broken = std::mem::replace(&mut self.links, before);
+            self.links.edit(SourceEdit::Replace(Arc::new(source)));
+            let linked = self.link_for(context, before.objects);
             // With nothing good to go back to, draws should fail with the newest error.
-            if self.link_for(context, broken.objects).is_err() {
-                self.links = broken;
+            if linked.is_err() && was_linked {
+                self.links = before;
             }
-            Err(error)
+            linked
         })
     }
 }
 
+/// The source whose files are read again after a save.
+///
+/// Other files that were asked for are followed even though they failed, so that mending them takes effect.
+fn watched_source(links: &Links) -> &Source {
+    let wants_other_files = links.wanted().has_files() && !links.wanted().has_stage_files_of(links.source());
+    if wants_other_files { links.wanted() } else { links.source() }
+}
+
 impl Reloader {
-    fn accept(&mut self) {
-        if self.last_good.take().is_some() {
-            (self.report)(Reload::Linked);
+    fn report_outcome(&mut self) {
+        match std::mem::replace(&mut self.state, SaveState::Reported) {
+            SaveState::Reported => {}
+            SaveState::OnTrial => (self.report)(Reload::Linked),
+            SaveState::Refused(error) => (self.report)(Reload::Failed(error)),
         }
     }
 }

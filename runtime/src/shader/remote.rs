@@ -9,7 +9,7 @@ use super::{
     Holder, Store,
     inbox::{Inbox, Pending},
 };
-use crate::{Gpu, Result};
+use crate::{Gpu, Result, Uniform};
 
 /// A handle to a [`Shader`](super::Shader) with its setters, which any thread may call.
 ///
@@ -61,7 +61,7 @@ impl<U> Holder for &Remote<U> {
     type Values = U;
 }
 
-impl<U: 'static, T: Send + 'static> Store<T> for &Remote<U> {
+impl<U: 'static, T: Uniform + Send + 'static> Store<T> for &Remote<U> {
     fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
         self.0.upgrade().unwrap_or_default().post(|pending| pending.put(index, field, value));
     }
@@ -71,7 +71,7 @@ impl<U> Holder for &mut Edit<U> {
     type Values = U;
 }
 
-impl<U: 'static, T: Send + 'static> Store<T> for &mut Edit<U> {
+impl<U: 'static, T: Uniform + Send + 'static> Store<T> for &mut Edit<U> {
     fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
         self.0.put(index, field, value);
     }

@@ -11,6 +11,9 @@ impl<U: Uniforms> Shader<U> {
     /// Checks the `range` and `check` of the queued fields, which must come before any of them is sent.
     #[inline(always)]
     pub(super) fn check_rules(&self) -> Result<()> {
+        if const { U::SCHEMA.treats_color() } {
+            self.check_meanings()?;
+        }
         let ruled = self.queue.intersection(self.links.selected().plan.rules);
         if ruled == Queue::EMPTY { Ok(()) } else { self.validate(ruled) }
     }

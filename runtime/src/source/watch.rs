@@ -38,7 +38,7 @@ impl Watch {
     ///
     /// It is an error if the source has no files, or if the file of a stage cannot be read.
     pub fn new(source: &Source, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
-        if source.disk.sought.is_empty() {
+        if !source.has_files() {
             let advice = "take it from `#[shader(..)]` or `Source::open`";
             return Err(Error::Usage(format!("the source has no file to watch; {advice}")));
         }
@@ -103,6 +103,10 @@ fn fingerprint(source: &Source) -> u128 {
 }
 
 impl Source {
+    pub(crate) fn has_files(&self) -> bool {
+        !self.disk.sought.is_empty()
+    }
+
     pub(crate) fn has_stage_files_of(&self, other: &Self) -> bool {
         self.stages == other.stages && self.disk.roots == other.disk.roots
     }

@@ -5,7 +5,7 @@
 
 use uniform_glsl::{Kind, Length, Packing, Report, Table, Variable, equal};
 
-use super::{Field, Layout, Numeric, Scalar, Schema, Type};
+use super::{Dimension, Field, Layout, Numeric, Sampled, SamplerType, Scalar, Schema, Type};
 
 /// Stops the build unless the `range` of the field at `index` can hold a value of it.
 #[track_caller]
@@ -23,6 +23,13 @@ pub const fn assert_color(schema: &Schema, index: usize) {
     let ty = schema.fields[index].ty.innermost();
     let suits = matches!(ty, Type::Numeric(Numeric { scalar: Scalar::Float, columns: 1, rows: 3 | 4 }));
     assert!(suits, "`color` needs a `Vec3` or a `Vec4`");
+}
+
+/// Stops the build unless the field at `index` holds one picture.
+#[track_caller]
+pub const fn assert_picture(schema: &Schema, index: usize) {
+    let suits = matches!(schema.fields[index].ty, Type::Sampler(SamplerType(Dimension::D2, Sampled::Float)));
+    assert!(suits, "`expects` and `converts_to` need a `Sampler2D`");
 }
 
 /// Stops the build unless the field at `index` has fields of its own.

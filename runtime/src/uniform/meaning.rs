@@ -24,6 +24,11 @@ impl Meaning {
     pub fn is_known(self) -> bool {
         self != Self::Unknown
     }
+
+    /// Whether numbers of this meaning must change to have the other.
+    pub(crate) fn differs_from(self, other: Self) -> bool {
+        self.is_known() && other.is_known() && self != other
+    }
 }
 
 /// The meaning of one texture, and where that knowledge comes from.
@@ -40,6 +45,11 @@ struct Knowledge {
 impl MeaningRecord {
     pub fn get(&self) -> Meaning {
         lock(&self.0).meaning
+    }
+
+    pub fn declared(&self) -> Option<Meaning> {
+        let knowledge = lock(&self.0);
+        knowledge.is_declared.then_some(knowledge.meaning)
     }
 
     pub fn declare(&self, meaning: Meaning) {

@@ -20,6 +20,7 @@ mod sampler;
 mod schema;
 mod shared_bytes;
 mod tight;
+mod treatment;
 mod types;
 pub(crate) mod validate;
 mod values;
@@ -46,6 +47,7 @@ pub use schema::{Field, Form, Numeric, Range, Scalar, Schema, Type, Variant};
 pub use shared_bytes::SharedBytes;
 pub(crate) use shared_bytes::{BufferCopy, Published};
 pub(crate) use tight::{Keys, Tight, words_of, words_of_fields};
+pub use treatment::Treatment;
 pub use types::matrix::*;
 pub use values::{Value, Values};
 
@@ -127,6 +129,12 @@ pub trait Uniforms {
     #[doc(hidden)]
     fn visit_fields(&self, visitor: &mut impl FieldVisitor);
 
+    /// Shows `visitor` at least the field at `index`.
+    #[doc(hidden)]
+    fn visit_field(&self, _index: usize, visitor: &mut impl FieldVisitor) {
+        self.visit_fields(visitor);
+    }
+
     /// The GLSL that declares these uniforms, and the structs that they use.
     ///
     /// A shader gets the same text from `#include <uniforms>`. A `Vec` called `name` is declared with the length
@@ -205,4 +213,7 @@ pub trait FieldVisitor {
     /// The `check` function of the field at `index`, ready to call.
     #[inline(always)]
     fn check(&mut self, _index: usize, _check: impl FnOnce() -> Result<(), String>) {}
+    /// The `expects` or `converts_to` of the field at `index`, ready to evaluate.
+    #[inline(always)]
+    fn treatment(&mut self, _index: usize, _treatment: impl FnOnce() -> Treatment) {}
 }

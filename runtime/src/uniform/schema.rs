@@ -209,6 +209,8 @@ pub struct Field<'a> {
     pub push: bool,
     /// It has a `check` function.
     pub checked: bool,
+    /// It has `expects` or `converts_to`.
+    pub treats_color: bool,
     /// Where each of its components must lie.
     pub range: Option<Range>,
 }
@@ -229,13 +231,14 @@ impl<'a> Field<'a> {
             color: false,
             push: false,
             checked: false,
+            treats_color: false,
             range: None,
         }
     }
 
     /// How a message names this field, or the part of it at `path`.
     pub(crate) fn label(&self, path: &str) -> String {
-        let Self { ident, place, .. } = self;
+        let (ident, place) = (uniform_glsl::shown(self.ident), self.place);
         if place.is_empty() { format!("`{ident}{path}`") } else { format!("`{ident}{path}` ({place})") }
     }
 }

@@ -39,6 +39,10 @@ pub(crate) fn validate<U: Uniforms>(values: &U, queued: Queue) -> Result<(), (St
 /// The first of the `queued` fields that breaks a rule, the path to the fault inside it, and the reason.
 #[inline(always)]
 pub(super) fn first_fault<U: Uniforms>(values: &U, queued: Queue) -> Option<(&'static Field<'static>, String, String)> {
+    // `Values` has no rules, and may have thousands of fields.
+    if U::SCHEMA.fields.is_empty() {
+        return None;
+    }
     let mut members = Members { fields: U::SCHEMA.fields, queued, fault: None };
     values.visit_fields(&mut members);
     members.fault.map(|(index, fault)| (&U::SCHEMA.fields[index], fault.path, fault.reason))

@@ -103,6 +103,10 @@ impl Uniforms for Values {
         self.entries.iter().enumerate().for_each(|(index, entry)| visitor.field(index, &entry.value.data));
     }
 
+    fn visit_field(&self, index: usize, visitor: &mut impl FieldVisitor) {
+        visitor.field(index, &self.entries[index].value.data);
+    }
+
     fn fields(&self) -> Cow<'_, [Field<'_>]> {
         (0..).map_while(|index| self.field_at(index)).collect()
     }

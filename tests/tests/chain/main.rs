@@ -2,11 +2,15 @@
 
 mod by_name;
 mod chain_presets;
+mod colour;
+mod failed_glsl;
 mod graph;
 mod preset_files;
 mod presets;
 mod random;
+mod reopening;
 mod rig;
 mod skipping;
 mod stored_pictures;
+mod strangers;
 mod temporal;

@@ -1,15 +1,19 @@
-//! Twin chains get the same random edits. One skips and the other does not, and they must draw the same bits.
+//! Twin chains get the same random edits. One skips, gets GLSL that fails, and is saved and opened again. The other
+//! does none of that, and they must draw the same bits.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use fastrand::Rng;
 use uniformly::{
-    Chain, Format, Gpu, Input, Shader, Target, Texture,
+    Chain, Format, Gpu, Input, Meaning, Sampler2D, Sampling, Shader, Stage, Target, Texture,
     glam::{UVec2, Vec4, uvec2},
+    image::Exposure,
 };
 use uniformly_tests::*;
 
 use crate::rig::*;
+
+const MEANINGS: [Meaning; 3] = [Meaning::Unknown, Meaning::Linear, Meaning::Encoded];
 
 /// One edit, which depends only on the generator and the chain.
 fn edit(chain: &mut Chain, random: &mut Rng, maps: &[Texture], depth: u32) {
@@ -22,7 +26,7 @@ fn edit(chain: &mut Chain, random: &mut Rng, maps: &[Texture], depth: u32) {
     };
     let from = [Input::Previous, Input::Chain, other.into(), other.into()][random.usize(..4)];
     // Cycles, and fields that a pass lacks, are refused on both sides alike.
-    match random.u8(..29) {
+    match random.u8(..31) {
         0..3 if ids.len() < 8 => _ = chain.insert(place, step(level + 0.1)),
         3 if depth < 2 => _ = chain.insert(place, series(&[0.9, 0.7]).0),
         4 => _ = chain.insert(place, shrink(0)),
@@ -34,6 +38,8 @@ fn edit(chain: &mut Chain, random: &mut Rng, maps: &[Texture], depth: u32) {
         12 | 13 => chain[id].bypass = random.u8(..3) == 0,
         14 | 15 => chain[id].mix = [0.0, 0.3, 0.6, 1.0, 1.0][random.usize(..5)],
         16 => chain.set_output(random.bool().then_some(id)),
+        17 => _ = chain.insert(place, Shader::new(Exposure { stops: level - 0.5, ..Exposure::default() })),
+        18 => chain[id].meaning = random.choice(MEANINGS).filter(|_| random.bool()),
         _ => {
             let pass = chain[id].pass_mut();
             if let Some(inner) = pass.downcast_mut::<Chain>() {
@@ -41,13 +47,15 @@ fn edit(chain: &mut Chain, random: &mut Rng, maps: &[Texture], depth: u32) {
             } else if let Some(shrink) = pass.downcast_mut::<Shrink>() {
                 shrink.settings.by = random.u32(..2);
             } else if let Some(shader) = pass.downcast_mut::<Shader<Step>>() {
-                match random.u8(..9) {
+                match random.u8(..11) {
                     0 => shader.remote().set_gain(level),
                     1 => shader.lift.set_by(level * 0.1),
                     2 => shader.other = maps[random.usize(..maps.len())].sampler(),
                     3 if random.bool() => shader.define("SWIZZLE", "bgr"),
                     3 => shader.undefine("SWIZZLE"),
                     4 => *shader = step(level),
+                    5 => shader.other = Sampler2D::default(),
+                    6 => shader.source = Sampler2D::default().with(Sampling::NEAREST),
                     _ => shader.gain = level,
                 }
             }
@@ -55,13 +63,52 @@ fn edit(chain: &mut Chain, random: &mut Rng, maps: &[Texture], depth: u32) {
     }
 }
 
-/// Returns how many passes each side ran.
-fn run(gpu: &mut Gpu, seed: u64) -> [usize; 2] {
+/// The step at the end of a random way down the nested chains, if there is one.
+fn some_step(chain: &mut Chain, seed: u64) -> Option<&mut Shader<Step>> {
+    let mut random = Rng::with_seed(seed);
+    let pass = random.choice(chain.slots_mut())?.pass_mut();
+    if pass.downcast_ref::<Chain>().is_some() {
+        return some_step(pass.downcast_mut()?, random.u64(..));
+    }
+    pass.downcast_mut()
+}
+
+/// Gives one pass of the first chain GLSL that fails, and at times gives its twin and it a define that works.
+fn break_glsl(chains: &mut [Chain; 2], random: &mut Rng, mut draw: impl FnMut(&mut Chain) -> bool) -> bool {
+    let (seed, [chain, twin]) = (random.u64(..), chains);
+    let (Some(shader), Some(twin)) = (some_step(chain, seed), some_step(twin, seed)) else { return false };
+    let is_define = random.bool();
+    match random.bool() {
+        _ if is_define => shader.define("lift", "oops!"),
+        true => shader.replace_source(shader.source().clone().stage(Stage::Fragment, "broken", "discard oops")),
+        false => shader.replace_source("#include <uniforms>\nout ivec4 color; void main() { color = ivec4(gain); }"),
+    }
+    if random.bool() {
+        shader.define("SWIZZLE", "gbr");
+        twin.define("SWIZZLE", "gbr");
+    }
+    let has_failed = !draw(chain);
+    if !has_failed {
+        // The output does not depend on the pass, so nothing has tried its GLSL.
+        some_step(chain, seed).unwrap().replace_source(twin.source().clone());
+    }
+    has_failed
+}
+
+#[derive(Default)]
+struct Counts {
+    /// By the chain that skips, and by its twin.
+    passes_run: [usize; 2],
+    failures: usize,
+    reopenings: usize,
+}
+
+fn run(gpu: &mut Gpu, seed: u64, counts: &mut Counts) {
     let mut random = Rng::with_seed(seed);
     let (input, drawn) = (picture(gpu, &texels(0)), Target::new(gpu, SIZE, Format::Rgba16F).unwrap());
     let maps = [picture(gpu, &texels(1)), drawn.output(0).unwrap().clone()];
     let mut outputs = [(); 2].map(|()| Target::new(gpu, SIZE, Format::Rgba32F).unwrap());
-    let (mut chains, mut runs) = ([(); 2].map(|()| series(&[0.9, 1.1, 0.7]).0), [0; 2]);
+    let mut chains = [(); 2].map(|()| series(&[0.9, 1.1, 0.7]).0);
     chains[1].set_skipping(false);
     for turn in 0..60 {
         for _ in 0..random.u8(..3) {
@@ -77,31 +124,42 @@ fn run(gpu: &mut Gpu, seed: u64) -> [usize; 2] {
             4 | 5 => outputs.iter_mut().for_each(|output| output.resize(gpu, size).unwrap()),
             6..9 => chains[0].set_memory_limit(random.usize(..6 * RESULT)),
             9 => chains[0].set_memory_limit(usize::MAX),
+            10 => input.set_meaning(random.choice(MEANINGS).unwrap()),
+            11..14 => match chains[0].to_json(&catalog()) {
+                Ok(json) => {
+                    chains[0] = Chain::from_json(&json, &catalog()).unwrap();
+                    counts.reopenings += 1;
+                }
+                Err(error) => assert_says(error, &["`other`", "cannot store"]),
+            },
             _ => {}
         }
         let pictures = [0, 1].map(|side| {
             chains[side].draw(gpu, &input.sampler(), &outputs[side]).unwrap();
-            runs[side] += chains[side].stats().passes_run;
+            counts.passes_run[side] += chains[side].stats().passes_run;
             outputs[side].read(gpu).unwrap()
         });
         assert_eq!(pictures[0], pictures[1], "seed {seed}, turn {turn}: {:#?}", chains[0]);
         assert!(chains[0].stats().kept_bytes <= chains[0].memory_limit(), "seed {seed}, turn {turn}");
         assert_eq!(chains[1].stats().kept_bytes, 0, "seed {seed}, turn {turn}");
+        if random.u8(..12) == 0 {
+            let draw = |chain: &mut Chain| chain.draw(gpu, &input.sampler(), &outputs[0]).is_ok();
+            counts.failures += usize::from(break_glsl(&mut chains, &mut random, draw));
+        }
     }
-    runs
 }
 
 #[test]
-fn the_result_with_skipping_always_equals_the_result_without() {
-    let (first, totals) = (Cell::new(0), Cell::new([0; 2]));
+fn skipping_failed_glsl_and_reopening_never_change_the_picture() {
+    let (first, counts) = (Cell::new(0), RefCell::new(Counts::default()));
     on_each_api(|gpu| {
         // What to skip is decided above the backends, so the first searches widely, and the others check their own part.
         let count = if first.get() == 0 { 40 } else { 5 };
         for seed in first.replace(first.get() + count)..first.get() {
-            let ([skipping, all], runs) = (totals.get(), run(gpu, seed));
-            totals.set([skipping + runs[0], all + runs[1]]);
+            run(gpu, seed, &mut counts.borrow_mut());
         }
     });
-    let [skipping, all] = totals.get();
+    let Counts { passes_run: [skipping, all], failures, reopenings } = counts.take();
     assert!(skipping * 2 < all, "{skipping} of {all} passes were run");
+    assert!(failures > 50 && reopenings > 50, "{failures} failures, {reopenings} reopenings");
 }

@@ -11,8 +11,8 @@ use uniformly_tests::fragment;
 
 /// Powers of two, so that linear sampling at the centre of a texel is exact.
 pub const SIZE: UVec2 = uvec2(8, 4);
-/// The bytes of one intermediate of that size.
-pub const RESULT: usize = 8 * 4 * 8;
+/// The bytes of one intermediate of that size, which between 32-bit floats is of 32-bit floats too.
+pub const RESULT: usize = 8 * 4 * 16;
 
 #[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq)]
 pub enum Mode {

@@ -129,7 +129,7 @@ fn the_pool_does_not_grow_while_sizes_change() {
         for width in 10..30 {
             input.resize(gpu, uvec2(width, 2)).unwrap();
             chain.draw(gpu, &input.sampler(), &output).unwrap();
-            assert_eq!(chain.stats().pooled_bytes, 2 * width as usize * 2 * 8);
+            assert_eq!(chain.stats().pooled_bytes, 2 * width as usize * 2 * 16);
         }
     });
 }

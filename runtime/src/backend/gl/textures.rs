@@ -78,6 +78,10 @@ impl Textures for Device {
         self.capabilities.can_draw_to(format)
     }
 
+    fn can_filter(&self, format: Format) -> bool {
+        self.capabilities.can_filter(format)
+    }
+
     fn create_texture(&mut self, dimension: Dimension, format: Format) -> Result<usize> {
         // SAFETY: current.
         let raw = unsafe { self.gl.create_texture() }.map_err(Error::Driver)?;

@@ -44,6 +44,11 @@ impl Textures for Device {
         self.capabilities.holder(format).is_some_and(|(_, can)| can.intersects(drawn))
     }
 
+    fn can_filter(&self, format: Format) -> bool {
+        let holder = self.capabilities.holder(format);
+        !format.is_depth() && holder.is_some_and(|(_, can)| can.contains(Can::SAMPLED_IMAGE_FILTER_LINEAR))
+    }
+
     fn create_texture(&mut self, dimension: Dimension, format: Format) -> Result<usize> {
         let lacking = || Error::Driver(format!("{} has no format for {format:?}", self.capabilities.name));
         let (stored, can) = self.capabilities.holder(format).ok_or_else(lacking)?;

@@ -135,7 +135,7 @@ impl Chain {
     }
 }
 
-const MISSING: &str = "the pass is not in this chain: it was removed, or belongs to another";
+pub(super) const MISSING: &str = "the pass is not in this chain: it was removed, or belongs to another";
 
 /// Panics if the pass is not in this chain; [`Chain::get`] does not.
 impl<P: ChainPass> Index<Key<P>> for Chain {

@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::{Chain, Pool, Slot};
-use crate::Gpu;
+use glam::UVec2;
+
+use super::{Chain, Slot};
+use crate::{Format, Gpu, Target};
 
 /// A claim on memory: by a result, or by the results inside a nested chain.
 pub(super) struct Candidate {
@@ -17,7 +19,7 @@ impl Chain {
     /// Marks the results to keep and drops the others, before any is made, so that the limit holds at all times.
     ///
     /// `direct` is the pass that draws straight to the output.
-    pub(super) fn choose_kept(&mut self, gpu: &Gpu, skips: bool, direct: Option<usize>) {
+    pub(super) fn choose_kept(&mut self, gpu: &Gpu, format: Format, skips: bool, direct: Option<usize>) {
         let mut candidates = std::mem::take(&mut self.candidates);
         candidates.clear();
         let last = self.last_source();
@@ -37,12 +39,13 @@ impl Chain {
             let index = self.order[place];
             let state = &mut self.states[index];
             if is_result {
-                let (size, bytes) = (state.size.get(), Pool::bytes(state.size.get()));
+                let (size, bytes) = (state.size.get(), bytes_of(state.size.get(), format));
+                let suits = |kept: &Target| kept.size() == size && kept.format() == format && kept.belongs_to(gpu);
                 state.should_keep = state.key.is_some() && Some(index) != direct && bytes <= left;
-                state.kept.take_if(|(kept, _)| !state.should_keep || kept.size() != size || !kept.belongs_to(gpu));
+                state.kept.take_if(|(kept, _)| !state.should_keep || !suits(kept));
                 left -= if state.should_keep { bytes } else { 0 };
             } else if let Some(nested) = self.slots[index].nested_mut() {
-                let share = if state.is_live.get() { nested.demand().min(left) } else { 0 };
+                let share = if state.is_live.get() { nested.demand(format).min(left) } else { 0 };
                 nested.grant(share);
                 left -= share;
             }
@@ -60,7 +63,7 @@ impl Chain {
 
     pub(super) fn kept_bytes(&self) -> usize {
         let kept = self.states.iter().filter_map(|state| state.kept.as_ref());
-        let own: usize = kept.map(|(target, _)| Pool::bytes(target.size())).sum();
+        let own: usize = kept.map(|(target, _)| bytes_of(target.size(), target.format())).sum();
         own + self.slots.iter().filter_map(Slot::nested).map(Self::kept_bytes).sum::<usize>()
     }
 
@@ -74,14 +77,18 @@ impl Chain {
     }
 
     /// What it would keep at the sizes that were last measured. Its last result is for the chain around it to keep.
-    fn demand(&self) -> usize {
+    fn demand(&self, format: Format) -> usize {
         let last = self.last_source();
         let each = self.live_slots().map(|(index, slot)| {
-            let own = if Some(index) == last { 0 } else { Pool::bytes(self.states[index].size.get()) };
-            own.saturating_add(slot.nested().map_or(0, Self::demand))
+            let own = if Some(index) == last { 0 } else { bytes_of(self.states[index].size.get(), format) };
+            own.saturating_add(slot.nested().map_or(0, |nested| nested.demand(format)))
         });
         if self.skips { each.fold(0, usize::saturating_add).min(self.memory_limit) } else { 0 }
     }
+}
+
+pub(super) fn bytes_of(size: UVec2, format: Format) -> usize {
+    (size.x as usize).saturating_mul(size.y as usize).saturating_mul(format.bytes())
 }
 
 fn rank_of(edit: u64) -> u64 {

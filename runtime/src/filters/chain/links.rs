@@ -1,9 +1,11 @@
 //! Which results a pass reads, and the order that follows from that.
 
-use std::iter::once;
+use std::{collections::HashMap, iter::once};
 
-use super::{Chain, ChainPass, Key, PassId};
-use crate::{Error, Result, Sampler2D, Setting};
+use uniform_glsl::shown;
+
+use super::{Chain, ChainPass, Key, PassId, Slot, edit::MISSING};
+use crate::{Error, Result, Sampler2D, Uniform};
 
 /// Where a pass gets a picture from. A [`Key`] or a [`PassId`] converts into one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,7 +88,7 @@ impl Chain {
     /// field. Only the graph at the end must be without a cycle.
     pub fn connect_all<'a>(&mut self, all: impl IntoIterator<Item = (Input, PassId, Option<&'a str>)>) -> Result<()> {
         let before = self.links.clone();
-        let linked = all.into_iter().try_for_each(|(from, to, field)| self.link(from, to, field));
+        let linked = self.link_all(all);
         linked.and_then(|()| self.sort()).inspect_err(|_| self.links = before)
     }
 
@@ -110,22 +112,34 @@ impl Chain {
         })
     }
 
-    fn link(&mut self, from: Input, to: PassId, field: Option<&str>) -> Result<()> {
-        let link = match from {
-            Input::Previous => Link::Previous,
-            Input::Chain => Link::Chain,
-            Input::Pass(id) => Link::Pass(self.index_of(id)?),
-        };
-        let index = self.index_of(to)?;
-        let (slot, links) = (&mut self.slots[index], &mut self.links[index]);
-        let Some(field) = field.filter(|&field| slot.pass().input_field() != Some(field)) else {
-            links.main = link;
-            return Ok(());
-        };
-        check_field(slot.pass_mut(), field).map_err(|cause| slot.failed(index, cause))?;
-        match links.fields.binary_search_by(|(known, _)| known.as_str().cmp(field)) {
-            Ok(place) => links.fields[place].1 = link,
-            Err(place) => links.fields.insert(place, (field.to_owned(), link)),
+    /// Its cost grows with the number of connections, however many of them go to one pass.
+    fn link_all<'a>(&mut self, all: impl IntoIterator<Item = (Input, PassId, Option<&'a str>)>) -> Result<()> {
+        let indices: HashMap<PassId, usize> = self.slots.iter().map(Slot::id).zip(0..).collect();
+        let index_of = |id| indices.get(&id).copied().ok_or_else(|| Error::Usage(MISSING.into()));
+        let mut main_fields = HashMap::new();
+        for (from, to, field) in all {
+            let link = match from {
+                Input::Previous => Link::Previous,
+                Input::Chain => Link::Chain,
+                Input::Pass(id) => Link::Pass(index_of(id)?),
+            };
+            let index = index_of(to)?;
+            let (slot, links) = (&self.slots[index], &mut self.links[index]);
+            let main_field = main_fields.entry(index).or_insert_with(|| slot.pass().input_field().map(str::to_owned));
+            match field.filter(|&field| main_field.as_deref() != Some(field)) {
+                None => links.main = link,
+                Some(field) => {
+                    check_field(slot.pass(), field).map_err(|cause| slot.failed(index, cause))?;
+                    links.fields.push((field.to_owned(), link));
+                }
+            }
+        }
+        for &index in main_fields.keys() {
+            // The sort is stable and `dedup` keeps the first, so a field's newest link is put first.
+            let fields = &mut self.links[index].fields;
+            fields.reverse();
+            fields.sort_by(|(one, _), (other, _)| one.cmp(other));
+            fields.dedup_by(|(one, _), (other, _)| one == other);
         }
         Ok(())
     }
@@ -172,16 +186,11 @@ impl Chain {
     }
 }
 
-fn check_field(pass: &mut dyn ChainPass, field: &str) -> Result<()> {
-    let values = pass.values_mut();
-    let held = values.get_by_name(field)?;
-    // Only trying tells the type of a `None`.
-    let fits = match held {
-        Setting::None => {
-            values.set_by_name(field, Sampler2D::default().into()).and(values.set_by_name(field, held)).is_ok()
-        }
-        _ => held.to::<Sampler2D>().is_some(),
-    };
-    let reason = "is not a `sampler2D`, so no pass can be connected to it";
-    if fits { Ok(()) } else { Err(Error::Value { field: format!("`{field}`"), reason: reason.into() }) }
+fn check_field(pass: &dyn ChainPass, field: &str) -> Result<()> {
+    pass.values().get_by_name(field)?;
+    if pass.values().type_by_name(field) == Some(Sampler2D::TYPE) {
+        return Ok(());
+    }
+    let reason = "is not a `sampler2D`, so no pass can be connected to it".into();
+    Err(Error::Value { field: format!("`{}`", shown(field)), reason })
 }

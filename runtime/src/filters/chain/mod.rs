@@ -6,32 +6,29 @@
 
 mod catalog;
 mod edit;
+mod feed;
 mod keep;
 mod links;
-mod mix;
 mod pass;
 mod passes;
 mod plan;
-mod pool;
 mod run;
 mod slot;
 
-use std::fmt;
+use std::{cell::Cell, fmt};
 
 use glam::UVec2;
 
 pub use catalog::Catalog;
-use keep::Candidate;
+use keep::{Candidate, bytes_of};
 pub use links::Input;
 use links::Links;
-use mix::Mixer;
 pub use pass::{ChainContext, ChainPass};
 use plan::State;
-use pool::Pool;
 pub use slot::{Key, PassId, Slot};
 
 use super::Frame;
-use crate::{Gpu, Result, Sampler2D, Target};
+use crate::{Error, Gpu, Result, Sampler2D, Target, shader::color::Workspace};
 
 /// Passes in series or as a graph. One whose values and inputs are unchanged is not run again.
 ///
@@ -75,8 +72,10 @@ pub struct Chain {
     /// A hash of the last result, together with the target as it was just after.
     shown: Option<u128>,
     candidates: Vec<Candidate>,
-    pool: Pool,
-    mixer: Mixer,
+    /// Whether the last draw had no input, so that the passes' own textures stood in for it.
+    had_no_input: bool,
+    passes_run: usize,
+    workspace: Workspace,
 }
 
 /// What a [`Chain`] did at its last draw, and what it holds now. Nested chains are included.
@@ -97,6 +96,9 @@ impl Chain {
     /// The [limit](Self::set_memory_limit) of a new chain: 32 results of 1920x1080, or 2 of 24 megapixels.
     pub const DEFAULT_MEMORY_LIMIT: usize = 512 << 20;
 
+    /// How many chains may lie inside each other, the outermost included. A deeper one is an error at its draw.
+    pub const MAX_NESTING: usize = 64;
+
     /// A chain without passes, which copies its input.
     pub fn new() -> Self {
         Self {
@@ -112,12 +114,15 @@ impl Chain {
             input_key: None,
             shown: None,
             candidates: Vec::new(),
-            pool: Pool::default(),
-            mixer: Mixer::default(),
+            had_no_input: false,
+            passes_run: 0,
+            workspace: Workspace::default(),
         }
     }
 
     /// Filters `input` into `output`. A result of another size than `output` is stretched to fit it.
+    ///
+    /// Colour of a known [`Meaning`](crate::Meaning) is converted as the passes and `output` need it.
     ///
     /// If the first pass reads no picture, `input` may be unset, and then counts as having the size of `output`. With
     /// a size of zero anywhere, nothing is drawn and nothing fails.
@@ -132,10 +137,13 @@ impl Chain {
     }
 
     /// Makes the result of this pass the chain's, to look at it. `None`, or a pass that is not in the chain, is the last.
-    ///
-    /// A preset does not store it.
     pub fn set_output(&mut self, pass: Option<PassId>) {
         self.output = pass;
+    }
+
+    /// The pass that [`set_output`](Self::set_output) chose, if it is in the chain.
+    pub fn output(&self) -> Option<PassId> {
+        self.output.filter(|&pass| self.position(pass).is_some())
     }
 
     /// The size of the result for an input of this size: that of the target to make.
@@ -164,12 +172,28 @@ impl Chain {
     /// Drops all the targets that the chain holds. The next draw makes them again.
     pub fn free_targets(&mut self) {
         self.forget_results();
-        self.pool = Pool::default();
+        self.workspace = Workspace::default();
     }
 
     /// What the last draw did, and what the chain holds now.
     pub fn stats(&self) -> ChainStats {
-        ChainStats { kept_bytes: self.kept_bytes(), ..self.pool.stats() }
+        let pool = &self.workspace.pool;
+        ChainStats {
+            passes_run: self.passes_run,
+            pooled_targets: pool.targets().len(),
+            pooled_bytes: pool.targets().map(|target| bytes_of(target.size(), target.format())).sum(),
+            kept_bytes: self.kept_bytes(),
+        }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn had_no_input(&self) -> bool {
+        self.had_no_input
+    }
+
+    /// Whether more than `levels` chains lie inside each other, this one included.
+    fn nests_deeper_than(&self, levels: usize) -> bool {
+        levels == 0 || self.slots.iter().filter_map(Slot::nested).any(|nested| nested.nests_deeper_than(levels - 1))
     }
 
     fn draw_outermost(
@@ -179,15 +203,22 @@ impl Chain {
         frame: Option<&Frame>,
         output: &Target,
     ) -> Result<()> {
+        if self.nests_deeper_than(Self::MAX_NESTING) {
+            return Err(Error::Usage(format!("at most {} chains may lie inside each other", Self::MAX_NESTING)));
+        }
         self.granted = usize::MAX;
-        self.pool.begin(gpu);
+        self.passes_run = 0;
         // Outside the scope, since a task may call the API itself.
         self.prepare(gpu)?;
-        let mut pool = std::mem::take(&mut self.pool);
-        let context = &mut ChainContext { pool: &mut pool, input, frame, goal: output.size(), skips: true };
+        let mut workspace = std::mem::take(&mut self.workspace);
+        workspace.pool.begin(gpu, input, output);
+        let passes_run = &Cell::new(0);
+        let goal = output.size();
+        let context = &mut ChainContext { workspace: &mut workspace, passes_run, input, frame, goal, skips: true };
         let result = gpu.scope(|gpu| self.run_graph(gpu, context, output));
-        pool.trim();
-        self.pool = pool;
+        workspace.pool.trim();
+        self.workspace = workspace;
+        self.passes_run = passes_run.get();
         result
     }
 }

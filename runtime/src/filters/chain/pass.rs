@@ -1,11 +1,12 @@
 //! What a chain asks of a pass, and what it gives it.
 
-use std::{any::Any, path::Path};
+use std::{any::Any, cell::Cell, path::Path};
 
 use glam::UVec2;
 
-use super::Pool;
-use crate::{Error, Fingerprint, Frame, Gpu, Reflect, Result, Sampler2D, Source, Target};
+use crate::{
+    Error, Fingerprint, Frame, Gpu, Reflect, Result, Sampler2D, Setting, Source, Target, shader::color::Workspace,
+};
 
 /// A pass of a [`Chain`](super::Chain). [`Shader`](crate::Shader), the temporal filters and `Chain` itself are passes.
 ///
@@ -95,6 +96,19 @@ pub trait ChainPass: Any + Send {
         Err(Error::Usage(format!("`{name}` reads no file, so it cannot take {}", path.display())))
     }
 
+    /// Takes the [`file`](Self::file) that a pass of its own type has read, and returns whether it could.
+    ///
+    /// With it, a preset that names one file many times reads it once.
+    fn share_file(&mut self, other: &dyn ChainPass) -> bool {
+        let _ = other;
+        false
+    }
+
+    /// The [`values`](Self::values) of the next run, for a preset. It fails if the preset would not draw as the pass does.
+    fn values_to_store(&self) -> Result<Setting> {
+        Ok(self.values().get_by_name("")?)
+    }
+
     /// Its GLSL, if users may replace it. A preset stores it where it differs from that of a new pass.
     fn glsl(&self) -> Option<&Source> {
         None
@@ -120,7 +134,8 @@ impl dyn ChainPass {
 
 /// What a chain gives to [`ChainPass::run`].
 pub struct ChainContext<'a> {
-    pub(super) pool: &'a mut Pool,
+    pub(super) workspace: &'a mut Workspace,
+    pub(super) passes_run: &'a Cell<usize>,
     pub(super) input: &'a Sampler2D,
     pub(super) frame: Option<&'a Frame>,
     /// The size of the outermost chain's target.
@@ -143,13 +158,14 @@ impl ChainContext<'_> {
         Ok(frame)
     }
 
-    /// An `Rgba16F` target from the chain's pool, with any contents. It goes back at the end of the run.
+    /// A target from the chain's pool, with any contents: `Rgba16F`, or `Rgba32F` in a chain from or to 32-bit floats.
+    /// It goes back at the end of the run.
     pub fn scratch(&mut self, gpu: &mut Gpu, size: UVec2) -> Result<Target> {
-        self.pool.take(gpu, size)
+        self.workspace.pool.take(gpu, size)
     }
 
     /// Returns a scratch target early, so that the next one may be the same.
     pub fn give_back(&mut self, scratch: Target) {
-        self.pool.give_back(&scratch.sampler());
+        self.workspace.pool.give_back(&scratch.sampler());
     }
 }

@@ -1,10 +1,14 @@
 //! Shaders, temporal filters and chains as passes.
 
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 
-use super::{Chain, ChainContext, ChainPass, Pool};
+use super::{Chain, ChainContext, ChainPass};
 use crate::{
-    Fingerprint, Gpu, Reflect, Result, Sampler2D, Shader, Source, Stage, Target, Technique, Temporal, Uniform, Uniforms,
+    Fingerprint, Gpu, Reflect, Result, Setting, Shader, Source, Target, Technique, Temporal, Uniforms,
+    shader::{
+        Coverage,
+        color::{Workspace, main_field},
+    },
 };
 
 /// Its input goes to the `sampler2D` field called `source`, or else to its first. Without one it only generates.
@@ -18,16 +22,11 @@ impl<U: Uniforms + Send + 'static> ChainPass for Shader<U> {
     }
 
     fn run(&mut self, gpu: &mut Gpu, _: &mut ChainContext, output: &Target) -> Result<()> {
-        // What a pooled target held before must not show through.
-        if self.source().mentions("discard") || self.source().stages().any(|(stage, _)| stage == Stage::Vertex) {
-            output.clear_color(gpu, Vec4::ZERO)?;
-        }
-        self.draw(gpu, output)
+        self.draw_covering(gpu, output, Coverage::Whole)
     }
 
     fn input_field(&self) -> Option<&str> {
-        let pictures = (0..).map_while(|index| self.describe_at(index)).filter(|field| field.ty == Sampler2D::TYPE);
-        pictures.map(|field| field.ident).min_by_key(|&ident| ident != "source")
+        main_field(&**self)
     }
 
     fn prepare(&mut self, gpu: &mut Gpu) -> Result<()> {
@@ -36,6 +35,11 @@ impl<U: Uniforms + Send + 'static> ChainPass for Shader<U> {
 
     fn fingerprint(&self, fingerprint: &mut Fingerprint) {
         self.add_to(fingerprint);
+    }
+
+    fn values_to_store(&self) -> Result<Setting> {
+        self.check_source_links()?;
+        self.values_of_next_draw()
     }
 
     fn glsl(&self) -> Option<&Source> {
@@ -88,7 +92,7 @@ impl ChainPass for Chain {
     }
 
     fn run(&mut self, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
-        self.pool = Pool::default();
+        self.workspace = Workspace::default();
         self.run_graph(gpu, context, output)
     }
 
@@ -112,7 +116,7 @@ impl ChainPass for Chain {
         if !self.skips {
             fingerprint.add_unknown();
         }
-        fingerprint.add(&self.links);
+        fingerprint.add((&self.links, self.last_source()));
         for (index, slot) in self.live_slots() {
             fingerprint.add(index);
             slot.add_to(fingerprint);

@@ -1,11 +1,14 @@
-//! Before anything is drawn: which passes count, and the size and the key of each result.
+//! Before anything is drawn: which passes count, and the size, the meaning and the key of each result.
 
 use std::cell::Cell;
 
 use glam::UVec2;
 
-use super::{Chain, ChainContext, Slot};
-use crate::{Fingerprint, Frame, Sampler2D, Setting, Target};
+use super::{Chain, ChainContext, Slot, feed::FedField};
+use crate::{
+    Fingerprint, Frame, Meaning, Sampler2D, Target,
+    shader::color::{Route, picture_in},
+};
 
 /// What draws know about one slot.
 #[derive(Default)]
@@ -15,6 +18,8 @@ pub(super) struct State {
     /// The pass whose result stands for this one's: itself, unless it is off. `None` is the chain's input.
     pub stand_in: Cell<Option<usize>>,
     pub size: Cell<UVec2>,
+    /// Its result is held as it was written, and is converted only for a reader that needs another meaning.
+    pub route: Cell<Route>,
     /// The same key means the same result. Without one, the result is never reused.
     pub key: Option<u128>,
     pub is_unchanged: bool,
@@ -28,8 +33,8 @@ pub(super) struct State {
     /// The runs of this draw that have yet to read it.
     pub readers: usize,
     pub result: Option<Sampler2D>,
-    /// The fields that hold inputs during a run, and what they held. The names are kept for their memory.
-    pub fed: Vec<(String, Option<Setting>)>,
+    /// One for each link.
+    pub fed: Vec<FedField>,
 }
 
 impl State {
@@ -91,6 +96,29 @@ impl Chain {
         if is_empty { UVec2::ZERO } else { size_of(self.last_source()) }
     }
 
+    /// Notes the route of each pass, and returns the meaning of the chain's result. `input` is `None` if it is unset.
+    pub(super) fn find_routes(&self, input: Option<Meaning>) -> Meaning {
+        for (index, slot) in self.live_slots() {
+            let (values, field) = (slot.pass().values(), slot.pass().input_field());
+            let main = match self.main_source(index) {
+                Some(source) => Some(self.states[source].route.get().result),
+                None => input.or_else(|| Some(picture_in(values, field?).meaning())),
+            };
+            let mut route = Route::through(values, field, main.unwrap_or_default());
+            if let Some(stated) = slot.meaning.or(slot.nested().map(|nested| nested.find_routes(main))) {
+                route.written = stated;
+                route.result = stated;
+            }
+            self.states[index].route.set(route);
+        }
+        self.meaning_of(self.last_source(), input.unwrap_or_default())
+    }
+
+    /// The meaning of a pass's result, or without a pass, of the chain's input.
+    pub(super) fn meaning_of(&self, source: Option<usize>, input: Meaning) -> Meaning {
+        source.map_or(input, |source| self.states[source].route.get().result)
+    }
+
     /// Gives each result its key, and notes which outlived an edit. Returns the key of the last.
     pub(super) fn find_keys(&mut self, context: &ChainContext) -> Option<u128> {
         let input_key = key_of(|fingerprint| fingerprint.add_value(context.input));
@@ -129,7 +157,7 @@ impl Chain {
             fingerprint.add(self.key_of_source(source)?);
         }
         self.links[index].fields.iter().for_each(|(field, _)| fingerprint.add(field));
-        fingerprint.add(self.states[index].size.get());
+        fingerprint.add((self.states[index].size.get(), context.workspace.pool.format()));
         if let Some(nested) = slot.nested() {
             // The sizes inside may go by the goal even if the last does not.
             nested.add_sizes(fingerprint);

@@ -2,8 +2,8 @@
 
 use glam::UVec2;
 
-use super::{Chain, ChainContext, Pool, plan::shown_key};
-use crate::{Gpu, Result, Sampler2D, Sampling, Setting, Target};
+use super::{Chain, ChainContext, plan::shown_key};
+use crate::{Error, Gpu, Meaning, Result, Sampler2D, Target};
 
 impl Chain {
     pub(super) fn run_graph(&mut self, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
@@ -11,22 +11,29 @@ impl Chain {
         if size.min_element() == 0 || output.viewport().is_empty() {
             return Ok(());
         }
-        let context = &mut ChainContext { pool: context.pool, skips: context.skips && self.skips, ..*context };
+        let context =
+            &mut ChainContext { workspace: context.workspace, skips: context.skips && self.skips, ..*context };
+        self.had_no_input = context.input.size().is_none();
+        let meaning = self.find_routes((!self.had_no_input).then(|| context.input.meaning()));
         let (key, last) = (self.find_keys(context), self.last_source());
         let shown = shown_key(key, output).filter(|_| output.belongs_to(gpu));
 
         // An output that may be overwritten, as a window is, gets a copy, so that the last pass can be skipped too.
         // None of this asks whether skipping is on: a copy rounds to half floats, and the two results must be equal.
         let fits = size == output.size() && output.viewport().origin == UVec2::ZERO;
-        let direct = last.filter(|_| fits && (shown.is_some() || key.is_none()));
-        self.choose_kept(gpu, context.skips, direct);
+        let needs_no_conversion = |last: usize| {
+            // A filter converts for its target by itself, and knows nothing of a meaning that its slot states.
+            self.slots[last].meaning.is_none() && self.states[last].route.get().written == output.meaning_for(meaning)
+        };
+        let direct = last.filter(|&last| fits && needs_no_conversion(last) && (shown.is_some() || key.is_none()));
+        self.choose_kept(gpu, context.workspace.pool.format(), context.skips, direct);
         if context.skips && shown.is_some() && shown == self.shown {
             return Ok(());
         }
 
         self.shown = None;
         self.count_readers();
-        let drawn = self.run_needed(gpu, context, direct, output);
+        let drawn = self.run_needed(gpu, context, direct, meaning, output);
         self.states.iter_mut().for_each(|state| state.result = None);
         drawn.map(|()| self.shown = shown_key(key, output))
     }
@@ -49,6 +56,7 @@ impl Chain {
         gpu: &mut Gpu,
         context: &mut ChainContext,
         direct: Option<usize>,
+        meaning: Meaning,
         output: &Target,
     ) -> Result<()> {
         for place in 0..self.order.len() {
@@ -60,10 +68,14 @@ impl Chain {
                 made.map_err(|cause| self.slots[index].failed(index, cause))?;
             }
         }
-        match direct {
-            Some(_) => Ok(()),
-            None => self.mixer.copy(gpu, self.picture(self.last_source(), context.input), output),
+        if direct.is_some() {
+            return Ok(());
         }
+        let result = self.picture(self.last_source(), context.input);
+        if result.size().is_none() {
+            return Err(Error::Usage("the chain's input is unset, and it has no pass that is switched on".into()));
+        }
+        context.workspace.copy(gpu, &result, meaning, output)
     }
 
     fn make_result(
@@ -78,29 +90,23 @@ impl Chain {
         let target = match (output, kept) {
             (Some(output), _) => output.clone(),
             (None, Some((target, _))) => target,
-            (None, None) if state.should_keep => Target::new(gpu, size, Pool::FORMAT)?,
+            (None, None) if state.should_keep => Target::new(gpu, size, context.workspace.pool.format())?,
             (None, None) => context.scratch(gpu, size)?,
         };
 
-        let (input, mix) = (self.picture(self.main_source(index), context.input), self.slots[index].mix);
-        let frame = context.frame.filter(|_| self.slots[index].pass().reads_frame());
-        context.pool.passes_run += usize::from(self.slots[index].nested().is_none());
-        let (chain_input, goal, skips) = (context.input, context.goal, context.skips);
-        let drawn = context.pool.lend(|pool| {
-            let context = &mut ChainContext { pool, input: &input, frame, goal, skips };
-            let whole = if mix < 1.0 { context.scratch(gpu, size)? } else { target.clone() };
-            let ran =
-                self.feed(index, chain_input).and_then(|()| self.slots[index].pass_mut().run(gpu, context, &whole));
-            self.unfeed(index);
-            ran?;
-            if mix < 1.0 { self.mixer.mix(gpu, input.clone(), whole.sampler(), mix, &target) } else { Ok(()) }
-        });
+        let mark = context.workspace.pool.mark();
+        let drawn = self.feed(gpu, context, index).and_then(|input| self.run_fed(gpu, context, index, &input, &target));
+        self.unfeed(index);
+        context.workspace.pool.give_back_since(mark);
 
         for link in 0..=self.links[index].fields.len() {
             if let Some(source) = self.source(index, link).flatten() {
                 let source = &mut self.states[source];
                 source.readers -= 1;
-                source.result.take_if(|_| source.readers == 0).inspect(|result| context.pool.give_back(result));
+                source
+                    .result
+                    .take_if(|_| source.readers == 0)
+                    .inspect(|result| context.workspace.pool.give_back(result));
             }
         }
         let state = &mut self.states[index];
@@ -109,43 +115,36 @@ impl Chain {
         drawn
     }
 
-    fn picture(&self, source: Option<usize>, input: &Sampler2D) -> Sampler2D {
+    /// Runs a pass that has its inputs, and mixes its result with the main one.
+    fn run_fed(
+        &mut self,
+        gpu: &mut Gpu,
+        context: &mut ChainContext,
+        index: usize,
+        input: &Sampler2D,
+        target: &Target,
+    ) -> Result<()> {
+        let (slot, route) = (&mut self.slots[index], self.states[index].route.get());
+        if slot.nested().is_none() {
+            context.passes_run.set(context.passes_run.get() + 1);
+        }
+        let frame = context.frame.filter(|_| slot.pass().reads_frame());
+        let context = &mut ChainContext { workspace: context.workspace, input, frame, ..*context };
+        let unmixed = if slot.mix < 1.0 { context.scratch(gpu, target.size())? } else { target.clone() };
+
+        if route.is_copy && input.size().is_some() {
+            context.workspace.copy(gpu, input, route.given, &unmixed)?;
+        } else {
+            let originals = context.workspace.convert_inputs(gpu, slot.pass_mut().values_mut())?;
+            let ran = slot.pass_mut().run(gpu, context, &unmixed);
+            originals.restore(slot.pass_mut().values_mut());
+            ran?;
+        }
+        unmixed.note_meaning(route.written);
+        if slot.mix < 1.0 { context.workspace.mix(gpu, input, &unmixed.sampler(), slot.mix, target) } else { Ok(()) }
+    }
+
+    pub(super) fn picture(&self, source: Option<usize>, input: &Sampler2D) -> Sampler2D {
         source.map_or(Some(input), |source| self.states[source].result.as_ref()).cloned().unwrap_or_default()
-    }
-
-    /// Puts the inputs of a pass into its fields, and notes what those held.
-    fn feed(&mut self, index: usize, chain_input: &Sampler2D) -> Result<()> {
-        let links = &self.links[index];
-        self.states[index].fed.resize_with(links.fields.len() + 1, Default::default);
-        for link in 0..=links.fields.len() {
-            let mut picture = self.picture(self.source(index, link).flatten(), chain_input);
-            let (pass, (field, held)) = (self.slots[index].pass_mut(), &mut self.states[index].fed[link]);
-            let Some(name) = link.checked_sub(1).map_or(pass.input_field(), |at| Some(&links.fields[at].0)) else {
-                continue;
-            };
-            name.clone_into(field);
-            let own = pass.values().get_by_name(field)?;
-            // A field that asks for a way of reading keeps it, and one that has a texture stands in for an unset input.
-            if let Some(own) = matches!(own, Setting::Sampler(..)).then(|| own.to::<Sampler2D>()).flatten() {
-                if picture.size().is_none() {
-                    picture = own;
-                } else if own.sampling() != Sampling::default() {
-                    picture = picture.with(own.sampling());
-                }
-            }
-            pass.values_mut().set_by_name(field, picture.into())?;
-            *held = Some(own);
-        }
-        Ok(())
-    }
-
-    /// A pooled target that stayed in a field would be kept alive, and would make the pass look changed.
-    fn unfeed(&mut self, index: usize) {
-        for (field, held) in self.states[index].fed.iter_mut().rev() {
-            // If a `check` refuses what the field held, the input stays in it, which costs only the skipping.
-            if let Some(held) = held.take() {
-                let _ = self.slots[index].pass_mut().values_mut().set_by_name(field, held);
-            }
-        }
     }
 }

@@ -6,8 +6,10 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
+use uniform_glsl::shown;
+
 use super::{Chain, ChainPass};
-use crate::{Error, Fingerprint, Result, Shader, Values};
+use crate::{Error, Fingerprint, Meaning, Result, Shader, Values};
 
 /// Names a pass of a [`Chain`] for as long as it is in it. It is never given to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +57,8 @@ pub struct Slot {
     pub bypass: bool,
     /// How much of the result shows over the input, from 0 to 1. Colours are weighed by their alpha.
     pub mix: f32,
+    /// What the numbers that the pass writes stand for, if not what its input's do: for GLSL that encodes, or makes a mask.
+    pub meaning: Option<Meaning>,
     id: PassId,
     pass: Box<dyn ChainPass>,
 }
@@ -67,7 +71,14 @@ impl Slot {
             (Some((_, path)), _) => path.rsplit('/').next().unwrap_or(path),
             (None, name) => name.strip_suffix("Settings").filter(|stem| !stem.is_empty()).unwrap_or(name),
         };
-        Self { name: name.to_owned(), bypass: false, mix: 1.0, id: PassId(NEXT.fetch_add(1, Ordering::Relaxed)), pass }
+        Self {
+            name: name.to_owned(),
+            bypass: false,
+            mix: 1.0,
+            meaning: None,
+            id: PassId(NEXT.fetch_add(1, Ordering::Relaxed)),
+            pass,
+        }
     }
 
     /// Its id.
@@ -107,7 +118,7 @@ impl Slot {
     }
 
     pub(super) fn add_to(&self, fingerprint: &mut Fingerprint) {
-        fingerprint.add((self.id, self.mix.to_bits()));
+        fingerprint.add((self.id, self.mix.to_bits(), self.meaning));
         self.pass.fingerprint(fingerprint);
     }
 
@@ -123,7 +134,7 @@ impl Slot {
 
     /// With its number, since several passes may have one name.
     pub(super) fn label(&self, index: usize) -> String {
-        format!("`{}` (pass {})", self.name, index + 1)
+        format!("`{}` (pass {})", shown(&self.name), index + 1)
     }
 
     pub(crate) fn failed(&self, index: usize, cause: Error) -> Error {

@@ -6,8 +6,10 @@ use crate::{Sampler2D, Uniforms};
 #[shader(fragment = "src/filters/image/blend.frag")]
 pub struct Blend {
     /// The picture below, which the specification calls the backdrop.
+    #[uniform(expects = self.space.expected())]
     pub source: Sampler2D,
     /// The picture on top. It is stretched to fit.
+    #[uniform(expects = self.space.expected())]
     pub layer: Sampler2D,
     /// How the colours combine where both pictures are opaque.
     pub mode: BlendMode,

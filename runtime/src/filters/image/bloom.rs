@@ -2,7 +2,7 @@ use super::{
     Stages,
     blurrer::{Blurred, Blurrer},
 };
-use crate::{ChainContext, Gpu, Result, Sampler2D, Shader, Target, Uniforms, filters::once::draw_once};
+use crate::{ChainContext, Gpu, Meaning, Result, Sampler2D, Shader, Target, Uniforms, shader::draw_once};
 
 /// Makes highlights glow, in linear light: `rgb + intensity * blur(rgb * max(peak - threshold, 0) / peak)`.
 ///
@@ -10,6 +10,7 @@ use crate::{ChainContext, Gpu, Result, Sampler2D, Shader, Target, Uniforms, filt
 #[derive(Uniforms, Clone, Debug, PartialEq)]
 pub struct Bloom {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// Only light above this level glows.
     #[uniform(range = 0.0..=16.0)]

@@ -8,6 +8,7 @@ use crate::{Sampler2D, Uniforms};
 #[shader(fragment = "src/filters/image/color_matrix.frag")]
 pub struct ColorMatrix {
     /// The picture.
+    #[uniform(expects = self.space.expected())]
     pub source: Sampler2D,
     /// Each column is what one input channel adds to the output.
     #[uniform(range = -16.0..=16.0)]

@@ -6,6 +6,7 @@ use crate::{Sampler2D, Uniforms};
 #[shader(fragment = "src/filters/image/contrast.frag")]
 pub struct Contrast {
     /// The picture.
+    #[uniform(expects = self.space.expected())]
     pub source: Sampler2D,
     /// 0 is flat grey, and 1 changes nothing.
     #[uniform(range = 0.0..=4.0)]

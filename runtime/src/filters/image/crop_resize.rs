@@ -4,7 +4,7 @@ use super::{
     Stages,
     sweep::{Span, Sweeps},
 };
-use crate::{ChainContext, Error, Gpu, Result, Sampler2D, Target, Uniforms};
+use crate::{ChainContext, Error, Gpu, Meaning, Result, Sampler2D, Target, Uniforms};
 
 /// Cuts whole pixels off the edges, and gives the rest another size.
 ///
@@ -13,6 +13,7 @@ use crate::{ChainContext, Error, Gpu, Result, Sampler2D, Target, Uniforms};
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]
 pub struct CropResize {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// The share of the width to cut off on the left.
     #[uniform(range = 0.0..=1.0)]

@@ -1,10 +1,11 @@
-use crate::{Sampler2D, Uniforms};
+use crate::{Meaning, Sampler2D, Uniforms};
 
 /// Scales linear light: `rgb * 2^stops`.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]
 #[shader(fragment = "src/filters/image/exposure.frag")]
 pub struct Exposure {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// Each stop doubles the light.
     #[uniform(range = -10.0..=10.0)]

@@ -2,12 +2,13 @@ use super::{
     Stages,
     blurrer::{Blurred, Blurrer},
 };
-use crate::{ChainContext, Gpu, Result, Sampler2D, Shader, Target, Uniforms, filters::once::draw_once};
+use crate::{ChainContext, Gpu, Meaning, Result, Sampler2D, Shader, Target, Uniforms, shader::draw_once};
 
 /// A Gaussian blur that weighs by alpha and repeats the picture's edge. A wider one costs no more.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
 pub struct GaussianBlur {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// The standard deviation in pixels, as in CSS's `blur()`.
     #[uniform(range = 0.0..=500.0)]

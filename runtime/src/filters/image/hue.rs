@@ -1,10 +1,11 @@
-use crate::{Sampler2D, Uniforms};
+use crate::{Meaning, Sampler2D, Uniforms};
 
 /// Turns the hues of linear colours and keeps their luminance: SVG's `hueRotate` matrix, with no result below 0.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]
 #[shader(fragment = "src/filters/image/hue.frag")]
 pub struct Hue {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// At 120, red becomes green.
     #[uniform(name = "turn", range = -180.0..=180.0)]

@@ -7,6 +7,7 @@ use crate::{Sampler2D, Uniforms};
 #[shader(fragment = "src/filters/image/levels.frag")]
 pub struct Levels {
     /// The picture.
+    #[uniform(expects = self.space.expected())]
     pub source: Sampler2D,
     /// The value that becomes black.
     #[uniform(range = 0.0..=1.0)]

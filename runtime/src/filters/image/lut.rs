@@ -1,9 +1,13 @@
+use std::{
+    cell::RefCell,
+    sync::{Arc, Weak},
+};
+
 use glam::{UVec3, Vec3, Vec4, uvec3};
 
 use super::{Cube, Space, Stages, cube::Table};
 use crate::{
-    ChainContext, Format, Gpu, Result, Sampler2D, Sampler3D, Shader, Target, Texture3D, Uniforms,
-    filters::once::draw_once,
+    ChainContext, Format, Gpu, Result, Sampler2D, Sampler3D, Shader, Target, Texture3D, Uniforms, shader::draw_once,
 };
 
 /// Looks each colour up in a `.cube` file: `mix(rgb, table(rgb), amount)`.
@@ -12,6 +16,7 @@ use crate::{
 #[derive(Uniforms, Clone, Debug, PartialEq)]
 pub struct Lut {
     /// The picture.
+    #[uniform(expects = self.space.expected())]
     pub source: Sampler2D,
     /// The table. A preset stores its path.
     #[uniform(skip)]
@@ -54,9 +59,40 @@ struct LookUp {
 #[derive(Default)]
 pub struct Passes {
     shader: Shader<LookUp>,
-    /// What `textures` hold.
-    uploaded: Cube,
+    uploaded: Option<Arc<Uploaded>>,
+}
+
+/// The tables of one file on one context, which all passes with that file share.
+struct Uploaded {
+    table: Cube,
+    /// The curves, then the 3D table.
     textures: [Option<Texture3D>; 2],
+}
+
+thread_local! {
+    /// A context stays on its thread, so its tables are all here.
+    static UPLOADED: RefCell<Vec<Weak<Uploaded>>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Uploaded {
+    fn holds(&self, gpu: &Gpu, table: &Cube) -> bool {
+        self.table == *table && self.textures.iter().flatten().all(|texture| texture.belongs_to(gpu))
+    }
+
+    fn find_or_upload(gpu: &mut Gpu, table: &Cube) -> Result<Arc<Self>> {
+        let known = UPLOADED.with_borrow_mut(|all| {
+            all.retain(|uploaded| uploaded.strong_count() > 0);
+            all.iter().filter_map(Weak::upgrade).find(|uploaded| uploaded.holds(gpu, table))
+        });
+        if let Some(known) = known {
+            return Ok(known);
+        }
+        let [curves, cube] =
+            table.tables().each_ref().map(|table| table.as_ref().map(|table| upload(gpu, table)).transpose());
+        let uploaded = Arc::new(Self { table: table.clone(), textures: [curves?, cube?] });
+        UPLOADED.with_borrow_mut(|all| all.push(Arc::downgrade(&uploaded)));
+        Ok(uploaded)
+    }
 }
 
 impl Stages for Lut {
@@ -64,13 +100,13 @@ impl Stages for Lut {
 
     fn run(&self, passes: &mut Passes, gpu: &mut Gpu, _: &mut ChainContext, output: &Target) -> Result<()> {
         let tables = self.table.tables();
-        if passes.uploaded != self.table || passes.textures.iter().flatten().any(|texture| !texture.belongs_to(gpu)) {
-            let [curves, cube] =
-                tables.each_ref().map(|table| table.as_ref().map(|table| upload(gpu, table)).transpose());
-            (passes.textures, passes.uploaded) = ([curves?, cube?], self.table.clone());
-        }
+        let uploaded = match passes.uploaded.take().filter(|uploaded| uploaded.holds(gpu, &self.table)) {
+            Some(uploaded) => uploaded,
+            None => Uploaded::find_or_upload(gpu, &self.table)?,
+        };
+        let uploaded = passes.uploaded.insert(uploaded);
         let [curves, cube] =
-            passes.textures.each_ref().map(|texture| texture.as_ref().map(Texture3D::sampler).unwrap_or_default());
+            uploaded.textures.each_ref().map(|texture| texture.as_ref().map(Texture3D::sampler).unwrap_or_default());
         let domain = |&Table { side, domain: [least, most], .. }: &Table| Domain { side: side as i32, least, most };
         let [curves_domain, cube_domain] =
             tables.each_ref().map(|table| table.as_ref().map(domain).unwrap_or_default());

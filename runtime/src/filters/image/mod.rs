@@ -1,7 +1,8 @@
-//! Image filters. Each takes linear light with straight alpha in its field `source`, and gives the same.
+//! Image filters. Each takes a picture with straight alpha in its field `source`, and gives one of the same
+//! [`Meaning`](crate::Meaning).
 //!
-//! So open a photo with `Texture::open_srgb`, and draw to an `Srgba8` target or an sRGB window. The filters whose
-//! formulas are meant for encoded values have a field `space`: see [`Space`]. [`GaussianBlur`], [`Bloom`],
+//! They work on linear light, and known colour is converted for them. The filters whose formulas are meant for encoded
+//! values have a field `space`: see [`Space`]. [`GaussianBlur`], [`Bloom`],
 //! [`CropResize`] and [`Lut`] go into a [`Staged`], and all others into a [`Shader`].
 //!
 //! ```
@@ -62,6 +63,8 @@ use crate::{Catalog, Shader};
 /// The image filters alone, under the names that they have in [`Catalog::shipped`]: for a menu of what suits a photo.
 pub fn catalog() -> Catalog {
     Catalog::empty()
+        .allow_glsl(true)
+        .allow_outside_files(true)
         .with("exposure", Shader::<Exposure>::default)
         .with("contrast", Shader::<Contrast>::default)
         .with("saturation", Shader::<Saturation>::default)

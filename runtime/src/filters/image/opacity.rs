@@ -1,10 +1,11 @@
-use crate::{Sampler2D, Uniforms};
+use crate::{Meaning, Sampler2D, Uniforms};
 
 /// Fades the picture: `alpha * opacity`.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
 #[shader(fragment = "src/filters/image/opacity.frag")]
 pub struct Opacity {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// 0 is transparent, and 1 changes nothing.
     #[uniform(range = 0.0..=1.0)]

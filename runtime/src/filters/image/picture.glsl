@@ -1,6 +1,6 @@
 // What every image filter shares: its output, and how it reads a picture with straight alpha.
 #pragma once
-#include "finite.glsl"
+#include "../../shader/color/finite.glsl"
 
 in vec2 uv;
 out vec4 color;

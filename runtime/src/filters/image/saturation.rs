@@ -1,10 +1,11 @@
-use crate::{Sampler2D, Uniforms};
+use crate::{Meaning, Sampler2D, Uniforms};
 
 /// Moves linear colours away from the grey of their Rec. 709 luminance: `max(mix(grey, rgb, saturation), 0)`.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
 #[shader(fragment = "src/filters/image/saturation.frag")]
 pub struct Saturation {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// 0 is black and white, and 1 changes nothing.
     #[uniform(range = 0.0..=4.0)]

@@ -1,4 +1,4 @@
-use crate::{Sampler2D, Uniforms};
+use crate::{Meaning, Sampler2D, Uniforms};
 
 /// An unsharp mask over 3x3 pixels: `max(rgb + amount * (rgb - mean), 0)`. Alpha is kept.
 ///
@@ -7,6 +7,7 @@ use crate::{Sampler2D, Uniforms};
 #[shader(fragment = "src/filters/image/sharpen.frag")]
 pub struct Sharpen {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// 0 changes nothing.
     #[uniform(range = 0.0..=8.0)]

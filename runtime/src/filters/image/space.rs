@@ -1,12 +1,22 @@
-use crate::Uniforms;
+use crate::{Meaning, Uniforms};
 
 /// The values that a filter's formula is applied to.
 #[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Space {
-    /// The input is linear light. It is encoded as sRGB for the formula, as photo editors and browsers have it, and
-    /// the result is decoded again.
+    /// Colour that is encoded as sRGB, as photo editors and browsers have it. Numbers of unknown meaning are taken for
+    /// linear light.
     #[default]
     Srgb,
-    /// The input as it is: for values that are already encoded, or to work on linear light.
+    /// The numbers of the input as they are, whatever they mean.
     Input,
+}
+
+impl Space {
+    /// The meaning that `space.glsl` needs its pictures to have.
+    pub(super) fn expected(self) -> Meaning {
+        match self {
+            Self::Srgb => Meaning::Linear,
+            Self::Input => Meaning::Unknown,
+        }
+    }
 }

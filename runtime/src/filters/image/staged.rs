@@ -93,6 +93,13 @@ impl<U: Stages> ChainPass for Staged<U> {
         let table = self.values.table_mut().ok_or_else(refusal)?;
         Cube::open(path).map(|cube| *table = cube)
     }
+
+    fn share_file(&mut self, other: &dyn ChainPass) -> bool {
+        let theirs = other.downcast_ref::<Self>().and_then(|other| other.values.table());
+        let (Some(own), Some(theirs)) = (self.values.table_mut(), theirs) else { return false };
+        own.clone_from(theirs);
+        true
+    }
 }
 
 impl<U: Stages> Deref for Staged<U> {

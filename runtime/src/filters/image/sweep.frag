@@ -32,8 +32,8 @@ void main() {
         sum += tap * weight;
         total += weight;
     }
-    // The next draw reads this from half floats, and Catmull-Rom overshoots.
-    color = clamp(sum / total, -65504.0, 65504.0);
+    // Catmull-Rom overshoots, and the next draw must not read an infinity.
+    color = clamp(sum / total, -limit, limit);
 #ifdef STRAIGHT_OUT
     color = max(straightened(color), 0.0);
 #endif

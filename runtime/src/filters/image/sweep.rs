@@ -2,7 +2,7 @@
 
 use glam::{IVec2, UVec2};
 
-use crate::{ChainContext, Gpu, HasSource, Result, Sampler2D, Shader, Target, Uniforms, filters::once::draw_once};
+use crate::{ChainContext, Format, Gpu, HasSource, Result, Sampler2D, Shader, Target, Uniforms, shader::draw_once};
 
 /// Where the pixels of a result lie along one axis of its source.
 #[derive(Uniforms, Clone, Copy, Default)]
@@ -29,6 +29,8 @@ struct Sweep {
     size: UVec2,
     span: Span,
     threshold: f32,
+    /// The largest number that the targets between the draws can hold.
+    limit: f32,
 }
 
 pub(super) struct Sweeps {
@@ -57,11 +59,13 @@ impl Sweeps {
     ) -> Result<()> {
         let (source, threshold) = (source.clone(), self.threshold);
         let between = context.scratch(gpu, output.size().with_y((y.last - y.first + 1) as u32))?;
-        let across = Sweep { source, axis: IVec2::X, shift: y.first, size: between.size(), span: x, threshold };
+        let limit = if between.format() == Format::Rgba32F { f32::MAX } else { 65504.0 };
+        let across = Sweep { source, axis: IVec2::X, shift: y.first, size: between.size(), span: x, threshold, limit };
         draw_once(&mut self.across, across, gpu, &between)?;
 
         let span = Span { start: y.start - y.first as f32, first: 0, last: y.last - y.first, ..y };
-        let up = Sweep { source: between.sampler(), axis: IVec2::Y, shift: 0, size: output.size(), span, threshold };
+        let up =
+            Sweep { source: between.sampler(), axis: IVec2::Y, shift: 0, size: output.size(), span, threshold, limit };
         draw_once(&mut self.up, up, gpu, output)?;
         context.give_back(between);
         Ok(())

@@ -1,10 +1,11 @@
-use crate::{Sampler2D, Uniforms};
+use crate::{Meaning, Sampler2D, Uniforms};
 
 /// Brings linear light of any brightness into 0 to 1. The result is linear too.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]
 #[shader(fragment = "src/filters/image/tone_map.frag")]
 pub struct ToneMap {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// How highlights are rolled off.
     pub curve: ToneCurve,

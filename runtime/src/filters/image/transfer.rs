@@ -1,11 +1,14 @@
-use crate::{Sampler2D, Uniforms};
+use crate::{Meaning, Sampler2D, Uniforms};
 
-/// Converts between sRGB-encoded values and linear light, where no `Srgba8` texture or target does it: for a 16-bit
-/// PNG, or a canvas.
+/// Converts between sRGB-encoded colour and linear light. A picture that has that meaning already is left as it is.
+///
+/// Colour of a known meaning is converted wherever it needs to be. This is for numbers of unknown meaning, such as a
+/// scene that you drew, and for choosing what a float target gets.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]
 #[shader(fragment = "src/filters/image/transfer.frag")]
 pub struct Transfer {
     /// The picture.
+    #[uniform(converts_to = self.direction.result())]
     pub source: Sampler2D,
     /// Which way.
     pub direction: Direction,
@@ -19,4 +22,13 @@ pub enum Direction {
     Encode,
     /// From sRGB to linear light.
     Decode,
+}
+
+impl Direction {
+    fn result(self) -> Meaning {
+        match self {
+            Self::Encode => Meaning::Encoded,
+            Self::Decode => Meaning::Linear,
+        }
+    }
 }

@@ -1,4 +1,4 @@
-use crate::{Sampler2D, Uniforms};
+use crate::{Meaning, Sampler2D, Uniforms};
 
 /// Darkens the corners: `rgb * (1 - amount * smoothstep(start, 1, way))`, in linear light.
 ///
@@ -7,6 +7,7 @@ use crate::{Sampler2D, Uniforms};
 #[shader(fragment = "src/filters/image/vignette.frag")]
 pub struct Vignette {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// Where the darkening starts, as a share of the way from the centre to a corner.
     #[uniform(range = 0.0..=1.0)]

@@ -1,4 +1,4 @@
-use crate::{Sampler2D, Uniforms};
+use crate::{Meaning, Sampler2D, Uniforms};
 
 /// Corrects linear colours for the light that they were seen in.
 ///
@@ -8,6 +8,7 @@ use crate::{Sampler2D, Uniforms};
 #[shader(fragment = "src/filters/image/white_balance.frag")]
 pub struct WhiteBalance {
     /// The picture.
+    #[uniform(expects = Meaning::Linear)]
     pub source: Sampler2D,
     /// The light's temperature, in kelvin. More makes the picture warmer, and 6500 changes nothing.
     #[uniform(range = 2000.0..=15000.0)]

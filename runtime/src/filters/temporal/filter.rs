@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use glam::UVec2;
 
 use super::Frame;
-use crate::{Gpu, Holder, Result, Store, Target};
+use crate::{Gpu, Holder, Meaning, Result, Store, Target, shader::color::Workspace};
 
 /// The passes of a temporal filter, with their history. [`Temporal`] makes a filter of them.
 pub trait Technique {
@@ -31,6 +31,7 @@ pub trait Technique {
 pub struct Temporal<T: Technique<Settings = S>, S = <T as Technique>::Settings> {
     settings: S,
     passes: T,
+    workspace: Workspace,
 }
 
 impl<T: Technique> Temporal<T> {
@@ -39,18 +40,31 @@ impl<T: Technique> Temporal<T> {
     where
         T: Default,
     {
-        Self { settings, passes: T::default() }
+        Self { settings, passes: T::default(), workspace: Workspace::default() }
     }
 
     /// Filters `frame` into `output`. Applied twice to one frame, it does not advance twice.
     ///
+    /// Colour of a known [`Meaning`] is converted to linear light for the passes, and the result as `output` needs it.
     /// An output of size zero, as a minimised window has it, is left alone.
     pub fn apply(&mut self, gpu: &mut Gpu, frame: &Frame, output: &Target) -> Result<()> {
         if output.viewport().is_empty() {
             return Ok(());
         }
         T::check_sizes(frame, output.size())?;
-        gpu.scope(|gpu| self.passes.draw(gpu, &self.settings, frame, output))
+        self.workspace.pool.begin(gpu, &frame.color, output);
+        let drawn = gpu.scope(|gpu| self.draw_in_linear_light(gpu, frame.clone(), output));
+        self.workspace.pool.trim();
+        drawn
+    }
+
+    fn draw_in_linear_light(&mut self, gpu: &mut Gpu, mut frame: Frame, output: &Target) -> Result<()> {
+        let Self { settings, passes, workspace } = self;
+        let result = frame.color.meaning();
+        frame.color = workspace.converted(gpu, frame.color, Meaning::Linear)?;
+        frame.albedo = frame.albedo.map(|albedo| workspace.converted(gpu, albedo, Meaning::Linear)).transpose()?;
+        let draw = |gpu: &mut Gpu, target: &Target| passes.draw(gpu, settings, &frame, target);
+        workspace.draw_result(gpu, frame.color.meaning(), result, output, draw)
     }
 
     /// The passes, with the history that they hold.

@@ -76,7 +76,7 @@ impl<S: Uniforms, O: Uniforms, K: PartialEq> Batch<S, O, K> {
         shader.links.objects = Some(layout);
         shader.run_tasks(api.gpu())?;
         let mut window = api.gpu().run(Access::Leave, |context| {
-            shader.link_for(context, Some(layout))?;
+            shader.link_and_check(context, Some(layout), &|_, _| Ok(()))?;
             let initialized = &shader.links.selected().inlets.initialized;
             let buffer = packed.upload(context, objects, layout.block_size, initialized)?;
             Ok(Window::new(layout, buffer, context.backend.limits()))

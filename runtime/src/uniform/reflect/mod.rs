@@ -10,11 +10,13 @@ mod write;
 
 use std::fmt::Write as _;
 
+use uniform_glsl::shown;
+
 pub use setting::Setting;
 pub use write::{Change, Place, assign_fields, write_fields};
 pub(crate) use write::{write_block, write_elements, write_numbers};
 
-use super::{Field, Fingerprint, Uniforms};
+use super::{Field, Fingerprint, Treatment, Type, Uniforms, treatment};
 use crate::Error;
 
 /// The values of any [`Uniforms`] struct, by name. Unlike `Uniforms`, it can be a `dyn`.
@@ -43,7 +45,7 @@ pub trait Reflect {
     /// The name of the struct.
     fn struct_name(&self) -> &'static str;
 
-    /// The description of the field at `index`. A nested struct's fields are in its [`Type`](super::Type).
+    /// The description of the field at `index`. A nested struct's fields are in its [`Type`].
     fn describe_at(&self, index: usize) -> Option<Field<'_>>;
 
     /// The descriptions of all fields, in order.
@@ -53,6 +55,9 @@ pub trait Reflect {
 
     /// A copy of the value of that name.
     fn get_by_name(&self, name: &str) -> Result<Setting, Refusal>;
+
+    /// The type of the value of that name, whether or not that is `None`.
+    fn type_by_name(&self, name: &str) -> Option<Type>;
 
     /// Sets the value of that name. Of a struct, only the fields that `value` names are set.
     ///
@@ -64,6 +69,10 @@ pub trait Reflect {
 
     /// Adds all the values to a fingerprint, with the contents of their textures and blocks.
     fn add_to(&self, fingerprint: &mut Fingerprint);
+
+    /// Calls `each` with the name of each field that has `expects` or `converts_to`.
+    #[doc(hidden)]
+    fn visit_treatments(&self, _each: &mut dyn FnMut(&str, Treatment)) {}
 }
 
 impl<U: Uniforms> Reflect for U {
@@ -79,6 +88,22 @@ impl<U: Uniforms> Reflect for U {
         read::read_fields(self, name)
     }
 
+    fn type_by_name(&self, name: &str) -> Option<Type> {
+        let (ident, mut rest) = split_field(name);
+        let mut ty = self.field_at(self.field_index(ident)?)?.ty;
+        while !rest.is_empty() {
+            (ty, rest) = match ty {
+                Type::Array(element, length) => (*element, split_index(rest, length.unwrap_or(usize::MAX)).ok()?.1),
+                Type::Struct(schema) | Type::Block(schema, _) => {
+                    let (ident, rest) = split_field(rest);
+                    (schema.fields.iter().find(|field| field.ident == ident)?.ty, rest)
+                }
+                Type::Numeric(_) | Type::Sampler(_) => return None,
+            };
+        }
+        Some(ty)
+    }
+
     fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal> {
         write::set(self, name, &value)
     }
@@ -90,11 +115,15 @@ impl<U: Uniforms> Reflect for U {
     fn add_to(&self, fingerprint: &mut Fingerprint) {
         fingerprint.add_fields(self);
     }
+
+    fn visit_treatments(&self, each: &mut dyn FnMut(&str, Treatment)) {
+        treatment::visit_treatments(self, each);
+    }
 }
 
 /// Why a value could not be read or set by name. `?` makes an [`Error::Value`] of it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{name}` {reason}")]
+#[error("`{}` {reason}", shown(name))]
 #[non_exhaustive]
 pub struct Refusal {
     /// The whole name of the part that is at fault, such as `lights[1].power`.
@@ -126,7 +155,7 @@ impl Refusal {
 
 impl From<Refusal> for Error {
     fn from(Refusal { name, reason }: Refusal) -> Self {
-        Self::Value { field: format!("`{name}`"), reason }
+        Self::Value { field: format!("`{}`", shown(&name)), reason }
     }
 }
 
@@ -156,9 +185,9 @@ fn find_field<U: Uniforms>(values: &U, ident: &str) -> Result<usize, Refusal> {
 /// Lists names for a message, though not hundreds of them.
 pub(crate) fn one_of<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     let Some(first) = names.next() else { return "none".into() };
-    let mut text = format!("`{first}`");
+    let mut text = format!("`{}`", shown(first));
     for name in names.by_ref().take(31) {
-        let _ = write!(text, ", `{name}`");
+        let _ = write!(text, ", `{}`", shown(name));
     }
     text + if names.next().is_some() { " and more" } else { "" }
 }

@@ -14,7 +14,10 @@ pub(super) fn read_fields<U: Uniforms>(values: &U, name: &str) -> Result<Setting
     let (ident, rest) = split_field(name);
     let wanted = if name.is_empty() { None } else { Some(find_field(values, ident)?) };
     let mut members = Members { values, wanted, rest, result: Ok(Setting::Struct(Vec::new())) };
-    values.visit_fields(&mut members);
+    match wanted {
+        Some(index) => values.visit_field(index, &mut members),
+        None => values.visit_fields(&mut members),
+    }
     members.result
 }
 

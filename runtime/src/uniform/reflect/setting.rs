@@ -1,5 +1,7 @@
 //! A value without its Rust type.
 
+use uniform_glsl::shown;
+
 use super::{Change, Refusal, one_of, read};
 use crate::uniform::{AnySampler, Form, Numeric, Range, SamplerType, Scalar, Type, Uniform};
 
@@ -35,6 +37,10 @@ impl Setting {
     pub fn to<T: Uniform>(&self) -> Option<T> {
         let mut value = T::blank()?;
         value.write(Change::whole(self)).ok().map(|()| value)
+    }
+
+    pub(crate) fn of<T: Uniform>(value: &T) -> Self {
+        read::read(value, &T::TYPE, &T::FORM, "").unwrap_or(Self::None)
     }
 
     /// A value to start from, for a new element of a `Vec` or an `Option` that is switched on: zero or the nearest
@@ -174,7 +180,7 @@ impl Setting {
             Self::Bool(flag) => flag.to_string(),
             Self::Int(int) => int.to_string(),
             Self::Float(float) => format!("{float:?}"),
-            Self::Variant(name) => format!("{name:?}"),
+            Self::Variant(name) => format!("\"{}\"", shown(name)),
             Self::Sampler(ty, _) => format!("a `{}`", ty.glsl()),
             Self::List(items) => format!("a list of {}", items.len()),
             Self::Struct(_) => "a struct".into(),
@@ -185,7 +191,7 @@ impl Setting {
 
 impl<T: Uniform> From<T> for Setting {
     fn from(value: T) -> Self {
-        read::read(&value, &T::TYPE, &T::FORM, "").unwrap_or(Self::None)
+        Self::of(&value)
     }
 }
 

@@ -8,7 +8,7 @@
 use glam::{UVec2, Vec2};
 
 use super::{Frame, PingPong, Present, Reprojection, Scratch, UpscaleSettings};
-use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Texture, Uniforms, filters::once::draw_once};
+use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Texture, Uniforms, shader::draw_once};
 
 /// What both `track` and `resolve` read.
 #[derive(Uniforms, Clone, Debug, Default)]

@@ -93,12 +93,12 @@ impl<U: Uniforms> Frameless<U> {
         elapsed: f32,
         output: &Target,
     ) -> Result<()> {
-        if !self.shader.writes_output(gpu, 1)? {
+        self.shader.require_output(gpu, 1, || {
             let name = U::SCHEMA.name;
-            return Err(Error::Usage(format!(
+            Error::Usage(format!(
                 "to be reprojected, `{name}` must write its depth to a `layout(location = 1) out float`"
-            )));
-        }
+            ))
+        })?;
         self.passes.draw(gpu, &mut self.shader, &self.settings, history, elapsed, output)
     }
 

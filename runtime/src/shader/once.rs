@@ -3,7 +3,7 @@
 use crate::{Gpu, Result, Shader, Target, Uniforms};
 
 /// Draws with these values and lets go of them, so that a chain's pool or the caller can free their textures.
-pub(super) fn draw_once<U>(shader: &mut Shader<U>, values: U, gpu: &mut Gpu, output: &Target) -> Result<()>
+pub(crate) fn draw_once<U>(shader: &mut Shader<U>, values: U, gpu: &mut Gpu, output: &Target) -> Result<()>
 where
     U: Uniforms + Default,
 {
