@@ -79,6 +79,10 @@ impl StructAttributes {
             Lit::Int(int) if !int.suffix().is_empty() => {
                 return Err(Error::new_spanned(int, r#"GLSL would get an `int`; write `2.0` for a float, or `"2u"`"#));
             }
+            // As an `int`, such a number would be negative.
+            Lit::Int(int) if int.base10_parse::<i32>().is_err() && int.base10_parse::<u32>().is_ok() => {
+                format!("{}u", int.base10_digits())
+            }
             Lit::Int(int) => int.base10_digits().to_owned(),
             Lit::Float(float) => float.base10_digits().to_owned(),
             Lit::Bool(flag) => u8::from(flag.value).to_string(),

@@ -1,7 +1,9 @@
 //! What a device allows, and how much of it a program declares.
 
+use std::collections::HashMap;
+
 use glam::UVec3;
-use uniform_glsl::{Kind, Length, Table, Variable};
+use uniform_glsl::{Kind, Table, Variable, limits::ELEMENTS, shown};
 
 use crate::{Error, Result, Stage, uniform::Numeric};
 
@@ -47,41 +49,119 @@ pub struct StageLimits {
     pub storage_blocks: usize,
 }
 
+/// How much of one thing a stage declares.
+struct Demand {
+    what: String,
+    needed: usize,
+    limit: usize,
+    /// The most that a compiler is shown. It may drop what is unused, but may crash or stall on far more than this.
+    tolerated: usize,
+}
+
+const TOLERATED_SAMPLERS: usize = 4096;
+const TOLERATED_BLOCKS: usize = 1024;
+const TOLERATED_BLOCK_SIZE: usize = 4 * ELEMENTS;
+
 impl Limits {
     /// Finds a limit that a stage's declarations pass.
     ///
     /// Only what the driver keeps counts against a limit, so this explains a failed link and does not prevent one.
     pub(crate) fn check_stage(&self, stage: Stage, table: &Table) -> Result<()> {
+        let mut demands = self.demands(stage, table).into_iter();
+        demands.try_for_each(|Demand { what, needed, limit, .. }| Error::check_limit(what, needed, limit))
+    }
+
+    /// Refuses declarations that are so far past a limit that no compiler should see them.
+    pub(crate) fn refuse_excess(&self, stage: Stage, table: &Table) -> Result<()> {
+        match self.demands(stage, table).into_iter().find(|demand| demand.needed > demand.tolerated) {
+            Some(Demand { what, needed, limit, tolerated }) => Error::check_limit(what, needed, limit.min(tolerated)),
+            None => Ok(()),
+        }
+    }
+
+    fn demands(&self, stage: Stage, table: &Table) -> Vec<Demand> {
         let limits = self.stages[stage as usize];
-        let count = |weigh: &dyn Fn(&Variable) -> usize| total(table.top_level(), table, weigh);
-        let numbers = |weigh: fn(Numeric) -> usize| count(&|leaf| Numeric::from_glsl(leaf.ty).map_or(0, weigh));
-        let uses = [
-            ("samplers", count(&|leaf| leaf.ty.contains("sampler").into()), limits.samplers),
-            ("uniform components", numbers(Numeric::words), limits.components),
-            ("uniform components, padded to vec4s,", numbers(|n| 4 * usize::from(n.columns)), limits.components),
-            ("uniform blocks", count(&|leaf| matches!(leaf.kind, Kind::UniformBlock(_)).into()), limits.uniform_blocks),
-            ("storage blocks", count(&|leaf| matches!(leaf.kind, Kind::StorageBlock(_)).into()), limits.storage_blocks),
-        ];
-        uses.into_iter().try_for_each(|(what, needed, limit)| {
-            Error::check_limit(format_args!("the number of {what} in `{}`", table.origin), needed, limit)
-        })?;
-        let std140 = |leaf: &Variable| match Numeric::from_glsl(leaf.ty) {
-            Some(vector) if vector.columns == 1 && leaf.lengths.is_empty() => 4 * vector.words(),
-            other => other.map_or(0, |numeric| 16 * usize::from(numeric.columns)),
+        let count = |what: &str, weigh: fn(&Variable) -> usize, limit, tolerated| Demand {
+            what: format!("the number of {what} in `{}`", table.origin),
+            needed: Tally::new(table, weigh).total(table.top_level()),
+            limit,
+            tolerated,
         };
-        table.top_level().iter().filter(|block| matches!(block.kind, Kind::UniformBlock(_))).try_for_each(|block| {
-            let what = format_args!("the least size in bytes of the block `{}` ({})", block.ty, block.place);
-            Error::check_limit(what, total(table.members(block), table, &std140), self.uniform_block_size)
-        })
+        let is_uniform_block = |variable: &Variable| matches!(variable.kind, Kind::UniformBlock(_)).into();
+        let is_storage_block = |variable: &Variable| matches!(variable.kind, Kind::StorageBlock(_)).into();
+        let mut demands = vec![
+            count("samplers", |leaf| is_sampler(leaf).into(), limits.samplers, TOLERATED_SAMPLERS),
+            count("uniform components", components, limits.components, ELEMENTS),
+            count("uniform components, padded to vec4s,", padded_components, limits.components, 4 * ELEMENTS),
+            count("uniform blocks", is_uniform_block, limits.uniform_blocks, TOLERATED_BLOCKS),
+            count("storage blocks", is_storage_block, limits.storage_blocks, TOLERATED_BLOCKS),
+        ];
+        let mut std140 = Tally::new(table, least_std140_size);
+        let mut std430 = Tally::new(table, |leaf| 4 * components(leaf));
+        for block in table.top_level() {
+            let (needed, limit) = match block.kind {
+                Kind::UniformBlock(_) => (std140.total(table.members(block)), self.uniform_block_size),
+                Kind::StorageBlock(_) => (std430.total(table.members(block)), self.storage_block_size),
+                _ => continue,
+            };
+            let what = format!("the least size in bytes of the block `{}` ({})", shown(block.ty), block.place);
+            demands.push(Demand { what, needed, limit, tolerated: limit.max(TOLERATED_BLOCK_SIZE) });
+        }
+        demands
     }
 }
 
-fn total(scope: &[Variable], table: &Table, weigh: &dyn Fn(&Variable) -> usize) -> usize {
-    let of_one = |variable: &Variable| {
-        let is_struct = variable.members.1 > 0 && !variable.is_block();
-        let each = if is_struct { total(table.members(variable), table, weigh) } else { weigh(variable) };
-        let lengths = variable.lengths.iter().map(|length| if let Length::Known(known) = length { *known } else { 1 });
-        lengths.fold(each, usize::saturating_mul)
-    };
-    scope.iter().map(of_one).fold(0, usize::saturating_add)
+fn is_sampler(leaf: &Variable) -> bool {
+    !leaf.is_block() && leaf.ty.contains("sampler")
+}
+
+/// A type that no field can have, such as a `double` or an image, counts as one.
+fn components(leaf: &Variable) -> usize {
+    Numeric::from_glsl(leaf.ty).map_or(usize::from(!leaf.is_block() && !is_sampler(leaf)), Numeric::words)
+}
+
+fn padded_components(leaf: &Variable) -> usize {
+    Numeric::from_glsl(leaf.ty).map_or(0, |numeric| 4 * numeric.columns())
+}
+
+fn least_std140_size(leaf: &Variable) -> usize {
+    match Numeric::from_glsl(leaf.ty) {
+        Some(numeric) if numeric.columns > 1 || !leaf.lengths.is_empty() => 16 * numeric.columns(),
+        _ => 4 * components(leaf),
+    }
+}
+
+/// Adds up a weight over all the elements of variables, through their structs but not their blocks.
+struct Tally<'a> {
+    table: &'a Table<'a>,
+    weigh: fn(&Variable) -> usize,
+    /// The weight of each struct by its members, since structs that each hold two of the last have exponentially many.
+    structs: HashMap<(usize, usize), usize>,
+}
+
+impl<'a> Tally<'a> {
+    fn new(table: &'a Table<'a>, weigh: fn(&Variable) -> usize) -> Self {
+        Self { table, weigh, structs: HashMap::new() }
+    }
+
+    fn total(&mut self, scope: &[Variable]) -> usize {
+        let weights = scope.iter().map(|variable| {
+            let lengths = variable.lengths.iter().map(|length| length.at_least());
+            lengths.fold(self.of_one_element(variable), usize::saturating_mul)
+        });
+        weights.fold(0, usize::saturating_add)
+    }
+
+    fn of_one_element(&mut self, variable: &Variable) -> usize {
+        let members = self.table.members(variable);
+        if members.is_empty() || variable.is_block() {
+            return (self.weigh)(variable);
+        }
+        if let Some(&known) = self.structs.get(&variable.members) {
+            return known;
+        }
+        let weight = self.total(members);
+        self.structs.insert(variable.members, weight);
+        weight
+    }
 }

@@ -141,8 +141,8 @@ pub trait Buffers {
 pub trait Programs {
     /// The GLSL version of text that names none.
     fn dialect(&self) -> Dialect;
-    /// Whether GLSL has the extension of this name.
-    fn has_extension(&self, name: &str) -> bool;
+    /// Whether the compiler defines a macro.
+    fn defines(&self, question: &uniform_glsl::Question) -> bool;
     /// Compiles and links. `storage` has the name and the binding of each storage block, and `pushed` the uniforms that
     /// should be push constants.
     fn link(

@@ -13,7 +13,7 @@ use uniform_glsl::{Assembled, Driver, Interface, Kind, Length, Output, Table, Va
 use super::{ActiveUniform, Backend, Context, Limits, Linked, Log, NotLinked};
 use crate::{
     Error, Result, Source, Stage,
-    source::{FIRST_OBJECT, FLIP, Objects, translate},
+    source::{FIRST_OBJECT, FLIP, Objects, added_name, translate},
     uniform::{Keys, Numeric, Object, Sampling, Scalar, Type, ValueHash, hash_of, unique_id},
 };
 
@@ -140,20 +140,29 @@ impl Context {
         objects: Option<Objects>,
     ) -> Result<Program> {
         let backend = &*self.backend;
-        let driver = Driver { dialect: backend.dialect(), has_extension: &|name| backend.has_extension(name) };
-        let assembled = source.assemble(&driver, own, objects)?;
-        let stages: Vec<_> = assembled.stages.iter().map(|stage| (stage.stage, stage.text.as_str())).collect();
-        let is_compute = matches!(stages[..], [(Stage::Compute, _)]);
+        let is_compute = source.stages().map(|(stage, _)| stage).eq([Stage::Compute]);
         if is_compute && backend.limits().work_groups.x == 0 {
             let name = backend.name();
             return Err(Error::Driver(format!("compute shaders need OpenGL 4.3 or GLES 3.1, and this is {name}")));
         }
+        let driver = Driver { dialect: backend.dialect(), defines: &|question| backend.defines(question) };
+        let assembled = source.assemble(&driver, own, objects)?;
+        for stage in &assembled.stages {
+            stage.interface.with_table(|table| backend.limits().refuse_excess(stage.stage, table))?;
+        }
+        let stages: Vec<_> = assembled.stages.iter().map(|stage| (stage.stage, stage.text.as_str())).collect();
         let storage = assembled.interface.with_table(|table| storage_blocks(table, &assembled.storage_bindings))?;
         let linked = self.backend.link(&stages, &storage, pushed);
         let mut linked = linked.map_err(|cause| match cause {
             NotLinked::Refused(logs) => self.explain(&assembled, &logs),
             NotLinked::Failed(error) => error,
         })?;
+        let uniforms = linked.uniforms.iter_mut().map(|uniform| &mut uniform.name);
+        for name in uniforms.chain(linked.blocks.iter_mut().map(|block| &mut block.name)) {
+            if let Some(added) = added_name(&assembled.prefix, name) {
+                *name = added.to_owned();
+            }
+        }
         assembled
             .interface
             .with_table(|table| linked.uniforms.iter_mut().for_each(|uniform| uniform.restore_bool(table)));

@@ -9,7 +9,7 @@ use crate::{
     Error, Result, Source, Stage,
     backend::{Context, Limits},
     source::Objects,
-    uniform::{Field, Layout, Owner, Type, declarations, placed_fields, push},
+    uniform::{Field, Layout, Owner, Type, check_names, declarations, placed_fields, push},
 };
 
 pub(super) struct Link {
@@ -44,13 +44,15 @@ impl Link {
         revision: u64,
         objects: Option<Objects>,
     ) -> Result<Self> {
+        let includes_own = source.mentions("<uniforms>");
+        check_names(fields, external, includes_own)?;
         check_blocks(fields, context.backend.limits())?;
         let push_faults = Report::text(|report| _ = push::pushed_end(fields, false, 0, report));
         if !push_faults.is_empty() {
             return Err(Error::Mismatch { name, faults: push_faults.lines().map(str::to_owned).collect() });
         }
         // Left out where it is not used, so that different structs with one source still share their program.
-        let own = if source.mentions("<uniforms>") { own_declarations(fields, objects) } else { String::new() };
+        let own = if includes_own { own_declarations(fields, objects) } else { String::new() };
         let index = context.program(source, &own, external, &push::pushed_names(fields, false), objects)?;
         let program = &context.programs.all[index];
         let inlets = objects.map(|objects| Inlets::find(program, objects)).transpose()?.unwrap_or_default();

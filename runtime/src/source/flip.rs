@@ -2,38 +2,48 @@
 //!
 //! It goes through a uniform, so that one program serves every target. Zero, which a uniform starts as, is no flip.
 
-use uniform_glsl::{Stage, StageText};
-
-use super::edit::{replace_words, wrap_main};
+use uniform_glsl::{Draft, Stage};
 
 /// The uniform: (1, the target's height) to flip.
-pub(crate) const FLIP: &str = "uniformly_flip";
+pub(crate) const FLIP: &str = "<flip>";
 
-const SIGN: &str = "(1.0 - 2.0 * uniformly_flip.x)";
-
-pub(super) fn add_flip(stage: &mut StageText) {
-    let declaration = format!("uniform {}vec2 {FLIP};", if stage.dialect.es { "highp " } else { "" });
+pub(super) fn add_flip(stage: &mut Draft) {
+    let (prefix, highp) = (stage.prefix.clone(), stage.dialect.highp());
+    let flip = super::name_in_glsl(&prefix, FLIP);
+    let declaration = format!("uniform {highp}vec2 {flip};");
+    let sign = format!("(1.0 - 2.0 * {flip}.x)");
     match stage.stage {
         Stage::Vertex => {
-            let last_step = format!("gl_Position.y *= {SIGN};");
-            wrap_main(&mut stage.text, "uniformly_unflipped", &declaration, ["", &last_step]);
+            stage.append(declaration);
+            stage.after_main(&format!("gl_Position.y *= {sign};"));
         }
         Stage::Fragment => {
-            let pixel = format!("vec4(gl_FragCoord.x, {FLIP}.y + {SIGN} * gl_FragCoord.y, gl_FragCoord.zw)");
-            let point = format!("vec2(gl_PointCoord.x, {FLIP}.x + {SIGN} * gl_PointCoord.y)");
-            let sees_y = replace_words(&mut stage.text, |word| match word.text {
-                "gl_FragCoord" if !word.follows("vec4") => Some(&pixel),
-                "gl_PointCoord" => Some(&point),
-                "dFdy" => Some("uniformly_dFdy"),
-                "dFdyFine" => Some("uniformly_dFdyFine"),
-                "dFdyCoarse" => Some("uniformly_dFdyCoarse"),
-                _ => None,
-            });
-            if sees_y {
-                stage.declare(&declaration);
-                for name in ["dFdy", "dFdyFine", "dFdyCoarse"] {
-                    stage.declare(&format!("#define uniformly_{name}(uniformly_p) ({SIGN} * {name}(uniformly_p))"));
+            let mut functions = Vec::new();
+            let variables = [
+                (
+                    "gl_FragCoord",
+                    "vec4",
+                    format!("gl_FragCoord.x, {flip}.y + {sign} * gl_FragCoord.y, gl_FragCoord.zw"),
+                ),
+                ("gl_PointCoord", "vec2", format!("gl_PointCoord.x, {flip}.x + {sign} * gl_PointCoord.y")),
+            ];
+            for (name, ty, components) in variables {
+                let call = format!("{prefix}{name}()");
+                if stage.redirect(name, &call) {
+                    // The body comes last, since a shader may redeclare the variable only before its first use.
+                    functions.push(format!("{highp}{ty} {call};"));
+                    stage.append(format!("{highp}{ty} {call} {{ return {ty}({components}); }}"));
                 }
+            }
+            for name in ["dFdy", "dFdyFine", "dFdyCoarse"] {
+                if stage.redirect(name, &format!("{prefix}{name}")) {
+                    functions.extend(["float", "vec2", "vec3", "vec4"].map(|ty| {
+                        format!("{highp}{ty} {prefix}{name}({highp}{ty} p) {{ return {sign} * {name}(p); }}")
+                    }));
+                }
+            }
+            if !functions.is_empty() {
+                stage.declare(format!("{declaration} {}", functions.join(" ")));
             }
         }
         Stage::Compute => {}

@@ -1,8 +1,9 @@
 //! GLSL text: where it comes from, and how a driver gets it.
 
+mod define;
 mod disk;
-pub(crate) mod edit;
 mod flip;
+mod full_screen;
 mod log;
 mod objects;
 pub(crate) mod spirv;
@@ -13,8 +14,10 @@ mod watcher;
 
 use std::borrow::Cow;
 
+pub use define::DefineValue;
 use disk::Disk;
 pub(crate) use flip::FLIP;
+pub(crate) use full_screen::FULL_SCREEN_VERTEX;
 pub(crate) use log::translate;
 pub(crate) use objects::{FIRST_OBJECT, OBJECTS, Objects};
 pub use spirv::Binding;
@@ -25,12 +28,25 @@ pub use watch::Watch;
 
 use crate::Result;
 
-pub(crate) const FULL_SCREEN_VERTEX: &str = include_str!("full_screen.vert");
+/// The uniforms and the block that we add to a program. Once it is linked they go by these names, which no user's can have.
+const ADDED: [&str; 3] = [FLIP, FIRST_OBJECT, OBJECTS];
+
+/// What one of [`ADDED`] is called in a program whose added names start with `prefix`.
+fn name_in_glsl(prefix: &str, added: &str) -> String {
+    format!("{prefix}{}", added.trim_matches(['<', '>']))
+}
+
+/// The one of [`ADDED`] that a driver's `name` stands for.
+pub(crate) fn added_name(prefix: &str, name: &str) -> Option<&'static str> {
+    let stem = name.strip_prefix(prefix)?;
+    ADDED.into_iter().find(|added| added.trim_matches(['<', '>']) == stem)
+}
 
 /// The GLSL of a program: its stages, the files that they include, and defines.
 ///
-/// A bare string is a fragment shader. A program without a vertex stage gets one that covers the target and has
-/// `out vec2 uv`, from (0, 0) at the bottom left. Text without `#version` gets the context's own, with `highp`.
+/// A bare string is a fragment shader. A program without a vertex stage gets one that covers the target, and gives
+/// the shader's one `in vec2` the coordinates, from (0, 0) at the bottom left. Text without `#version` gets the
+/// context's own, with `highp`.
 ///
 /// ```
 /// use uniformly::{Source, Stage};
@@ -115,24 +131,28 @@ impl Source {
 
     /// The text of each stage for one driver. `own` is what `#include <uniforms>` stands for.
     pub(crate) fn assemble(&self, driver: &Driver, own: &str, objects: Option<Objects>) -> Result<Assembled> {
-        match self.stages[..] {
-            [(Stage::Fragment, _)] => self
-                .clone()
-                .stage(Stage::Vertex, "<built-in vertex stage>", FULL_SCREEN_VERTEX)
-                .assemble(driver, own, objects),
-            [(Stage::Vertex, _), (Stage::Fragment, _)] | [(Stage::Compute, _)] => {
-                let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
-                let mut assembled = match objects {
-                    Some(objects) => objects.assemble(&program, driver, own)?,
-                    None => uniform_glsl::assemble(&program, driver, own)?,
-                };
-                assembled.stages.iter_mut().for_each(flip::add_flip);
-                Ok(assembled)
+        let is_full_screen = match self.stages[..] {
+            [(Stage::Fragment, _)] => true,
+            [(Stage::Vertex, _), (Stage::Fragment, _)] | [(Stage::Compute, _)] => false,
+            _ => {
+                return Err(crate::Error::Usage(
+                    "a source needs a fragment stage, with or without a vertex stage, or a compute stage alone".into(),
+                ));
             }
-            _ => Err(crate::Error::Usage(
-                "a source needs a fragment stage, with or without a vertex stage, or a compute stage alone".into(),
-            )),
+        };
+        let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
+        let mut drafts = match objects {
+            Some(objects) => uniform_glsl::draft_for_batch(&program, driver, own, &objects.names())?,
+            None => uniform_glsl::draft(&program, driver, own)?,
+        };
+        if is_full_screen {
+            drafts.stages.insert(0, full_screen::vertex_stage_for(&drafts.stages[0], driver)?);
         }
+        if let Some(objects) = objects {
+            objects.add_loads(&mut drafts)?;
+        }
+        drafts.stages.iter_mut().for_each(flip::add_flip);
+        Ok(drafts.finish())
     }
 }
 
@@ -152,30 +172,6 @@ impl From<&String> for Source {
     fn from(fragment: &String) -> Self {
         fragment.clone().into()
     }
-}
-
-/// The value of a define. Text is written as it is, a float keeps its point, and a `bool` is 1 or 0, for `#if`.
-///
-/// Every whole number is an `int` in GLSL. For a `uint`, pass text such as `"5u"`.
-pub trait DefineValue {
-    /// The text of the macro.
-    fn glsl(&self) -> String;
-}
-
-macro_rules! define_values {
-    ($($($ty:ty),* => $text:expr;)*) => {$($(
-        impl DefineValue for $ty {
-            fn glsl(&self) -> String {
-                $text(self)
-            }
-        }
-    )*)*};
-}
-
-define_values! {
-    &str, String, i32, u32, usize => ToString::to_string;
-    f32, f64 => |float| format!("{float:?}");
-    bool => |flag: &bool| u8::from(*flag).to_string();
 }
 
 /// A struct that names its GLSL with `#[shader(..)]`.

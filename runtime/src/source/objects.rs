@@ -8,18 +8,18 @@ use std::{
     hash::{Hash, Hasher},
 };
 
-use uniform_glsl::{Assembled, Driver, Program, Table, Variable};
+use uniform_glsl::{Assembled, Draft, Table, Variable};
 
-use super::edit::wrap_main;
+use super::name_in_glsl;
 use crate::{
     Error, Result,
     uniform::{Numeric, Scalar, Schema, Type, check, object_stride, placed_fields, words_of},
 };
 
 /// The block that holds the objects.
-pub(crate) const OBJECTS: &str = "uniformly_Objects";
+pub(crate) const OBJECTS: &str = "<Objects>";
 /// The uniform that says at which `uvec4` of the block a draw's first object starts.
-pub(crate) const FIRST_OBJECT: &str = "uniformly_first";
+pub(crate) const FIRST_OBJECT: &str = "<first>";
 
 /// What a batch's program reads its objects from.
 #[derive(Clone, Copy)]
@@ -43,13 +43,12 @@ impl Hash for Objects {
 }
 
 impl Objects {
-    pub(super) fn assemble(&self, program: &Program, driver: &Driver, own: &str) -> Result<Assembled> {
-        let names: Vec<_> = placed_fields(self.schema.fields, 0).into_iter().map(|(field, _)| field.name).collect();
-        let mut assembled = uniform_glsl::assemble_for_batch(program, driver, own, &names)?;
-        self.add_loads(&mut assembled).map(|()| assembled)
+    /// The uniforms that each object has a value for.
+    pub(super) fn names(&self) -> Vec<&'static str> {
+        placed_fields(self.schema.fields, 0).into_iter().map(|(field, _)| field.name).collect()
     }
 
-    fn add_loads(&self, assembled: &mut Assembled) -> Result<()> {
+    pub(super) fn add_loads(&self, assembled: &mut Assembled<Draft>) -> Result<()> {
         let origin = assembled.interface.with_table(|table| table.origin.to_owned());
         let [vertex, fragment] = &mut assembled.stages[..] else {
             return Err(Error::Usage(format!("`{origin}` is a compute shader, and a batch draws")));
@@ -73,48 +72,56 @@ impl Objects {
             }
         }
 
-        let [in_vertex, in_fragment] = [&vertex, &fragment].map(|stage| stage.interface.with_table(|t| self.loads(t)));
-        let block =
-            format!("layout(std140) uniform {OBJECTS} {{ highp uvec4 uniformly_words[{}]; }};", self.block_size / 16);
-        let mut declarations = format!("{block} uniform highp int {FIRST_OBJECT};");
-        let stride = object_stride(self.schema);
-        let mut start = format!("highp int uniformly_at = {FIRST_OBJECT} + gl_InstanceID * {stride}; {in_vertex}");
+        let prefix = &assembled.prefix;
+        let [objects, first] = [OBJECTS, FIRST_OBJECT].map(|added| name_in_glsl(prefix, added));
+        let [in_vertex, in_fragment] = [&vertex, &fragment].map(|stage| self.loads(stage));
+        let load = |stage: &mut Draft, start: &str, loads: &str| {
+            // The user's own names may hide the built-in function further down.
+            stage.declare(format!("highp vec4 {prefix}floats(highp uvec4 bits) {{ return uintBitsToFloat(bits); }}"));
+            let length = self.block_size / 16;
+            stage.append(format!("layout(std140) uniform {objects} {{ highp uvec4 {prefix}words[{length}]; }};"));
+            stage.before_main(&format!("highp int {prefix}at = {start}; {loads}"));
+        };
+        vertex.append(format!("uniform highp int {first};"));
+        load(vertex, &format!("{first} + gl_InstanceID * {}", object_stride(self.schema)), &in_vertex);
         if !in_fragment.is_empty() {
-            declarations += " flat out highp int uniformly_object;";
-            start += "uniformly_object = uniformly_at;";
-            let declarations = format!("{block} flat in highp int uniformly_object;");
-            let start = format!("highp int uniformly_at = uniformly_object; {in_fragment}");
-            wrap_main(&mut fragment.text, "uniformly_unbatched", &declarations, [&start, ""]);
+            vertex.append(format!("flat out highp int {prefix}object;"));
+            vertex.before_main(&format!("{prefix}object = {prefix}at;"));
+            fragment.append(format!("flat in highp int {prefix}object;"));
+            load(fragment, &format!("{prefix}object"), &in_fragment);
         }
-        wrap_main(&mut vertex.text, "uniformly_unbatched", &declarations, [&start, ""]);
         Ok(())
     }
 
-    fn loads(&self, table: &Table) -> String {
-        let mut loads = Loads { table, text: String::new() };
-        loads.members(self.schema, "", table.top_level(), 0);
-        loads.text
+    fn loads(&self, stage: &Draft) -> String {
+        stage.interface.with_table(|table| {
+            let mut loads = Loads { table, prefix: &stage.prefix, text: String::new() };
+            loads.members(self.schema, "", table.top_level(), 0);
+            loads.text
+        })
     }
 }
 
 /// An assignment for each scalar, vector and matrix that one stage declares. The driver drops those that it never reads.
 struct Loads<'a> {
     table: &'a Table<'a>,
+    /// What the names that we add start with.
+    prefix: &'a str,
     text: String,
 }
 
 impl Loads<'_> {
-    fn members(&mut self, schema: &'static Schema, prefix: &str, scope: &[Variable], word: usize) {
+    fn members(&mut self, schema: &'static Schema, parent: &str, scope: &[Variable], word: usize) {
         for (field, word) in placed_fields(schema.fields, word) {
             if let Some(declared) = scope.iter().find(|declared| declared.name == field.name) {
-                self.value(&field.ty, &format!("{prefix}{}", field.name), declared, word);
+                self.value(&field.ty, &format!("{parent}{}", field.name), declared, word);
             }
         }
     }
 
     fn value(&mut self, ty: &Type, path: &str, declared: &Variable, word: usize) {
         match *ty {
-            Type::Numeric(numeric) => _ = write!(self.text, "{path} = {}; ", read(numeric, word)),
+            Type::Numeric(numeric) => _ = write!(self.text, "{path} = {}; ", read(self.prefix, numeric, word)),
             Type::Array(element, length) => (0..length.unwrap_or(0)).for_each(|index| {
                 self.value(element, &format!("{path}[{index}]"), declared, word + index * words_of(element))
             }),
@@ -125,12 +132,13 @@ impl Loads<'_> {
 }
 
 /// The expression for the value that starts at `word` of the object.
-fn read(numeric: Numeric, mut word: usize) -> String {
+fn read(prefix: &str, numeric: Numeric, mut word: usize) -> String {
     let (end, mut parts) = (word + numeric.words(), Vec::new());
     while word < end {
         let lanes = &"xyzw"[word % 4..(word % 4 + end - word).min(4)];
-        let bits = format!("uniformly_words[uniformly_at + {}].{lanes}", word / 4);
-        parts.push(if numeric.scalar == Scalar::Float { format!("uintBitsToFloat({bits})") } else { bits });
+        let bits = format!("{prefix}words[{prefix}at + {}]", word / 4);
+        let four = if numeric.scalar == Scalar::Float { format!("{prefix}floats({bits})") } else { bits };
+        parts.push(format!("{four}.{lanes}"));
         word += lanes.len();
     }
     format!("{}({})", numeric.glsl(), parts.join(", "))

@@ -1,6 +1,18 @@
 //! Writes the GLSL that declares a struct's uniforms.
 
+use uniform_glsl::check_name;
+
 use super::{Field, Layout, Schema, Type};
+use crate::{Error, Result};
+
+/// Refuses the names that GLSL cannot have, which [`Values`](super::Values) may have been given by anyone.
+///
+/// An optional or external one does no harm, unless the GLSL includes the [`declarations`].
+pub(crate) fn check_names(fields: &[Field], external: &[&str], are_included: bool) -> Result<()> {
+    let fields = fields.iter().filter(|field| !field.flatten && (are_included || !field.optional));
+    let mut names = fields.map(|field| field.name).chain(external.iter().copied().filter(|_| are_included));
+    names.try_for_each(|name| check_name(name, "a uniform").map_err(Error::Glsl))
+}
 
 pub(crate) fn declarations(fields: &[Field]) -> String {
     let mut writer = Writer::default();

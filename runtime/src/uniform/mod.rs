@@ -27,7 +27,7 @@ mod values;
 
 use std::borrow::Cow;
 
-pub(crate) use declare::declarations;
+pub(crate) use declare::{check_names, declarations};
 pub use fingerprint::Fingerprint;
 pub use format::Format;
 pub(crate) use handle::{Content, Handle, Image, Object, Owner, Role, lock, unique_id};
@@ -137,7 +137,7 @@ pub trait Uniforms {
 
     /// The GLSL that declares these uniforms, and the structs that they use.
     ///
-    /// A shader gets the same text from `#include <uniforms>`. A `Vec` called `name` is declared with the length
+    /// A shader gets them from `#include <uniforms>`, with `highp`. A `Vec` called `name` is declared with the length
     /// `name_LENGTH`, a macro for you to define.
     fn glsl() -> String {
         declarations(Self::SCHEMA.fields)

@@ -36,7 +36,7 @@ fn as_hosts(gpu: &Gpu, texture: &Texture) -> HostImage {
 }
 
 /// What `draw` makes, bottom row first. It must be the same whichever row its target has first.
-fn drawn_both_ways(gpu: &mut Gpu, mut draw: impl FnMut(&mut Gpu, &Target, Rows)) -> Vec<Vec4> {
+pub fn drawn_both_ways(gpu: &mut Gpu, mut draw: impl FnMut(&mut Gpu, &Target, Rows)) -> Vec<Vec4> {
     let [plain, storage] = [(); 2].map(|()| Target::new(gpu, SIZE, Format::Rgba32F).unwrap());
     draw(gpu, &plain, Rows::BottomFirst);
     // SAFETY: as in `upside_down`.

@@ -37,6 +37,8 @@ pub struct Record<'a> {
     pub members: Vec<Declared<'a>>,
     /// One more than the deepest record among its members.
     pub depth: usize,
+    /// The scalars, vectors, matrices and samplers in it.
+    pub elements: usize,
     pub has_matrix: bool,
     pub certain: bool,
 }
@@ -65,8 +67,15 @@ impl<'a> Records<'a> {
         let depth = members.iter().filter_map(|member| Some(self.all[member.record?].depth)).max().unwrap_or(0) + 1;
         let has_matrix = members.iter().any(|member| self.has_matrix(member));
         let certain = members.iter().all(|member| member.certain);
-        self.all.push(Record { members, depth, has_matrix, certain });
+        let elements = members.iter().map(|member| self.elements(member)).fold(0, usize::saturating_add);
+        self.all.push(Record { members, depth, elements, has_matrix, certain });
         self.all.len() - 1
+    }
+
+    /// The scalars, vectors, matrices and samplers in a variable. A length that is not known counts as 1.
+    pub fn elements(&self, variable: &Declared) -> usize {
+        let each = variable.record.map_or(1, |record| self.all[record].elements);
+        variable.lengths.iter().map(|length| length.at_least()).fold(each, usize::saturating_mul)
     }
 
     pub fn has_matrix(&self, variable: &Declared) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use crate::draft::Edit;
 use crate::error::Error;
 use crate::program::Reading;
 use crate::token::Token;
@@ -21,22 +22,6 @@ pub struct UniformStatement {
     pub qualifiers: Range<usize>,
     pub ty: Range<usize>,
     pub names: Vec<usize>,
-}
-
-/// Replaces a span of one flattened line.
-pub struct Edit {
-    pub row: usize,
-    pub span: Range<usize>,
-    pub text: String,
-}
-
-impl Edit {
-    /// Replaces the tokens from `first` to `last`, unless a macro made one of them or they are on two lines.
-    pub fn replace(reading: &Reading, first: &Token, last: &Token, text: String) -> Option<Self> {
-        let row = first.row.filter(|_| first.row == last.row)? as usize;
-        let offset = |token: &Token| token.text.as_ptr().addr() - reading.lines[row].text.as_ptr().addr();
-        Some(Self { row, span: offset(first)..offset(last) + last.text.len(), text })
-    }
 }
 
 /// The edits that demote the uniforms called `names`.

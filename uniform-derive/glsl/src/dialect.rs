@@ -1,5 +1,9 @@
 //! What a driver decides: the version of GLSL, and the macros that come with it.
 
+use std::collections::HashMap;
+
+use crate::limits::{QUESTION_STEPS, STEPS, Work};
+use crate::program::Stage;
 use crate::token;
 
 /// A version of GLSL.
@@ -15,8 +19,29 @@ pub struct Dialect {
 pub struct Driver<'a> {
     /// The dialect of a program that has no `#version`.
     pub dialect: Dialect,
-    /// Whether the driver defines this macro: a name that starts with `GL_`, or `VULKAN`.
-    pub has_extension: &'a dyn Fn(&str) -> bool,
+    /// Whether the driver defines a macro. Its list of extensions cannot tell: most are not of the language, those that
+    /// are depend on the `#version`, and drivers differ on the macros of profiles and stages.
+    pub defines: &'a dyn Fn(&Question) -> bool,
+}
+
+/// A macro that only the driver knows of, and where it is met.
+#[derive(Clone, Copy, Debug)]
+pub struct Question<'a> {
+    /// An identifier that starts with `GL_`, or `VULKAN`.
+    pub name: &'a str,
+    /// The stage that asks.
+    pub stage: Stage,
+    /// That stage's `#version` line.
+    pub version_line: &'a str,
+}
+
+impl Question<'_> {
+    /// The text of a stage that compiles only if the answer is `expected`.
+    pub fn test(&self, expected: bool) -> String {
+        let Self { name, version_line, .. } = self;
+        let otherwise = if expected { "ifndef" } else { "ifdef" };
+        format!("{version_line}\n#{otherwise} {name}\n#error\n#endif\nvoid main() {{}}\n")
+    }
 }
 
 /// The types of GLSL ES that take a precision, by the version that brought them. `?` is each of nothing, `i` and `u`.
@@ -49,6 +74,11 @@ impl Dialect {
         format!("#version {}{profile}", self.version)
     }
 
+    /// `highp` and a space, or nothing in a version that has no precisions.
+    pub fn highp(self) -> &'static str {
+        if self.es || self.version >= 130 { "highp " } else { "" }
+    }
+
     /// One line that makes every type `highp`. Desktop GLSL needs none.
     pub(crate) fn precision_line(self) -> Option<String> {
         let eras = PRECISE_TYPES.iter().filter(|(since, _)| *since <= self.version);
@@ -72,32 +102,45 @@ pub struct Predefined<'a> {
     pub driver: &'a Driver<'a>,
     /// What the stage's `#version` says, if the program has one.
     pub stated: Option<Dialect>,
-    pub compatibility: bool,
+    pub stage: Stage,
+    pub version_line: &'a str,
     pub consulted: &'a mut Consulted,
+    /// What the driver has answered, since it compiles a shader for each question.
+    pub answers: HashMap<String, bool>,
 }
 
 impl Predefined<'_> {
-    pub fn value(&mut self, name: &str, line: Option<u32>) -> Option<u32> {
+    pub fn value(&mut self, name: &str, line: Option<u32>, work: &mut Work) -> Option<u32> {
         if !matches!(name.as_bytes(), [b'G', b'L', b'_', ..] | [b'_', b'_', ..] | b"VULKAN") {
             return None;
         }
         let Dialect { version, es } = self.stated.unwrap_or(self.driver.dialect);
-        let defined = match name {
-            "__LINE__" => return Some(line.unwrap_or(0)),
-            "__FILE__" => return Some(0),
+        match name {
+            "__LINE__" => Some(line.unwrap_or(0)),
+            "__FILE__" => Some(0),
             "__VERSION__" => {
                 self.consulted.version |= self.stated.is_none();
-                return Some(version);
+                Some(version)
             }
-            "GL_FRAGMENT_PRECISION_HIGH" => return (es || version >= 130).then_some(1),
-            "GL_compatibility_profile" => return self.compatibility.then_some(1),
-            "GL_ES" => es,
-            "GL_es_profile" => es && version >= 300,
-            "GL_core_profile" => !es && version >= 150 && !self.compatibility,
-            _ if name.starts_with("__") => return None,
-            _ => return (self.driver.has_extension)(name).then_some(if name == "VULKAN" { 100 } else { 1 }),
-        };
-        self.consulted.profile |= self.stated.is_none();
-        defined.then_some(1)
+            "GL_FRAGMENT_PRECISION_HIGH" => (es || version >= 130).then_some(1),
+            "GL_ES" => {
+                self.consulted.profile |= self.stated.is_none();
+                es.then_some(1)
+            }
+            _ if name.starts_with("__") => None,
+            _ => self.ask(name, work).then_some(if name == "VULKAN" { 100 } else { 1 }),
+        }
+    }
+
+    fn ask(&mut self, name: &str, work: &mut Work) -> bool {
+        if let Some(&answer) = self.answers.get(name) {
+            return answer;
+        }
+        // Once the steps are spent, the next line reports it.
+        work.0 += QUESTION_STEPS;
+        let question = Question { name, stage: self.stage, version_line: self.version_line };
+        let answer = work.0 <= STEPS && (self.driver.defines)(&question);
+        self.answers.insert(name.to_owned(), answer);
+        answer
     }
 }

@@ -19,6 +19,11 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("<uniformly/reproject.glsl>", include_str!("../include/reproject.glsl")),
 ];
 
+/// Whether `name` is that of an include that we wrote.
+pub fn is_ours(name: &str) -> bool {
+    name == OWN || BUILT_IN.iter().any(|(known, _)| *known == name)
+}
+
 /// The texts of stages and includes, by name.
 ///
 /// Names are paths, normalised without asking the file system: `a\b/../c.glsl` is `a/c.glsl`.

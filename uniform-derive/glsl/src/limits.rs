@@ -1,6 +1,7 @@
 //! The limits that keep hostile or mistaken source from hanging a build. Exceeding one is an [`Error`].
 
 use crate::error::{Error, Place};
+use crate::shown;
 
 /// The bytes of one file.
 pub const FILE_BYTES: usize = 1 << 20;
@@ -15,10 +16,15 @@ pub const INCLUDES: usize = 10_000;
 /// The preprocessor's work on one program. Each line and token that it reads, and each token that a macro takes or
 /// gives, costs one step, and one more for every 16 bytes.
 pub const STEPS: usize = 500_000;
+/// The steps that it costs to ask the driver whether it defines a macro.
+pub const QUESTION_STEPS: usize = 100;
 /// How deep brackets, conditionals, unary operators, structs, array dimensions and macro arguments each nest.
 pub const NESTING: usize = 128;
 /// The uniforms, blocks and members that one stage declares.
 pub const DECLARATIONS: usize = 10_000;
+/// The elements of a variable that is no uniform or block, with those of the arrays and structs inside it, and of a
+/// uniform array that takes its length from an index. A compiler may crash on many more.
+pub const ELEMENTS: usize = 1 << 20;
 /// How many kinds of driver [`declarations`](crate::declarations) tries. If there are more, or the tries together
 /// exceed [`STEPS`], that is no error: every variable is uncertain, and the link decides.
 pub const ENVIRONMENTS: usize = 64;
@@ -50,6 +56,14 @@ impl Limit {
         };
         if amount <= most { Ok(()) } else { Err(place.error(format!("more than {most} {what}; {advice}"))) }
     }
+}
+
+pub(crate) fn check_elements(name: &str, elements: usize, place: Place) -> Result<(), Error> {
+    if elements <= ELEMENTS {
+        return Ok(());
+    }
+    let fault = format!("`{}` has {elements} elements, and the limit is {ELEMENTS}", shown(name));
+    Err(place.error(format!("{fault}; move data into a texture or a buffer")))
 }
 
 /// The steps taken so far.

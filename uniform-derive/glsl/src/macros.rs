@@ -60,7 +60,7 @@ impl<'a, 'r> Macros<'a, 'r> {
     }
 
     pub fn is_defined(&mut self, name: &str) -> bool {
-        self.defined.contains_key(name) || self.predefined.value(name, None).is_some()
+        self.defined.contains_key(name) || self.predefined.value(name, None, self.work).is_some()
     }
 
     /// Expands `tokens`. In a `condition`, `defined` is an operator.
@@ -72,7 +72,7 @@ impl<'a, 'r> Macros<'a, 'r> {
                 let (bracketed, name) = (input.eat(b'('), input.next().filter(|name| name.class == Class::Word));
                 self.malformed |= name.is_none() || bracketed && !input.eat(b')');
                 let defined = name.is_some_and(|name| self.is_defined(name.text));
-                token = Token { text: if defined { "1" } else { "0" }, class: Class::Number, ..token };
+                token = Token { text: if defined { "1" } else { "0" }, class: Class::Number, spelt_in: None, ..token };
             } else if let Some(found) = self.defined.get(token.text) {
                 token.frozen = found.expanding.get();
                 if !token.frozen && (found.arity.is_none() || input.eat(b'(')) {
@@ -84,8 +84,9 @@ impl<'a, 'r> Macros<'a, 'r> {
                     }
                     continue;
                 }
-            } else if let Some(value) = self.predefined.value(token.text, token.place.line) {
-                token = Token { text: self.strings.keep(value.to_string()), class: Class::Number, row: None, ..token };
+            } else if let Some(value) = self.predefined.value(token.text, token.place.line, self.work) {
+                let text = self.strings.keep(value.to_string());
+                token = Token { text, class: Class::Number, row: None, spelt_in: None, ..token };
             }
             output.push(token);
         }
@@ -174,7 +175,7 @@ impl<'a, 'r> Macros<'a, 'r> {
         Limit::TokenBytes.check(joined.len(), left.place)?;
         self.work.spend(joined, left.place)?;
         match token::split(joined) {
-            Some((class, text, "")) => *left = Token { text, class, frozen: false, ..*left },
+            Some((class, text, "")) => *left = Token { text, class, spelt_in: None, frozen: false, ..*left },
             _ => self.malformed = true,
         }
         Ok(())

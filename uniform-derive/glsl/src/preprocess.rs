@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::mem;
 
+use crate::definitions::Definitions;
 use crate::error::{Error, Place};
 use crate::expression::{Integer, evaluate};
-use crate::files::{OWN, include_target};
+use crate::files::{OWN, include_target, is_ours};
 use crate::limits::Limit;
 use crate::macros::Macros;
 use crate::program::Library;
@@ -27,6 +28,9 @@ pub struct Flattened<'a> {
     /// The line before which a statement of ours may stand.
     pub header_row: Option<usize>,
     pub includes_own: bool,
+    pub definitions: Definitions<'a>,
+    /// The names in the active `#extension` lines.
+    pub extensions: Vec<&'a str>,
 }
 
 struct Conditional {
@@ -128,7 +132,28 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
         Limit::IncludeDepth.check(self.open_files.len(), line.place)?;
         let missing =
             || line.place.error(format!("cannot find the include `{name}`; paths start at this file's folder"));
-        self.file(self.library.open(&name)?.ok_or_else(missing)?)
+        let source = self.library.open(&name)?.ok_or_else(missing)?;
+        if is_ours(&name) { self.shielded_file(source, line.place) } else { self.file(source) }
+    }
+
+    /// Reads an include of ours, with those macros undefined that the user has named like its words.
+    fn shielded_file(&mut self, source: &'a Source, place: Place<'a>) -> Result<(), Error> {
+        // What the file's directives test is meant to come from outside, and so is the length of a `Vec`.
+        let directives = source.lines().filter(|line| token::directive(line.text).is_some());
+        let tested: HashSet<_> = directives.flat_map(|line| token::all(line.text)).collect();
+        let is_open = |word: &str| tested.contains(word) || source.name == OWN && word.ends_with("_LENGTH");
+        let mut suspended = Vec::new();
+        for word in source.lines().flat_map(|line| token::all(line.text)) {
+            if let Some(row) = self.output.definitions.current(word)
+                && !is_open(word)
+                && !is_ours(self.output.lines[row].place.file)
+            {
+                suspended.push(self.output.lines[row]);
+                self.line(Line { text: self.library.keep(format!("#undef {word}")), place })?;
+            }
+        }
+        self.file(source)?;
+        suspended.into_iter().try_for_each(|definition| self.line(definition))
     }
 
     /// The number and the file that `#line` gives to the next line.
@@ -155,19 +180,24 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
             }
             Some((name @ ("elif" | "else"), rest)) => self.branch(name, rest, line.place)?,
             Some(("endif", _)) => self.conditionals.pop().is_some(),
-            Some(("extension", _)) => {
+            Some(("extension", rest)) => {
                 self.last_extension = Some(row);
+                self.output.extensions.extend(active.then_some(token::first(rest).0));
                 true
             }
             _ if !active => true,
             Some(("define", rest)) => {
                 self.expand_code()?;
                 let tokens = self.lex(rest, line.place)?;
+                if let Some(name) = tokens.first() {
+                    self.output.definitions.note(name.text, row, true);
+                }
                 self.macros.define(&tokens).is_some()
             }
             Some(("undef", rest)) => {
                 self.expand_code()?;
                 self.macros.undefine(rest.trim());
+                self.output.definitions.note(rest.trim(), row, false);
                 token::is_identifier(rest.trim())
             }
             Some((name, _)) => matches!(name, "" | "pragma"),
@@ -211,7 +241,7 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
         while let Some((class, text, after)) = token::split(rest) {
             Limit::TokenBytes.check(text.len(), place)?;
             self.macros.work.spend(text, place)?;
-            tokens.push(Token { text, class, place, row, frozen: false });
+            tokens.push(Token { text, class, place, row, spelt_in: row, frozen: false });
             rest = after;
         }
         Ok(tokens)

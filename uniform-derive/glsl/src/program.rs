@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use crate::arena::Arena;
 use crate::declared::{Declarations, Declared, Records};
+use crate::definitions::Definitions;
 use crate::demote::Outline;
 use crate::dialect::{Consulted, Dialect, Driver, Predefined};
 use crate::error::{Error, Place};
@@ -12,9 +13,10 @@ use crate::files::{Files, OWN, include_target, normalise};
 use crate::limits::{INCLUDE_DEPTH, Limit, Work};
 use crate::macros::Macros;
 use crate::preprocess::Preprocessor;
-use crate::scan::{Scanned, StorageBlock, scan};
+use crate::scan::{DeclaredInput, Scanned, StorageBlock, scan};
+use crate::shown;
 use crate::source::{Line, Source};
-use crate::token::{self, Token, is_identifier};
+use crate::token::{self, Token, check_name};
 
 /// A programmable stage of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -68,6 +70,11 @@ impl<'a> Library<'a> {
         Ok(Some(source))
     }
 
+    /// Keeps a line that no file has.
+    pub fn keep(&self, text: String) -> &'a str {
+        self.store.strings.keep(text)
+    }
+
     /// The `#version` line that begins `source`, or begins the include that does.
     fn version(&self, mut source: &'a Source) -> Option<Line<'a>> {
         for _ in 0..=INCLUDE_DEPTH {
@@ -91,16 +98,26 @@ pub struct Reading<'a> {
     pub header_row: Option<usize>,
     pub declarations: Declarations<'a>,
     pub storage: Vec<StorageBlock<'a>>,
+    pub inputs: Vec<DeclaredInput<'a>>,
     pub outputs: Vec<Declared<'a>>,
+    pub definitions: Definitions<'a>,
+    pub extensions: Vec<&'a str>,
     /// The active code, with macros expanded.
     pub tokens: Vec<Token<'a>>,
     pub outline: Outline,
 }
 
+#[derive(Clone, Copy)]
+struct StageFile<'a> {
+    stage: Stage,
+    source: &'a Source,
+    /// Its own `#version` line.
+    version: Option<Line<'a>>,
+}
+
 pub struct Reader<'a> {
     library: Library<'a>,
-    /// Each stage's file, and its own `#version` line.
-    stages: Vec<(&'a Source, Option<Line<'a>>)>,
+    stages: Vec<StageFile<'a>>,
     defines: Vec<Line<'a>>,
     pub records: Records<'a>,
 }
@@ -108,10 +125,10 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(program: &Program<'a>, own: &'a str, store: &'a Store) -> Result<Self, Error> {
         let library = Library { files: program.files, own, store, opened: RefCell::default(), bytes: Cell::new(0) };
-        let stages = program.stages.iter().map(|(_, name)| {
+        let stages = program.stages.iter().map(|(stage, name)| {
             let source = library.open(&normalise(name))?;
             let source = source.ok_or_else(|| Place::whole(name).error("there is no such file; check the name"))?;
-            Ok((source, library.version(source)))
+            Ok(StageFile { stage: *stage, source, version: library.version(source) })
         });
         let stages = stages.collect::<Result<_, _>>()?;
         let defines =
@@ -126,18 +143,19 @@ impl<'a> Reader<'a> {
         work: &mut Work,
     ) -> Result<Vec<Reading<'a>>, Error> {
         let strings = &self.library.store.strings;
-        let shared = self.stages.iter().find_map(|(_, version)| *version);
+        let shared = self.stages.iter().find_map(|file| file.version);
         let mut readings = Vec::new();
-        for &(source, own) in &self.stages {
+        for &StageFile { stage, source, version: own } in &self.stages {
             let stated = own.or(shared).and_then(|line| Dialect::of(line.text));
             let version = own.or(shared).unwrap_or_else(|| Line {
                 text: strings.keep(driver.dialect.version_line()),
                 place: Place::whole(&source.name),
             });
-            let compatibility = version.text.contains("compatibility");
-            let macros = Macros::new(Predefined { driver, stated, compatibility, consulted }, strings, work);
+            let version_line = version.text.trim();
+            let predefined = Predefined { driver, stated, stage, version_line, consulted, answers: HashMap::new() };
+            let macros = Macros::new(predefined, strings, work);
             let flattened = Preprocessor::new(&self.library, macros, version.text).run(&self.defines, source)?;
-            let Scanned { mut declarations, storage, outputs, outline } = scan(&flattened, &mut self.records)?;
+            let Scanned { mut declarations, storage, inputs, outputs, outline } = scan(&flattened, &mut self.records)?;
             declarations.complete &= Dialect::of(version.text).is_some();
             let (dialect, header_row) = (stated.unwrap_or(driver.dialect), flattened.header_row);
             readings.push(Reading {
@@ -147,7 +165,10 @@ impl<'a> Reader<'a> {
                 header_row,
                 declarations,
                 storage,
+                inputs,
                 outputs,
+                definitions: flattened.definitions,
+                extensions: flattened.extensions,
                 tokens: flattened.tokens,
                 outline,
             });
@@ -158,12 +179,20 @@ impl<'a> Reader<'a> {
 
 fn define<'a>(name: &str, value: &str, store: &'a Store) -> Result<Line<'a>, Error> {
     let place = Place::whole("<defines>");
-    if !is_identifier(name) {
-        return Err(place.error(format!("{name:?} cannot name a define; use letters, digits and underscores")));
-    }
+    check_name(name, "a define").map_err(|fault| place.error(fault))?;
+    let refuse =
+        |advice| place.error(format!("\"{}\" cannot be the value of `{}`; {advice}", shown(value), shown(name)));
     if value.contains(['\n', '\r', '\\', '\0']) || value.contains("//") || value.contains("/*") {
-        let advice = "write it on one line, without a backslash or a comment";
-        return Err(place.error(format!("{value:?} cannot be the value of `{name}`; {advice}")));
+        return Err(refuse("write it on one line, without a backslash or a comment"));
     }
+    let value = match value.parse::<i128>() {
+        // As it stands, this negates a number that is too large for an `int`.
+        Ok(whole) if whole == i32::MIN.into() => "(-2147483647 - 1)",
+        // A leading zero makes it octal, and so smaller.
+        Ok(whole) if i32::try_from(whole).is_err() && u32::try_from(whole).is_err() && !value.starts_with('0') => {
+            return Err(refuse("GLSL's whole numbers have 32 bits"));
+        }
+        _ => value,
+    };
     Ok(Line { text: store.strings.keep(format!("#define {name} {value}")).trim_end(), place })
 }

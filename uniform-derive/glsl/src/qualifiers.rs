@@ -23,7 +23,14 @@ pub struct Qualifiers<'a, 't> {
     pub storage: Option<Token<'a>>,
     /// `const`, and no specialisation constant.
     pub constant: bool,
+    /// `in`, or `varying`, which is that in a fragment stage.
+    pub input: bool,
     pub out: bool,
+    /// The words that say how a varying is interpolated, and `invariant`.
+    pub interpolation: Vec<&'a str>,
+    pub location: Option<Cursor<'a, 't>>,
+    pub component: Option<Cursor<'a, 't>>,
+    pub push_constant: bool,
     pub layout: Layout,
     /// `offset` or `align`.
     pub explicit: bool,
@@ -48,6 +55,9 @@ impl<'a, 't> Qualifiers<'a, 't> {
                             "row_major" | "column_major" => found.layout.row_major = Some(name == "row_major"),
                             "offset" | "align" => found.explicit = true,
                             "binding" if item.eat("=") => found.binding = Some(item),
+                            "location" if item.eat("=") => found.location = Some(item),
+                            "component" if item.eat("=") => found.component = Some(item),
+                            "push_constant" => found.push_constant = true,
                             "constant_id" => specialised = true,
                             _ => {}
                         }
@@ -63,8 +73,11 @@ impl<'a, 't> Qualifiers<'a, 't> {
                 "uniform" | "buffer" => found.storage = cursor.tokens.first().copied(),
                 "out" => found.out = true,
                 "const" => found.constant = true,
-                "highp" | "mediump" | "lowp" | "precision" | "in" | "attribute" | "varying" | "shared" => {}
-                "flat" | "smooth" | "noperspective" | "centroid" | "sample" | "patch" | "invariant" | "precise" => {}
+                "in" | "varying" => found.input = true,
+                word @ ("flat" | "smooth" | "noperspective" | "centroid" | "sample" | "invariant") => {
+                    found.interpolation.push(word)
+                }
+                "highp" | "mediump" | "lowp" | "precision" | "attribute" | "shared" | "patch" | "precise" => {}
                 "coherent" | "volatile" | "restrict" | "readonly" | "writeonly" | "inout" => {}
                 _ => break,
             }

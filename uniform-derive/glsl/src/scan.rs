@@ -1,16 +1,17 @@
 //! Finds the uniforms and blocks among a stage's top-level statements.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::declared::{Declarations, Declared, Records};
 use crate::demote::{Outline, UniformStatement};
 use crate::error::Error;
 use crate::expression::{Integer, evaluate};
-use crate::limits::Limit;
+use crate::limits::{Limit, check_elements};
 use crate::preprocess::Flattened;
 use crate::qualifiers::{Layout, Qualifiers};
+use crate::shown;
 use crate::table::{Kind, Length, Packing};
-use crate::token::Token;
+use crate::token::{Class, Token};
 use crate::tree::{self, Cursor};
 use crate::types;
 
@@ -22,10 +23,18 @@ pub struct StorageBlock<'a> {
     pub lengths: Vec<Length>,
 }
 
+/// An `in vec2` variable.
+pub struct DeclaredInput<'a> {
+    pub name: &'a str,
+    /// Those that the matching output must have too.
+    pub qualifiers: String,
+}
+
 /// What one stage declares.
 pub struct Scanned<'a> {
     pub declarations: Declarations<'a>,
     pub storage: Vec<StorageBlock<'a>>,
+    pub inputs: Vec<DeclaredInput<'a>>,
     pub outputs: Vec<Declared<'a>>,
     pub outline: Outline,
 }
@@ -51,10 +60,12 @@ pub fn scan<'a>(stage: &Flattened<'a>, records: &mut Records<'a>) -> Result<Scan
         scanner.found.variables[before..].iter_mut().for_each(|variable| variable.certain &= understood && sound);
         complete &= understood;
     }
-    let Found { variables, storage, outputs, outline, .. } = scanner.found;
+    scanner.check_implied_lengths(&stage.tokens, &spans)?;
+    let Found { variables, storage, inputs, outputs, outline, .. } = scanner.found;
     Ok(Scanned {
         declarations: Declarations { variables, complete, includes_own: stage.includes_own },
         storage,
+        inputs,
         outputs,
         outline,
     })
@@ -76,10 +87,13 @@ impl From<Error> for Stop {
 struct Found<'a> {
     variables: Vec<Declared<'a>>,
     storage: Vec<StorageBlock<'a>>,
+    inputs: Vec<DeclaredInput<'a>>,
     outputs: Vec<Declared<'a>>,
     outline: Outline,
     structs: HashMap<&'a str, usize>,
     constants: HashMap<&'a str, Integer>,
+    /// Those of the function that is being read.
+    local_constants: HashMap<&'a str, Integer>,
     uniform_default: Layout,
     buffer_default: Layout,
     declarations: usize,
@@ -116,11 +130,17 @@ impl<'a> Scanner<'a, '_> {
             let name = self.position(cursor);
             let mut variable = self.declarator(&ty, cursor)?;
             if qualifiers.storage.is_none() && cursor.group("(").is_some() {
-                require(cursor.eat(";") || cursor.group("{").is_some())?;
+                if !cursor.eat(";") {
+                    self.check_locals(cursor.group("{").ok_or(Stop::Malformed)?)?;
+                    self.found.local_constants = HashMap::new();
+                }
                 self.found.outline.functions.push(name..self.position(cursor));
                 return Ok(());
             }
             let initializer = cursor.eat("=").then(|| cursor.item());
+            if qualifiers.storage.is_none() {
+                self.check_size(&variable)?;
+            }
             if let Some(keyword) = qualifiers.storage {
                 require(keyword.text == "uniform")?;
                 variable.kind = initializer.map_or(Kind::Loose, |_| Kind::Initialized);
@@ -130,6 +150,10 @@ impl<'a> Scanner<'a, '_> {
                 statement.names.push(name);
             } else if qualifiers.out {
                 self.found.outputs.push(variable);
+            } else if qualifiers.input && variable.ty == "vec2" && variable.lengths.is_empty() {
+                self.count(&variable)?;
+                let qualifiers = self.varying_qualifiers(&qualifiers)?;
+                self.found.inputs.push(DeclaredInput { name: variable.name, qualifiers });
             } else if let Some(initializer) = initializer.filter(|_| !qualifiers.constant) {
                 let end = self.position(cursor);
                 self.found.outline.initializers.push(end - initializer.tokens.len()..end);
@@ -144,6 +168,19 @@ impl<'a> Scanner<'a, '_> {
         Ok(())
     }
 
+    /// A varying's location and interpolation, written so that they mean the same in another stage.
+    fn varying_qualifiers(&self, qualifiers: &Qualifiers) -> Result<String, Error> {
+        let mut layout = Vec::new();
+        for (name, expression) in [("location", qualifiers.location), ("component", qualifiers.component)] {
+            let Some(expression) = expression else { continue };
+            let as_written = || expression.tokens.iter().flat_map(|token| [token.text, " "]).collect();
+            let value = self.evaluate(expression)?.map_or_else(as_written, |number| number.value.to_string());
+            layout.push(format!("{name} = {value}"));
+        }
+        let layout = if layout.is_empty() { String::new() } else { format!("layout({}) ", layout.join(", ")) };
+        Ok(layout + &qualifiers.interpolation.join(" "))
+    }
+
     /// The index of the next token, for a cursor that runs to the end of the stage.
     fn position(&self, cursor: &Cursor) -> usize {
         self.length - cursor.tokens.len()
@@ -154,6 +191,13 @@ impl<'a> Scanner<'a, '_> {
         let (instance, lengths) = (cursor.word().unwrap_or(name), self.lengths(cursor)?);
         require(cursor.eat(";"))?;
         let Some(keyword) = qualifiers.storage else { return Ok(()) };
+        if qualifiers.push_constant {
+            return Err(Stop::Refused(name.place.error(format!(
+                "no field can feed the `push_constant` block `{}`; declare each member as `uniform TYPE NAME;`, \
+                 and mark its field `#[uniform(push)]`",
+                shown(name.text)
+            ))));
+        }
         let layout = qualifiers.layout.or(*self.default_layout(keyword));
         let (record, departure) = self.members(name, body, layout)?;
         let packing = match layout.packing {
@@ -253,7 +297,8 @@ impl<'a> Scanner<'a, '_> {
     }
 
     fn evaluate(&self, expression: Cursor) -> Result<Option<Integer>, Error> {
-        evaluate(expression.tokens, &|name| self.found.constants.get(name).copied())
+        let Found { constants, local_constants, .. } = &self.found;
+        evaluate(expression.tokens, &|name| local_constants.get(name).or(constants.get(name)).copied())
     }
 
     fn qualifiers<'t>(&self, cursor: &mut Cursor<'a, 't>) -> Qualifiers<'a, 't> {
@@ -267,6 +312,62 @@ impl<'a> Scanner<'a, '_> {
     fn count(&mut self, variable: &Declared) -> Result<(), Error> {
         self.found.declarations += 1;
         Limit::Declarations.check(self.found.declarations, variable.place)
+    }
+}
+
+/// The search for arrays that are too large for a compiler. Uniforms and blocks are left to the link, which knows the
+/// device's limits.
+impl<'a> Scanner<'a, '_> {
+    fn check_size(&self, variable: &Declared) -> Result<(), Error> {
+        check_elements(variable.name, self.records.elements(variable), variable.place)
+    }
+
+    fn check_locals(&mut self, mut code: Cursor<'a, '_>) -> Result<(), Stop> {
+        while !code.is_empty() {
+            if let Some(inner) = code.group("{").or_else(|| code.group("(")) {
+                self.check_locals(inner)?;
+            } else if types::built_in(code.peek()).is_some() || self.found.structs.contains_key(code.peek()) {
+                self.check_local_declaration(&mut code)?;
+            } else {
+                code.skip();
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a type, and the variables that follow it. A constructor has none.
+    fn check_local_declaration(&mut self, code: &mut Cursor<'a, '_>) -> Result<(), Stop> {
+        let ty = self.ty(code)?;
+        while code.tokens.first().is_some_and(|next| next.class == Class::Word) {
+            let variable = self.declarator(&ty, code)?;
+            self.check_size(&variable)?;
+            if code.eat("=")
+                && let initializer = code.item()
+                && matches!(ty.ty, "int" | "uint")
+                && let Ok(Some(value)) = self.evaluate(initializer)
+            {
+                self.found.local_constants.insert(variable.name, value);
+            }
+            if !code.eat(",") {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// `uniform float a[];` takes its length from the greatest index.
+    fn check_implied_lengths(&self, tokens: &[Token], spans: &[usize]) -> Result<(), Error> {
+        let is_open = |variable: &&Declared| variable.lengths.first() == Some(&Length::Unsized);
+        let open: HashSet<_> = self.found.variables.iter().filter(is_open).map(|variable| variable.name).collect();
+        for (position, name) in tokens[..spans.len()].iter().enumerate() {
+            if open.contains(name.text)
+                && let Some(index) = Cursor::new(&tokens[position + 1..], &spans[position + 1..]).group("[")
+                && let Some(Integer { value: index @ 0.., .. }) = self.evaluate(index)?
+            {
+                check_elements(name.text, (index as usize).saturating_add(1), name.place)?;
+            }
+        }
+        Ok(())
     }
 }
 

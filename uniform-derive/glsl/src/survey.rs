@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use crate::declared::Declarations;
-use crate::dialect::{Consulted, Dialect, Driver};
+use crate::dialect::{Consulted, Dialect, Driver, Question};
 use crate::error::Error;
 use crate::interface::Interface;
 use crate::limits::{ENVIRONMENTS, STEPS, Work};
@@ -50,14 +50,14 @@ pub fn declarations(program: &Program) -> Result<Interface, Error> {
     let (mut tried, mut work) = (0, Work::default());
     while let Some(environment) = environments.get(tried).filter(|_| tried < ENVIRONMENTS && work.0 <= STEPS).cloned() {
         let (absent, mut consulted) = (RefCell::new(BTreeSet::new()), Consulted::default());
-        let has_extension = &|name: &str| {
+        let defines = &|&Question { name, .. }: &Question| {
             let (present, mut absent) = (environment.extensions.contains(name), absent.borrow_mut());
             if !present && absent.len() < ENVIRONMENTS {
                 absent.insert(name.to_owned());
             }
             present
         };
-        match reader.read(&Driver { dialect: environment.dialect, has_extension }, &mut consulted, &mut work) {
+        match reader.read(&Driver { dialect: environment.dialect, defines }, &mut consulted, &mut work) {
             Ok(stages) => {
                 let linked = Declarations::link(stages.iter().map(|stage| &stage.declarations));
                 merged = Some(if let Some(merged) = merged { merged.either(linked) } else { linked });

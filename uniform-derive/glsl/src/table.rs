@@ -15,6 +15,13 @@ pub enum Length {
     Unknown,
 }
 
+impl Length {
+    /// The fewest elements that the array can have.
+    pub const fn at_least(self) -> usize {
+        if let Self::Known(length) = self { length } else { 1 }
+    }
+}
+
 /// How a block lays out its members.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Packing {

@@ -1,6 +1,8 @@
 //! Splits a line into tokens.
 
 use crate::error::Place;
+use crate::limits::TOKEN_BYTES;
+use crate::shown;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -20,6 +22,8 @@ pub struct Token<'a> {
     pub place: Place<'a>,
     /// The index of the flattened line that `text` is a slice of. `None` if it came from a macro.
     pub row: Option<u32>,
+    /// The same index, also for a token of a macro's body or argument. `None` if the preprocessor made its text.
+    pub spelt_in: Option<u32>,
     /// The name of a macro met inside that macro, which never expands again.
     pub frozen: bool,
 }
@@ -34,6 +38,17 @@ impl Token<'_> {
 /// Whether `text` has the form of a GLSL name. Keywords have it too.
 pub fn is_identifier(text: &str) -> bool {
     matches!(split(text), Some((Class::Word, word, _)) if word.len() == text.len())
+}
+
+/// Refuses a name that could not be written into GLSL as one word. `what` is what it names, such as "a define".
+pub fn check_name(name: &str, what: &str) -> Result<(), String> {
+    if !is_identifier(name) {
+        Err(format!("\"{}\" cannot name {what}; use letters, digits and underscores", shown(name)))
+    } else if name.len() > TOKEN_BYTES {
+        Err(format!("\"{}\" cannot name {what}; use at most {TOKEN_BYTES} characters", shown(name)))
+    } else {
+        Ok(())
+    }
 }
 
 /// The first token of `text`, and what follows it.
@@ -65,6 +80,15 @@ pub fn split(text: &str) -> Option<(Class, &str, &str)> {
         }
     }
     Some((class, &text[start..end], &text[end..]))
+}
+
+/// The text of each token of a line.
+pub fn all(mut line: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (_, token, rest) = split(line)?;
+        line = rest;
+        Some(token)
+    })
 }
 
 /// The first token of `text`, or `""`, and what follows it.

@@ -15,7 +15,13 @@ pub fn built_in(name: &str) -> Option<&str> {
     known.then_some(name)
 }
 
-fn is_opaque(name: &str) -> bool {
+/// Whether `name` is a scalar, vector or matrix of 32-bit floats or integers.
+pub fn is_number(name: &str) -> bool {
+    let stem = name.trim_end_matches(['2', '3', '4', 'x']);
+    built_in(name).is_some() && matches!(stem, "float" | "int" | "uint" | "vec" | "ivec" | "uvec" | "mat")
+}
+
+pub fn is_opaque(name: &str) -> bool {
     let shape =
         ["sampler", "isampler", "usampler", "image", "iimage", "uimage"].iter().find_map(|s| name.strip_prefix(s));
     let Some(shape) = shape else { return false };

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use glow::HasContext;
+use uniform_glsl::Question;
 
-use super::{device::Device, formats, uniforms::Uniform};
+use super::{capabilities::has_extension, device::Device, formats, uniforms::Uniform};
 use crate::{
     Error, Stage,
     backend::{ActiveBlock, ActiveUniform, Linked, Log, NotLinked},
@@ -20,7 +21,29 @@ pub(super) struct Program {
     pub units: usize,
 }
 
+fn shader_kind(stage: Stage) -> u32 {
+    [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER, glow::COMPUTE_SHADER][stage as usize]
+}
+
 impl Device {
+    pub fn compiler_defines(&self, question: &Question) -> bool {
+        let gl = &*self.gl;
+        if !question.name.starts_with("GL_") {
+            return false;
+        }
+        // The test is for the likelier answer, since one that fails shows in the host's debug output.
+        let expected = has_extension(gl, question.name);
+        // SAFETY: current, and the shader is deleted once.
+        unsafe {
+            let Ok(shader) = gl.create_shader(shader_kind(question.stage)) else { return expected };
+            gl.shader_source(shader, &question.test(expected));
+            gl.compile_shader(shader);
+            let is_as_expected = gl.get_shader_compile_status(shader);
+            gl.delete_shader(shader);
+            is_as_expected == expected
+        }
+    }
+
     pub fn link_program(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)]) -> Result<Linked, NotLinked> {
         let raw = self.compile_and_link(stages)?;
         let gl = &*self.gl;
@@ -82,8 +105,7 @@ impl Device {
             let program = gl.create_program().map_err(failed)?;
             let (mut shaders, mut logs) = (Vec::new(), Vec::new());
             let created = stages.iter().try_for_each(|&(stage, text)| {
-                let kind = [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER, glow::COMPUTE_SHADER][stage as usize];
-                let shader = gl.create_shader(kind).map_err(failed)?;
+                let shader = gl.create_shader(shader_kind(stage)).map_err(failed)?;
                 gl.shader_source(shader, text);
                 gl.compile_shader(shader);
                 gl.attach_shader(program, shader);

@@ -3,7 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use glow::{HasContext, UniformLocation};
 
-use super::{buffers::Buffer, capabilities::has_extension, device::Device, setting::Setting};
+use super::{buffers::Buffer, device::Device, setting::Setting};
 use crate::{
     Error, Result, Stage,
     backend::{ActiveUniform, Backend, Dialect, Linked, NotLinked, Programs, Upload, piece_length},
@@ -36,8 +36,8 @@ impl Programs for Device {
         self.capabilities.dialect
     }
 
-    fn has_extension(&self, name: &str) -> bool {
-        has_extension(&self.gl, name)
+    fn defines(&self, question: &uniform_glsl::Question) -> bool {
+        self.compiler_defines(question)
     }
 
     fn link(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)], _: &[&str]) -> Result<Linked, NotLinked> {

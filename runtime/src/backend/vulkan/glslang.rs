@@ -1,7 +1,7 @@
 //! GLSL to SPIR-V, through glslang's C interface, whose relaxed rules accept loose uniforms.
 
 use std::{
-    ffi::{CStr, CString, c_char},
+    ffi::{CStr, CString, c_char, c_void},
     sync::Once,
 };
 
@@ -62,32 +62,30 @@ impl Compiler {
         Self(resources)
     }
 
-    /// Whether glslang defines the macro `name`.
-    pub fn defines(&self, name: &str) -> bool {
-        let Ok(code) = CString::new(format!("#version 450\n#ifndef {name}\n#error\n#endif\n")) else { return false };
-        let input = self.input(Stage::Fragment, &code, Rules::Vulkan);
-        // SAFETY: the input outlives the shader, which is deleted once.
-        unsafe {
-            let shader = Owned(glslang_shader_create(&input), glslang_shader_delete);
-            glslang_shader_preprocess(shader.0, &input) != 0
-        }
+    /// Expands a stage's macros and follows its conditionals. Each line keeps its number.
+    pub fn preprocess(&self, stage: Stage, text: &str) -> Result<String, Vec<Log>> {
+        let code = code(stage, text)?;
+        on_large_stack(|| {
+            let input = self.input(stage, &code, Rules::Vulkan);
+            // SAFETY: the input outlives the shader, which is deleted once, after its texts are copied.
+            unsafe {
+                let shader = Owned(glslang_shader_create(&input), glslang_shader_delete);
+                if glslang_shader_preprocess(shader.0, &input) == 0 {
+                    return Err(vec![Log(Some(stage), errors(&copy(glslang_shader_get_info_log(shader.0))))]);
+                }
+                // glslang writes the words of a pragma without spaces.
+                Ok(copy(glslang_shader_get_preprocessed_code(shader.0)).replace("#pragma STDGL", "#pragma STDGL "))
+            }
+        })
     }
 
     /// Compiles and links the stages of one program.
     pub fn compile(&self, stages: &[(Stage, String)], rules: Rules) -> Result<Vec<Compiled>, Vec<Log>> {
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().name("glslang".into()).stack_size(STACK);
-            let thread = thread.spawn_scoped(scope, || self.compile_here(stages, rules));
-            let thread = thread.map_err(|error| vec![Log(None, format!("the compiler could not start: {error}"))])?;
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        on_large_stack(|| self.compile_here(stages, rules))
     }
 
     fn compile_here(&self, stages: &[(Stage, String)], rules: Rules) -> Result<Vec<Compiled>, Vec<Log>> {
-        let code = |(stage, text): &(Stage, String)| {
-            CString::new(text.as_str()).map_err(|_| vec![Log(Some(*stage), "the text holds a zero byte".into())])
-        };
-        let codes = stages.iter().map(code).collect::<Result<Vec<_>, _>>()?;
+        let codes = stages.iter().map(|(stage, text)| code(*stage, text)).collect::<Result<Vec<_>, _>>()?;
         let inputs: Vec<_> =
             stages.iter().zip(&codes).map(|((stage, _), code)| self.input(*stage, code, rules)).collect();
         let mut options = glslang_shader_options_t::AUTO_MAP_BINDINGS | glslang_shader_options_t::AUTO_MAP_LOCATIONS;
@@ -102,13 +100,9 @@ impl Compiler {
             for (input, &(stage, _)) in inputs.iter().zip(stages) {
                 let shader = Owned(glslang_shader_create(input), glslang_shader_delete);
                 glslang_shader_set_options(shader.0, options.0);
-                if rules == Rules::OpenGl {
-                    glslang_shader_set_preamble(shader.0, c"#define VULKAN 100\n".as_ptr());
-                }
-                // Parsing preprocesses too. Doing so beforehand would allow `#include` to read files.
                 glslang_shader_set_preprocessed_code(shader.0, input.code);
                 let parsed = glslang_shader_parse(shader.0, input) != 0;
-                let log = text(glslang_shader_get_info_log(shader.0));
+                let log = copy(glslang_shader_get_info_log(shader.0));
                 initializers.push(log.contains(DROPPED_INITIALIZER));
                 faults.extend((!parsed).then(|| Log(Some(stage), errors(&log))));
                 shaders.push(shader);
@@ -126,7 +120,7 @@ impl Compiler {
                 let mapper = Owned(glslang_glsl_mapper_create(), glslang_glsl_mapper_delete);
                 glslang_program_map_io_with_resolver_and_mapper(program.0, resolver.0, mapper.0) != 0
             };
-            let refused = || vec![Log(None, errors(&text(glslang_program_get_info_log(program.0))))];
+            let refused = || vec![Log(None, errors(&copy(glslang_program_get_info_log(program.0))))];
             if glslang_program_link(program.0, inputs[0].messages.0) == 0 || (rules == Rules::Vulkan && !map()) {
                 return Err(refused());
             }
@@ -169,13 +163,30 @@ impl Compiler {
             messages,
             resource: &self.0,
             callbacks: glsl_include_callbacks_t {
-                include_system: None,
-                include_local: None,
+                include_system: Some(no_include),
+                include_local: Some(no_include),
                 free_include_result: None,
             },
             callbacks_ctx: std::ptr::null_mut(),
         }
     }
+}
+
+fn code(stage: Stage, text: &str) -> Result<CString, Vec<Log>> {
+    CString::new(text).map_err(|_| vec![Log(Some(stage), "the text holds a zero byte".into())])
+}
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Vec<Log>> + Send) -> Result<T, Vec<Log>> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().name("glslang".into()).stack_size(STACK).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| vec![Log(None, format!("the compiler could not start: {error}"))])?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// Without a function of ours, glslang would read the file that an `#include` names.
+extern "C" fn no_include(_: *mut c_void, _: *const c_char, _: *const c_char, _: usize) -> *mut glsl_include_result_t {
+    std::ptr::null_mut()
 }
 
 /// An object of glslang's, and the function that deletes it.
@@ -190,10 +201,10 @@ impl<T> Drop for Owned<T> {
 
 /// # Safety
 ///
-/// `log` must be a string that glslang has just returned.
-unsafe fn text(log: *const c_char) -> String {
+/// `text` must be a string that glslang has just returned.
+unsafe fn copy(text: *const c_char) -> String {
     // SAFETY: those are never null, and end in a zero.
-    unsafe { CStr::from_ptr(log) }.to_string_lossy().into_owned()
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
 }
 
 /// A log without the warnings, which are mostly about the relaxed rules.

@@ -34,6 +34,7 @@ mod program;
 mod ring;
 mod samplers;
 mod targets;
+mod text;
 mod textures;
 mod timeline;
 mod translate;

@@ -10,7 +10,7 @@ use super::{
     pipelines::PipelineKey,
     ring::Slice,
     timeline::Timeline,
-    translate::HIDDEN_EXTENSIONS,
+    translate::prepare,
     words::{Place, Words},
 };
 use crate::{
@@ -98,8 +98,8 @@ impl Programs for Device {
         Dialect { version: 450, es: false }
     }
 
-    fn has_extension(&self, name: &str) -> bool {
-        !HIDDEN_EXTENSIONS.contains(&name) && self.compiler.defines(name)
+    fn defines(&self, question: &uniform_glsl::Question) -> bool {
+        self.compiler.preprocess(question.stage, &prepare(&question.test(true))).is_ok()
     }
 
     fn link(&mut self, stages: &[(Stage, &str)], _: &[(String, u32)], pushed: &[&str]) -> Result<Linked, NotLinked> {

@@ -45,6 +45,8 @@ impl Setting {
 
     /// A value to start from, for a new element of a `Vec` or an `Option` that is switched on: zero or the nearest
     /// number in `range`, the identity, the first variant, or an unset sampler.
+    ///
+    /// An array of more than 2^20 elements gets an empty list, which it then refuses.
     pub fn initial(ty: &Type, form: &Form, range: Option<Range>) -> Self {
         match (ty, form.required()) {
             (_, Form::Enum([first, ..])) => first.name.into(),
@@ -63,7 +65,8 @@ impl Setting {
             }),
             (&Type::Sampler(ty), _) => Self::Sampler(ty, AnySampler::default()),
             (Type::Array(element, length), form) => {
-                Self::List(vec![Self::initial(element, form.element(), range); length.unwrap_or(0)])
+                let length = length.filter(|&length| length <= uniform_glsl::limits::ELEMENTS).unwrap_or(0);
+                Self::List(vec![Self::initial(element, form.element(), range); length])
             }
             (Type::Struct(schema) | Type::Block(schema, _), _) => {
                 let fields = schema.fields.iter();

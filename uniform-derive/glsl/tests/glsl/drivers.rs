@@ -46,11 +46,11 @@ fn what_every_driver_declares_alike_is_certain() {
 
 #[test]
 fn a_version_line_decides_for_every_stage() {
-    let asks = "#if defined GL_ES && defined GL_es_profile && __VERSION__ == 300\nuniform int es;\n#endif
-                #ifdef GL_core_profile\nuniform int core;\n#endif";
+    let asks = "#if defined GL_ES && __VERSION__ == 300\nuniform int es;\n#endif
+                #if __VERSION__ == 330\nuniform int core;\n#endif";
     assert_eq!(both("#version 300 es", asks).summary(), "int es");
     assert_eq!(both("#version 330", asks).summary(), "int core");
-    assert_eq!(both("#version 330 compatibility", asks).summary(), "");
+    assert_eq!(both("#version 400 compatibility", asks).summary(), "");
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn the_link_knows_its_driver() {
         "uniform int v[__VERSION__];\n#if GL_ES\nuniform int es;\n#endif\n#ifdef GL_EXT_a\nuniform int a;\n#endif",
     );
     let linked = |dialect: Dialect, extension: &str| {
-        let driver = Driver { dialect, has_extension: &|name| name == extension };
+        let driver = Driver { dialect, defines: &|question| question.name == extension };
         summary(&assemble(&sources.program(), &driver, "").unwrap().interface)
     };
     assert_eq!(linked(ES300, "GL_EXT_b"), "int v[300]; int es");

@@ -12,7 +12,8 @@ pub fn exercise(input: &[u8]) {
     let program = Program { stages: &stages, files: &files, defines: &[("D".to_owned(), part(4))] };
     let built = declarations(&program);
     for (version, es) in [(330, false), (310, true)] {
-        let driver = Driver { dialect: Dialect { version, es }, has_extension: &|name| name.len() % 2 == es as usize };
+        let driver =
+            Driver { dialect: Dialect { version, es }, defines: &|question| question.name.len() % 2 == es as usize };
         let Ok(linked) = assemble(&program, &driver, &part(3)) else { continue };
         for stage in &linked.stages {
             assert!(stage.text.starts_with('#') && !stage.text.contains(['\0', '\r']));

@@ -59,7 +59,7 @@ impl Sources {
     }
 
     pub fn assemble(&self, dialect: Dialect) -> Result<Assembled, Error> {
-        uniform_glsl::assemble(&self.program(), &Driver { dialect, has_extension: &|_| false }, "")
+        uniform_glsl::assemble(&self.program(), &Driver { dialect, defines: &|_| false }, "")
     }
 
     /// The build-time declarations, as [`summary`] writes them.

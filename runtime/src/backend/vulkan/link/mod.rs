@@ -1,5 +1,6 @@
 //! From GLSL to a [`Program`]: compiles the stages, and gives everything that they read a place.
 
+mod compile;
 mod loose;
 mod resources;
 mod varyings;
@@ -7,6 +8,7 @@ mod varyings;
 use std::collections::{HashMap, HashSet};
 
 use ash::vk;
+use compile::{compile, translate_all};
 
 use super::{
     capabilities::Capabilities,
@@ -14,7 +16,6 @@ use super::{
     error::Doing,
     glslang::{Compiled, Rules},
     program::{Program, UNIFORMS},
-    translate::{free_functions, translate, untranslate},
 };
 use crate::{
     Error, Stage,
@@ -28,28 +29,16 @@ pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
 
 impl Program {
     pub fn link(device: &mut Device, stages: &[(Stage, &str)], pushed: &[&str]) -> Result<Linked, NotLinked> {
-        let mut texts: Vec<_> = stages.iter().map(|&(stage, text)| (stage, translate(stage, text))).collect();
-        let compile = |texts: &mut [(Stage, String)], rules| loop {
-            let logs = match device.compiler.compile(texts, rules) {
-                Ok(compiled) => break Ok(compiled),
-                Err(logs) => logs,
-            };
-            let mut mend = |Log(stage, log): &Log| {
-                texts.iter_mut().any(|(own, text)| Some(*own) == *stage && free_functions(text, log))
-            };
-            if !logs.iter().any(&mut mend) {
-                break Err(NotLinked::Refused(
-                    logs.iter().map(|Log(stage, log)| Log(*stage, untranslate(log))).collect(),
-                ));
-            }
-        };
+        let compiler = &device.compiler;
+        let mut texts = translate_all(compiler, stages)?;
         let (mut modules, mut initializers) = (Vec::new(), HashMap::new());
         for (index, Compiled { stage, module, has_initializers }) in
-            compile(&mut texts, Rules::Vulkan)?.into_iter().enumerate()
+            compile(compiler, &mut texts, Rules::Vulkan)?.into_iter().enumerate()
         {
             if has_initializers {
-                initializers
-                    .extend(compile(&mut texts[index..=index], Rules::OpenGl)?[0].module.interface().initializers());
+                initializers.extend(
+                    compile(compiler, &mut texts[index..=index], Rules::OpenGl)?[0].module.interface().initializers(),
+                );
             }
             modules.push((stage, module));
         }

@@ -1,0 +1,36 @@
+//! The vertex stage of a program that has none.
+
+use uniform_glsl::{Draft, Driver, Files, Input, Program, Stage};
+
+use crate::Result;
+
+pub(crate) const FULL_SCREEN_VERTEX: &str = include_str!("full_screen.vert");
+
+/// A stage that covers the target, and gives `fragment` the coordinates. It is a program of its own, so that the user's
+/// defines do not apply to it.
+pub(super) fn vertex_stage_for(fragment: &Draft, driver: &Driver) -> Result<Draft> {
+    let mut text = format!("{}\n", fragment.version_line());
+    if let Some(Input { name, qualifiers, .. }) = coordinates(&fragment.inputs) {
+        if !qualifiers.is_empty() {
+            // A qualifier may come from one of these. Any that a vertex stage cannot have gives only a warning.
+            let extensions = fragment.extensions.iter().filter(|extension| *extension != "all");
+            text.extend(extensions.map(|extension| format!("#extension {extension} : enable\n")));
+        }
+        text += &format!("#define uv {name}\n#define out {qualifiers} out\n");
+    }
+    let mut files = Files::default();
+    let stages = [(Stage::Vertex, files.insert("<built-in vertex stage>", text + FULL_SCREEN_VERTEX))];
+    let program = Program { stages: &stages, files: &files, defines: &[] };
+    let mut vertex = uniform_glsl::draft(&program, driver, "")?.stages.remove(0);
+    vertex.prefix.clone_from(&fragment.prefix);
+    Ok(vertex)
+}
+
+/// The one input that the code reads, or else the one called `uv`.
+fn coordinates(inputs: &[Input]) -> Option<&Input> {
+    let read: Vec<_> = inputs.iter().filter(|input| input.is_mentioned).collect();
+    match read[..] {
+        [only] => Some(only),
+        _ => inputs.iter().find(|input| input.name == "uv"),
+    }
+}
