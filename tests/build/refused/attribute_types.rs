@@ -42,6 +42,12 @@ struct Checks {
     wrong_return: f32,
 }
 
+#[derive(Uniforms)]
+struct Treated {
+    #[uniform(expects = uniformly::Meaning::Linear)]
+    level: f32,
+}
+
 fn takes_int(_: &i32) -> bool {
     true
 }
