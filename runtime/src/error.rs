@@ -44,6 +44,12 @@ pub enum Error {
     /// There is no usable driver, or it lacks a feature, or it failed.
     #[error("{}", printable(.0))]
     Driver(String),
+    /// The process has no memory left for a picture's texels.
+    #[error("out of memory: there is no room for {} MiB", bytes.div_ceil(1 << 20))]
+    OutOfMemory {
+        /// How much was asked for.
+        bytes: u64,
+    },
     /// A file could not be read or written.
     #[error("{}", printable(&format!("{}: {cause}", path.display())))]
     File {

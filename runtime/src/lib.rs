@@ -26,7 +26,7 @@
 //! | `gl`, the default | `Gl`: OpenGL 3.3 core, GLES 3.0 and WebGL2, on a context that you bring |
 //! | `headless` | `Gl::headless`, through EGL |
 //! | `vulkan` | `Vulkan`: Vulkan 1.1, on your device or its own. It builds glslang, which needs a C++17 compiler |
-//! | `image` | `Texture::open`, `Target::save` and `Target::save_preview`: PNG, JPEG and EXR |
+//! | `image` | `Texture::open`, `Target::save` and `Target::save_preview`: PNG, JPEG, WebP, TIFF, EXR and .hdr |
 //! | `mint` | `mint` types as uniforms, for nalgebra and cgmath |
 //! | `reload` | `Shader::watch`: saving a shader or an include relinks it |
 //! | `egui` | `inspect`: widgets for any struct, on any backend. It needs Rust 1.95 |
@@ -40,7 +40,6 @@
 extern crate self as uniformly;
 
 mod error;
-#[cfg(any(feature = "image", feature = "serde"))]
 mod file;
 
 // Each of these imports only from those above it.
@@ -77,6 +76,8 @@ pub use backend::{
     Api, Attachments, Encoding, Gpu, Limits, Native, Rows, StageLimits, Stats, Stencil, Target, Texture,
     Texture2DArray, Texture3D, TextureCube, TextureOf, Viewport,
 };
+#[cfg(feature = "image")]
+pub use backend::{Exif, OpenAs, OpenOptions, SaveOptions};
 pub use error::{Error, Result};
 #[cfg(any(feature = "image", feature = "serde"))]
 pub use file::replace_file;

@@ -5,15 +5,14 @@
 //! values to send, which programs are shared, whether a handle belongs here, and whether a size fits.
 
 mod api;
-#[cfg(feature = "image")]
-mod files;
 #[cfg(feature = "gl")]
 #[allow(unsafe_code)]
 pub(crate) mod gl;
 mod gpu;
 mod limits;
+mod memory;
 #[cfg(feature = "image")]
-mod preview;
+mod pictures;
 mod programs;
 mod target;
 mod texture;
@@ -30,6 +29,8 @@ pub use api::{Api, Native};
 pub(crate) use gpu::Context;
 pub use gpu::{Gpu, Stats};
 pub use limits::{Limits, StageLimits};
+#[cfg(feature = "image")]
+pub use pictures::{Exif, OpenAs, OpenOptions, SaveOptions};
 pub(crate) use programs::{BlockSlot, Program, Slot};
 pub use target::{Attachments, Encoding, Rows, Stencil, Target, Viewport};
 pub use texture::{Texture, Texture2DArray, Texture3D, TextureCube, TextureOf};
@@ -81,6 +82,14 @@ pub trait Textures {
         let texel = &[0, 0, 0, if ty.1 == Sampled::Float { 255 } else { 0 }][..black_format(ty).bytes()];
         self.write_texture(texture, None, UVec3::new(1, 1, faces), &texel.repeat(faces as usize))
     }
+    /// Gives a texture this size, with undefined texels.
+    #[cfg(feature = "image")]
+    fn allocate_texture(&mut self, texture: usize, size: UVec3) -> Result<()>;
+    /// Frees the copies of the texels written so far, if the backend holds any and may wait for the device.
+    #[cfg(feature = "image")]
+    fn finish_uploads(&mut self) -> Result<()> {
+        Ok(())
+    }
     /// A target of these textures, which has no size until it is resized.
     fn create_target(&mut self, colors: &[usize], depth: Option<usize>, samples: u32) -> Result<usize>;
     /// Resizes a target and its textures. The texels are undefined.
@@ -89,8 +98,9 @@ pub trait Textures {
     fn resizes_all_or_nothing(&self) -> bool {
         false
     }
-    /// Four channels a texel, bottom row first: the integers of an integer format, and else the bits of floats.
-    fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>>;
+    /// Fills `texels`, which has one for each of `area`, bottom row first. Each has four channels: the integers of an
+    /// integer format, and else the bits of floats.
+    fn read(&mut self, source: Readable, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()>;
 }
 
 /// The format of the texture that an unset sampler of this type reads.

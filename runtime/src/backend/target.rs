@@ -201,16 +201,19 @@ impl Target {
 
     /// The pixels of the first output as they are stored, bottom row first. See [`Texture::read`].
     pub fn read(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
-        let words = match &self.surface {
-            Surface::Own(own) => own.textures[0].read_words(gpu, self.viewport()),
+        match &self.surface {
+            Surface::Own(own) => own.textures[0].read_area(gpu, self.viewport()),
             Surface::Host { format, .. } => gpu.run(Access::Borrow, |context| {
                 let canvas = self.canvas(context)?;
-                let stored = context.read(Readable::Host(canvas.target), *format, canvas.viewport)?;
-                let width = canvas.viewport.size.x.max(1) as usize;
-                Ok(if canvas.flip.is_some() { stored.rchunks(width).flatten().copied().collect() } else { stored })
+                let mut texels = context.read(Readable::Host(canvas.target), *format, canvas.viewport)?;
+                if canvas.flip.is_some() {
+                    // Reversing the whole, and then each row, turns it over without a second buffer.
+                    texels.reverse();
+                    texels.chunks_mut(canvas.viewport.size.x.max(1) as usize).for_each(<[Vec4]>::reverse);
+                }
+                Ok(to_floats(texels, *format))
             }),
-        };
-        Ok(to_floats(words?, self.format()))
+        }
     }
 
     /// The size of the part that is drawn.

@@ -6,9 +6,10 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use bytemuck::Pod;
 use glam::{UVec2, UVec3, UVec4, Vec4};
 
-use super::{Access, Context, Gpu, Limits, Readable, Rows, Viewport};
+use super::{Access, Context, Gpu, Limits, Readable, Rows, Viewport, memory};
 use crate::{
     Error, Result,
     uniform::{
@@ -158,7 +159,7 @@ impl Texture {
 
     /// The texels as they are stored, bottom row first. Missing colours are 0 and a missing alpha is 1; depth is in x.
     pub fn read(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
-        Ok(to_floats(self.read_words(gpu, Viewport::whole(self.size()))?, self.format()))
+        self.read_area(gpu, Viewport::whole(self.size()))
     }
 
     /// The texels of an integer format, exactly. For a signed one, add `as_ivec4()`.
@@ -166,30 +167,58 @@ impl Texture {
         if self.format().sampled() == Sampled::Float {
             return Err(Error::Usage(format!("{:?} is not an integer format; use `read`", self.format())));
         }
-        Ok(bytemuck::cast_vec(self.read_words(gpu, Viewport::whole(self.size()))?))
+        self.read_bits(gpu, Viewport::whole(self.size()))
     }
 
-    pub(super) fn read_words(&self, gpu: &mut Gpu, area: Viewport) -> Result<Vec<[u32; 4]>> {
+    pub(super) fn read_area(&self, gpu: &mut Gpu, area: Viewport) -> Result<Vec<Vec4>> {
+        Ok(to_floats(self.read_bits(gpu, area)?, self.format()))
+    }
+
+    fn read_bits<T: Pod>(&self, gpu: &mut Gpu, area: Viewport) -> Result<Vec<T>> {
         gpu.run(Access::Borrow, |context| {
             let source = Readable::Texture(context.id(&self.image.handle, "the texture")?);
             context.read(source, self.format(), area)
         })
     }
-}
 
-impl Context {
-    pub(super) fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {
-        if area.is_empty() { Ok(Vec::new()) } else { self.backend.read(source, format, area) }
+    /// A texture whose texels are undefined until the caller has written them all.
+    #[cfg(feature = "image")]
+    pub(super) fn unfilled(gpu: &mut Gpu, size: UVec2, format: Format) -> Result<Self> {
+        gpu.run(Access::Borrow, |context| {
+            check_size(context.backend.limits(), Dimension::D2, size.extend(1))?;
+            let texture = Self::create(context, format, Role::Free)?;
+            let id = context.id(&texture.image.handle, "the texture")?;
+            context.backend.allocate_texture(id, size.extend(1))?;
+            *lock(&texture.image.size) = size.extend(1);
+            Ok(texture)
+        })
     }
 }
 
-pub(super) fn to_floats(texels: Vec<[u32; 4]>, format: Format) -> Vec<Vec4> {
-    let convert: fn([u32; 4]) -> Vec4 = match format.sampled() {
-        Sampled::Uint => |words| UVec4::from(words).as_vec4(),
-        Sampled::Int => |words| UVec4::from(words).as_ivec4().as_vec4(),
-        Sampled::Float | Sampled::Shadow => bytemuck::cast,
+impl Context {
+    /// The bits that [`Textures::read`](super::Textures::read) gives, in a type of four words.
+    pub(super) fn read<T: Pod>(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<T>> {
+        let side = area.size.max_element() as usize;
+        Error::check_limit("the longer side of the picture to read", side, self.backend.limits().texture_size)?;
+        let mut texels = memory::zeroed(memory::area(area.size))?;
+        if !texels.is_empty() {
+            self.backend.read(source, format, area, bytemuck::cast_slice_mut(&mut texels))?;
+        }
+        Ok(texels)
+    }
+}
+
+/// Turns the bits of an integer format into floats, in place.
+pub(super) fn to_floats(mut texels: Vec<Vec4>, format: Format) -> Vec<Vec4> {
+    let convert: fn(UVec4) -> Vec4 = match format.sampled() {
+        Sampled::Uint => |words| words.as_vec4(),
+        Sampled::Int => |words| words.as_ivec4().as_vec4(),
+        Sampled::Float | Sampled::Shadow => return texels,
     };
-    texels.into_iter().map(convert).collect()
+    for texel in &mut texels {
+        *texel = convert(bytemuck::cast(*texel));
+    }
+    texels
 }
 
 /// Vulkan forbids a depth outside 0 to 1, and OpenGL clamps only some. NaN becomes 0.

@@ -81,14 +81,14 @@ fn a_picture_with_alpha_is_loaded_drawn_and_saved_unchanged() {
 }
 
 #[test]
-fn a_float_target_with_alpha_can_be_saved_as_a_jpeg() {
+fn a_float_target_with_alpha_is_clipped_and_lies_over_white_in_a_jpeg() {
     let folder = tempfile::tempdir().unwrap();
     on_each_api(|gl| {
         let target = Target::new(gl, uvec2(8, 8), Format::Rgba16F).unwrap();
         target.clear(gl, Vec4::new(9.0, 0.5, -1.0, 0.5), 1.0).unwrap();
         target.save(gl, folder.path().join("a.jpeg")).unwrap();
         let saved = image::open(folder.path().join("a.jpeg")).unwrap().into_rgb8();
-        assert!(saved[(4, 4)].0.iter().zip([255, 128, 0]).all(|(a, b)| a.abs_diff(b) <= 2), "{:?}", saved[(4, 4)]);
+        assert!(saved[(4, 4)].0.iter().zip([255, 191, 128]).all(|(a, b)| a.abs_diff(b) <= 2), "{:?}", saved[(4, 4)]);
     });
 }
 

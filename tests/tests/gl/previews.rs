@@ -77,7 +77,7 @@ fn an_exr_gives_back_every_bit_the_same_way_up() {
     on_each_api(|gl| {
         let column = Texture::new(gl, uvec2(1, 2), Format::Rgba32F, bytemuck::cast_slice(&texels)).unwrap();
         column.save(gl, file.path()).unwrap();
-        assert_eq!(bits(&Texture::open(gl, file.path()).unwrap().read(gl).unwrap()), bits(&texels));
+        assert_eq!(bits(&Texture::open_data(gl, file.path()).unwrap().read(gl).unwrap()), bits(&texels));
         assert_eq!(image::open(file.path()).unwrap().into_rgba32f()[(0, 0)][3], 3.0, "the top row comes first");
     });
 }
@@ -101,8 +101,15 @@ fn a_target_of_any_format_is_saved_both_ways() {
             assert!(shown[(0, 0)][0].abs_diff(shown[(1, 0)][0]) > 200, "{format:?}: {shown:?}");
 
             target.save(gl, &exr).unwrap();
-            let (kept, texel) = (Texture::open(gl, &exr).unwrap().read(gl).unwrap()[1], target.read(gl).unwrap()[1]);
-            assert_eq!(kept, if format.channels() == 1 { Vec4::splat(texel.x).with_w(1.0) } else { texel });
+            let (kept, texel) =
+                (Texture::open_data(gl, &exr).unwrap().read(gl).unwrap()[1], target.read(gl).unwrap()[1]);
+            let expected = match format {
+                // It is known colour, and so is multiplied by its alpha of 0.
+                Srgba8 => Vec4::ZERO,
+                _ if format.channels() == 1 => Vec4::splat(texel.x).with_w(1.0),
+                _ => texel,
+            };
+            assert_eq!(kept, expected, "{format:?}");
         }
         let empty = Target::new(gl, uvec2(0, 3), Rgba16F).unwrap();
         assert_says(empty.save(gl, &exr).unwrap_err(), &["a.exr"]);

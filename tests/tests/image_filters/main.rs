@@ -6,4 +6,5 @@ mod cube_files;
 mod lut;
 mod neighbours;
 mod picture;
+mod picture_files;
 mod promises;

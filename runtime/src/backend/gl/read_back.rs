@@ -10,49 +10,53 @@ use crate::{
 };
 
 impl Device {
-    pub fn read_back(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {
+    pub fn read_back(
+        &mut self,
+        source: Readable,
+        format: Format,
+        area: Viewport,
+        texels: &mut [[u32; 4]],
+    ) -> Result<()> {
         match source {
             Readable::Host(target) => {
                 let framebuffer = self.framebuffer(target)?;
                 self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, framebuffer));
-                self.read_pixels(format, area)
+                self.read_pixels(format, area, texels)
             }
             // GLES reads only colours that it could draw, but a shader can copy the bits of anything.
             Readable::Texture(texture) if format.is_depth() || !self.can_draw_to(format) => {
                 let copy = self.create_texture(Dimension::D2, Format::Rgba32Ui)?;
-                let texels = self
-                    .copy_bits(texture, copy)
-                    .and_then(|()| self.read_back(Readable::Texture(copy), Format::Rgba32Ui, area));
+                let outcome = self
+                    .copy_bits(texture, copy, area)
+                    .and_then(|()| self.read_back(Readable::Texture(copy), Format::Rgba32Ui, area, texels));
                 self.state.restore();
                 self.free_texture(copy);
-                texels
+                outcome
             }
             Readable::Texture(texture) => {
                 self.resolve(texture)?;
-                self.with_attached(READ_FRAMEBUFFER, texture, |device| device.read_pixels(format, area))
+                self.with_attached(READ_FRAMEBUFFER, texture, |device| device.read_pixels(format, area, texels))
             }
         }
     }
 
     /// Reads in the one format and type that GLES guarantees for each class of texel.
-    fn read_pixels(&mut self, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {
+    fn read_pixels(&mut self, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()> {
         let (layout, ty) = match format.sampled() {
             Sampled::Uint => (glow::RGBA_INTEGER, glow::UNSIGNED_INT),
             Sampled::Int => (glow::RGBA_INTEGER, glow::INT),
             _ if format.is_normalized_bytes() => (glow::RGBA, glow::UNSIGNED_BYTE),
             _ => (glow::RGBA, glow::FLOAT),
         };
-        let limit = self.capabilities.limits.texture_size;
-        Error::check_limit("the longer side of the picture to read", area.size.max_element() as usize, limit)?;
+        assert!(texels.len() == area.size.x as usize * area.size.y as usize, "GL would write past the texels");
         self.pack_tightly(glow::PIXEL_PACK_BUFFER);
         self.encode_srgb(false);
-        let mut texels = vec![[0u32; 4]; area.size.x as usize * area.size.y as usize];
         let (origin, size) = (area.origin.as_ivec2(), area.size.as_ivec2());
         // SAFETY: current; GL writes tightly packed pixels of at most 16 bytes, and there are 16 for each.
         self.checked("read pixels back", || unsafe {
             // Reading waits anyway. llvmpipe would not, if a draw that samples the texture is queued before the one to it.
             self.gl.finish();
-            let data = PixelPackData::Slice(Some(bytemuck::cast_slice_mut(&mut texels)));
+            let data = PixelPackData::Slice(Some(bytemuck::cast_slice_mut(texels)));
             self.gl.read_pixels(origin.x, origin.y, size.x, size.y, layout, ty, data);
         })?;
         if ty == glow::UNSIGNED_BYTE {
@@ -62,10 +66,10 @@ impl Device {
                     texels[index / 4][index % 4].to_ne_bytes().map(|byte| (f32::from(byte) / 255.0).to_bits());
             }
         }
-        Ok(texels)
+        Ok(())
     }
 
-    fn copy_bits(&mut self, from: usize, to: usize) -> Result<()> {
+    fn copy_bits(&mut self, from: usize, to: usize, area: Viewport) -> Result<()> {
         let size = self.textures[from].size;
         self.allocate_texels(to, size)?;
         let program = match self.helpers.copy_program {
@@ -80,6 +84,6 @@ impl Device {
         };
         self.use_program(program)?;
         self.bind_texture(0, 0, Some((from, Sampling::NEAREST)))?;
-        self.with_attached(DRAW_FRAMEBUFFER, to, |device| device.cover(Viewport::whole(size.truncate()), 1, None))
+        self.with_attached(DRAW_FRAMEBUFFER, to, |device| device.cover(area, 1, None))
     }
 }

@@ -95,6 +95,11 @@ impl Textures for Device {
         self.store_texels(texture, part, size, Some(bytes))
     }
 
+    #[cfg(feature = "image")]
+    fn allocate_texture(&mut self, texture: usize, size: UVec3) -> Result<()> {
+        self.allocate_texels(texture, size)
+    }
+
     fn create_target(&mut self, colors: &[usize], depth: Option<usize>, samples: u32) -> Result<usize> {
         self.create_framebuffer(colors, depth, samples)
     }
@@ -108,11 +113,11 @@ impl Textures for Device {
         })
     }
 
-    fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {
+    fn read(&mut self, source: Readable, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()> {
         if let Readable::Texture(texture) = source {
             self.textures[texture].check_storage()?;
         }
-        self.read_back(source, format, area)
+        self.read_back(source, format, area, texels)
     }
 }
 

@@ -99,8 +99,8 @@ pub(super) fn encode(format: Format, stored: Vk, bytes: &[u8]) -> Vec<(vk::Image
     [(sampled_aspect(format), main)].into_iter().chain((format == Format::Depth24Stencil8).then(stencil)).collect()
 }
 
-/// Texels as [`Textures::read`](crate::backend::Textures::read) gives them.
-pub(super) fn decode(format: Format, stored: Vk, bytes: &[u8]) -> Vec<[u32; 4]> {
+/// Fills texels as [`Textures::read`](crate::backend::Textures::read) gives them.
+pub(super) fn decode(format: Format, stored: Vk, bytes: &[u8], texels: &mut [[u32; 4]]) {
     fn word(bytes: &[u8]) -> u32 {
         bytemuck::pod_read_unaligned(bytes)
     }
@@ -119,8 +119,8 @@ pub(super) fn decode(format: Format, stored: Vk, bytes: &[u8]) -> Vec<[u32; 4]> 
         _ => word,
     };
     let one = if format.sampled() == Sampled::Float { 1f32.to_bits() } else { 1 };
-    let texels = bytes.chunks_exact(stored_bytes(format)).map(|bytes| {
-        let mut texel = [0, 0, 0, one];
+    for (texel, bytes) in texels.iter_mut().zip(bytes.chunks_exact(stored_bytes(format))) {
+        *texel = [0, 0, 0, one];
         texel
             .iter_mut()
             .zip(bytes[..format.bytes()].chunks_exact(width))
@@ -128,7 +128,5 @@ pub(super) fn decode(format: Format, stored: Vk, bytes: &[u8]) -> Vec<[u32; 4]> 
         if is_bgra(stored) {
             texel.swap(0, 2);
         }
-        texel
-    });
-    texels.collect()
+    }
 }

@@ -89,6 +89,20 @@ impl Textures for Device {
         Ok(())
     }
 
+    #[cfg(feature = "image")]
+    fn allocate_texture(&mut self, texture: usize, size: UVec3) -> Result<()> {
+        let shape = Shape { size, levels: 1, ..self.textures[texture].image.shape };
+        let image = Image::new(&mut self.timeline, shape)?;
+        self.replace_image(texture, image);
+        Ok(())
+    }
+
+    #[cfg(feature = "image")]
+    fn finish_uploads(&mut self) -> Result<()> {
+        // A frame of the host's keeps what was staged for it until the host retires it.
+        if self.timeline.check_can_wait().is_ok() { self.timeline.finish() } else { Ok(()) }
+    }
+
     fn create_target(&mut self, colors: &[usize], depth: Option<usize>, samples: u32) -> Result<usize> {
         let (textures, samples): (Vec<_>, _) =
             (colors.iter().copied().chain(depth).collect(), self.capabilities.samples(samples));
@@ -129,7 +143,7 @@ impl Textures for Device {
         true
     }
 
-    fn read(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<[u32; 4]>> {
+    fn read(&mut self, source: Readable, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()> {
         let Readable::Texture(id) = source else { return Err(Error::Usage(NO_WINDOW.into())) };
         let shape = self.textures[id].image.shape;
         check_transparent(&shape)?;
@@ -150,7 +164,7 @@ impl Textures for Device {
             |device, commands, to| unsafe {
                 device.cmd_copy_image_to_buffer(commands, image, Use::COPY_FROM.layout, to, &[copy])
             },
-            |bytes| formats::decode(format, shape.stored, bytes),
+            |bytes| formats::decode(format, shape.stored, bytes, texels),
         )
     }
 }

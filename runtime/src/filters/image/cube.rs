@@ -2,7 +2,6 @@
 
 use std::{
     fmt,
-    fs::File,
     hash::{Hash, Hasher},
     io::Read,
     path::{Path, PathBuf},
@@ -12,7 +11,10 @@ use std::{
 use glam::{Vec3, Vec4};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::{Error, Result};
+use crate::{
+    Result,
+    file::{about, open_file},
+};
 
 /// The tables of a `.cube` file: a curve for each channel, a 3D table, or the one and then the other.
 ///
@@ -42,22 +44,22 @@ impl Cube {
     /// The most bytes that a file may have. That is room for a 3D table with a side of about 160.
     pub const MAX_BYTES: usize = 128 << 20;
 
-    /// Reads a file. An error names it and the line.
+    /// Reads a file. An error names it and the line. It quotes nothing, since a preset may name any private file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
-        File::open(path)
-            .and_then(|file| file.take(Self::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|cause| Error::File { path: path.into(), cause: cause.into() })?;
+        let path = path.as_ref();
+        let file = open_file(path).map_err(about(path))?;
+        let length = file.metadata().map_err(about(path))?.len();
+        check_length(length).map_err(about(path))?;
+        let mut bytes = Vec::new();
+        file.take(length).read_to_end(&mut bytes).map_err(about(path))?;
         Self::parse(path, &bytes)
     }
 
     /// Reads a file that is already in memory. Errors and presets call it `path`.
     pub fn parse(path: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
         let path = path.as_ref().to_owned();
-        match read(bytes) {
-            Ok(tables) => Ok(Self(Some(Arc::new(Contents { path, hash: xxh3_128(bytes), tables })))),
-            Err(cause) => Err(Error::File { path, cause: cause.into() }),
-        }
+        let tables = read(bytes).map_err(about(&path))?;
+        Ok(Self(Some(Arc::new(Contents { path, hash: xxh3_128(bytes), tables }))))
     }
 
     /// The file that it was read from.
@@ -92,10 +94,15 @@ impl fmt::Debug for Cube {
     }
 }
 
-fn read(bytes: &[u8]) -> Result<[Option<Table>; 2], String> {
-    if bytes.len() > Cube::MAX_BYTES {
+fn check_length(length: u64) -> Result<(), String> {
+    if length > Cube::MAX_BYTES as u64 {
         return Err(format!("a .cube file may have at most {} MiB", Cube::MAX_BYTES >> 20));
     }
+    Ok(())
+}
+
+fn read(bytes: &[u8]) -> Result<[Option<Table>; 2], String> {
+    check_length(bytes.len() as u64)?;
     // Titles and comments come in any encoding, and are not used.
     let text = String::from_utf8_lossy(bytes);
     let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
@@ -107,6 +114,10 @@ fn read(bytes: &[u8]) -> Result<[Option<Table>; 2], String> {
     reader.finish()
 }
 
+/// Where black lies in video range, and how far it is from there to white: the codes 64 and 940 of 1023.
+const VIDEO_BLACK: f32 = 64.0 / 1023.0;
+const VIDEO_SPAN: f32 = (940.0 - 64.0) / 1023.0;
+
 #[derive(Default)]
 struct Reader {
     line: usize,
@@ -117,6 +128,10 @@ struct Reader {
     domain: [Option<[f32; 3]>; 2],
     /// The last line that set a range or the domain.
     domain_line: usize,
+    /// The first table expects video range.
+    takes_video_range: bool,
+    /// The last table gives video range.
+    gives_video_range: bool,
     entries: Vec<Vec4>,
 }
 
@@ -135,7 +150,7 @@ impl Reader {
             "LUT_1D_SIZE" | "LUT_3D_SIZE" => {
                 let ([side], most) = (numbers(words)?, [65536.0, 256.0][table]);
                 if !(2.0..=most).contains(&side) || side.fract() != 0.0 {
-                    return Err(format!("{keyword} must be a whole number from 2 to {most}, and is {side}"));
+                    return Err(format!("{keyword} must be a whole number from 2 to {most}"));
                 }
                 self.sides[table].replace(side as u32).is_some()
             }
@@ -147,8 +162,18 @@ impl Reader {
                 self.domain_line = self.line;
                 self.domain[usize::from(keyword == "DOMAIN_MAX")].replace(numbers(words)?).is_some()
             }
+            "LUT_IN_VIDEO_RANGE" | "LUT_OUT_VIDEO_RANGE" => {
+                if words.next().is_some() {
+                    return Err(format!("{keyword} must stand alone on its line"));
+                }
+                let is_input = keyword == "LUT_IN_VIDEO_RANGE";
+                std::mem::replace(
+                    if is_input { &mut self.takes_video_range } else { &mut self.gives_video_range },
+                    true,
+                )
+            }
             _ if text.contains('\0') => return Err("this is not UTF-8 text; save the file as that".into()),
-            _ => return Err(format!("{} is neither a number nor a keyword that is known here", quoted(first))),
+            _ => return Err("this is neither a number nor a keyword that is known here".into()),
         };
         if repeated { Err(format!("{keyword} is given twice")) } else { Ok(()) }
     }
@@ -161,7 +186,7 @@ impl Reader {
     fn push(&mut self, entry: Vec3) -> Result<(), String> {
         match self.lengths().into_iter().sum() {
             0 => return Err("LUT_3D_SIZE or LUT_1D_SIZE must come before the first entry".into()),
-            all if self.entries.len() == all => return Err(format!("the file's size allows only {all} entries")),
+            all if self.entries.len() == all => return Err("there are more entries than the stated size allows".into()),
             _ => self.entries.push(entry.extend(0.0)),
         }
         Ok(())
@@ -172,7 +197,7 @@ impl Reader {
         match lengths.into_iter().sum() {
             0 => return Err("there is no LUT_3D_SIZE or LUT_1D_SIZE, so this is not a .cube file".into()),
             all if found < all => {
-                return Err(format!("line {}: the file ends after {found} of {all} entries", self.line));
+                return Err(format!("line {}: the file ends before it has the entries of its stated size", self.line));
             }
             _ => {}
         }
@@ -183,9 +208,23 @@ impl Reader {
             let (range, stated) = (self.ranges[index].unwrap_or([0.0, 1.0]), std::mem::take(&mut self.domain));
             let [least, most] = [0, 1].map(|end| stated[end].map_or(Vec3::splat(range[end]), Vec3::from));
             if !least.cmplt(most).all() {
-                return Err(format!("line {}: the inputs from {least} to {most} are no range", self.domain_line));
+                return Err(format!("line {}: the least input must be below the greatest", self.domain_line));
             }
             tables[index] = Some(Table { side, domain: [least, most], entries });
+        }
+        // Pictures have full range, so the conversions to and from video range are folded into the tables.
+        let to_full_range = |video: Vec3| (video - VIDEO_BLACK) / VIDEO_SPAN;
+        if self.takes_video_range
+            && let Some(first) = tables.iter_mut().flatten().next()
+        {
+            first.domain = first.domain.map(to_full_range);
+        }
+        if self.gives_video_range
+            && let Some(last) = tables.iter_mut().flatten().next_back()
+        {
+            for entry in &mut last.entries {
+                *entry = to_full_range(entry.truncate()).extend(0.0);
+            }
         }
         Ok(tables)
     }
@@ -195,12 +234,8 @@ fn numbers<'a, const N: usize>(words: impl Iterator<Item = &'a str>) -> Result<[
     let (mut numbers, mut count) = ([0.0; N], 0);
     for word in words {
         let number = word.parse().ok().filter(|number: &f32| number.is_finite());
-        numbers[count % N] = number.ok_or_else(|| format!("{} is not a number such as 0.25", quoted(word)))?;
+        numbers[count % N] = number.ok_or("a word is not a number such as 0.25")?;
         count += 1;
     }
-    if count == N { Ok(numbers) } else { Err(format!("the count of numbers must be {N}, and is {count}")) }
-}
-
-fn quoted(word: &str) -> String {
-    format!("`{}`", word.chars().take(32).flat_map(char::escape_debug).collect::<String>())
+    if count == N { Ok(numbers) } else { Err(format!("the count of numbers must be {N}")) }
 }

@@ -2,25 +2,29 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::uniform::{Format, Sampled};
+use super::transfer::encode_srgb;
+use crate::{
+    Result,
+    backend::memory,
+    uniform::{Format, Meaning, Sampled},
+};
 
 const NAN_COLOR: Vec3 = Vec3::new(1.0, 0.0, 1.0);
 const INFINITY_COLOR: Vec3 = Vec3::new(0.0, 1.0, 1.0);
 
-/// Opaque colours from 0 to 1, ready for the screen.
-pub fn preview(texels: &[Vec4], format: Format) -> Vec<Vec4> {
-    let channels = format.channels().min(3);
-    let values = texels.iter().flat_map(|texel| texel.to_array().into_iter().take(channels));
-    let scale = Scale::fit(values.filter(|value| value.is_finite()).collect(), format);
-    let show = |texel: &Vec4| {
-        let color = if channels == 1 { Vec3::splat(texel.x) } else { texel.truncate() };
-        match texel {
+/// Replaces texels by opaque colours from 0 to 1, ready for the screen. `meaning` is that of the stored numbers.
+pub fn show(texels: &mut [Vec4], format: Format, meaning: Meaning) -> Result<()> {
+    let scale = Scale::fit(texels, format, meaning)?;
+    for texel in texels {
+        let color = if format.channels() == 1 { Vec3::splat(texel.x) } else { texel.truncate() };
+        let shown = match texel {
             _ if texel.is_nan() => NAN_COLOR,
             _ if !texel.is_finite() => INFINITY_COLOR,
             _ => color.map(|value| scale.apply(value)),
-        }
-    };
-    texels.iter().map(|texel| show(texel).extend(1.0)).collect()
+        };
+        *texel = shown.extend(1.0);
+    }
+    Ok(())
 }
 
 /// How a value becomes a brightness.
@@ -36,31 +40,43 @@ enum Scale {
 }
 
 impl Scale {
-    fn fit(mut values: Vec<f32>, format: Format) -> Self {
-        if format.is_normalized_bytes() {
-            return Self::Unsigned(1.0);
+    fn fit(texels: &[Vec4], format: Format, meaning: Meaning) -> Result<Self> {
+        let is_light = meaning == Meaning::Linear;
+        if format.is_normalized_bytes() && is_light {
+            return Ok(Self::Light { exposure: 1.0, white: 1.0 });
         }
+        if format.is_normalized_bytes() || meaning == Meaning::Encoded {
+            return Ok(Self::Unsigned(1.0));
+        }
+        let channels = format.channels().min(3);
+        let mut values = memory::with_capacity(texels.len() as u64 * channels as u64)?;
+        let all = texels.iter().flat_map(|texel| texel.to_array().into_iter().take(channels));
+        values.extend(all.filter(|value| value.is_finite()));
         if format.is_depth() || format.sampled() != Sampled::Float {
             values.sort_unstable_by(f32::total_cmp);
             values.dedup();
-            return if values.len() > 1 { Self::Rank(values) } else { Self::Unsigned(1.0) };
+            return Ok(if values.len() > 1 { Self::Rank(values) } else { Self::Unsigned(1.0) });
         }
 
         let least = values.iter().copied().fold(0.0, f32::min);
-        let mut sizes: Vec<_> = values.into_iter().map(f32::abs).filter(|&size| size > 0.0).collect();
+        let mut sizes = values;
+        sizes.retain(|&value| value != 0.0);
+        for size in &mut sizes {
+            *size = size.abs();
+        }
         sizes.sort_unstable_by(f32::total_cmp);
         let percentile =
             |percent: usize| sizes.get(sizes.len().saturating_sub(1) * percent / 100).map_or(1.0, |size| *size);
         // A few outliers must not darken the rest, nor a little ringing below zero turn a picture grey.
         let large = percentile(99);
-        if least < -0.1 * large {
+        Ok(if !is_light && least < -0.1 * large {
             Self::Signed(large)
-        } else if format.channels() < 3 {
+        } else if !is_light && format.channels() < 3 {
             Self::Unsigned(large)
         } else {
             let exposure = (percentile(50).clamp(0.02, 1.0) / percentile(50)).min(f32::MAX);
             Self::Light { exposure, white: (percentile(100) * exposure).max(1.0) }
-        }
+        })
     }
 
     fn apply(&self, value: f32) -> f32 {
@@ -75,8 +91,4 @@ impl Scale {
         };
         brightness.clamp(0.0, 1.0)
     }
-}
-
-fn encode_srgb(light: f32) -> f32 {
-    if light < 0.003_130_8 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }
 }

@@ -2,29 +2,42 @@
 
 use std::{
     fs,
-    io::{self, Write},
+    io::{self, BufWriter, Write},
     path::{Path, PathBuf},
 };
 
-use crate::{Error, Result};
+use super::{about, check_is_file};
+use crate::Result;
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// Saves a file as presets and pictures are saved: a new one is renamed over the old, so that no failure loses that.
 ///
 /// A link stays a link, and permissions are kept.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let replace = || {
+    replace_file_with(path, |output| Ok(output.write_all(bytes)?))
+}
+
+/// [`replace_file`], for contents that are written a part at a time.
+pub(crate) fn replace_file_with(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<&fs::File>) -> Result<(), Cause>,
+) -> Result<()> {
+    let replace = || -> Result<(), Cause> {
         let real = resolve(path)?;
         let old = fs::metadata(&real).ok().map(check_is_file).transpose()?.map(|old| old.permissions());
         if old.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only").into());
         }
         // Opened as any new file is, since a temporary one would be readable by its owner alone.
         let create = |path: &Path| fs::File::create_new(path);
-        let mut new = tempfile::Builder::new().make_in(real.parent().unwrap_or(&real), create)?;
+        let new = tempfile::Builder::new().make_in(real.parent().unwrap_or(&real), create)?;
         old.map_or(Ok(()), |old| new.as_file().set_permissions(old))?;
-        new.write_all(bytes)?;
-        new.as_file().sync_all()?;
-        new.persist(&real).map(drop).map_err(|failure| failure.error)
+        let mut output = BufWriter::new(new.as_file());
+        write(&mut output)?;
+        output.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+        new.persist(&real).map_err(|failure| failure.error)?;
+        Ok(())
     };
     replace().map_err(about(path))
 }
@@ -45,13 +58,4 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
 pub(crate) fn with_real_folder(path: &Path) -> io::Result<PathBuf> {
     let (folder, name) = path.parent().zip(path.file_name()).ok_or_else(|| io::Error::other("it is not a file"))?;
     Ok(folder.canonicalize()?.join(name))
-}
-
-/// Reading a pipe may never end, and a device must not be renamed over.
-pub(crate) fn check_is_file(found: fs::Metadata) -> io::Result<fs::Metadata> {
-    if found.is_file() { Ok(found) } else { Err(io::Error::other("it is not a file")) }
-}
-
-pub(crate) fn about(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |cause| Error::File { path: path.to_owned(), cause: cause.into() }
 }

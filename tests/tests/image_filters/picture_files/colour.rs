@@ -1,0 +1,120 @@
+//! A file opens in the colours that a viewer shows.
+
+use image::{ImageBuffer, Rgb};
+use uniformly::{
+    Format, Meaning, Texture,
+    glam::{Vec4, vec4},
+};
+use uniformly_tests::*;
+
+use super::*;
+
+#[test]
+fn the_red_of_a_display_p3_photo_is_saved_as_srgb_red() {
+    let folder = Folder::new();
+    ImageBuffer::from_pixel(8, 8, Rgb([234u8, 51, 35])).save(folder.path("red.png")).unwrap();
+    let names = ["p3.jpg", "p3.png", "p3.webp", "p3.tif"];
+    for (name, options) in names.into_iter().zip([",Q=100", "", ",lossless", ""]) {
+        folder.run(&format!("vips copy red.png {name}[profile=p3{options}]"));
+    }
+    on_each_api(|gpu| {
+        for name in names {
+            for open in [Texture::open, Texture::open_srgb] {
+                open(gpu, folder.path(name)).unwrap().save(gpu, folder.path("saved.png")).unwrap();
+                assert_within(3.0, name, &stored(&folder.path("saved.png")), &[vec4(1.0, 0.0, 0.0, 1.0); 64]);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_file_with_any_common_srgb_profile_stays_exact() {
+    let folder = Folder::new();
+    let corners = (0..8).map(|bits: u16| [bits & 1, bits >> 1 & 1, bits >> 2].map(|bit| bit * 65535));
+    write_png(&folder.path("plain.png"), &corners.chain([[1, 700, 40001]]).collect::<Vec<_>>(), &[]);
+    for profile in ["srgb", "/usr/share/color/icc/sRGB.icc", "/usr/share/color/icc/colord/sRGB.icc"] {
+        folder.run(&format!("vips copy plain.png tagged.png[profile={profile}]"));
+        on_each_api(|gpu| assert_eq!(opened(gpu, &folder.path("tagged.png")), stored(&folder.path("plain.png"))));
+    }
+}
+
+#[test]
+fn a_grey_profile_is_applied() {
+    let folder = Folder::new();
+    ImageBuffer::from_pixel(8, 8, image::LumaA([55u8, 200])).save(folder.path("grey.png")).unwrap();
+    // A lightness of 55/255 is 0.034 of white.
+    for (profile, level) in [(LINEAR_GREY, 128), ("/usr/share/color/icc/Gray-CIE_L.icc", 52)] {
+        folder.run(&format!("vips copy grey.png tagged.png[profile={profile}]"));
+        on_each_api(|gpu| assert_eq!(bytes(opened(gpu, &folder.path("tagged.png"))[0]), [level, level, level, 200]));
+    }
+}
+
+#[test]
+fn inks_are_converted_by_their_press_profile() {
+    let folder = Folder::new();
+    for name in ["press.jpg", "press.tif"] {
+        folder.run(&format!("vips icc_transform card.png {name} cmyk --input-profile srgb"));
+        folder.run(&format!("vips icc_transform {name} shown.png srgb --embedded --intent perceptual"));
+        let shown = stored(&folder.path("shown.png"));
+        on_each_api(|gpu| assert_within(4.0, name, &opened(gpu, &folder.path(name)), &shown));
+    }
+}
+
+#[test]
+fn the_colour_chunks_of_a_png_are_heeded_in_their_order_of_precedence() {
+    let numbers = |numbers: &[u32]| numbers.iter().flat_map(|number| number.to_be_bytes()).collect::<Vec<_>>();
+    let gamma = |gamma| (b"gAMA", numbers(&[gamma]));
+    let srgb_primaries = (b"cHRM", numbers(&[31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000]));
+    let p3_primaries = (b"cHRM", numbers(&[31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000]));
+    let srgb = (b"sRGB", vec![0]);
+    let code_points = |primaries, transfer, is_full| (b"cICP", vec![primaries, transfer, 0, is_full]);
+    let cases = [
+        (vec![gamma(100_000)], [55; 3], [128; 3], 0.5),
+        (vec![gamma(45455)], [3, 55, 200], [3, 55, 200], 0.0),
+        (vec![gamma(45455), srgb_primaries], [255, 3, 0], [255, 3, 0], 0.0),
+        (vec![gamma(100_000), p3_primaries.clone(), srgb.clone()], [234, 51, 35], [234, 51, 35], 0.0),
+        (vec![p3_primaries], [234, 51, 35], [255, 0, 0], 3.0),
+        (vec![srgb, code_points(12, 13, 1)], [234, 51, 35], [255, 0, 0], 3.0),
+        (vec![code_points(1, 8, 1)], [55; 3], [128; 3], 0.5),
+        (vec![code_points(1, 13, 0)], [16, 125, 234], [0, 127, 255], 0.5),
+        (vec![code_points(2, 2, 1), gamma(100_000)], [55; 3], [128; 3], 0.5),
+        // PQ's 58% is the 203 nits of reference white.
+        (vec![code_points(9, 16, 1)], [148; 3], [255; 3], 1.0),
+    ];
+    let folder = Folder::new();
+    on_each_api(|gpu| {
+        for (chunks, pixel, shown, levels) in &cases {
+            write_png(&folder.path("a.png"), &[pixel.map(|byte: u16| byte * 257)], chunks);
+            let shown = uniformly::glam::UVec3::from(*shown).extend(255).as_vec4() / 255.0;
+            assert_within(*levels, &format!("{chunks:?}"), &opened(gpu, &folder.path("a.png")), &[shown]);
+        }
+    });
+}
+
+#[test]
+fn open_srgb_keeps_every_level_of_a_deep_file() {
+    let folder = Folder::new();
+    let ramp: Vec<_> = (0..8000).map(|level| [level * 8; 3]).collect();
+    write_png(&folder.path("ramp.png"), &ramp, &[]);
+    on_each_api(|gpu| {
+        let light = Texture::open_srgb(gpu, folder.path("ramp.png")).unwrap();
+        assert_eq!(light.meaning(), Meaning::Linear);
+        let expected: Vec<Vec4> = stored(&folder.path("ramp.png")).into_iter().map(to_light).collect();
+        assert_within(0.0, "the light", &light.read(gpu).unwrap(), &expected);
+        light.save(gpu, folder.path("saved.png")).unwrap();
+        assert!(image::open(folder.path("saved.png")).unwrap().into_rgb16().into_raw() == ramp.as_flattened());
+    });
+}
+
+#[test]
+fn opening_a_file_declares_what_its_numbers_mean() {
+    let folder = Folder::new();
+    on_each_api(|gpu| {
+        let described = |texture: Texture| (texture.format(), texture.meaning());
+        assert_eq!(described(Texture::open(gpu, folder.path("card.png")).unwrap()), (Format::Rgba8, Meaning::Encoded));
+        let deep = Texture::open(gpu, folder.path("card16.png")).unwrap();
+        assert_eq!(described(deep), (Format::Rgba32F, Meaning::Encoded));
+        let light = Texture::open_srgb(gpu, folder.path("card.png")).unwrap();
+        assert_eq!(described(light), (Format::Srgba8, Meaning::Linear));
+    });
+}

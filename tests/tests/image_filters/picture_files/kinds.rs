@@ -1,0 +1,102 @@
+//! Each kind of file opens, however it lays out its samples.
+
+use image::{DynamicImage, ImageEncoder, Rgb, metadata::Orientation};
+use uniformly::{Texture, glam::vec4};
+use uniformly_tests::*;
+
+use super::*;
+
+#[test]
+fn every_layout_opens_as_libvips_reads_it() {
+    let folder = Folder::new();
+    let cases = [
+        ("interlaced.png", "vips copy alpha16.png interlaced.png[interlace]", 0.0),
+        ("palette.png", "vips copy alpha.png palette.png[palette,bitdepth=4]", 0.0),
+        ("progressive.jpg", "vips copy card.png progressive.jpg[interlace]", 3.0),
+        ("restarts.jpg", "vips copy card.png restarts.jpg[restart-interval=1]", 3.0),
+        ("grey.jpg", "vips colourspace card.png grey.jpg b-w", 1.0),
+        ("lossless.webp", "vips copy alpha.png lossless.webp[lossless]", 0.0),
+        ("lossy.webp", "vips copy card.png lossy.webp", 2.0),
+        ("plain.tif", "vips copy card.png plain.tif", 0.0),
+        ("deep.tif", "vips copy alpha16.png deep.tif[compression=lzw]", 0.0),
+        ("tiles.tif", "vips copy alpha.png tiles.tif[tile,tile-width=16,tile-height=16,compression=deflate]", 0.0),
+        ("big.tif", "vips copy card.png big.tif[bigtiff,compression=packbits]", 0.0),
+        ("grey.tif", "vips colourspace alpha.png grey.tif b-w", 0.0),
+        ("grey16.tif", "vips colourspace card16.png grey16.tif grey16", 0.0),
+        ("bits.tif", "vips colourspace card.png bits.tif[bitdepth=1,miniswhite] b-w", 0.0),
+        ("fax.tif", "tiffcp -c g4 bits.tif fax.tif", 0.0),
+        ("nibbles.tif", "vips colourspace card.png nibbles.tif[bitdepth=4] b-w", 0.0),
+        ("jpeg.tif", "vips copy card.png jpeg.tif[compression=jpeg]", 3.0),
+        ("planes.tif", "tiffcp -p separate -r 7 plain.tif planes.tif", 0.0),
+        ("planar-tiles.tif", "tiffcp -p separate -t -w 16 -l 16 plain.tif planar-tiles.tif", 0.0),
+        ("big-endian.tif", "tiffcp -B deep.tif big-endian.tif", 0.0),
+        ("palette.tif", "tiffmedian plain.tif palette.tif", 1.0),
+        ("big-palette.tif", "tiffcp -8 -B palette.tif big-palette.tif", 1.0),
+    ];
+    let expected = cases.map(|(name, command, _)| {
+        folder.run(command);
+        // libvips cannot read planes in tiles.
+        folder.stored_by_vips(if name == "planar-tiles.tif" { "plain.tif" } else { name })
+    });
+    on_each_api(|gpu| {
+        for ((name, _, levels), expected) in cases.iter().zip(&expected) {
+            assert_within(*levels, name, &opened(gpu, &folder.path(name)), expected);
+        }
+    });
+}
+
+#[test]
+fn the_associated_alpha_of_a_tiff_becomes_straight() {
+    let folder = Folder::new();
+    folder.run("vips copy alpha.png associated.tif[premultiply]");
+    on_each_api(|gpu| {
+        assert_within(3.0, "", &opened(gpu, &folder.path("associated.tif")), &stored(&folder.path("alpha.png")));
+    });
+}
+
+#[test]
+fn a_radiance_file_and_a_tiff_of_floats_are_linear_light() {
+    let folder = Folder::new();
+    // It is large enough to be decoded in several strips.
+    let light = ImageBuffer::from_fn(600, 256, |_, y| Rgb([8.0, 0.25, y as f32 / 16.0]));
+    light.save(folder.path("a.hdr")).unwrap();
+    folder.run("vips rad2float a.hdr a.tif");
+    let expected: Vec<_> = light.pixels().map(|&Rgb([r, g, b])| vec4(r, g, b, 1.0)).collect();
+    on_each_api(|gpu| {
+        assert!(opened(gpu, &folder.path("a.hdr")) == expected);
+        // libvips adds half a step to each mantissa.
+        assert_within(255.0 / 32.0, "a.tif", &opened(gpu, &folder.path("a.tif"))[..600], &expected[..600]);
+        assert_eq!(Texture::open(gpu, folder.path("a.tif")).unwrap().meaning(), uniformly::Meaning::Linear);
+    });
+}
+
+#[test]
+fn a_picture_of_many_strips_or_tiles_is_upright_in_each_orientation() {
+    let folder = Folder::new();
+    let large =
+        DynamicImage::from(ImageBuffer::from_fn(500, 290, |x, y| Rgb([x as u8, y as u8, (x / 9 + y / 7) as u8])));
+    folder.run("vips copy card.png tiles.tif[tile,tile-width=16,tile-height=16]");
+    for number in 1..=8 {
+        let exif = [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0", &[number, 0, 0, 0, 0, 0, 0, 0][..]].concat();
+        let mut encoder = image::codecs::png::PngEncoder::new(File::create(folder.path("large.png")).unwrap());
+        encoder.set_exif_metadata(exif).unwrap();
+        large.write_with_encoder(encoder).unwrap();
+        folder.run(&format!("tiffset -s 274 {number} tiles.tif"));
+        let card = image::open(folder.path("card.png")).unwrap();
+        let cases = [("large.png", large.clone()), ("tiles.tif", card)].map(|(name, mut upright)| {
+            upright.apply_orientation(Orientation::from_exif(number).unwrap());
+            (name, upright.flipv().into_rgba32f())
+        });
+        on_each_api(|gpu| {
+            for (name, expected) in &cases {
+                let texture = Texture::open(gpu, folder.path(name)).unwrap();
+                assert_eq!(texture.size(), expected.dimensions().into());
+                let texels = texture.read(gpu).unwrap();
+                assert!(
+                    bytemuck::cast_slice::<_, u8>(&texels) == bytemuck::cast_slice::<_, u8>(expected),
+                    "{name} {number}"
+                );
+            }
+        });
+    }
+}
