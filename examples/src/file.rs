@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use uniformly::{Gl, Gpu, Target, glam::UVec2};
+use uniformly::{Gl, Gpu, Meaning, Target, glam::UVec2};
 
-use crate::{Example, Options};
+use crate::{Canvas, Example, Options};
 
 pub fn write<E: Example>(path: &Path, options: &Options, make: impl FnOnce(&mut Gpu) -> Result<E>) -> Result<()> {
     #[cfg(feature = "vulkan")]
@@ -28,6 +28,10 @@ fn write_with<E: Example>(
     let mut example = make(gpu)?;
     let canvas = example.canvas();
     let target = Target::new(gpu, room.map_or(canvas.natural_size(), |room| canvas.fit(room)), canvas.format())?;
+    if let (Canvas::Photo(_), Some(texture)) = (canvas, target.output(0)) {
+        // An example's own draws leave numbers of unknown meaning, which an EXR would take for linear light.
+        texture.set_meaning(Meaning::Encoded);
+    }
     for seconds in example.times_for_file() {
         example.draw(gpu, &target, seconds)?;
     }

@@ -61,7 +61,7 @@ pub trait Example {
 pub enum Canvas {
     /// Any size, in linear light, which is encoded as sRGB for the screen and the file.
     Scene,
-    /// The shape of a photo of this size, with its values as they are and straight alpha.
+    /// The shape of a photo of this size, with encoded colour and straight alpha.
     Photo(UVec2),
 }
 

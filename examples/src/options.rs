@@ -9,7 +9,7 @@ use uniformly::glam::{UVec2, uvec2};
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Output")]
 pub struct Options {
-    /// Write a picture (.png, or .jpg without alpha) and open no window
+    /// Write a picture (.png, .jpg, .webp, .tif, .exr or .hdr) and open no window
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
 

@@ -2,7 +2,11 @@
 
 use std::path::Path;
 
-use uniformly::{Format, Gpu, Result, Sampler2D, Shader, Target, Texture, Uniforms, glam::UVec2};
+use uniformly::{
+    Format, Gpu, Meaning, Result, Sampler2D, Shader, Target, Texture, Uniforms,
+    glam::UVec2,
+    image::{Direction, Transfer},
+};
 
 use crate::Options;
 
@@ -22,10 +26,16 @@ struct Landscape {
     ratio: f32,
 }
 
-/// The photo at `path` and its size, or `card` if there is no path.
+/// The photo at `path` and its size, or `card` if there is no path. Its colour is encoded, whatever the file's kind.
 pub fn open_photo(gpu: &mut Gpu, path: Option<&Path>, card: TestCard) -> Result<(Sampler2D, UVec2)> {
     if let Some(path) = path {
-        return Texture::open(gpu, path).map(|photo| (photo.sampler(), photo.size()));
+        let photo = Texture::open(gpu, path)?;
+        if photo.meaning() == Meaning::Encoded {
+            return Ok((photo.sampler(), photo.size()));
+        }
+        let encoded = Target::new(gpu, photo.size(), Format::Rgba16F)?;
+        Shader::new(Transfer { source: photo.sampler(), direction: Direction::Encode }).draw(gpu, &encoded)?;
+        return Ok((encoded.sampler(), photo.size()));
     }
     let size = Options::WINDOW_SIZE;
     let target = Target::new(gpu, size, Format::Rgba8)?;

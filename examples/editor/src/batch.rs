@@ -21,7 +21,7 @@ pub struct Options {
     pub out_dir: Option<PathBuf>,
 
     /// The kind of file to write [default: that of each input]
-    #[arg(long, value_parser = ["png", "jpg", "exr"], requires = "out_dir")]
+    #[arg(long, value_parser = ["png", "jpg", "webp", "tif", "exr", "hdr"], requires = "out_dir")]
     format: Option<String>,
 
     /// Replace files that the folder already has, though never an input

@@ -24,7 +24,7 @@ use uniformly_examples::{parse_size, report};
 #[derive(Parser)]
 #[command(name = "editor")]
 struct Arguments {
-    /// A photo (.png, .jpg, .exr), and filters to add (.frag, .cube); with --out-dir, any number of photos
+    /// A photo (.png, .jpg, .webp, .tif, .exr, .hdr), and filters to add (.frag, .cube); with --out-dir, any number of photos
     files: Vec<PathBuf>,
 
     /// The filters to start with, as "Save preset" writes them

@@ -1,10 +1,12 @@
-//! A photo on its way from a file, through a chain, to a file. Filters work on linear light.
+//! A photo on its way from a file, through a chain, to a file. The photo is opened as linear light, which the
+//! user's own GLSL is promised.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use uniformly::{
-    Chain, Format, Gl, Sampler2D, Shader, Target,
+    Chain, Exif, Format, Gl, Meaning, Sampler2D, SaveOptions, Shader, Target, Texture,
+    glam::UVec2,
     image::{Direction, Transfer},
 };
 use uniformly_examples::{TestCard, open_photo};
@@ -16,6 +18,7 @@ pub struct Photo {
     /// It has more than 8 bits a channel, so its result should too.
     is_deep: bool,
     original: Sampler2D,
+    exif: Option<Exif>,
     /// The chain's last result, at full size.
     pub result: Option<Target>,
 }
@@ -23,16 +26,12 @@ pub struct Photo {
 impl Photo {
     /// After an error, the photo is as it was.
     pub fn open(&mut self, gl: &mut Gl, path: Option<&Path>) -> Result<()> {
-        let (stored, size) = open_photo(gl, path, TestCard::Day)?;
-        let is_deep = stored.format() != Some(Format::Rgba8);
-        let original = if path.is_some_and(is_linear) {
-            stored
-        } else {
-            let decoded = Target::new(gl, size, Format::Rgba16F)?;
-            Shader::new(Transfer { source: stored, direction: Direction::Decode }).draw(gl, &decoded)?;
-            decoded.sampler()
+        let (original, exif) = match path {
+            Some(path) => (Texture::open_srgb(gl, path)?.sampler(), Exif::open(path)?),
+            None => (test_card(gl)?, None),
         };
-        *self = Self { path: path.map(Path::to_owned), is_deep, original, result: None };
+        let is_deep = original.format() == Some(Format::Rgba32F);
+        *self = Self { path: path.map(Path::to_owned), is_deep, original, exif, result: None };
         Ok(())
     }
 
@@ -41,7 +40,8 @@ impl Photo {
         let size = chain.size_for(self.original.size().unwrap_or_default());
         // A target of a new size takes the old one's place only once it holds a picture.
         let same = self.result.clone().filter(|result| result.size() == size);
-        let result = same.map_or_else(|| Target::new(gl, size, Format::Rgba16F), Ok)?;
+        let format = if self.is_deep && gl.can_draw_to(Format::Rgba32F) { Format::Rgba32F } else { Format::Rgba16F };
+        let result = same.map_or_else(|| linear_target(gl, size, format), Ok)?;
         chain.draw(gl, &self.original, &result)?;
         self.result = Some(result);
         Ok(())
@@ -49,15 +49,30 @@ impl Photo {
 
     pub fn save(&self, gl: &mut Gl, path: &Path) -> Result<()> {
         let result = self.result.as_ref().context("there is no picture to save")?;
-        if is_linear(path) {
-            return Ok(result.save(gl, path)?);
+        let options = SaveOptions { exif: self.exif.clone(), ..SaveOptions::default() };
+        if self.is_deep || holds_floats(path) {
+            return Ok(result.save_with(gl, path, &options)?);
         }
-        let encoded = Target::new(gl, result.size(), if self.is_deep { Format::Rgba16F } else { Format::Rgba8 })?;
-        Shader::new(Transfer { source: result.sampler(), direction: Direction::Encode }).draw(gl, &encoded)?;
-        Ok(encoded.save(gl, path)?)
+        // A file is as deep as the target that is saved, and an 8-bit photo should stay one.
+        let bytes = Target::new(gl, result.size(), Format::Srgba8)?;
+        Chain::new().draw(gl, &result.sampler(), &bytes)?;
+        Ok(bytes.save_with(gl, path, &options)?)
     }
 }
 
-fn is_linear(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr"))
+fn linear_target(gl: &mut Gl, size: UVec2, format: Format) -> Result<Target> {
+    let target = Target::new(gl, size, format)?;
+    target.output(0).context("the target has no colour")?.set_meaning(Meaning::Linear);
+    Ok(target)
+}
+
+fn test_card(gl: &mut Gl) -> Result<Sampler2D> {
+    let (source, size) = open_photo(gl, None, TestCard::Day)?;
+    let light = linear_target(gl, size, Format::Rgba16F)?;
+    Shader::new(Transfer { source, direction: Direction::Decode }).draw(gl, &light)?;
+    Ok(light.sampler())
+}
+
+fn holds_floats(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["exr", "hdr"].iter().any(|kind| extension.eq_ignore_ascii_case(kind)))
 }

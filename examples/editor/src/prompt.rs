@@ -31,7 +31,7 @@ impl Command {
     fn hint(self) -> &'static str {
         match self {
             Self::Open => "A photo, a preset (.json), a shader (.frag) or a lookup table (.cube).",
-            Self::SavePicture => "At full size, as .png, .jpg or .exr.",
+            Self::SavePicture => "At full size, as .png, .jpg, .webp, .tif, .exr or .hdr.",
             Self::SavePreset => "The filters, with their values and their GLSL.",
             Self::SaveScript(_) => "From then on, the filter follows this file.",
         }

@@ -19,7 +19,7 @@ struct Opacity {
 #[derive(Parser)]
 #[command(name = "opacity")]
 struct Args {
-    /// A PNG or a JPEG [default: a test card]
+    /// A PNG, JPEG, WebP, TIFF, EXR or .hdr [default: a test card]
     photo: Option<PathBuf>,
 
     /// What the photo's alpha is multiplied by, from 0 to 1

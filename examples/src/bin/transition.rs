@@ -21,7 +21,7 @@ struct Args {
     /// A name from --list, or the path of a .glsl file [default: cube]
     transition: Option<String>,
 
-    /// The first photo, a PNG or a JPEG, which gives the picture its shape [default: a test card]
+    /// The first photo, which gives the picture its shape [default: a test card]
     from: Option<PathBuf>,
 
     /// The second photo, which is cropped to that shape [default: another test card]

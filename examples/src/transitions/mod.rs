@@ -77,7 +77,8 @@ impl Transition {
             values = match setting {
                 Setting::Numbers(_, Some((_, value))) => values.with_optional(name, value.clone()),
                 Setting::Numbers(_, None) => values,
-                Setting::Image(Some(path)) => values.with_optional(name, Texture::open(gpu, path)?.sampler()),
+                // Such a parameter is a mask or a displacement map.
+                Setting::Image(Some(path)) => values.with_optional(name, Texture::open_data(gpu, path)?.sampler()),
                 Setting::Image(None) => values.with_optional(name, from.clone()),
             };
         }

@@ -68,7 +68,7 @@ fn a_missing_or_broken_photo_is_named() {
     folder.write("text.png", "not a picture");
     folder.write("cut.png", &std::fs::read(folder.path("red.png")).unwrap()[..50]);
     for start in ["opacity ", "transition fade red.png ", "transition luma --set luma="] {
-        for (photo, cause) in [("absent.png", "No such file"), ("text.png", "signature"), ("cut.png", "end of file")] {
+        for (photo, cause) in [("absent.png", "No such file"), ("text.png", "not a PNG"), ("cut.png", "end of file")] {
             folder.assert_fails(&format!("{start}{photo} --out out.png"), &[photo, cause]);
         }
     }

@@ -1,6 +1,6 @@
 use image::{Rgba, RgbaImage};
 
-use crate::support::{Folder, is_near};
+use crate::support::{Folder, is_near, succeeds};
 
 #[test]
 fn opacity_scales_alpha_and_leaves_the_colours() {
@@ -14,6 +14,16 @@ fn opacity_scales_alpha_and_leaves_the_colours() {
         assert_eq!(picture.dimensions(), (7, 5));
         assert!(picture.pixels().zip(photo(opacity).pixels()).all(|(a, b)| is_near(*a, *b)), "{opacity}: {picture:?}");
     }
+}
+
+#[test]
+fn an_exr_is_read_and_written_as_linear_light() {
+    let folder = Folder::new();
+    image::Rgb32FImage::from_pixel(2, 2, image::Rgb([0.2159; 3])).save(folder.path("light.exr")).unwrap();
+    assert!(is_near(folder.picture("opacity light.exr --opacity 1")[(0, 0)], Rgba([128, 128, 128, 255])));
+    succeeds(&mut folder.command("opacity light.exr --opacity 0.5 --out half.exr"));
+    let saved = image::open(folder.path("half.exr")).unwrap().into_rgba32f()[(0, 0)];
+    assert!((saved[0] - 0.108).abs() < 0.003, "{saved:?}");
 }
 
 #[test]

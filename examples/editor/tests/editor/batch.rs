@@ -65,12 +65,64 @@ fn without_filters_every_byte_alpha_and_depth_come_through() {
     folder.write("none.json", r#"{ "version": 1, "passes": [] }"#);
     let bytes = RgbaImage::from_fn(256, 2, |x, y| Rgba([x as u8, 255 - x as u8, 7, [255, 128][y as usize]]));
     folder.save("bytes.png", &bytes);
-    ImageBuffer::from_pixel(2, 2, Rgb([1100u16; 3])).save(folder.path("deep.png")).unwrap();
+    let deep = Rgb([1100u16, 40001, 65530]);
+    ImageBuffer::from_pixel(2, 2, deep).save(folder.path("deep.png")).unwrap();
     ImageBuffer::from_pixel(2, 2, Rgb([0.25f32; 3])).save(folder.path("light.exr")).unwrap();
     succeeds(&mut folder.command("editor --preset none.json --out-dir out --format png bytes.png deep.png light.exr"));
     assert_eq!(folder.open("out/bytes.png"), bytes);
-    assert!(image::open(folder.path("out/deep.png")).unwrap().into_rgb16()[(0, 0)][0].abs_diff(1100) <= 3);
+    assert_eq!(image::open(folder.path("out/bytes.png")).unwrap().color(), image::ColorType::Rgba8);
+    assert_eq!(image::open(folder.path("out/deep.png")).unwrap().into_rgb16()[(0, 0)], deep);
     assert!(is_near(folder.open("out/light.png")[(0, 0)], grey(0.25)));
+}
+
+#[test]
+fn every_kind_of_file_is_written_and_read() {
+    let folder = folder();
+    folder.write("none.json", r#"{ "version": 1, "passes": [] }"#);
+    for kind in ["webp", "tif", "exr", "hdr"] {
+        succeeds(&mut folder.command(&format!("editor --preset look.json --out-dir . --format {kind} a.png")));
+        succeeds(&mut folder.command(&format!("editor --preset none.json --out-dir {kind} --format png a.{kind}")));
+        assert_doubled(&folder.open(&format!("{kind}/a.png")));
+    }
+}
+
+#[test]
+fn the_copyright_is_kept_and_the_orientation_is_reset() {
+    use exif::{Field, In, Tag, Value};
+    let folder = folder();
+    let copyright = "© A. Photographer".as_bytes();
+    let fields = [
+        (Tag::Copyright, Value::Ascii(vec![copyright.into()])),
+        (Tag::Orientation, Value::Short(vec![6])),
+        (Tag::PhotographicSensitivity, Value::Short(vec![400])),
+        (Tag::PixelXDimension, Value::Long(vec![64])),
+    ];
+    let fields = fields.map(|(tag, value)| Field { tag, ifd_num: In::PRIMARY, value });
+    let (mut writer, mut written) = (exif::experimental::Writer::new(), std::io::Cursor::new(Vec::new()));
+    fields.iter().for_each(|field| writer.push_field(field));
+    writer.set_jpeg(b"the old thumbnail", In::THUMBNAIL);
+    writer.write(&mut written, false).unwrap();
+    let mut encoder = image::codecs::jpeg::JpegEncoder::new(fs::File::create(folder.path("photo.jpg")).unwrap());
+    image::ImageEncoder::set_exif_metadata(&mut encoder, written.into_inner()).unwrap();
+    encoder.encode_image(&photo()).unwrap();
+
+    // Each result is the next input, so every kind is read as well as written.
+    for (input, kind) in
+        [("photo.jpg", "webp"), ("webp/photo.webp", "png"), ("png/photo.png", "tif"), ("tif/photo.tif", "jpg")]
+    {
+        succeeds(&mut folder.command(&format!("editor --preset look.json --out-dir {kind} --format {kind} {input}")));
+        let saved = fs::read(folder.path(&format!("{kind}/photo.{kind}"))).unwrap();
+        let found = exif::Reader::new().read_from_container(&mut std::io::Cursor::new(saved)).unwrap();
+        let value = |tag| found.get_field(tag, In::PRIMARY).map(|field| &field.value);
+        let number = |tag| value(tag).and_then(|value| value.get_uint(0));
+        assert!(matches!(value(Tag::Copyright), Some(Value::Ascii(texts)) if texts == &[copyright]), "{kind}");
+        assert_eq!((number(Tag::Orientation).unwrap_or(1), number(Tag::PixelXDimension)), (1, None), "{kind}");
+        assert!(found.fields().all(|field| field.ifd_num == In::PRIMARY), "the thumbnail shows the old picture");
+        if matches!(kind, "webp" | "png") {
+            assert_eq!(number(Tag::PhotographicSensitivity), Some(400), "{kind}");
+        }
+    }
+    assert_eq!(folder.open("jpg/photo.jpg").dimensions(), (32, 64));
 }
 
 #[test]

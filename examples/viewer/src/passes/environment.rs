@@ -121,7 +121,7 @@ impl Environment {
 
     /// Lights the scene by an .hdr or an .exr. That has its own sun, so ours is put out.
     pub fn open(&mut self, gpu: &mut Gpu, path: &Path) -> Result<()> {
-        (self.photo, self.sun.strength) = (Some(Texture::open(gpu, path)?.sampler()), 0.0);
+        (self.photo, self.sun.strength) = (Some(Texture::open_srgb(gpu, path)?.sampler()), 0.0);
         Ok(())
     }
 

@@ -94,7 +94,12 @@ impl Viewer {
             Command::Save(extension) => {
                 let path = unused_name(&name_of(self.renderer.settings.shown), extension)?;
                 let (texture, look) = self.renderer.shown();
-                if extension == "exr" {
+                if extension == "exr" && texture.meaning().is_known() {
+                    // Colour would be premultiplied, and the G-buffer's alpha is no coverage. A copy is plain numbers.
+                    let numbers = texture.read(gpu)?;
+                    Texture::new(gpu, texture.size(), Format::Rgba32F, bytemuck::cast_slice(&numbers))?
+                        .save(gpu, &path)?;
+                } else if extension == "exr" {
                     texture.save(gpu, &path)?;
                 } else {
                     let picture = Target::new(gpu, texture.size(), Format::Srgba8)?;
