@@ -100,6 +100,17 @@ fn every_image_filter_gives_one_picture_however_its_input_is_held() {
 }
 
 #[test]
+fn a_result_is_stretched_as_light() {
+    on_each_api(|gpu| {
+        let target = Target::new(gpu, UVec2::ONE, Format::Rgba8).unwrap();
+        for stripes in ways_to_hold(gpu, uvec2(2, 1), &[0, 0, 0, 255, 255, 255, 255, 255]) {
+            Chain::new().draw(gpu, &stripes.sampler(), &target).unwrap();
+            assert_level(gpu, &target, 187.5);
+        }
+    });
+}
+
+#[test]
 fn each_input_of_a_blend_is_converted_by_its_own_meaning() {
     on_each_api(|gpu| {
         let target = Target::new(gpu, UVec2::ONE, Format::Rgba16F).unwrap();

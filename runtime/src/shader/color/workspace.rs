@@ -55,7 +55,10 @@ impl Workspace {
 
     /// Stretches `picture` to `output`, as a result of the meaning `result` is stored there.
     pub fn copy(&mut self, gpu: &mut Gpu, picture: &Sampler2D, result: Meaning, output: &Target) -> Result<()> {
-        self.copier.copy(gpu, picture, output.meaning_for(result), output)
+        // Texels are blended as light, so that a stretched picture is the same however it was held.
+        let blended_as = if picture.size() == Some(output.size()) { picture.meaning() } else { Meaning::Linear };
+        let picture = self.converted(gpu, picture.clone(), blended_as)?;
+        self.copier.copy(gpu, &picture, output.meaning_for(result), output)
     }
 
     /// Shows `amount` of `overlay` over `picture`, in the overlay's meaning. An unset `picture` is transparent.
