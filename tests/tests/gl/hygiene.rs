@@ -215,6 +215,17 @@ fn an_include_is_active_where_the_driver_takes_it_to_be() {
 }
 
 #[test]
+fn a_line_has_the_number_that_it_has_in_its_file() {
+    let text = "// A comment.\n\n#define HERE __LINE__\n#define PAIR(a, b) vec2(a, b)\n#if __LINE__ == 5\n\
+        uniform float one;\n#endif\nout vec4 color;\nvoid main() { color.xy = PAIR(HERE,\n__LINE__);\n\n\
+        color.zw = vec2(HERE, one); }";
+    on_each_api(|gpu| {
+        let drawn = pixel(gpu, &mut Shader::with_source(Values::new().with("one", 1.0), text));
+        assert_eq!(drawn, vec4(9.0, 10.0, 12.0, 1.0));
+    });
+}
+
+#[test]
 fn the_old_names_of_texture_work_beside_the_users_own() {
     let cases = [
         ("uniform sampler2D texture;", "texture2D(texture, uv)"),

@@ -4,7 +4,7 @@
 //!
 //! - Each name that is added starts with a prefix that no word of the program starts with.
 //! - A macro that is named like a word of the added text is undefined before that text, and defined again after it.
-//! - Within the user's own lines, one word is only ever replaced by a call of a function with the prefix.
+//! - Within the user's own lines, one word is only ever replaced by a name with the prefix, or by a number.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -13,6 +13,7 @@ use std::sync::Arc;
 use crate::assemble::{Output, StageText};
 use crate::dialect::Dialect;
 use crate::interface::Interface;
+use crate::line_numbers::line_numbers;
 use crate::program::{Reading, Stage};
 use crate::token::{self, Class, Token};
 use crate::varyings::{Input, inputs, outputs};
@@ -40,6 +41,8 @@ pub struct Draft {
     rows: Vec<Row>,
     edits: Vec<Edit>,
     uses: Vec<Use>,
+    /// The directives for `__LINE__`, by the row that they precede.
+    line_directives: HashMap<usize, [String; 2]>,
     /// The row before which declarations are added. A stage without code has none.
     header_row: Option<usize>,
     /// The row of the `#define` of each macro that is in force there.
@@ -73,19 +76,18 @@ impl Edit {
     /// Replaces the tokens from `first` to `last`, unless a macro made one of them or they are on two lines.
     pub fn replace(reading: &Reading, first: &Token, last: &Token, text: String) -> Option<Self> {
         let row = first.row.filter(|_| first.row == last.row)? as usize;
-        Some(Self { row, span: span(reading, row, first).start..span(reading, row, last).end, text })
+        Some(Self { row, span: span(reading, row, first.text).start..span(reading, row, last.text).end, text })
     }
 
-    /// Replaces a token where it is spelt, which may be in the body or the argument of a macro.
-    fn respell(reading: &Reading, token: &Token, text: String) -> Option<Self> {
-        let row = token.spelt_in? as usize;
-        Some(Self { row, span: span(reading, row, token), text })
+    /// Replaces a word that is a slice of the line at `row`.
+    pub fn of_word(reading: &Reading, row: usize, word: &str, text: String) -> Self {
+        Self { row, span: span(reading, row, word), text }
     }
 }
 
-fn span(reading: &Reading, row: usize, token: &Token) -> Range<usize> {
-    let start = token.text.as_ptr().addr() - reading.lines[row].text.as_ptr().addr();
-    start..start + token.text.len()
+fn span(reading: &Reading, row: usize, word: &str) -> Range<usize> {
+    let start = word.as_ptr().addr() - reading.lines[row].text.as_ptr().addr();
+    start..start + word.len()
 }
 
 /// A place where the active code names `main`, or uses one of [`BUILT_INS`].
@@ -116,7 +118,9 @@ fn uses(reading: &Reading) -> Vec<Use> {
             }
         };
         if is_use {
-            found.push(Use { word, removal: Edit::respell(reading, token, String::new()) });
+            // It is edited where it is spelt, which may be in the body or the argument of a macro.
+            let removal = token.spelt_in.map(|row| Edit::of_word(reading, row as usize, token.text, String::new()));
+            found.push(Use { word, removal });
         }
     }
     found
@@ -142,6 +146,7 @@ pub fn unused_prefix(readings: &[Reading]) -> String {
 
 impl Draft {
     pub(crate) fn new(stage: Stage, reading: &Reading, interface: Interface, edits: Vec<Edit>, prefix: &str) -> Self {
+        let line_numbers = line_numbers(reading, prefix);
         let mut files = HashMap::new();
         let mut rows = [&reading.version].into_iter().chain(&reading.lines).map(|line| Row {
             text: line.text.to_owned(),
@@ -160,7 +165,8 @@ impl Draft {
             outputs: outputs(reading),
             version: Row { text: version.text.trim().to_owned(), ..version },
             rows: rows.collect(),
-            edits,
+            edits: [edits, line_numbers.edits].concat(),
+            line_directives: line_numbers.directives,
             uses: uses(reading),
             header_row: reading.header_row,
             macros_at_header: macros_at(reading.header_row.unwrap_or(0)).collect(),
@@ -218,11 +224,14 @@ impl Draft {
         self.apply_edits();
         let (header, footer) = (self.shielded_header(), self.shielded_footer());
         let ours = |text| Row { text, ..Row::default() };
-        let mut rows = self.rows;
-        if let Some(row) = self.header_row {
-            rows.splice(row..row, header.into_iter().map(ours));
+        let mut rows = vec![self.version];
+        for (index, row) in self.rows.into_iter().enumerate() {
+            if self.header_row == Some(index) {
+                rows.extend(header.iter().cloned().map(ours));
+            }
+            rows.extend(self.line_directives.remove(&index).into_iter().flatten().map(ours));
+            rows.push(row);
         }
-        rows.insert(0, self.version);
         rows.extend(footer.into_iter().map(ours));
         StageText {
             stage: self.stage,
@@ -245,8 +254,8 @@ impl Draft {
 
     fn apply_edits(&mut self) {
         self.edits.sort_by_key(|edit| (edit.row, edit.span.start));
-        // A word in a macro's body is edited once, however often the macro is used.
-        self.edits.dedup_by_key(|edit| (edit.row, edit.span.start));
+        // A word in a macro's body is edited once however often the macro is used, and one inside another edit not at all.
+        self.edits.dedup_by(|edit, earlier| edit.row == earlier.row && edit.span.start < earlier.span.end);
         for edits in self.edits.chunk_by(|a, b| a.row == b.row) {
             let text = &mut self.rows[edits[0].row].text;
             let (mut edited, mut copied) = (String::new(), 0);

@@ -20,6 +20,7 @@ mod expression;
 mod files;
 mod interface;
 pub mod limits;
+mod line_numbers;
 mod macros;
 mod preprocess;
 mod program;

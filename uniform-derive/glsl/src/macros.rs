@@ -3,7 +3,7 @@
 //! A replacement is pushed back onto the input and read again, so only arguments recurse, and every token is paid for.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem;
 use std::rc::Rc;
 
@@ -28,11 +28,13 @@ pub struct Macros<'a, 'r> {
     pub work: &'r mut Work,
     /// Set on anything that a compiler would reject. The reader clears it.
     pub malformed: bool,
+    /// The file and the number of each line in which `__LINE__` was expanded.
+    pub numbered_lines: HashSet<(&'a str, u32)>,
 }
 
 impl<'a, 'r> Macros<'a, 'r> {
     pub fn new(predefined: Predefined<'r>, strings: &'a Arena<String>, work: &'r mut Work) -> Self {
-        Self { defined: HashMap::new(), predefined, strings, work, malformed: false }
+        Self { defined: HashMap::new(), predefined, strings, work, malformed: false, numbered_lines: HashSet::new() }
     }
 
     /// Obeys `#define` followed by `tokens`, or returns `None` if they are malformed.
@@ -85,6 +87,9 @@ impl<'a, 'r> Macros<'a, 'r> {
                     continue;
                 }
             } else if let Some(value) = self.predefined.value(token.text, token.place.line, self.work) {
+                if token.text == "__LINE__" {
+                    self.numbered_lines.insert((token.place.file, value));
+                }
                 let text = self.strings.keep(value.to_string());
                 token = Token { text, class: Class::Number, row: None, spelt_in: None, ..token };
             }

@@ -31,6 +31,8 @@ pub struct Flattened<'a> {
     pub definitions: Definitions<'a>,
     /// The names in the active `#extension` lines.
     pub extensions: Vec<&'a str>,
+    /// The file and the number of each line in which `__LINE__` was expanded.
+    pub numbered_lines: HashSet<(&'a str, u32)>,
 }
 
 struct Conditional {
@@ -81,7 +83,7 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
         if !self.conditionals.is_empty() {
             self.doubt()?;
         }
-        Ok(self.output)
+        Ok(Flattened { numbered_lines: self.macros.numbered_lines, ..self.output })
     }
 
     fn file(&mut self, source: &'a Source) -> Result<(), Error> {

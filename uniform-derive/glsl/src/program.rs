@@ -1,7 +1,7 @@
 //! Reads all the stages of a program as one driver would.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::arena::Arena;
 use crate::declared::{Declarations, Declared, Records};
@@ -102,6 +102,7 @@ pub struct Reading<'a> {
     pub outputs: Vec<Declared<'a>>,
     pub definitions: Definitions<'a>,
     pub extensions: Vec<&'a str>,
+    pub numbered_lines: HashSet<(&'a str, u32)>,
     /// The active code, with macros expanded.
     pub tokens: Vec<Token<'a>>,
     pub outline: Outline,
@@ -169,6 +170,7 @@ impl<'a> Reader<'a> {
                 outputs,
                 definitions: flattened.definitions,
                 extensions: flattened.extensions,
+                numbered_lines: flattened.numbered_lines,
                 tokens: flattened.tokens,
                 outline,
             });
