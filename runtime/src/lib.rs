@@ -24,7 +24,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `gl`, the default | `Gl`: OpenGL 3.3 core, GLES 3.0 and WebGL2, on a context that you bring |
-//! | `headless` | `Gl::headless`, through EGL |
+//! | `headless` | `Gl::headless`, through EGL, WGL or CGL |
 //! | `vulkan` | `Vulkan`: Vulkan 1.1, on your device or its own. It builds glslang, which needs a C++17 compiler |
 //! | `image` | `Texture::open`, `Target::save` and `Target::save_preview`: PNG, JPEG, WebP, TIFF, EXR and .hdr |
 //! | `mint` | `mint` types as uniforms, for nalgebra and cgmath |

@@ -34,6 +34,60 @@ fn no_driver_is_an_error_that_says_what_to_install() {
 }
 
 #[test]
+fn a_context_of_our_own_has_robust_access() {
+    /// GLES has this query, and desktop OpenGL a bit among the context's flags.
+    const CONTEXT_ROBUST_ACCESS: u32 = 0x90F3;
+    let (desktop, embedded) = (Gl::headless().unwrap(), Gl::headless_es().unwrap());
+    // SAFETY: `glow` makes each context current, and each parameter is one integer.
+    unsafe {
+        let flags = desktop.glow().get_parameter_i32(glow::CONTEXT_FLAGS).cast_unsigned();
+        assert_ne!(flags & glow::CONTEXT_FLAG_ROBUST_ACCESS_BIT, 0);
+        assert_eq!(embedded.glow().get_parameter_i32(CONTEXT_ROBUST_ACCESS), 1);
+    }
+    assert_eq!(uniformly::Vulkan::headless().unwrap().raw().unwrap().features.robust_buffer_access, 1);
+}
+
+#[test]
+fn a_driver_without_robust_access_serves_too() {
+    with_environment(&[("GALLIUM_DRIVER", "softpipe")], || {
+        let mut gl = Gl::headless().unwrap();
+        assert_says(gl.name(), &["softpipe"]);
+        assert_eq!(pixel(&mut gl, &mut shader(Values::new(), "", "vec4(1)")), Vec4::ONE);
+    });
+}
+
+#[test]
+fn an_egl_that_lists_no_device_gives_its_default_display() {
+    let real = Command::new("cc").arg("-print-file-name=libEGL.so.1").output().unwrap().stdout;
+    let define = format!("-DREAL_EGL=\"{}\"", String::from_utf8(real).unwrap().trim());
+    let (folder, source) =
+        (tempfile::tempdir().unwrap(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/deviceless_egl.c"));
+    let mut build = Command::new("cc");
+    build.args(["-shared", "-fPIC", &define, source, "-o"]).arg(folder.path().join("libEGL.so.1"));
+    assert!(build.status().unwrap().success());
+    with_environment(&[("LD_LIBRARY_PATH", folder.path().to_str().unwrap()), ("EGL_PLATFORM", "surfaceless")], || {
+        assert!(glutin::api::egl::device::Device::query_devices().is_err());
+        for mut gl in [Gl::headless().unwrap(), Gl::headless_es().unwrap()] {
+            assert_eq!(pixel(&mut gl, &mut shader(Values::new(), "", "uv.xyxy")), Vec4::splat(0.5));
+        }
+    });
+}
+
+#[test]
+fn a_portability_driver_is_found() {
+    let lavapipe = format!("/usr/share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH);
+    let manifest = std::fs::read_to_string(lavapipe).unwrap();
+    let manifest = manifest.replace("\"1.0.0\"", "\"1.0.1\"");
+    let manifest = manifest.replace("\"api_version\"", "\"is_portability_driver\": true, \"api_version\"");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("portable.json");
+    std::fs::write(&path, manifest).unwrap();
+    with_environment(&[("VK_ICD_FILENAMES", path.to_str().unwrap())], || {
+        on_vulkan(|vulkan| assert_eq!(pixel(vulkan, &mut shader(Values::new(), "", "vec4(1)")), Vec4::ONE));
+    });
+}
+
+#[test]
 fn gles_serves_where_desktop_opengl_is_too_old() {
     with_environment(&[("MESA_GL_VERSION_OVERRIDE", "2.1")], || assert!(is_es(&Gl::headless().unwrap())));
 }

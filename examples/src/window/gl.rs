@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use anyhow::{Context, Result};
 use glutin::{
     config::ConfigTemplateBuilder,
-    context::{ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Version},
+    context::{ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Robustness, Version},
     display::{Display, DisplayApiPreference},
     prelude::*,
     surface::{Surface, SwapInterval, WindowSurface},
@@ -28,17 +28,24 @@ pub struct GlWindow {
 
 impl GlWindow {
     pub fn open(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
+        #[cfg(target_os = "macos")]
+        let platform = DisplayApiPreference::Cgl;
+        #[cfg(not(target_os = "macos"))]
+        let platform = DisplayApiPreference::Egl;
         // SAFETY: the handle is that of the event loop, which outlives this window.
-        let display = unsafe { Display::new(event_loop.display_handle()?.as_raw(), DisplayApiPreference::Egl) }?;
+        let display = unsafe { Display::new(event_loop.display_handle()?.as_raw(), platform) }?;
         // SAFETY: the template names no native window.
         let mut configs = unsafe { display.find_configs(ConfigTemplateBuilder::new().with_depth_size(0).build()) }?;
         let config = configs.next().context("the driver has no configuration for a window")?;
         let window = glutin_winit::finalize_window(event_loop, attributes, &config)?;
 
         let create_context = |api| {
-            let attributes = ContextAttributesBuilder::new().with_context_api(api).with_profile(GlProfile::Core);
-            // SAFETY: the attributes name no native window.
-            unsafe { display.create_context(&config, &attributes.build(None)) }
+            let create = |robustness| {
+                let attributes = ContextAttributesBuilder::new().with_context_api(api).with_profile(GlProfile::Core);
+                // SAFETY: the attributes name no native window.
+                unsafe { display.create_context(&config, &attributes.with_robustness(robustness).build(None)) }
+            };
+            create(Robustness::RobustNoResetNotification).or_else(|_| create(Robustness::NotRobust))
         };
         let context = create_context(ContextApi::OpenGl(Some(Version::new(3, 3))))
             .or_else(|_| create_context(ContextApi::Gles(Some(Version::new(3, 0)))))?;

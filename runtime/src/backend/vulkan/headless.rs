@@ -1,12 +1,15 @@
 //! A device of our own.
 
 use std::{
-    ffi::{CStr, c_void},
+    collections::BTreeSet,
+    ffi::{CStr, c_char, c_void},
+    path::PathBuf,
     sync::OnceLock,
 };
 
 use ash::{
     ext::{debug_utils, image_robustness},
+    khr::{portability_enumeration, portability_subset},
     vk,
 };
 
@@ -50,12 +53,20 @@ impl Drop for Owned {
 }
 
 fn no_driver(reason: impl std::fmt::Display) -> Error {
-    let advice = "on Debian, Mesa's is installed by `apt-get install libvulkan1 mesa-vulkan-drivers`";
+    let advice = if cfg!(target_os = "macos") {
+        "install the Vulkan SDK, or run `brew install vulkan-loader molten-vk`"
+    } else if cfg!(any(windows, target_os = "android")) {
+        "it comes with the GPU's own driver"
+    } else {
+        "on Debian, Mesa's is installed by `apt-get install libvulkan1 mesa-vulkan-drivers`"
+    };
     Error::Driver(format!("no usable Vulkan driver ({reason}); {advice}"))
 }
 
 impl Vulkan {
     /// A device of its own, with no window: the best that has Vulkan 1.1, with all of its core features.
+    ///
+    /// It may be one of the portability subset, such as MoltenVK's, and then has all of the subset's features that it offers.
     pub fn headless() -> Result<Self> {
         // SAFETY: there are no extensions.
         unsafe { Self::with_options(Options::default()) }
@@ -69,10 +80,14 @@ impl Vulkan {
     pub unsafe fn with_options(options: Options) -> Result<Self> {
         let mut owned = Owned::instance(&options)?;
         let (physical_device, family) = choose(&owned.instance, options.device_extensions)?;
+        let is_offered = |name: &&CStr| offers(&owned.instance, physical_device, &[name]);
         // It makes a `texelFetch` outside its texture read zeros. A device that has the extension has the feature.
-        let robust = Some(image_robustness::NAME).filter(|&name| offers(&owned.instance, physical_device, &[name]));
+        let robust = Some(image_robustness::NAME).filter(is_offered);
         let mut robust_images = vk::PhysicalDeviceImageRobustnessFeatures::default().robust_image_access(true);
-        let extensions: Vec<_> = options.device_extensions.iter().chain(&robust).map(|name| name.as_ptr()).collect();
+        // A device that offers this must be opened with it, and does not even compare depths unless that is enabled.
+        let subset = Some(portability_subset::NAME).filter(is_offered);
+        let mut subset_features = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+        let extensions = each_once(options.device_extensions.iter().chain(&robust).chain(&subset));
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
         // SAFETY: only what the device has is enabled, `robustBufferAccess` included. It outlives the backend, which
         // owns it, and which alone submits to the queue unless the user does so in unsafe code.
@@ -81,9 +96,14 @@ impl Vulkan {
             let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut draw_parameters);
             owned.instance.get_physical_device_features2(physical_device, &mut all);
             let features = all.features;
+            if subset.is_some() {
+                let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset_features);
+                owned.instance.get_physical_device_features2(physical_device, &mut all);
+            }
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
             let info = info.enabled_features(&features).push_next(&mut draw_parameters);
             let info = if robust.is_some() { info.push_next(&mut robust_images) } else { info };
+            let info = if subset.is_some() { info.push_next(&mut subset_features) } else { info };
             let device = owned.instance.create_device(physical_device, &info, None).doing("open the device")?;
             owned.device = Some(device.clone());
 
@@ -102,9 +122,32 @@ impl Vulkan {
     /// The system's loader, which stays loaded.
     pub fn entry() -> Result<&'static ash::Entry> {
         static ENTRY: OnceLock<Result<ash::Entry, ash::LoadingError>> = OnceLock::new();
-        // SAFETY: it is the system's own Vulkan library, and is never unloaded.
-        ENTRY.get_or_init(|| unsafe { ash::Entry::load() }).as_ref().map_err(no_driver)
+        // SAFETY: each is the system's own Vulkan library, and the one that is found is never unloaded.
+        let load = || unsafe {
+            ash::Entry::load()
+                .or_else(|error| other_loaders().iter().find_map(|path| ash::Entry::load_from(path).ok()).ok_or(error))
+        };
+        ENTRY.get_or_init(load).as_ref().map_err(no_driver)
     }
+}
+
+/// Where else the loader may be. macOS has none of its own, and does not look where the SDK or Homebrew put one.
+fn other_loaders() -> Vec<PathBuf> {
+    if !cfg!(target_os = "macos") {
+        return Vec::new();
+    }
+    let sdk = std::env::var_os("VULKAN_SDK").map(|root| PathBuf::from(root).join("lib"));
+    // The empty folder stands for the system's own search.
+    let usual = ["", "/usr/local/lib", "/opt/homebrew/lib", "/opt/local/lib"].map(PathBuf::from);
+    let folders: Vec<_> = sdk.into_iter().chain(usual).collect();
+    // MoltenVK works without a loader too, though then without layers.
+    let names = ["libvulkan.1.dylib", "libMoltenVK.dylib"];
+    names.iter().flat_map(|name| folders.iter().map(move |folder| folder.join(name))).collect()
+}
+
+/// The names as Vulkan takes them. The user may have listed one that we add.
+fn each_once<'a>(names: impl Iterator<Item = &'a &'a CStr>) -> Vec<*const c_char> {
+    names.collect::<BTreeSet<_>>().into_iter().map(|name| name.as_ptr()).collect()
 }
 
 impl Owned {
@@ -112,10 +155,17 @@ impl Owned {
         let (entry, layer) = (Vulkan::entry()?, [c"VK_LAYER_KHRONOS_validation".as_ptr()]);
         let own: &[&CStr] =
             if options.validation.is_some() { &[debug_utils::NAME, ash::ext::validation_features::NAME] } else { &[] };
-        let extensions: Vec<_> = own.iter().chain(options.instance_extensions).map(|name| name.as_ptr()).collect();
+        // Since 1.3.216 the loader hides the drivers of the portability subset from an instance that does not ask for them.
+        // SAFETY: no layer is named.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.unwrap_or_default();
+        let portability = Some(portability_enumeration::NAME).filter(|name| lists(&offered, name));
+        let extensions = each_once(own.iter().chain(options.instance_extensions).chain(&portability));
         let application = vk::ApplicationInfo::default().engine_name(c"uniformly").api_version(vk::API_VERSION_1_1);
         let mut info =
             vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&extensions);
+        if portability.is_some() {
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         if options.validation.is_some() {
@@ -162,7 +212,11 @@ unsafe extern "system" fn relay(
 fn offers(instance: &ash::Instance, device: vk::PhysicalDevice, extensions: &[&CStr]) -> bool {
     // SAFETY: the device is the instance's.
     let offered = unsafe { instance.enumerate_device_extension_properties(device) }.unwrap_or_default();
-    extensions.iter().all(|&name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name)))
+    extensions.iter().all(|name| lists(&offered, name))
+}
+
+fn lists(offered: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
 /// The best device, and its family of queues that can both draw and compute.
@@ -179,8 +233,10 @@ fn choose(instance: &ash::Instance, extensions: &[&CStr]) -> Result<(vk::Physica
             let rank = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU]
                 .iter()
                 .position(|&it| it == properties.device_type);
+            // Of two devices of one kind, one with all of Vulkan is the better.
+            let rank = (rank.unwrap_or(usize::MAX), offers(instance, device, &[portability_subset::NAME]));
             (properties.api_version >= vk::API_VERSION_1_1 && offers(instance, device, extensions))
-                .then_some((rank.unwrap_or(usize::MAX), (device, family as u32)))
+                .then_some((rank, (device, family as u32)))
         });
         let best = usable.min_by_key(|&(rank, _)| rank).map(|(_, found)| found);
         best.ok_or_else(|| no_driver(format_args!("no device has Vulkan 1.1 and the extensions {extensions:?}")))
