@@ -65,10 +65,12 @@ pub fn run_checks(web: Web) {
     std::panic::set_hook(Box::new(|panic| error(panic.to_string())));
     let gl = &mut Gl::from_webgl2(web.clone()).unwrap();
     transfers_and_passes(gl);
+    multisampled_depth(gl);
     image_filters(gl);
     temporal_filters(gl);
     own_draws(gl, true);
     batch(gl);
+    bound_target(gl);
     transform_feedback(gl, &web);
     page_state(gl, &web);
 
@@ -122,6 +124,15 @@ fn transfers_and_passes(gl: &mut Gl) {
     assert!(broken.as_ref().unwrap_err().to_string().contains("<fragment>:2"), "{broken:?}");
     let compute = Source::new().stage(Stage::Compute, "a.comp", "layout(local_size_x = 1) in; void main() {}");
     assert!(Shader::with_source(Values::new(), compute).dispatch(gl, UVec3::ONE).is_err());
+}
+
+/// Firefox gives a multisampled `Depth16` 24 bits.
+fn multisampled_depth(gl: &mut Gl) {
+    for depth in [Format::Depth16, Format::Depth24, Format::Depth24Stencil8, Format::Depth32F] {
+        let target = Target::with(gl, SIZE, Attachments { colors: &[], depth: Some(depth), samples: 4 }).unwrap();
+        target.clear(gl, Vec4::ZERO, 0.25).unwrap();
+        assert_near(target.depth().unwrap().read(gl).unwrap(), [vec4(0.25, 0.0, 0.0, 1.0); 4]);
+    }
 }
 
 fn image_filters(gl: &mut Gl) {
@@ -181,6 +192,22 @@ fn batch(gl: &mut Gl) {
     assert_near(target.read(gl).unwrap(), [Vec4::Y; 4]);
 }
 
+/// WebGL refuses a draw whose shader leaves out an output that is selected.
+fn bound_target(gl: &mut Gl) {
+    let parts = Attachments { colors: &[Format::Rgba8; 2], ..Attachments::default() };
+    let (mut shader, mut target) = (tinted(photo(gl)), Target::with(gl, UVec2::ONE, parts).unwrap());
+    // SAFETY: the context is current, and no attributes are read.
+    let triangle = |glow: &glow::Context| unsafe { glow.draw_arrays(glow::TRIANGLES, 0, 3) };
+    target.bind(gl).unwrap();
+    target.resize(gl, SIZE).unwrap();
+    target.clear_color(gl, Vec4::X).unwrap();
+    shader.bound(gl, |pass| pass.draw(triangle)).unwrap();
+    assert_near(target.read(gl).unwrap(), picture());
+    assert_near(target.output(1).unwrap().read(gl).unwrap(), [Vec4::X; 4]);
+    drop(target);
+    assert!(shader.bound(gl, |pass| pass.draw(triangle)).is_err(), "its target was dropped");
+}
+
 fn transform_feedback(gl: &mut Gl, web: &Web) {
     let program = web.create_program().unwrap();
     for kind in [Web::VERTEX_SHADER, Web::FRAGMENT_SHADER] {
@@ -197,6 +224,7 @@ fn transform_feedback(gl: &mut Gl, web: &Web) {
     let target = Target::new(gl, SIZE, Format::Rgba8).unwrap();
     tinted(photo(gl)).draw(gl, &target).unwrap();
     assert_near(target.read(gl).unwrap(), picture());
+    assert!(tinted(photo(gl)).bind(gl).unwrap_err().to_string().contains("transform feedback"));
     let state = [Web::TRANSFORM_FEEDBACK_ACTIVE, Web::TRANSFORM_FEEDBACK_PAUSED];
     assert_eq!(state.map(|name| web.get_parameter(name).unwrap().as_bool()), [Some(true), Some(false)]);
     web.end_transform_feedback();

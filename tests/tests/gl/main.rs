@@ -13,6 +13,7 @@ mod frameless;
 mod full_screen;
 mod history;
 mod host_state;
+mod host_state_in_passes;
 mod hygiene;
 mod names;
 mod never_stale;

@@ -4,6 +4,7 @@ mod batches;
 mod bound;
 mod host_draws;
 mod rewriting;
+mod sampler_indices;
 mod stage;
 mod transform_fields;
 mod transforms;

@@ -10,7 +10,7 @@ use uniformly::{
         vk::{self, Format as Vk, FormatFeatureFlags as Can},
     },
     glam::{Mat4, UVec3, uvec2, vec4},
-    vulkan::{HostImage, Raw},
+    vulkan::{Blend, HostImage, MeshState, Raw},
 };
 use uniformly_tests::{vulkan::*, *};
 
@@ -115,6 +115,18 @@ fn depth_is_held_as_floats_and_floats_are_not_filtered() {
         assert_eq!(pixel(vulkan, &mut copy), vec4(1.0, 0.0, 0.0, 1.0));
         copy.set("map", floats.sampler_with(Sampling::TRILINEAR));
         assert_says(draw_error(vulkan, &mut copy), &["cannot make mipmaps of R32F"]);
+    });
+}
+
+#[test]
+fn blending_into_floats_that_cannot_be_blended_is_an_error() {
+    on_least_device(|vulkan| {
+        let target = Target::new(vulkan, uvec2(1, 1), Format::Rgba32F).unwrap();
+        // SAFETY: blending needs no feature.
+        unsafe { vulkan.set_mesh_state(&MeshState { blend: Some(Blend::ADD), ..MeshState::default() }) };
+        target.bind(vulkan).unwrap();
+        let drawn = shader(Values::new(), "", "vec4(1)").bound(&mut **vulkan, |pass| pass.draw(any_triangle));
+        assert_says(drawn.unwrap_err(), &["cannot blend", "Rgba32F"]);
     });
 }
 

@@ -4,7 +4,7 @@ use glam::UVec3;
 use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER, RENDERBUFFER, TEXTURE_2D};
 
 use super::{device::Device, formats, setting::Setting};
-use crate::{Error, Result};
+use crate::{Error, Result, uniform::Format};
 
 /// The attachment that each output goes to, or `GL_NONE`.
 pub(super) type DrawBuffers = [u32; 32];
@@ -53,7 +53,12 @@ impl Device {
         let entry = self.targets.vacant_entry();
         let id = entry.key();
         for &texture in multisampled {
-            self.textures[texture].multisampled_by = Some(id);
+            let texture = &mut self.textures[texture];
+            texture.multisampled_by = Some(id);
+            // Firefox gives 16-bit depth samples 24 bits, and then refuses to resolve them into 16.
+            if cfg!(target_arch = "wasm32") && texture.format == Format::Depth16 {
+                texture.format = Format::Depth24;
+            }
         }
         let outputs = colors.len();
         entry.insert(Framebuffer { raw, textures, outputs, renderbuffers, samples, resolved: false, complete: false });
