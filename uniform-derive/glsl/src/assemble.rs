@@ -1,6 +1,6 @@
 //! Writes the text that a driver compiles.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::bindings;
@@ -103,7 +103,7 @@ pub fn assemble(program: &Program, driver: &Driver, own: &str) -> Result<Assembl
 
 /// [`assemble`], for a caller that adds text of its own.
 pub fn draft(program: &Program, driver: &Driver, own: &str) -> Result<Assembled<Draft>, Error> {
-    draft_with(program, driver, own, |_| Ok(Vec::new()))
+    draft_with(program, driver, own, None)
 }
 
 /// [`draft`], with the uniforms called `demoted` turned into plain globals, for the caller to load before `main`
@@ -115,18 +115,22 @@ pub fn draft_for_batch(
     demoted: &[&str],
 ) -> Result<Assembled<Draft>, Error> {
     let demoted = demoted.iter().copied().collect();
-    draft_with(program, driver, own, |reading| demote(reading, &demoted))
+    draft_with(program, driver, own, Some(&demoted))
 }
 
 fn draft_with(
     program: &Program,
     driver: &Driver,
     own: &str,
-    edit: impl Fn(&Reading) -> Result<Vec<Edit>, Error>,
+    demoted: Option<&HashSet<&str>>,
 ) -> Result<Assembled<Draft>, Error> {
     let store = Store::default();
     let mut reader = Reader::new(program, own, &store)?;
     let readings = reader.read(driver, &mut Consulted::default(), &mut Work::default())?;
+    if let Some(demoted) = demoted {
+        crate::flow::check_indices(&readings, demoted)?;
+    }
+    let edit = |reading| demoted.map_or(Ok(Vec::new()), |demoted| demote(reading, demoted));
     let interface = |stages, readings: &[Reading]| {
         Interface::new(stages, &Declarations::link(readings.iter().map(|stage| &stage.declarations)), &reader.records)
     };

@@ -32,7 +32,6 @@ pub fn demote(reading: &Reading, names: &HashSet<&str>) -> Result<Vec<Edit>, Err
         return Err(token.place.error(format!("a batch cannot read `{}`, as {advice}", token.text)));
     }
     check_initializers(reading, names)?;
-    check_indices(reading, names)?;
     let mut edits = Vec::new();
     for statement in &reading.outline.uniforms {
         split(reading, statement, names, &mut edits)?;
@@ -127,29 +126,6 @@ fn check_initializers(reading: &Reading, names: &HashSet<&str>) -> Result<(), Er
                     )));
                 }
                 reached.extend(unvisited.remove(token.text).unwrap_or_default());
-            }
-        }
-    }
-    Ok(())
-}
-
-/// GLSL wants one index into an array of samplers or blocks for a whole draw.
-fn check_indices(reading: &Reading, names: &HashSet<&str>) -> Result<(), Error> {
-    use crate::table::Kind::{StorageBlock, UniformBlock};
-    let arrays = reading.declarations.variables.iter().filter(|variable| {
-        let is_opaque = variable.ty.contains("sampler") || matches!(variable.kind, UniformBlock(_) | StorageBlock(_));
-        is_opaque && !variable.lengths.is_empty()
-    });
-    let arrays: HashSet<_> = arrays.map(|variable| variable.name).collect();
-    for (index, pair) in reading.tokens.windows(2).enumerate() {
-        if pair[1].text == "[" && arrays.contains(pair[0].text) {
-            let rest = &reading.tokens[index + 1..];
-            if let Some(name) = free_words(&rest[..group_length(rest)]).find(|token| names.contains(token.text)) {
-                return Err(name.place.error(format!(
-                    "`{}` cannot vary in a batch, as it picks an element of `{}`, which a draw may do only once; \
-                     split the batch by a key, or use an array texture",
-                    name.text, pair[0].text
-                )));
             }
         }
     }

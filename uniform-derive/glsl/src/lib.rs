@@ -18,6 +18,7 @@ mod draft;
 mod error;
 mod expression;
 mod files;
+mod flow;
 mod interface;
 pub mod limits;
 mod line_numbers;
