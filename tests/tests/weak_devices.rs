@@ -195,3 +195,31 @@ fn a_compatibility_profile_gives_the_same_pixels_and_keeps_its_old_state() {
         })
     });
 }
+
+#[test]
+fn old_state_that_would_change_the_numbers_is_an_error() {
+    const RED_SCALE: u32 = 0x0D14;
+    const CLAMP_FRAGMENT_COLOR: u32 = 0x891B;
+    with_environment(&[("MESA_GL_VERSION_OVERRIDE", "3.3COMPAT")], || {
+        on(Gl::headless, |gl| {
+            let [transfer, clamp] = [c"glPixelTransferf", c"glClampColor"].map(recorder::proc_address);
+            // SAFETY: the context is current, and these are the functions' signatures.
+            let (transfer, clamp) = unsafe {
+                use std::{ffi::c_void, mem::transmute};
+                let transfer = transmute::<*const c_void, extern "C" fn(u32, f32)>(transfer);
+                (transfer, transmute::<*const c_void, extern "C" fn(u32, u32)>(clamp))
+            };
+            let texture = Texture::new(gl, UVec2::ONE, Format::R8, &[255]).unwrap();
+            transfer(RED_SCALE, 0.5);
+            assert_says(texture.read(gl).unwrap_err(), &["glPixelTransfer"]);
+            assert_says(texture.write(gl, &[255]).unwrap_err(), &["glPixelTransfer"]);
+            transfer(RED_SCALE, 1.0);
+
+            let mut bright = shader(Values::new(), "", "vec4(8)");
+            clamp(CLAMP_FRAGMENT_COLOR, glow::TRUE.into());
+            assert_says(draw_error(gl, &mut bright), &["glClampColor", "GL_FIXED_ONLY"]);
+            clamp(CLAMP_FRAGMENT_COLOR, glow::FIXED_ONLY);
+            assert_eq!(pixel(gl, &mut bright), Vec4::splat(8.0));
+        })
+    });
+}

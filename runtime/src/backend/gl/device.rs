@@ -6,8 +6,8 @@ use glow::HasContext;
 use slab::Slab;
 
 use super::{
-    buffers::Buffer, capabilities::Capabilities, host_draws::HostState, link::Program, setting::Setting, state::State,
-    targets::Framebuffer, textures::Texture,
+    buffers::Buffer, capabilities::Capabilities, extras::Extras, host_draws::HostState, link::Program,
+    setting::Setting, state::State, targets::Framebuffer, textures::Texture,
 };
 use crate::{
     Error, Result,
@@ -19,7 +19,10 @@ const CONTEXT_LOST_WEBGL: u32 = 0x9242;
 
 /// The GL functions, held weakly: glow calls GL as it is dropped, so it must not outlive the host's last `Arc`.
 #[derive(Clone)]
-pub(super) struct Functions(Weak<glow::Context>);
+pub(super) struct Functions {
+    glow: Weak<glow::Context>,
+    pub extras: Extras,
+}
 
 impl std::ops::Deref for Functions {
     type Target = glow::Context;
@@ -27,7 +30,7 @@ impl std::ops::Deref for Functions {
     #[inline(always)]
     fn deref(&self) -> &glow::Context {
         // SAFETY: a `Device` is used only through a `Gpu`, which holds a strong `Arc`, and its drop calls no GL.
-        unsafe { &*self.0.as_ptr() }
+        unsafe { &*self.glow.as_ptr() }
     }
 }
 
@@ -65,9 +68,10 @@ impl Device {
     /// # Safety
     ///
     /// The context must be current, and `glow` alive, now and at every later call.
-    pub unsafe fn new(glow: &Arc<glow::Context>) -> Result<Self> {
-        let gl = Functions(Arc::downgrade(glow));
+    pub unsafe fn new(glow: &Arc<glow::Context>, extras: Extras) -> Result<Self> {
+        let mut gl = Functions { glow: Arc::downgrade(glow), extras: Extras::default() };
         let capabilities = Capabilities::query(&gl)?;
+        gl.extras = extras.supported_by(&capabilities);
         Ok(Self {
             state: State::new(gl.clone(), capabilities.indexed_outputs),
             gl,

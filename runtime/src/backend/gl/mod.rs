@@ -13,6 +13,7 @@
 mod buffers;
 mod capabilities;
 mod device;
+mod extras;
 mod formats;
 #[cfg(feature = "headless")]
 mod headless;
@@ -23,6 +24,7 @@ mod link;
 mod painter;
 mod passes;
 mod read_back;
+mod refusals;
 mod samplers;
 mod setting;
 mod state;
@@ -41,6 +43,7 @@ use std::{
 };
 
 use device::Device;
+use extras::Extras;
 
 use super::{
     Api, Gpu,
@@ -75,6 +78,14 @@ impl Gl {
     /// The context must be current on this thread now, and whenever this `Gl` is used. Using a headless `Gl` on the
     /// same thread makes that one current.
     pub unsafe fn from_glow(glow: Arc<glow::Context>) -> Result<Self> {
+        // SAFETY: as the caller promises.
+        unsafe { Self::with_extras(glow, Extras::default()) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`from_glow`](Self::from_glow), and `extras` must be that context's.
+    unsafe fn with_extras(glow: Arc<glow::Context>, extras: Extras) -> Result<Self> {
         Sweep::run();
         let known = CONTEXTS.with_borrow(|contexts| {
             contexts.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(&glow)).map(|(_, shared)| shared.clone())
@@ -83,7 +94,7 @@ impl Gl {
             Some(shared) => shared,
             None => {
                 // SAFETY: the context is current, and every `Gpu` that reaches the device holds `glow`.
-                let shared = Shared::new(unsafe { Device::new(&glow) }?);
+                let shared = Shared::new(unsafe { Device::new(&glow, extras) }?);
                 CONTEXTS.with_borrow_mut(|contexts| contexts.push((Arc::downgrade(&glow), shared.clone())));
                 shared
             }
@@ -106,7 +117,8 @@ impl Gl {
             if get_string.is_none_or(|get_string| get_string(glow::VERSION).is_null()) {
                 return Err(Error::Driver("no OpenGL context is current, or the loader does not reach it".into()));
             }
-            Self::from_glow(Arc::new(glow::Context::from_loader_function_cstr(loader)))
+            let extras = Extras::load(&mut loader);
+            Self::with_extras(Arc::new(glow::Context::from_loader_function_cstr(loader)), extras)
         }
     }
 

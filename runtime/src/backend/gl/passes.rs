@@ -12,11 +12,17 @@ use crate::{
 
 impl Passes for Device {
     fn draw(&mut self, canvas: Canvas, written: u32, stencil: Option<Stencil>) -> Result<()> {
-        self.check_origin()?;
+        self.check_state_for_draw(canvas.target)?;
         let outputs = self.aim(canvas)?;
-        // These show in `gl_FrontFacing` and `gl_FragCoord.z`. A mirrored picture has its winding reversed.
+        // These show in `gl_FrontFacing`, `gl_FragCoord.z` and `flat` inputs. A mirrored picture has its winding reversed.
         self.state.set(Setting::FrontFace(if canvas.flip.is_some() { glow::CW } else { glow::CCW }));
         self.state.set(Setting::DepthRange([0.0, 1.0]));
+        if self.gl.extras.clip_control.is_some() {
+            self.state.set(Setting::ClipDepth(glow::NEGATIVE_ONE_TO_ONE));
+        }
+        if self.gl.extras.provoking_vertex.is_some() {
+            self.state.set(Setting::ProvokingVertex(glow::LAST_VERTEX_CONVENTION));
+        }
         // GL would fill an output that the shader does not write with anything.
         self.with_outputs(canvas.target, written, |device| device.cover(canvas.viewport, outputs, stencil))
     }
@@ -66,19 +72,6 @@ impl Passes for Device {
 }
 
 impl Device {
-    /// glow has no `glClipControl`, so an origin that would turn the picture over can only be refused.
-    fn check_origin(&self) -> Result<()> {
-        // Our vertex array is bound from the first draw of a scope on, which has asked.
-        let has_asked = self.state.holds(Setting::VertexArray(self.helpers.empty_vertex_array));
-        // SAFETY: current, and the parameter is one integer.
-        let origin = || unsafe { self.gl.get_parameter_i32(glow::CLIP_ORIGIN) }.cast_unsigned();
-        if self.capabilities.clip_control && !has_asked && origin() == glow::UPPER_LEFT {
-            let fault = "`glClipControl` has the origin at the upper left; give it `GL_LOWER_LEFT` for this draw";
-            return Err(Error::Usage(fault.into()));
-        }
-        Ok(())
-    }
-
     /// Draws the full-screen triangle into the bound framebuffer.
     pub fn cover(&mut self, viewport: Viewport, outputs: usize, stencil: Option<Stencil>) -> Result<()> {
         if self.helpers.empty_vertex_array.is_none() {

@@ -15,6 +15,9 @@ pub(super) enum Setting {
     DepthMask(bool),
     DepthRange([f32; 2]),
     FrontFace(u32),
+    /// The depth mode of `glClipControl`, beside an origin at the lower left.
+    ClipDepth(u32),
+    ProvokingVertex(u32),
     /// Of one face.
     StencilMask(u32, u32),
     /// Of one face: the comparison, the reference and its mask.
@@ -80,9 +83,22 @@ impl Setting {
             let word = |parameter| gl.get_parameter_i32(parameter).cast_unsigned();
             match self {
                 Switch(switch, _) => Switch(switch, gl.is_enabled(switch)),
-                Blend(0, _) if !reports_any_blending(gl) => Blend(0, gl.is_enabled(BLEND)),
+                Blend(output, _) if !reports_any_blending(gl) => match gl.extras.is_enabled_indexed {
+                    Some(is_enabled) => Blend(output, is_enabled(BLEND, output) != 0),
+                    None if output == 0 => Blend(0, gl.is_enabled(BLEND)),
+                    None => Blend(output, gl.get_parameter_indexed_i32(BLEND, output) != 0),
+                },
                 Blend(output, _) => Blend(output, gl.get_parameter_indexed_i32(BLEND, output) != 0),
-                ColorMask(output, _) => ColorMask(output, gl.get_parameter_bool_array(COLOR_WRITEMASK)),
+                ColorMask(output, _) => match gl.extras.get_indexed_booleans {
+                    Some(get) => {
+                        let mut mask = [0; 4];
+                        get(COLOR_WRITEMASK, output, mask.as_mut_ptr());
+                        ColorMask(output, mask.map(|channel| channel != 0))
+                    }
+                    None => ColorMask(output, gl.get_parameter_bool_array(COLOR_WRITEMASK)),
+                },
+                ClipDepth(_) => ClipDepth(word(CLIP_DEPTH_MODE)),
+                ProvokingVertex(_) => ProvokingVertex(word(PROVOKING_VERTEX)),
                 DepthMask(_) => DepthMask(gl.get_parameter_bool(DEPTH_WRITEMASK)),
                 DepthRange(mut range) => {
                     gl.get_parameter_f32_slice(DEPTH_RANGE, &mut range);
@@ -167,6 +183,16 @@ impl Setting {
                 DepthMask(on) => gl.depth_mask(on),
                 DepthRange([near, far]) if gl.version().is_embedded => gl.depth_range_f32(near, far),
                 DepthRange([near, far]) => gl.depth_range_f64(near.into(), far.into()),
+                ClipDepth(mode) => {
+                    if let Some(clip_control) = gl.extras.clip_control {
+                        clip_control(LOWER_LEFT, mode);
+                    }
+                }
+                ProvokingVertex(convention) => {
+                    if let Some(provoking_vertex) = gl.extras.provoking_vertex {
+                        provoking_vertex(convention);
+                    }
+                }
                 FrontFace(winding) => gl.front_face(winding),
                 StencilMask(face, mask) => gl.stencil_mask_separate(face, mask),
                 StencilTest(face, [comparison, reference, mask]) => {

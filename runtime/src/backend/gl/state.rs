@@ -171,12 +171,17 @@ impl State {
 
     /// What the host had for a later output, where that cannot be asked: it is taken to be as for the first.
     ///
-    /// glow has neither `glGetBooleani_v` nor `glIsEnabledi`, and only desktop GL gives blending as an integer too.
+    /// `glGetBooleani_v` and `glIsEnabledi` are extras, and only desktop GL gives blending as an integer too.
     fn guess(&self, setting: Setting) -> Option<Setting> {
         use Setting::{Blend, ColorMask};
-        let hides_blending = || self.gl.version().is_embedded && !reports_any_blending(&self.gl);
+        let hides_mask = self.gl.extras.get_indexed_booleans.is_none();
+        let hides_blending = || {
+            self.gl.extras.is_enabled_indexed.is_none()
+                && self.gl.version().is_embedded
+                && !reports_any_blending(&self.gl)
+        };
         self.entries[self.floor..].iter().find_map(|entry| match (setting, entry.host?) {
-            (ColorMask(output, _), ColorMask(0, mask)) => Some(ColorMask(output, mask)),
+            (ColorMask(output, _), ColorMask(0, mask)) if hides_mask => Some(ColorMask(output, mask)),
             (Blend(output, _), Blend(0, on)) if hides_blending() => Some(Blend(output, on)),
             _ => None,
         })

@@ -92,6 +92,7 @@ impl Textures for Device {
         if part.is_some() {
             self.textures[texture].check_storage()?;
         }
+        self.check_pixel_transfer()?;
         self.store_texels(texture, part, size, Some(bytes))
     }
 
@@ -117,6 +118,7 @@ impl Textures for Device {
         if let Readable::Texture(texture) = source {
             self.textures[texture].check_storage()?;
         }
+        self.check_state_for_read(format)?;
         self.read_back(source, format, area, texels)
     }
 }

@@ -25,7 +25,7 @@ pub struct MeshState {
     pub zero_to_one: bool,
     /// For both faces.
     pub stencil: Option<StencilTest>,
-    /// For every output that can be blended.
+    /// For every output but those of integers.
     pub blend: Option<Blend>,
 }
 

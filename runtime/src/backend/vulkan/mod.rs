@@ -98,7 +98,7 @@ pub struct Raw {
     pub device: ash::Device,
     /// The features that are enabled. What needs another is an error that names it.
     pub features: vk::PhysicalDeviceFeatures,
-    /// Whether `shaderDrawParameters` is enabled, which `gl_InstanceID` needs.
+    /// Whether `shaderDrawParameters` is enabled, which your own `gl_InstanceID` needs.
     pub shader_draw_parameters: bool,
 }
 
@@ -124,7 +124,7 @@ impl Vulkan {
     ///
     /// `raw` must be true, and the device must outlive this and every handle from [`Gpu::as_vulkan`]. The last of those
     /// may be dropped only once all recorded frames have finished. Indices in GLSL are clamped, but unless
-    /// `robustBufferAccess` is enabled no shader may index an empty array, and unless `robustImageAccess` is, none may
+    /// `robustBufferAccess` is enabled no shader may read an element of an empty array, and unless `robustImageAccess` is, none may
     /// fetch a texel outside its texture.
     pub unsafe fn from_raw(raw: Raw) -> Result<Self> {
         let functions = Rc::new(Functions { device: raw.device.clone(), buffer: Cell::default() });

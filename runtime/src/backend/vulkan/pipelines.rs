@@ -6,7 +6,7 @@ use super::{
     Blend, MeshState, StencilTest, capabilities::need, device::Device, error::Doing, link::stage_flag, passes::Aim,
     program::Program, textures::Texture, translate::ZERO_TO_ONE,
 };
-use crate::{Error, Format, Result, Stage};
+use crate::{Error, Format, Result, Stage, uniform::Sampled};
 
 /// The render pass, the index of the state, the outputs that are written, and whether the picture is mirrored.
 pub(super) type PipelineKey = Option<(vk::RenderPass, usize, u32, bool)>;
@@ -78,6 +78,15 @@ impl Device {
             aim.written >> location & 1 == 1
                 && program.outputs.iter().any(|it| it.is_used && it.locations.contains(&location))
         };
+        for (location, output) in (0..).zip(colors.clone()) {
+            let format = output.image.shape.format;
+            // OpenGL does not blend integers either.
+            let must_blend = state.blend.is_some() && is_written(location) && format.sampled() == Sampled::Float;
+            if must_blend && !output.can.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND) {
+                let device = &self.capabilities.name;
+                return Err(Error::Driver(format!("{device} cannot blend into {format:?}; use 16-bit floats")));
+            }
+        }
         let blends: Vec<_> =
             (0..).zip(colors).map(|(location, it)| blend_state(it, is_written(location), state.blend)).collect();
         let what_may_differ = |it: &vk::PipelineColorBlendAttachmentState| {

@@ -1,0 +1,42 @@
+//! The GL functions that glow lacks. They can be had only where we are given the loader.
+
+use super::capabilities::Capabilities;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extras {
+    pub clip_control: Option<unsafe extern "system" fn(origin: u32, depth: u32)>,
+    pub get_indexed_booleans: Option<unsafe extern "system" fn(parameter: u32, index: u32, values: *mut u8)>,
+    pub is_enabled_indexed: Option<unsafe extern "system" fn(switch: u32, index: u32) -> u8>,
+    pub provoking_vertex: Option<unsafe extern "system" fn(convention: u32)>,
+}
+
+impl Extras {
+    /// # Safety
+    ///
+    /// `loader` must return the function of each name, or null.
+    #[cfg(not(target_arch = "wasm32"))]
+    #[expect(clippy::missing_transmute_annotations, reason = "each field states its function's signature")]
+    pub unsafe fn load(loader: &mut impl FnMut(&std::ffi::CStr) -> *const std::ffi::c_void) -> Self {
+        use std::mem::transmute;
+        // SAFETY: each field has the signature of its name, and null is `None`.
+        unsafe {
+            Self {
+                clip_control: transmute(loader(c"glClipControl")),
+                get_indexed_booleans: transmute(loader(c"glGetBooleani_v")),
+                is_enabled_indexed: transmute(loader(c"glIsEnabledi")),
+                provoking_vertex: transmute(loader(c"glProvokingVertex")),
+            }
+        }
+    }
+
+    /// Those that the context has. A loader may return a function for any name at all.
+    pub fn supported_by(self, capabilities: &Capabilities) -> Self {
+        let is_desktop = !capabilities.dialect.es;
+        Self {
+            clip_control: self.clip_control.filter(|_| is_desktop && capabilities.clip_control),
+            get_indexed_booleans: self.get_indexed_booleans.filter(|_| capabilities.indexed_outputs),
+            is_enabled_indexed: self.is_enabled_indexed.filter(|_| capabilities.indexed_outputs),
+            provoking_vertex: self.provoking_vertex.filter(|_| is_desktop),
+        }
+    }
+}

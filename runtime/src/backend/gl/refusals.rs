@@ -1,0 +1,81 @@
+//! State of the host's that would change our results, and that glow can read but not set. It is an error.
+
+use glow::HasContext;
+
+use super::{device::Device, setting::Setting};
+use crate::{
+    Error, Result,
+    uniform::{Format, Sampled},
+};
+
+// A compatibility profile's state, which glow has no names for.
+const CLAMP_FRAGMENT_COLOR: u32 = 0x891B;
+/// `GL_MAP_COLOR`, and the scale and the bias of red, green, blue, alpha and depth, each with its default.
+const PIXEL_TRANSFER: [(u32, f32); 11] = [
+    (0x0D10, 0.0),
+    (0x0D14, 1.0),
+    (0x0D15, 0.0),
+    (0x0D18, 1.0),
+    (0x0D19, 0.0),
+    (0x0D1A, 1.0),
+    (0x0D1B, 0.0),
+    (0x0D1C, 1.0),
+    (0x0D1D, 0.0),
+    (0x0D1E, 1.0),
+    (0x0D1F, 0.0),
+];
+
+impl Device {
+    /// Comes before a full-screen draw to `target`.
+    pub fn check_state_for_draw(&self, target: Option<usize>) -> Result<()> {
+        // The first draw of a scope has asked, and has then set the depth range.
+        let has_asked = self.state.holds(Setting::DepthRange([0.0, 1.0]));
+        if self.capabilities.clip_control && !has_asked && self.word(glow::CLIP_ORIGIN) == glow::UPPER_LEFT {
+            return refuse("`glClipControl` has the origin at the upper left; give it `GL_LOWER_LEFT` for this draw");
+        }
+        let textures = target.map_or(&[][..], |id| &self.targets[id].textures);
+        if self.capabilities.compatibility && textures.iter().any(|&id| has_floats(self.textures[id].format)) {
+            self.check_clamping(CLAMP_FRAGMENT_COLOR)?;
+        }
+        Ok(())
+    }
+
+    /// Comes before texels of `format` are read back.
+    pub fn check_state_for_read(&self, format: Format) -> Result<()> {
+        if !self.capabilities.dialect.es && has_floats(format) {
+            self.check_clamping(glow::CLAMP_READ_COLOR)?;
+        }
+        self.check_pixel_transfer()
+    }
+
+    /// Comes before texels pass between our memory and GL's.
+    pub fn check_pixel_transfer(&self) -> Result<()> {
+        // SAFETY: current, and each parameter is one number.
+        let is_changed =
+            |&(parameter, default): &(u32, f32)| unsafe { self.gl.get_parameter_f32(parameter) } != default;
+        if self.capabilities.compatibility && PIXEL_TRANSFER.iter().any(is_changed) {
+            return refuse("`glPixelTransfer` would change the texels; give it its defaults for this call");
+        }
+        Ok(())
+    }
+
+    fn check_clamping(&self, which: u32) -> Result<()> {
+        if self.word(which) == u32::from(glow::TRUE) {
+            return refuse("`glClampColor` would clamp floats to 0 to 1; give it `GL_FIXED_ONLY` for this call");
+        }
+        Ok(())
+    }
+
+    fn word(&self, parameter: u32) -> u32 {
+        // SAFETY: current, and each parameter that is asked for here is one integer.
+        unsafe { self.gl.get_parameter_i32(parameter) }.cast_unsigned()
+    }
+}
+
+fn has_floats(format: Format) -> bool {
+    format.sampled() == Sampled::Float && !format.is_depth() && !format.is_normalized_bytes()
+}
+
+fn refuse(fault: &str) -> Result<()> {
+    Err(Error::Usage(fault.into()))
+}
