@@ -155,3 +155,20 @@ fn a_storage_block_costs_what_it_holds_now_and_grows_in_few_steps() {
         assert_eq!(data.read(gl).unwrap(), samples(202, 1, &[1.0]));
     });
 }
+
+#[test]
+fn a_barrier_comes_between_the_hosts_dispatch_and_ours() {
+    use uniformly::glow::HasContext;
+    on_each_gl(|gl| {
+        let mut scale = Shader::new(Scale { gain: 2.0, samples: Storage::new(samples(0, 0, &[1.0])) });
+        let calls = recorder::record(|| {
+            // SAFETY: the context is current, and a compute program is in use.
+            scale.bound(gl, |pass| pass.draw(|glow| unsafe { glow.dispatch_compute(1, 1, 1) })).unwrap();
+            scale.dispatch(gl, UVec3::ONE).unwrap();
+        });
+        let mut names = calls.names();
+        names.retain(|name| ["glDispatchCompute", "glMemoryBarrier"].contains(name));
+        assert_eq!(names, ["glDispatchCompute", "glMemoryBarrier"].repeat(2));
+        assert_eq!(scale.samples.read(gl).unwrap(), samples(2, 1, &[4.0]));
+    });
+}

@@ -46,6 +46,8 @@ pub(super) struct Device {
     /// The program of the last `use_program`.
     pub in_use: usize,
     pub host: HostState,
+    /// The host was given a program with a storage block, and no barrier has followed its draws yet.
+    pub host_may_have_stored: bool,
     pub lookups: u64,
     #[cfg(feature = "headless")]
     pub headless: Option<super::headless::Headless>,
@@ -83,6 +85,7 @@ impl Device {
             helpers: Helpers::default(),
             in_use: 0,
             host: HostState::default(),
+            host_may_have_stored: false,
             lookups: 0,
             #[cfg(feature = "headless")]
             headless: None,
@@ -128,6 +131,10 @@ impl Backend for Device {
     fn begin(&mut self, access: Access) -> Result<()> {
         self.make_current()?;
         self.state.begin(access);
+        if std::mem::take(&mut self.host_may_have_stored) {
+            // SAFETY: current, and a program with a storage block linked, so the context has this function.
+            unsafe { self.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
+        }
         Ok(())
     }
 

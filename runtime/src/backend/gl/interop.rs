@@ -60,7 +60,7 @@ impl<S: Shape> TextureOf<S> {
 impl Target {
     /// Borrows a framebuffer of the host's. It is not freed.
     ///
-    /// With [`Rows::TopFirst`] your own meshes are mirrored too, so swap `glFrontFace` while you draw them there.
+    /// With [`Rows::TopFirst`] your own meshes are mirrored too, so `bound` draws them with `glFrontFace(GL_CW)`.
     ///
     /// # Safety
     ///

@@ -70,6 +70,7 @@ impl Programs for Device {
 
     fn use_program(&mut self, program: usize) -> Result<()> {
         self.in_use = program;
+        self.host_may_have_stored |= self.programs[program].has_storage && !self.state.is_borrowed();
         let wanted = Setting::Program(Some(self.programs[program].raw));
         // GL refuses another program while a transform feedback records, and our values would go to the host's.
         let can_ask = self.capabilities.pauses_feedback;
