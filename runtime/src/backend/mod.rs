@@ -154,12 +154,13 @@ pub trait Programs {
     /// Whether the compiler defines a macro.
     fn defines(&self, question: &uniform_glsl::Question) -> bool;
     /// Compiles and links. `storage` has the name and the binding of each storage block, and `pushed` the uniforms that
-    /// should be push constants.
+    /// should be push constants. The draws of a batch have no first instance.
     fn link(
         &mut self,
         stages: &[(Stage, &str)],
         storage: &[(String, u32)],
         pushed: &[&str],
+        is_batch: bool,
     ) -> Result<Linked, NotLinked>;
     /// Where a fragment stage's `out` variable goes, if the driver kept it.
     fn output_location(&mut self, program: usize, name: &str) -> Option<usize>;

@@ -152,7 +152,7 @@ impl Context {
         }
         let stages: Vec<_> = assembled.stages.iter().map(|stage| (stage.stage, stage.text.as_str())).collect();
         let storage = assembled.interface.with_table(|table| storage_blocks(table, &assembled.storage_bindings))?;
-        let linked = self.backend.link(&stages, &storage, pushed);
+        let linked = self.backend.link(&stages, &storage, pushed, objects.is_some());
         let mut linked = linked.map_err(|cause| match cause {
             NotLinked::Refused(logs) => self.explain(&assembled, &logs),
             NotLinked::Failed(error) => error,

@@ -40,7 +40,13 @@ impl Programs for Device {
         self.compiler_defines(question)
     }
 
-    fn link(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)], _: &[&str]) -> Result<Linked, NotLinked> {
+    fn link(
+        &mut self,
+        stages: &[(Stage, &str)],
+        storage: &[(String, u32)],
+        _: &[&str],
+        _: bool,
+    ) -> Result<Linked, NotLinked> {
         self.link_program(stages, storage)
     }
 

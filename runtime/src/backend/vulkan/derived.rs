@@ -56,7 +56,7 @@ impl Device {
             None => {
                 let [vertex, fragment] =
                     [FULL_SCREEN_VERTEX, include_str!("first_sample.frag")].map(|text| format!("#version 450\n{text}"));
-                let linked = Program::link(self, &[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[]);
+                let linked = Program::link(self, &[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[], false);
                 *self.depth_resolver.insert(linked.map_err(|logs| Error::Driver(format!("{logs:?}")))?.id)
             }
         };

@@ -102,8 +102,14 @@ impl Programs for Device {
         self.compiler.preprocess(question.stage, &prepare(&question.test(true))).is_ok()
     }
 
-    fn link(&mut self, stages: &[(Stage, &str)], _: &[(String, u32)], pushed: &[&str]) -> Result<Linked, NotLinked> {
-        Program::link(self, stages, pushed)
+    fn link(
+        &mut self,
+        stages: &[(Stage, &str)],
+        _: &[(String, u32)],
+        pushed: &[&str],
+        is_batch: bool,
+    ) -> Result<Linked, NotLinked> {
+        Program::link(self, stages, pushed, is_batch)
     }
 
     fn output_location(&mut self, program: usize, name: &str) -> Option<usize> {

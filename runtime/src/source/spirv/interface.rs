@@ -163,11 +163,6 @@ impl Interface<'_> {
         })
     }
 
-    /// Whether it is the vertex stage of a batch.
-    pub fn reads_objects(&self) -> bool {
-        self.loose().iter().any(|uniform| uniform.name == crate::source::FIRST_OBJECT)
-    }
-
     pub fn loose(&self) -> Vec<Loose> {
         let Some(block) = self.loose_block() else { return Vec::new() };
         let chains = self.module.instructions.iter().filter(|it| it.0 == op::ACCESS_CHAIN && it.1[2] == block.id);

@@ -28,11 +28,16 @@ pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
 }
 
 impl Program {
-    pub fn link(device: &mut Device, stages: &[(Stage, &str)], pushed: &[&str]) -> Result<Linked, NotLinked> {
+    pub fn link(
+        device: &mut Device,
+        stages: &[(Stage, &str)],
+        pushed: &[&str],
+        is_batch: bool,
+    ) -> Result<Linked, NotLinked> {
         let compiler = &device.compiler;
         let mut texts = translate_all(compiler, stages)?;
         let (mut modules, mut initializers) = (Vec::new(), HashMap::new());
-        for (index, Compiled { stage, module, has_initializers }) in
+        for (index, Compiled { stage, mut module, has_initializers }) in
             compile(compiler, &mut texts, Rules::Vulkan)?.into_iter().enumerate()
         {
             if has_initializers {
@@ -40,6 +45,11 @@ impl Program {
                     compile(compiler, &mut texts[index..=index], Rules::OpenGl)?[0].module.interface().initializers(),
                 );
             }
+            // A batch's draws have no first instance, so it can do without the feature that tells that.
+            if device.capabilities.raw.shader_draw_parameters || !is_batch {
+                module.rebase_instances();
+            }
+            module.clamp_depth();
             modules.push((stage, module));
         }
 
@@ -91,12 +101,7 @@ impl Linker<'_> {
         pushed: &[&str],
         initializers: &HashMap<String, Vec<u32>>,
     ) -> Result<(), String> {
-        for (_, module) in &mut modules {
-            // A batch's draws have no first instance, so it can do without the feature that tells that.
-            if self.capabilities.raw.shader_draw_parameters || !module.interface().reads_objects() {
-                module.rebase_instances();
-            }
-            module.clamp_depth();
+        for (_, module) in &modules {
             self.capabilities.check(module)?;
             if module.has_unknown_length() {
                 return Err("an array's length is worked out from a specialisation constant; use a plain one".into());
