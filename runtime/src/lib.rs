@@ -58,6 +58,8 @@ mod backend;
 
 mod shader;
 
+pub mod chain;
+
 mod filters;
 
 #[cfg(feature = "egui")]
@@ -78,6 +80,7 @@ pub use backend::{
 };
 #[cfg(feature = "image")]
 pub use backend::{Exif, OpenAs, OpenOptions, SaveOptions};
+pub use chain::{Catalog, Chain, ChainContext, ChainPass, ChainStats, Input, Key, PassId, Slot};
 pub use error::{Error, Result};
 #[cfg(any(feature = "image", feature = "serde"))]
 pub use file::replace_file;

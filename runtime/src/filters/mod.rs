@@ -1,11 +1,24 @@
-//! The shipped filters, and the chain that runs them.
+//! The shipped filters.
 
-mod chain;
 pub mod image;
 mod temporal;
 
-pub use chain::*;
 pub use temporal::*;
+
+use crate::Catalog;
+
+impl Catalog {
+    /// The filters of this library. No name of theirs will ever have a dot, so give yours one.
+    ///
+    /// It allows GLSL and outside files.
+    pub fn shipped() -> Self {
+        image::catalog()
+            .with("taa", Taa::default)
+            .with("upscale", Upscale::default)
+            .with("motion_blur", MotionBlur::default)
+            .with("denoise", Denoise::default)
+    }
+}
 
 /// For the prelude.
 pub(crate) mod setters {

@@ -145,7 +145,5 @@ impl<'a> Writer<'a> {
 }
 
 fn fingerprint_of(pass: &dyn ChainPass) -> Option<u128> {
-    let mut fingerprint = Fingerprint::default();
-    pass.fingerprint(&mut fingerprint);
-    fingerprint.finish()
+    Fingerprint::of(|fingerprint| pass.fingerprint(fingerprint))
 }

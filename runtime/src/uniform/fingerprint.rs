@@ -17,6 +17,13 @@ pub struct Fingerprint {
 }
 
 impl Fingerprint {
+    /// The [hash](Self::finish) of what `add` adds.
+    pub(crate) fn of(add: impl FnOnce(&mut Self)) -> Option<u128> {
+        let mut fingerprint = Self::default();
+        add(&mut fingerprint);
+        fingerprint.finish()
+    }
+
     /// Adds anything that can be hashed.
     pub fn add(&mut self, key: impl Hash) {
         key.hash(&mut self.hasher);

@@ -99,6 +99,8 @@ fn passes_that_name_one_file_share_one_table() {
 
     on(Gl::headless, |gl| {
         let rig = Rig::new(gl);
+        // This makes the black textures that stand for the tables which a file lacks.
+        rig.draws(gl, &mut Chain::from_json(&preset(r#"{"filter": "lut"}"#), &catalog()).unwrap());
         let calls = recorder::record(|| _ = rig.draws(gl, &mut chain));
         assert_eq!(calls.count("glTexImage3D"), 1);
     });

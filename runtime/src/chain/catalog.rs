@@ -7,7 +7,6 @@ use std::{
 };
 
 use super::ChainPass;
-use crate::{Denoise, MotionBlur, Taa, Upscale};
 
 /// Filters by the names that presets store and menus list. A name that was ever saved should never change.
 ///
@@ -44,17 +43,6 @@ struct Entry {
 }
 
 impl Catalog {
-    /// The filters of this library. No name of theirs will ever have a dot, so give yours one.
-    ///
-    /// It allows GLSL and outside files.
-    pub fn shipped() -> Self {
-        crate::image::catalog()
-            .with("taa", Taa::default)
-            .with("upscale", Upscale::default)
-            .with("motion_blur", MotionBlur::default)
-            .with("denoise", Denoise::default)
-    }
-
     /// No filters. It allows neither GLSL nor outside files.
     pub fn empty() -> Self {
         Self { entries: Vec::new(), allows_glsl: false, allows_outside_files: false, leaves_out_textures: false }

@@ -1,0 +1,316 @@
+//! The passes of a chain, and which results each of them reads. A graph never holds a cycle.
+
+use std::collections::HashMap;
+
+use uniform_glsl::shown;
+
+use super::{
+    pass::ChainPass,
+    slot::{Key, PassId, Slot},
+};
+use crate::{Error, Result, Sampler2D, Uniform};
+
+pub(super) const NOT_IN_CHAIN: &str = "the pass is not in this chain: it was removed, or belongs to another";
+
+/// Where a pass gets a picture from. A [`Key`] or a [`PassId`] converts into one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Input {
+    /// Whichever pass is before it in the list; for the first, the chain's input.
+    #[default]
+    Previous,
+    /// The chain's input.
+    Chain,
+    /// This pass, wherever it is in the list.
+    Pass(PassId),
+}
+
+impl From<PassId> for Input {
+    fn from(id: PassId) -> Self {
+        Self::Pass(id)
+    }
+}
+
+impl<P> From<Key<P>> for Input {
+    fn from(key: Key<P>) -> Self {
+        Self::Pass(key.id())
+    }
+}
+
+/// An [`Input`] that names a pass by its index in the list.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+enum Edge {
+    #[default]
+    Previous,
+    Chain,
+    Pass(usize),
+}
+
+impl Edge {
+    /// The pass that this edge leads to from the one at `reader`. `None` is the chain's input.
+    fn source(self, reader: usize) -> Option<usize> {
+        match self {
+            Self::Previous => reader.checked_sub(1),
+            Self::Chain => None,
+            Self::Pass(index) => Some(index),
+        }
+    }
+}
+
+/// An edge that fills a `sampler2D` field.
+#[derive(Clone)]
+struct FieldEdge {
+    field: String,
+    edge: Edge,
+}
+
+/// All that one pass reads.
+#[derive(Clone, Default)]
+struct Edges {
+    main: Edge,
+    /// These are sorted by the names of their fields.
+    fields: Vec<FieldEdge>,
+}
+
+impl Edges {
+    /// The main edge comes first.
+    fn iter(&self) -> impl Iterator<Item = Edge> {
+        std::iter::once(self.main).chain(self.fields.iter().map(|field| field.edge))
+    }
+
+    fn iter_mut(&mut self) -> impl Iterator<Item = &mut Edge> {
+        std::iter::once(&mut self.main).chain(self.fields.iter_mut().map(|field| &mut field.edge))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Graph {
+    slots: Vec<Slot>,
+    /// The edges of each slot. They are kept apart from it, so that swapping two `&mut Slot` cannot make a cycle.
+    edges: Vec<Edges>,
+    /// Every index, each after those that it reads.
+    order: Vec<usize>,
+    output: Option<PassId>,
+}
+
+impl Graph {
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    pub fn slots_mut(&mut self) -> &mut [Slot] {
+        &mut self.slots
+    }
+
+    /// Every index, each after those that it reads.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    pub fn position(&self, id: PassId) -> Option<usize> {
+        self.slots.iter().position(|slot| slot.id() == id)
+    }
+
+    pub fn set_output(&mut self, pass: Option<PassId>) {
+        self.output = pass;
+    }
+
+    /// The index of the pass that was chosen as the output, if that is in the list.
+    pub fn chosen_output(&self) -> Option<usize> {
+        self.position(self.output?)
+    }
+
+    /// The index of the pass whose result is the chain's. An empty chain has none.
+    pub fn output(&self) -> Option<usize> {
+        self.chosen_output().or(self.slots.len().checked_sub(1))
+    }
+
+    /// The passes that the one at `index` reads, its main input first. `None` is the chain's input.
+    pub fn sources(&self, index: usize) -> impl Iterator<Item = Option<usize>> {
+        self.edges[index].iter().map(move |edge| edge.source(index))
+    }
+
+    /// The fields of the pass at `index` that are connected, in the order of its [`sources`](Self::sources).
+    pub fn connected_fields(&self, index: usize) -> impl Iterator<Item = &str> {
+        self.edges[index].fields.iter().map(|edge| edge.field.as_str())
+    }
+
+    /// The pass at `index` to change, together with its [`connected_fields`](Self::connected_fields).
+    pub fn pass_and_fields(&mut self, index: usize) -> (&mut dyn ChainPass, impl Iterator<Item = &str>) {
+        (self.slots[index].pass_mut(), self.edges[index].fields.iter().map(|edge| edge.field.as_str()))
+    }
+
+    /// The [`sources`](Self::sources) of the pass at `index`, as they were given.
+    pub fn inputs(&self, index: usize) -> impl Iterator<Item = Input> {
+        self.edges[index].iter().map(|edge| match edge {
+            Edge::Previous => Input::Previous,
+            Edge::Chain => Input::Chain,
+            Edge::Pass(source) => Input::Pass(self.slots[source].id()),
+        })
+    }
+
+    pub fn insert(&mut self, index: usize, slot: Slot) {
+        let last = self.slots.len();
+        let index = index.min(last);
+        self.slots.insert(index, slot);
+        self.edges.insert(index, Edges::default());
+        if index == last {
+            self.order.push(index);
+        } else {
+            self.renumber(|old| if old >= index { old + 1 } else { old });
+            self.sort().expect("a new pass only lengthens a path");
+        }
+    }
+
+    /// Takes out the pass at `index`. Those that read it now read its main input.
+    pub fn remove(&mut self, index: usize) -> Slot {
+        let main = self.edges[index].main;
+        let its_input = main.source(index).map_or(Edge::Chain, Edge::Pass);
+        for (reader, edges) in self.edges.iter_mut().enumerate() {
+            for edge in edges.iter_mut().filter(|edge| edge.source(reader) == Some(index)) {
+                let stays_in_series = main == Edge::Previous && *edge == Edge::Previous;
+                if !stays_in_series {
+                    *edge = its_input;
+                }
+            }
+        }
+        self.edges.remove(index);
+        let removed = self.slots.remove(index);
+        self.renumber(|old| if old > index { old - 1 } else { old });
+        self.sort().expect("removing a pass only shortens paths");
+        removed
+    }
+
+    /// Moves a pass to another index. If that makes a cycle, nothing is changed.
+    pub fn move_pass(&mut self, from: usize, to: usize) -> Result<()> {
+        self.shift(from, to);
+        let sorted = self.sort();
+        if sorted.is_err() {
+            self.shift(to, from);
+        }
+        sorted
+    }
+
+    /// Makes all these connections, or after an error none. The cost grows with their number and the graph's size.
+    pub fn connect<'a>(&mut self, all: impl IntoIterator<Item = (Input, PassId, Option<&'a str>)>) -> Result<()> {
+        let before = self.edges.clone();
+        let connected = self.add_edges(all).and_then(|()| self.sort());
+        if connected.is_err() {
+            self.edges = before;
+        }
+        connected
+    }
+
+    pub fn disconnect_field(&mut self, index: usize, field: &str) {
+        self.edges[index].fields.retain(|edge| edge.field != field);
+    }
+
+    fn add_edges<'a>(&mut self, all: impl IntoIterator<Item = (Input, PassId, Option<&'a str>)>) -> Result<()> {
+        let indices: HashMap<PassId, usize> = self.slots.iter().map(Slot::id).zip(0..).collect();
+        let index_of = |id| indices.get(&id).copied().ok_or_else(|| Error::Usage(NOT_IN_CHAIN.into()));
+        let mut main_fields = HashMap::new();
+        for (from, to, field) in all {
+            let edge = match from {
+                Input::Previous => Edge::Previous,
+                Input::Chain => Edge::Chain,
+                Input::Pass(id) => Edge::Pass(index_of(id)?),
+            };
+            let index = index_of(to)?;
+            let slot = &self.slots[index];
+            let main_field = *main_fields.entry(index).or_insert_with(|| slot.pass().input_field());
+            match field.filter(|&field| main_field != Some(field)) {
+                None => self.edges[index].main = edge,
+                Some(field) => {
+                    check_field(slot.pass(), field).map_err(|cause| slot.failed(index, cause))?;
+                    self.edges[index].fields.push(FieldEdge { field: field.to_owned(), edge });
+                }
+            }
+        }
+        for &index in main_fields.keys() {
+            // The sort is stable and `dedup` keeps the first, so each field's newest edge is put first.
+            let fields = &mut self.edges[index].fields;
+            fields.reverse();
+            fields.sort_by(|one, other| one.field.cmp(&other.field));
+            fields.dedup_by(|one, other| one.field == other.field);
+        }
+        Ok(())
+    }
+
+    fn shift(&mut self, from: usize, to: usize) {
+        let slot = self.slots.remove(from);
+        self.slots.insert(to, slot);
+        let edges = self.edges.remove(from);
+        self.edges.insert(to, edges);
+        self.renumber(|old| match old {
+            _ if old == from => to,
+            _ if from < old && old <= to => old - 1,
+            _ if to <= old && old < from => old + 1,
+            _ => old,
+        });
+    }
+
+    fn renumber(&mut self, new_index: impl Fn(usize) -> usize) {
+        for edge in self.edges.iter_mut().flat_map(Edges::iter_mut) {
+            if let Edge::Pass(index) = edge {
+                *index = new_index(*index);
+            }
+        }
+    }
+
+    /// Renews the order, depth first, so that few results wait at a time. After an error the order is as it was.
+    fn sort(&mut self) -> Result<()> {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Mark {
+            Unvisited,
+            OnPath,
+            Sorted,
+        }
+        let mut marks = vec![Mark::Unvisited; self.slots.len()];
+        let mut order = Vec::with_capacity(self.slots.len());
+        // Each pass on the way down has the sources that are still to be followed beside it.
+        let mut path = Vec::new();
+        for start in (0..self.slots.len()).rev() {
+            if marks[start] == Mark::Unvisited {
+                marks[start] = Mark::OnPath;
+                path.push((start, self.sources(start).flatten()));
+            }
+            while let Some((index, sources)) = path.last_mut() {
+                let Some(source) = sources.next() else {
+                    marks[*index] = Mark::Sorted;
+                    order.push(*index);
+                    path.pop();
+                    continue;
+                };
+                match marks[source] {
+                    Mark::Sorted => {}
+                    Mark::Unvisited => {
+                        marks[source] = Mark::OnPath;
+                        path.push((source, self.sources(source).flatten()));
+                    }
+                    Mark::OnPath => {
+                        let from_source = path.iter().map(|(index, _)| *index).skip_while(|&index| index != source);
+                        return Err(self.cycle_error(source, from_source.skip(1).chain([source])));
+                    }
+                }
+            }
+        }
+        drop(path);
+        self.order = order;
+        Ok(())
+    }
+
+    fn cycle_error(&self, first: usize, rest: impl Iterator<Item = usize>) -> Error {
+        let label = |index: usize| self.slots[index].label(index);
+        let rest = rest.map(label).collect::<Vec<_>>().join(", which reads ");
+        Error::Usage(format!("the passes would form a cycle: {} reads {rest}", label(first)))
+    }
+}
+
+fn check_field(pass: &dyn ChainPass, field: &str) -> Result<()> {
+    pass.values().get_by_name(field)?;
+    if pass.values().type_by_name(field) == Some(Sampler2D::TYPE) {
+        return Ok(());
+    }
+    let reason = "is not a `sampler2D`, so no pass can be connected to it".into();
+    Err(Error::Value { field: format!("`{}`", shown(field)), reason })
+}

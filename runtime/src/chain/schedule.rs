@@ -1,0 +1,316 @@
+//! What a draw has to do, worked out before anything is drawn and without a GPU.
+//!
+//! A schedule has one step for each pass that is switched on and that the output depends on, in the order of drawing.
+//! It is made anew for each draw, in four stages: the steps, and then the size, the meaning and the key of each result.
+
+use std::ops::Range;
+
+use glam::UVec2;
+
+use super::graph::Graph;
+use crate::{
+    Fingerprint, Format, Frame, Meaning,
+    shader::color::{Route, picture_in},
+};
+
+/// Where a picture comes from, once the passes that are switched off have been left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Origin {
+    /// The chain's input.
+    #[default]
+    Input,
+    /// The result of the step with this index.
+    Step(usize),
+}
+
+/// One pass that has to have a result.
+pub(super) struct Step {
+    /// The index of its slot in the graph.
+    pub slot: usize,
+    /// Its part of [`Schedule::origins`].
+    origins: Range<usize>,
+    pub size: UVec2,
+    /// The result is held as it was written, and is converted only for a reader that needs another meaning.
+    pub route: Route,
+    /// A hash of all that the result depends on. Without one, the result is never reused.
+    pub key: Option<u128>,
+}
+
+/// What the keys of a draw depend on, besides the passes.
+pub(super) struct KeyInputs<'a> {
+    pub input: Option<u128>,
+    pub frame: Option<&'a Frame>,
+    /// The format of the results between passes.
+    pub format: Format,
+}
+
+/// Its vectors are kept between draws, so that a steady frame allocates nothing.
+#[derive(Default)]
+pub(super) struct Schedule {
+    steps: Vec<Step>,
+    /// The inputs of all steps, one after the other.
+    origins: Vec<Origin>,
+    output: Origin,
+    /// For each slot, whether the output depends on it.
+    is_needed: Vec<bool>,
+    /// For each slot that is needed, what its readers get.
+    results: Vec<Origin>,
+}
+
+impl Schedule {
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// What a step reads: its main input, and then one picture for each connected field.
+    pub fn origins(&self, step: usize) -> &[Origin] {
+        &self.origins[self.steps[step].origins.clone()]
+    }
+
+    /// Where the chain's result comes from.
+    pub fn output(&self) -> Origin {
+        self.output
+    }
+
+    pub fn has_step_for(&self, slot: usize) -> bool {
+        self.is_needed[slot] && matches!(self.results[slot], Origin::Step(step) if self.steps[step].slot == slot)
+    }
+
+    /// Starts the schedule afresh, with the steps that the graph now needs.
+    ///
+    /// The sizes stay until [`find_sizes`](Self::find_sizes), since those of a nested chain are part of its key.
+    pub fn find_steps(&mut self, graph: &Graph) {
+        self.mark_needed(graph);
+        let mut count = 0;
+        self.origins.clear();
+        self.results.resize(graph.slots().len(), Origin::Input);
+        for &slot in graph.order().iter().filter(|&&slot| self.is_needed[slot]) {
+            let mut origins =
+                graph.sources(slot).map(|source| source.map_or(Origin::Input, |source| self.results[source]));
+            self.results[slot] = if graph.slots()[slot].is_off() {
+                origins.next().unwrap_or_default()
+            } else {
+                let first = self.origins.len();
+                self.origins.extend(origins);
+                let origins = first..self.origins.len();
+                let size = self.steps.get(count).map_or(UVec2::ZERO, |old| old.size);
+                let step = Step { slot, origins, size, route: Route::default(), key: None };
+                match self.steps.get_mut(count) {
+                    Some(old) => *old = step,
+                    None => self.steps.push(step),
+                }
+                count += 1;
+                Origin::Step(count - 1)
+            };
+        }
+        self.steps.truncate(count);
+        self.output = graph.output().map_or(Origin::Input, |slot| self.results[slot]);
+    }
+
+    fn mark_needed(&mut self, graph: &Graph) {
+        self.is_needed.clear();
+        self.is_needed.resize(graph.slots().len(), false);
+        if let Some(output) = graph.output() {
+            self.is_needed[output] = true;
+        }
+        for &slot in graph.order().iter().rev() {
+            if self.is_needed[slot] {
+                // A pass that is off only hands its main input on.
+                let inputs_read = if graph.slots()[slot].is_off() { 1 } else { usize::MAX };
+                for source in graph.sources(slot).take(inputs_read).flatten() {
+                    self.is_needed[source] = true;
+                }
+            }
+        }
+    }
+
+    /// Notes the size of each result, and returns that of the output. That is zero if any size is.
+    pub fn find_sizes(&mut self, graph: &Graph, input: UVec2, goal: UVec2) -> UVec2 {
+        let size_of = |schedule: &Self, origin| match origin {
+            Origin::Input => input,
+            Origin::Step(step) => schedule.steps[step].size,
+        };
+        if input.min_element() == 0 {
+            return UVec2::ZERO;
+        }
+        for step in 0..self.steps.len() {
+            let pass = graph.slots()[self.steps[step].slot].pass();
+            let size = pass.output_size(size_of(self, self.origins(step)[0]), goal);
+            if size.min_element() == 0 {
+                return UVec2::ZERO;
+            }
+            self.steps[step].size = size;
+        }
+        size_of(self, self.output)
+    }
+
+    /// Notes the route of each step, and returns the meaning of the output. `input` is `None` if the input is unset.
+    pub fn find_routes(&mut self, graph: &Graph, input: Option<Meaning>) -> Meaning {
+        for step in 0..self.steps.len() {
+            let slot = &graph.slots()[self.steps[step].slot];
+            let values = slot.pass().values();
+            let field = slot.pass().input_field();
+            let main = match self.origins(step)[0] {
+                Origin::Step(source) => Some(self.steps[source].route.result),
+                // The field's own texture stands in for an unset input.
+                Origin::Input => input.or_else(|| Some(picture_in(values, field?).meaning())),
+            };
+            let mut route = Route::through(values, field, main.unwrap_or_default());
+            if let Some(stated) = slot.meaning.or_else(|| Some(slot.nested()?.meaning_for(main))) {
+                route.written = stated;
+                route.result = stated;
+            }
+            self.steps[step].route = route;
+        }
+        self.meaning_of(self.output, input.unwrap_or_default())
+    }
+
+    pub fn meaning_of(&self, origin: Origin, input: Meaning) -> Meaning {
+        match origin {
+            Origin::Input => input,
+            Origin::Step(step) => self.steps[step].route.result,
+        }
+    }
+
+    /// Notes the key of each result, and returns that of the output. The sizes must have been found.
+    pub fn find_keys(&mut self, graph: &Graph, inputs: &KeyInputs) -> Option<u128> {
+        for step in 0..self.steps.len() {
+            self.steps[step].key = self.key_of_step(graph, step, inputs);
+        }
+        self.key_of(self.output, inputs)
+    }
+
+    fn key_of(&self, origin: Origin, inputs: &KeyInputs) -> Option<u128> {
+        match origin {
+            Origin::Input => inputs.input,
+            Origin::Step(step) => self.steps[step].key,
+        }
+    }
+
+    fn key_of_step(&self, graph: &Graph, step: usize, inputs: &KeyInputs) -> Option<u128> {
+        let mut fingerprint = Fingerprint::default();
+        for &origin in self.origins(step) {
+            fingerprint.add(self.key_of(origin, inputs)?);
+        }
+        fingerprint.add(inputs.format);
+        self.add_step(graph, step, &mut fingerprint);
+        if graph.slots()[self.steps[step].slot].pass().reads_frame() {
+            add_frame(&mut fingerprint, inputs.frame?);
+        }
+        fingerprint.finish()
+    }
+
+    /// Adds every step with what it reads, for a chain that is itself a pass.
+    pub fn add_to(&self, graph: &Graph, fingerprint: &mut Fingerprint) {
+        fingerprint.add(self.output);
+        for step in 0..self.steps.len() {
+            fingerprint.add(self.origins(step));
+            self.add_step(graph, step, fingerprint);
+        }
+    }
+
+    fn add_step(&self, graph: &Graph, step: usize, fingerprint: &mut Fingerprint) {
+        let Step { slot, size, .. } = self.steps[step];
+        fingerprint.add(size);
+        for field in graph.connected_fields(slot) {
+            fingerprint.add(field);
+        }
+        graph.slots()[slot].add_to(fingerprint);
+    }
+}
+
+/// Adds all of a frame but its colour, whose place the pass's input takes.
+fn add_frame(fingerprint: &mut Fingerprint, frame: &Frame) {
+    fingerprint.add((frame.history.serial(), frame.history.previous_serial()));
+    // A capture may correct the camera of a frame, which keeps its serial.
+    fingerprint.add_value(&frame.history.packed());
+    fingerprint.add_value(&frame.history.camera_change());
+    fingerprint.add_value(&frame.jitter);
+    fingerprint.add(frame.transparent);
+    fingerprint.add_value(&frame.depth);
+    for map in [&frame.motion, &frame.normal, &frame.albedo, &frame.mask] {
+        fingerprint.add_value(map);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::uvec2;
+
+    use super::{
+        super::{graph::Input, slot::Slot},
+        *,
+    };
+    use crate::{Sampler2D, Shader, Values};
+
+    fn pass() -> Slot {
+        let values = Values::new().with("source", Sampler2D::default()).with("other", Sampler2D::default());
+        Slot::new(Box::new(Shader::with_source(values.with("gain", 1.0), "")))
+    }
+
+    fn series(length: usize) -> Graph {
+        let mut graph = Graph::default();
+        for index in 0..length {
+            graph.insert(index, pass());
+        }
+        graph
+    }
+
+    fn connect(graph: &mut Graph, from: usize, to: usize, field: Option<&str>) {
+        let from = Input::Pass(graph.slots()[from].id());
+        graph.connect([(from, graph.slots()[to].id(), field)]).unwrap();
+    }
+
+    fn schedule_of(graph: &Graph) -> Schedule {
+        let mut schedule = Schedule::default();
+        schedule.find_steps(graph);
+        schedule.find_sizes(graph, uvec2(4, 4), uvec2(4, 4));
+        schedule.find_keys(graph, &KeyInputs { input: Some(1), frame: None, format: Format::Rgba16F });
+        schedule
+    }
+
+    fn slots_of(schedule: &Schedule) -> Vec<usize> {
+        schedule.steps().iter().map(|step| step.slot).collect()
+    }
+
+    #[test]
+    fn a_pass_that_is_off_hands_on_its_main_input_and_needs_no_other() {
+        let mut graph = series(4);
+        connect(&mut graph, 0, 2, None);
+        connect(&mut graph, 1, 2, Some("other"));
+        assert_eq!(slots_of(&schedule_of(&graph)), [0, 1, 2, 3]);
+
+        graph.slots_mut()[2].bypass = true;
+        let schedule = schedule_of(&graph);
+        assert_eq!(slots_of(&schedule), [0, 3]);
+        assert_eq!(schedule.origins(1), [Origin::Step(0)]);
+    }
+
+    #[test]
+    fn a_pass_runs_after_those_that_it_reads_wherever_they_are_in_the_list() {
+        let mut graph = series(3);
+        graph.connect([(Input::Chain, graph.slots()[1].id(), None)]).unwrap();
+        connect(&mut graph, 1, 0, None);
+        connect(&mut graph, 0, 2, None);
+        assert_eq!(slots_of(&schedule_of(&graph)), [1, 0, 2]);
+    }
+
+    #[test]
+    fn with_every_pass_off_the_output_is_the_input() {
+        let mut graph = series(2);
+        graph.slots_mut()[0].mix = 0.0;
+        graph.slots_mut()[1].bypass = true;
+        let schedule = schedule_of(&graph);
+        assert_eq!((schedule.steps().len(), schedule.output()), (0, Origin::Input));
+    }
+
+    #[test]
+    fn a_new_value_changes_the_keys_of_its_pass_and_of_those_after_it() {
+        let mut graph = series(3);
+        let before = schedule_of(&graph);
+        graph.slots_mut()[1].pass_mut().values_mut().set_by_name("gain", 2.0.into()).unwrap();
+        let after = schedule_of(&graph);
+        let is_same: Vec<_> = before.steps().iter().zip(after.steps()).map(|(old, new)| old.key == new.key).collect();
+        assert_eq!(is_same, [true, false, false]);
+    }
+}
