@@ -172,6 +172,10 @@ impl Reflect for Noted<'_> {
         self.0.get_by_name(name)
     }
 
+    fn type_by_name(&self, name: &str) -> Option<uniformly::schema::Type> {
+        self.0.type_by_name(name)
+    }
+
     fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal> {
         self.0.set_by_name(name, value)
     }
