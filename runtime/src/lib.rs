@@ -101,10 +101,10 @@ pub use source::Watch;
 pub use source::{Binding, DefineValue, HasSource, Source, Stage};
 pub use transform::{InverseMatrix, NormalMatrix, Transform, TransformStack};
 pub use uniform::{
-    Filter, Fingerprint, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Layout, Mat2x3, Mat2x4, Mat3x2,
-    Mat3x4, Mat4x2, Mat4x3, Matrix, Meaning, Reflect, Refusal, Sampler, Sampler2D, Sampler2DArray,
+    Declaration, Filter, Fingerprint, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Layout, Mat2x3,
+    Mat2x4, Mat3x2, Mat3x4, Mat4x2, Mat4x3, Matrix, Meaning, Reflect, Refusal, Sampler, Sampler2D, Sampler2DArray,
     Sampler2DArrayShadow, Sampler2DShadow, Sampler3D, SamplerCube, SamplerCubeShadow, Sampling, Setting, USampler2D,
-    USampler2DArray, USampler3D, USamplerCube, Uniform, Uniforms, Value, Values, Wrap,
+    USampler2DArray, USampler3D, USamplerCube, Uniform, Uniforms, Values, Wrap,
 };
 ///
 /// | On the struct | Meaning |
@@ -150,6 +150,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use core::option::Option;
+    pub use std::borrow::Cow;
 
     pub use uniform_glsl::{Kind, Length, Packing, Table, Variable};
 

@@ -30,7 +30,7 @@ pub fn expand(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
     });
     let described = variants.iter().zip(&data.variants).map(|(variant, syn::Variant { attrs, .. })| {
         let (name, doc) = (variant.unraw().to_string(), doc(attrs));
-        quote!(__private::Variant { name: #name, doc: #doc, word: Self::#variant as ::core::primitive::u32 })
+        quote!(__private::Variant { name: __private::Cow::Borrowed(#name), doc: #doc, word: Self::#variant as ::core::primitive::u32 })
     });
     let first = variants.first().into_iter();
     let private = private_module();
@@ -44,7 +44,7 @@ pub fn expand(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
             #[allow(unreachable_patterns, unreachable_code)]
             impl #impl_generics __private::Uniform for #ident #type_generics #where_clause {
                 const TYPE: __private::Type = <#int as __private::Uniform>::TYPE;
-                const FORM: __private::Form = __private::Form::Enum(&[#(#described),*]);
+                const FORM: __private::Form<'static> = __private::Form::Enum(&[#(#described),*]);
 
                 #(fn blank() -> __private::Option<Self> { __private::Option::Some(Self::#first) })*
 

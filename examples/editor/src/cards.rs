@@ -7,7 +7,6 @@ use uniformly::{Input, PassId, Uniforms, inspect};
 use crate::{
     discard::Action,
     document::{Document, other_pictures},
-    notes::Noted,
     script::Script,
 };
 
@@ -102,21 +101,17 @@ fn header(ui: &mut Ui, Document { chain, scripts, editing, .. }: &mut Document, 
     });
 }
 
-fn body(ui: &mut Ui, Document { chain, scripts, .. }: &mut Document, index: usize, edit: &mut Option<Edit>) {
+fn body(ui: &mut Ui, Document { chain, .. }: &mut Document, index: usize, edit: &mut Option<Edit>) {
     let id = chain.slots()[index].id();
-    let values = chain[id].pass_mut().values_mut();
-    match scripts.get(&id) {
-        Some(script) => inspect(ui, &mut Noted(values, &script.notes)),
-        None => inspect(ui, values),
-    };
+    inspect(ui, chain[id].pass_mut().values_mut());
     let mut share = Share { mix: chain[id].mix };
     inspect(ui, &mut share);
     chain[id].mix = share.mix;
 
     let describe = |input| match input {
         Input::Chain => "the photo".to_owned(),
-        Input::Previous => "the filter above".to_owned(),
         Input::Pass(pass) => format!("{} ({})", chain[pass].name, chain.position(pass).unwrap_or(0) + 1),
+        _ => "the filter above".to_owned(),
     };
     for field in other_pictures(chain[id].pass()) {
         let current = chain.connections(id).find(|(name, _)| *name == Some(&field)).map(|(_, input)| input);

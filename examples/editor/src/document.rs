@@ -60,8 +60,12 @@ impl Document {
 
     pub fn open_preset(&mut self, path: &Path) -> Result<()> {
         (self.chain, self.editing) = (Chain::open_preset(path, &self.catalog)?, None);
-        let scripts = self.chain.slots().iter().filter_map(|slot| {
-            Some((slot.id(), Script::of(slot.pass().downcast_ref::<Shader<Values>>()?.source().clone())))
+        let scripts = self.chain.slots_mut().filter_map(|slot| {
+            let id = slot.id();
+            let shader = slot.pass_mut().downcast_mut::<Shader<Values>>()?;
+            let script = Script::of(shader.source().clone());
+            script.notes.annotate(shader);
+            Some((id, script))
         });
         self.scripts = scripts.collect();
         Ok(())

@@ -9,8 +9,8 @@ use std::collections::HashMap;
 use anyhow::{Context, Result};
 use uniform_glsl::{Files, Kind, Length, Program, Variable};
 use uniformly::{
-    Fingerprint, Reflect, Refusal, Sampler2D, Setting, Source, Uniform, Value, Values,
-    schema::{Field, Form, Numeric, Range, Scalar, Type},
+    Declaration, Reflect, Sampler2D, Setting, Source, Uniform, Values,
+    schema::{Form, Numeric, Range, Scalar, Type},
 };
 use uniformly_examples::transitions::parse_value;
 
@@ -67,12 +67,34 @@ impl Notes {
 
     /// A value for each uniform: the one in `old` unless its type or its first value has been edited since `earlier`.
     pub fn values(&self, earlier: &Self, old: &Values) -> Values {
-        self.all.iter().fold(Values::new(), |values, Note { name, ty, first, .. }| {
+        let mut values = Values::new();
+        for Note { name, ty, first, .. } in &self.all {
             let is_same = earlier.find(name).is_some_and(|earlier| (&earlier.ty, &earlier.first) == (ty, first));
-            let kept = old.get(name).filter(|value| is_same && value.ty() == *ty).cloned();
-            // Optional, as a uniform may be declared on some drivers only.
-            values.with_optional(name, kept.unwrap_or_else(|| value_of(*ty, first)))
-        })
+            let kept = old.get_by_name(name).ok().filter(|_| is_same && old.type_by_name(name) == Some(*ty));
+            // It is optional, as a uniform may be declared on some drivers only.
+            values.declare(name, Declaration::new(*ty).optional(true)).expect("a note is of numbers or a sampler");
+            // A range beyond what an `int` holds gives a first value that is refused, and then zero stays.
+            _ = values.set_by_name(name, kept.unwrap_or_else(|| first.clone()));
+        }
+        self.annotate(&mut values);
+        values
+    }
+
+    /// Gives each value the range, the tooltip and the picker of its note.
+    pub fn annotate(&self, values: &mut Values) {
+        for Note { name, ty, range, doc, .. } in &self.all {
+            let (Some(declaration), Ok(value)) = (values.declaration(name), values.get_by_name(name)) else { continue };
+            let is_named_so = ["color", "colour", "tint"].iter().any(|word| name.to_lowercase().contains(word));
+            let mut declaration =
+                declaration.clone().doc(doc).color(is_named_so && matches!(ty.glsl(), "vec3" | "vec4"));
+            if let Some(range) = range {
+                // A value from a preset, or from before the comment was edited, must still draw.
+                let Range { start, end, .. } = widened_to_hold(*range, &value);
+                declaration = declaration.range(start..=end);
+            }
+            // A note that does not suit its value, such as a range on a `bool`, is left out.
+            _ = values.declare(name, declaration);
+        }
     }
 
     fn find(&self, name: &str) -> Option<&Note> {
@@ -113,21 +135,21 @@ impl Note {
             };
             first = Some(value);
         }
-        let first = match first {
-            Some(value) => Values::new().with("first", value).get_by_name("first")?,
-            None => Setting::initial(&element, &Form::Plain, range),
-        };
+        let first = first.unwrap_or_else(|| Setting::initial(&element, &Form::Plain, range));
         let range = range.or_else(|| usual_range(element, &first));
         let first = if let Type::Array(_, Some(length)) = ty { Setting::List(vec![first; length]) } else { first };
         Ok(Some(Self { name: variable.name.to_owned(), ty, first, range, doc: doc.join("; ") }))
     }
 }
 
-fn value_of(ty: Type, setting: &Setting) -> Value {
-    let mut holder = Values::new().with("value", Value::absent(ty).expect("a note is of numbers or a sampler"));
-    // A range beyond what an `int` holds gives a first value that is refused, and then zero stays.
-    _ = holder.set_by_name("value", setting.clone());
-    holder.remove("value").expect("it was just added")
+fn widened_to_hold(range: Range, value: &Setting) -> Range {
+    let holding = |number: f64| Range { start: range.start.min(number), end: range.end.max(number), ..range };
+    match value {
+        Setting::Float(float) => holding((*float).into()),
+        Setting::Int(int) => holding(*int as f64),
+        Setting::List(items) => items.iter().fold(range, widened_to_hold),
+        _ => range,
+    }
 }
 
 fn parse_range(text: &str) -> Option<Range> {
@@ -151,40 +173,4 @@ fn usual_range(ty: Type, first: &Setting) -> Option<Range> {
         let (start, end) = (start.min(2.0 * number), if number > end { 2.0 * number } else { end });
         Some(Range { start, end, inclusive })
     })
-}
-
-/// A script's values as the inspector should see them: with the ranges and tooltips of their notes.
-pub struct Noted<'a>(pub &'a mut dyn Reflect, pub &'a Notes);
-
-impl Reflect for Noted<'_> {
-    fn describe_at(&self, index: usize) -> Option<Field<'_>> {
-        let field = self.0.describe_at(index)?;
-        let Some(Note { name, range, doc, .. }) = self.1.find(field.ident) else { return Some(field) };
-        let is_named_so = ["color", "colour", "tint"].iter().any(|word| name.to_lowercase().contains(word));
-        Some(Field { range: *range, doc, color: is_named_so && matches!(field.ty.glsl(), "vec3" | "vec4"), ..field })
-    }
-
-    fn struct_name(&self) -> &'static str {
-        self.0.struct_name()
-    }
-
-    fn get_by_name(&self, name: &str) -> Result<Setting, Refusal> {
-        self.0.get_by_name(name)
-    }
-
-    fn type_by_name(&self, name: &str) -> Option<uniformly::schema::Type> {
-        self.0.type_by_name(name)
-    }
-
-    fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal> {
-        self.0.set_by_name(name, value)
-    }
-
-    fn check_rules(&self) -> uniformly::Result<()> {
-        self.0.check_rules()
-    }
-
-    fn add_to(&self, fingerprint: &mut Fingerprint) {
-        self.0.add_to(fingerprint);
-    }
 }

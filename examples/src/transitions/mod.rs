@@ -10,13 +10,14 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use uniformly::{
-    Gpu, Sampler2D, Source, Stage, Texture, Values,
+    Declaration, Gpu, Reflect, Sampler2D, Source, Stage, Texture, Values,
     glam::{Vec2, vec2},
+    schema::Type,
 };
 
 pub use package::names;
 pub use parameter::parse_value;
-use parameter::{Parameter, Setting};
+use parameter::{Kind, Parameter};
 
 /// One transition, with the settings of its parameters. It prints as its name and those.
 pub struct Transition {
@@ -49,9 +50,9 @@ impl Transition {
 
     /// The files that it reads.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let images = self.parameters.iter().filter_map(|parameter| match &parameter.setting {
-            Setting::Image(path) => path.as_deref(),
-            Setting::Numbers(..) => None,
+        let images = self.parameters.iter().filter_map(|parameter| match &parameter.kind {
+            Kind::Image(path) => path.as_deref(),
+            Kind::Numbers(..) => None,
         });
         images.chain([self.path.as_path()])
     }
@@ -72,14 +73,18 @@ impl Transition {
             .with("transitionFrom", from.clone())
             .with("transitionTo", to)
             .with("transitionCrop", vec2(ratio / to_ratio, to_ratio / ratio).min(Vec2::ONE));
-        for Parameter { name, setting } in &self.parameters {
+        for Parameter { name, kind } in &self.parameters {
             // Optional, since an `#if` may leave the declaration out.
-            values = match setting {
-                Setting::Numbers(_, Some((_, value))) => values.with_optional(name, value.clone()),
-                Setting::Numbers(_, None) => values,
+            values = match kind {
+                Kind::Numbers(ty, Some((_, value))) => {
+                    values.declare(name, Declaration::new(Type::Numeric(*ty)).optional(true))?;
+                    values.set_by_name(name, value.clone())?;
+                    values
+                }
+                Kind::Numbers(_, None) => values,
                 // Such a parameter is a mask or a displacement map.
-                Setting::Image(Some(path)) => values.with_optional(name, Texture::open_data(gpu, path)?.sampler()),
-                Setting::Image(None) => values.with_optional(name, from.clone()),
+                Kind::Image(Some(path)) => values.with_optional(name, Texture::open_data(gpu, path)?.sampler()),
+                Kind::Image(None) => values.with_optional(name, from.clone()),
             };
         }
         Ok(values)

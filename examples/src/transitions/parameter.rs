@@ -16,7 +16,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use regex_lite::Regex;
-use uniformly::{Value, schema::Numeric};
+use uniformly::{Setting, schema::Numeric};
 
 // Comments are matched too, so that a declaration inside one is passed over.
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -32,12 +32,12 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
 
 pub struct Parameter {
     pub name: String,
-    pub setting: Setting,
+    pub kind: Kind,
 }
 
-pub enum Setting {
+pub enum Kind {
     /// Its type, and its value as written and as read. Without one, the draw says that it is never set.
-    Numbers(Numeric, Option<(String, Value)>),
+    Numbers(Numeric, Option<(String, Setting)>),
     /// Without a path it is the first photo.
     Image(Option<PathBuf>),
 }
@@ -49,14 +49,14 @@ pub fn declared_in(text: &str, file: &Path) -> Result<Vec<Parameter>> {
         let Some(ty) = declaration.name("type") else { continue };
         for declarator in NAME.captures_iter(&declaration["names"]) {
             let Some(name) = declarator.name("name") else { continue };
-            let setting = match Numeric::from_glsl(ty.as_str()) {
-                Some(numeric) => Setting::Numbers(numeric, None),
-                None if ty.as_str() == "sampler2D" => Setting::Image(None),
+            let kind = match Numeric::from_glsl(ty.as_str()) {
+                Some(numeric) => Kind::Numbers(numeric, None),
+                None if ty.as_str() == "sampler2D" => Kind::Image(None),
                 None => continue,
             };
-            let mut parameter = Parameter { name: name.as_str().to_owned(), setting };
+            let mut parameter = Parameter { name: name.as_str().to_owned(), kind };
             let default = declarator.name("default").or(declaration.name("default"));
-            if let (Some(default), Setting::Numbers(..)) = (default, &parameter.setting) {
+            if let (Some(default), Kind::Numbers(..)) = (default, &parameter.kind) {
                 let place = || format!("{}:{}", file.display(), text[..ty.end()].lines().count());
                 parameter.set(default.as_str()).with_context(place)?;
             }
@@ -68,9 +68,9 @@ pub fn declared_in(text: &str, file: &Path) -> Result<Vec<Parameter>> {
 
 impl Parameter {
     pub fn set(&mut self, text: &str) -> Result<()> {
-        match &mut self.setting {
-            Setting::Image(path) => *path = Some(text.into()),
-            Setting::Numbers(ty, value) => {
+        match &mut self.kind {
+            Kind::Image(path) => *path = Some(text.into()),
+            Kind::Numbers(ty, value) => {
                 let text = text.trim();
                 let Some(parsed) = parse_value(*ty, text) else {
                     let sample = vec!["1"; ty.words()].join(",");
@@ -84,7 +84,7 @@ impl Parameter {
 }
 
 /// Reads `1,2` or `vec2(1, 2)`. As in GLSL, one number stands for all of a vector.
-pub fn parse_value(ty: Numeric, text: &str) -> Option<Value> {
+pub fn parse_value(ty: Numeric, text: &str) -> Option<Setting> {
     let arguments = text.strip_prefix(ty.glsl()).and_then(|rest| rest.trim().strip_prefix('(')?.strip_suffix(')'));
     let component = |text: &str| match text.trim() {
         "true" => Some(1.0),
@@ -93,19 +93,19 @@ pub fn parse_value(ty: Numeric, text: &str) -> Option<Value> {
     };
     let components = arguments.unwrap_or(text).split(',').map(component).collect::<Option<Vec<_>>>()?;
     match components[..] {
-        [all] if !ty.glsl().starts_with("mat") => Value::from_components(ty, &vec![all; ty.words()]),
-        _ => Value::from_components(ty, &components),
+        [all] if !ty.glsl().starts_with("mat") => Setting::from_components(ty, &vec![all; ty.words()]),
+        _ => Setting::from_components(ty, &components),
     }
 }
 
 impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = &self.name;
-        match &self.setting {
-            Setting::Numbers(ty, Some((text, _))) => write!(f, "{} {name} = {text}", ty.glsl()),
-            Setting::Numbers(ty, None) => write!(f, "{} {name}", ty.glsl()),
-            Setting::Image(Some(path)) => write!(f, "sampler2D {name} = {}", path.display()),
-            Setting::Image(None) => write!(f, "sampler2D {name} = the first photo"),
+        match &self.kind {
+            Kind::Numbers(ty, Some((text, _))) => write!(f, "{} {name} = {text}", ty.glsl()),
+            Kind::Numbers(ty, None) => write!(f, "{} {name}", ty.glsl()),
+            Kind::Image(Some(path)) => write!(f, "sampler2D {name} = {}", path.display()),
+            Kind::Image(None) => write!(f, "sampler2D {name} = the first photo"),
         }
     }
 }

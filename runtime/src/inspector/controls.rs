@@ -48,7 +48,7 @@ pub(super) fn bits(setting: &Setting) -> Setting {
 fn menu(ui: &mut Ui, variants: &[Variant], chosen: &mut String) -> Response {
     let menu = ComboBox::from_id_salt("menu").selected_text(chosen.clone()).show_ui(ui, |ui| {
         for Variant { name, doc, .. } in variants {
-            explain(ui.selectable_value(chosen, (*name).to_owned(), *name), doc);
+            explain(ui.selectable_value(chosen, name.to_string(), &**name), doc);
         }
     });
     menu.response

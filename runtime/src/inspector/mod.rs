@@ -63,6 +63,7 @@ impl<'a> Part<'a> {
                 let name = if outer.is_empty() { field.ident.to_owned() } else { format!("{outer}.{}", field.ident) };
                 match (field.ty, field.form) {
                     (Type::Struct(schema), Form::Plain) if field.flatten => Self::fields(&name, schema.fields),
+                    _ if !field.label.is_empty() => vec![Self { name, label: field.label.to_owned(), field }],
                     _ => vec![Self { name, label: field.ident.replace('_', " "), field }],
                 }
             })

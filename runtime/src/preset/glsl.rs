@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 
 use uniform_glsl::shown;
 
-use super::{Fault, Json, Kind, MAX_UNIFORMS, Members};
-use crate::{
-    Error, Reflect, Result, Setting, Source, Stage, Uniforms, Value, Values,
-    uniform::{Form, Type},
-};
+use super::{Fault, Json, Kind, MAX_UNIFORMS, Members, hints};
+use crate::{Declaration, Error, Reflect, Result, Source, Stage, Uniforms, Values, uniform::Type};
 
 const STAGES: [(Stage, &str); 2] = [(Stage::Vertex, "vertex"), (Stage::Fragment, "fragment")];
 
@@ -79,6 +76,8 @@ pub(super) fn write_uniforms(values: &Values) -> Result<Vec<(&'static str, Json)
     for (key, names) in [("optional", optional), ("external", values.external().into_owned())] {
         members.extend((!names.is_empty()).then(|| (key, Json::list(names.into_iter().map(Json::from)))));
     }
+    let hints: Vec<_> = fields.iter().filter_map(|field| Some((field.ident, hints::write(field)?))).collect();
+    members.extend((!hints.is_empty()).then(|| ("hints", Json::object(hints))));
     Ok(members)
 }
 
@@ -92,24 +91,23 @@ pub(super) fn read_uniforms(pass: Members) -> Result<Values, Fault> {
     }
     for (name, json) in pass.within("uniforms")? {
         let what = format!("the type of `{}`", shown(name));
-        let value = parse_type(json.text(&what)?).and_then(Value::absent);
-        let value = value.ok_or_else(|| json.is_not(&what, "one such as \"float\", \"vec3[4]\" or \"sampler2D\""))?;
-        let ty = value.ty();
-        values.set(name, value);
-        if let Type::Sampler(_) = ty {
-            values
-                .set_by_name(name, Setting::initial(&ty, &Form::Plain, None))
-                .map_err(|refusal| json.fault(refusal))?;
-        }
+        let ty = parse_type(json.text(&what)?);
+        let ty = ty.ok_or_else(|| json.is_not(&what, "one such as \"float\", \"vec3[4]\" or \"sampler2D\""))?;
+        values.declare(name, Declaration::new(ty)).map_err(|refusal| json.fault(refusal))?;
     }
+    let declared = |values: &Values, name: &str, json: &Json| {
+        let declaration = values.declaration(name).cloned();
+        declaration.ok_or_else(|| json.fault(format!("`{}` is not among the `uniforms`", shown(name))))
+    };
     let names = |key, what| pass.get(key).map_or(Ok(&[][..]), |names| names.items(what));
     for json in names("optional", "`optional`")? {
         let name = json.text("a name")?;
-        let value = values
-            .get(name)
-            .ok_or_else(|| json.fault(format!("`{}` is not among the `uniforms`", shown(name))))?
-            .clone();
-        values = values.with_optional(name, value);
+        values.declare(name, declared(&values, name, json)?.optional(true)).map_err(|refusal| json.fault(refusal))?;
+    }
+    for (name, json) in pass.within("hints")? {
+        values
+            .declare(name, hints::read(json, declared(&values, name, json)?)?)
+            .map_err(|refusal| json.fault(refusal))?;
     }
     let mut external = names("external", "`external`")?.iter();
     external.try_fold(values, |values, json| Ok(values.with_external(json.text("a name")?)))

@@ -49,6 +49,14 @@ impl Json {
         Kind::List(items.into_iter().collect()).into()
     }
 
+    /// A whole number is written exactly, and any other as a `float`.
+    pub fn number(number: f64) -> Self {
+        if number as i64 as f64 == number {
+            return Kind::Int(number as i64).into();
+        }
+        Kind::Float((number as f32).clamp(f32::MIN, f32::MAX)).into()
+    }
+
     /// The name that `names` has for `value`.
     pub fn named<T: PartialEq>(value: T, names: &[(T, &str)]) -> Self {
         names.iter().find(|(known, _)| *known == value).map_or(Kind::Null.into(), |&(_, name)| name.into())
@@ -95,6 +103,14 @@ impl Json {
 
     pub fn text(&self, what: &str) -> Result<&str, Fault> {
         if let Kind::Text(text) = &self.kind { Ok(text) } else { Err(self.is_not(what, "a string")) }
+    }
+
+    pub fn to_number(&self, what: &str) -> Result<f64, Fault> {
+        match self.kind {
+            Kind::Float(float) => Ok(float.into()),
+            Kind::Int(int) => Ok(int as f64),
+            _ => Err(self.is_not(what, "a number")),
+        }
     }
 
     pub fn flag(&self, what: &str) -> Result<bool, Fault> {

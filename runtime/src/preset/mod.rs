@@ -5,6 +5,7 @@
 
 mod file;
 mod glsl;
+mod hints;
 mod json;
 mod meaning;
 mod parse;

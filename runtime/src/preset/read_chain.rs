@@ -7,9 +7,7 @@ use std::{
 
 use uniform_glsl::shown;
 
-use super::{
-    CHAIN, Fault, GLSL, Json, Kind, MAX_PASSES, Members, file, glsl, meaning, samplers, too_many_passes, values,
-};
+use super::{CHAIN, Fault, GLSL, Json, MAX_PASSES, Members, file, glsl, meaning, samplers, too_many_passes, values};
 use crate::{Catalog, Chain, ChainPass, Input, PassId, Result, Shader, Slot, Source, uniform::reflect::one_of};
 
 const SLOT_KEYS: &[&str] = &["filter", "name", "id", "bypass", "mix", "meaning", "output", "input", "inputs"];
@@ -103,7 +101,7 @@ pub(super) fn make_pass(members: Members, catalog: &Catalog) -> Result<Box<dyn C
         _ => Ok(()),
     };
     if name == GLSL {
-        only(members, &["values", "samplers", "glsl", "defines", "uniforms", "optional", "external"])?
+        only(members, &["values", "samplers", "glsl", "defines", "uniforms", "optional", "external", "hints"])?
             .require("glsl")?;
         check_glsl_is_allowed()?;
         let source = glsl::read_source(members, &Source::new())?;
@@ -138,11 +136,7 @@ fn read_slot(members: Members, slot: &mut Slot) -> Result<(), Fault> {
     }
     slot.meaning = members.get("meaning").map(meaning::read).transpose()?;
     let Some(json) = members.get("mix") else { return Ok(()) };
-    slot.mix = match json.kind {
-        Kind::Float(float) => float,
-        Kind::Int(int) => int as f32,
-        _ => return Err(json.is_not("`mix`", "a number")),
-    };
+    slot.mix = json.to_number("`mix`")? as f32;
     slot.check_mix().map_err(|error| json.fault(error))
 }
 

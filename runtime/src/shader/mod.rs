@@ -49,7 +49,7 @@ pub use reload::Reload;
 pub use remote::{Edit, Remote};
 
 use crate::{
-    DefineValue, Error, Format, Gpu, HasSource, Result, Source, Stencil, Target, Uniforms, Value, Values,
+    DefineValue, Error, Format, Gpu, HasSource, Result, Source, Stencil, Target, Uniform, Uniforms, Values,
     backend::{Access, Context},
     source::Objects,
     uniform::{Queue, unique_id},
@@ -362,8 +362,8 @@ impl<U> Shader<U> {
 
 impl Shader<Values> {
     /// Adds or replaces a value, and queues that one alone.
-    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
-        self.queue.insert(self.values.store(name, value.into()));
+    pub fn set(&mut self, name: &str, value: impl Uniform) {
+        self.queue.insert(self.values.store(name, value));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Destination, Holder, Shader, Store, Window};
-use crate::{Api, Gpu, Result, Uniforms, Value, Values, backend::Access, uniform::Queue};
+use crate::{Api, Gpu, Result, Uniform, Uniforms, Values, backend::Access, uniform::Queue};
 
 /// A shader inside [`Shader::bound`]. It has the shader's fields and setters.
 pub struct Pass<'a, U, A> {
@@ -126,7 +126,7 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
 
 impl<A> Pass<'_, Values, A> {
     /// See [`Shader::set`].
-    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
+    pub fn set(&mut self, name: &str, value: impl Uniform) {
         self.shader.set(name, value);
     }
 }

@@ -5,24 +5,20 @@
 
 use uniform_glsl::{Kind, Length, Packing, Report, Table, Variable, equal};
 
-use super::{Dimension, Field, Layout, Numeric, Sampled, SamplerType, Scalar, Schema, Type};
+use super::{Dimension, Field, Layout, Sampled, SamplerType, Schema, Type};
 
 /// Stops the build unless the `range` of the field at `index` can hold a value of it.
 #[track_caller]
 pub const fn assert_range(schema: &Schema, index: usize) {
     let Field { ty, range: Some(range), .. } = &schema.fields[index] else { return };
-    let is_number = matches!(ty.innermost(), Type::Numeric(numeric) if !matches!(numeric.scalar, Scalar::Bool));
-    assert!(is_number, "`range` needs a field of numbers; for any other, use `check = function`");
-    let holds_a_value = range.start < range.end || range.inclusive && range.start == range.end;
-    assert!(holds_a_value, "this range is empty; put the lower bound first, and write `..=` to include the upper");
+    assert!(ty.can_have_range(), "`range` needs a field of numbers; for any other, use `check = function`");
+    assert!(!range.is_empty(), "this range is empty; put the lower bound first, and write `..=` to include the upper");
 }
 
 /// Stops the build unless the field at `index` can be a colour.
 #[track_caller]
 pub const fn assert_color(schema: &Schema, index: usize) {
-    let ty = schema.fields[index].ty.innermost();
-    let suits = matches!(ty, Type::Numeric(Numeric { scalar: Scalar::Float, columns: 1, rows: 3 | 4 }));
-    assert!(suits, "`color` needs a `Vec3` or a `Vec4`");
+    assert!(schema.fields[index].ty.can_be_color(), "`color` needs a `Vec3` or a `Vec4`");
 }
 
 /// Stops the build unless the field at `index` holds one picture.

@@ -49,7 +49,7 @@ pub(crate) use shared_bytes::{BufferCopy, Published};
 pub(crate) use tight::{Keys, Tight, words_of, words_of_fields};
 pub use treatment::Treatment;
 pub use types::matrix::*;
-pub use values::{Value, Values};
+pub use values::{Declaration, Values};
 
 /// A type that a field of a [`Uniforms`] struct may have.
 ///
@@ -79,7 +79,7 @@ pub trait Uniform: Sized {
     const TYPE: Type;
 
     /// What the GLSL type does not tell: whether it is an enum or an `Option`.
-    const FORM: Form = Form::Plain;
+    const FORM: Form<'static> = Form::Plain;
 
     /// Shows the value to `visitor`, in the shape that [`TYPE`](Self::TYPE) promises.
     ///

@@ -1,6 +1,6 @@
 //! The description of a type.
 
-use std::{fmt, sync::LazyLock};
+use std::{borrow::Cow, fmt, sync::LazyLock};
 
 use super::{Dimension, Layout, Sampled, SamplerType};
 
@@ -101,6 +101,14 @@ pub enum Type {
 }
 
 impl Type {
+    pub(crate) const fn can_have_range(&self) -> bool {
+        matches!(self.innermost(), Self::Numeric(numeric) if !matches!(numeric.scalar, Scalar::Bool))
+    }
+
+    pub(crate) const fn can_be_color(&self) -> bool {
+        matches!(self.innermost(), Self::Numeric(Numeric { scalar: Scalar::Float, columns: 1, rows: 3 | 4 }))
+    }
+
     /// An array of this type, for one that is chosen at run time. `None` unless it is a number or a sampler.
     pub fn array(&self, length: Option<usize>) -> Option<Self> {
         Self::elements().iter().find(|element| *element == self).map(|element| Self::Array(element, length))
@@ -139,34 +147,34 @@ impl Type {
 
 /// What a Rust type is beyond its [`Type`], as far as editing it by name is concerned.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
+pub enum Form<'a> {
     /// Nothing more.
     Plain,
     /// An enum.
-    Enum(&'static [Variant]),
+    Enum(&'a [Variant]),
     /// An `Option`.
-    Option(&'static Form),
+    Option(&'a Form<'a>),
     /// An array or a `Vec`, with the form of its elements.
-    Array(&'static Form),
+    Array(&'a Form<'a>),
 }
 
-impl Form {
+impl<'a> Form<'a> {
     /// The form inside any `Option`.
     pub const fn required(&self) -> &Self {
         if let Self::Option(inner) = self { inner.required() } else { self }
     }
 
     /// The form of an array's elements.
-    pub const fn element(&self) -> &'static Self {
+    pub const fn element(&self) -> &'a Self {
         if let Self::Array(element) = self.required() { element } else { &Self::Plain }
     }
 }
 
 /// The description of one variant of an enum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variant {
-    /// Its name in Rust.
-    pub name: &'static str,
+    /// Its name in Rust, or the one that a [`Declaration`](crate::Declaration) gave it.
+    pub name: Cow<'static, str>,
     /// Its doc comment.
     pub doc: &'static str,
     /// The bits of the `int` or `uint` that it is sent as.
@@ -196,7 +204,9 @@ pub struct Field<'a> {
     /// Its type.
     pub ty: Type,
     /// Whether it is an enum or an `Option`, or holds those.
-    pub form: Form,
+    pub form: Form<'a>,
+    /// What an inspector calls it. If this is empty, it goes by `ident`.
+    pub label: &'a str,
     /// Its doc comment, as Markdown.
     pub doc: &'a str,
     /// The GLSL need not declare it, and a sampler may be unset.
@@ -225,6 +235,7 @@ impl<'a> Field<'a> {
             place,
             ty,
             form: Form::Plain,
+            label: "",
             doc: "",
             optional: false,
             flatten: false,
@@ -252,6 +263,12 @@ pub struct Range {
     pub end: f64,
     /// Whether `end` itself is allowed.
     pub inclusive: bool,
+}
+
+impl Range {
+    pub(crate) const fn is_empty(&self) -> bool {
+        !(self.start < self.end || self.inclusive && self.start == self.end)
+    }
 }
 
 impl fmt::Display for Range {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Field, FieldVisitor, Key, Queue, Range, Scalar, Type, Uniform, Uniforms, Visitor};
+use super::{Field, FieldVisitor, Key, Queue, Range, Refusal, Scalar, Type, Uniform, Uniforms, Visitor};
 
 /// What a `check` function may return.
 #[diagnostic::on_unimplemented(
@@ -33,13 +33,41 @@ pub(crate) fn has_rule(field: &Field) -> bool {
 
 /// Finds the first of the `queued` fields that breaks a rule, and returns its label and the reason.
 pub(crate) fn validate<U: Uniforms>(values: &U, queued: Queue) -> Result<(), (String, String)> {
+    if U::SCHEMA.fields.is_empty() {
+        let mut declared = DeclaredRanges { values, queued, result: Ok(()) };
+        values.visit_fields(&mut declared);
+        return declared.result;
+    }
     first_fault(values, queued).map_or(Ok(()), |(field, path, reason)| Err((field.label(&path), reason)))
+}
+
+/// Checks one value against the range of a field that is known only at run time.
+pub(super) fn check_range(field: &Field, value: &impl Uniform) -> Result<(), Refusal> {
+    let mut rule = Rule { ty: field.ty.innermost(), range: field.range, fault: None };
+    value.visit(&mut rule);
+    rule.fault.map_or(Ok(()), |Fault { path, reason }| Err(Refusal { name: path, reason }))
+}
+
+/// Checks the fields of `Values`, which are not in its schema.
+struct DeclaredRanges<'a, U> {
+    values: &'a U,
+    queued: Queue,
+    result: Result<(), (String, String)>,
+}
+
+impl<U: Uniforms> FieldVisitor for DeclaredRanges<'_, U> {
+    fn field<T: Uniform>(&mut self, index: usize, value: &T) {
+        if let Some(field) = self.values.field_at(index).filter(|_| self.queued.contains(index) && self.result.is_ok())
+        {
+            self.result = check_range(&field, value).map_err(|refusal| (field.label(&refusal.name), refusal.reason));
+        }
+    }
 }
 
 /// The first of the `queued` fields that breaks a rule, the path to the fault inside it, and the reason.
 #[inline(always)]
 pub(super) fn first_fault<U: Uniforms>(values: &U, queued: Queue) -> Option<(&'static Field<'static>, String, String)> {
-    // `Values` has no rules, and may have thousands of fields.
+    // `Values` checks a value as it is set by name, and may have thousands of others.
     if U::SCHEMA.fields.is_empty() {
         return None;
     }
@@ -85,13 +113,13 @@ impl FieldVisitor for Members {
     }
 }
 
-struct Rule {
-    ty: &'static Type,
+struct Rule<'a> {
+    ty: &'a Type,
     range: Option<Range>,
     fault: Option<Fault>,
 }
 
-impl Visitor for Rule {
+impl Visitor for Rule<'_> {
     #[inline]
     fn numbers(&mut self, words: &[u32]) {
         let (Some(range), Type::Numeric(numeric)) = (self.range, self.ty) else { return };

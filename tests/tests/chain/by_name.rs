@@ -21,7 +21,7 @@ fn the_description_has_doc_comments_variants_and_options() {
     assert_eq!((described.len(), field("over_all").name), (14, "overAll"));
     assert_eq!([field("over_all").doc, field("free").doc], ["How bright it is.\n\nA second paragraph.", ""]);
     let Form::Enum(variants) = field("modes").form.element() else { panic!("not an enum") };
-    let variants: Vec<_> = variants.iter().map(|v| (v.name, v.doc, v.word.cast_signed())).collect();
+    let variants: Vec<_> = variants.iter().map(|v| (&*v.name, v.doc, v.word.cast_signed())).collect();
     assert_eq!(variants, [("Plain", "The first.", -3), ("Infinity", "", 7)]);
     assert_eq!(field("limit").form, Form::Option(&Form::Plain));
 }

@@ -3,6 +3,7 @@
 mod by_name;
 mod chain_presets;
 mod colour;
+mod declarations;
 mod failed_glsl;
 mod graph;
 mod preset_files;

@@ -1,7 +1,7 @@
 //! A declaration that is far too large is refused before a compiler sees it.
 
 use uniformly::{
-    Setting, Value, Values,
+    Declaration, Setting, Values,
     glam::Vec4,
     schema::{Form, Numeric, Scalar, Type},
 };
@@ -40,7 +40,8 @@ fn a_huge_type_of_a_value_costs_nothing() {
     let huge = Type::Numeric(Numeric::vector(Scalar::Float, 1)).array(Some(2_000_000_000)).unwrap();
     assert_eq!(Setting::initial(&huge, &Form::Plain, None), Setting::List(Vec::new()));
     on_each_api(|gpu| {
-        let values = Values::new().with_optional("a", Value::absent(huge).unwrap());
+        let mut values = Values::new();
+        values.declare("a", Declaration::new(huge).optional(true)).unwrap();
         let mut included = shader(values.clone(), "#include <uniforms>", "vec4(a[int(uv.x)])");
         assert_says(draw_error(gpu, &mut included), &["2000000000", "this device allows "]);
         assert_eq!(pixel(gpu, &mut shader(values, "", "vec4(1)")), Vec4::ONE);

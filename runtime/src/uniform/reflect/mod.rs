@@ -57,7 +57,11 @@ pub trait Reflect {
     fn get_by_name(&self, name: &str) -> Result<Setting, Refusal>;
 
     /// The type of the value of that name, whether or not that is `None`.
-    fn type_by_name(&self, name: &str) -> Option<Type>;
+    fn type_by_name(&self, name: &str) -> Option<Type> {
+        let (ident, rest) = split_field(name);
+        let field = (0..).map_while(|index| self.describe_at(index)).find(|field| field.ident == ident)?;
+        type_of_part(field.ty, rest)
+    }
 
     /// Sets the value of that name. Of a struct, only the fields that `value` names are set.
     ///
@@ -89,19 +93,8 @@ impl<U: Uniforms> Reflect for U {
     }
 
     fn type_by_name(&self, name: &str) -> Option<Type> {
-        let (ident, mut rest) = split_field(name);
-        let mut ty = self.field_at(self.field_index(ident)?)?.ty;
-        while !rest.is_empty() {
-            (ty, rest) = match ty {
-                Type::Array(element, length) => (*element, split_index(rest, length.unwrap_or(usize::MAX)).ok()?.1),
-                Type::Struct(schema) | Type::Block(schema, _) => {
-                    let (ident, rest) = split_field(rest);
-                    (schema.fields.iter().find(|field| field.ident == ident)?.ty, rest)
-                }
-                Type::Numeric(_) | Type::Sampler(_) => return None,
-            };
-        }
-        Some(ty)
+        let (ident, rest) = split_field(name);
+        type_of_part(self.field_at(self.field_index(ident)?)?.ty, rest)
     }
 
     fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal> {
@@ -138,7 +131,7 @@ impl Refusal {
         Self { name: String::new(), reason: reason.into() }
     }
 
-    fn inside(mut self, outer: &str) -> Self {
+    pub(crate) fn inside(mut self, outer: &str) -> Self {
         let dot = if self.name.is_empty() || self.name.starts_with('[') { "" } else { "." };
         self.name = format!("{outer}{dot}{}", self.name);
         self
@@ -172,6 +165,19 @@ fn split_index(name: &str, length: usize) -> Result<(usize, &str), Refusal> {
         Some((index, rest)) if index < length => Ok((index, rest)),
         Some((index, _)) => Err(Refusal::new(format!("does not exist: the length is {length}")).at(index)),
         None => Err(Refusal::no_such_part(name)),
+    }
+}
+
+/// The type that a name such as `[1].power` leads to inside a value of the type `ty`.
+fn type_of_part(ty: Type, name: &str) -> Option<Type> {
+    match ty {
+        _ if name.is_empty() => Some(ty),
+        Type::Array(element, length) => type_of_part(*element, split_index(name, length.unwrap_or(usize::MAX)).ok()?.1),
+        Type::Struct(schema) | Type::Block(schema, _) => {
+            let (ident, rest) = split_field(name);
+            type_of_part(schema.fields.iter().find(|field| field.ident == ident)?.ty, rest)
+        }
+        Type::Numeric(_) | Type::Sampler(_) => None,
     }
 }
 

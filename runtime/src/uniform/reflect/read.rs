@@ -43,7 +43,7 @@ impl<U: Uniforms> FieldVisitor for Members<'_, U> {
 
 struct Reader<'a> {
     ty: &'a Type,
-    form: &'a Form,
+    form: &'a Form<'a>,
     name: &'a str,
     result: Option<Result<Setting, Refusal>>,
 }

@@ -4,7 +4,7 @@ use crate::uniform::{FieldVisitor, Queue, SharedBytes, Type, Uniform, Uniforms, 
 
 /// The label of the first field that breaks a rule, and the reason.
 pub(super) fn check<U: Uniforms>(values: &U) -> Result<(), (String, String)> {
-    validate(values, Queue::of(U::SCHEMA.fields, |field| !matches!(field.ty.innermost(), Type::Sampler(_))))?;
+    validate(values, Queue::of(&values.fields(), |field| !matches!(field.ty.innermost(), Type::Sampler(_))))?;
     let mut blocks = Blocks(None);
     values.visit_fields(&mut blocks);
     blocks.0.map_or(Ok(()), Err)

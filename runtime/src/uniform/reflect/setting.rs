@@ -39,6 +39,20 @@ impl Setting {
         value.write(Change::whole(self)).ok().map(|()| value)
     }
 
+    /// A scalar, vector or matrix of a type chosen at run time, from its components, columns first.
+    ///
+    /// `None` if the count is wrong, or a component does not fit the type, as 0.5 does not fit an `int`.
+    pub fn from_components(ty: Numeric, components: &[f64]) -> Option<Self> {
+        let word = |&component: &f64| match ty.scalar {
+            Scalar::Float => Some((component as f32).to_bits()),
+            Scalar::Int => (f64::from(component as i32) == component).then_some((component as i32).cast_unsigned()),
+            Scalar::Uint => (f64::from(component as u32) == component).then_some(component as u32),
+            Scalar::Bool => (component == 0.0 || component == 1.0).then_some(component as u32),
+        };
+        let words = components.iter().map(word).collect::<Option<Vec<u32>>>()?;
+        (words.len() == ty.words()).then(|| Self::of_words(ty, &Form::Plain, &words))
+    }
+
     pub(crate) fn of<T: Uniform>(value: &T) -> Self {
         read::read(value, &T::TYPE, &T::FORM, "").unwrap_or(Self::None)
     }
@@ -49,7 +63,7 @@ impl Setting {
     /// An array of more than 2^20 elements gets an empty list, which it then refuses.
     pub fn initial(ty: &Type, form: &Form, range: Option<Range>) -> Self {
         match (ty, form.required()) {
-            (_, Form::Enum([first, ..])) => first.name.into(),
+            (_, Form::Enum([first, ..])) => Self::Variant(first.name.to_string()),
             (&Type::Numeric(numeric), _) => Self::of_components(numeric, |column, row| {
                 let plain = f64::from(u8::from(numeric.columns > 1 && column == row));
                 let number = range.map_or(plain, |Range { start, end, inclusive }| match plain.max(start) {
@@ -87,7 +101,7 @@ impl Setting {
         if let Form::Enum(variants) = form
             && let Some(variant) = variants.iter().find(|variant| words == [variant.word])
         {
-            return variant.name.into();
+            return Self::Variant(variant.name.to_string());
         }
         Self::of_components(numeric, |column, row| {
             let word = words.get(column * usize::from(numeric.rows) + row).copied().unwrap_or(0);
@@ -117,8 +131,8 @@ impl Setting {
         match (*ty, form, self) {
             (_, Form::Enum(variants), _) => {
                 let named = |name: &str| matches!(self, Self::Variant(own) if own == name);
-                let variant = variants.iter().find(|variant| named(variant.name)).ok_or_else(|| {
-                    self.is_not(&format!("one of {}", one_of(variants.iter().map(|variant| variant.name))))
+                let variant = variants.iter().find(|variant| named(&variant.name)).ok_or_else(|| {
+                    self.is_not(&format!("one of {}", one_of(variants.iter().map(|variant| &*variant.name))))
                 })?;
                 words.push(variant.word);
             }

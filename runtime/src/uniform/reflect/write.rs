@@ -13,7 +13,7 @@ pub struct Change<'a> {
     pub(crate) name: &'a str,
     pub(crate) setting: &'a Setting,
     /// It puts back what was there, valid or not.
-    is_undo: bool,
+    pub(crate) is_undo: bool,
 }
 
 impl<'a> Change<'a> {

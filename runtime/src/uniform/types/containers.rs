@@ -4,7 +4,7 @@ use crate::uniform::{Change, Form, Refusal, Setting, Type, Uniform, Visitor, ref
 
 impl<T: Uniform, const N: usize> Uniform for [T; N] {
     const TYPE: Type = Type::Array(&T::TYPE, Some(N));
-    const FORM: Form = Form::Array(&T::FORM);
+    const FORM: Form<'static> = Form::Array(&T::FORM);
 
     #[inline(always)]
     fn visit(&self, visitor: &mut impl Visitor) {
@@ -27,7 +27,7 @@ impl<T: Uniform, const N: usize> Uniform for [T; N] {
 /// Feeds a GLSL array of any length that holds it. The elements past its end are zero.
 impl<T: Uniform> Uniform for Vec<T> {
     const TYPE: Type = Type::Array(&T::TYPE, None);
-    const FORM: Form = Form::Array(&T::FORM);
+    const FORM: Form<'static> = Form::Array(&T::FORM);
 
     #[inline(always)]
     fn visit(&self, visitor: &mut impl Visitor) {
@@ -56,7 +56,7 @@ impl<T: Uniform> Uniform for Vec<T> {
 /// `None` is the value that GLSL starts with: the uniform's initializer, or else zero, or no texture.
 impl<T: Uniform> Uniform for Option<T> {
     const TYPE: Type = T::TYPE;
-    const FORM: Form = Form::Option(&T::FORM);
+    const FORM: Form<'static> = Form::Option(&T::FORM);
 
     #[inline(always)]
     fn visit(&self, visitor: &mut impl Visitor) {

@@ -1,0 +1,212 @@
+//! Uniforms whose names are known only at run time.
+
+mod contents;
+mod declaration;
+
+use std::{borrow::Cow, collections::HashMap};
+
+use contents::Contents;
+pub use declaration::Declaration;
+
+use super::{
+    AnySampler, Change, Field, FieldVisitor, Form, Place, Reflect, Refusal, Schema, Setting, Type, Uniform, Uniforms,
+    unique_id, validate::check_range,
+};
+
+/// Uniforms whose names are known only at run time. They are compared, checked and sent as a struct's fields are.
+///
+/// [`Reflect`] reads and sets them as [`Setting`]s, and a [`Declaration`] gives one a range, a label or variants.
+///
+/// ```
+/// use uniformly::{Shader, Values, glam::vec2};
+///
+/// let glsl = "uniform float speed; uniform vec2 centre; out vec4 color;
+///             void main() { color = vec4(centre, speed, 1.0); }";
+/// let values = Values::new().with("speed", 1.0).with("centre", vec2(0.5, 0.5));
+/// let mut shader = Shader::with_source(values, glsl);
+/// shader.set("speed", 2.0);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Values {
+    entries: Vec<Entry>,
+    indices: HashMap<String, usize>,
+    external: Vec<String>,
+    revision: u64,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    name: String,
+    declaration: Declaration,
+    contents: Contents,
+}
+
+impl Values {
+    /// An empty set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds or replaces a value: a number, a sampler, or an array, a `Vec` or an `Option` of those.
+    pub fn with(mut self, name: &str, value: impl Uniform) -> Self {
+        self.set(name, value);
+        self
+    }
+
+    /// Adds or replaces a value that the GLSL need not declare.
+    pub fn with_optional(mut self, name: &str, value: impl Uniform) -> Self {
+        let index = self.store(name, value);
+        self.redeclare(index, self.entries[index].declaration.clone().optional(true));
+        self
+    }
+
+    /// Names a uniform that other code sets.
+    pub fn with_external(mut self, name: &str) -> Self {
+        self.external.push(name.to_owned());
+        self.revision = unique_id();
+        self
+    }
+
+    /// Adds or replaces a value. If its type stays, so does its declaration.
+    pub fn set(&mut self, name: &str, value: impl Uniform) {
+        self.store(name, value);
+    }
+
+    /// Adds a value whose type is chosen at run time, or gives a value another declaration.
+    ///
+    /// A value keeps its contents if its type stays. Otherwise it starts as an unset sampler, as the first variant, or as
+    /// `None`, which is the GLSL's initializer or else zero.
+    ///
+    /// # Errors
+    ///
+    /// A declaration that `cargo build` would refuse on a field, such as a range on a sampler, changes nothing.
+    pub fn declare(&mut self, name: &str, declaration: Declaration) -> Result<(), Refusal> {
+        declaration.check().map_err(|refusal| refusal.inside(name))?;
+        let contents = match (declaration.ty(), declaration.form()) {
+            (Type::Sampler(_), _) => Contents::Sampler(AnySampler::default()),
+            (_, Form::Enum([first, ..])) => Contents::of(&first.word),
+            _ => Contents::Absent,
+        };
+        match self.indices.get(name) {
+            None => _ = self.push(name, declaration, contents),
+            Some(&index) => {
+                if self.entries[index].declaration.ty() != declaration.ty() {
+                    self.entries[index].contents = contents;
+                }
+                self.redeclare(index, declaration);
+            }
+        }
+        Ok(())
+    }
+
+    /// The declaration of the value of that name.
+    pub fn declaration(&self, name: &str) -> Option<&Declaration> {
+        self.indices.get(name).map(|&index| &self.entries[index].declaration)
+    }
+
+    /// Takes a value out of the set.
+    pub fn remove(&mut self, name: &str) -> Option<Setting> {
+        let removed = self.get_by_name(name).unwrap_or(Setting::None);
+        let index = self.indices.remove(name)?;
+        self.entries.swap_remove(index);
+        if let Some(moved) = self.entries.get(index) {
+            self.indices.insert(moved.name.clone(), index);
+        }
+        self.revision = unique_id();
+        Some(removed)
+    }
+
+    /// Adds or replaces a value, and returns its index.
+    pub(crate) fn store<T: Uniform>(&mut self, name: &str, value: T) -> usize {
+        const {
+            let is_plain = matches!(T::TYPE.innermost(), Type::Numeric(_) | Type::Sampler(_));
+            assert!(
+                is_plain,
+                "`Values` holds numbers, samplers and arrays; derive `Uniforms` to use a struct or a block"
+            );
+        }
+        let contents = Contents::of(&value);
+        let Some(&index) = self.indices.get(name) else { return self.push(name, Declaration::new(T::TYPE), contents) };
+        let entry = &mut self.entries[index];
+        entry.contents = contents;
+        if *entry.declaration.ty() != T::TYPE {
+            let declaration = Declaration::new(T::TYPE).optional(entry.declaration.is_optional());
+            self.redeclare(index, declaration);
+        }
+        index
+    }
+
+    fn push(&mut self, name: &str, declaration: Declaration, contents: Contents) -> usize {
+        let index = self.entries.len();
+        self.indices.insert(name.to_owned(), index);
+        self.entries.push(Entry { name: name.to_owned(), declaration, contents });
+        self.revision = unique_id();
+        index
+    }
+
+    fn redeclare(&mut self, index: usize, declaration: Declaration) {
+        self.entries[index].declaration = declaration;
+        self.revision = unique_id();
+    }
+}
+
+impl Uniforms for Values {
+    const SCHEMA: &'static Schema = &Schema { name: "Values", fields: &[], external: &[] };
+
+    fn visit_fields(&self, visitor: &mut impl FieldVisitor) {
+        for (index, entry) in self.entries.iter().enumerate() {
+            visitor.field(index, &entry.contents);
+        }
+    }
+
+    fn visit_field(&self, index: usize, visitor: &mut impl FieldVisitor) {
+        visitor.field(index, &self.entries[index].contents);
+    }
+
+    fn fields(&self) -> Cow<'_, [Field<'_>]> {
+        (0..).map_while(|index| self.field_at(index)).collect()
+    }
+
+    fn field_at(&self, index: usize) -> Option<Field<'_>> {
+        let Entry { name, declaration, contents } = self.entries.get(index)?;
+        let mut field = declaration.as_field(name);
+        if let (Contents::Absent, Form::Plain) = (contents, field.form) {
+            field.form = Form::Option(&Form::Plain);
+        }
+        Some(field)
+    }
+
+    fn field_index(&self, ident: &str) -> Option<usize> {
+        self.indices.get(ident).copied()
+    }
+
+    fn field_mut(&mut self, index: usize) -> Option<&mut dyn Place> {
+        Some(self.entries.get_mut(index)?)
+    }
+
+    fn external(&self) -> Cow<'_, [&str]> {
+        self.external.iter().map(String::as_str).collect()
+    }
+
+    fn revision(&self) -> u64 {
+        self.revision
+    }
+}
+
+/// Setting by name keeps the type, and holds to the range.
+impl Place for Entry {
+    fn assign_words(&mut self, _: &mut dyn Iterator<Item = u32>) -> Option<()> {
+        None
+    }
+
+    fn take_change(&mut self, change: Change) -> Result<(), Refusal> {
+        let field = self.declaration.as_field(&self.name);
+        if change.is_undo {
+            // What was there may be a number that no variant has, which reads as that number.
+            let form = if let Setting::Variant(_) = change.setting { field.form } else { Form::Plain };
+            return self.contents.write(&field.ty, &form, change);
+        }
+        self.contents.write(&field.ty, &field.form, change)?;
+        check_range(&field, &self.contents)
+    }
+}
