@@ -3,7 +3,7 @@
 use image::{ImageBuffer, Rgb};
 use uniformly::{
     Format, Meaning, Texture,
-    glam::{Vec4, vec4},
+    glam::{Mat3, Vec4, vec3, vec4},
 };
 use uniformly_tests::*;
 
@@ -47,6 +47,35 @@ fn a_grey_profile_is_applied() {
         folder.run(&format!("vips copy grey.png tagged.png[profile={profile}]"));
         on_each_api(|gpu| assert_eq!(bytes(opened(gpu, &folder.path("tagged.png"))[0]), [level, level, level, 200]));
     }
+}
+
+/// An RGB profile that is only a lookup table, as a scanner's is. It is linear sRGB with red and blue swapped.
+fn profile_of_tables() -> Vec<u8> {
+    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<_>>();
+    let colorants = [vec3(0.1431, 0.0606, 0.7139), vec3(0.3851, 0.7169, 0.0971), vec3(0.436, 0.2225, 0.0139)];
+    let corners = (0..8).map(|bits| {
+        Mat3::from_cols(colorants[0], colorants[1], colorants[2])
+            * vec3((bits >> 2) as f32, (bits >> 1 & 1) as f32, (bits & 1) as f32)
+    });
+    let grid = corners.flat_map(|xyz| xyz.to_array()).flat_map(|value| ((value * 32768.0) as u16).to_be_bytes());
+    let (matrix, curves) = (words(&[65536, 0, 0, 0, 65536, 0, 0, 0, 65536]), [0, 0, 255, 255].repeat(3));
+    let table =
+        [&b"mft2\0\0\0\0\x03\x03\x02\0"[..], &matrix, &[0, 2, 0, 2], &curves, &grid.collect::<Vec<_>>(), &curves]
+            .concat();
+    let length = table.len() as u32;
+    let header = [&words(&[144 + length, 0, 0x0240_0000])[..], b"scnrRGB XYZ ", &[0; 12], b"acsp", &[0; 88]].concat();
+    [header, words(&[1, u32::from_be_bytes(*b"A2B0"), 144, length]), table].concat()
+}
+
+#[test]
+fn an_rgb_profile_of_lookup_tables_is_applied() {
+    let folder = Folder::new();
+    let mut encoder = image::codecs::png::PngEncoder::new(File::create(folder.path("scan.png")).unwrap());
+    image::ImageEncoder::set_icc_profile(&mut encoder, profile_of_tables()).unwrap();
+    image::open(folder.path("alpha.png")).unwrap().write_with_encoder(encoder).unwrap();
+    let swap = |pixel: Vec4| to_encoded(vec4(pixel.z, pixel.y, pixel.x, pixel.w));
+    let expected: Vec<_> = stored(&folder.path("alpha.png")).into_iter().map(swap).collect();
+    on_each_api(|gpu| assert_within(2.0, "scan.png", &opened(gpu, &folder.path("scan.png")), &expected));
 }
 
 #[test]

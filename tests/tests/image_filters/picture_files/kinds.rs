@@ -1,7 +1,7 @@
 //! Each kind of file opens, however it lays out its samples.
 
 use image::{DynamicImage, ImageEncoder, Rgb, metadata::Orientation};
-use uniformly::{Texture, glam::vec4};
+use uniformly::{Exif, SaveOptions, Texture, glam::vec4};
 use uniformly_tests::*;
 
 use super::*;
@@ -99,4 +99,39 @@ fn a_picture_of_many_strips_or_tiles_is_upright_in_each_orientation() {
             }
         });
     }
+}
+
+#[test]
+fn exif_is_found_where_other_tools_put_it() {
+    let folder = Folder::new();
+    let exif = b"II*\0\x08\0\0\0\x02\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\x98\x82\x02\0\x04\0\0\0Ann\0\0\0\0\0";
+    // ImageMagick writes it after the pixels of a PNG.
+    let mut writer = png::Encoder::new(File::create(folder.path("late.png")).unwrap(), 2, 1).write_header().unwrap();
+    writer.write_image_data(&[0, 255]).unwrap();
+    writer.write_chunk(png::chunk::eXIf, exif).unwrap();
+    writer.finish().unwrap();
+    // libvips starts that of a WebP as a JPEG's starts.
+    let mut encoder = image::codecs::webp::WebPEncoder::new_lossless(File::create(folder.path("named.webp")).unwrap());
+    encoder.set_exif_metadata([&b"Exif\0\0"[..], exif].concat()).unwrap();
+    encoder.write_image(&[0, 255], 2, 1, image::ExtendedColorType::L8).unwrap();
+    on_each_api(|gpu| {
+        for name in ["late.png", "named.webp"] {
+            let texture = Texture::open(gpu, folder.path(name)).unwrap();
+            assert_eq!((texture.size(), top_first(gpu, &texture)), ((1, 2).into(), vec![Vec4::W, Vec4::ONE]), "{name}");
+            let options = SaveOptions { exif: Exif::open(folder.path(name)).unwrap(), ..Default::default() };
+            texture.save_with(gpu, folder.path("saved.jpg"), &options).unwrap();
+            assert!(std::fs::read(folder.path("saved.jpg")).unwrap().windows(4).any(|text| text == b"Ann\0"), "{name}");
+        }
+    });
+}
+
+#[test]
+fn a_picture_of_many_strips_opens_inside_a_frame_of_the_hosts() {
+    let folder = Folder::new();
+    ImageBuffer::from_fn(500, 290, |x, y| Rgb([x as u8, y as u8, 7])).save(folder.path("large.png")).unwrap();
+    vulkan::on_host(|host, guest| {
+        let (_, texture) = host.frame(guest, |guest| Texture::open(guest, folder.path("large.png")).unwrap());
+        let texels = host.lend_queue(guest, |guest| Ok(top_first(guest, &texture)));
+        assert_within(0.0, "", &texels, &stored(&folder.path("large.png")));
+    });
 }
