@@ -8,7 +8,7 @@ use glam::{DVec2, Mat4, UVec2, Vec2};
 pub fn jitter(frame_id: u64, period: u16) -> Vec2 {
     let period = u32::from(period.max(1));
     let point = |index: u32| DVec2::new(radical_inverse(index + 1, 2), radical_inverse(index + 1, 3));
-    let mean = (0..period).map(point).sum::<DVec2>() / f64::from(period);
+    let mean = DVec2::new(sum_of_radical_inverses(period, 2), sum_of_radical_inverses(period, 3)) / f64::from(period);
     (point((frame_id % u64::from(period)) as u32) - mean).as_vec2()
 }
 
@@ -26,4 +26,18 @@ fn radical_inverse(mut index: u32, base: u32) -> f64 {
         index /= base;
     }
     sum
+}
+
+/// The sum for the indices from 0 to `last`, in as many steps as `last` has digits.
+fn sum_of_radical_inverses(last: u32, base: u32) -> f64 {
+    if last == 0 {
+        return 0.0;
+    }
+    // An index's inverse is its lowest digit plus the inverse of its other digits, all over the base.
+    let (rounds, rest) = ((last + 1) / base, (last + 1) % base);
+    let digits_below = |end: u32| f64::from((0..end).sum::<u32>());
+    let lowest_digits = f64::from(rounds) * digits_below(base) + digits_below(rest);
+    let other_digits = f64::from(base) * sum_of_radical_inverses(rounds.saturating_sub(1), base)
+        + f64::from(rest) * radical_inverse(rounds, base);
+    (lowest_digits + other_digits) / f64::from(base)
 }

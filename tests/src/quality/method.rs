@@ -8,9 +8,9 @@ use uniformly::{
 
 use super::{Clip, EVENT, Picture, Textbook};
 
-/// Added to a frame's id for its jitter. Sequences of 16 to 128 phases then start together at the cut, so none is
-/// luckier than another in the frames after it.
-const PHASE: u64 = 256 - EVENT;
+/// Added to a frame's id for its jitter. The sequences of the textbook's TAA, `Taa` and `Upscale` by 2 then start
+/// together at the cut, so none is luckier than another in the frames after it.
+const PHASE: u64 = 7168 - EVENT;
 
 /// A way to make a clip's pictures.
 #[derive(Clone, Copy, Debug, PartialEq)]

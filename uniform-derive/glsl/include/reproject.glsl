@@ -8,6 +8,7 @@ uniform highp sampler2D frame_depth;
 uniform highp sampler2D frame_motion;
 uniform bool frame_has_motion;
 uniform bool frame_has_past;
+uniform bool frame_transparent;
 uniform highp vec2 frame_jitter;
 uniform Convention frame_convention;
 uniform highp mat4 frame_camera_change;

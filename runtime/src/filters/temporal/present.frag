@@ -1,5 +1,8 @@
+#include "coverage.glsl"
+
 uniform sampler2D source;
 uniform bool halve;
+uniform bool unpremultiply;
 
 in vec2 uv;
 out vec4 result;
@@ -14,4 +17,5 @@ void main() {
     } else {
         result = texelFetch(source, ivec2(uv * vec2(size)), 0);
     }
+    if (unpremultiply) result = unpremultiplied(result);
 }

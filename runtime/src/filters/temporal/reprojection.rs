@@ -20,6 +20,8 @@ pub struct Reprojection {
     pub has_motion: bool,
     /// Whether the pass has a picture of the last frame that it may use.
     pub has_past: bool,
+    /// Whether the frame is [`transparent`](Frame::transparent()).
+    pub transparent: bool,
     /// How far the jitter moved the picture, in texels: y is flipped if the convention's points down.
     pub jitter: Vec2,
     /// The history's convention.
@@ -39,6 +41,7 @@ impl Reprojection {
             motion: frame.motion.clone(),
             has_motion: frame.motion.is_some(),
             has_past: has_past && frame.history.available(),
+            transparent: frame.transparent,
             jitter: frame.jitter * Vec2::new(1.0, if convention.y_down { -1.0 } else { 1.0 }),
             convention,
             camera_change: frame.history.camera_change(),
@@ -50,8 +53,16 @@ impl Reprojection {
 /// A placeholder until the first frame. Its depth is unset, so it cannot be drawn with.
 impl Default for Reprojection {
     fn default() -> Self {
-        let (depth, motion, has_motion, has_past, jitter, camera_change, depth_planes) = Default::default();
-        let convention = Convention::OPENGL;
-        Self { depth, motion, has_motion, has_past, jitter, convention, camera_change, depth_planes }
+        Self {
+            depth: Sampler2D::default(),
+            motion: None,
+            has_motion: false,
+            has_past: false,
+            transparent: false,
+            jitter: Vec2::ZERO,
+            convention: Convention::OPENGL,
+            camera_change: Mat4::IDENTITY,
+            depth_planes: Mat4::IDENTITY,
+        }
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::{
     Frame, Technique, Temporal, UpscaleSettings,
-    accumulate::{Accumulator, Tuning},
+    accumulate::{Accumulator, SAMPLES_A_PERIOD, Tuning},
 };
 use crate::{Gpu, Result, Target, Texture, Uniforms};
 
@@ -49,7 +49,10 @@ impl Default for TaaSettings {
 impl Taa {
     /// The jitter to draw this frame with, in pixels; see [`jittered`](crate::jittered).
     pub fn jitter(&self, frame_id: u64) -> Vec2 {
-        crate::jitter(frame_id, if self.quality == TaaQuality::Highest { 64 } else { 32 })
+        crate::jitter(
+            frame_id,
+            if self.quality == TaaQuality::Highest { 2 * SAMPLES_A_PERIOD } else { SAMPLES_A_PERIOD },
+        )
     }
 }
 

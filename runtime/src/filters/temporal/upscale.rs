@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 
 use super::{
     Frame, Technique, Temporal,
-    accumulate::{Accumulator, Tuning},
+    accumulate::{Accumulator, SAMPLES_A_PERIOD, Tuning},
 };
 use crate::{Error, Gpu, Result, Target, Texture, Uniforms};
 
@@ -17,8 +17,8 @@ pub type Upscale = Temporal<UpscalePasses>;
 /// The settings of [`Upscale`], which derefs to them.
 #[derive(Uniforms, Clone, Copy, Debug, PartialEq)]
 pub struct UpscaleSettings {
-    /// About how many samples the area of an input pixel averages at rest. More flickers less, and is slower to follow
-    /// a faint change.
+    /// About how many samples a pixel of the output averages at rest. More flickers less, and is slower to follow a
+    /// faint change.
     #[uniform(range = 1.0..=256.0)]
     pub max_samples: f32,
     /// See [`TaaSettings::clip`](super::TaaSettings::clip).
@@ -31,14 +31,14 @@ pub struct UpscaleSettings {
 
 impl Default for UpscaleSettings {
     fn default() -> Self {
-        Self { max_samples: 64.0, clip: 1.0, white: 1.0 }
+        Self { max_samples: 256.0, clip: 1.0, white: 1.0 }
     }
 }
 
 impl Upscale {
-    /// The jitter to draw this frame with, in input pixels. A period puts 32 samples in each pixel of the output.
+    /// The jitter to draw this frame with, in input pixels. Its period grows with the ratio of their areas.
     pub fn jitter(&self, frame_id: u64, input: UVec2, output: UVec2) -> Vec2 {
-        crate::jitter(frame_id, (32.0 * area_ratio(input, output)).round() as u16)
+        crate::jitter(frame_id, (f32::from(SAMPLES_A_PERIOD) * area_ratio(input, output)).round() as u16)
     }
 
     /// What to add to the mipmap level of the scene's textures, so that they hold the detail that the output can show.

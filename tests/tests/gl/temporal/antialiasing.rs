@@ -2,7 +2,7 @@
 
 use uniformly::{
     Format, Frame, Gl, Gpu, Taa, TaaQuality, TaaSettings, Target, Upscale, UpscaleSettings,
-    glam::{UVec2, Vec2, Vec3, Vec4, uvec2, vec2},
+    glam::{DVec2, UVec2, Vec2, Vec3, Vec4, uvec2, vec2},
     prelude::*,
 };
 use uniformly_tests::{
@@ -226,11 +226,11 @@ fn upscale_takes_any_ratio_from_one_to_three_an_axis() {
 #[test]
 fn upscale_gives_the_jitter_and_bias_that_the_ratio_needs() {
     let upscale = Upscale::default();
-    for (ratio, bias, period) in [(1, 0.0, 32), (2, -1.0, 128), (3, -1.585, 288)] {
+    for (ratio, bias, period) in [(1, 0.0, 896), (2, -1.0, 3584), (3, -1.585, 8064)] {
         assert!((upscale.texture_bias(SIZE, SIZE * ratio) - bias).abs() < 1e-3);
         let jitter = |id| upscale.jitter(id, SIZE, SIZE * ratio);
         assert_eq!((1..).find(|&id| jitter(id) == jitter(0)), Some(period));
-        assert!((0..period).map(jitter).sum::<Vec2>().length() < 1e-4);
+        assert!((0..period).map(|id| jitter(id).as_dvec2()).sum::<DVec2>().length() < 1e-4);
     }
     assert!(upscale.jitter(1, UVec2::ZERO, UVec2::ZERO).is_finite());
     assert_eq!(upscale.texture_bias(UVec2::ZERO, UVec2::ZERO), 0.0);

@@ -4,11 +4,14 @@ mod antialiasing;
 mod conventions;
 mod denoise;
 mod motion_blur;
+mod no_dark_ring;
 mod promises;
 mod quality;
 mod rig;
 mod same_picture;
 mod stage;
+mod transparency;
+mod true_coverage;
 
 use uniformly::{Denoise, Frame, Gpu, MotionBlur, Result, Taa, TaaQuality, Target, Technique, Temporal, Upscale};
 

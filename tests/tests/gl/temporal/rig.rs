@@ -20,6 +20,10 @@ pub struct Rig {
     pub size: UVec2,
     /// The point of the picture that is at the bottom left corner, in input pixels.
     pub camera: Vec2,
+    /// The jitter of a frame, by its id.
+    pub jitter: fn(u64) -> Vec2,
+    /// Whether frames declare that their alpha is coverage.
+    pub transparent: bool,
 }
 
 /// Runs `test` on each API, with a new rig for each filter.
@@ -42,7 +46,17 @@ fn with_each(gl: &mut Gpu, filters: &[Filter], test: impl Fn(&mut Gpu, &mut Rig)
 impl Rig {
     pub fn new(filter: Filter) -> Self {
         let (apply, history) = ((filter.new)(), FrameHistory::new(Convention::OPENGL));
-        Self { filter, apply, history, epoch: Epoch::new(), id: 0, size: SIZE, camera: Vec2::ZERO }
+        Self {
+            filter,
+            apply,
+            history,
+            epoch: Epoch::new(),
+            id: 0,
+            size: SIZE,
+            camera: Vec2::ZERO,
+            jitter: |id| jitter(id, 32),
+            transparent: false,
+        }
     }
 
     /// Captures and draws the next frame.
@@ -50,9 +64,10 @@ impl Rig {
         self.id += 1;
         let view = Mat4::from_translation((-2.0 * self.camera / self.size.as_vec2()).extend(0.0));
         self.history.capture(self.id, view, self.size, self.epoch);
-        let jitter = jitter(self.id, 32);
+        let jitter = (self.jitter)(self.id);
         let color = floats(gl, self.size, |centre| picture(centre + self.camera - jitter));
-        Frame::new(&self.history, jitter, color, depths(gl, self.size, |_| 0.5))
+        let frame = Frame::new(&self.history, jitter, color, depths(gl, self.size, |_| 0.5));
+        if self.transparent { frame.transparent() } else { frame }
     }
 
     pub fn output(&self, gl: &mut Gpu) -> Target {

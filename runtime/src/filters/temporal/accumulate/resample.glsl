@@ -2,10 +2,23 @@
 #pragma once
 #include "tuning.glsl"
 
-// Six taps an axis, in nine linear reads that lie on a cross. `blur` is 0 on a texel, and 0.5 between four.
-vec4 resample(sampler2D source, vec2 uv, out float blur) {
+// Two linear reads, one on each arm of a cross.
+struct Taps { vec4 along_x; vec4 along_y; };
+
+Taps taps_at(sampler2D source, vec2 middle, vec2 at) {
+    return Taps(textureLod(source, vec2(at.x, middle.y), 0.0), textureLod(source, vec2(middle.x, at.y), 0.0));
+}
+
+vec4 lobe(Taps taps, vec2 weights, vec4 centre) {
+    return weights.x * (taps.along_x - centre) + weights.y * (taps.along_y - centre);
+}
+
+// Reads `shift` texels from the centre of this fragment's, with six taps an axis, in nine linear reads on a cross.
+// `darkest` is the least of the new samples around it. `blur` is 0 on a texel, and 0.5 between four.
+vec4 resample(sampler2D source, vec2 shift, vec4 darkest, out float blur) {
     vec2 size = vec2(textureSize(source, 0));
-    vec2 first = floor(uv * size - 0.5) + 0.5, t = uv * size - first;
+    // Taken from a uv, `t` would have a rounding error that grows with the size, and blurs a still picture.
+    vec2 first = gl_FragCoord.xy + floor(shift), t = fract(shift);
     vec2 between = t * (1.0 - t), side = 1.0 - 2.0 * t;
     blur = between.x + between.y;
 
@@ -15,16 +28,14 @@ vec4 resample(sampler2D source, vec2 uv, out float blur) {
     vec2 second = t + before - 2.0 * after - far;
     vec2 middle = (first + second / (1.0 - before - after - 2.0 * far)) / size;
 
-    vec4 centre = textureLod(source, middle, 0.0), sharp = centre, least = centre;
-    vec2 weights[4] = vec2[](before, after, far, far);
-    const float STEPS[4] = float[](-1.0, 2.0, -2.0, 3.0);
-    for (int tap = 0; tap < 4; tap++) {
-        vec2 at = (first + STEPS[tap]) / size;
-        vec4 along_x = textureLod(source, vec2(at.x, middle.y), 0.0);
-        vec4 along_y = textureLod(source, vec2(middle.x, at.y), 0.0);
-        sharp += weights[tap].x * (along_x - centre) + weights[tap].y * (along_y - centre);
-        if (tap < 2) least = min(least, min(along_x, along_y));
-    }
-    // Beside a bright light the lobes would draw dark and bright rings.
-    return clamp(sharp, least - UNDERSHOOT * abs(least), centre + OVERSHOOT * abs(centre));
+    vec4 centre = textureLod(source, middle, 0.0);
+    Taps behind = taps_at(source, middle, (first - 1.0) / size), ahead = taps_at(source, middle, (first + 2.0) / size);
+    vec4 sharp = centre + lobe(behind, before, centre) + lobe(ahead, after, centre)
+        + lobe(taps_at(source, middle, (first - 2.0) / size), far, centre)
+        + lobe(taps_at(source, middle, (first + 3.0) / size), far, centre);
+
+    // Undershoot keeps a dark wire dark, but would draw a ring around a light. So the new samples must bear it out.
+    vec4 least = min(centre, min(min(behind.along_x, behind.along_y), min(ahead.along_x, ahead.along_y)));
+    vec4 lowest = clamp(darkest - UNSEEN_UNDERSHOOT * abs(darkest), least - UNDERSHOOT * abs(least), least);
+    return clamp(sharp, lowest, centre + OVERSHOOT * abs(centre));
 }

@@ -1,6 +1,5 @@
 // Blends the nearest sample into each texel of the history, which may be finer than the frame.
 #include "../half.glsl"
-#include "glints.glsl"
 #include "hidden.glsl"
 #include "neighbourhood.glsl"
 #include "relight.glsl"
@@ -9,7 +8,8 @@
 uniform float max_samples;
 uniform float clip;
 uniform vec2 size;
-uniform sampler2D color;
+uniform sampler2D samples;
+uniform sampler2D flips;
 uniform sampler2D mask;
 uniform sampler2D tracks;
 uniform sampler2D past;
@@ -18,7 +18,6 @@ uniform sampler2D past_state;
 in vec2 uv;
 layout(location = 0) out vec4 result;
 layout(location = 1) out vec4 state;
-layout(location = 2) out vec2 glints;
 
 struct History {
     vec4 color;
@@ -32,7 +31,6 @@ struct History {
     float rejected;
     // 0 if it was read at a texel's centre, and else near 1.
     float moving;
-    vec2 glints;
 };
 
 // The mean square of the channels' relative differences.
@@ -43,18 +41,16 @@ float apart(vec4 a, vec4 b) {
 
 History recall(Neighbourhood now, ivec2 pixel, vec2 place, float unmasked) {
     vec4 track = texelFetch(tracks, pixel, 0);
-    vec2 before = uv - sky_motion(uv) - track.xy / vec2(frame_size());
-    float level = peak(now.high);
-    if (!frame_has_past || !in_view(before)) return History(now.smoothed, 0.0, 0.0, 0.0, 1.0, 0.0, vec2(level, 0.0));
+    vec2 motion = sky_motion(uv) + track.xy / vec2(frame_size()), before = uv - motion;
+    if (!frame_has_past || !in_view(before)) return History(now.smoothed, 0.0, 0.0, 0.0, 1.0, 0.0);
 
     float blur;
     Relighting relighting = relighting_at(place);
-    vec4 recalled = relit(resample(past, before, blur), relighting, pixel);
+    vec4 recalled = relit(resample(past, -motion * size, now.low, blur), relighting, pixel);
     vec4 was = textureLod(past_state, before, 0.0);
     float count = was.x, noise = was.y, lean = was.z;
     float moving = blur / (blur + MOVING_BLUR), wide_change = dot(relighting.wide, relighting.wide);
-    float motion_doubt = track.w + hidden_doubt(track, before);
-    float doubt = motion_doubt
+    float doubt = track.w + hidden_doubt(track, before)
         + WIDE_COST * wide_change / (1.0 + WIDE_CAP * wide_change)
         + NEAR_COST * dot(relighting.near, relighting.near);
 
@@ -63,28 +59,30 @@ History recall(Neighbourhood now, ivec2 pixel, vec2 place, float unmasked) {
     float suspicion = SLACK_DOUBT * doubt + SLACK_LOSS * square(min(count * doubt, 100.0));
     float looseness = clip * mix(SLACK_AT_REST, SLACK_MOVING, moving) / (1.0 + suspicion);
     vec4 dark = DARK * full_scale(), full_slack = looseness * noise * (abs(recalled) + dark);
-    // A light that passed without motion vectors looks like such a wire too, so only what keeps coming back may far
-    // outshine the samples.
+    // A light that passed without motion vectors looks like such a wire too, so only what keeps flipping may lie far
+    // from the samples.
     vec4 most_slack = min(looseness * noise * (SLACK_CAP * abs(now.high) + dark),
                           0.5 * abs(now.high) + MOST_SLACK * full_scale());
-    vec2 seen = count_glints(before, level, unmasked / (1.0 + blur + motion_doubt));
-    vec4 slack = min(full_slack, most_slack + recurrence(seen) * full_slack);
+    vec4 swing_slack = clip * now.swing / (1.0 + suspicion) * full_scale() / white;
+    vec4 slack = max(min(full_slack, most_slack), swing_slack);
     vec4 kept = clamp(recalled, now.low - slack, now.high + slack);
 
     // As in a Kalman filter, each reason to distrust the history adds to its variance, which is 1 / count.
     float variance = square(noise);
+    // A run of samples on one side of an edge makes them lean too.
+    float lean_variance = variance + LEAN_SWING * square(min(now.swing / (peak(abs(recalled)) + dark.r), 1.0));
     float distrust = doubt
         + BLUR_COST * blur * (1.0 + SMOOTH_BLUR_COST / (variance + SMOOTH_FLOOR))
         + CLIP_COST * apart(kept, recalled) / (variance + CLIP_FLOOR)
-        + LEAN_COST * square(square(lean) / (variance + LEAN_FLOOR));
+        + LEAN_COST * square(square(lean) / (lean_variance + LEAN_FLOOR));
     float trust = unmasked / (1.0 + count * distrust);
-    return History(kept, count * trust, noise, lean, 1.0 - trust, moving, seen);
+    return History(kept, count * trust, noise, lean, 1.0 - trust, moving);
 }
 
 // A lone bright sample is held to a few times its neighbours and its past. If it stays or recurs, it grows.
 vec4 without_firefly(Neighbourhood now, History history) {
     // The past of a light that few samples hit is only that share of its level.
-    float known = history.count > 0.0 ? peak(history.color) * (1.0 + GLINT_HEADROOM * recurrence(history.glints)) : 0.0;
+    float known = history.count > 0.0 ? peak(history.color) + now.swing : 0.0;
     float ceiling = max(white, 4.0 * max(now.brightest_other, known));
     return vec4(now.nearest.rgb * (ceiling / max(peak(now.nearest), ceiling)), now.nearest.a);
 }
@@ -99,9 +97,19 @@ vec2 learn(History history, Neighbourhood now, float weight) {
     float rate = max(1.0 / (1.0 + NOISE_MEMORY * history.count), max(NOISE_RATE, history.rejected));
     variance = mix(variance, mix(FIRST_NOISE * contrast, seen, known), rate);
 
-    vec3 excess = now.nearest.rgb - history.color.rgb, scale = abs(history.color.rgb) + DARK * white;
-    float off = clamp((excess.r + excess.g + excess.b) / (scale.r + scale.g + scale.b), -1.0, MOST_CHANGE);
+    // Measured against a dark history alone, the rare hits of a bright wire would be cut off, and the misses would lean.
+    float scale = max(dot(abs(history.color.rgb) + DARK * white, vec3(1.0)), max(peak(now.high), now.swing));
+    float off = clamp(dot(now.nearest.rgb - history.color.rgb, vec3(1.0)) / scale, -1.0, 3.0);
     return vec2(sqrt(variance), known * mix(history.lean, off, LEAN_RATE * weight));
+}
+
+// The weight of a sample that lies this many texels from the texel's centre.
+float sample_weight(History history, vec2 offset) {
+    float settled = history.count / (history.count + SETTLED_COUNT);
+    float falloff = mix(FALLOFF_AT_FIRST, mix(FALLOFF_AT_REST, FALLOFF_MOVING, history.moving), settled);
+    // A bell fills the texels sooner, but only a box leads to their true coverage. Its margin allows for rounding.
+    float bell = exp2(-falloff * dot(offset, offset)), box = float(max(abs(offset.x), abs(offset.y)) < 0.502);
+    return mix(bell, box, (1.0 - history.moving) * smoothstep(SOFT_COUNT, BOX_COUNT, history.count));
 }
 
 // A long average moves by less than a half float's step, and many devices round towards 0. Rounding up or down in
@@ -117,15 +125,13 @@ void main() {
     float masked = textureLod(mask, (vec2(pixel) + 0.5) / frame_pixels, 0.0).r;
     float unmasked = 1.0 - clamp(finite_or(vec4(masked), vec4(1.0)).r, 0.0, 1.0);
 
-    Neighbourhood now = look_around(color, pixel, offset);
+    Neighbourhood now = look_around(samples, flips, pixel, offset);
     History history = recall(now, pixel, place, unmasked);
     now.nearest = without_firefly(now, history);
 
-    float settled = history.count / (history.count + SETTLED_COUNT);
-    float falloff = mix(FALLOFF_AT_FIRST, mix(FALLOFF_AT_REST, FALLOFF_MOVING, history.moving), settled);
     float smoothing = SMOOTHING / (1.0 + square(SMOOTHING_FADE * history.count));
-    vec3 weights = vec3(history.count, exp2(-falloff * dot(in_texels, in_texels)), smoothing);
-    float count = min(dot(weights, vec3(1.0, 1.0, SMOOTHING_WORTH)), max_samples * COUNT_SHARE);
+    vec3 weights = vec3(history.count, sample_weight(history, in_texels), smoothing);
+    float count = min(dot(weights, vec3(1.0, 1.0, SMOOTHING_WORTH)), max_samples / TEXELS_A_PIXEL);
     state = vec4(count * unmasked, learn(history, now, weights.y), history.rejected);
 
     // Resampling would let a bright light grow into a blob. At rest nothing is resampled, and the mean stays linear.
@@ -134,8 +140,7 @@ void main() {
     vec4 blend = mat3x4(history.color, now.nearest, now.smoothed) * (weights / dot(weights, vec3(1.0)));
 
     // A NaN would stay for ever, and spread.
-    bool is_sound = is_finite(blend + state + history.glints.xyxy);
-    result = dither_to_half(is_sound ? blend : finite_or(now.nearest, vec4(0.0)));
-    state = is_sound ? state : vec4(0.0, 0.0, 0.0, 1.0);
-    glints = is_sound ? clamp(history.glints, -HALF_MAX, HALF_MAX) : vec2(0.0);
+    bool is_sound = is_finite(blend + state);
+    result = dither_to_half(is_sound ? blend : now.nearest);
+    state = is_sound ? round_to_half(state) : vec4(0.0, 0.0, 0.0, 1.0);
 }

@@ -1,4 +1,7 @@
 // For each sample: where it was a frame ago, whether it could be seen there, and how its light has changed.
+#include "../half.glsl"
+#include "../mend.glsl"
+#include "flips.glsl"
 #include "hidden.glsl"
 
 uniform sampler2D color;
@@ -9,6 +12,10 @@ uniform sampler2D past_state;
 layout(location = 0) out vec4 track;
 // The relative change of each colour, times its weight, and that weight.
 layout(location = 1) out vec4 change;
+// The sample as the history holds it: finite, and premultiplied if the frame is transparent.
+layout(location = 2) out vec4 now;
+// The `height`, `count` and `swing` of its `Flips`.
+layout(location = 3) out vec4 flip_record;
 
 ivec2 nearest_in_cross(ivec2 pixel) {
     const ivec2 STEPS[4] = ivec2[](ivec2(-1, 0), ivec2(1, 0), ivec2(0, -1), ivec2(0, 1));
@@ -22,6 +29,19 @@ ivec2 nearest_in_cross(ivec2 pixel) {
         }
     }
     return nearest;
+}
+
+// The output `change`, for a sample where the history reads `expected`, and its nearest texel holds `closest`.
+// It is weighted by the inverse of the pixel's variance, so smooth pixels speak for the aliased ones among them.
+vec4 change_of_light(vec3 seen, vec3 expected, vec3 closest, float noise) {
+    vec3 scale = abs(expected) + DARK * white;
+    // A small share of a far brighter texel swamps a linear read, but brings only that share of its noise.
+    vec3 swamped = max(1.0 - SWAMPED_RATIO * (abs(closest) + DARK * white) / scale, 0.0);
+    float weight = WEIGHT_UNIT / (square(noise) + square(peak(swamped.rgbb)) + CHANGE_FLOOR);
+    // Beside an edge, a linear read is off although nothing has changed. The sample then agrees with the nearest texel.
+    vec3 most = CLOSEST_SAY * abs(seen - closest);
+    vec3 relative = clamp(seen - expected, -most, most) / scale;
+    return vec4(clamp(relative, -1.0, MOST_CHANGE), 1.0) * weight;
 }
 
 void main() {
@@ -42,14 +62,18 @@ void main() {
     track = frame_has_past ? finite_or(vec4(parallax, view_depth(uv, depth_at(front)), doubt), UNKNOWN) : UNKNOWN;
     doubt += hidden_doubt(track, before);
 
-    // Weighted by the inverse of the pixel's variance, so smooth pixels speak for the aliased ones among them.
-    vec4 now = texelFetch(color, pixel, 0), expected = textureLod(past, before, 0.0);
-    float noise = textureLod(past_state, before, 0.0).y, dark = DARK * white;
-    // A small share of a far brighter texel swamps a linear read, but brings only that share of its noise.
-    float closest = peak(abs(fetch_clamped(past, ivec2(before * vec2(textureSize(past, 0))))));
-    float swamped = max(1.0 - SWAMPED_RATIO * (closest + dark) / (peak(abs(expected)) + dark), 0.0);
-    float weight = WEIGHT_UNIT / ((square(noise) + square(swamped) + CHANGE_FLOOR) * (1.0 + CHANGE_DOUBT * doubt));
-    vec4 relative = vec4((now.rgb - expected.rgb) / (abs(expected.rgb) + dark), 1.0);
-    bool is_known = frame_has_past && in_view(before) && is_finite(relative * weight);
-    change = is_known ? clamp(relative, -1.0, MOST_CHANGE) * weight : vec4(0.0);
+    now = round_to_half(fetch_mended(color, pixel));
+    change = flip_record = vec4(0.0);
+    if (!frame_has_past || !in_view(before)) return;
+
+    vec4 expected = textureLod(past, before, 0.0);
+    vec4 closest = fetch_clamped(past, ivec2(before * vec2(textureSize(past, 0))));
+    float keep = 1.0 / (1.0 + doubt + FADE_IN_MOTION * length(motion * size));
+    Flips flips = count_flips(now, before, expected, closest, keep);
+    flip_record = round_to_half(finite_or(vec4(flips.height, flips.count, flips.swing, 0.0), vec4(0.0)));
+
+    // Along the pixel grid, a whole edge flips at once, which would pass for a change of light.
+    float say = (1.0 - flips.explained) / (1.0 + CHANGE_DOUBT * doubt);
+    float noise = textureLod(past_state, before, 0.0).y;
+    change = finite_or(say * change_of_light(now.rgb, expected.rgb, closest.rgb, noise), vec4(0.0));
 }

@@ -18,7 +18,8 @@ const float MOST_CHANGE = TUNED(2.0, 1.4, 1.4);
 const float CHANGE_FLOOR = TUNED(0.00066, 0.0027, 0.0013);
 const float CHANGE_DOUBT = TUNED(20.0, 0.8, 0.05);
 const float SWAMPED_RATIO = 1.5;
-const float WIDE_THRESHOLD = TUNED(5.0, 4.2, 7.0);
+const float CLOSEST_SAY = 4.0;
+const float WIDE_THRESHOLD = TUNED(3.3, 3.3, 5.5);
 const float NEAR_THRESHOLD = TUNED(55.0, 54.0, 24.0);
 const float NEAR_REACH = 0.6;
 const float NEIGHBOURS_SAY = TUNED(290.0, 9.0, 24.0);
@@ -29,6 +30,7 @@ const float LOBE = TUNED(0.38, 0.33, 0.35);
 const float SKEW = TUNED(0.16, 0.17, 0.12);
 const float FAR_LOBE = TUNED(0.19, 0.12, 0.14);
 const float UNDERSHOOT = TUNED(0.23, 1.0, 0.24);
+const float UNSEEN_UNDERSHOOT = TUNED(0.0, 0.05, 0.01);
 const float OVERSHOOT = TUNED(0.093, 0.12, 0.086);
 const float MOVING_BLUR = TUNED(0.021, 0.00023, 0.0022);
 const float GLARE = TUNED(0.21, 0.11, 0.55);
@@ -41,12 +43,14 @@ const float SLACK_LOSS = TUNED(0.5, 0.1, 0.1);
 const float MOST_SLACK = 0.25;
 const float SLACK_CAP = 16.0;
 
-// Telling a light that recurs from one that has passed. Levels within GLINT_RATIO count as the same light.
-const float GLINT_RATIO = 3.0;
-const float GLINT_KEEP = 0.95;
-const float LEAST_GLINTS = 0.001;
-const float MOST_GLINTS = 3.0;
-const float GLINT_HEADROOM = 15.0;
+// Counting a pixel's flips. Each frame, a share of them fades, and more for each pixel of motion.
+const float RECURRING_FLIPS = 2.8;
+const float MOST_FLIPS = 8.0;
+const float FADE_PER_MISS = 0.25;
+const float LEAST_FADE = 0.005;
+const float MOST_FADE = 0.05;
+const float FADE_IN_MOTION = 10.0;
+const float EDGE_REACH = 2.5;
 
 // What each reason for distrust adds to 1 / count. A floor is added to the variance that a term is divided by.
 const float BLUR_COST = TUNED(0.16, 0.15, 0.26);
@@ -56,6 +60,7 @@ const float CLIP_COST = TUNED(2.2, 0.55, 0.18);
 const float CLIP_FLOOR = TUNED(0.0002, 0.003, 0.0049);
 const float LEAN_COST = TUNED(0.015, 0.013, 0.066);
 const float LEAN_FLOOR = 0.0001;
+const float LEAN_SWING = TUNED(0.02, 0.7, 0.15);
 const float WIDE_COST = TUNED(8.9, 18.0, 3.1);
 const float WIDE_CAP = TUNED(30.0, 3.9, 6.5);
 const float NEAR_COST = TUNED(2.5, 0.68, 2.0);
@@ -65,7 +70,11 @@ const float FALLOFF_AT_FIRST = TUNED(45.0, 6.5, 3.7);
 const float FALLOFF_AT_REST = TUNED(0.011, 7.6, 3.5);
 const float FALLOFF_MOVING = TUNED(2.1, 6.5, 5.7);
 const float SETTLED_COUNT = TUNED(0.17, 3.2, 0.0055);
-const float COUNT_SHARE = TUNED(1.0, 0.31, 0.44);
+// At rest, the weight turns into a box as the count goes from the first of these to the second.
+const float SOFT_COUNT = 2.0;
+const float BOX_COUNT = TUNED(8.0, 6.0, 8.0);
+// How many texels of the history make a pixel of the output.
+const float TEXELS_A_PIXEL = TUNED(1.0, 4.0, 1.0);
 
 // The estimate from the 3x3, which stands in while the count is low.
 const float SMOOTHING = TUNED(2.3, 0.29, 0.73);

@@ -1,5 +1,5 @@
 // Finds each pixel's material.
-#include <uniformly/reproject.glsl>
+#include "../mend.glsl"
 #include "material.glsl"
 
 uniform sampler2D color;
@@ -15,7 +15,7 @@ const float CONTRAST = 8.0;
 const int WIDTH = 9;
 
 float level_at(ivec2 pixel) {
-    return dot(fetch_clamped(color, pixel).rgb, vec3(1.0));
+    return dot(fetch_color(color, pixel).rgb, vec3(1.0));
 }
 
 // Whether a pixel is in a bright patch too compact to be chance, since noise scatters its bright samples.

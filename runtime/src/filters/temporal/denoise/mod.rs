@@ -123,6 +123,8 @@ pub struct DenoisePasses {
     materials: PingPong,
     reprojected: Scratch,
     frames: PingPong,
+    /// Whether the light in `frames` is premultiplied.
+    transparent: bool,
     smoothed: [Scratch; 2],
 }
 
@@ -130,6 +132,10 @@ impl Technique for DenoisePasses {
     type Settings = DenoiseSettings;
 
     fn draw(&mut self, gpu: &mut Gpu, settings: &DenoiseSettings, frame: &Frame, output: &Target) -> Result<()> {
+        if self.transparent != frame.transparent {
+            self.transparent = frame.transparent;
+            self.frames = PingPong::default();
+        }
         let size = output.size();
         let mut past_materials = None;
         let materials = self

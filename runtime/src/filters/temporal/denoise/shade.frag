@@ -14,4 +14,5 @@ void main() {
     vec4 material = texelFetch(materials, pixel, 0);
     if (material.a == PASSED_THROUGH) result = fetch_mended(color, pixel);
     else result = texelFetch(lights, pixel, 0) * reflectance(material);
+    result = as_frame_color(result);
 }

@@ -65,13 +65,23 @@ float dither(ivec2 pixel) {
     return fract(dot(vec2(pixel & 255), vec2(0.7548777, 0.5698403)));
 }
 
+// A linear read of the colour. A sampler would mix the texels of a transparent frame before they are premultiplied.
+vec4 color_at(vec2 place) {
+    if (!frame_transparent) return textureLod(color, place / vec2(frame_size()), 0.0);
+    ivec2 first = ivec2(floor(place - 0.5));
+    vec2 t = fract(place - 0.5);
+    vec4 below = mix(fetch_color(color, first), fetch_color(color, first + ivec2(1, 0)), t.x);
+    vec4 above = mix(fetch_color(color, first + ivec2(0, 1)), fetch_color(color, first + 1), t.x);
+    return mix(below, above, t.y);
+}
+
 void main() {
     vec2 size = vec2(frame_size());
     ivec2 pixel = ivec2(uv * size);
     vec2 here = vec2(pixel) + 0.5;
     vec3 own = streak_at(here);
     vec4 pair = texelFetch(tiles, pixel / TILE, 0);
-    result = fetch_mended(color, pixel);
+    result = as_frame_color(fetch_mended(color, pixel));
 
     bool moves_as_one = distance(pair.xy, pair.zw) < 0.1 + 0.1 * length(own.xy);
     float longest = moves_as_one ? length(own.xy) : max(length(own.xy), max(length(pair.xy), length(pair.zw)));
@@ -85,10 +95,10 @@ void main() {
     for (float index = 0.0; index < count; index++) {
         float time = 2.0 * (index + phase) / count - 1.0;
         vec2 place = moves_as_one ? here - time * own.xy : source_of(here, own, pair, time);
-        vec4 seen = textureLod(color, place / size, 0.0);
+        vec4 seen = color_at(place);
         if (!is_finite(seen)) continue;
         sum += seen / count;
         taken++;
     }
-    if (taken > 0.0) result = sum * (count / taken);
+    if (taken > 0.0) result = as_frame_color(sum * (count / taken));
 }
