@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use cpu_time::ProcessTime;
 use uniformly::{
-    Convention, Epoch, Format, FrameHistory, Frameless, FramelessSettings, Gl, Shader, Target,
+    Convention, Epoch, Format, FrameHistory, Frameless, Gl, Shader, Target,
     glam::{UVec2, Vec4, uvec2},
     glow::HasContext,
+    temporal::FramelessSettings,
 };
 
 use bulb::Bulb;

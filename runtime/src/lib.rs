@@ -39,24 +39,30 @@
 // The derive names this crate by its full path, and the shipped filters use the derive.
 extern crate self as uniformly;
 
+// Each module imports only from those in the groups above its own. ARCHITECTURE.md explains them.
 mod error;
 mod file;
+mod sync;
 
-// Each of these imports only from those above it.
+mod resource;
+
 mod uniform;
 
-mod history;
-
+pub mod history;
 mod transform;
 
-mod source;
+pub mod source;
 
 // Some parts serve one API alone, and with neither there can be no `Gpu`.
 #[cfg_attr(not(all(feature = "gl", feature = "vulkan")), allow(dead_code))]
 #[cfg_attr(not(any(feature = "gl", feature = "vulkan")), allow(unreachable_code, unused_variables))]
 mod backend;
 
-mod shader;
+#[cfg_attr(not(all(feature = "gl", feature = "vulkan")), allow(dead_code))]
+#[cfg_attr(not(any(feature = "gl", feature = "vulkan")), allow(unreachable_code, unused_variables))]
+pub mod gpu;
+
+pub mod shader;
 
 pub mod chain;
 
@@ -64,7 +70,6 @@ mod filters;
 
 #[cfg(feature = "egui")]
 mod inspector;
-
 #[cfg(feature = "serde")]
 pub mod preset;
 
@@ -74,68 +79,63 @@ pub use ash;
 pub use backend::gl::Gl;
 #[cfg(feature = "vulkan")]
 pub use backend::vulkan::{self, Vulkan};
-pub use backend::{
-    Api, Attachments, Encoding, Gpu, Limits, Native, Rows, StageLimits, Stats, Stencil, Target, Texture,
-    Texture2DArray, Texture3D, TextureCube, TextureOf, Viewport,
-};
-#[cfg(feature = "image")]
-pub use backend::{Exif, OpenAs, OpenOptions, SaveOptions};
-pub use chain::{Catalog, Chain, ChainContext, ChainPass, ChainStats, Input, Key, PassId, Slot};
+pub use chain::{Catalog, Chain, ChainContext, ChainPass, Input};
 pub use error::{Error, Result};
 #[cfg(any(feature = "image", feature = "serde"))]
 pub use file::replace_file;
-pub use filters::*;
+pub use filters::{
+    image, temporal,
+    temporal::{
+        DebugViews, Denoise, Frame, Frameless, MotionBlur, PingPong, Present, Reprojection, Scratch, Taa, TaaQuality,
+        Technique, Temporal, Upscale,
+    },
+};
 pub use glam;
 #[cfg(feature = "gl")]
 pub use glow;
-pub use history::*;
+pub use gpu::{
+    Attachments, Encoding, Gpu, Native, Rows, Stencil, Target, Texture, Texture2DArray, Texture3D, TextureCube,
+};
+#[cfg(feature = "image")]
+pub use gpu::{Exif, OpenAs, OpenOptions, SaveOptions};
+pub use history::{Convention, Epoch, FrameHistory, PushHistory, jitter, jittered};
+#[cfg(feature = "egui_glow")]
+pub use inspector::View;
 #[cfg(feature = "egui")]
-pub use inspector::*;
+pub use inspector::inspect;
 #[cfg(feature = "serde")]
 pub use preset::Preset;
+pub use resource::{
+    Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Meaning, Sampler2D, Sampler2DArray,
+    Sampler2DArrayShadow, Sampler2DShadow, Sampler3D, SamplerCube, SamplerCubeShadow, Sampling, USampler2D,
+    USampler2DArray, USampler3D, USamplerCube, Wrap,
+};
 #[cfg(feature = "reload")]
 pub use shader::Reload;
-pub use shader::{Batch, Block, BlockOf, Draft, Edit, Holder, Mirror, Pass, Remote, Shader, Storage, Store};
+pub use shader::{Batch, Block, Mirror, Remote, Shader, Storage};
 #[cfg(feature = "reload")]
 pub use source::Watch;
-pub use source::{Binding, DefineValue, HasSource, Source, Stage};
+pub use source::{Binding, Source, Stage};
 pub use transform::{InverseMatrix, NormalMatrix, Transform, TransformStack};
 pub use uniform::{
-    Declaration, Filter, Fingerprint, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Layout, Mat2x3,
-    Mat2x4, Mat3x2, Mat3x4, Mat4x2, Mat4x3, Matrix, Meaning, Reflect, Refusal, Sampler, Sampler2D, Sampler2DArray,
-    Sampler2DArrayShadow, Sampler2DShadow, Sampler3D, SamplerCube, SamplerCubeShadow, Sampling, Setting, USampler2D,
-    USampler2DArray, USampler3D, USamplerCube, Uniform, Uniforms, Values, Wrap,
+    Layout, Mat2x3, Mat2x4, Mat3x2, Mat3x4, Mat4x2, Mat4x3, Reflect, Setting, Uniform, Uniforms, Values,
 };
-///
-/// | On the struct | Meaning |
-/// |---|---|
-/// | `#[shader(fragment = "a.frag")]`, `vertex`, `compute` | The GLSL, from the crate root: embedded, and checked |
-/// | `#[shader(defines(FOG, LIGHTS = 4))]` | Macros for every stage |
-/// | `#[uniform(rename_all = "camelCase")]` | Also `PascalCase`, `snake_case` and `SCREAMING_SNAKE_CASE` |
-/// | `#[uniform(prefix = "u_")]` | Put before each name, after `rename_all` |
-/// | `#[uniform(external(a, b))]` | Uniforms that other code sets |
-///
-/// | On a field | Meaning |
-/// |---|---|
-/// | `#[uniform(name = "uColor")]` | Its whole name in GLSL |
-/// | `optional` | The GLSL need not declare it, and a sampler may be unset |
-/// | `skip` | Not a uniform |
-/// | `flatten` | A struct whose own fields stand in its place |
-/// | `color` | Marks a `vec3` or `vec4` as a colour; nothing is converted |
-/// | `expects = Meaning::Linear` | The GLSL needs this [`Meaning`] of a `Sampler2D`, which `draw` converts. It may use `self` |
-/// | `converts_to = Meaning::Encoded` | All that the GLSL does is to give the main input this meaning |
-/// | `push` | On Vulkan it travels as a push constant; 128 bytes in all |
-/// | `range = 0.0..=1.0` | A draw fails if any component is outside it |
-/// | `check = path` | A draw fails if `path(&field)` is `false` or `Err` |
-///
-/// It also makes a trait of setters, `<Struct>Setters`.
-pub use uniform_derive::Uniforms;
+
+/// Reading and setting values by name: the parts beside [`Reflect`], [`Setting`] and [`Values`].
+pub mod reflect {
+    pub use crate::uniform::{Declaration, Fingerprint, Refusal};
+}
+
+/// The parts of samplers. [`Sampler2D`] and its like are aliases of [`Sampler`](sampler::Sampler).
+pub mod sampler {
+    pub use crate::resource::{Filter, Sampler};
+}
 
 /// The description of types and fields: for a [`Uniform`] of your own, and for tools that read any struct.
 pub mod schema {
-    pub use crate::uniform::{
-        AnySampler, Dimension, Field, Form, Numeric, Range, Sampled, SamplerType, Scalar, Schema, Type, Variant,
-        Visitor, marker,
+    pub use crate::{
+        resource::{AnySampler, Dimension, Sampled, SamplerType, marker},
+        uniform::{Field, Form, Matrix, Numeric, Range, Scalar, Schema, Type, Variant, Visitor},
     };
 }
 
@@ -143,7 +143,7 @@ pub mod schema {
 pub mod prelude {
     #[cfg(feature = "serde")]
     pub use crate::Preset as _;
-    pub use crate::{HasSource as _, Reflect as _, Uniform as _, Uniforms, filters::setters::*};
+    pub use crate::{Reflect as _, Uniform as _, Uniforms, filters::setters::*, source::HasSource as _};
 }
 
 /// What the derive's output names.
@@ -173,7 +173,7 @@ pub mod __private {
 
     pub type Check<'a, T, R> = fn(&'a T) -> R;
     pub type Index = usize;
-    pub type Written = Result<(), crate::Refusal>;
+    pub type Written = Result<(), crate::uniform::Refusal>;
     pub type Words<'a> = dyn Iterator<Item = u32> + 'a;
 
     /// `Uniform` behind one impl that the compiler does not look into, so that an unsupported type is one short error.

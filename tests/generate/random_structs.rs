@@ -89,7 +89,7 @@ impl Generator {
                         if columns == rows {
                             format!("[{columns_text}].into()")
                         } else {
-                            format!("uniformly::Matrix([{columns_text}])")
+                            format!("uniformly::schema::Matrix([{columns_text}])")
                         }
                     }
                 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use eframe::egui::{Align, Button, ComboBox, Frame, Label, Layout, RichText, ScrollArea, Ui};
-use uniformly::{Input, PassId, Uniforms, inspect};
+use uniformly::{Input, Uniforms, chain::PassId, inspect};
 
 use crate::{
     discard::Action,

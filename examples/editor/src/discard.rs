@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use eframe::egui::{Id, Modal, Ui};
-use uniformly::PassId;
+use uniformly::chain::PassId;
 
 use crate::document::{Document, is_preset};
 

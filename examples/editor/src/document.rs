@@ -9,7 +9,8 @@ use anyhow::{Context as _, Result, bail};
 use eframe::egui::Context;
 use file_id::get_file_id;
 use uniformly::{
-    Catalog, Chain, ChainPass, Gl, Input, PassId, Sampler2D, Shader, Uniform, Values,
+    Catalog, Chain, ChainPass, Gl, Input, Sampler2D, Shader, Uniform, Values,
+    chain::PassId,
     image::{self, Lut, Staged},
 };
 

@@ -9,7 +9,8 @@ use std::collections::HashMap;
 use anyhow::{Context, Result};
 use uniform_glsl::{Files, Kind, Length, Program, Variable};
 use uniformly::{
-    Declaration, Reflect, Sampler2D, Setting, Source, Uniform, Values,
+    Reflect, Sampler2D, Setting, Source, Uniform, Values,
+    reflect::Declaration,
     schema::{Form, Numeric, Range, Scalar, Type},
 };
 use uniformly_examples::transitions::parse_value;

@@ -2,7 +2,8 @@
 
 use eframe::egui::{Color32, ColorImage, Context, Pos2, Rect, TextureHandle, TextureOptions, Ui, Vec2};
 use uniformly::{
-    Chain, Encoding, Gl, Key, View,
+    Chain, Encoding, Gl, View,
+    chain::Key,
     image::{CropResize, Staged},
 };
 

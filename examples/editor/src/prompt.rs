@@ -6,7 +6,7 @@ use eframe::egui::{
     Id, Key, Modal, TextEdit, Ui,
     text::{CCursor, CCursorRange},
 };
-use uniformly::PassId;
+use uniformly::chain::PassId;
 
 use crate::document::Document;
 

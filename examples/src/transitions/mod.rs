@@ -10,8 +10,9 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use uniformly::{
-    Declaration, Gpu, Reflect, Sampler2D, Source, Stage, Texture, Values,
+    Gpu, Reflect, Sampler2D, Source, Stage, Texture, Values,
     glam::{Vec2, vec2},
+    reflect::Declaration,
     schema::Type,
 };
 

@@ -1,8 +1,9 @@
 //! A camera that orbits a point, with reversed depth and no far plane.
 
 use uniformly::{
-    Convention, PackedHistory, Uniforms,
+    Convention, Uniforms,
     glam::{EulerRot, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec4, vec4},
+    history::PackedHistory,
 };
 
 use crate::Bounds;

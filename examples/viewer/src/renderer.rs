@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use uniformly::{
-    Attachments, Block, Convention, Epoch, Format, Frame, FrameHistory, Gpu, Shader, Stats, Target, Uniforms,
+    Attachments, Block, Convention, Epoch, Format, Frame, FrameHistory, Gpu, Shader, Target, Uniforms,
     glam::{UVec2, Vec2, Vec4},
+    gpu::Stats,
 };
 use uniformly_examples::mesh::DrawState;
 

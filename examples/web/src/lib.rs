@@ -6,12 +6,7 @@ mod checks;
 mod scene;
 
 use scene::Scene;
-use uniformly::{
-    Attachments, Chain, Convention, Encoding, Epoch, Format, Frame, FrameHistory, Gl, Key, Shader, Taa, Target,
-    glam::{Vec2, uvec2},
-    image::{Bloom, Saturation, Staged, ToneMap, Transfer, Vignette},
-    jittered,
-};
+use uniformly::{Attachments, Chain, Convention, Encoding, Epoch, Format, Frame, FrameHistory, Gl, Shader, Taa, Target, chain::Key, glam::{Vec2, uvec2}, image::{Bloom, Saturation, Staged, ToneMap, Transfer, Vignette}, jittered};
 use wasm_bindgen::prelude::*;
 use web_sys::WebGl2RenderingContext;
 

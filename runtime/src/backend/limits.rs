@@ -5,7 +5,11 @@ use std::collections::HashMap;
 use glam::UVec3;
 use uniform_glsl::{Kind, Table, Variable, limits::ELEMENTS, shown};
 
-use crate::{Error, Result, Stage, uniform::Numeric};
+use crate::{
+    error::{Error, Result},
+    source::Stage,
+    uniform::Numeric,
+};
 
 /// What a device allows. A limit of zero means that it lacks the feature.
 #[derive(Clone, Debug, Default)]

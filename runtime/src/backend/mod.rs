@@ -4,18 +4,11 @@
 //! that it chose, and trusts its caller to pass only those. Everything that needs no API lies above it, once: which
 //! values to send, which programs are shared, whether a handle belongs here, and whether a size fits.
 
-mod api;
 #[cfg(feature = "gl")]
 #[allow(unsafe_code)]
 pub(crate) mod gl;
-mod gpu;
 mod limits;
-mod memory;
-#[cfg(feature = "image")]
-mod pictures;
-mod programs;
-mod target;
-mod texture;
+mod pass;
 #[cfg(feature = "vulkan")]
 #[allow(unsafe_code)]
 pub mod vulkan;
@@ -24,21 +17,14 @@ use std::any::Any;
 
 use glam::{UVec2, UVec3, Vec4};
 
-pub(crate) use api::Upload;
-pub use api::{Api, Native};
-pub(crate) use gpu::Context;
-pub use gpu::{Gpu, Stats};
 pub use limits::{Limits, StageLimits};
-#[cfg(feature = "image")]
-pub use pictures::{Exif, OpenAs, OpenOptions, SaveOptions};
-pub(crate) use programs::{BlockSlot, Program, Slot};
-pub use target::{Attachments, Encoding, Rows, Stencil, Target, Viewport};
-pub use texture::{Texture, Texture2DArray, Texture3D, TextureCube, TextureOf};
+pub use pass::{Rows, Stencil, Viewport};
 
-use crate::source::Dialect;
 use crate::{
-    Result, Stage,
-    uniform::{Dimension, Format, Numeric, Object, Sampled, SamplerType, Sampling, Type},
+    error::Result,
+    resource::{Dimension, Format, Object, Sampled, SamplerType, Sampling},
+    source::{Dialect, Stage},
+    uniform::{Numeric, Type},
 };
 
 /// A graphics API.
@@ -190,7 +176,7 @@ pub enum NotLinked {
     /// The text is at fault, and would be again.
     Refused(Vec<Log>),
     /// The device is, and another try may work.
-    Failed(crate::Error),
+    Failed(crate::error::Error),
 }
 
 /// What a compiler said about a stage, or with no stage, what the linker said.

@@ -12,7 +12,11 @@ use super::{
     schedule::{Origin, Schedule},
     slot::PassId,
 };
-use crate::{Format, Gpu, Result, Target};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target},
+    resource::Format,
+};
 
 /// What the cache knows about one pass.
 #[derive(Default)]

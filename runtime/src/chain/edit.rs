@@ -8,7 +8,7 @@ use super::{
     pass::ChainPass,
     slot::{Key, PassId, Slot},
 };
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Chain {
     /// Adds a pass at the end. It reads the one before it.

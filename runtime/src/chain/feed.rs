@@ -1,6 +1,10 @@
 //! Putting a pass's inputs into its fields for one run, and taking them out again.
 
-use crate::{Reflect, Result, Sampler2D, Sampling, Setting};
+use crate::{
+    error::Result,
+    resource::{Sampler2D, Sampling},
+    uniform::{Reflect, Setting},
+};
 
 /// The fields that hold inputs during a run.
 #[derive(Default)]

@@ -8,7 +8,11 @@ use super::{
     pass::ChainPass,
     slot::{Key, PassId, Slot},
 };
-use crate::{Error, Result, Sampler2D, Uniform};
+use crate::{
+    error::{Error, Result},
+    resource::Sampler2D,
+    uniform::Uniform,
+};
 
 pub(super) const NOT_IN_CHAIN: &str = "the pass is not in this chain: it was removed, or belongs to another";
 

@@ -39,7 +39,12 @@ use schedule::{KeyInputs, Origin, Schedule};
 pub use slot::{Key, PassId, Slot};
 
 use crate::{
-    Error, Fingerprint, Format, Frame, Gpu, Meaning, Reflect, Result, Sampler2D, Target, shader::color::Workspace,
+    error::{Error, Result},
+    filters::temporal::Frame,
+    gpu::{Gpu, Target},
+    resource::{Format, Meaning, Sampler2D},
+    shader::color::Workspace,
+    uniform::{Fingerprint, Reflect},
 };
 
 /// Passes in series or as a graph. One whose values and inputs are unchanged is not run again.
@@ -88,7 +93,7 @@ pub struct Chain {
 
 /// A pass must have values, and a chain has none of its own. The struct's name is what a slot calls the pass at first.
 mod no_values {
-    #[derive(crate::Uniforms)]
+    #[derive(crate::uniform::Uniforms)]
     pub struct Chain;
 }
 

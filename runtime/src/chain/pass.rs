@@ -5,7 +5,13 @@ use std::{any::Any, cell::Cell, path::Path};
 use glam::UVec2;
 
 use crate::{
-    Error, Fingerprint, Frame, Gpu, Reflect, Result, Sampler2D, Setting, Source, Target, shader::color::Workspace,
+    error::{Error, Result},
+    filters::temporal::Frame,
+    gpu::{Gpu, Target},
+    resource::Sampler2D,
+    shader::color::Workspace,
+    source::Source,
+    uniform::{Fingerprint, Reflect, Setting},
 };
 
 /// A pass of a [`Chain`](super::Chain). [`Shader`](crate::Shader), the temporal filters and `Chain` itself are passes.

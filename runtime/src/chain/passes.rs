@@ -4,8 +4,12 @@ use glam::UVec2;
 
 use super::{ChainContext, ChainPass};
 use crate::{
-    Fingerprint, Gpu, Reflect, Result, Setting, Shader, Source, Target, Technique, Temporal, Uniforms,
-    shader::{Coverage, color::main_field},
+    error::Result,
+    filters::temporal::{Technique, Temporal},
+    gpu::{Gpu, Target},
+    shader::{Coverage, Shader, color::main_field},
+    source::Source,
+    uniform::{Fingerprint, Reflect, Setting, Uniforms},
 };
 
 /// Its input goes to the `sampler2D` field called `source`, or else to its first. Without one it only generates.

@@ -7,7 +7,12 @@ use super::{
     pass::ChainContext,
     schedule::{Origin, Schedule},
 };
-use crate::{Error, Gpu, Result, Sampler2D, Target, shader::color::Route};
+use crate::{
+    error::{Error, Result},
+    gpu::{Gpu, Target},
+    resource::Sampler2D,
+    shader::color::Route,
+};
 
 /// The state of a run. It is kept between draws for its memory.
 #[derive(Default)]

@@ -9,8 +9,10 @@ use glam::UVec2;
 
 use super::graph::Graph;
 use crate::{
-    Fingerprint, Format, Frame, Meaning,
+    filters::temporal::Frame,
+    resource::{Format, Meaning},
     shader::color::{Route, picture_in},
+    uniform::Fingerprint,
 };
 
 /// Where a picture comes from, once the passes that are switched off have been left out.
@@ -241,7 +243,7 @@ mod tests {
         super::{graph::Input, slot::Slot},
         *,
     };
-    use crate::{Sampler2D, Shader, Values};
+    use crate::{resource::Sampler2D, shader::Shader, uniform::Values};
 
     fn pass() -> Slot {
         let values = Values::new().with("source", Sampler2D::default()).with("other", Sampler2D::default());

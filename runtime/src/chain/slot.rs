@@ -9,7 +9,12 @@ use std::{
 use uniform_glsl::shown;
 
 use super::{Chain, ChainPass};
-use crate::{Error, Fingerprint, Meaning, Result, Shader, Values};
+use crate::{
+    error::{Error, Result},
+    resource::Meaning,
+    shader::Shader,
+    uniform::{Fingerprint, Values},
+};
 
 /// Names a pass of a [`Chain`] for as long as it is in it. It is never given to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

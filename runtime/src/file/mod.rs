@@ -8,7 +8,7 @@ use std::{fs, io, path::Path};
 #[cfg(any(feature = "image", feature = "serde"))]
 pub use replace::*;
 
-use crate::Error;
+use crate::error::Error;
 
 /// Opens a regular file for reading.
 pub(crate) fn open_file(path: &Path) -> io::Result<fs::File> {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{about, check_is_file};
-use crate::Result;
+use crate::error::Result;
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 

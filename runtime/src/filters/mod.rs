@@ -1,11 +1,11 @@
 //! The shipped filters.
 
 pub mod image;
-mod temporal;
+pub mod temporal;
 
-pub use temporal::*;
+use temporal::{Denoise, MotionBlur, Taa, Upscale};
 
-use crate::Catalog;
+use crate::chain::Catalog;
 
 impl Catalog {
     /// The filters of this library. No name of theirs will ever have a dot, so give yours one.
@@ -22,14 +22,14 @@ impl Catalog {
 
 /// For the prelude.
 pub(crate) mod setters {
-    pub use super::DenoiseSettingsSetters as _;
-    pub use super::MotionBlurSettingsSetters as _;
-    pub use super::TaaSettingsSetters as _;
-    pub use super::UpscaleSettingsSetters as _;
     pub use super::image::{
         BlendSetters as _, BloomSetters as _, ColorMatrixSetters as _, ContrastSetters as _, CropResizeSetters as _,
         ExposureSetters as _, GaussianBlurSetters as _, HueSetters as _, LevelsSetters as _, LutSetters as _,
         OpacitySetters as _, SaturationSetters as _, SharpenSetters as _, ToneMapSetters as _, TransferSetters as _,
         VignetteSetters as _, WhiteBalanceSetters as _,
     };
+    pub use super::temporal::DenoiseSettingsSetters as _;
+    pub use super::temporal::MotionBlurSettingsSetters as _;
+    pub use super::temporal::TaaSettingsSetters as _;
+    pub use super::temporal::UpscaleSettingsSetters as _;
 }

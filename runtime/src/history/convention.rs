@@ -2,7 +2,7 @@
 
 use glam::{DMat4, DVec4, dvec3};
 
-use crate::Uniforms;
+use crate::uniform::Uniforms;
 
 /// How your projection's clip space maps to the picture and its depth buffer.
 ///

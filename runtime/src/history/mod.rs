@@ -10,7 +10,7 @@ pub use convention::Convention;
 pub use jitter::{jitter, jittered};
 pub use snapshot::{HistorySnapshot, PackedHistory, PushHistory};
 
-use crate::uniform::unique_id;
+use crate::sync::unique_id;
 
 /// Names one unbroken run of frames. Make a new one at a camera cut, a teleport or a new scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec4, Mat4, UVec2, Vec4};
 
 use super::Convention;
-use crate::Uniforms;
+use crate::uniform::Uniforms;
 
 /// A [`FrameHistory`](super::FrameHistory) as it stood after one capture. No matrix here has jitter.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,10 +5,7 @@ use std::ops::RangeInclusive;
 use egui::{ComboBox, DragValue, Response, Slider, SliderClamping, Ui};
 
 use super::explain;
-use crate::{
-    Setting,
-    uniform::{Field, Form, Range, Scalar, Type, Variant},
-};
+use crate::uniform::{Field, Form, Range, Scalar, Setting, Type, Variant};
 
 /// Shows the widgets for `setting`, which changes only where the user changes it.
 pub(super) fn show(ui: &mut Ui, field: &Field, setting: &mut Setting) -> Response {

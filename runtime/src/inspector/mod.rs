@@ -11,10 +11,7 @@ use egui::{CollapsingHeader, DragValue, Label, Response, TextStyle, Ui};
 #[cfg(feature = "egui_glow")]
 pub use view::View;
 
-use crate::{
-    Reflect, Refusal, Setting,
-    uniform::{Field, Form, Type},
-};
+use crate::uniform::{Field, Form, Reflect, Refusal, Setting, Type};
 
 /// A longer array is shown this many elements at a time.
 const PAGE: usize = 16;

@@ -8,7 +8,15 @@ use std::sync::{Arc, Mutex};
 use egui::{PaintCallback, PaintCallbackInfo, Rect, Ui, emath::GuiRounding as _};
 use glam::{UVec2, Vec2, vec2};
 
-use crate::{Encoding, Error, Format, Gl, Result, Sampler2D, Shader, Target, Uniforms, uniform::lock};
+use crate::{
+    backend::gl::Gl,
+    error::{Error, Result},
+    gpu::{Encoding, Target},
+    resource::{Format, Sampler2D},
+    shader::Shader,
+    sync::lock,
+    uniform::Uniforms,
+};
 
 /// Shows what a shader or a chain draws in a rectangle of an egui that is painted by egui_glow, as eframe's `glow` is.
 ///

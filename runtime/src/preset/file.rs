@@ -9,7 +9,7 @@ use uniform_glsl::shown;
 
 use super::{MAX_BYTES, too_large};
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     file::{about, check_is_file, resolve, with_real_folder},
 };
 

@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use uniform_glsl::shown;
 
 use super::{Fault, Json, Kind, MAX_UNIFORMS, Members, hints};
-use crate::{Declaration, Error, Reflect, Result, Source, Stage, Uniforms, Values, uniform::Type};
+use crate::{
+    error::{Error, Result},
+    source::{Source, Stage},
+    uniform::{Declaration, Reflect, Type, Uniforms, Values},
+};
 
 const STAGES: [(Stage, &str); 2] = [(Stage::Vertex, "vertex"), (Stage::Fragment, "fragment")];
 

@@ -5,10 +5,7 @@ use std::ops::Bound;
 use uniform_glsl::shown;
 
 use super::{Fault, Json, Kind, Members};
-use crate::{
-    Declaration,
-    uniform::{Field, Form, Range},
-};
+use crate::uniform::{Declaration, Field, Form, Range};
 
 /// The hints of one value, if it has any.
 pub(super) fn write(field: &Field) -> Option<Json> {

@@ -1,7 +1,7 @@
 //! The `meaning` that a slot states.
 
 use super::{Fault, Json};
-use crate::Meaning;
+use crate::resource::Meaning;
 
 const NAMES: [(Meaning, &str); 3] =
     [(Meaning::Unknown, "Unknown"), (Meaning::Linear, "Linear"), (Meaning::Encoded, "Encoded")];

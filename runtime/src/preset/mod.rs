@@ -18,7 +18,11 @@ use std::path::Path;
 
 use json::{Fault, Json, Kind, Members};
 
-use crate::{Catalog, Chain, Error, Reflect, Result};
+use crate::{
+    chain::{Catalog, Chain},
+    error::{Error, Result},
+    uniform::Reflect,
+};
 
 /// The version of the format that is written, and the newest that is read.
 pub const VERSION: u32 = 1;

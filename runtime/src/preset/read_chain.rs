@@ -8,7 +8,13 @@ use std::{
 use uniform_glsl::shown;
 
 use super::{CHAIN, Fault, GLSL, Json, MAX_PASSES, Members, file, glsl, meaning, samplers, too_many_passes, values};
-use crate::{Catalog, Chain, ChainPass, Input, PassId, Result, Shader, Slot, Source, uniform::reflect::one_of};
+use crate::{
+    chain::{Catalog, Chain, ChainPass, Input, PassId, Slot},
+    error::Result,
+    shader::Shader,
+    source::Source,
+    uniform::reflect::one_of,
+};
 
 const SLOT_KEYS: &[&str] = &["filter", "name", "id", "bypass", "mix", "meaning", "output", "input", "inputs"];
 

@@ -4,8 +4,9 @@ use uniform_glsl::shown;
 
 use super::{Fault, Json, Kind, Members};
 use crate::{
-    Error, Filter, Reflect, Result, Sampling, Setting, Wrap,
-    uniform::{AnySampler, Field, Form, Type},
+    error::{Error, Result},
+    resource::{AnySampler, Filter, Sampling, Wrap},
+    uniform::{Field, Form, Reflect, Setting, Type},
 };
 
 const FILTERS: [(Filter, &str); 2] = [(Filter::Nearest, "Nearest"), (Filter::Linear, "Linear")];

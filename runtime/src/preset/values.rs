@@ -2,8 +2,8 @@
 
 use super::{Fault, Json, Kind, Members};
 use crate::{
-    Reflect, Result, Setting,
-    uniform::{Field, Type},
+    error::Result,
+    uniform::{Field, Reflect, Setting, Type},
 };
 
 pub(super) fn write(values: &(impl Reflect + ?Sized)) -> Result<Json> {

@@ -12,7 +12,13 @@ use super::{
     CHAIN, GLSL, Json, Kind, MAX_PASSES, Members, file, glsl, meaning, read_chain::make_pass, samplers,
     too_many_passes, values,
 };
-use crate::{Catalog, Chain, ChainPass, Error, Fingerprint, Input, Result, Shader, Slot, Source, Values};
+use crate::{
+    chain::{Catalog, Chain, ChainPass, Input, Slot},
+    error::{Error, Result},
+    shader::Shader,
+    source::Source,
+    uniform::{Fingerprint, Values},
+};
 
 pub(super) fn write(chain: &Chain, catalog: &Catalog, folder: Option<&Path>) -> Result<Json> {
     Writer { catalog, folder, count: 0, reread: HashMap::new() }.chain(chain)

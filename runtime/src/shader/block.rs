@@ -16,12 +16,14 @@ use super::{
     plan::BlockNode,
 };
 use crate::{
-    Error, Gpu, Result, Uniform, Uniforms,
-    backend::{Access, Context},
+    backend::Access,
+    error::{Error, Result},
+    gpu::{Context, Gpu},
+    sync::{lock, unique_id},
     uniform::{
-        Layout, Published, Queue, Refusal, SharedBytes, Type, Visitor, lock,
+        FieldMask, Layout, Published, Refusal, SharedBytes, Type, Uniform, Uniforms, Visitor,
         reflect::{Change, write_block},
-        repack_field, unique_id, unpack, validate,
+        repack_field, unpack, validate,
     },
 };
 
@@ -100,7 +102,7 @@ impl<T: Uniforms, const STORAGE: bool> BlockOf<T, STORAGE> {
             // A `check` function is the user's code too.
             let outcome = catch_unwind(AssertUnwindSafe(|| {
                 let result = change(&mut draft);
-                (result, validate::validate(draft.value, Queue::of(T::SCHEMA.fields, validate::has_rule)).err())
+                (result, validate::validate(draft.value, FieldMask::of(T::SCHEMA.fields, validate::has_rule)).err())
             }));
             let set = draft.set;
             let (result, invalid) = outcome.unwrap_or_else(|panic| {

@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{
-    Uniform, Uniforms,
-    uniform::{Field, FieldVisitor, Key, Layout, Type, Visitor, ends_in_vec},
-};
+use crate::uniform::{Field, FieldVisitor, Key, Layout, Type, Uniform, Uniforms, Visitor, ends_in_vec};
 
 /// The end of a span that takes along the zeros after the block's last byte.
 pub(super) const OPEN_END: usize = usize::MAX;

@@ -7,9 +7,12 @@ use std::{
 
 use super::{link::check_block_size, plan::BlockNode};
 use crate::{
-    Error, Result, Stats,
-    backend::{Backend, BlockSlot, BufferKind},
-    uniform::{BufferCopy, Handle, Layout, Object, Owner, Published, SharedBytes, lock, update_copy},
+    backend::{Backend, BufferKind},
+    error::{Error, Result},
+    gpu::{BlockSlot, Stats},
+    resource::{Handle, Object, Owner},
+    sync::lock,
+    uniform::{BufferCopy, Layout, Published, SharedBytes, update_copy},
 };
 
 /// Uploads what changed since any shader on this context last did, and returns what `node` must be bound to.

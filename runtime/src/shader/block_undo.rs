@@ -2,10 +2,7 @@
 //!
 //! A block's struct need not be `Clone`, so its fields are rebuilt from the bytes that were last published.
 
-use crate::{
-    Setting, Uniforms,
-    uniform::{Field, Form, Layout, Published, Type, ends_in_vec, reflect::Change},
-};
+use crate::uniform::{Field, Form, Layout, Published, Setting, Type, Uniforms, ends_in_vec, reflect::Change};
 
 /// A field that could not be put back, because its type is only ever visited.
 pub(super) struct Stranded {

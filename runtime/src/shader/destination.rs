@@ -3,9 +3,10 @@
 use uniform_glsl::Output;
 
 use crate::{
-    Error, Result, Target,
-    backend::{Backend, Extent, Program},
-    uniform::Sampled,
+    backend::{Backend, Extent},
+    error::{Error, Result},
+    gpu::{Program, Target},
+    resource::Sampled,
 };
 
 /// What the values are sent for.

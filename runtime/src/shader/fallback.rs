@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::Shader;
 use crate::{
-    Error, Gpu, Result, Source, Uniforms,
-    backend::{Access, Context},
-    source::Objects,
+    backend::Access,
+    error::{Error, Result},
+    gpu::{Context, Gpu},
+    source::{Objects, Source},
+    uniform::Uniforms,
 };
 
 /// Does all that can fail for the program's sake, and changes no pixel and no storage block.

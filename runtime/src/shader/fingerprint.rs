@@ -1,7 +1,11 @@
 //! What a shader's next picture depends on.
 
 use super::Shader;
-use crate::{Error, Fingerprint, Gpu, Reflect, Result, Setting, Uniforms};
+use crate::{
+    error::{Error, Result},
+    gpu::Gpu,
+    uniform::{Fingerprint, Reflect, Setting, Uniforms},
+};
 
 impl<U: Uniforms> Shader<U> {
     /// Does now what the next draw would begin with: runs the tasks that wait, and takes in what remotes have set.

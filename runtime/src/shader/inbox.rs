@@ -11,8 +11,10 @@ use std::{
 };
 
 use crate::{
-    Gpu, Result, Setting, Uniform,
-    uniform::{Queue, hash_of, lock},
+    error::Result,
+    gpu::Gpu,
+    sync::lock,
+    uniform::{FieldMask, Setting, Uniform, hash_of},
 };
 
 pub(super) type Task = Box<dyn FnOnce(&mut Gpu) -> Result<()> + Send>;
@@ -79,7 +81,7 @@ impl<U> Inbox<U> {
     }
 
     #[cold]
-    pub fn deliver(&self, values: &mut U, queue: &mut Queue) {
+    pub fn deliver(&self, values: &mut U, queue: &mut FieldMask) {
         let mut mail = lock(&self.mail);
         mail.deliveries += 1;
         for (index, slot) in mail.values.0.iter_mut().enumerate() {

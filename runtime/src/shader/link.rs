@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use uniform_glsl::Report;
 
-use super::{batch::Inlets, plan::Plan};
+use super::plan::Plan;
 use crate::{
-    Error, Result, Source, Stage,
-    backend::{Context, Limits},
-    source::Objects,
-    uniform::{Field, Layout, Owner, Type, check_names, declarations, placed_fields, push},
+    backend::Limits,
+    error::{Error, Result},
+    gpu::Context,
+    resource::Owner,
+    shader::batch::Inlets,
+    source::{Objects, Source, Stage},
+    uniform::{Field, Layout, Type, check_names, declarations, placed_fields, push},
 };
 
 pub(super) struct Link {

@@ -6,7 +6,12 @@
 use std::sync::Arc;
 
 use super::link::Link;
-use crate::{Error, Result, Source, Uniforms, backend::Context, source::Objects};
+use crate::{
+    error::{Error, Result},
+    gpu::Context,
+    source::{Objects, Source},
+    uniform::Uniforms,
+};
 
 /// One change of a shader's GLSL.
 #[derive(Clone, PartialEq)]

@@ -2,7 +2,11 @@
 
 use std::marker::PhantomData;
 
-use crate::{Binding, Error, Layout, Result, Uniforms, source::spirv::Module};
+use crate::{
+    error::{Error, Result},
+    source::{Binding, spirv::Module},
+    uniform::{Layout, Uniforms},
+};
 
 /// What one buffer of yours holds of a `T`, so that you write only the bytes that changed. It needs no feature.
 ///

@@ -49,10 +49,13 @@ pub use reload::Reload;
 pub use remote::{Edit, Remote};
 
 use crate::{
-    DefineValue, Error, Format, Gpu, HasSource, Result, Source, Stencil, Target, Uniform, Uniforms, Values,
-    backend::{Access, Context},
-    source::Objects,
-    uniform::{Queue, unique_id},
+    backend::{Access, Stencil},
+    error::{Error, Result},
+    gpu::{Context, Gpu, Target},
+    resource::Format,
+    source::{DefineValue, HasSource, Objects, Source},
+    sync::unique_id,
+    uniform::{FieldMask, Uniform, Uniforms, Values},
 };
 
 /// A reference to something that holds a `Values`: `&mut Shader`, `&Block`, `&Remote` and so on.
@@ -75,7 +78,7 @@ pub trait Store<T>: Holder {
 /// uploaded. To use two fields in one statement, borrow once: `let u = &mut *shader`.
 pub struct Shader<U> {
     values: U,
-    queue: Queue,
+    queue: FieldMask,
     /// This shader's id, and a count of the changes that it has sent to any program.
     stamp: (u64, u64),
     inbox: OnceLock<Arc<Inbox<U>>>,
@@ -326,7 +329,7 @@ impl<U> Shader<U> {
     fn with_links(values: U, links: Links) -> Self {
         Self {
             values,
-            queue: Queue::ALL,
+            queue: FieldMask::ALL,
             stamp: (unique_id(), 0),
             inbox: OnceLock::new(),
             links,
@@ -394,7 +397,7 @@ impl<U> DerefMut for Shader<U> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut U {
         self.receive();
-        self.queue = Queue::ALL;
+        self.queue = FieldMask::ALL;
         &mut self.values
     }
 }

@@ -3,7 +3,12 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Destination, Holder, Shader, Store, Window};
-use crate::{Api, Gpu, Result, Uniform, Uniforms, Values, backend::Access, uniform::Queue};
+use crate::{
+    backend::Access,
+    error::Result,
+    gpu::{Api, Gpu},
+    uniform::{FieldMask, Uniform, Uniforms, Values},
+};
 
 /// A shader inside [`Shader::bound`]. It has the shader's fields and setters.
 pub struct Pass<'a, U, A> {
@@ -13,7 +18,7 @@ pub struct Pass<'a, U, A> {
     turn: u64,
     revision: u64,
     /// The fields that hold blocks, which can change without this shader being told.
-    blocks: Queue,
+    blocks: FieldMask,
     /// The objects that the next draw reads, in a batch.
     window: Option<Window<'a>>,
 }
@@ -29,10 +34,10 @@ impl<U: Uniforms> Shader<U> {
     /// The GL name of the program, linked now if need be, for setting its `external` uniforms. Shaders of one source
     /// share it, and it is valid until this one is dropped or its source changes.
     #[cfg(feature = "gl")]
-    pub fn raw(&mut self, gl: &mut crate::Gl) -> Result<glow::Program> {
+    pub fn raw(&mut self, gl: &mut crate::backend::gl::Gl) -> Result<glow::Program> {
         gl.run(Access::Leave, |context| {
             self.link(context)?;
-            crate::Gl::raw_program(context, self.links.selected().program)
+            crate::backend::gl::Gl::raw_program(context, self.links.selected().program)
         })
     }
 }
@@ -40,7 +45,7 @@ impl<U: Uniforms> Shader<U> {
 impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
     #[inline(always)]
     pub(super) fn run<R>(shader: &'a mut Shader<U>, api: &'a mut A, draws: impl FnOnce(&mut Self) -> R) -> R {
-        let mut pass = Self { shader, api, turn: 0, revision: 0, blocks: Queue::EMPTY, window: None };
+        let mut pass = Self { shader, api, turn: 0, revision: 0, blocks: FieldMask::EMPTY, window: None };
         let result = draws(&mut pass);
         pass.end();
         result
@@ -58,7 +63,7 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
     pub fn draw<R>(&mut self, draw: impl FnOnce(A::Raw<'_>) -> R) -> Result<R> {
         if self.turn != Gpu::turn() || self.shader.has_mail() {
             self.set_up()?;
-        } else if self.shader.queue.union(self.blocks) != Queue::EMPTY {
+        } else if self.shader.queue.union(self.blocks) != FieldMask::EMPTY {
             self.update()?;
         }
         self.api.gpu().count_draw();

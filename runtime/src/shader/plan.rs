@@ -1,16 +1,19 @@
 //! Where each field of a struct goes in one program.
 
-use crate::uniform::{Numeric, Queue, SamplerType};
+use crate::{
+    resource::SamplerType,
+    uniform::{FieldMask, Numeric},
+};
 
 pub(super) struct Plan {
     /// One for each field.
     pub fields: Box<[Node]>,
     /// The fields with a `range` or a `check`.
-    pub rules: Queue,
+    pub rules: FieldMask,
     /// The fields that hold samplers or blocks.
-    pub bindings: Queue,
+    pub bindings: FieldMask,
     /// The fields that hold blocks.
-    pub blocks: Queue,
+    pub blocks: FieldMask,
     /// Uniforms that live on their initializers. Another struct with the same program may have overwritten them.
     pub unfed: Box<[Node]>,
 }

@@ -4,10 +4,10 @@ use uniform_glsl::{Kind, Length, Report, Table, Variable};
 
 use super::plan::{ArrayNode, BlockNode, Capacity, Node, Plan, SamplerNode};
 use crate::{
-    Source,
-    backend::{ActiveUniform, Program},
-    source::OBJECTS,
-    uniform::{Field, Layout, Queue, Type, check, ends_in_vec, validate::has_rule},
+    backend::ActiveUniform,
+    gpu::Program,
+    source::{OBJECTS, Source},
+    uniform::{Field, FieldMask, Layout, Type, check, ends_in_vec, validate::has_rule},
 };
 
 /// Explaining a misspelt name compares it with every declaration, so a link gives up after this many faults.
@@ -40,12 +40,12 @@ impl Plan {
             let unfed = planner.unfed(external);
             faults.append(&mut planner.faults);
             faults.dedup();
-            let holding = |test| Queue::of(&nodes, |node| node.any(test));
+            let holding = |test| FieldMask::of(&nodes, |node| node.any(test));
             let (bindings, blocks) = (
                 holding(|node| matches!(node, Node::Sampler(_) | Node::Block(_))),
                 holding(|node| matches!(node, Node::Block(_))),
             );
-            let plan = Self { fields: nodes, rules: Queue::of(fields, has_rule), bindings, blocks, unfed };
+            let plan = Self { fields: nodes, rules: FieldMask::of(fields, has_rule), bindings, blocks, unfed };
             if faults.is_empty() { Ok(plan) } else { Err(faults) }
         })
     }

@@ -6,7 +6,13 @@
 use std::{fmt, sync::Arc};
 
 use super::{Links, Shader, SourceEdit};
-use crate::{Error, Gpu, Result, Source, Uniforms, Watch, backend::Access};
+use crate::{
+    backend::Access,
+    error::{Error, Result},
+    gpu::Gpu,
+    source::{Source, Watch},
+    uniform::Uniforms,
+};
 
 /// What [`Shader::watch`] reports.
 #[derive(Debug)]

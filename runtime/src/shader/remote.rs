@@ -9,7 +9,7 @@ use super::{
     Holder, Store,
     inbox::{Inbox, Pending},
 };
-use crate::{Gpu, Result, Uniform};
+use crate::{error::Result, gpu::Gpu, uniform::Uniform};
 
 /// A handle to a [`Shader`](super::Shader) with its setters, which any thread may call.
 ///

@@ -2,9 +2,12 @@
 
 use super::{Destination, Shader, plan::Node, sink::Sink};
 use crate::{
-    Error, Gpu, Result, Uniforms,
-    backend::{Context, Program, Upload},
-    uniform::{AnySampler, FieldVisitor, Key, Numeric, Queue, SharedBytes, Type, Uniform, Visitor, validate::validate},
+    error::{Error, Result},
+    gpu::{Context, Gpu, Program, Upload},
+    resource::AnySampler,
+    uniform::{
+        FieldMask, FieldVisitor, Key, Numeric, SharedBytes, Type, Uniform, Uniforms, Visitor, validate::validate,
+    },
 };
 
 impl<U: Uniforms> Shader<U> {
@@ -15,11 +18,11 @@ impl<U: Uniforms> Shader<U> {
             self.check_meanings()?;
         }
         let ruled = self.queue.intersection(self.links.selected().plan.rules);
-        if ruled == Queue::EMPTY { Ok(()) } else { self.validate(ruled) }
+        if ruled == FieldMask::EMPTY { Ok(()) } else { self.validate(ruled) }
     }
 
     #[inline(never)]
-    fn validate(&self, ruled: Queue) -> Result<()> {
+    fn validate(&self, ruled: FieldMask) -> Result<()> {
         validate(&self.values, ruled).map_err(|(field, reason)| Error::Value { field, reason })
     }
 
@@ -36,7 +39,7 @@ impl<U: Uniforms> Shader<U> {
         // Another's values are overwritten, so until all is sent the program holds nobody's, even if this unwinds.
         let holds_ours = !rebind || writer.take() == Some(self.stamp);
         let bindings = if rebind { plan.bindings } else { plan.blocks };
-        let wanted = if holds_ours { self.queue.union(bindings) } else { Queue::ALL };
+        let wanted = if holds_ours { self.queue.union(bindings) } else { FieldMask::ALL };
         let sink = &mut Sink {
             backend: &mut **backend,
             owner,
@@ -58,8 +61,8 @@ impl<U: Uniforms> Shader<U> {
             return Err(*error);
         }
 
-        self.stamp.1 += u64::from(self.queue != Queue::EMPTY);
-        (*writer, self.queue) = (Some(self.stamp), Queue::EMPTY);
+        self.stamp.1 += u64::from(self.queue != FieldMask::EMPTY);
+        (*writer, self.queue) = (Some(self.stamp), FieldMask::EMPTY);
         Ok(())
     }
 }
@@ -67,7 +70,7 @@ impl<U: Uniforms> Shader<U> {
 /// A struct's nodes.
 struct Members<'a, 's> {
     nodes: &'a [Node],
-    wanted: Queue,
+    wanted: FieldMask,
     sink: &'a mut Sink<'s>,
     steady: Option<&'a Gpu>,
 }
@@ -137,7 +140,7 @@ impl Visitor for At<'_, '_> {
         let Self { sink, steady, .. } = self;
         match self.node {
             Node::Group(nodes, _) => {
-                value.visit_fields(&mut Members { nodes, wanted: Queue::ALL, sink, steady: *steady })
+                value.visit_fields(&mut Members { nodes, wanted: FieldMask::ALL, sink, steady: *steady })
             }
             Node::Inactive => {}
             _ => sink.misshapen(),

@@ -7,9 +7,11 @@ use super::{
     plan::{ArrayNode, BlockNode, Capacity, Node, SamplerNode},
 };
 use crate::{
-    Error, Stats,
-    backend::{Backend, BlockSlot, Context, Slot, piece_length},
-    uniform::{AnySampler, Owner, Sampled, SharedBytes, Tight, Uniform, update_copy},
+    backend::{Backend, piece_length},
+    error::Error,
+    gpu::{BlockSlot, Context, Slot, Stats},
+    resource::{AnySampler, Owner, Sampled},
+    uniform::{SharedBytes, Uniform, UnpaddedWriter, update_copy},
 };
 
 /// The program's side. It keeps the first error and goes on, so that the visit needs no way to stop.
@@ -54,7 +56,7 @@ impl Sink<'_> {
         let (mut words, mut keys) = (std::mem::take(self.scratch), std::mem::take(keys));
         words.clone_from(sent);
         words.resize(array.length * array.element.words(), 0);
-        let mut tight = Tight::new(&mut words, 0, &mut keys, |_| ());
+        let mut tight = UnpaddedWriter::new(&mut words, 0, &mut keys, |_| ());
         items.iter().for_each(|item| tight.put(item, array.element.words()));
         tight.finish();
         self.array(array, &words);
@@ -92,7 +94,7 @@ impl Sink<'_> {
         }
     }
 
-    fn bind_texture(&mut self, node: &SamplerNode, texture: Option<(usize, crate::Sampling)>) {
+    fn bind_texture(&mut self, node: &SamplerNode, texture: Option<(usize, crate::resource::Sampling)>) {
         match self.backend.bind_texture(node.uniform, node.element, texture) {
             Ok(()) => self.slots[node.uniform].texture = texture,
             Err(error) => self.refuse(&node.label, &format!("cannot be bound: {error}")),

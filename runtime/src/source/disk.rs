@@ -9,7 +9,7 @@ use std::{
 use uniform_glsl::Files;
 
 use super::{Source, Stage};
-use crate::Result;
+use crate::error::Result;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Disk {

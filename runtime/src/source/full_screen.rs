@@ -2,7 +2,7 @@
 
 use uniform_glsl::{Draft, Driver, Files, Input, Program, Stage};
 
-use crate::Result;
+use crate::error::Result;
 
 pub(crate) const FULL_SCREEN_VERTEX: &str = include_str!("full_screen.vert");
 

@@ -26,7 +26,7 @@ pub use uniform_glsl::{Dialect, Stage};
 #[cfg(feature = "reload")]
 pub use watch::Watch;
 
-use crate::Result;
+use crate::error::Result;
 
 /// The uniforms and the block that we add to a program. Once it is linked they go by these names, which no user's can have.
 const ADDED: [&str; 3] = [FLIP, FIRST_OBJECT, OBJECTS];
@@ -135,7 +135,7 @@ impl Source {
             [(Stage::Fragment, _)] => true,
             [(Stage::Vertex, _), (Stage::Fragment, _)] | [(Stage::Compute, _)] => false,
             _ => {
-                return Err(crate::Error::Usage(
+                return Err(crate::error::Error::Usage(
                     "a source needs a fragment stage, with or without a vertex stage, or a compute stage alone".into(),
                 ));
             }

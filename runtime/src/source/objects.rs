@@ -12,7 +12,7 @@ use uniform_glsl::{Assembled, Draft, Table, Variable};
 
 use super::name_in_glsl;
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     uniform::{Numeric, Scalar, Schema, Type, check, object_stride, placed_fields, words_of},
 };
 

@@ -15,8 +15,9 @@ use super::{
     watcher::{Listener, Watcher},
 };
 use crate::{
-    Error, Result,
-    uniform::{hash_of, lock},
+    error::{Error, Result},
+    sync::lock,
+    uniform::hash_of,
 };
 
 /// Follows the files of a [`Source`]: its stages and includes, and the includes that are still missing.

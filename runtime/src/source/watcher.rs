@@ -17,7 +17,10 @@ use std::{
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::{Error, Result, uniform::lock};
+use crate::{
+    error::{Error, Result},
+    sync::lock,
+};
 
 /// A save is several events, between which the file may be empty or gone. This is how long they are given.
 const SETTLE: Duration = Duration::from_millis(50);

@@ -5,7 +5,7 @@ use std::{fmt, mem};
 use glam::{Mat4, Quat, Vec3, Vec4, camera::rh::proj::opengl};
 
 use super::{Matrix, Node, Operation, Transform, reserve_ids};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A stack takes this many ids at a time, so that an operation needs no atomic.
 const IDS: u64 = 4096;

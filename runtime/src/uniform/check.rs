@@ -5,7 +5,8 @@
 
 use uniform_glsl::{Kind, Length, Packing, Report, Table, Variable, equal};
 
-use super::{Dimension, Field, Layout, Sampled, SamplerType, Schema, Type};
+use super::{Field, Layout, Schema, Type};
+use crate::resource::{Dimension, Sampled, SamplerType};
 
 /// Stops the build unless the `range` of the field at `index` can hold a value of it.
 #[track_caller]

@@ -3,7 +3,7 @@
 use uniform_glsl::check_name;
 
 use super::{Field, Layout, Schema, Type};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Refuses the names that GLSL cannot have, which [`Values`](super::Values) may have been given by anyone.
 ///

@@ -7,7 +7,8 @@ use std::{
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{AnySampler, FieldVisitor, Layout, SharedBytes, Uniform, Uniforms, Visitor};
+use super::{FieldVisitor, Layout, SharedBytes, Uniform, Uniforms, Visitor};
+use crate::resource::AnySampler;
 
 /// A hash of everything that a picture depends on. A [`Chain`](crate::Chain) skips a pass while it stays the same.
 #[derive(Default)]
@@ -95,4 +96,11 @@ impl Visitor for Adder<'_> {
     fn absent(&mut self) {
         self.0.hasher.write_u8(5);
     }
+}
+
+/// A hash wide enough to stand for its key.
+pub(crate) fn hash_of(key: impl Hash) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    key.hash(&mut hasher);
+    hasher.digest128()
 }

@@ -5,51 +5,70 @@
 
 pub(crate) mod check;
 mod declare;
+mod field_mask;
 mod fingerprint;
-mod format;
-mod handle;
-mod hash;
+mod last_sent;
 mod layout;
-mod meaning;
 mod object;
 mod pack;
 pub(crate) mod push;
-mod queue;
 pub(crate) mod reflect;
-mod sampler;
 mod schema;
 mod shared_bytes;
-mod tight;
 mod treatment;
 mod types;
+mod unpadded;
 pub(crate) mod validate;
 mod values;
 
 use std::borrow::Cow;
 
 pub(crate) use declare::{check_names, declarations};
+pub(crate) use field_mask::FieldMask;
 pub use fingerprint::Fingerprint;
-pub use format::Format;
-pub(crate) use handle::{Content, Handle, Image, Object, Owner, Role, lock, unique_id};
-pub use hash::Key;
-pub(crate) use hash::{ValueHash, hash_of, update_copy};
+pub(crate) use fingerprint::hash_of;
+pub use last_sent::Key;
+pub(crate) use last_sent::{LastSent, update_copy};
 pub use layout::Layout;
 pub(crate) use layout::ends_in_vec;
-pub use meaning::Meaning;
-pub(crate) use meaning::MeaningRecord;
 pub(crate) use object::{assert_known_to, assert_plain, object_stride, placed_fields};
 pub(crate) use pack::{repack_field, unpack};
-pub(crate) use queue::Queue;
 use reflect::{Change, Place};
 pub use reflect::{Reflect, Refusal, Setting};
-pub use sampler::*;
 pub use schema::{Field, Form, Numeric, Range, Scalar, Schema, Type, Variant};
 pub use shared_bytes::SharedBytes;
 pub(crate) use shared_bytes::{BufferCopy, Published};
-pub(crate) use tight::{Keys, Tight, words_of, words_of_fields};
 pub use treatment::Treatment;
 pub use types::matrix::*;
+pub(crate) use unpadded::{Keys, UnpaddedWriter, words_of, words_of_fields};
 pub use values::{Declaration, Values};
+
+use crate::resource::AnySampler;
+
+///
+/// | On the struct | Meaning |
+/// |---|---|
+/// | `#[shader(fragment = "a.frag")]`, `vertex`, `compute` | The GLSL, from the crate root: embedded, and checked |
+/// | `#[shader(defines(FOG, LIGHTS = 4))]` | Macros for every stage |
+/// | `#[uniform(rename_all = "camelCase")]` | Also `PascalCase`, `snake_case` and `SCREAMING_SNAKE_CASE` |
+/// | `#[uniform(prefix = "u_")]` | Put before each name, after `rename_all` |
+/// | `#[uniform(external(a, b))]` | Uniforms that other code sets |
+///
+/// | On a field | Meaning |
+/// |---|---|
+/// | `#[uniform(name = "uColor")]` | Its whole name in GLSL |
+/// | `optional` | The GLSL need not declare it, and a sampler may be unset |
+/// | `skip` | Not a uniform |
+/// | `flatten` | A struct whose own fields stand in its place |
+/// | `color` | Marks a `vec3` or `vec4` as a colour; nothing is converted |
+/// | `expects = Meaning::Linear` | The GLSL needs this [`Meaning`] of a `Sampler2D`, which `draw` converts. It may use `self` |
+/// | `converts_to = Meaning::Encoded` | All that the GLSL does is to give the main input this meaning |
+/// | `push` | On Vulkan it travels as a push constant; 128 bytes in all |
+/// | `range = 0.0..=1.0` | A draw fails if any component is outside it |
+/// | `check = path` | A draw fails if `path(&field)` is `false` or `Err` |
+///
+/// It also makes a trait of setters, `<Struct>Setters`.
+pub use uniform_derive::Uniforms;
 
 /// A type that a field of a [`Uniforms`] struct may have.
 ///

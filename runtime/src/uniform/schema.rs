@@ -2,7 +2,8 @@
 
 use std::{borrow::Cow, fmt, sync::LazyLock};
 
-use super::{Dimension, Layout, Sampled, SamplerType};
+use super::Layout;
+use crate::resource::{Dimension, Sampled, SamplerType};
 
 /// What each component of a number is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -173,7 +174,7 @@ impl<'a> Form<'a> {
 /// The description of one variant of an enum.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variant {
-    /// Its name in Rust, or the one that a [`Declaration`](crate::Declaration) gave it.
+    /// Its name in Rust, or the one that a [`Declaration`](crate::reflect::Declaration) gave it.
     pub name: Cow<'static, str>,
     /// Its doc comment.
     pub doc: &'static str,

@@ -5,7 +5,8 @@ use std::{
     sync::{Mutex, atomic::AtomicU64},
 };
 
-use super::{Handle, Layout};
+use super::Layout;
+use crate::resource::Handle;
 
 /// A block of any type, as a [`Visitor`](super::Visitor) sees it.
 ///

@@ -1,6 +1,7 @@
 //! What the fields of a filter say about colour: `expects` and `converts_to`.
 
-use super::{Field, FieldVisitor, Meaning, Schema, Type, Uniform, Uniforms, Visitor};
+use super::{Field, FieldVisitor, Schema, Type, Uniform, Uniforms, Visitor};
+use crate::resource::Meaning;
 
 /// How a filter treats the picture in one of its `sampler2D` fields.
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Field, FieldVisitor, Key, Queue, Range, Refusal, Scalar, Type, Uniform, Uniforms, Visitor};
+use super::{Field, FieldMask, FieldVisitor, Key, Range, Refusal, Scalar, Type, Uniform, Uniforms, Visitor};
 
 /// What a `check` function may return.
 #[diagnostic::on_unimplemented(
@@ -32,7 +32,7 @@ pub(crate) fn has_rule(field: &Field) -> bool {
 }
 
 /// Finds the first of the `queued` fields that breaks a rule, and returns its label and the reason.
-pub(crate) fn validate<U: Uniforms>(values: &U, queued: Queue) -> Result<(), (String, String)> {
+pub(crate) fn validate<U: Uniforms>(values: &U, queued: FieldMask) -> Result<(), (String, String)> {
     if U::SCHEMA.fields.is_empty() {
         let mut declared = DeclaredRanges { values, queued, result: Ok(()) };
         values.visit_fields(&mut declared);
@@ -51,7 +51,7 @@ pub(super) fn check_range(field: &Field, value: &impl Uniform) -> Result<(), Ref
 /// Checks the fields of `Values`, which are not in its schema.
 struct DeclaredRanges<'a, U> {
     values: &'a U,
-    queued: Queue,
+    queued: FieldMask,
     result: Result<(), (String, String)>,
 }
 
@@ -66,7 +66,10 @@ impl<U: Uniforms> FieldVisitor for DeclaredRanges<'_, U> {
 
 /// The first of the `queued` fields that breaks a rule, the path to the fault inside it, and the reason.
 #[inline(always)]
-pub(super) fn first_fault<U: Uniforms>(values: &U, queued: Queue) -> Option<(&'static Field<'static>, String, String)> {
+pub(super) fn first_fault<U: Uniforms>(
+    values: &U,
+    queued: FieldMask,
+) -> Option<(&'static Field<'static>, String, String)> {
     // `Values` checks a value as it is set by name, and may have thousands of others.
     if U::SCHEMA.fields.is_empty() {
         return None;
@@ -84,7 +87,7 @@ struct Fault {
 
 struct Members {
     fields: &'static [Field<'static>],
-    queued: Queue,
+    queued: FieldMask,
     fault: Option<(usize, Fault)>,
 }
 
@@ -161,7 +164,7 @@ impl Visitor for Rule<'_> {
 
     fn structure(&mut self, value: &impl Uniforms) {
         let Type::Struct(schema) = self.ty else { return };
-        let mut members = Members { fields: schema.fields, queued: Queue::ALL, fault: None };
+        let mut members = Members { fields: schema.fields, queued: FieldMask::ALL, fault: None };
         value.visit_fields(&mut members);
         self.fault = members.fault.map(|(index, Fault { path, reason })| Fault {
             path: format!(".{}{path}", schema.fields[index].ident),

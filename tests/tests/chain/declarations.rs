@@ -1,8 +1,9 @@
 //! Values whose ranges, labels and variants are declared at run time.
 
 use uniformly::{
-    Catalog, Chain, Declaration, Reflect, Sampler2D, Setting, Shader, Uniform, Values,
+    Catalog, Chain, Reflect, Sampler2D, Setting, Shader, Uniform, Values,
     glam::{Vec3, vec4},
+    reflect::Declaration,
 };
 use uniformly_tests::*;
 

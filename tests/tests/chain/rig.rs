@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use uniformly::{
-    Block, Catalog, Chain, ChainContext, ChainPass, Error, Format, Gpu, Key, Reflect, Result, Sampler2D, Shader,
-    Target, Texture, Uniforms,
+    Block, Catalog, Chain, ChainContext, ChainPass, Error, Format, Gpu, Reflect, Result, Sampler2D, Shader, Target,
+    Texture, Uniforms,
+    chain::Key,
     glam::{BVec2, IVec2, Mat2, UVec2, Vec3, Vec4, uvec2, vec3},
 };
 use uniformly_tests::fragment;

@@ -1,9 +1,9 @@
 //! Temporal filters as passes.
 
 use uniformly::{
-    Catalog, Chain, Convention, Epoch, Format, Frame, FrameHistory, MotionBlur, MotionBlurSettings, Taa, Target,
-    Upscale,
+    Catalog, Chain, Convention, Epoch, Format, Frame, FrameHistory, MotionBlur, Taa, Target, Upscale,
     glam::{Mat4, Vec3, Vec4},
+    temporal::MotionBlurSettings,
 };
 use uniformly_tests::*;
 

@@ -1,8 +1,9 @@
 //! A declaration that is far too large is refused before a compiler sees it.
 
 use uniformly::{
-    Declaration, Setting, Values,
+    Setting, Values,
     glam::Vec4,
+    reflect::Declaration,
     schema::{Form, Numeric, Scalar, Type},
 };
 use uniformly_tests::{recorder::record, *};

@@ -1,6 +1,6 @@
 //! A number that is given as a define is that number in the GLSL, or an error.
 
-use uniformly::{DefineValue, Gpu, Shader, Uniforms, Values, glam::Vec4};
+use uniformly::{Gpu, Shader, Uniforms, Values, glam::Vec4, source::DefineValue};
 use uniformly_tests::*;
 
 fn with_k(value: impl DefineValue, expression: &str) -> Shader<Values> {

@@ -1,13 +1,14 @@
 //! `Frameless`.
 
 use uniformly::{
-    Convention, Epoch, Format, FrameHistory, Frameless, FramelessSettings, Gpu, Sampler2D, Shader, Source, Stage,
-    Target, Uniforms, Values,
+    Convention, Epoch, Format, FrameHistory, Frameless, Gpu, Sampler2D, Shader, Source, Stage, Target, Uniforms,
+    Values,
     glam::{
         Mat4, UVec2, Vec3, Vec4,
         camera::rh::{proj::opengl, view},
         uvec2, vec3, vec4,
     },
+    temporal::FramelessSettings,
 };
 use uniformly_tests::{cameras::LENSES, *};
 

@@ -2,8 +2,9 @@
 
 use proptest::prelude::*;
 use uniformly::{
-    Convention, Epoch, FrameHistory, PackedHistory, PushHistory, Uniforms,
+    Convention, Epoch, FrameHistory, PushHistory, Uniforms,
     glam::{DMat4, DVec2, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, camera, dcamera, dvec3, uvec2, vec2, vec3, vec4},
+    history::PackedHistory,
     jitter, jittered,
 };
 use uniformly_tests::*;

@@ -11,8 +11,9 @@ use std::{
 };
 
 use uniformly::{
-    Block, Error, Format, FrameHistory, HistorySnapshot, Remote, Sampler2D, Shader, Taa, Target, Texture, Uniforms,
+    Block, Error, Format, FrameHistory, Remote, Sampler2D, Shader, Taa, Target, Texture, Uniforms,
     glam::{UVec2, vec4},
+    history::HistorySnapshot,
 };
 use uniformly_tests::*;
 

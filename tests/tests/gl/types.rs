@@ -1,9 +1,9 @@
 //! Every type arrives in a shader.
 
 use uniformly::{
-    Block, Gpu, Mat2x3, Mat3x4, Matrix, Sampler2D, Shader, Uniform, Uniforms, Values,
+    Block, Gpu, Mat2x3, Mat3x4, Sampler2D, Shader, Uniform, Uniforms, Values,
     glam::*,
-    schema::{Type, Visitor},
+    schema::{Matrix, Type, Visitor},
 };
 use uniformly_tests::*;
 

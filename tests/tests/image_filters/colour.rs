@@ -4,9 +4,10 @@ use std::fmt::Debug;
 
 use fastrand::Rng;
 use uniformly::{
-    Gpu, HasSource, Sampler2D, Shader, Uniforms,
+    Gpu, Sampler2D, Shader, Uniforms,
     glam::{DMat3, DVec3, Mat3, Mat4, Vec3, Vec4, dvec3, vec3},
     image::*,
+    source::HasSource,
 };
 use uniformly_tests::on_each_api;
 

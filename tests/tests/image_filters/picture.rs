@@ -3,7 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use uniformly::{
-    Chain, Format, Gpu, Key, Reflect, Result, Sampler2D, Target, Texture,
+    Chain, Format, Gpu, Reflect, Result, Sampler2D, Target, Texture,
+    chain::Key,
     glam::{IVec2, UVec2, Vec2, Vec3, Vec4, uvec2},
     image::{Space, Staged, Stages},
 };

@@ -4,9 +4,10 @@ use std::ffi::c_void;
 
 use proptest::{prelude::*, test_runner::TestRunner};
 use uniformly::{
-    Batch, Format, Gl, Gpu, Sampler2D, Shader, Stats, Transform, TransformStack, Uniforms,
+    Batch, Format, Gl, Gpu, Sampler2D, Shader, Transform, TransformStack, Uniforms,
     glam::{Vec3, Vec4, vec3},
     glow,
+    gpu::Stats,
 };
 use uniformly_tests::{recorder::record, *};
 

@@ -72,7 +72,7 @@ fn everything(column: i32) -> Everything {
         x: n + 0.5,
         normal: Mat3::from_cols_array(&std::array::from_fn(|index| n + index as f32)),
         flags: BVec3::new(column == 1, true, column == 2),
-        narrow: uniformly::Matrix([[n, 1.0, 2.0], [3.0, 4.0, -n]]),
+        narrow: uniformly::schema::Matrix([[n, 1.0, 2.0], [3.0, 4.0, -n]]),
         whole: ivec2(-column, i32::MIN),
         bits: uvec3(u32::MAX, 0x7fc0_0001, column as u32),
         lamps: [lamp(n), lamp(n * 2.0)],

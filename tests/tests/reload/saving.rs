@@ -4,8 +4,9 @@ use std::{fs, io::Write, path::Path};
 
 use uniformly::{
     __private::{Embedded, Embeds},
-    Format, Gl, HasSource, Sampler2D, Shader, Source, Stage, Target, Uniforms, Values,
+    Format, Gl, Sampler2D, Shader, Source, Stage, Target, Uniforms, Values,
     glam::{UVec2, Vec4},
+    source::HasSource,
 };
 use uniformly_tests::{assert_says, bind_for_host_draws, draw_error, fragment, on, on_each_api, solid, triangle};
 

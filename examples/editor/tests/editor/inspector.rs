@@ -2,8 +2,9 @@
 
 use eframe::egui::{Key, accesskit::Role, vec2};
 use uniformly::{
-    Block, Fingerprint, Reflect, Sampler2D, Uniforms, Values,
+    Block, Reflect, Sampler2D, Uniforms, Values,
     glam::{Mat2, Vec2, Vec3, Vec4},
+    reflect::Fingerprint,
 };
 
 use crate::user::User;

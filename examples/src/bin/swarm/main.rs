@@ -7,8 +7,9 @@ use std::{process::ExitCode, time::Instant};
 use anyhow::Result;
 use clap::Parser;
 use uniformly::{
-    Attachments, Batch, Format, Gpu, Present, Shader, Stats, Target, Transform, TransformStack, Uniforms,
+    Attachments, Batch, Format, Gpu, Present, Shader, Target, Transform, TransformStack, Uniforms,
     glam::{Mat4, UVec2, Vec3, camera::rh, vec3, vec4},
+    gpu::Stats,
 };
 use uniformly_examples::{
     Canvas, Clock, Example, Key, NamedKey, Options,

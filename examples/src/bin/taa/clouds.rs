@@ -1,7 +1,7 @@
 //! The shadows of clouds. They are costly and change slowly, so each frame shades only a part of their map.
 
 use anyhow::Result;
-use uniformly::{Format, Frameless, FramelessSettings, Gpu, Sampler2D, Target, Uniforms, glam::UVec2};
+use uniformly::{Format, Frameless, Gpu, Sampler2D, Target, Uniforms, glam::UVec2, temporal::FramelessSettings};
 
 #[derive(Uniforms, Default)]
 #[shader(fragment = "src/bin/taa/clouds.frag")]

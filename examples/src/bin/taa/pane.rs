@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use uniformly::{
-    Convention, DebugViews, Denoise, Format, Frame, FrameHistory, Gpu, MotionBlur, MotionBlurSettings, Sampler2D,
-    Scratch, Shader, Taa, Target, Uniforms, Upscale,
+    Convention, DebugViews, Denoise, Format, Frame, FrameHistory, Gpu, MotionBlur, Sampler2D, Scratch, Shader, Taa,
+    Target, Uniforms, Upscale,
     glam::{UVec2, Vec2, Vec4},
+    temporal::MotionBlurSettings,
 };
 
 use crate::{

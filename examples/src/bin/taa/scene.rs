@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use uniformly::{
-    Attachments, Convention, Format, Gpu, HistorySnapshot, PackedHistory, Sampler2D, Sampler2DShadow, Shader, Target,
-    Uniforms,
+    Attachments, Convention, Format, Gpu, Sampler2D, Sampler2DShadow, Shader, Target, Uniforms,
     glam::{
         Mat4, Quat, UVec2, Vec2, Vec3, Vec4,
         camera::rh::{proj::opengl, view},
         vec3,
     },
+    history::{HistorySnapshot, PackedHistory},
 };
 use uniformly_examples::mesh::{DrawState, Mesh};
 

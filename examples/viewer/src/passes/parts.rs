@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use uniformly::{Batch, Format, Gpu, NormalMatrix, Pass, Sampler2D, Texture, Transform, Uniforms, glam::UVec2};
+use uniformly::{Batch, Format, Gpu, NormalMatrix, Sampler2D, Texture, Transform, Uniforms, glam::UVec2, shader::Pass};
 use uniformly_examples::mesh::{Attribute, Compare, Cull, DrawState, Mesh, Stream};
 
 use crate::{

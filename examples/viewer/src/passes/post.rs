@@ -1,7 +1,8 @@
 //! From light to a picture, through a chain of the library's filters.
 
 use uniformly::{
-    Chain, Format, Frame, Gpu, Key, MotionBlur, Result, Shader, Taa, Target, Upscale,
+    Chain, Format, Frame, Gpu, MotionBlur, Result, Shader, Taa, Target, Upscale,
+    chain::Key,
     glam::{UVec2, Vec2},
     image::{Bloom, Exposure, Staged, ToneMap},
 };

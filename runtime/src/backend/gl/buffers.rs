@@ -4,8 +4,8 @@ use glow::HasContext;
 
 use super::{device::Device, setting::Setting};
 use crate::{
-    Error, Result,
     backend::{BufferKind, Buffers},
+    error::{Error, Result},
 };
 
 /// The binding that a host is least likely to rely on.

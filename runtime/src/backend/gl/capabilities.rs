@@ -5,9 +5,9 @@ use glow::*;
 
 use super::device::Functions;
 use crate::{
-    Error, Result,
     backend::{Dialect, Limits, StageLimits},
-    uniform::{Format, Sampled},
+    error::{Error, Result},
+    resource::{Format, Sampled},
 };
 
 // What glow has no name for.

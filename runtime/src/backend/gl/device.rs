@@ -10,9 +10,9 @@ use super::{
     setting::Setting, state::State, targets::Framebuffer, textures::Texture,
 };
 use crate::{
-    Error, Result,
     backend::{Access, Backend, Limits},
-    uniform::{Object, SamplerType, Sampling},
+    error::{Error, Result},
+    resource::{Object, SamplerType, Sampling},
 };
 
 const CONTEXT_LOST_WEBGL: u32 = 0x9242;

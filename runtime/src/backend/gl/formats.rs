@@ -2,7 +2,10 @@
 
 use glow::*;
 
-use crate::uniform::{Dimension, Format, Numeric, Sampled, SamplerType, Scalar, Type};
+use crate::{
+    resource::{Dimension, Format, Sampled, SamplerType},
+    uniform::{Numeric, Scalar, Type},
+};
 
 /// The internal format, and the format and type of the bytes that are uploaded.
 pub(super) fn texel(format: Format) -> (u32, u32, u32) {

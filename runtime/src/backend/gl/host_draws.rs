@@ -5,8 +5,8 @@ use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER};
 
 use super::{device::Device, passes::rectangle, setting::Setting, targets::DrawBuffers};
 use crate::{
-    Error, Result,
     backend::{Access, Backend, Canvas, Extent, HostDraws},
+    error::{Error, Result},
 };
 
 #[derive(Default)]

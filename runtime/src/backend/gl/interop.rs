@@ -6,9 +6,10 @@ use glam::UVec2;
 
 use super::{Gl, device::Device, targets::Framebuffer, textures};
 use crate::{
-    Error, Result, Rows, Target, TextureOf,
-    backend::{Access, Textures, target::Surface, texture::check_borrowed},
-    uniform::{Format, Object, marker::Shape},
+    backend::{Access, Rows, Textures},
+    error::{Error, Result},
+    gpu::{Target, TextureOf, target::Surface, texture::check_borrowed},
+    resource::{Format, Object, marker::Shape},
 };
 
 impl<S: Shape> TextureOf<S> {
@@ -73,7 +74,7 @@ impl Target {
         format: Format,
         rows: Rows,
     ) -> Result<Self> {
-        if format.is_depth() || format.sampled() != crate::uniform::Sampled::Float {
+        if format.is_depth() || format.sampled() != crate::resource::Sampled::Float {
             return Err(Error::Usage(format!("a borrowed framebuffer needs a float or 8-bit output, not {format:?}")));
         }
         gl.run(Access::Borrow, |context| {

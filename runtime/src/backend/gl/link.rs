@@ -7,8 +7,9 @@ use uniform_glsl::Question;
 
 use super::{capabilities::has_extension, device::Device, formats, uniforms::Uniform};
 use crate::{
-    Error, Stage,
     backend::{ActiveBlock, ActiveUniform, Linked, Log, NotLinked},
+    error::Error,
+    source::Stage,
 };
 
 pub(super) struct Program {

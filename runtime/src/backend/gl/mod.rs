@@ -45,12 +45,14 @@ use std::{
 use device::Device;
 use extras::Extras;
 
-use super::{
-    Api, Gpu,
-    api::{Functions, sealed::Sealed},
-    gpu::{Scope, Shared},
+use crate::{
+    error::{Error, Result},
+    gpu::{
+        Api, Gpu,
+        api::{Functions, sealed::Sealed},
+        context::{Scope, Shared},
+    },
 };
-use crate::{Error, Result};
 
 thread_local! {
     /// The contexts of this thread. An entry outlives its `Gl`s for as long as the host keeps its glow context, so a
@@ -135,7 +137,7 @@ impl Gl {
         work(self)
     }
 
-    pub(crate) fn raw_program(context: &mut super::Context, index: usize) -> Result<glow::Program> {
+    pub(crate) fn raw_program(context: &mut crate::gpu::Context, index: usize) -> Result<glow::Program> {
         let id = context.programs.all[index].linked.id;
         Ok(Device::of(context)?.programs[id].raw)
     }
@@ -170,7 +172,7 @@ impl Api for Gl {
 }
 
 impl Device {
-    fn of(context: &mut super::Context) -> Result<&mut Self> {
+    fn of(context: &mut crate::gpu::Context) -> Result<&mut Self> {
         let backend: &mut dyn Any = &mut *context.backend;
         backend.downcast_mut().ok_or_else(|| Error::Usage("this context is not OpenGL".into()))
     }

@@ -5,7 +5,7 @@ use egui_glow::CallbackFn;
 use glow::HasContext;
 
 use super::Gl;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Gl {
     /// A callback that covers its rectangle with the program that `bind` leaves in use, which must have the built-in

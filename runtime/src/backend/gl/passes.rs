@@ -5,9 +5,9 @@ use glow::{DRAW_FRAMEBUFFER, HasContext};
 
 use super::{device::Device, setting::Setting};
 use crate::{
-    Error, Result,
     backend::{Canvas, Passes, Stencil, Viewport},
-    uniform::{Format, Sampled},
+    error::{Error, Result},
+    resource::{Format, Sampled},
 };
 
 impl Passes for Device {

@@ -4,9 +4,10 @@ use glow::{DRAW_FRAMEBUFFER, HasContext, PixelPackData, READ_FRAMEBUFFER};
 
 use super::{device::Device, setting::Setting};
 use crate::{
-    Error, Result, Stage,
     backend::{Programs, Readable, Textures, Viewport},
-    uniform::{Dimension, Format, Sampled, Sampling},
+    error::{Error, Result},
+    resource::{Dimension, Format, Sampled, Sampling},
+    source::Stage,
 };
 
 impl Device {

@@ -4,8 +4,8 @@ use glow::HasContext;
 
 use super::{device::Device, setting::Setting};
 use crate::{
-    Error, Result,
-    uniform::{Format, Sampled},
+    error::{Error, Result},
+    resource::{Format, Sampled},
 };
 
 // A compatibility profile's state, which glow has no names for.

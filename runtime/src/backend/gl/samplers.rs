@@ -9,9 +9,10 @@ use super::{
     textures::{Mipmaps, Texture},
 };
 use crate::{
-    Error, Result,
     backend::{Programs, Textures, black_format},
-    uniform::{Dimension, Filter, Sampled, SamplerType, Sampling, Type, Wrap},
+    error::{Error, Result},
+    resource::{Dimension, Filter, Sampled, SamplerType, Sampling, Wrap},
+    uniform::Type,
 };
 
 impl Device {

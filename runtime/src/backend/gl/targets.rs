@@ -4,7 +4,10 @@ use glam::UVec3;
 use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER, RENDERBUFFER, TEXTURE_2D};
 
 use super::{device::Device, formats, setting::Setting};
-use crate::{Error, Result, uniform::Format};
+use crate::{
+    error::{Error, Result},
+    resource::Format,
+};
 
 /// The attachment that each output goes to, or `GL_NONE`.
 pub(super) type DrawBuffers = [u32; 32];

@@ -5,9 +5,9 @@ use glow::{HasContext, PixelUnpackData};
 
 use super::{device::Device, formats, setting::Setting};
 use crate::{
-    Error, Result,
     backend::{Readable, Textures, Viewport},
-    uniform::{Dimension, Format},
+    error::{Error, Result},
+    resource::{Dimension, Format},
 };
 
 const DEPTH_TEXTURE_MODE: u32 = 0x884B;

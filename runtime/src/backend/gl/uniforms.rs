@@ -5,9 +5,12 @@ use glow::{HasContext, UniformLocation};
 
 use super::{buffers::Buffer, device::Device, setting::Setting};
 use crate::{
-    Error, Result, Stage,
-    backend::{ActiveUniform, Backend, Dialect, Linked, NotLinked, Programs, Upload, piece_length},
-    uniform::{Numeric, Sampling, Scalar, Type},
+    backend::{ActiveUniform, Backend, Dialect, Linked, NotLinked, Programs, piece_length},
+    error::{Error, Result},
+    gpu::Upload,
+    resource::Sampling,
+    source::Stage,
+    uniform::{Numeric, Scalar, Type},
 };
 
 type Send = unsafe fn(&glow::Context, Option<&UniformLocation>, &[u32]);
@@ -165,7 +168,7 @@ impl Device {
 impl Upload<'_> {
     /// With a constant type, this is the one call that hand-written code would make.
     #[inline(always)]
-    pub(in crate::backend) fn send_to_gl(self, gl: &glow::Context) {
+    pub(crate) fn send_to_gl(self, gl: &glow::Context) {
         match &self.slot.location {
             // SAFETY: current, since the backend is ready; glow takes the count from the slice's length.
             Some(location) => unsafe { sender(self.numeric)(gl, Some(location), self.words) },

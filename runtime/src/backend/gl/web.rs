@@ -17,7 +17,7 @@ use super::{
     device::Device,
     setting::{Setting, binding_of},
 };
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Transfers of plain bytes heed these too.
 pub(super) const UNPACK_SWITCHES: [u32; 2] =

@@ -11,8 +11,8 @@ use super::{
     ring::Slice,
 };
 use crate::{
-    Error, Result,
-    uniform::{Sampled, Sampling},
+    error::{Error, Result},
+    resource::{Sampled, Sampling},
 };
 
 impl Program {

@@ -8,8 +8,8 @@ use gpu_allocator::MemoryLocation;
 
 use super::{device::Device, image::Use, memory, ring::Slice, timeline::Timeline};
 use crate::{
-    Result,
     backend::{BufferKind, Buffers},
+    error::Result,
 };
 
 pub(super) enum Buffer {

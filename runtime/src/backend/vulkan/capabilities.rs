@@ -4,10 +4,10 @@ use ash::vk::{self, FormatFeatureFlags as Can};
 
 use super::{Raw, formats::FORMATS};
 use crate::{
-    Error, Result,
     backend::{Limits, StageLimits},
+    error::{Error, Result},
+    resource::Format,
     source::spirv::{DRAW_PARAMETERS, Module},
-    uniform::Format,
 };
 
 pub(super) struct Capabilities {

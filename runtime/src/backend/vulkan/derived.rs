@@ -9,7 +9,12 @@ use super::{
     passes::Aim,
     program::Program,
 };
-use crate::{Error, Result, Sampling, Stage, Viewport, backend::Canvas, source::FULL_SCREEN_VERTEX};
+use crate::{
+    backend::{Canvas, Viewport},
+    error::{Error, Result},
+    resource::Sampling,
+    source::{FULL_SCREEN_VERTEX, Stage},
+};
 
 const BLITS: Can = Can::from_raw(Can::BLIT_SRC.as_raw() | Can::BLIT_DST.as_raw());
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ash::vk;
 
 use super::{error::Doing, timeline::Timeline};
-use crate::Result;
+use crate::error::Result;
 
 /// A set that no frame has used for this long may be filled anew. Targets and ring chunks take turns more often.
 const FRAMES_KEPT: u64 = 4;

@@ -17,9 +17,9 @@ use super::{
     timeline::{Bound, Timeline},
 };
 use crate::{
-    Result,
     backend::{Access, Backend, Canvas, Limits},
-    uniform::{Object, SamplerType, Sampling},
+    error::Result,
+    resource::{Object, SamplerType, Sampling},
 };
 
 pub(super) struct Device {

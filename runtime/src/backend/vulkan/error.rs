@@ -2,7 +2,7 @@
 
 use ash::{prelude::VkResult, vk};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub(super) trait Doing<T> {
     /// An error that says what could not be done, and why.

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use ash::vk::{self, Format as Vk};
 
 use crate::{
-    backend::texture::clamp_depth,
-    uniform::{Format, Sampled},
+    gpu::texture::clamp_depth,
+    resource::{Format, Sampled},
 };
 
 /// Each format, and what can hold it, best first. Few devices have three bytes a texel, and some lack 24 bits of depth.

@@ -8,7 +8,10 @@ use std::{
 use ash::vk;
 use glslang_sys::*;
 
-use crate::{Stage, backend::Log, source::spirv::Module};
+use crate::{
+    backend::Log,
+    source::{Stage, spirv::Module},
+};
 
 /// Whose rules the text is compiled by.
 #[derive(Clone, Copy, PartialEq)]

@@ -14,7 +14,7 @@ use ash::{
 };
 
 use super::{Queue, Raw, Vulkan, device::Device, error::Doing};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What [`Vulkan::with_options`] adds to [`Vulkan::headless`].
 #[derive(Clone, Copy, Debug, Default)]

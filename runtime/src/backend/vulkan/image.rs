@@ -8,8 +8,9 @@ use gpu_allocator::{MemoryLocation, vulkan::Allocation};
 
 use super::{error::Doing, formats, timeline::Timeline};
 use crate::{
-    Error, Result,
-    uniform::{Dimension, Format, unique_id},
+    error::{Error, Result},
+    resource::{Dimension, Format},
+    sync::unique_id,
 };
 
 /// A way to use an image or a buffer.

@@ -13,13 +13,14 @@ use super::{
     textures,
 };
 use crate::{
-    Attachments, Error, Result, Rows, Target, Texture, TextureOf,
-    backend::{
-        Access,
+    backend::{Access, Rows},
+    error::{Error, Result},
+    gpu::{
+        Attachments, Target, Texture, TextureOf,
         target::{Own, Surface, check_attachments},
         texture::check_borrowed,
     },
-    uniform::{Object, marker::Shape},
+    resource::{Object, marker::Shape},
 };
 
 /// An image of the host's, with one sample and optimal tiling.

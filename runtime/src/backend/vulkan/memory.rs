@@ -12,7 +12,10 @@ use super::{
     Functions, Raw,
     error::{Doing, failure},
 };
-use crate::{Error, Result, uniform::unique_id};
+use crate::{
+    error::{Error, Result},
+    sync::unique_id,
+};
 
 type Destroy = Box<dyn FnOnce(&ash::Device, &mut Allocator)>;
 

@@ -9,9 +9,9 @@ use super::{
     device::Device,
 };
 use crate::{
-    Result,
     backend::Access,
-    uniform::{Handle, Object},
+    error::Result,
+    resource::{Handle, Object},
 };
 
 /// A vertex or index buffer that never changes. For new contents make another, which costs little.

@@ -56,8 +56,11 @@ pub use mesh_state::{Blend, MeshState, StencilTest, VertexBuffer};
 
 pub(crate) use words::Place;
 
-use super::{Access, Api, Context, Gpu, api};
-use crate::{Error, Result};
+use super::Access;
+use crate::{
+    error::{Error, Result},
+    gpu::{Api, Context, Gpu, api},
+};
 
 /// A Vulkan device: your own, or one that this makes.
 pub struct Vulkan {
@@ -66,14 +69,14 @@ pub struct Vulkan {
 }
 
 /// The device, and the command buffer that is being recorded.
-pub(super) struct Functions {
+pub(crate) struct Functions {
     device: ash::Device,
     buffer: Cell<vk::CommandBuffer>,
 }
 
 impl Functions {
     #[inline(always)]
-    pub(super) fn commands(&self) -> Commands<'_> {
+    pub(crate) fn commands(&self) -> Commands<'_> {
         Commands { device: &self.device, buffer: self.buffer.get() }
     }
 }
@@ -128,7 +131,7 @@ impl Vulkan {
     /// fetch a texel outside its texture.
     pub unsafe fn from_raw(raw: Raw) -> Result<Self> {
         let functions = Rc::new(Functions { device: raw.device.clone(), buffer: Cell::default() });
-        let shared = super::gpu::Shared::new(Device::new(raw, functions.clone())?);
+        let shared = crate::gpu::context::Shared::new(Device::new(raw, functions.clone())?);
         Ok(Self { gpu: Gpu { shared, functions: api::Functions::Vulkan(functions.clone()) }, functions })
     }
 
@@ -140,7 +143,7 @@ impl Vulkan {
     /// # Safety
     ///
     /// `buffer` must be a primary command buffer of this device that is recording, outside a render pass. `work` may add
-    /// to it only the draws of a `bound`, a `bind` or a batch, and what follows a [`lend`](crate::TextureOf::lend), and may not call `record` or `with_queue`. Each buffer must
+    /// to it only the draws of a `bound`, a `bind` or a batch, and what follows a [`lend`](crate::gpu::TextureOf::lend), and may not call `record` or `with_queue`. Each buffer must
     /// be submitted once, and all to one queue that can draw and compute, in the order of the calls here, and
     /// before any call outside `record` that records commands.
     pub unsafe fn record<R>(&mut self, buffer: vk::CommandBuffer, work: impl FnOnce(&mut Self) -> R) -> (FrameId, R) {

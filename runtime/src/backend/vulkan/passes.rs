@@ -5,9 +5,9 @@ use glam::{UVec2, UVec3, Vec4};
 
 use super::{MeshState, StencilTest, device::Device, formats, textures::NO_WINDOW};
 use crate::{
-    Error, Result,
     backend::{Canvas, HostDraws, Passes, Stencil, Viewport},
-    uniform::Sampled,
+    error::{Error, Result},
+    resource::Sampled,
 };
 
 /// Where and how a draw draws.

@@ -6,7 +6,11 @@ use super::{
     Blend, MeshState, StencilTest, capabilities::need, device::Device, error::Doing, link::stage_flag, passes::Aim,
     program::Program, textures::Texture, translate::ZERO_TO_ONE,
 };
-use crate::{Error, Format, Result, Stage, uniform::Sampled};
+use crate::{
+    error::{Error, Result},
+    resource::{Format, Sampled},
+    source::Stage,
+};
 
 /// The render pass, the index of the state, the outputs that are written, and whether the picture is mirrored.
 pub(super) type PipelineKey = Option<(vk::RenderPass, usize, u32, bool)>;

@@ -14,10 +14,13 @@ use super::{
     words::{Place, Words},
 };
 use crate::{
-    Result, Stage,
     backend::{Dialect, Linked, NotLinked, Programs},
-    source::spirv::{Module, Varying},
-    uniform::{SamplerType, Sampling},
+    error::Result,
+    resource::{SamplerType, Sampling},
+    source::{
+        Stage,
+        spirv::{Module, Varying},
+    },
 };
 
 /// The set of the uniform buffers, all with dynamic offsets, and the set of the textures and storage blocks.

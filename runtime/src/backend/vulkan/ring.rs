@@ -6,7 +6,7 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 
 use super::memory::{Buffer, Memory};
-use crate::Result;
+use crate::error::Result;
 
 const CHUNK: usize = 1 << 20;
 

@@ -4,9 +4,9 @@ use ash::vk;
 
 use super::{device::Device, error::Doing, textures::Texture};
 use crate::{
-    Result,
     backend::{Textures, black_format},
-    uniform::{Filter, SamplerType, Sampling, Wrap},
+    error::Result,
+    resource::{Filter, SamplerType, Sampling, Wrap},
 };
 
 impl Texture {

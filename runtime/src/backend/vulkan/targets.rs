@@ -3,7 +3,7 @@
 use ash::vk;
 
 use super::{device::Device, error::Doing, image::Use, timeline::Timeline};
-use crate::{Result, uniform::Format};
+use crate::{error::Result, resource::Format};
 
 pub(super) struct Target {
     /// The textures that a draw changes: the colour outputs, then the depth.

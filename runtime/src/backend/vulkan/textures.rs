@@ -9,9 +9,9 @@ use super::{
     image::{Image, Shape, Use},
 };
 use crate::{
-    Error, Result,
     backend::{Readable, Textures, Viewport},
-    uniform::{Dimension, Format},
+    error::{Error, Result},
+    resource::{Dimension, Format},
 };
 
 pub(super) struct Texture {

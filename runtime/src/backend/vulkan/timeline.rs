@@ -13,7 +13,7 @@ use super::{
     memory::Memory,
     ring::{Ring, Slice},
 };
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How many frames of our own the GPU may be behind.
 const IN_FLIGHT: usize = 3;
@@ -58,7 +58,7 @@ pub(super) struct Bound {
     /// The target whose render pass is open.
     pub pass: Option<usize>,
     pub pipeline: vk::Pipeline,
-    pub viewport: Option<crate::Viewport>,
+    pub viewport: Option<crate::backend::Viewport>,
     /// The program whose sets and push constants it holds.
     pub program: Option<usize>,
     /// All is ready for a draw of the host's, but for uniforms and push constants.

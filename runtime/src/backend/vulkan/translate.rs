@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::text::{Word, replace_words, words};
-use crate::{Stage, uniform::Numeric};
+use crate::{source::Stage, uniform::Numeric};
 
 /// The specialisation constant that is true where clip depth already runs from 0 to 1.
 pub(super) const ZERO_TO_ONE: u32 = 2046;

@@ -3,7 +3,7 @@
 use std::{any::Any, cell::Cell, rc::Rc};
 
 use super::{device::Device, program::Home};
-use crate::backend::{Backend, Upload};
+use crate::{backend::Backend, gpu::Upload};
 
 /// The words of one block in std140. They are shared, so that an upload need not find its program first.
 #[derive(Default)]
@@ -57,7 +57,7 @@ impl Words {
 impl Upload<'_> {
     /// Inlined into the caller's walk over its fields, where this is a copy of a constant length.
     #[inline(always)]
-    pub(in crate::backend) fn send_to_vulkan(self) {
+    pub(crate) fn send_to_vulkan(self) {
         match &self.slot.place {
             // Other matrices have gaps between their columns.
             _ if self.numeric.columns > 1 && self.numeric.rows < 4 => self.backend.upload(self.uniform, 0, self.words),

@@ -1,5 +1,5 @@
 use super::Space;
-use crate::{Sampler2D, Uniforms};
+use crate::{resource::Sampler2D, uniform::Uniforms};
 
 /// Lays one picture over another, as W3C's Compositing and Blending Level 1 does: `mode`, then source-over.
 #[derive(Uniforms, Clone, Debug, PartialEq)]

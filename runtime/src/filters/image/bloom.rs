@@ -2,7 +2,14 @@ use super::{
     Stages,
     blurrer::{Blurred, Blurrer},
 };
-use crate::{ChainContext, Gpu, Meaning, Result, Sampler2D, Shader, Target, Uniforms, shader::draw_once};
+use crate::{
+    chain::ChainContext,
+    error::Result,
+    gpu::{Gpu, Target},
+    resource::{Meaning, Sampler2D},
+    shader::{Shader, draw_once},
+    uniform::Uniforms,
+};
 
 /// Makes highlights glow, in linear light: `rgb + intensity * blur(rgb * max(peak - threshold, 0) / peak)`.
 ///

@@ -6,7 +6,7 @@
 use glam::Vec2;
 
 use super::sweep::{Span, Sweeps};
-use crate::{ChainContext, Gpu, Result, Sampler2D, Uniforms};
+use crate::{chain::ChainContext, error::Result, gpu::Gpu, resource::Sampler2D, uniform::Uniforms};
 
 /// The least standard deviation, in strides. With less, the result would alias.
 const STRIDES: f32 = 1.25;

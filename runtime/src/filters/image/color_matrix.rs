@@ -1,7 +1,7 @@
 use glam::{Mat4, Vec4};
 
 use super::Space;
-use crate::{Sampler2D, Uniforms};
+use crate::{resource::Sampler2D, uniform::Uniforms};
 
 /// Mixes the four channels: `matrix * rgba + offset`, with no result below 0 and no alpha above 1.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]

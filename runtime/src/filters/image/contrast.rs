@@ -1,5 +1,5 @@
 use super::Space;
-use crate::{Sampler2D, Uniforms};
+use crate::{resource::Sampler2D, uniform::Uniforms};
 
 /// Moves values away from mid grey, as CSS does: `max((rgb - 0.5) * contrast + 0.5, 0)`.
 #[derive(Uniforms, Clone, Debug, PartialEq)]

@@ -4,7 +4,13 @@ use super::{
     Stages,
     sweep::{Span, Sweeps},
 };
-use crate::{ChainContext, Error, Gpu, Meaning, Result, Sampler2D, Target, Uniforms};
+use crate::{
+    chain::ChainContext,
+    error::{Error, Result},
+    gpu::{Gpu, Target},
+    resource::{Meaning, Sampler2D},
+    uniform::Uniforms,
+};
 
 /// Cuts whole pixels off the edges, and gives the rest another size.
 ///

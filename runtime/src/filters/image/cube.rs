@@ -12,7 +12,7 @@ use glam::{Vec3, Vec4};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{
-    Result,
+    error::Result,
     file::{about, open_file},
 };
 

@@ -1,4 +1,7 @@
-use crate::{Meaning, Sampler2D, Uniforms};
+use crate::{
+    resource::{Meaning, Sampler2D},
+    uniform::Uniforms,
+};
 
 /// Scales linear light: `rgb * 2^stops`.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]

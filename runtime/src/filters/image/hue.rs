@@ -1,4 +1,7 @@
-use crate::{Meaning, Sampler2D, Uniforms};
+use crate::{
+    resource::{Meaning, Sampler2D},
+    uniform::Uniforms,
+};
 
 /// Turns the hues of linear colours and keeps their luminance: SVG's `hueRotate` matrix, with no result below 0.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]

@@ -1,5 +1,5 @@
 use super::Space;
-use crate::{Sampler2D, Uniforms};
+use crate::{resource::Sampler2D, uniform::Uniforms};
 
 /// Maps one range of values to another:
 /// `mix(output_black, output_white, clamp((rgb - black) / (white - black), 0, 1)^(1 / gamma))`.

@@ -7,7 +7,12 @@ use glam::{UVec3, Vec3, Vec4, uvec3};
 
 use super::{Cube, Space, Stages, cube::Table};
 use crate::{
-    ChainContext, Format, Gpu, Result, Sampler2D, Sampler3D, Shader, Target, Texture3D, Uniforms, shader::draw_once,
+    chain::ChainContext,
+    error::Result,
+    gpu::{Gpu, Target, Texture3D},
+    resource::{Format, Sampler2D, Sampler3D},
+    shader::{Shader, draw_once},
+    uniform::Uniforms,
 };
 
 /// Looks each colour up in a `.cube` file: `mix(rgb, table(rgb), amount)`.

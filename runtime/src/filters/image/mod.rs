@@ -58,7 +58,7 @@ pub use transfer::{Direction, Transfer, TransferSetters};
 pub use vignette::{Vignette, VignetteSetters};
 pub use white_balance::{WhiteBalance, WhiteBalanceSetters};
 
-use crate::{Catalog, Shader};
+use crate::{chain::Catalog, shader::Shader};
 
 /// The image filters alone, under the names that they have in [`Catalog::shipped`]: for a menu of what suits a photo.
 pub fn catalog() -> Catalog {

@@ -1,4 +1,7 @@
-use crate::{Meaning, Sampler2D, Uniforms};
+use crate::{
+    resource::{Meaning, Sampler2D},
+    uniform::Uniforms,
+};
 
 /// Fades the picture: `alpha * opacity`.
 #[derive(Uniforms, Clone, Debug, PartialEq)]

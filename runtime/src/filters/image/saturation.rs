@@ -1,4 +1,7 @@
-use crate::{Meaning, Sampler2D, Uniforms};
+use crate::{
+    resource::{Meaning, Sampler2D},
+    uniform::Uniforms,
+};
 
 /// Moves linear colours away from the grey of their Rec. 709 luminance: `max(mix(grey, rgb, saturation), 0)`.
 #[derive(Uniforms, Clone, Debug, PartialEq)]

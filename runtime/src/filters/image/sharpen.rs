@@ -1,4 +1,7 @@
-use crate::{Meaning, Sampler2D, Uniforms};
+use crate::{
+    resource::{Meaning, Sampler2D},
+    uniform::Uniforms,
+};
 
 /// An unsharp mask over 3x3 pixels: `max(rgb + amount * (rgb - mean), 0)`. Alpha is kept.
 ///

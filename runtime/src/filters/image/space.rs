@@ -1,4 +1,4 @@
-use crate::{Meaning, Uniforms};
+use crate::{resource::Meaning, uniform::Uniforms};
 
 /// The values that a filter's formula is applied to.
 #[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -9,7 +9,13 @@ use std::{
 use glam::UVec2;
 
 use super::Cube;
-use crate::{ChainContext, ChainPass, Error, Fingerprint, Gpu, Holder, Reflect, Result, Store, Target, Uniforms};
+use crate::{
+    chain::{ChainContext, ChainPass},
+    error::{Error, Result},
+    gpu::{Gpu, Target},
+    shader::{Holder, Store},
+    uniform::{Fingerprint, Reflect, Uniforms},
+};
 
 /// The draws of a filter that one shader cannot do. Its input is its field `source`.
 pub trait Stages: Uniforms + Send + 'static {

@@ -2,7 +2,15 @@
 
 use glam::{IVec2, UVec2};
 
-use crate::{ChainContext, Format, Gpu, HasSource, Result, Sampler2D, Shader, Target, Uniforms, shader::draw_once};
+use crate::{
+    chain::ChainContext,
+    error::Result,
+    gpu::{Gpu, Target},
+    resource::{Format, Sampler2D},
+    shader::{Shader, draw_once},
+    source::HasSource,
+    uniform::Uniforms,
+};
 
 /// Where the pixels of a result lie along one axis of its source.
 #[derive(Uniforms, Clone, Copy, Default)]

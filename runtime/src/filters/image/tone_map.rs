@@ -1,4 +1,7 @@
-use crate::{Meaning, Sampler2D, Uniforms};
+use crate::{
+    resource::{Meaning, Sampler2D},
+    uniform::Uniforms,
+};
 
 /// Brings linear light of any brightness into 0 to 1. The result is linear too.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]

@@ -1,4 +1,7 @@
-use crate::{Meaning, Sampler2D, Uniforms};
+use crate::{
+    resource::{Meaning, Sampler2D},
+    uniform::Uniforms,
+};
 
 /// Converts between sRGB-encoded colour and linear light. A picture that has that meaning already is left as it is.
 ///

@@ -1,4 +1,7 @@
-use crate::{Meaning, Sampler2D, Uniforms};
+use crate::{
+    resource::{Meaning, Sampler2D},
+    uniform::Uniforms,
+};
 
 /// Darkens the corners: `rgb * (1 - amount * smoothstep(start, 1, way))`, in linear light.
 ///

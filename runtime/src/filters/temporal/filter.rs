@@ -5,7 +5,12 @@ use std::ops::{Deref, DerefMut};
 use glam::UVec2;
 
 use super::Frame;
-use crate::{Gpu, Holder, Meaning, Result, Store, Target, shader::color::Workspace};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target},
+    resource::Meaning,
+    shader::{Holder, Store, color::Workspace},
+};
 
 /// The passes of a temporal filter, with their history. [`Temporal`] makes a filter of them.
 pub trait Technique {

@@ -2,7 +2,11 @@
 
 use glam::{UVec2, Vec2};
 
-use crate::{Error, HistorySnapshot, Result, Sampler2D};
+use crate::{
+    error::{Error, Result},
+    history::HistorySnapshot,
+    resource::Sampler2D,
+};
 
 /// One rendered frame, with its camera. Every texture has the size that was captured.
 #[derive(Clone, Debug)]

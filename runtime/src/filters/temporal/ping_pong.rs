@@ -2,7 +2,12 @@
 
 use glam::UVec2;
 
-use crate::{Attachments, Format, Gpu, HistorySnapshot, Result, Target};
+use crate::{
+    error::Result,
+    gpu::{Attachments, Gpu, Target},
+    history::HistorySnapshot,
+    resource::Format,
+};
 
 /// A target between two passes of one frame.
 #[derive(Debug, Default)]

@@ -1,6 +1,12 @@
 //! The pass that shows a history.
 
-use crate::{Gpu, Result, Sampler2D, Shader, Target, Uniforms};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target},
+    resource::Sampler2D,
+    shader::Shader,
+    uniform::Uniforms,
+};
 
 #[derive(Uniforms, Debug, Default)]
 #[shader(fragment = "src/filters/temporal/present.frag")]

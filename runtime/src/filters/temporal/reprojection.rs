@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec2};
 
 use super::Frame;
-use crate::{Convention, Sampler2D, Uniforms};
+use crate::{history::Convention, resource::Sampler2D, uniform::Uniforms};
 
 /// What a pass needs to find where a pixel was a frame ago.
 ///
@@ -26,9 +26,9 @@ pub struct Reprojection {
     pub jitter: Vec2,
     /// The history's convention.
     pub convention: Convention,
-    /// See [`HistorySnapshot::camera_change`](crate::HistorySnapshot::camera_change).
+    /// See [`HistorySnapshot::camera_change`](crate::history::HistorySnapshot::camera_change).
     pub camera_change: Mat4,
-    /// See [`HistorySnapshot::depth_planes`](crate::HistorySnapshot::depth_planes).
+    /// See [`HistorySnapshot::depth_planes`](crate::history::HistorySnapshot::depth_planes).
     pub depth_planes: Mat4,
 }
 

@@ -6,7 +6,11 @@ use super::{
     Frame, Technique, Temporal, UpscaleSettings,
     accumulate::{Accumulator, SAMPLES_A_PERIOD, Tuning},
 };
-use crate::{Gpu, Result, Target, Texture, Uniforms};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target, Texture},
+    uniform::Uniforms,
+};
 
 /// Temporal antialiasing. Its settings are fields: `taa.quality = TaaQuality::Highest`.
 ///
@@ -49,7 +53,7 @@ impl Default for TaaSettings {
 impl Taa {
     /// The jitter to draw this frame with, in pixels; see [`jittered`](crate::jittered).
     pub fn jitter(&self, frame_id: u64) -> Vec2 {
-        crate::jitter(
+        crate::history::jitter(
             frame_id,
             if self.quality == TaaQuality::Highest { 2 * SAMPLES_A_PERIOD } else { SAMPLES_A_PERIOD },
         )

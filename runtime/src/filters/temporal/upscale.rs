@@ -6,7 +6,11 @@ use super::{
     Frame, Technique, Temporal,
     accumulate::{Accumulator, SAMPLES_A_PERIOD, Tuning},
 };
-use crate::{Error, Gpu, Result, Target, Texture, Uniforms};
+use crate::{
+    error::{Error, Result},
+    gpu::{Gpu, Target, Texture},
+    uniform::Uniforms,
+};
 
 /// Temporal upscaling with antialiasing, to an output from 1 to 3 times the frame's size along each axis.
 ///
@@ -38,7 +42,7 @@ impl Default for UpscaleSettings {
 impl Upscale {
     /// The jitter to draw this frame with, in input pixels. Its period grows with the ratio of their areas.
     pub fn jitter(&self, frame_id: u64, input: UVec2, output: UVec2) -> Vec2 {
-        crate::jitter(frame_id, (f32::from(SAMPLES_A_PERIOD) * area_ratio(input, output)).round() as u16)
+        crate::history::jitter(frame_id, (f32::from(SAMPLES_A_PERIOD) * area_ratio(input, output)).round() as u16)
     }
 
     /// What to add to the mipmap level of the scene's textures, so that they hold the detail that the output can show.

@@ -13,11 +13,13 @@ use std::{
 use packed::Packed;
 pub(super) use window::{Inlets, Window};
 
-use super::{Holder, Pass, Shader, Store};
 use crate::{
-    Api, Error, HasSource, Result, Source, Uniforms,
     backend::Access,
-    uniform::{assert_known_to, assert_plain},
+    error::{Error, Result},
+    gpu::Api,
+    shader::{Holder, Pass, Shader, Store},
+    source::{HasSource, Source},
+    uniform::{Uniforms, assert_known_to, assert_plain},
 };
 
 /// Draws many objects in a few instanced calls, in the order in which they were pushed, with the GLSL of a loop.

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use super::window::Initialized;
 use crate::{
-    Error, Result, Uniforms,
-    backend::{BufferKind, Context},
+    backend::BufferKind,
+    error::{Error, Result},
+    gpu::Context,
+    resource::{Handle, Object},
     uniform::{
-        Handle, Keys, Object, Queue, Tight, object_stride,
+        FieldMask, Keys, Uniforms, UnpaddedWriter, object_stride,
         validate::{has_rule, validate},
     },
 };
@@ -68,8 +70,8 @@ impl Packed {
         block_size: usize,
         initialized: &[Initialized],
     ) -> Result<&Handle> {
-        let ruled = Queue::of(O::SCHEMA.fields, has_rule);
-        if ruled != Queue::EMPTY {
+        let ruled = FieldMask::of(O::SCHEMA.fields, has_rule);
+        if ruled != FieldMask::EMPTY {
             self.queued.try_for_each(objects.len(), |mut indices| {
                 indices.try_for_each(|index| validate(&objects[index], ruled).map_err(|fault| refusal(index, fault)))
             })?;
@@ -124,7 +126,7 @@ impl Packed {
             for index in indices {
                 let stride = const { object_stride(O::SCHEMA) * 4 };
                 let (start, mut refused) = (index * stride, None);
-                let mut tight = Tight::new(&mut words[start..][..stride], start, keys, |word| {
+                let mut tight = UnpaddedWriter::new(&mut words[start..][..stride], start, keys, |word| {
                     refused = refused.or(initialized.iter().find(|field| field.words.contains(&word)))
                 });
                 objects[index].visit_fields(&mut tight);

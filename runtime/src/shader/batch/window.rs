@@ -5,11 +5,13 @@ use std::ops::Range;
 use uniform_glsl::Kind;
 
 use crate::{
-    Error, Result,
-    backend::{Context, Limits, Program},
+    backend::Limits,
+    error::{Error, Result},
+    gpu::{Context, Program},
+    resource::Handle,
     shader::link::Link,
     source::{FIRST_OBJECT, OBJECTS, Objects},
-    uniform::{Handle, Schema, object_stride, placed_fields, words_of},
+    uniform::{Schema, object_stride, placed_fields, words_of},
 };
 
 /// Some drivers allow far larger blocks, and then compile slowly or copy all of one at each draw.

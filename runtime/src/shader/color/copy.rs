@@ -1,6 +1,13 @@
 //! The draw that stretches a picture to a target, converts it, and can show another over it.
 
-use crate::{Gpu, HasSource, Meaning, Result, Sampler2D, Shader, Target, Uniforms, shader::draw_once};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target},
+    resource::{Meaning, Sampler2D},
+    shader::{Shader, draw_once},
+    source::HasSource,
+    uniform::Uniforms,
+};
 
 #[derive(Uniforms, Default)]
 #[shader(fragment = "src/shader/color/copy.frag")]

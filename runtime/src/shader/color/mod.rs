@@ -13,7 +13,12 @@ pub(crate) use route::{Route, main_field, picture_in};
 pub(crate) use workspace::Workspace;
 
 use super::{Coverage, Shader};
-use crate::{Error, Gpu, Meaning, Result, Target, Uniforms, uniform::Queue};
+use crate::{
+    error::{Error, Result},
+    gpu::{Gpu, Target},
+    resource::Meaning,
+    uniform::{FieldMask, Uniforms},
+};
 
 impl<U: Uniforms> Shader<U> {
     /// Draws a struct that treats colour. Its tasks have run, and what remotes set has been taken in.
@@ -38,7 +43,7 @@ impl<U: Uniforms> Shader<U> {
         }
 
         let originals = workspace.convert_inputs(gpu, &mut self.values)?;
-        let changed = if originals.is_empty() { Queue::EMPTY } else { Queue::ALL };
+        let changed = if originals.is_empty() { FieldMask::EMPTY } else { FieldMask::ALL };
         self.queue = self.queue.union(changed);
         let drawn = workspace.draw_result(gpu, route.written, route.result, target, |gpu, drawn_to| {
             let is_between = !std::ptr::eq(drawn_to, target);

@@ -2,7 +2,11 @@
 
 use glam::UVec2;
 
-use crate::{Format, Gpu, Result, Sampler2D, Sampling, Target};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target},
+    resource::{Format, Sampler2D, Sampling},
+};
 
 pub(crate) struct Pool {
     entries: Vec<Entry>,

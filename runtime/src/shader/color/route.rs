@@ -1,6 +1,9 @@
 //! Which meaning a picture has before, inside and after a filter.
 
-use crate::{Meaning, Reflect, Sampler2D, Setting, Uniform, uniform::Treatment};
+use crate::{
+    resource::{Meaning, Sampler2D},
+    uniform::{Reflect, Setting, Treatment, Uniform},
+};
 
 /// The meanings along the way of a filter's main input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,7 +3,12 @@
 use std::fmt;
 
 use super::{Pool, copy::Copier, route::mismatches};
-use crate::{Gpu, Meaning, Reflect, Result, Sampler2D, Target};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target},
+    resource::{Meaning, Sampler2D},
+    uniform::Reflect,
+};
 
 /// What a chain, or a filter that is drawn alone, keeps for the draws between its own.
 #[derive(Default)]

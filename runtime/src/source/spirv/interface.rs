@@ -6,7 +6,10 @@ use std::{
 };
 
 use super::{Index, Module, Variable, decoration, op, storage, text};
-use crate::uniform::{Dimension, Numeric, Sampled, SamplerType};
+use crate::{
+    resource::{Dimension, Sampled, SamplerType},
+    uniform::Numeric,
+};
 
 /// The block that glslang gathers the loose uniforms in.
 const LOOSE_BLOCK: &str = "gl_DefaultUniformBlock";

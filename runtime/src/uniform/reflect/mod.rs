@@ -17,7 +17,7 @@ pub use write::{Change, Place, assign_fields, write_fields};
 pub(crate) use write::{write_block, write_elements, write_numbers};
 
 use super::{Field, Fingerprint, Treatment, Type, Uniforms, treatment};
-use crate::Error;
+use crate::error::Error;
 
 /// The values of any [`Uniforms`] struct, by name. Unlike `Uniforms`, it can be a `dyn`.
 ///

@@ -1,7 +1,10 @@
 //! From a value to a [`Setting`].
 
 use super::{Refusal, Setting, find_field, split_field, split_index};
-use crate::uniform::{AnySampler, FieldVisitor, Form, Type, Uniform, Uniforms, Visitor};
+use crate::{
+    resource::AnySampler,
+    uniform::{FieldVisitor, Form, Type, Uniform, Uniforms, Visitor},
+};
 
 /// The part of `value` that `name` leads to.
 pub(super) fn read(value: &impl Uniform, ty: &Type, form: &Form, name: &str) -> Result<Setting, Refusal> {

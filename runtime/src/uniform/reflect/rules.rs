@@ -1,10 +1,13 @@
 //! `range` and `check` of a struct together with its blocks, without a draw.
 
-use crate::uniform::{FieldVisitor, Queue, SharedBytes, Type, Uniform, Uniforms, Visitor, lock, validate::validate};
+use crate::{
+    sync::lock,
+    uniform::{FieldMask, FieldVisitor, SharedBytes, Type, Uniform, Uniforms, Visitor, validate::validate},
+};
 
 /// The label of the first field that breaks a rule, and the reason.
 pub(super) fn check<U: Uniforms>(values: &U) -> Result<(), (String, String)> {
-    validate(values, Queue::of(&values.fields(), |field| !matches!(field.ty.innermost(), Type::Sampler(_))))?;
+    validate(values, FieldMask::of(&values.fields(), |field| !matches!(field.ty.innermost(), Type::Sampler(_))))?;
     let mut blocks = Blocks(None);
     values.visit_fields(&mut blocks);
     blocks.0.map_or(Ok(()), Err)

@@ -3,7 +3,10 @@
 use uniform_glsl::shown;
 
 use super::{Change, Refusal, one_of, read};
-use crate::uniform::{AnySampler, Form, Numeric, Range, SamplerType, Scalar, Type, Uniform};
+use crate::{
+    resource::{AnySampler, SamplerType},
+    uniform::{Form, Numeric, Range, Scalar, Type, Uniform},
+};
 
 /// A value without its Rust type, as [`Reflect`](super::Reflect) reads and sets it.
 ///

@@ -4,7 +4,7 @@
 //! dropped that could not be made again.
 
 use super::{Refusal, Setting, find_field, read, split_field, split_index};
-use crate::uniform::{Queue, Uniform, Uniforms, validate::first_fault};
+use crate::uniform::{FieldMask, Uniform, Uniforms, validate::first_fault};
 
 /// A setting on its way to the part of a value that `name` leads to.
 #[doc(hidden)]
@@ -43,7 +43,7 @@ pub(super) fn set<U: Uniforms>(values: &mut U, name: &str, setting: &Setting) ->
     let old = read::read_fields(values, name)?;
     let written = write_fields(values, Change { name, ..Change::whole(setting) }).and_then(|()| {
         // Another field may have been assigned a bad value, which must not stop this one from being set.
-        let mut touched = Queue::EMPTY;
+        let mut touched = FieldMask::EMPTY;
         let mut touch = |ident| values.field_index(ident).into_iter().for_each(|index| touched.insert(index));
         match (name, setting) {
             ("", Setting::Struct(fields)) => fields.iter().for_each(|(ident, _)| touch(ident)),

@@ -5,22 +5,23 @@ pub(super) mod matrix;
 #[cfg(feature = "mint")]
 mod mint;
 mod numbers;
+mod sampler;
 
 /// Implements `Uniform` for a type by converting it to and from one that already has it.
 macro_rules! uniform_as {
     ($ty:ty => $known:ty, $to:expr, $from:expr) => {
-        impl $crate::Uniform for $ty {
-            const TYPE: $crate::uniform::Type = <$known as $crate::Uniform>::TYPE;
+        impl $crate::uniform::Uniform for $ty {
+            const TYPE: $crate::uniform::Type = <$known as $crate::uniform::Uniform>::TYPE;
 
             #[inline(always)]
             fn visit(&self, visitor: &mut impl $crate::uniform::Visitor) {
                 let to: fn(Self) -> $known = $to;
-                $crate::Uniform::visit(&to(*self), visitor);
+                $crate::uniform::Uniform::visit(&to(*self), visitor);
             }
 
             fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
                 let (from, mut known): (fn($known) -> Self, _) = ($from, <$known>::default());
-                $crate::Uniform::assign(&mut known, words)?;
+                $crate::uniform::Uniform::assign(&mut known, words)?;
                 *self = from(known);
                 Some(())
             }

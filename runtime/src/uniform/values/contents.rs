@@ -2,8 +2,9 @@
 //!
 //! A [`Setting`] holds a vector as a list on the heap. This holds it as words, so setting one allocates nothing.
 
-use crate::uniform::{
-    AnySampler, Change, Form, Refusal, Setting, Type, Uniform, Uniforms, Values, Visitor, reflect::write_elements,
+use crate::{
+    resource::AnySampler,
+    uniform::{Change, Form, Refusal, Setting, Type, Uniform, Uniforms, Values, Visitor, reflect::write_elements},
 };
 
 /// The words of the largest numeric type, a `mat4`.

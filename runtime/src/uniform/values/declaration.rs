@@ -7,7 +7,7 @@ use crate::uniform::{Field, Form, Numeric, Range, Refusal, Scalar, Type, Variant
 /// The type of a value of [`Values`](super::Values), with all that attributes would say of a struct's field.
 ///
 /// ```
-/// use uniformly::{Declaration, Reflect, Uniform, Values};
+/// use uniformly::{Reflect, Uniform, Values, reflect::Declaration};
 ///
 /// let mut values = Values::new();
 /// values.declare("amount", Declaration::new(f32::TYPE).range(0.0..=2.0).label("Amount of grain"))?;

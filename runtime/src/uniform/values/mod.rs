@@ -9,9 +9,10 @@ use contents::Contents;
 pub use declaration::Declaration;
 
 use super::{
-    AnySampler, Change, Field, FieldVisitor, Form, Place, Reflect, Refusal, Schema, Setting, Type, Uniform, Uniforms,
-    unique_id, validate::check_range,
+    Change, Field, FieldVisitor, Form, Place, Reflect, Refusal, Schema, Setting, Type, Uniform, Uniforms,
+    validate::check_range,
 };
+use crate::{resource::AnySampler, sync::unique_id};
 
 /// Uniforms whose names are known only at run time. They are compared, checked and sent as a struct's fields are.
 ///

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use uniformly::{
-    Pass, Shader, Source, Stage, Uniforms, Vulkan,
+    Shader, Source, Stage, Uniforms, Vulkan,
     glam::{Mat4, Vec4},
+    shader::Pass,
     vulkan::Commands,
 };
 

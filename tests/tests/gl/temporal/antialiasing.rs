@@ -1,9 +1,10 @@
 //! What `Taa` and `Upscale` must do beyond that.
 
 use uniformly::{
-    Format, Frame, Gl, Gpu, Taa, TaaQuality, TaaSettings, Target, Upscale, UpscaleSettings,
+    Format, Frame, Gl, Gpu, Taa, TaaQuality, Target, Upscale,
     glam::{DVec2, UVec2, Vec2, Vec3, Vec4, uvec2, vec2},
     prelude::*,
+    temporal::{TaaSettings, UpscaleSettings},
 };
 use uniformly_tests::{
     quality::{Picture, Textbook, flicker},

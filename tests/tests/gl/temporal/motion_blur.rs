@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use uniformly::{
-    Format, Gl, MotionBlur, MotionBlurSettings, Target,
+    Format, Gl, MotionBlur, Target,
     glam::{Mat4, UVec2, Vec2, Vec4, uvec2, vec2, vec3},
     prelude::*,
+    temporal::MotionBlurSettings,
 };
 use uniformly_tests::{
     cameras::LENSES,

@@ -12,8 +12,9 @@ use gltf::json::{
 };
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
 use uniformly::{
-    Filter, Sampling, Wrap,
+    Sampling, Wrap,
     glam::{Affine2, Vec3},
+    sampler::Filter,
 };
 
 use super::{Built, Import, known};

@@ -12,7 +12,10 @@ mod wgl;
 use std::ffi::{CStr, c_void};
 
 use super::{Gl, device::Device};
-use crate::{Error, Gpu, Result};
+use crate::{
+    error::{Error, Result},
+    gpu::Gpu,
+};
 
 /// Why a platform gave no context.
 type Reason = Box<dyn std::error::Error>;

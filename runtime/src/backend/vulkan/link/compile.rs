@@ -1,7 +1,6 @@
 //! From the stages as OpenGL would take them to SPIR-V.
 
 use crate::{
-    Stage,
     backend::{
         Log, NotLinked,
         vulkan::{
@@ -9,6 +8,7 @@ use crate::{
             translate::{free_functions, free_variables, prepare, redefined_name, translate, untranslate, version},
         },
     },
+    source::Stage,
 };
 
 pub(super) fn translate_all(compiler: &Compiler, stages: &[(Stage, &str)]) -> Result<Vec<(Stage, String)>, NotLinked> {

@@ -18,9 +18,12 @@ use super::{
     program::{Program, UNIFORMS},
 };
 use crate::{
-    Error, Stage,
     backend::{Linked, Log, NotLinked},
-    source::spirv::{Module, storage},
+    error::Error,
+    source::{
+        Stage,
+        spirv::{Module, storage},
+    },
 };
 
 pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
@@ -67,7 +70,7 @@ impl Program {
         }
     }
 
-    fn make_layouts(&mut self, device: &ash::Device) -> crate::Result<()> {
+    fn make_layouts(&mut self, device: &ash::Device) -> crate::error::Result<()> {
         for sets in &mut self.sets {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&sets.bindings);
             // SAFETY: the bindings are within the device's limits.

@@ -4,7 +4,6 @@ use ash::vk;
 
 use super::{Linker, limit, stage_flag};
 use crate::{
-    Stage,
     backend::{
         ActiveBlock, ActiveUniform,
         vulkan::{
@@ -13,7 +12,10 @@ use crate::{
             translate::untranslate,
         },
     },
-    source::spirv::{Resource, ResourceKind},
+    source::{
+        Stage,
+        spirv::{Resource, ResourceKind},
+    },
     uniform::Type,
 };
 

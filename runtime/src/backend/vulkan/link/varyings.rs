@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use super::{Linker, limit};
 use crate::{
-    Stage,
     backend::vulkan::translate::untranslate,
-    source::spirv::{Module, Varying, storage},
+    source::{
+        Stage,
+        spirv::{Module, Varying, storage},
+    },
 };
 
 impl Linker<'_> {

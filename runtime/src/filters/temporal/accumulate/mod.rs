@@ -8,7 +8,13 @@
 use glam::{UVec2, Vec2};
 
 use super::{Frame, PingPong, Present, Reprojection, Scratch, UpscaleSettings};
-use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Texture, Uniforms, shader::draw_once};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target, Texture},
+    resource::{Format, Sampler2D, Sampling},
+    shader::{Shader, draw_once},
+    uniform::Uniforms,
+};
 
 /// How many samples a period of the jitter puts in each pixel of the output, at the least.
 ///

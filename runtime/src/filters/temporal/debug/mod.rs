@@ -1,7 +1,13 @@
 //! Pictures of what the temporal filters see and do.
 
 use super::{Frame, Reprojection};
-use crate::{Gpu, Result, Sampler2D, Shader, Target, Texture, Uniforms};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target, Texture},
+    resource::Sampler2D,
+    shader::Shader,
+    uniform::Uniforms,
+};
 
 #[derive(Uniforms, Debug, Default)]
 #[shader(fragment = "src/filters/temporal/debug/motion.frag")]

@@ -4,7 +4,13 @@
 //! each pixel, and is smoothed among neighbours that lie on the same surface and differ by no more than that noise.
 
 use super::{Frame, PingPong, Reprojection, Scratch, Technique, Temporal};
-use crate::{Format, Gpu, Result, Sampler2D, Shader, Target, Uniforms, shader::draw_once};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target},
+    resource::{Format, Sampler2D},
+    shader::{Shader, draw_once},
+    uniform::Uniforms,
+};
 
 /// The settings of [`Denoise`], which derefs to them.
 #[derive(Uniforms, Clone, Copy, Debug, PartialEq)]

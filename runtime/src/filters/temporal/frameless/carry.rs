@@ -3,7 +3,15 @@
 use glam::{DMat4, Mat4};
 
 use super::passes::PICTURE;
-use crate::{Frame, Gpu, Reprojection, Result, Sampler2D, Scratch, Shader, Target, Uniforms};
+use crate::{
+    Reprojection, Scratch,
+    error::Result,
+    filters::temporal::Frame,
+    gpu::{Gpu, Target},
+    resource::Sampler2D,
+    shader::Shader,
+    uniform::Uniforms,
+};
 
 #[derive(Uniforms, Debug, Default)]
 #[shader(fragment = "src/filters/temporal/frameless/carry.frag")]

@@ -14,7 +14,12 @@ use glam::Mat4;
 use passes::Passes;
 
 use crate::{
-    Convention, Epoch, Error, FrameHistory, Gpu, HasSource, HistorySnapshot, Result, Shader, Target, Texture, Uniforms,
+    error::{Error, Result},
+    gpu::{Gpu, Target, Texture},
+    history::{Convention, Epoch, FrameHistory, HistorySnapshot},
+    shader::Shader,
+    source::HasSource,
+    uniform::Uniforms,
 };
 
 /// The settings of [`Frameless`].

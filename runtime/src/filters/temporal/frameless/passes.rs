@@ -4,8 +4,15 @@ use glam::{Vec2, Vec4};
 
 use super::{FramelessSettings, carry::Carry, schedule::Schedule};
 use crate::{
-    Format, Frame, Gpu, HistorySnapshot, PingPong, Present, Reprojection, Result, Sampler2D, Scratch, Shader, Stencil,
-    Target, Texture, USampler2D, Uniforms,
+    PingPong, Present, Reprojection, Scratch,
+    backend::Stencil,
+    error::Result,
+    filters::temporal::Frame,
+    gpu::{Gpu, Target, Texture},
+    history::HistorySnapshot,
+    resource::{Format, Sampler2D, USampler2D},
+    shader::Shader,
+    uniform::Uniforms,
 };
 
 /// Colours, and the points that they show: see `points.glsl`.

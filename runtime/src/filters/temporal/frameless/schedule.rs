@@ -1,7 +1,15 @@
 //! Which quads are due.
 
 use super::FramelessSettings;
-use crate::{Format, Gpu, HistorySnapshot, PingPong, Result, Sampler2D, Shader, Texture, USampler2D, Uniforms};
+use crate::{
+    PingPong,
+    error::Result,
+    gpu::{Gpu, Texture},
+    history::HistorySnapshot,
+    resource::{Format, Sampler2D, USampler2D},
+    shader::Shader,
+    uniform::Uniforms,
+};
 
 #[derive(Uniforms, Debug, Default)]
 #[shader(fragment = "src/filters/temporal/frameless/schedule.frag")]

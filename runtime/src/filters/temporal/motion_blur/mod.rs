@@ -4,7 +4,13 @@
 //! worth trying are its own, and the two that differ most among those that can reach its tile.
 
 use super::{Frame, Reprojection, Scratch, Technique, Temporal};
-use crate::{Format, Gpu, Result, Sampler2D, Sampling, Shader, Target, Uniforms, shader::draw_once};
+use crate::{
+    error::Result,
+    gpu::{Gpu, Target},
+    resource::{Format, Sampler2D, Sampling},
+    shader::{Shader, draw_once},
+    uniform::Uniforms,
+};
 
 /// The side of a tile in pixels. `tiles.glsl` has it too.
 const TILE: u32 = 16;

@@ -1,6 +1,6 @@
 //! Inside `bound`, and in a `Batch` that is filled anew or kept.
 
-use uniformly::{Batch, Pass, Sampler2D, Shader};
+use uniformly::{Batch, Sampler2D, Shader, shader::Pass};
 
 use super::*;
 use crate::{

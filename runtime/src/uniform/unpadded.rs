@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Field, FieldVisitor, Key, Type, Uniform, Uniforms, Visitor, hash::differ};
+use super::{Field, FieldVisitor, Key, Type, Uniform, Uniforms, Visitor, last_sent::differ};
 
 /// How many words a value of `ty` has.
 pub(crate) const fn words_of(ty: &Type) -> usize {
@@ -58,7 +58,7 @@ impl Keys {
 }
 
 /// Writes values over the last ones, and notes whether that changed anything. Inlined, every offset is a constant.
-pub(crate) struct Tight<'a, F> {
+pub(crate) struct UnpaddedWriter<'a, F> {
     room: &'a mut [u32],
     /// Where `room` starts among the words that `keys` is of.
     origin: usize,
@@ -70,7 +70,7 @@ pub(crate) struct Tight<'a, F> {
     on_absent: F,
 }
 
-impl<'a, F: FnMut(usize)> Tight<'a, F> {
+impl<'a, F: FnMut(usize)> UnpaddedWriter<'a, F> {
     #[inline(always)]
     pub fn new(room: &'a mut [u32], origin: usize, keys: &'a mut Keys, on_absent: F) -> Self {
         Self { room, origin, keys, span: 0..0, changed: false, on_absent }
@@ -104,14 +104,14 @@ impl<'a, F: FnMut(usize)> Tight<'a, F> {
     }
 }
 
-impl<F: FnMut(usize)> FieldVisitor for Tight<'_, F> {
+impl<F: FnMut(usize)> FieldVisitor for UnpaddedWriter<'_, F> {
     #[inline(always)]
     fn field<T: Uniform>(&mut self, _: usize, value: &T) {
         self.put(value, const { words_of(&T::TYPE) });
     }
 }
 
-impl<F: FnMut(usize)> Visitor for Tight<'_, F> {
+impl<F: FnMut(usize)> Visitor for UnpaddedWriter<'_, F> {
     #[inline(always)]
     fn numbers(&mut self, words: &[u32]) {
         let words = &words[..words.len().min(self.span.len())];

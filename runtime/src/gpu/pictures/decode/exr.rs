@@ -14,7 +14,7 @@ use glam::{IVec2, UVec2, Vec4, ivec2, vec2};
 use image::ColorType;
 
 use super::Input;
-use crate::backend::{
+use crate::gpu::{
     Gpu, Texture, memory,
     pictures::{
         Cause, OpenOptions,

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::UVec2;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The number of texels in a picture of this size.
 pub fn area(size: UVec2) -> u64 {

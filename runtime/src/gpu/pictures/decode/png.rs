@@ -5,7 +5,7 @@ use image::{ColorType, metadata::Orientation};
 use png::{BitDepth, Decoder, Info, ScaledFloat, Transformations};
 
 use super::Input;
-use crate::backend::{
+use crate::gpu::{
     Gpu, Texture, memory,
     pictures::{
         Cause, OpenOptions,

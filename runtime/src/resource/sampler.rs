@@ -2,9 +2,7 @@
 
 use std::{fmt, marker::PhantomData, sync::Arc};
 
-use glam::{UVec2, UVec3};
-
-use super::{Change, Format, Image, Meaning, Refusal, Type, Uniform, Visitor};
+use super::{Format, Image, Meaning};
 
 /// The shape of a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -98,7 +96,9 @@ impl Sampling {
 
 /// The types that tell samplers and textures apart at compile time.
 pub mod marker {
-    use super::{Dimension, Sampled, UVec2, UVec3};
+    use glam::{UVec2, UVec3};
+
+    use super::{Dimension, Sampled};
 
     mod private {
         pub trait Sealed: Copy + Send + Sync + 'static {}
@@ -238,23 +238,6 @@ impl<S: Shape> Sampler<S, Float> {
     }
 }
 
-impl<S: Shape, R: Reads> Uniform for Sampler<S, R> {
-    const TYPE: Type = Type::Sampler(SamplerType(S::DIMENSION, R::SAMPLED));
-
-    #[inline]
-    fn visit(&self, visitor: &mut impl Visitor) {
-        visitor.sampler(&self.any);
-    }
-
-    fn blank() -> Option<Self> {
-        Some(Self::default())
-    }
-
-    fn write(&mut self, change: Change) -> Result<(), Refusal> {
-        change.setting.sampler(SamplerType(S::DIMENSION, R::SAMPLED)).map(|any| self.any = any)
-    }
-}
-
 impl<S: Shape, R> Default for Sampler<S, R> {
     fn default() -> Self {
         Self::from_any(AnySampler::default())
@@ -282,9 +265,10 @@ impl PartialEq for AnySampler {
 
 impl<S: Shape, R: Reads> fmt::Debug for Sampler<S, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let glsl = SamplerType(S::DIMENSION, R::SAMPLED).glsl();
         match &self.any.image {
-            Some(image) => write!(f, "{}({:?} {})", Self::TYPE.glsl(), image.format, image.size()),
-            None => write!(f, "{}(unset)", Self::TYPE.glsl()),
+            Some(image) => write!(f, "{glsl}({:?} {})", image.format, image.size()),
+            None => write!(f, "{glsl}(unset)"),
         }
     }
 }

@@ -5,39 +5,15 @@ use std::sync::Arc;
 use glam::{UVec2, Vec4};
 
 use super::{
-    Access, Canvas, Context, Gpu, Readable, Texture,
+    Context, Gpu, Texture,
     texture::{check_size, clamp_depth, to_floats},
 };
 use crate::{
-    Error, Result,
-    uniform::{Dimension, Format, Handle, Image, Meaning, Object, Role, Sampled, Sampler2D, Sampling, lock},
+    backend::{Access, Canvas, Readable, Rows, Viewport},
+    error::{Error, Result},
+    resource::{Dimension, Format, Handle, Image, Meaning, Object, Role, Sampled, Sampler2D, Sampling},
+    sync::lock,
 };
-
-/// A rectangle of pixels, from the bottom left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Viewport {
-    /// Its bottom left corner.
-    pub origin: UVec2,
-    /// Its width and height.
-    pub size: UVec2,
-}
-
-impl Viewport {
-    pub(crate) fn whole(size: UVec2) -> Self {
-        Self { origin: UVec2::ZERO, size }
-    }
-
-    /// Whether it has no pixels.
-    pub fn is_empty(self) -> bool {
-        self.size.min_element() == 0
-    }
-
-    /// The part of `self` that `inner` covers, where `inner` is measured from the origin of `self`.
-    pub(super) fn crop(self, inner: Self) -> Self {
-        let offset = inner.origin.min(self.size);
-        Self { origin: self.origin.saturating_add(offset), size: inner.size.min(self.size - offset) }
-    }
-}
 
 /// What a window does with the colours that a shader writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,25 +22,6 @@ pub enum Encoding {
     Plain,
     /// Takes them as linear, and encodes them. The window must have been made with an sRGB surface.
     Srgb,
-}
-
-/// Which row of a picture comes first in a texture or a framebuffer of the host's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rows {
-    /// As in OpenGL, and in all textures of ours. It is used as it is.
-    BottomFirst,
-    /// As in a Vulkan swapchain. It is drawn to mirrored, and sampled through a mirrored copy, so that GLSL still has its
-    /// origin at the bottom left.
-    TopFirst,
-}
-
-/// What a pass does with its target's stencil, which [`Target::clear`] sets to 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stencil {
-    /// Sets it to 1 wherever the shader does not discard.
-    Mark,
-    /// Draws only where it is 1. Elsewhere the shader does not run at all, unless it writes `gl_FragDepth`.
-    WhereMarked,
 }
 
 /// The parts of a [`Target`].
@@ -89,13 +46,13 @@ impl Default for Attachments<'_> {
 /// A size of zero is allowed, as a minimised window has it: nothing is drawn, and nothing fails.
 #[derive(Clone, Debug)]
 pub struct Target {
-    pub(super) surface: Surface,
+    pub(crate) surface: Surface,
     region: Option<Viewport>,
     rows: Rows,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Surface {
+pub(crate) enum Surface {
     Own(Arc<Own>),
     /// Without a handle it is the window.
     Host {
@@ -106,7 +63,7 @@ pub(super) enum Surface {
 }
 
 #[derive(Debug)]
-pub(super) struct Own {
+pub(crate) struct Own {
     // First, so that it is freed before its textures.
     pub handle: Handle,
     /// The colour outputs, then the depth. Never empty.
@@ -322,7 +279,7 @@ impl Target {
         (self.rows == Rows::TopFirst).then(|| self.whole_size().y)
     }
 
-    pub(super) fn whole(surface: Surface, rows: Rows) -> Self {
+    pub(crate) fn whole(surface: Surface, rows: Rows) -> Self {
         Self { surface, region: None, rows }
     }
 
@@ -366,7 +323,7 @@ impl Target {
     }
 }
 
-pub(super) fn check_attachments(context: &Context, Attachments { colors, depth, samples }: Attachments) -> Result<()> {
+pub(crate) fn check_attachments(context: &Context, Attachments { colors, depth, samples }: Attachments) -> Result<()> {
     let backend = &context.backend;
     Error::check_limit("the number of a target's outputs", colors.len(), backend.limits().outputs)?;
     Error::check_limit("the number of a target's samples", samples as usize, backend.limits().samples.max(1))?;

@@ -4,9 +4,9 @@ use glam::{Vec3, Vec4};
 
 use super::transfer::encode_srgb;
 use crate::{
-    Result,
-    backend::memory,
-    uniform::{Format, Meaning, Sampled},
+    error::Result,
+    gpu::memory,
+    resource::{Format, Meaning, Sampled},
 };
 
 const NAN_COLOR: Vec3 = Vec3::new(1.0, 0.0, 1.0);

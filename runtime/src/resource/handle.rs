@@ -1,24 +1,14 @@
 //! Handles to GPU objects that hold no context, so that they can be sent and dropped anywhere.
 
 use std::sync::{
-    Arc, Mutex, MutexGuard, PoisonError,
+    Arc, Mutex,
     atomic::{AtomicBool, AtomicU64, Ordering},
 };
 
 use glam::UVec3;
 
 use super::{Dimension, Format, Meaning, MeaningRecord};
-
-/// A number that this process never gives out again. It is never 0.
-pub(crate) fn unique_id() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
-}
-
-/// Locks a mutex whose data is whole between any two statements, so that a panic elsewhere does not spoil it.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::sync::{lock, unique_id};
 
 /// A GPU object, by the number that its backend gave it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

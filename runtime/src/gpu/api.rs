@@ -1,7 +1,7 @@
 //! What the user's own draws are given, on each API.
 
-use super::{Backend, Gpu, Slot};
-use crate::uniform::Numeric;
+use super::Gpu;
+use crate::{backend::Backend, gpu::Slot, uniform::Numeric};
 
 /// A context that [`Shader::bound`](crate::Shader::bound) takes: `Gl`, `Vulkan`, or a [`Gpu`] that is either.
 pub trait Api: sealed::Sealed + 'static {
@@ -20,7 +20,7 @@ pub trait Api: sealed::Sealed + 'static {
     fn raw_for_draw(&self) -> Self::Raw<'_>;
 }
 
-pub(super) mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
 }
 
@@ -33,7 +33,7 @@ pub enum Native<'a> {
     Gl(&'a glow::Context),
     /// Vulkan.
     #[cfg(feature = "vulkan")]
-    Vulkan(super::vulkan::Commands<'a>),
+    Vulkan(crate::backend::vulkan::Commands<'a>),
     #[cfg(not(any(feature = "gl", feature = "vulkan")))]
     #[doc(hidden)]
     Never(&'a std::convert::Infallible),
@@ -41,11 +41,11 @@ pub enum Native<'a> {
 
 /// What a backend needs in order to work. A [`Gpu`] holds it, so that a parked backend does not keep it alive.
 #[derive(Clone)]
-pub(super) enum Functions {
+pub(crate) enum Functions {
     #[cfg(feature = "gl")]
     Gl(std::sync::Arc<glow::Context>),
     #[cfg(feature = "vulkan")]
-    Vulkan(std::rc::Rc<super::vulkan::Functions>),
+    Vulkan(std::rc::Rc<crate::backend::vulkan::Functions>),
 }
 
 impl sealed::Sealed for Gpu {}

@@ -7,13 +7,13 @@ use std::{
 };
 
 use super::{
-    Access, Backend, Limits,
     api::Functions,
     programs::{IDLE_PROGRAMS, Programs},
 };
 use crate::{
-    Error, Result,
-    uniform::{Format, Handle, Object, Owner},
+    backend::{Access, Backend, Limits},
+    error::{Error, Result},
+    resource::{Format, Handle, Object, Owner},
 };
 
 /// Counts since the context was made. Subtract two to count a frame.
@@ -61,11 +61,11 @@ thread_local! {
 
 /// A context of any backend. `Gl` and `Vulkan` deref to it, so `&mut gl` serves wherever one is asked for.
 pub struct Gpu {
-    pub(super) shared: Rc<Shared>,
-    pub(super) functions: Functions,
+    pub(crate) shared: Rc<Shared>,
+    pub(crate) functions: Functions,
 }
 
-pub(super) struct Shared {
+pub(crate) struct Shared {
     pub context: RefCell<Context>,
     /// Apart from the other counts, so that a draw with nothing to send need not borrow the context.
     draws: Cell<u64>,
@@ -166,7 +166,7 @@ impl Gpu {
     }
 
     /// Another handle to this context.
-    pub(super) fn share(&self) -> Self {
+    pub(crate) fn share(&self) -> Self {
         Self { shared: self.shared.clone(), functions: self.functions.clone() }
     }
 
@@ -175,7 +175,7 @@ impl Gpu {
         TURN.get()
     }
 
-    pub(super) fn next_turn() {
+    pub(crate) fn next_turn() {
         TURN.set(TURN.get() + 1);
     }
 
@@ -191,7 +191,7 @@ fn reentered() -> Error {
 }
 
 /// Ends the backend's work when the outermost one is dropped, by a panic too.
-pub(super) struct Scope(Gpu);
+pub(crate) struct Scope(Gpu);
 
 impl Scope {
     pub fn enter(gpu: &Gpu) -> Self {

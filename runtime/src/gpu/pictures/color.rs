@@ -15,7 +15,7 @@ use super::{
     Cause,
     transfer::{decode_srgb, encode_srgb},
 };
-use crate::uniform::Meaning;
+use crate::resource::Meaning;
 
 /// What the channels of a file are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::lock;
+use crate::sync::lock;
 
 /// What the numbers that a shader samples from a texture stand for.
 ///

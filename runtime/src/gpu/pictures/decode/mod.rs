@@ -18,7 +18,7 @@ use super::{
     color::ColorTag,
     upload::{Header, Upload},
 };
-use crate::backend::{Gpu, Texture, memory};
+use crate::gpu::{Gpu, Texture, memory};
 
 /// A file, or bytes in memory.
 pub trait Input: BufRead + Seek {}

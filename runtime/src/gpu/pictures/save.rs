@@ -7,10 +7,11 @@ use image::{DynamicImage, ImageFormat, Rgb, Rgba};
 
 use super::{Cause, Exif, check_room, color::Depth, encode::encode, preview, rows_per_strip, transfer};
 use crate::{
-    Result,
-    backend::{Gpu, Target, Texture, Viewport, memory},
+    backend::Viewport,
+    error::Result,
     file::{about, replace_file_with},
-    uniform::{Format, Meaning, Sampled},
+    gpu::{Gpu, Target, Texture, memory},
+    resource::{Format, Meaning, Sampled},
 };
 
 /// How [`Target::save_with`] and [`Texture::save_with`] write a picture.

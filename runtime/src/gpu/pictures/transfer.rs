@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::uniform::Meaning;
+use crate::resource::Meaning;
 
 pub fn encode_srgb(light: f32) -> f32 {
     if light <= 0.003_130_8 { 12.92 * light } else { 1.0 + 1.055 * (light.powf(1.0 / 2.4) - 1.0) }

@@ -6,7 +6,7 @@ use glam::UVec2;
 use image::{ImageDecoder, codecs::hdr::HdrDecoder};
 
 use super::Input;
-use crate::backend::{
+use crate::gpu::{
     Gpu, Texture,
     pictures::{
         Cause, OpenOptions, rows_per_strip,

@@ -10,15 +10,18 @@ use std::{
 use slab::Slab;
 use uniform_glsl::{Assembled, Driver, Interface, Kind, Length, Output, Table, Variable};
 
-use super::{ActiveUniform, Backend, Context, Limits, Linked, Log, NotLinked};
+use super::Context;
 use crate::{
-    Error, Result, Source, Stage,
-    source::{FIRST_OBJECT, FLIP, Objects, added_name, translate},
-    uniform::{Keys, Numeric, Object, Sampling, Scalar, Type, ValueHash, hash_of, unique_id},
+    backend::{ActiveUniform, Backend, Limits, Linked, Log, NotLinked},
+    error::{Error, Result},
+    resource::{Object, Sampling},
+    source::{FIRST_OBJECT, FLIP, Objects, Source, Stage, added_name, translate},
+    sync::unique_id,
+    uniform::{Keys, LastSent, Numeric, Scalar, Type, hash_of},
 };
 
 /// Programs that no shader uses are kept up to this count, so that a shader made anew each frame links once.
-pub(super) const IDLE_PROGRAMS: usize = 8;
+pub(crate) const IDLE_PROGRAMS: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Programs {
@@ -62,7 +65,7 @@ impl Program {
 #[derive(Default)]
 pub(crate) struct Slot {
     /// Of the single value last sent.
-    pub hash: ValueHash,
+    pub hash: LastSent,
     /// The array last sent. Empty if none was.
     pub sent: Vec<u32>,
     /// Of the elements of `sent`.
@@ -74,7 +77,7 @@ pub(crate) struct Slot {
     pub location: Option<glow::UniformLocation>,
     /// The same for a Vulkan program.
     #[cfg(feature = "vulkan")]
-    pub place: Option<super::vulkan::Place>,
+    pub place: Option<crate::backend::vulkan::Place>,
     /// What the GLSL starts with, which `None` goes back to. Empty for zero.
     pub initial: Box<[u32]>,
 }

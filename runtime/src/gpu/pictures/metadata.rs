@@ -9,7 +9,7 @@ use exif::{Context, Field, In, Tag, Value, experimental::Writer};
 
 use super::Cause;
 use crate::{
-    Result,
+    error::Result,
     file::{about, open_file},
 };
 

@@ -11,7 +11,7 @@ use zune_jpeg::{
 };
 
 use super::Input;
-use crate::backend::{
+use crate::gpu::{
     Gpu, Texture, memory,
     pictures::{
         Cause, OpenOptions,

@@ -13,7 +13,7 @@ use tiff::{
 };
 
 use super::Input;
-use crate::backend::{
+use crate::gpu::{
     Gpu, Texture, memory,
     pictures::{
         Cause, OpenOptions,

@@ -3,9 +3,7 @@
 //! A value's bits are its own hash, so no change can hide. Up to a `mat4`, comparing them is also cheaper than mixing
 //! them, and in an array it finds the exact span.
 
-use std::{hash::Hash, ops::Range};
-
-use xxhash_rust::xxh3::Xxh3Default;
+use std::ops::Range;
 
 /// The hash of a value that is computed on demand, as a [`Transform`](crate::Transform) is. Equal keys mean equal values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,12 +25,12 @@ impl Key {
 #[derive(Default)]
 // So that vector instructions can read it in place.
 #[repr(C, align(16))]
-pub(crate) struct ValueHash {
+pub(crate) struct LastSent {
     words: [u32; 16],
     pub key: Key,
 }
 
-impl ValueHash {
+impl LastSent {
     /// Takes in a value, and returns whether it differs from the last.
     #[inline(always)]
     pub fn update(&mut self, words: &[u32]) -> bool {
@@ -84,21 +82,14 @@ pub(crate) fn update_copy<T: Copy + Eq>(copy: &mut Vec<T>, new: &[T]) -> Option<
     Some(span)
 }
 
-/// A hash wide enough to stand for its key.
-pub(crate) fn hash_of(key: impl Hash) -> u128 {
-    let mut hasher = Xxh3Default::new();
-    key.hash(&mut hasher);
-    hasher.digest128()
-}
-
 #[cfg(test)]
 mod tests {
-    use super::{ValueHash, update_copy};
+    use super::{LastSent, update_copy};
 
     #[test]
     fn every_bit_of_every_width_is_a_change() {
         for width in [1, 2, 3, 4, 6, 8, 9, 12, 16] {
-            let (mut hash, mut words) = (ValueHash::default(), vec![0; width]);
+            let (mut hash, mut words) = (LastSent::default(), vec![0; width]);
             assert!(hash.update(&words), "the first value, though it is zero");
             for bit in 0..width * 32 {
                 words[bit / 32] ^= 1 << (bit % 32);

@@ -9,20 +9,22 @@ use std::{
 use bytemuck::Pod;
 use glam::{UVec2, UVec3, UVec4, Vec4};
 
-use super::{Access, Context, Gpu, Limits, Readable, Rows, Viewport, memory};
+use super::{Context, Gpu, memory};
 use crate::{
-    Error, Result,
-    uniform::{
+    backend::{Access, Limits, Readable, Rows, Viewport},
+    error::{Error, Result},
+    resource::{
         AnySampler, Content, Dimension, Format, Image, Meaning, MeaningRecord, Object, Role, Sampled, Sampler,
-        Sampling, lock,
+        Sampling,
         marker::{Cube, D2, D2Array, D3, Float, Shape},
     },
+    sync::lock,
 };
 
 /// A handle to a texture of any shape. Clones and samplers share it, and the last one dropped frees it.
 #[derive(Clone)]
 pub struct TextureOf<S> {
-    pub(super) image: Arc<Image>,
+    pub(crate) image: Arc<Image>,
     shape: PhantomData<S>,
 }
 
@@ -107,13 +109,13 @@ impl<S: Shape> TextureOf<S> {
         Sampler::from_any(AnySampler { image: Some(self.image.clone()), sampling })
     }
 
-    pub(super) fn create(context: &mut Context, format: Format, role: Role) -> Result<Self> {
+    pub(crate) fn create(context: &mut Context, format: Format, role: Role) -> Result<Self> {
         let id = context.backend.create_texture(S::DIMENSION, format)?;
         Ok(Self::wrap(context, id, UVec3::ZERO, format, role))
     }
 
     /// A handle to a texture of the host's.
-    pub(super) fn adopt(context: &Context, id: usize, size: UVec3, format: Format, rows: Rows) -> Self {
+    pub(crate) fn adopt(context: &Context, id: usize, size: UVec3, format: Format, rows: Rows) -> Self {
         Self::wrap(context, id, size, format, if rows == Rows::TopFirst { Role::Mirrored } else { Role::Borrowed })
     }
 
@@ -170,7 +172,7 @@ impl Texture {
         self.read_bits(gpu, Viewport::whole(self.size()))
     }
 
-    pub(super) fn read_area(&self, gpu: &mut Gpu, area: Viewport) -> Result<Vec<Vec4>> {
+    pub(crate) fn read_area(&self, gpu: &mut Gpu, area: Viewport) -> Result<Vec<Vec4>> {
         Ok(to_floats(self.read_bits(gpu, area)?, self.format()))
     }
 
@@ -183,7 +185,7 @@ impl Texture {
 
     /// A texture whose texels are undefined until the caller has written them all.
     #[cfg(feature = "image")]
-    pub(super) fn unfilled(gpu: &mut Gpu, size: UVec2, format: Format) -> Result<Self> {
+    pub(crate) fn unfilled(gpu: &mut Gpu, size: UVec2, format: Format) -> Result<Self> {
         gpu.run(Access::Borrow, |context| {
             check_size(context.backend.limits(), Dimension::D2, size.extend(1))?;
             let texture = Self::create(context, format, Role::Free)?;
@@ -197,7 +199,7 @@ impl Texture {
 
 impl Context {
     /// The bits that [`Textures::read`](super::Textures::read) gives, in a type of four words.
-    pub(super) fn read<T: Pod>(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<T>> {
+    pub(crate) fn read<T: Pod>(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<T>> {
         let side = area.size.max_element() as usize;
         Error::check_limit("the longer side of the picture to read", side, self.backend.limits().texture_size)?;
         let mut texels = memory::zeroed(memory::area(area.size))?;
@@ -209,7 +211,7 @@ impl Context {
 }
 
 /// Turns the bits of an integer format into floats, in place.
-pub(super) fn to_floats(mut texels: Vec<Vec4>, format: Format) -> Vec<Vec4> {
+pub(crate) fn to_floats(mut texels: Vec<Vec4>, format: Format) -> Vec<Vec4> {
     let convert: fn(UVec4) -> Vec4 = match format.sampled() {
         Sampled::Uint => |words| words.as_vec4(),
         Sampled::Int => |words| words.as_ivec4().as_vec4(),
@@ -222,19 +224,19 @@ pub(super) fn to_floats(mut texels: Vec<Vec4>, format: Format) -> Vec<Vec4> {
 }
 
 /// Vulkan forbids a depth outside 0 to 1, and OpenGL clamps only some. NaN becomes 0.
-pub(super) fn clamp_depth(depth: f32) -> f32 {
+pub(crate) fn clamp_depth(depth: f32) -> f32 {
     if depth > 0.0 { depth.min(1.0) } else { 0.0 }
 }
 
 /// Checks a texture of the host's before it is borrowed.
-pub(super) fn check_borrowed(limits: &Limits, dimension: Dimension, size: UVec3, rows: Rows) -> Result<()> {
+pub(crate) fn check_borrowed(limits: &Limits, dimension: Dimension, size: UVec3, rows: Rows) -> Result<()> {
     if rows == Rows::TopFirst && (dimension != Dimension::D2 || size.min_element() == 0) {
         return Err(Error::Usage("only a 2D texture with texels can be borrowed with its top row first".into()));
     }
     check_size(limits, dimension, size)
 }
 
-pub(super) fn check_size(limits: &Limits, dimension: Dimension, size: UVec3) -> Result<()> {
+pub(crate) fn check_size(limits: &Limits, dimension: Dimension, size: UVec3) -> Result<()> {
     let (side, depth) = match dimension {
         Dimension::D2 => (limits.texture_size, 1),
         Dimension::D3 => (limits.texture_3d_size, limits.texture_3d_size),

@@ -24,7 +24,7 @@ pub use open::{OpenAs, OpenOptions};
 pub use save::SaveOptions;
 
 use super::memory;
-use crate::Result;
+use crate::error::Result;
 
 /// Why a file could not be opened or saved. The caller adds the file's name.
 type Cause = Box<dyn std::error::Error + Send + Sync>;

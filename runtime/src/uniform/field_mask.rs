@@ -5,9 +5,9 @@
 /// Fields whose indices differ by 64 share a bit. Queueing one then also hashes the other, which uploads nothing, and
 /// in return any struct's queue is one register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Queue(u64);
+pub(crate) struct FieldMask(u64);
 
-impl Queue {
+impl FieldMask {
     pub const EMPTY: Self = Self(0);
     pub const ALL: Self = Self(u64::MAX);
 

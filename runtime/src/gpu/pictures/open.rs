@@ -9,9 +9,9 @@ use image::ImageFormat;
 
 use super::decode::decode;
 use crate::{
-    Error, Result,
-    backend::{Gpu, Texture},
+    error::{Error, Result},
     file::{about, open_file},
+    gpu::{Gpu, Texture},
 };
 
 /// What opening a picture puts in the texture.

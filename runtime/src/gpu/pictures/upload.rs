@@ -9,8 +9,9 @@ use super::{
     rows_per_strip, transfer,
 };
 use crate::{
-    backend::{Access, Gpu, Texture, memory, texture::check_size},
-    uniform::{Dimension, Format, Meaning},
+    backend::Access,
+    gpu::{Gpu, Texture, memory, texture::check_size},
+    resource::{Dimension, Format, Meaning},
 };
 
 /// What a file says before its pixels.

@@ -1,0 +1,26 @@
+//! Samplers as uniforms.
+
+use crate::{
+    resource::{
+        Sampler, SamplerType,
+        marker::{Reads, Shape},
+    },
+    uniform::{Change, Refusal, Type, Uniform, Visitor},
+};
+
+impl<S: Shape, R: Reads> Uniform for Sampler<S, R> {
+    const TYPE: Type = Type::Sampler(SamplerType(S::DIMENSION, R::SAMPLED));
+
+    #[inline]
+    fn visit(&self, visitor: &mut impl Visitor) {
+        visitor.sampler(&self.any);
+    }
+
+    fn blank() -> Option<Self> {
+        Some(Self::default())
+    }
+
+    fn write(&mut self, change: Change) -> Result<(), Refusal> {
+        change.setting.sampler(SamplerType(S::DIMENSION, R::SAMPLED)).map(|any| self.any = any)
+    }
+}
