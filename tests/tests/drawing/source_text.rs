@@ -114,7 +114,7 @@ fn an_error_in_an_include_names_that_file_and_line() {
 }
 
 #[derive(Uniforms)]
-#[shader(fragment = "tests/gl/fog.frag", defines(STEPS = 2))]
+#[shader(fragment = "tests/drawing/fog.frag", defines(STEPS = 2))]
 struct Fog {
     level: f32,
     #[uniform(optional)]

@@ -146,7 +146,7 @@ fn a_still_camera_far_from_the_origin_does_not_drift() {
 }
 
 #[derive(Uniforms)]
-#[shader(fragment = "tests/gl/reproject.frag")]
+#[shader(fragment = "tests/drawing/reproject.frag")]
 struct Reproject {
     whole: PackedHistory,
     pushed: PushHistory,

@@ -45,7 +45,7 @@ fn a_float_need_not_be_finite() {
 #[test]
 fn the_derives_defines_keep_their_values_too() {
     #[derive(Uniforms)]
-    #[shader(fragment = "tests/gl/defines.frag", defines(LARGE = 3_000_000_000, NEGATIVE = -2, LEAST = -2147483648))]
+    #[shader(fragment = "tests/drawing/defines.frag", defines(LARGE = 3_000_000_000, NEGATIVE = -2, LEAST = -2147483648))]
     struct Numbers {}
     on_each_api(|gpu| {
         assert_eq!(pixel(gpu, &mut Shader::new(Numbers {})), Vec4::new(3e9, 3.0, -1_073_741_824.0, 0.0));
