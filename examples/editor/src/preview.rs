@@ -3,7 +3,7 @@
 use eframe::egui::{Color32, ColorImage, Context, Pos2, Rect, TextureHandle, TextureOptions, Ui, Vec2};
 use uniformly::{
     Chain, Encoding, Gl, View,
-    chain::Key,
+    chain::PassKey,
     image::{CropResize, Staged},
 };
 
@@ -15,7 +15,7 @@ pub struct Preview {
     view: View,
     /// Filters run at full size, so that a radius looks as it will in the file. This shrinks without aliasing.
     fit: Chain,
-    resize: Key<Staged<CropResize>>,
+    resize: PassKey<Staged<CropResize>>,
     checkerboard: TextureHandle,
 }
 

@@ -6,7 +6,7 @@ mod checks;
 mod scene;
 
 use scene::Scene;
-use uniformly::{Attachments, Chain, Convention, Encoding, Epoch, Format, Frame, FrameHistory, Gl, Shader, Taa, Target, chain::Key, glam::{Vec2, uvec2}, image::{Bloom, Saturation, Staged, ToneMap, Transfer, Vignette}, jittered};
+use uniformly::{Attachments, Chain, Convention, Encoding, Epoch, Format, Frame, FrameHistory, Gl, Shader, Taa, Target, chain::PassKey, glam::{Vec2, uvec2}, image::{Bloom, Saturation, Staged, ToneMap, Transfer, Vignette}, jittered};
 use wasm_bindgen::prelude::*;
 use web_sys::WebGl2RenderingContext;
 
@@ -20,8 +20,8 @@ pub struct Demo {
     epoch: Epoch,
     frame_id: u64,
     chain: Chain,
-    taa: Key<Taa>,
-    saturation: Key<Shader<Saturation>>,
+    taa: PassKey<Taa>,
+    saturation: PassKey<Shader<Saturation>>,
 }
 
 #[wasm_bindgen]

@@ -156,7 +156,7 @@ impl Cache {
                 nested.grant(0);
             }
         }
-        // Assigning to a `&mut Slot` replaces a pass without the chain being told.
+        // Assigning to a `&mut PassSlot` replaces a pass without the chain being told.
         if self.entries.len() > graph.slots().len() {
             self.entries.retain(|&id, _| graph.position(id).is_some());
         }

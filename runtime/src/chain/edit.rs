@@ -6,19 +6,19 @@ use super::{
     Chain,
     graph::{Input, NOT_IN_CHAIN},
     pass::ChainPass,
-    slot::{Key, PassId, Slot},
+    slot::{PassId, PassKey, PassSlot},
 };
 use crate::error::{Error, Result};
 
 impl Chain {
     /// Adds a pass at the end. It reads the one before it.
-    pub fn push<P: ChainPass>(&mut self, pass: P) -> Key<P> {
+    pub fn push<P: ChainPass>(&mut self, pass: P) -> PassKey<P> {
         self.insert(self.len(), pass)
     }
 
     /// Adds a pass before the one at `index`, or past the end, at the end.
-    pub fn insert<P: ChainPass>(&mut self, index: usize, pass: P) -> Key<P> {
-        Key::new(self.insert_boxed(index, Box::new(pass)))
+    pub fn insert<P: ChainPass>(&mut self, index: usize, pass: P) -> PassKey<P> {
+        PassKey::new(self.insert_boxed(index, Box::new(pass)))
     }
 
     /// [`push`](Self::push), for a pass from a [`Catalog`](super::Catalog) or another chain.
@@ -28,7 +28,7 @@ impl Chain {
 
     /// [`insert`](Self::insert), for a pass from a [`Catalog`](super::Catalog) or another chain.
     pub fn insert_boxed(&mut self, index: usize, pass: Box<dyn ChainPass>) -> PassId {
-        let slot = Slot::new(pass);
+        let slot = PassSlot::new(pass);
         let id = slot.id();
         self.graph.insert(index, slot);
         id
@@ -65,29 +65,29 @@ impl Chain {
     }
 
     /// All passes in order, without their types.
-    pub fn slots(&self) -> &[Slot] {
+    pub fn slots(&self) -> &[PassSlot] {
         self.graph.slots()
     }
 
     /// [`slots`](Self::slots), to change.
-    pub fn slots_mut(&mut self) -> impl ExactSizeIterator<Item = &mut Slot> + DoubleEndedIterator {
+    pub fn slots_mut(&mut self) -> impl ExactSizeIterator<Item = &mut PassSlot> + DoubleEndedIterator {
         self.graph.slots_mut().iter_mut()
     }
 
     /// The pass, if it is in this chain.
-    pub fn get<P: ChainPass>(&self, key: Key<P>) -> Option<&P> {
+    pub fn get<P: ChainPass>(&self, key: PassKey<P>) -> Option<&P> {
         self.slots()[self.position(key)?].pass().downcast_ref()
     }
 
     /// [`get`](Self::get), to change.
-    pub fn get_mut<P: ChainPass>(&mut self, key: Key<P>) -> Option<&mut P> {
+    pub fn get_mut<P: ChainPass>(&mut self, key: PassKey<P>) -> Option<&mut P> {
         let index = self.position(key)?;
         self.graph.slots_mut()[index].pass_mut().downcast_mut()
     }
 
     /// The key of the first pass that is a `P`: how to get at the passes of a preset with their types.
-    pub fn find<P: ChainPass>(&self) -> Option<Key<P>> {
-        self.slots().iter().find_map(Slot::key)
+    pub fn find<P: ChainPass>(&self) -> Option<PassKey<P>> {
+        self.slots().iter().find_map(PassSlot::key)
     }
 
     /// Makes `from` the input of the pass `to`: what it filters, what `mix` shows it over, and what `bypass` passes on.
@@ -137,35 +137,35 @@ impl Chain {
 }
 
 /// Panics if the pass is not in this chain; [`Chain::get`] does not.
-impl<P: ChainPass> Index<Key<P>> for Chain {
+impl<P: ChainPass> Index<PassKey<P>> for Chain {
     type Output = P;
 
     #[track_caller]
-    fn index(&self, key: Key<P>) -> &P {
+    fn index(&self, key: PassKey<P>) -> &P {
         self.get(key).expect(NOT_IN_CHAIN)
     }
 }
 
-impl<P: ChainPass> IndexMut<Key<P>> for Chain {
+impl<P: ChainPass> IndexMut<PassKey<P>> for Chain {
     #[track_caller]
-    fn index_mut(&mut self, key: Key<P>) -> &mut P {
+    fn index_mut(&mut self, key: PassKey<P>) -> &mut P {
         self.get_mut(key).expect(NOT_IN_CHAIN)
     }
 }
 
 /// Panics if the pass is not in this chain; [`Chain::position`] tells.
 impl Index<PassId> for Chain {
-    type Output = Slot;
+    type Output = PassSlot;
 
     #[track_caller]
-    fn index(&self, id: PassId) -> &Slot {
+    fn index(&self, id: PassId) -> &PassSlot {
         &self.slots()[self.position(id).expect(NOT_IN_CHAIN)]
     }
 }
 
 impl IndexMut<PassId> for Chain {
     #[track_caller]
-    fn index_mut(&mut self, id: PassId) -> &mut Slot {
+    fn index_mut(&mut self, id: PassId) -> &mut PassSlot {
         let index = self.position(id).expect(NOT_IN_CHAIN);
         &mut self.graph.slots_mut()[index]
     }

@@ -6,7 +6,7 @@ use uniform_glsl::shown;
 
 use super::{
     pass::ChainPass,
-    slot::{Key, PassId, Slot},
+    slot::{PassId, PassKey, PassSlot},
 };
 use crate::{
     error::{Error, Result},
@@ -16,7 +16,7 @@ use crate::{
 
 pub(super) const NOT_IN_CHAIN: &str = "the pass is not in this chain: it was removed, or belongs to another";
 
-/// Where a pass gets a picture from. A [`Key`] or a [`PassId`] converts into one.
+/// Where a pass gets a picture from. A [`PassKey`] or a [`PassId`] converts into one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Input {
@@ -35,8 +35,8 @@ impl From<PassId> for Input {
     }
 }
 
-impl<P> From<Key<P>> for Input {
-    fn from(key: Key<P>) -> Self {
+impl<P> From<PassKey<P>> for Input {
+    fn from(key: PassKey<P>) -> Self {
         Self::Pass(key.id())
     }
 }
@@ -89,8 +89,8 @@ impl Edges {
 
 #[derive(Default)]
 pub(super) struct Graph {
-    slots: Vec<Slot>,
-    /// The edges of each slot. They are kept apart from it, so that swapping two `&mut Slot` cannot make a cycle.
+    slots: Vec<PassSlot>,
+    /// The edges of each slot. They are kept apart from it, so that swapping two `&mut PassSlot` cannot make a cycle.
     edges: Vec<Edges>,
     /// Every index, each after those that it reads.
     order: Vec<usize>,
@@ -98,11 +98,11 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub fn slots(&self) -> &[Slot] {
+    pub fn slots(&self) -> &[PassSlot] {
         &self.slots
     }
 
-    pub fn slots_mut(&mut self) -> &mut [Slot] {
+    pub fn slots_mut(&mut self) -> &mut [PassSlot] {
         &mut self.slots
     }
 
@@ -153,7 +153,7 @@ impl Graph {
         })
     }
 
-    pub fn insert(&mut self, index: usize, slot: Slot) {
+    pub fn insert(&mut self, index: usize, slot: PassSlot) {
         let last = self.slots.len();
         let index = index.min(last);
         self.slots.insert(index, slot);
@@ -167,7 +167,7 @@ impl Graph {
     }
 
     /// Takes out the pass at `index`. Those that read it now read its main input.
-    pub fn remove(&mut self, index: usize) -> Slot {
+    pub fn remove(&mut self, index: usize) -> PassSlot {
         let main = self.edges[index].main;
         let its_input = main.source(index).map_or(Edge::Chain, Edge::Pass);
         for (reader, edges) in self.edges.iter_mut().enumerate() {
@@ -210,7 +210,7 @@ impl Graph {
     }
 
     fn add_edges<'a>(&mut self, all: impl IntoIterator<Item = (Input, PassId, Option<&'a str>)>) -> Result<()> {
-        let indices: HashMap<PassId, usize> = self.slots.iter().map(Slot::id).zip(0..).collect();
+        let indices: HashMap<PassId, usize> = self.slots.iter().map(PassSlot::id).zip(0..).collect();
         let index_of = |id| indices.get(&id).copied().ok_or_else(|| Error::Usage(NOT_IN_CHAIN.into()));
         let mut main_fields = HashMap::new();
         for (from, to, field) in all {

@@ -36,7 +36,7 @@ pub use graph::Input;
 pub use pass::{ChainContext, ChainPass};
 use run::{Progress, Run};
 use schedule::{KeyInputs, Origin, Schedule};
-pub use slot::{Key, PassId, Slot};
+pub use slot::{PassId, PassKey, PassSlot};
 
 use crate::{
     error::{Error, Result},
@@ -50,7 +50,7 @@ use crate::{
 /// Passes in series or as a graph. One whose values and inputs are unchanged is not run again.
 ///
 /// Each pass reads the one before it unless it is [connected](Self::connect) otherwise, and the last is the output.
-/// `chain[key]` is a pass with its own type, and `chain[key.id()]` is its [`Slot`], with `bypass` and `mix`.
+/// `chain[key]` is a pass with its own type, and `chain[key.id()]` is its [`PassSlot`], with `bypass` and `mix`.
 ///
 /// ```
 /// use uniformly::{Chain, Gpu, Sampler2D, Shader, Target, Uniforms};
@@ -274,7 +274,7 @@ impl Chain {
     }
 
     fn nested(&self) -> impl Iterator<Item = &Self> {
-        self.slots().iter().filter_map(Slot::nested)
+        self.slots().iter().filter_map(PassSlot::nested)
     }
 
     /// The schedule, with the steps that the graph needs now.
@@ -325,7 +325,7 @@ impl Chain {
 
     fn drop_results(&mut self) {
         self.cache.drop_results();
-        for nested in self.slots_mut().filter_map(Slot::nested_mut) {
+        for nested in self.slots_mut().filter_map(PassSlot::nested_mut) {
             nested.drop_results();
         }
     }

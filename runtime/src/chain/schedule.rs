@@ -240,14 +240,14 @@ mod tests {
     use glam::uvec2;
 
     use super::{
-        super::{graph::Input, slot::Slot},
+        super::{graph::Input, slot::PassSlot},
         *,
     };
     use crate::{resource::Sampler2D, shader::Shader, uniform::Values};
 
-    fn pass() -> Slot {
+    fn pass() -> PassSlot {
         let values = Values::new().with("source", Sampler2D::default()).with("other", Sampler2D::default());
-        Slot::new(Box::new(Shader::with_source(values.with("gain", 1.0), "")))
+        PassSlot::new(Box::new(Shader::with_source(values.with("gain", 1.0), "")))
     }
 
     fn series(length: usize) -> Graph {

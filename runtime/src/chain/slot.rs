@@ -21,41 +21,41 @@ use crate::{
 pub struct PassId(u64);
 
 /// A [`PassId`] that knows the type of its pass: `chain[blur].radius = 4.0`.
-pub struct Key<P>(PassId, PhantomData<fn() -> P>);
+pub struct PassKey<P>(PassId, PhantomData<fn() -> P>);
 
-impl<P> Key<P> {
+impl<P> PassKey<P> {
     pub(super) fn new(id: PassId) -> Self {
         Self(id, PhantomData)
     }
 
-    /// The id without the type. `chain[key.id()]` is the pass's [`Slot`].
+    /// The id without the type. `chain[key.id()]` is the pass's [`PassSlot`].
     pub fn id(self) -> PassId {
         self.0
     }
 }
 
-impl<P> From<Key<P>> for PassId {
-    fn from(key: Key<P>) -> Self {
+impl<P> From<PassKey<P>> for PassId {
+    fn from(key: PassKey<P>) -> Self {
         key.0
     }
 }
 
-impl<P> Clone for Key<P> {
+impl<P> Clone for PassKey<P> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<P> Copy for Key<P> {}
+impl<P> Copy for PassKey<P> {}
 
-impl<P> fmt::Debug for Key<P> {
+impl<P> fmt::Debug for PassKey<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Key").field(&self.0).finish()
+        f.debug_tuple("PassKey").field(&self.0).finish()
     }
 }
 
 /// A pass in its place in a [`Chain`].
-pub struct Slot {
+pub struct PassSlot {
     /// What errors and menus call it. At first it is the name of its struct, or of its file of GLSL.
     pub name: String,
     /// The pass is not run, and its input stands for its result.
@@ -68,7 +68,7 @@ pub struct Slot {
     pass: Box<dyn ChainPass>,
 }
 
-impl Slot {
+impl PassSlot {
     pub(super) fn new(pass: Box<dyn ChainPass>) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let file = pass.downcast_ref::<Shader<Values>>().and_then(|shader| shader.source().stages().last());
@@ -92,8 +92,8 @@ impl Slot {
     }
 
     /// Its typed key, if the pass is a `P`.
-    pub fn key<P: ChainPass>(&self) -> Option<Key<P>> {
-        self.pass().downcast_ref::<P>().map(|_| Key::new(self.id))
+    pub fn key<P: ChainPass>(&self) -> Option<PassKey<P>> {
+        self.pass().downcast_ref::<P>().map(|_| PassKey::new(self.id))
     }
 
     /// The pass.
@@ -147,9 +147,9 @@ impl Slot {
     }
 }
 
-impl fmt::Debug for Slot {
+impl fmt::Debug for PassSlot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, bypass, mix, .. } = self;
-        f.debug_struct("Slot").field("name", name).field("bypass", bypass).field("mix", mix).finish_non_exhaustive()
+        f.debug_struct("PassSlot").field("name", name).field("bypass", bypass).field("mix", mix).finish_non_exhaustive()
     }
 }

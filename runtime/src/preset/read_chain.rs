@@ -9,7 +9,7 @@ use uniform_glsl::shown;
 
 use super::{CHAIN, Fault, GLSL, Json, MAX_PASSES, Members, file, glsl, meaning, samplers, too_many_passes, values};
 use crate::{
-    chain::{Catalog, Chain, ChainPass, Input, PassId, Slot},
+    chain::{Catalog, Chain, ChainPass, Input, PassId, PassSlot},
     error::Result,
     shader::Shader,
     source::Source,
@@ -133,7 +133,7 @@ fn only<'a>(members: Members<'a>, own: &[&str]) -> Result<Members<'a>, Fault> {
     members.only(&[SLOT_KEYS, own].concat())
 }
 
-fn read_slot(members: Members, slot: &mut Slot) -> Result<(), Fault> {
+fn read_slot(members: Members, slot: &mut PassSlot) -> Result<(), Fault> {
     if let Some(json) = members.get("name") {
         json.text("`name`")?.clone_into(&mut slot.name);
     }

@@ -13,7 +13,7 @@ use super::{
     too_many_passes, values,
 };
 use crate::{
-    chain::{Catalog, Chain, ChainPass, Input, Slot},
+    chain::{Catalog, Chain, ChainPass, Input, PassSlot},
     error::{Error, Result},
     shader::Shader,
     source::Source,
@@ -49,7 +49,7 @@ impl<'a> Writer<'a> {
         Ok(Json::list(passes.collect::<Result<Vec<_>>>()?))
     }
 
-    fn slot(&mut self, chain: &Chain, slot: &Slot, is_read: bool) -> Result<Json> {
+    fn slot(&mut self, chain: &Chain, slot: &PassSlot, is_read: bool) -> Result<Json> {
         slot.check_mix()?;
         let reference = |input| match input {
             Input::Previous => "previous".into(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use uniformly::{
     Block, Catalog, Chain, ChainContext, ChainPass, Error, Format, Gpu, Reflect, Result, Sampler2D, Shader, Target,
     Texture, Uniforms,
-    chain::Key,
+    chain::PassKey,
     glam::{BVec2, IVec2, Mat2, UVec2, Vec3, Vec4, uvec2, vec3},
 };
 use uniformly_tests::fragment;
@@ -115,7 +115,7 @@ pub fn step(gain: f32) -> Shader<Step> {
     Shader::with_source(Step { other, source, gain, lift }, fragment(declarations, color))
 }
 
-pub fn series(gains: &[f32]) -> (Chain, Vec<Key<Shader<Step>>>) {
+pub fn series(gains: &[f32]) -> (Chain, Vec<PassKey<Shader<Step>>>) {
     let mut chain = Chain::new();
     let keys = gains.iter().map(|&gain| chain.push(step(gain))).collect();
     (chain, keys)

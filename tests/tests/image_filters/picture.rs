@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use uniformly::{
     Chain, Format, Gpu, Reflect, Result, Sampler2D, Target, Texture,
-    chain::Key,
+    chain::PassKey,
     glam::{IVec2, UVec2, Vec2, Vec3, Vec4, uvec2},
     image::{Space, Staged, Stages},
 };
@@ -84,7 +84,7 @@ impl Picture {
 /// A filter of several stages, alone in a chain whose input is the filter's own `source`.
 pub struct Alone<U: Stages> {
     pub chain: Chain,
-    key: Key<Staged<U>>,
+    key: PassKey<Staged<U>>,
 }
 
 impl<U: Stages> Alone<U> {

@@ -2,7 +2,7 @@
 
 use uniformly::{
     Chain, Format, Frame, Gpu, MotionBlur, Result, Shader, Taa, Target, Upscale,
-    chain::Key,
+    chain::PassKey,
     glam::{UVec2, Vec2},
     image::{Bloom, Exposure, Staged, ToneMap},
 };
@@ -11,12 +11,12 @@ use crate::{Antialiasing, Settings, Shown};
 
 pub struct Post {
     pub chain: Chain,
-    pub taa: Key<Taa>,
-    pub motion_blur: Key<MotionBlur>,
-    pub upscale: Key<Upscale>,
-    pub exposure: Key<Shader<Exposure>>,
-    pub bloom: Key<Staged<Bloom>>,
-    pub tone_map: Key<Shader<ToneMap>>,
+    pub taa: PassKey<Taa>,
+    pub motion_blur: PassKey<MotionBlur>,
+    pub upscale: PassKey<Upscale>,
+    pub exposure: PassKey<Shader<Exposure>>,
+    pub bloom: PassKey<Staged<Bloom>>,
+    pub tone_map: PassKey<Shader<ToneMap>>,
     pub target: Target,
 }
 
