@@ -52,6 +52,7 @@ pub mod history;
 mod transform;
 
 pub mod source;
+mod spirv_reader;
 
 // Some parts serve one API alone, and with neither there can be no `Gpu`.
 #[cfg_attr(not(all(feature = "gl", feature = "vulkan")), allow(dead_code))]
@@ -115,7 +116,8 @@ pub use shader::Reload;
 pub use shader::{Batch, Block, Mirror, Remote, Shader, Storage};
 #[cfg(feature = "reload")]
 pub use source::Watch;
-pub use source::{Binding, Source, Stage};
+pub use source::{Source, Stage};
+pub use spirv_reader::Binding;
 pub use transform::{InverseMatrix, NormalMatrix, Transform, TransformStack};
 pub use uniform::{
     Layout, Mat2x3, Mat2x4, Mat3x2, Mat3x4, Mat4x2, Mat4x3, Reflect, Setting, Uniform, Uniforms, Values,

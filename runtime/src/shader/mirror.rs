@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use crate::{
     error::{Error, Result},
-    source::{Binding, spirv::Module},
+    spirv_reader::{Binding, Module},
     uniform::{Layout, Uniforms},
 };
 

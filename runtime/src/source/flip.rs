@@ -46,6 +46,6 @@ pub(super) fn add_flip(stage: &mut Draft) {
                 stage.declare(format!("{declaration} {}", functions.join(" ")));
             }
         }
-        Stage::Compute => {}
+        _ => {}
     }
 }

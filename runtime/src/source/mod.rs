@@ -6,7 +6,6 @@ mod flip;
 mod full_screen;
 mod log;
 mod objects;
-pub(crate) mod spirv;
 #[cfg(feature = "reload")]
 mod watch;
 #[cfg(feature = "reload")]
@@ -20,7 +19,8 @@ pub(crate) use flip::FLIP;
 pub(crate) use full_screen::FULL_SCREEN_VERTEX;
 pub(crate) use log::translate;
 pub(crate) use objects::{FIRST_OBJECT, OBJECTS, Objects};
-pub use spirv::Binding;
+#[cfg_attr(not(feature = "vulkan"), allow(unused_imports))]
+pub(crate) use uniform_glsl::PerStage;
 use uniform_glsl::{Assembled, Driver, Files, Program};
 pub use uniform_glsl::{Dialect, Stage};
 #[cfg(feature = "reload")]

@@ -12,7 +12,8 @@ use crate::error::Error;
 use crate::files::OWN;
 use crate::interface::Interface;
 use crate::limits::Work;
-use crate::program::{Program, Reader, Reading, Stage, Store};
+use crate::program::{Program, Reader, Reading, Store};
+use crate::stage::Stage;
 use crate::types;
 
 /// A program as one driver will compile it.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::limits::{QUESTION_STEPS, STEPS, Work};
-use crate::program::Stage;
+use crate::stage::Stage;
 use crate::token;
 
 /// A version of GLSL.

@@ -14,7 +14,8 @@ use crate::assemble::{Output, StageText};
 use crate::dialect::Dialect;
 use crate::interface::Interface;
 use crate::line_numbers::line_numbers;
-use crate::program::{Reading, Stage};
+use crate::program::Reading;
+use crate::stage::Stage;
 use crate::token::{self, Class, Token};
 use crate::varyings::{Input, inputs, outputs};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::declared::{Declarations, Declared, Records};
-use crate::program::Stage;
+use crate::stage::Stage;
 use crate::table::{Kind, Length, Table, Variable};
 
 /// Everything that a stage or a program declares.

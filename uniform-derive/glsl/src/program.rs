@@ -16,18 +16,8 @@ use crate::preprocess::Preprocessor;
 use crate::scan::{DeclaredInput, Scanned, StorageBlock, scan};
 use crate::shown;
 use crate::source::{Line, Source};
+use crate::stage::Stage;
 use crate::token::{self, Token, check_name};
-
-/// A programmable stage of the pipeline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Stage {
-    /// Runs once a vertex.
-    Vertex,
-    /// Runs once a pixel.
-    Fragment,
-    /// Runs once an invocation of a dispatch.
-    Compute,
-}
 
 /// The source of one program.
 #[derive(Clone, Copy, Debug)]

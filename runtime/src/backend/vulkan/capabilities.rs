@@ -7,7 +7,6 @@ use crate::{
     backend::{Limits, StageLimits},
     error::{Error, Result},
     resource::Format,
-    source::spirv::{DRAW_PARAMETERS, Module},
 };
 
 pub(super) struct Capabilities {
@@ -82,37 +81,6 @@ impl Capabilities {
         let mut counts = (0..7).map(|bit| vk::SampleCountFlags::from_raw(1 << bit));
         let enough = counts.find(|&count| count.as_raw() >= wanted && self.sample_counts.contains(count));
         enough.unwrap_or(vk::SampleCountFlags::TYPE_1)
-    }
-
-    /// Fails unless all that a stage needs of the device was enabled.
-    pub fn check(&self, module: &Module) -> Result<(), String> {
-        module.capabilities().try_for_each(|capability| self.check_capability(capability))?;
-        // Some extensions come with no capability.
-        match module.extensions().find(|name| !["GLSL.std.450", "SPV_KHR_shader_draw_parameters"].contains(&&**name)) {
-            Some(name) => Err(format!("it needs SPIR-V's extension `{name}`, which is not supported")),
-            None => Ok(()),
-        }
-    }
-
-    fn check_capability(&self, capability: u32) -> Result<(), String> {
-        let features = &self.raw.features;
-        let (enabled, feature) = match capability {
-            0 | 1 | 43 | 44 | 46 | 47 | 49 | 50 | 51 => return Ok(()),
-            2 => (features.geometry_shader, "geometryShader"),
-            10 => (features.shader_float64, "shaderFloat64"),
-            11 => (features.shader_int64, "shaderInt64"),
-            22 => (features.shader_int16, "shaderInt16"),
-            25 => (features.shader_image_gather_extended, "shaderImageGatherExtended"),
-            32 => (features.shader_clip_distance, "shaderClipDistance"),
-            33 => (features.shader_cull_distance, "shaderCullDistance"),
-            34 | 45 => (features.image_cube_array, "imageCubeArray"),
-            35 | 52 => (features.sample_rate_shading, "sampleRateShading"),
-            DRAW_PARAMETERS => (self.raw.shader_draw_parameters.into(), "shaderDrawParameters"),
-            _ => {
-                return Err(format!("it needs SPIR-V's capability {capability}, which lies outside Vulkan 1.1's core"));
-            }
-        };
-        need(enabled, feature)
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
     Functions, MeshState, Raw,
     buffers::Buffer,
     capabilities::Capabilities,
-    glslang::Compiler,
+    compile::Compiler,
     headless::Owned,
     program::Program,
     targets::{PassKey, Target},

@@ -15,12 +15,12 @@
 mod bindings;
 mod buffers;
 mod capabilities;
+mod compile;
 mod derived;
 mod descriptors;
 mod device;
 mod error;
 mod formats;
-mod glslang;
 mod headless;
 mod image;
 mod interop;
@@ -34,10 +34,8 @@ mod program;
 mod ring;
 mod samplers;
 mod targets;
-mod text;
 mod textures;
 mod timeline;
-mod translate;
 mod words;
 
 use std::{

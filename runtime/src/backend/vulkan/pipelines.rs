@@ -3,8 +3,8 @@
 use ash::vk::{self, BlendFactor as Factor};
 
 use super::{
-    Blend, MeshState, StencilTest, capabilities::need, device::Device, error::Doing, link::stage_flag, passes::Aim,
-    program::Program, textures::Texture, translate::ZERO_TO_ONE,
+    Blend, MeshState, StencilTest, capabilities::need, compile::ZERO_TO_ONE, device::Device, error::Doing,
+    link::stage_flag, passes::Aim, program::Program, textures::Texture,
 };
 use crate::{
     error::{Error, Result},

@@ -5,22 +5,19 @@ use std::rc::Rc;
 use ash::vk;
 
 use super::{
+    compile::{Module, Varying, prepare},
     descriptors::Sets,
     device::Device,
     pipelines::PipelineKey,
     ring::Slice,
     timeline::Timeline,
-    translate::prepare,
     words::{Place, Words},
 };
 use crate::{
     backend::{Dialect, Linked, NotLinked, Programs},
     error::Result,
     resource::{SamplerType, Sampling},
-    source::{
-        Stage,
-        spirv::{Module, Varying},
-    },
+    source::Stage,
 };
 
 /// The set of the uniform buffers, all with dynamic offsets, and the set of the textures and storage blocks.

@@ -9,12 +9,14 @@ use crate::{
     backend::{
         ActiveUniform,
         vulkan::{
+            compile::{
+                spirv::{Leaf, Loose},
+                untranslate,
+            },
             program::{Home, UNIFORMS},
-            translate::untranslate,
             words::{Place, Words},
         },
     },
-    source::spirv::{Leaf, Loose},
     uniform::{Type, push::PUSH_LIMIT},
 };
 

@@ -1,6 +1,5 @@
 //! From GLSL to a [`Program`]: compiles the stages, and gives everything that they read a place.
 
-mod compile;
 mod loose;
 mod resources;
 mod varyings;
@@ -8,26 +7,27 @@ mod varyings;
 use std::collections::{HashMap, HashSet};
 
 use ash::vk;
-use compile::{compile, translate_all};
 
 use super::{
     capabilities::Capabilities,
+    compile::{
+        Compiled, Rules, check_requirements, compile,
+        spirv::{Module, storage},
+        translate_all,
+    },
     device::Device,
     error::Doing,
-    glslang::{Compiled, Rules},
     program::{Program, UNIFORMS},
 };
 use crate::{
     backend::{Linked, Log, NotLinked},
     error::Error,
-    source::{
-        Stage,
-        spirv::{Module, storage},
-    },
+    source::{PerStage, Stage},
 };
 
 pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
-    [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT, vk::ShaderStageFlags::COMPUTE][stage as usize]
+    use vk::ShaderStageFlags as Flags;
+    PerStage { vertex: Flags::VERTEX, fragment: Flags::FRAGMENT, compute: Flags::COMPUTE }[stage]
 }
 
 impl Program {
@@ -105,7 +105,7 @@ impl Linker<'_> {
         initializers: &HashMap<String, Vec<u32>>,
     ) -> Result<(), String> {
         for (_, module) in &modules {
-            self.capabilities.check(module)?;
+            check_requirements(&self.capabilities.raw, module)?;
             if module.has_unknown_length() {
                 return Err("an array's length is worked out from a specialisation constant; use a plain one".into());
             }

@@ -8,14 +8,14 @@ use crate::{
         ActiveBlock, ActiveUniform,
         vulkan::{
             capabilities::{Capabilities, need},
+            compile::{
+                spirv::{Resource, ResourceKind},
+                untranslate,
+            },
             program::{BlockSlot, Home, RESOURCES, SamplerSlot, UNIFORMS},
-            translate::untranslate,
         },
     },
-    source::{
-        Stage,
-        spirv::{Resource, ResourceKind},
-    },
+    source::Stage,
     uniform::Type,
 };
 

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::{Linker, limit};
 use crate::{
-    backend::vulkan::translate::untranslate,
-    source::{
-        Stage,
+    backend::vulkan::compile::{
         spirv::{Module, Varying, storage},
+        untranslate,
     },
+    source::Stage,
 };
 
 impl Linker<'_> {

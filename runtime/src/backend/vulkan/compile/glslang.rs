@@ -8,21 +8,22 @@ use std::{
 use ash::vk;
 use glslang_sys::*;
 
+use super::Module;
 use crate::{
     backend::Log,
-    source::{Stage, spirv::Module},
+    source::{PerStage, Stage},
 };
 
 /// Whose rules the text is compiled by.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Rules {
+pub enum Rules {
     Vulkan,
     /// The only ones under which a uniform keeps its initializer.
     OpenGl,
 }
 
 /// A compiled stage, and whether it has initializers that were dropped.
-pub(super) struct Compiled {
+pub struct Compiled {
     pub stage: Stage,
     pub module: Module,
     pub has_initializers: bool,
@@ -33,7 +34,7 @@ const DROPPED_INITIALIZER: &str = "Ignoring initializer for uniform";
 /// glslang recurses for each term of a sum, and a few thousand overflow a common stack. Only what is used takes memory.
 const STACK: usize = 256 << 20;
 
-pub(super) struct Compiler(glslang_resource_t);
+pub struct Compiler(glslang_resource_t);
 
 impl Compiler {
     pub fn new(limits: &vk::PhysicalDeviceLimits) -> Self {
@@ -153,7 +154,11 @@ impl Compiler {
         };
         glslang_input_t {
             language: glslang_source_t::GLSL,
-            stage: [glslang_stage_t::Vertex, glslang_stage_t::Fragment, glslang_stage_t::Compute][stage as usize],
+            stage: PerStage {
+                vertex: glslang_stage_t::Vertex,
+                fragment: glslang_stage_t::Fragment,
+                compute: glslang_stage_t::Compute,
+            }[stage],
             client,
             client_version,
             target_language: glslang_target_language_t::SPIRV,

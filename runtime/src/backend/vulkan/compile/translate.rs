@@ -12,7 +12,7 @@ use super::text::{Word, replace_words, words};
 use crate::{source::Stage, uniform::Numeric};
 
 /// The specialisation constant that is true where clip depth already runs from 0 to 1.
-pub(super) const ZERO_TO_ONE: u32 = 2046;
+pub const ZERO_TO_ONE: u32 = 2046;
 
 /// What a word gets in front where glslang must not know it. A word of the user's that starts so gets it once more, and
 /// the names that we add go on with a digit, so no two names become one.
@@ -35,7 +35,7 @@ fn renamed(word: &str) -> String {
 }
 
 /// A name or a log as the user knows it.
-pub(super) fn untranslate(text: &str) -> String {
+pub fn untranslate(text: &str) -> String {
     let mut text = text.to_owned();
     replace_words(&mut text, |word| word.text.strip_prefix(RENAMED).map(str::to_owned));
     text
@@ -47,7 +47,7 @@ pub(super) fn version(text: &str) -> &str {
 }
 
 /// Makes a stage ready to be preprocessed.
-pub(super) fn prepare(text: &str) -> String {
+pub fn prepare(text: &str) -> String {
     let (first_line, body) = text.split_once('\n').unwrap_or((text, ""));
     // The oldest that can be SPIR-V. Versions before these two lack `in` and `out`, and are left for glslang to refuse.
     let first_line = match version(text) {

@@ -1,13 +1,19 @@
 //! From the stages as OpenGL would take them to SPIR-V.
 
+mod glslang;
+mod requirements;
+pub(super) mod spirv;
+mod text;
+mod translate;
+
+pub(super) use glslang::{Compiled, Compiler, Rules};
+pub(super) use requirements::check_requirements;
+pub(super) use spirv::{Module, Varying};
+pub(super) use translate::{ZERO_TO_ONE, prepare, untranslate};
+use translate::{free_functions, free_variables, redefined_name, translate, version};
+
 use crate::{
-    backend::{
-        Log, NotLinked,
-        vulkan::{
-            glslang::{Compiled, Compiler, Rules},
-            translate::{free_functions, free_variables, prepare, redefined_name, translate, untranslate, version},
-        },
-    },
+    backend::{Log, NotLinked},
     source::Stage,
 };
 

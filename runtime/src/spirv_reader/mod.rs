@@ -1,22 +1,10 @@
 //! SPIR-V, as far as its interface goes: types, names and decorations. The numbers are those of the specification.
 
-#[cfg(feature = "vulkan")]
-mod clamp;
-#[cfg(feature = "vulkan")]
-mod edit;
-#[cfg(feature = "vulkan")]
-mod guard;
-#[cfg(feature = "vulkan")]
-mod interface;
 mod layout;
-#[cfg(feature = "vulkan")]
-mod sizes;
 
 use std::collections::HashMap;
 
 pub use layout::Binding;
-#[cfg(feature = "vulkan")]
-pub(crate) use {edit::DRAW_PARAMETERS, interface::*};
 
 use crate::uniform::{Numeric, Scalar};
 
@@ -105,28 +93,27 @@ mod number {
         pub const STORAGE_BUFFER: u32 = 12;
     }
 }
-pub(crate) use number::storage;
-use number::{decoration, op};
+pub(crate) use number::{decoration, op, storage};
 
 const MAGIC: u32 = 0x0723_0203;
 
-fn is_type(code: u16) -> bool {
+pub(crate) fn is_type(code: u16) -> bool {
     (op::TYPE_VOID..=op::TYPE_FUNCTION).contains(&code)
 }
 
-fn text(words: &[u32]) -> String {
+pub(crate) fn text(words: &[u32]) -> String {
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
 #[derive(Clone)]
-struct Instruction(u16, Vec<u32>);
+pub(crate) struct Instruction(pub u16, pub Vec<u32>);
 
 #[derive(Clone)]
 pub(crate) struct Module {
     #[cfg_attr(not(feature = "vulkan"), expect(dead_code))]
-    header: [u32; 5],
-    instructions: Vec<Instruction>,
+    pub header: [u32; 5],
+    pub instructions: Vec<Instruction>,
 }
 
 impl Module {
@@ -170,10 +157,10 @@ impl Module {
 #[derive(Clone, Copy)]
 pub(crate) struct Variable {
     pub id: u32,
-    ty: u32,
+    pub ty: u32,
     pub storage: u32,
     #[cfg_attr(not(feature = "vulkan"), expect(dead_code))]
-    initializer: Option<u32>,
+    pub initializer: Option<u32>,
 }
 
 /// A module's declarations by id. What is missing or malformed reads as nothing.
@@ -187,26 +174,26 @@ pub(crate) struct Index<'a> {
 
 impl<'a> Index<'a> {
     /// The opcode of a type or a constant, and the operands after its id.
-    fn definition(&self, id: u32) -> (u16, &'a [u32]) {
+    pub fn definition(&self, id: u32) -> (u16, &'a [u32]) {
         self.definitions.get(&id).copied().unwrap_or_default()
     }
 
-    fn name(&self, id: u32, member: Option<u32>) -> String {
+    pub fn name(&self, id: u32, member: Option<u32>) -> String {
         text(self.names.get(&(id, member)).copied().unwrap_or_default())
     }
 
     /// The operand of a decoration, or zero for one that has none.
-    fn decoration(&self, id: u32, member: Option<u32>, kind: u32) -> Option<u32> {
+    pub fn decoration(&self, id: u32, member: Option<u32>, kind: u32) -> Option<u32> {
         self.decorations.get(&(id, member, kind)).map(|operands| operands.first().copied().unwrap_or(0))
     }
 
-    fn constant(&self, id: u32) -> Option<u32> {
+    pub fn constant(&self, id: u32) -> Option<u32> {
         let (op::CONSTANT | op::SPEC_CONSTANT, &[value]) = self.definition(id) else { return None };
         Some(value)
     }
 
     /// The element of an array, and its length if that is known.
-    fn array(&self, ty: u32) -> Option<(u32, Option<usize>)> {
+    pub fn array(&self, ty: u32) -> Option<(u32, Option<usize>)> {
         match self.definition(ty) {
             (op::TYPE_ARRAY, &[element, length]) => {
                 Some((element, self.constant(length).map(|length| length as usize)))
@@ -216,13 +203,13 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn members(&self, ty: u32) -> Option<&'a [u32]> {
+    pub fn members(&self, ty: u32) -> Option<&'a [u32]> {
         let (op::TYPE_STRUCT, members) = self.definition(ty) else { return None };
         Some(members)
     }
 
     /// The type of a component, the columns and the rows. What is no matrix or vector is its own one component.
-    fn shape(&self, ty: u32) -> (u32, usize, usize) {
+    pub fn shape(&self, ty: u32) -> (u32, usize, usize) {
         let split = |ty, code| match self.definition(ty) {
             (found, &[part, count @ 2..=4]) if found == code => (part, count as usize),
             _ => (ty, 1),
@@ -232,7 +219,7 @@ impl<'a> Index<'a> {
         (component, columns, rows)
     }
 
-    fn numeric(&self, ty: u32) -> Option<Numeric> {
+    pub fn numeric(&self, ty: u32) -> Option<Numeric> {
         let (component, columns, rows) = self.shape(ty);
         let scalar = match self.definition(component) {
             (op::TYPE_BOOL, _) => Scalar::Bool,
