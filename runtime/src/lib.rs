@@ -1,8 +1,9 @@
-//! Shader uniforms as plain struct fields, checked against their GLSL by `cargo build`, with a frame history and
-//! temporal filters on top.
+//! Shader uniforms as plain struct fields, checked against their GLSL by `cargo build`, with batches, chains of image
+//! filters and temporal filters on top. It runs on OpenGL 3.3, GLES 3.0, WebGL2 and Vulkan 1.1.
 //!
-//! Derive [`Uniforms`](derive@Uniforms) on a struct, put it in a [`Shader`], assign to its fields, and draw. Only what
-//! changed is uploaded. Meshes, depth state and the frame loop stay yours.
+//! Derive [`Uniforms`](derive@Uniforms) on a struct, put it in a [`Shader`], assign to its fields, and draw. A draw
+//! compares each changed field with its last upload, and sends only those that differ. Windows, meshes, draw state and
+//! the frame loop stay yours.
 //!
 //! ```
 //! use uniformly::{Gpu, Shader, Target, Uniforms};
@@ -21,17 +22,25 @@
 //! }
 //! ```
 //!
-//! | Feature | Adds |
+//! # Where to start
+//!
+//! | To | See |
 //! |---|---|
-//! | `gl`, the default | `Gl`: OpenGL 3.3 core, GLES 3.0 and WebGL2, on a context that you bring |
-//! | `headless` | `Gl::headless`, through EGL, WGL or CGL |
-//! | `vulkan` | `Vulkan`: Vulkan 1.1, on your device or its own. It builds glslang, which needs a C++17 compiler |
-//! | `image` | `Texture::open`, `Target::save` and `Target::save_preview`: PNG, JPEG, WebP, TIFF, EXR and .hdr |
-//! | `mint` | `mint` types as uniforms, for nalgebra and cgmath |
-//! | `reload` | `Shader::watch`: saving a shader or an include relinks it |
-//! | `egui` | `inspect`: widgets for any struct, on any backend. It needs Rust 1.95 |
-//! | `egui_glow` | `View`: a shader or a chain in an egui rectangle |
-//! | `serde` | `Preset`: structs and chains to and from JSON |
+//! | Get a context | `Gl` or `Vulkan`. Both deref to [`Gpu`], which most functions take |
+//! | Make pictures, and draw to them | [`Texture`] and [`Target`] |
+//! | Draw your own meshes | [`Shader::bound`], and [`Batch`] for many objects |
+//! | Share values among shaders, or compute | [`Block`] and [`Storage`] |
+//! | Use uniforms that are known only at run time | [`Values`] and [`Reflect`] |
+//! | Filter a picture | `Chain`, and the modules `image` and `temporal` |
+//!
+//! The manual is the folder `docs` of the repository, and starts with `docs/tutorial.md`. The README lists its pages,
+//! and the crate's features.
+//!
+//! # GLSL is trusted code
+//!
+//! The driver compiles GLSL in your process, and a shader can hang the GPU or, without robust access, reach memory
+//! that is not its own. Do not run GLSL from someone that you do not trust. A program that opens other people's presets
+//! can refuse their GLSL with `Catalog::allow_glsl`.
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
