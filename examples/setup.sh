@@ -9,6 +9,7 @@ fail() {
     exit 1
 }
 
+# Fails unless cargo is at least `rust_version`, or by default the workspace's `rust-version`.
 check_cargo() {
     local needed found
     needed=${rust_version:-$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")}
@@ -53,6 +54,7 @@ install_npm_packages() {
     npm ci --ignore-scripts --no-audit --no-fund --prefix "$root/tests" >&2
 }
 
+# Installs Mesa, the libraries for a window and the Debian packages named, and with --npm the packages of tests/package.json.
 # Usage: set_up [--npm] [DEBIAN_PACKAGE..]
 set_up() {
     local wants_npm=false
@@ -75,7 +77,8 @@ set_up() {
     fi
 }
 
-# Leaves a Rust that can build for these targets first on PATH.
+# Makes sure that the Rust on PATH can build for these targets. If rustup cannot add them, it installs another Rust in
+# FOLDER, and puts that first on PATH.
 # Usage: set_up_targets FOLDER TARGET..
 set_up_targets() {
     local folder=$1 target missing=()

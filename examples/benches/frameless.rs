@@ -1,4 +1,4 @@
-//! How much faster `Frameless` draws the example's fractal than a plain draw does, and how near it comes.
+//! Measures how much faster `Frameless` draws the example's fractal than a plain draw, and how close its picture is.
 //!
 //! `cargo bench --bench frameless -- [WIDTH HEIGHT [FRAMES]]`
 
@@ -18,9 +18,9 @@ use uniformly::{
 
 use bulb::Bulb;
 
-const FRAME: f32 = 1.0 / 60.0;
-/// Enough to link, and for the waits to spread out.
-const WARM_UP: u32 = 6;
+const FRAME_SECONDS: f32 = 1.0 / 60.0;
+/// Frames that are not measured: enough to link the shaders, and for the tiles' turns to spread over the frames.
+const WARM_UP_FRAMES: u32 = 6;
 
 struct Case {
     name: &'static str,
@@ -54,37 +54,56 @@ fn main() -> Result<()> {
     println!(
         "| Camera | Full | Frameless | Faster | Shaded | PSNR | Exact at rest after |\n|---|---|---|---|---|---|---|"
     );
-    CASES.iter().try_for_each(|case| measure(&mut gl, case, size, frames))
+    for case in &CASES {
+        measure(&mut gl, case, size, frames)?;
+    }
+    Ok(())
 }
 
+/// Prints one row of the table.
 fn measure(gl: &mut Gl, case: &Case, size: UVec2, frames: u32) -> Result<()> {
-    let (truth, output) = (Target::new(gl, size, Format::Rgba16F)?, Target::new(gl, size, Format::Rgba16F)?);
-    let (mut full, mut frameless) = (Shader::<Bulb>::default(), Frameless::<Bulb>::default());
+    let truth = Target::new(gl, size, Format::Rgba16F)?;
+    let output = Target::new(gl, size, Format::Rgba16F)?;
+    let mut full = Shader::<Bulb>::default();
+    let mut frameless = Frameless::<Bulb>::default();
     *frameless.settings_mut() = FramelessSettings { share: case.share, tile: case.tile, ..Default::default() };
-    let (mut history, epoch, end) = (FrameHistory::new(Convention::OPENGL), Epoch::new(), WARM_UP + frames);
-    let (mut full_time, mut frameless_time, mut shaded, mut psnr) = (Duration::ZERO, Duration::ZERO, 0.0, 0.0);
+    let mut history = FrameHistory::new(Convention::OPENGL);
+    let epoch = Epoch::new();
+    let end = WARM_UP_FRAMES + frames;
 
-    // The two take turns, so that a busy machine slows both alike. After `end` the camera rests.
+    let mut full_time = Duration::ZERO;
+    let mut frameless_time = Duration::ZERO;
+    let mut shaded = 0.0;
+    let mut psnr = 0.0;
+
+    // The two ways of drawing take turns, so that a busy machine slows both alike. From frame `end` on, the camera rests.
     for id in 0..end + 64 {
-        let seconds = if case.is_moving { id.min(end - 1) as f32 * FRAME } else { 0.0 };
+        let seconds = if case.is_moving { id.min(end - 1) as f32 * FRAME_SECONDS } else { 0.0 };
         let (bulb, camera) = Bulb::seen_after(seconds, 8, size);
-        (*full, **frameless) = (bulb.clone(), bulb);
+        *full = bulb.clone();
+        **frameless = bulb;
         history.capture(id.into(), camera, size, epoch);
-        let part = time(gl, |gl| match case.is_reprojected {
-            true => frameless.draw_reprojected(gl, &history, FRAME, &output),
-            false => frameless.draw(gl, FRAME, &output),
+        let frameless_frame_time = time(gl, |gl| {
+            if case.is_reprojected {
+                frameless.draw_reprojected(gl, &history, FRAME_SECONDS, &output)
+            } else {
+                frameless.draw(gl, FRAME_SECONDS, &output)
+            }
         })?;
         if id < end {
-            let whole = time(gl, |gl| full.draw(gl, &truth))?;
-            if id >= WARM_UP {
-                (full_time, frameless_time) = (full_time + whole / frames, frameless_time + part / frames);
+            let full_frame_time = time(gl, |gl| full.draw(gl, &truth))?;
+            if id >= WARM_UP_FRAMES {
+                full_time += full_frame_time / frames;
+                frameless_time += frameless_frame_time / frames;
                 shaded += share_shaded(gl, &frameless)? / f64::from(frames);
             }
             if id + 1 == end {
                 psnr = peak_signal_to_noise(&output.read(gl)?, &truth.read(gl)?);
             }
         } else if output.read(gl)? == truth.read(gl)? {
-            let (name, faster, rest) = (case.name, full_time.div_duration_f64(frameless_time), id + 1 - end);
+            let name = case.name;
+            let faster = full_time.div_duration_f64(frameless_time);
+            let rest = id + 1 - end;
             let shaded = 100.0 * shaded;
             println!(
                 "| {name} | {full_time:.2?} | {frameless_time:.2?} | {faster:.2}x | {shaded:.1}% | {psnr:.1} dB | {rest} |"
@@ -95,7 +114,8 @@ fn measure(gl: &mut Gl, case: &Case, size: UVec2, frames: u32) -> Result<()> {
     bail!("{}: the picture does not converge", case.name)
 }
 
-/// By the clock on a GPU. A software driver's work is this process's CPU time, which other programs do not inflate.
+/// Times `work` until the GPU has finished it. For a software driver this is the process's CPU time, which other
+/// programs do not inflate.
 fn time(gl: &mut Gl, work: impl FnOnce(&mut Gl) -> uniformly::Result<()>) -> Result<Duration> {
     let is_software = gl.name().contains("llvmpipe");
     let (clock, cpu) = (Instant::now(), ProcessTime::now());
@@ -105,12 +125,13 @@ fn time(gl: &mut Gl, work: impl FnOnce(&mut Gl) -> uniformly::Result<()>) -> Res
     Ok(if is_software { cpu.elapsed() } else { clock.elapsed() })
 }
 
+/// The fraction of the tiles that the last frame shaded.
 fn share_shaded(gl: &mut Gl, frameless: &Frameless<Bulb>) -> Result<f64> {
     let waits = frameless.waits().context("nothing was drawn")?.read_integers(gl)?;
     Ok(waits.iter().filter(|wait| wait.x == 0).count() as f64 / waits.len() as f64)
 }
 
-/// In decibels, of linear light.
+/// The PSNR of linear light, in decibels.
 fn peak_signal_to_noise(picture: &[Vec4], truth: &[Vec4]) -> f64 {
     let squares: f64 = picture.iter().zip(truth).map(|(a, b)| f64::from(a.distance_squared(*b))).sum();
     -10.0 * (squares / (3 * truth.len()) as f64).log10()

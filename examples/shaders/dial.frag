@@ -1,10 +1,10 @@
+// A turning dial that stays round at any size, under a sky that shows which way is up.
 uniform vec2 size;
 uniform float seconds;
 
 in vec2 uv;
 out vec4 color;
 
-// A dial that stays round at any size, under a sky that shows which way is up.
 void main() {
     vec2 at = (2.0 * uv - 1.0) * size / min(size.x, size.y);
     float sweep = fract(atan(-at.x, -at.y) / 6.2831853 - 0.25 * seconds);

@@ -1,3 +1,4 @@
+// Copies an example's picture to the window, over a checkerboard that shows its alpha.
 uniform sampler2D picture;
 // Sampling an sRGB texture decodes it. Encoding here works in any window, with or without an sRGB surface.
 uniform bool encode;

@@ -1,6 +1,6 @@
-//! The time of an animated example.
+//! Time in an animated example: the frames that are drawn for a picture file, and a clock that can be paused.
 
-/// The frames that lead up to a picture file.
+/// The `--frames` option. A temporal filter needs several frames before its picture is worth saving.
 #[derive(clap::Args, Clone, Copy, Debug)]
 pub struct Frames {
     /// How many frames to draw, at 60 a second, for a picture file, which gets the last
@@ -9,36 +9,42 @@ pub struct Frames {
 }
 
 impl Frames {
-    /// The time of each, in seconds.
+    /// The time of each frame, in seconds.
     pub fn times(self) -> impl Iterator<Item = f32> {
         (0..self.frames).map(|frame| frame as f32 / 60.0)
     }
 }
 
-/// A scene's own time, which can be stopped.
+/// The time of a scene, which stands still while the clock is paused.
 pub struct Clock {
     pub is_running: bool,
-    own: f32,
-    wall: f32,
+    scene_seconds: f32,
+    last_wall_seconds: f32,
 }
 
 impl Clock {
     pub fn new(is_running: bool) -> Self {
-        Self { is_running, own: 0.0, wall: 0.0 }
+        Self { is_running, scene_seconds: 0.0, last_wall_seconds: 0.0 }
     }
 
-    /// Follows the time that `draw` was given, and returns the seconds since the last frame.
-    pub fn advance_to(&mut self, wall: f32) -> f32 {
-        // An idle window draws nothing, and the time that it waited must not become a jump.
-        let elapsed = (wall - std::mem::replace(&mut self.wall, wall)).min(0.25);
+    /// Takes the time that `Example::draw` was given, and returns the seconds since the last frame, paused or not.
+    pub fn advance_to(&mut self, wall_seconds: f32) -> f32 {
+        // An idle window draws nothing, and the time that it waited must not make the scene jump.
+        let elapsed = (wall_seconds - self.last_wall_seconds).min(0.25);
+        self.last_wall_seconds = wall_seconds;
         if self.is_running {
-            self.own += elapsed;
+            self.scene_seconds += elapsed;
         }
         elapsed
     }
 
-    /// For how long it has run.
+    /// Pauses the clock, or lets it run again.
+    pub fn toggle(&mut self) {
+        self.is_running = !self.is_running;
+    }
+
+    /// How long the clock has run, without its pauses.
     pub fn seconds(&self) -> f32 {
-        self.own
+        self.scene_seconds
     }
 }

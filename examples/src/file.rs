@@ -7,12 +7,13 @@ use uniformly::{Gl, Gpu, Meaning, Target, glam::UVec2};
 
 use crate::{Canvas, Example, Options};
 
+/// Makes a headless context for the chosen backend, draws the example's frames, and saves the last one to `path`.
 pub fn write<E: Example>(path: &Path, options: &Options, make: impl FnOnce(&mut Gpu) -> Result<E>) -> Result<()> {
     #[cfg(feature = "vulkan")]
     if options.backend == crate::Backend::Vulkan {
         use uniformly::vulkan;
         let validation = options.validate.then_some(crate::validation::complain as fn(&str));
-        // SAFETY: there are no extensions.
+        // SAFETY: the contract concerns extensions, and these options ask for none.
         let mut vulkan = unsafe { vulkan::Vulkan::with_options(vulkan::Options { validation, ..Default::default() }) }?;
         return write_with(&mut vulkan, path, options.size, make);
     }
@@ -22,12 +23,13 @@ pub fn write<E: Example>(path: &Path, options: &Options, make: impl FnOnce(&mut 
 fn write_with<E: Example>(
     gpu: &mut Gpu,
     path: &Path,
-    room: Option<UVec2>,
+    max_size: Option<UVec2>,
     make: impl FnOnce(&mut Gpu) -> Result<E>,
 ) -> Result<()> {
     let mut example = make(gpu)?;
     let canvas = example.canvas();
-    let target = Target::new(gpu, room.map_or(canvas.natural_size(), |room| canvas.fit(room)), canvas.format())?;
+    let target =
+        Target::new(gpu, max_size.map_or(canvas.natural_size(), |max_size| canvas.fit(max_size)), canvas.format())?;
     if let (Canvas::Photo(_), Some(texture)) = (canvas, target.output(0)) {
         // An example's own draws leave numbers of unknown meaning, which an EXR would take for linear light.
         texture.set_meaning(Meaning::Encoded);
@@ -40,15 +42,17 @@ fn write_with<E: Example>(
     Ok(())
 }
 
+/// Fails if `out` is one of the `inputs`, under any of its names.
 pub fn refuse_to_overwrite(out: &Path, inputs: &[&Path]) -> Result<()> {
-    // A file that cannot be opened is no input, and reading or writing it will say why.
+    // A path that cannot be opened counts as a different file. Reading or writing it later reports the cause.
     match inputs.iter().find(|input| same_file::is_same_file(out, input).unwrap_or(false)) {
         Some(input) => bail!("`--out {}` would overwrite the input {}", out.display(), input.display()),
         None => Ok(()),
     }
 }
 
-/// `NAME.png` in the current folder, or `NAME-2.png` and so on: the user did not ask for any file to be replaced.
+/// Returns the first of `NAME.png`, `NAME-2.png` and so on that the current folder does not have, so that a picture that
+/// the user did not name replaces no file.
 pub fn unused_name(name: &str, extension: &str) -> Result<PathBuf> {
     let folder = std::env::current_dir().context("cannot find the current folder")?;
     let mut path = folder.join(format!("{name}.{extension}"));

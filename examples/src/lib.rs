@@ -1,6 +1,10 @@
-//! What the examples share: the window, the picture file, their options, and meshes. The examples are in `src/bin`.
+//! The code that the examples share. The examples themselves are in `src/bin`.
+//!
+//! An example implements [`Example`] and passes itself to [`show`], which makes an OpenGL or a Vulkan context and then
+//! either runs a window or writes a picture file.
 
 mod clock;
+pub mod declarations;
 mod file;
 pub mod mesh;
 mod options;
@@ -26,23 +30,23 @@ pub use winit::keyboard::{Key, NamedKey};
 
 /// Something to show in a window, or to write to a file.
 pub trait Example {
-    /// The target that [`draw`](Self::draw) wants.
+    /// The kind of target that [`draw`](Self::draw) expects.
     fn canvas(&self) -> Canvas;
 
     /// Draws the frame at this many seconds from the start. It must not read back: Vulkan is still recording.
     fn draw(&mut self, gpu: &mut Gpu, target: &Target, seconds: f32) -> Result<()>;
 
-    /// Runs in a window after each frame, when it may read back.
+    /// Runs after each frame of a window. Unlike `draw`, it may read pixels back.
     fn after_frame(&mut self, _gpu: &mut Gpu) {}
 
-    /// The window's title, which tells the keys and the state.
+    /// The window's title, which lists the keys and shows the current settings.
     fn title(&self) -> String;
 
     /// Reacts to a key. Letters come in lower case.
     fn key(&mut self, _key: Key<&str>) {}
 
-    /// Sees each event first, `RedrawRequested` included. Return true to keep a key from [`key`](Self::key) and from
-    /// quitting, and to have the window drawn again.
+    /// Receives each window event before the event loop handles it, `RedrawRequested` included. Returning true consumes
+    /// the event: a key then neither reaches [`key`](Self::key) nor quits, and the window is drawn again.
     fn event(&mut self, _window: &Window, _event: &WindowEvent) -> bool {
         false
     }
@@ -50,18 +54,18 @@ pub trait Example {
     /// Whether the window must draw again although nothing has happened.
     fn is_animated(&self) -> bool;
 
-    /// The times of the frames that lead up to a picture file.
+    /// The times of the frames to draw for a picture file, which gets the last one.
     fn times_for_file(&self) -> impl Iterator<Item = f32> + use<Self> {
         std::iter::once(0.0)
     }
 }
 
-/// What an example draws on.
+/// The kind of target that an example draws to.
 #[derive(Clone, Copy, Debug)]
 pub enum Canvas {
-    /// Any size, in linear light, which is encoded as sRGB for the screen and the file.
+    /// A target of any size. The example writes linear light, and the target encodes it as sRGB.
     Scene,
-    /// The shape of a photo of this size, with encoded colour and straight alpha.
+    /// A target with the aspect ratio of a photo of this size. The example writes encoded colour and straight alpha.
     Photo(UVec2),
 }
 
@@ -73,6 +77,7 @@ impl Canvas {
         }
     }
 
+    /// The size of a picture file when `--size` is not given.
     fn natural_size(self) -> UVec2 {
         match self {
             Self::Scene => Options::WINDOW_SIZE,
@@ -80,15 +85,17 @@ impl Canvas {
         }
     }
 
-    /// The largest size inside `room` that has the canvas's shape.
-    fn fit(self, room: UVec2) -> UVec2 {
-        let Self::Photo(size) = self else { return room };
-        let scale = (room.as_dvec2() / size.as_dvec2()).min_element();
-        (size.as_dvec2() * scale).round().as_uvec2().max(UVec2::ONE).min(room)
+    /// The largest size inside `max_size` that keeps the canvas's aspect ratio.
+    fn fit(self, max_size: UVec2) -> UVec2 {
+        let Self::Photo(size) = self else { return max_size };
+        let scale = (max_size.as_dvec2() / size.as_dvec2()).min_element();
+        (size.as_dvec2() * scale).round().as_uvec2().max(UVec2::ONE).min(max_size)
     }
 }
 
-/// Shows the example that `make` returns, or writes its picture to a file that is none of its `inputs`.
+/// Shows the example that `make` returns in a window, or writes its picture to a file if there is `--out` or no display.
+///
+/// `inputs` are the files that the example reads, which `--out` may not overwrite.
 pub fn show<E: Example>(
     name: &str,
     options: &Options,
@@ -109,7 +116,8 @@ pub fn show<E: Example>(
     }
 }
 
-/// Prints an error with its causes. Returning it from `main` would add a backtrace, which bad input does not call for.
+/// Prints an error with its causes, and gives the exit status. Returning the error from `main` would print a backtrace
+/// too, which does not help a user who mistyped a path.
 pub fn report(result: Result<()>) -> ExitCode {
     let Err(error) = result.and(validation::check()) else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");

@@ -35,6 +35,7 @@ pub enum Backend {
 impl Options {
     pub(crate) const WINDOW_SIZE: UVec2 = uvec2(960, 540);
 
+    /// Refuses combinations of options that cannot work.
     pub(crate) fn check(&self) -> anyhow::Result<()> {
         let is_vulkan = self.backend == Backend::Vulkan;
         ensure!(is_vulkan || !self.validate, "`--validate` needs `--backend vulkan`");
@@ -46,8 +47,8 @@ impl Options {
 /// Reads `WxH`, for clap.
 pub fn parse_size(text: &str) -> Result<UVec2, &'static str> {
     // X11 counts a window's pixels in signed 16 bits.
-    let side = |text: &str| text.parse::<i16>().ok().filter(|&side| side > 0).map(|side| side as u32);
-    let size = text.split_once('x').and_then(|(width, height)| Some(uvec2(side(width)?, side(height)?)));
+    let parse_side = |text: &str| text.parse::<i16>().ok().filter(|&side| side > 0).map(|side| side as u32);
+    let size = text.split_once('x').and_then(|(width, height)| Some(uvec2(parse_side(width)?, parse_side(height)?)));
     size.ok_or("expected a width and a height from 1 to 32767, such as 1280x720")
 }
 

@@ -1,4 +1,4 @@
-//! The user's photos, and pictures to stand in for them.
+//! Opens the user's photo, or draws a test card in its place.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use uniformly::{
 
 use crate::Options;
 
-/// A picture of our own, for when no photo is named.
+/// A picture that is drawn by a shader, for when no photo is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TestCard {
     /// Hills under the sun.
@@ -26,7 +26,9 @@ struct Landscape {
     ratio: f32,
 }
 
-/// The photo at `path` and its size, or `card` if there is no path. Its colour is encoded, whatever the file's kind.
+/// Returns a sampler of the photo at `path`, or of `card` if there is no path, and its size.
+///
+/// The sampler gives sRGB-encoded colour, even if the file holds linear light.
 pub fn open_photo(gpu: &mut Gpu, path: Option<&Path>, card: TestCard) -> Result<(Sampler2D, UVec2)> {
     if let Some(path) = path {
         let photo = Texture::open(gpu, path)?;

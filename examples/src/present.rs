@@ -9,9 +9,11 @@ use crate::{Canvas, Example};
 #[shader(fragment = "shaders/present.frag")]
 struct Present {
     picture: Sampler2D,
+    /// Whether sampling `picture` gives linear light, which the shader must encode for the window.
     encode: bool,
 }
 
+/// Owns the target that an example draws to, and copies it to the window.
 pub struct Presenter {
     canvas: Canvas,
     picture: Target,

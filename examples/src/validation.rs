@@ -4,17 +4,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
 
-static MESSAGES: AtomicUsize = AtomicUsize::new(0);
+static MESSAGE_COUNT: AtomicUsize = AtomicUsize::new(0);
 
-/// Takes a message of the layer.
+/// Prints and counts a message of the validation layer.
 pub fn complain(message: &str) {
     eprintln!("{message}");
-    MESSAGES.fetch_add(1, Ordering::Relaxed);
+    MESSAGE_COUNT.fetch_add(1, Ordering::Relaxed);
 }
 
-/// Call it once the device is gone, since leaks are reported only then.
+/// Fails if the layer has sent any message. Call it after the device is destroyed, since leaks are reported only then.
 pub fn check() -> Result<()> {
-    let count = MESSAGES.load(Ordering::Relaxed);
+    let count = MESSAGE_COUNT.load(Ordering::Relaxed);
     ensure!(count == 0, "the validation layer had {count} messages");
     Ok(())
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What examples/web/run and examples/web/test share.
+# The build of the site, which examples/web/run and examples/web/test both source.
 
 # shellcheck source=examples/setup.sh
 source "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../setup.sh"

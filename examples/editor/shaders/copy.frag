@@ -1,3 +1,4 @@
+// Passes the picture through unchanged. A script's pass runs this until the script's own GLSL first links.
 uniform sampler2D source;
 
 in vec2 uv;

@@ -1,7 +1,7 @@
 // The picture so far: linear light, straight alpha.
 uniform sampler2D source;
 // Each number gets a widget. Its comment may give
-// a first value, a range and a tooltip.
+// a default, a range and a tooltip.
 uniform float amount; // = 0.8; 0..1; How much.
 uniform vec3 tint;    // = vec3(1.0, 0.7, 0.4)
 

@@ -1,4 +1,4 @@
-//! The window: a row of commands, the filters on the left, the picture over the code pane, and a line of news.
+//! The editor's window: a toolbar at the top, the filters on the left, the picture over the code pane, and a status line.
 
 use std::path::{Path, PathBuf};
 
@@ -15,11 +15,10 @@ use uniformly::Gl;
 use crate::{
     cards,
     code::{self, Request},
-    discard::Action,
+    discard::{Action, Answer},
     document::Document,
     preview::Preview,
     prompt::{Command, Prompt},
-    script::Script,
 };
 
 pub struct App {
@@ -27,12 +26,12 @@ pub struct App {
     document: Document,
     preview: Preview,
     prompt: Option<Prompt>,
-    /// It waits for the user's answer, if it would lose anything.
-    action: Option<Action>,
-    /// The user has agreed to lose what is unsaved.
+    /// An action that may lose unsaved GLSL. If it does, it waits here until the user has confirmed or cancelled it.
+    pending_action: Option<Action>,
+    /// Whether the user has agreed to quit and lose unsaved GLSL.
     is_quitting: bool,
-    /// How the last command went.
-    news: Result<String>,
+    /// The outcome of the last command, for the status line.
+    status: Result<String>,
 }
 
 impl App {
@@ -43,17 +42,21 @@ impl App {
         context.set_theme(Theme::Dark);
         context.all_styles_mut(|style| {
             style.visuals.error_fg_color = Color32::from_rgb(255, 140, 130);
-            (style.visuals.slider_trailing_fill, style.spacing.slider_width) = (true, 160.0);
+            style.visuals.slider_trailing_fill = true;
+            style.spacing.slider_width = 160.0;
         });
 
         let mut document = Document::new(&mut gl, context)?;
-        preset.map_or(Ok(()), |preset| document.open_preset(&preset))?;
+        if let Some(preset) = preset {
+            document.open_preset(&preset)?;
+        }
         document.open_all(&mut gl, files)?;
-        let news = Ok("Drop a photo, a preset, a .frag or a .cube on the window.".into());
-        Ok(Self { gl, document, preview: Preview::new(context), prompt: None, action: None, is_quitting: false, news })
+        let status = Ok("Drop a photo, a preset, a .frag or a .cube on the window.".into());
+        let preview = Preview::new(context);
+        Ok(Self { gl, document, preview, prompt: None, pending_action: None, is_quitting: false, status })
     }
 
-    fn commands(&mut self, ui: &mut Ui) {
+    fn show_toolbar(&mut self, ui: &mut Ui) {
         for (command, key) in [(Command::Open, Key::O), (Command::SavePicture, Key::S), (Command::SavePreset, Key::P)] {
             let shortcut = KeyboardShortcut::new(Modifiers::COMMAND, key);
             let button = ui.button(format!("{}…", command.title())).on_hover_text(ui.format_shortcut(&shortcut));
@@ -68,16 +71,24 @@ impl App {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(format!("{name}, {} × {}", size.x, size.y)));
     }
 
-    fn run(&mut self, command: Command, path: &Path) -> Result<String> {
-        let (Self { gl, document, action, .. }, open) = (self, Action::Open(vec![path.to_owned()]));
+    /// Carries out a command on the path that the user typed, and returns the text for the status line.
+    fn run_command(&mut self, command: Command, path: &Path) -> Result<String> {
+        let Self { gl, document, pending_action, .. } = self;
         match command {
-            Command::Open if !open.losses(document).is_empty() => {
-                *action = Some(open);
-                return Ok(String::new());
+            Command::Open => {
+                let open = Action::Open(vec![path.to_owned()]);
+                if open.loses_glsl(document) {
+                    *pending_action = Some(open);
+                    return Ok(String::new());
+                }
+                document.open(gl, path)?;
+                return Ok(format!("Opened {}", path.display()));
             }
-            Command::Open => return document.open(gl, path).map(|()| format!("Opened {}", path.display())),
-            // Not the last good picture, if the filters have failed since.
-            Command::SavePicture => document.update(gl).and_then(|()| document.photo.save(gl, path))?,
+            Command::SavePicture => {
+                // If the filters fail now, saving must fail too, and not write the last good picture.
+                document.update(gl)?;
+                document.photo.save(gl, path)?;
+            }
             Command::SavePreset => document.save_preset(path)?,
             Command::SaveScript(id) => document.save_script(id, path)?,
         }
@@ -88,11 +99,15 @@ impl App {
         match action {
             Action::Open(paths) => {
                 let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-                self.news =
+                self.status =
                     self.document.open_all(&mut self.gl, paths).map(|()| format!("Opened {}", names.join(", ")));
             }
             Action::Remove(id) => self.document.remove(id),
-            Action::Reload(id) => self.document.scripts.get_mut(&id).into_iter().for_each(Script::reload),
+            Action::Reload(id) => {
+                if let Some(script) = self.document.scripts.get_mut(&id) {
+                    script.reload();
+                }
+            }
             Action::Quit => {
                 self.is_quitting = true;
                 ui.send_viewport_cmd(ViewportCommand::Close);
@@ -100,20 +115,30 @@ impl App {
         }
     }
 
-    fn ask(&mut self, ui: &Ui) {
-        if let Some(action) = self.action.take() {
-            match action.confirm(ui, &self.document) {
-                Some(true) => self.perform(ui, action),
-                Some(false) => {}
-                None => return self.action = Some(action),
+    /// Performs the pending action, after asking the user if it would lose unsaved GLSL.
+    fn resolve_pending_action(&mut self, ui: &Ui) {
+        let Some(action) = self.pending_action.take() else { return };
+        match action.confirm(ui, &self.document) {
+            Some(Answer::Proceed) => self.perform(ui, action),
+            Some(Answer::Cancel) => {}
+            None => {
+                self.pending_action = Some(action);
+                return;
             }
-            ui.request_repaint();
         }
+        ui.request_repaint();
+    }
+
+    /// Shows the open prompt, if there is one, and runs its command once the user has entered a path.
+    fn show_prompt(&mut self, ui: &Ui) {
         let Some(mut prompt) = self.prompt.take() else { return };
         if let Some(path) = prompt.show(ui, &self.document) {
-            match self.run(prompt.command, &path) {
-                Ok(news) => (self.news, prompt.is_open) = (Ok(news), false),
-                Err(error) => prompt.refuse(&error),
+            match self.run_command(prompt.command, &path) {
+                Ok(status) => {
+                    self.status = Ok(status);
+                    prompt.is_open = false;
+                }
+                Err(error) => prompt.show_error(&error),
             }
             ui.request_repaint();
         }
@@ -122,13 +147,13 @@ impl App {
 }
 
 impl eframe::App for App {
-    // Not in `ui`, which a minimised window does not run.
+    // A request to close is handled here and not in `ui`, which eframe does not call while the window is minimised.
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
         let is_closing = context.input(|input| input.viewport().close_requested());
-        if is_closing && !self.is_quitting && !Action::Quit.losses(&self.document).is_empty() {
+        if is_closing && !self.is_quitting && Action::Quit.loses_glsl(&self.document) {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             context.send_viewport_cmd(ViewportCommand::Minimized(false));
-            self.action = Some(Action::Quit);
+            self.pending_action = Some(Action::Quit);
         }
     }
 
@@ -136,21 +161,26 @@ impl eframe::App for App {
         let dropped: Vec<_> =
             ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         if !dropped.is_empty() {
-            self.action = Some(Action::Open(dropped));
+            self.pending_action = Some(Action::Open(dropped));
         }
-        self.ask(ui);
-        let filtered = self.document.update(&mut self.gl).and(self.preview.error.take().map_or(Ok(()), Err));
+        self.resolve_pending_action(ui);
+        if self.pending_action.is_none() {
+            self.show_prompt(ui);
+        }
+        let preview_error = self.preview.error.take();
+        let filtered = self.document.update(&mut self.gl).and(preview_error.map_or(Ok(()), Err));
 
         let frame = Frame::side_top_panel(ui.style()).inner_margin(8);
-        Panel::top("commands").frame(frame).show(ui, |ui| ui.horizontal(|ui| self.commands(ui)));
-        Panel::bottom("news").frame(frame).show(ui, |ui| match filtered.as_ref().and(self.news.as_ref()) {
-            Ok(news) => ui.label(news),
+        Panel::top("toolbar").frame(frame).show(ui, |ui| ui.horizontal(|ui| self.show_toolbar(ui)));
+        Panel::bottom("status").frame(frame).show(ui, |ui| match filtered.as_ref().and(self.status.as_ref()) {
+            Ok(status) => ui.label(status),
             Err(error) => ui.colored_label(ui.visuals().error_fg_color, format!("{error:#}")),
         });
         Panel::left("filters").frame(frame).resizable(false).exact_size(350.0).show(ui, |ui| {
             match cards::show(ui, &mut self.document) {
-                Ok(action) => self.action = action.or(self.action.take()),
-                Err(error) => self.news = Err(error),
+                Ok(Some(action)) => self.pending_action = Some(action),
+                Ok(None) => {}
+                Err(error) => self.status = Err(error),
             }
         });
         if let Some(id) = self.document.editing
@@ -159,7 +189,7 @@ impl eframe::App for App {
             let panel = Panel::bottom("code").frame(frame).resizable(true).default_size(290.0);
             match panel.show(ui, |ui| code::show(ui, script)).inner {
                 Some(Request::Save) => self.prompt = Some(Prompt::new(Command::SaveScript(id), &self.document)),
-                Some(Request::Reload) => self.action = Some(Action::Reload(id)),
+                Some(Request::Reload) => self.pending_action = Some(Action::Reload(id)),
                 None => {}
             }
         }

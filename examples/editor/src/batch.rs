@@ -29,23 +29,28 @@ pub struct Options {
     overwrite: bool,
 }
 
+/// Filters each of `files` into `folder`. A file that fails is reported, and the others still go on.
 pub fn run(preset: &Path, files: &[PathBuf], folder: &Path, options: &Options) -> Result<()> {
     let mut chain = Chain::open_preset(preset, &image::catalog())?;
     chain.set_skipping(false);
-    let (mut gl, mut photo) = (Gl::headless()?, Photo::default());
+    let mut gl = Gl::headless()?;
+    let mut photo = Photo::default();
     fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
 
-    // By identity, since links and the case of letters give one file many names. Taken before anything is written, so
-    // that no result is mistaken for an input that was missing.
+    // Files that must not be overwritten are known by their ids, since links and letter case give one file many names.
+    // The ids are taken before anything is written, so that no result is mistaken for an input that was missing.
     let ids: Vec<_> = files.iter().map(get_file_id).collect();
     let mut protected: HashMap<FileId, String> = HashMap::new();
     for (id, input) in ids.iter().zip(files) {
-        protected.extend(id.as_ref().ok().map(|&id| (id, format!("the input {}", input.display()))));
+        if let Ok(id) = id {
+            protected.insert(*id, format!("the input {}", input.display()));
+        }
     }
     protected.insert(get_file_id(preset)?, "the preset".into());
 
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}")?;
-    let (bar, mut failures) = (ProgressBar::new(files.len() as u64).with_style(style), 0);
+    let bar = ProgressBar::new(files.len() as u64).with_style(style);
+    let mut failures = 0;
     for (id, input) in ids.into_iter().zip(files) {
         bar.set_message(input.display().to_string());
         let convert = || {
@@ -59,8 +64,10 @@ pub fn run(preset: &Path, files: &[PathBuf], folder: &Path, options: &Options) -
         };
         if let Err(error) = convert() {
             failures += 1;
-            let (name, error) = (format!("{}: ", input.display()), format!("{error:#}"));
-            bar.suspend(|| eprintln!("error: {name}{}", error.strip_prefix(&name).unwrap_or(&error)));
+            // Some errors start with the file's name already.
+            let prefix = format!("{}: ", input.display());
+            let error = format!("{error:#}");
+            bar.suspend(|| eprintln!("error: {prefix}{}", error.strip_prefix(&prefix).unwrap_or(&error)));
         }
         bar.inc(1);
     }
@@ -71,6 +78,8 @@ pub fn run(preset: &Path, files: &[PathBuf], folder: &Path, options: &Options) -
 }
 
 impl Options {
+    /// Returns the path for the result of `input`, or fails if a file there may not be replaced. `protected` has a
+    /// description of each file that is never replaced.
     fn output_for(&self, input: &Path, folder: &Path, protected: &HashMap<FileId, String>) -> Result<PathBuf> {
         let mut output = folder.join(input.file_name().context("it is not a file")?);
         if let Some(format) = &self.format {

@@ -6,27 +6,28 @@ use uniformly::{Input, Uniforms, chain::PassId, inspect};
 
 use crate::{
     discard::Action,
-    document::{Document, other_pictures},
+    document::{Document, extra_inputs},
     script::Script,
 };
 
-/// A change to the list, which waits until the list has been shown.
+/// A change to the chain. It is made after the cards are drawn, since drawing them iterates over the chain.
 enum Edit {
     Add(String),
     AddScript,
     Move(PassId, usize),
     Remove(PassId),
-    Connect(Input, PassId, String),
+    Connect { from: Input, to: PassId, field: String },
 }
 
+/// A slot's `mix`, as a struct from which `inspect` can make a slider.
 #[derive(Uniforms)]
-struct Share {
+struct Mix {
     /// How much of this filter's result shows over its input.
     #[uniform(range = 0.0..=1.0)]
     mix: f32,
 }
 
-/// Makes the change that the user asks for, or returns it if it may lose GLSL.
+/// Shows the cards, and makes the change that the user asks for. A change that may lose GLSL is returned for confirmation.
 pub fn show(ui: &mut Ui, document: &mut Document) -> Result<Option<Action>> {
     let mut edit = None;
     ui.horizontal(|ui| {
@@ -45,11 +46,12 @@ pub fn show(ui: &mut Ui, document: &mut Document) -> Result<Option<Action>> {
     ui.add_space(4.0);
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         for index in 0..document.chain.len() {
-            let (id, frame) = (document.chain.slots()[index].id(), Frame::group(ui.style()));
+            let id = document.chain.slots()[index].id();
+            let frame = Frame::group(ui.style());
             ui.push_id(id, |ui| {
                 frame.fill(ui.visuals().faint_bg_color).show(ui, |ui| {
-                    ui.horizontal(|ui| header(ui, document, index, &mut edit));
-                    ui.add_enabled_ui(!document.chain[id].bypass, |ui| body(ui, document, index, &mut edit));
+                    ui.horizontal(|ui| show_header(ui, document, index, &mut edit));
+                    ui.add_enabled_ui(!document.chain[id].bypass, |ui| show_body(ui, document, index, &mut edit));
                 })
             });
         }
@@ -57,24 +59,35 @@ pub fn show(ui: &mut Ui, document: &mut Document) -> Result<Option<Action>> {
     let Some(edit) = edit else { return Ok(None) };
     ui.request_repaint();
     match edit {
-        Edit::Add(name) => _ = document.catalog.make(&name).map(|pass| document.add(pass)).transpose()?,
+        Edit::Add(name) => {
+            if let Some(pass) = document.catalog.make(&name) {
+                document.add(pass)?;
+            }
+        }
         Edit::AddScript => document.add_script(Script::template())?,
         Edit::Move(id, index) => document.chain.move_to(id, index)?,
         Edit::Remove(id) => return Ok(Some(Action::Remove(id))),
-        Edit::Connect(from, id, field) => document.chain.connect_field(from, id, &field)?,
+        Edit::Connect { from, to, field } => document.chain.connect_field(from, to, &field)?,
     }
     Ok(None)
 }
 
-fn header(ui: &mut Ui, Document { chain, scripts, editing, .. }: &mut Document, index: usize, edit: &mut Option<Edit>) {
-    let (id, count) = (chain.slots()[index].id(), chain.len());
+/// Shows a card's top row: its checkbox, its name, and the buttons that move or remove it.
+fn show_header(
+    ui: &mut Ui,
+    Document { chain, scripts, editing, .. }: &mut Document,
+    index: usize,
+    edit: &mut Option<Edit>,
+) {
+    let id = chain.slots()[index].id();
+    let count = chain.len();
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        for (sign, tooltip, is_enabled, action) in [
+        for (symbol, tooltip, is_enabled, action) in [
             ("×", "Remove", true, Edit::Remove(id)),
             ("↓", "Run later", index + 1 < count, Edit::Move(id, index + 1)),
             ("↑", "Run earlier", index > 0, Edit::Move(id, index.saturating_sub(1))),
         ] {
-            let button = Button::new(RichText::new(sign).monospace()).min_size([20.0, 0.0].into());
+            let button = Button::new(RichText::new(symbol).monospace()).min_size([20.0, 0.0].into());
             if ui.add_enabled(is_enabled, button).on_hover_text(tooltip).clicked() {
                 *edit = Some(action);
             }
@@ -101,26 +114,27 @@ fn header(ui: &mut Ui, Document { chain, scripts, editing, .. }: &mut Document, 
     });
 }
 
-fn body(ui: &mut Ui, Document { chain, .. }: &mut Document, index: usize, edit: &mut Option<Edit>) {
+/// Shows a widget for each of a filter's values, and a menu for each of its extra picture inputs.
+fn show_body(ui: &mut Ui, Document { chain, .. }: &mut Document, index: usize, edit: &mut Option<Edit>) {
     let id = chain.slots()[index].id();
     inspect(ui, chain[id].pass_mut().values_mut());
-    let mut share = Share { mix: chain[id].mix };
-    inspect(ui, &mut share);
-    chain[id].mix = share.mix;
+    let mut blend = Mix { mix: chain[id].mix };
+    inspect(ui, &mut blend);
+    chain[id].mix = blend.mix;
 
     let describe = |input| match input {
         Input::Chain => "the photo".to_owned(),
         Input::Pass(pass) => format!("{} ({})", chain[pass].name, chain.position(pass).unwrap_or(0) + 1),
         _ => "the filter above".to_owned(),
     };
-    for field in other_pictures(chain[id].pass()) {
+    for field in extra_inputs(chain[id].pass()) {
         let current = chain.connections(id).find(|(name, _)| *name == Some(&field)).map(|(_, input)| input);
         let shown = format!("{field}: {}", current.map_or("nothing".into(), describe));
         let menu = ComboBox::from_id_salt(&field).selected_text(shown).width(ui.available_width());
         menu.show_ui(ui, |ui| {
             for input in [Input::Chain].into_iter().chain(chain.slots()[..index].iter().map(|slot| slot.id().into())) {
                 if ui.selectable_label(current == Some(input), describe(input)).clicked() {
-                    *edit = Some(Edit::Connect(input, id, field.clone()));
+                    *edit = Some(Edit::Connect { from: input, to: id, field: field.clone() });
                 }
             }
         });

@@ -1,4 +1,4 @@
-//! The pane in which a script is edited.
+//! The code pane, in which the user edits a script's GLSL and sees its errors.
 
 use eframe::egui::{
     Align, Frame, Label, Layout, Panel, RichText, ScrollArea, TextEdit, TextStyle, Ui, text::LayoutJob,
@@ -6,6 +6,7 @@ use eframe::egui::{
 
 use crate::script::Script;
 
+/// A button of the pane that the app must act on.
 pub enum Request {
     Save,
     Reload,
@@ -29,7 +30,7 @@ pub fn show(ui: &mut Ui, script: &mut Script) -> Option<Request> {
         })
     });
     ui.add_space(4.0);
-    // Always shown, and of one size, so that the text does not jump while it is typed.
+    // The errors' panel is always shown and has a fixed width, so that the text does not jump while it is typed.
     Panel::right("errors")
         .frame(Frame::NONE.inner_margin(6))
         .resizable(false)
@@ -41,17 +42,18 @@ pub fn show(ui: &mut Ui, script: &mut Script) -> Option<Request> {
             });
         });
     Frame::NONE.fill(ui.visuals().extreme_bg_color).inner_margin(4).show(ui, |ui| {
-        ScrollArea::both().auto_shrink(false).show(ui, |ui| ui.horizontal_top(|ui| text(ui, script)));
+        ScrollArea::both().auto_shrink(false).show(ui, |ui| ui.horizontal_top(|ui| show_text(ui, script)));
     });
     request
 }
 
-/// Lines are numbered as errors count them, and so are never wrapped.
-fn text(ui: &mut Ui, script: &mut Script) {
+/// Shows the text beside its line numbers. Lines are never wrapped, so that the numbers are those of the errors.
+fn show_text(ui: &mut Ui, script: &mut Script) {
     let numbers: Vec<_> = (1..=script.text.split('\n').count()).map(|number| format!("{number:>3}")).collect();
     ui.add(Label::new(RichText::new(numbers.join("\n")).monospace().weak()).selectable(false).extend());
     let mut unwrapped = |ui: &Ui, text: &dyn eframe::egui::TextBuffer, _| {
-        let (font, color) = (TextStyle::Monospace.resolve(ui.style()), ui.visuals().widgets.inactive.text_color());
+        let font = TextStyle::Monospace.resolve(ui.style());
+        let color = ui.visuals().widgets.inactive.text_color();
         ui.painter().layout_job(LayoutJob::simple(text.as_str().to_owned(), font, color, f32::INFINITY))
     };
     let edit = TextEdit::multiline(&mut script.text).code_editor().frame(Frame::NONE).layouter(&mut unwrapped);

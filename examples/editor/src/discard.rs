@@ -1,4 +1,4 @@
-//! Asks before unsaved GLSL is lost.
+//! Asks the user before an action loses GLSL that was typed and not saved.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,7 @@ use uniformly::chain::PassId;
 
 use crate::document::{Document, is_preset};
 
-/// All that may lose what was typed in the code pane.
+/// An action that may lose what was typed in the code pane.
 pub enum Action {
     Open(Vec<PathBuf>),
     Remove(PassId),
@@ -15,12 +15,22 @@ pub enum Action {
     Quit,
 }
 
+/// The user's answer to "Unsaved GLSL".
+pub enum Answer {
+    Proceed,
+    Cancel,
+}
+
 impl Action {
-    /// The names of the scripts whose unsaved text it would lose.
-    pub fn losses<'a>(&self, document: &'a Document) -> Vec<&'a str> {
+    pub fn loses_glsl(&self, document: &Document) -> bool {
+        !self.lost_scripts(document).is_empty()
+    }
+
+    /// The names of the scripts whose unsaved text this action would lose.
+    fn lost_scripts<'a>(&self, document: &'a Document) -> Vec<&'a str> {
         let loses = |id: &PassId| match self {
             Self::Open(paths) => paths.iter().any(|path| is_preset(path)),
-            Self::Remove(own) | Self::Reload(own) => own == id,
+            Self::Remove(affected) | Self::Reload(affected) => affected == id,
             Self::Quit => true,
         };
         let ids = document.chain.slots().iter().map(|slot| slot.id()).filter(loses);
@@ -28,13 +38,13 @@ impl Action {
         scripts.filter(|script| script.is_unsaved()).map(|script| script.name()).collect()
     }
 
-    /// Whether it may go ahead, or `None` until the user has answered.
-    pub fn confirm(&self, ui: &Ui, document: &Document) -> Option<bool> {
-        let losses = self.losses(document);
+    /// Shows the question if the action would lose anything. Returns `None` until the user has answered.
+    pub fn confirm(&self, ui: &Ui, document: &Document) -> Option<Answer> {
+        let losses = self.lost_scripts(document);
         if losses.is_empty() {
-            return Some(true);
+            return Some(Answer::Proceed);
         }
-        let doing = match self {
+        let description = match self {
             Self::Open(_) => "Opening a preset",
             Self::Remove(_) => "Removing the filter",
             Self::Reload(_) => "Reloading the file",
@@ -44,11 +54,15 @@ impl Action {
             ui.set_width(420.0);
             ui.spacing_mut().item_spacing.y = 8.0;
             ui.heading("Unsaved GLSL");
-            ui.label(format!("{doing} loses what you typed in {}.", losses.join(", ")));
-            let buttons = ui.horizontal(|ui| (ui.button("Discard").clicked(), ui.button("Cancel").clicked()));
+            ui.label(format!("{description} loses what you typed in {}.", losses.join(", ")));
+            let buttons = ui.horizontal(|ui| {
+                let discard = ui.button("Discard").clicked().then_some(Answer::Proceed);
+                let cancel = ui.button("Cancel").clicked().then_some(Answer::Cancel);
+                discard.or(cancel)
+            });
             buttons.inner
         });
-        let (discards, cancels) = modal.inner;
-        (discards || cancels || modal.should_close()).then_some(discards)
+        let dismissal = modal.should_close().then_some(Answer::Cancel);
+        modal.inner.or(dismissal)
     }
 }

@@ -1,4 +1,4 @@
-//! What is being edited, and the commands that read and write its files.
+//! The document: a photo, a chain of filters, and the scripts of those filters that are the user's own GLSL.
 
 use std::{
     collections::HashMap,
@@ -20,11 +20,11 @@ pub struct Document {
     pub photo: Photo,
     pub chain: Chain,
     pub catalog: Catalog,
-    /// One for each pass of the user's own GLSL.
+    /// The script of each pass that runs the user's own GLSL.
     pub scripts: HashMap<PassId, Script>,
     /// The script in the code pane.
     pub editing: Option<PassId>,
-    /// For scripts to ask for a frame when their files are saved.
+    /// Scripts use this to ask for a repaint when another program saves their files.
     context: Context,
 }
 
@@ -32,11 +32,17 @@ impl Document {
     pub fn new(gl: &mut Gl, context: &Context) -> Result<Self> {
         let mut photo = Photo::default();
         photo.open(gl, None)?;
-        let (chain, catalog, scripts) = (Chain::new(), image::catalog(), HashMap::new());
-        Ok(Self { photo, chain, catalog, scripts, editing: None, context: context.clone() })
+        Ok(Self {
+            photo,
+            chain: Chain::new(),
+            catalog: image::catalog(),
+            scripts: HashMap::new(),
+            editing: None,
+            context: context.clone(),
+        })
     }
 
-    /// Opens a preset, a shader, a lookup table or a photo, as the name's end tells.
+    /// Opens a preset, a shader, a lookup table or a photo, depending on the file's extension.
     pub fn open(&mut self, gl: &mut Gl, path: &Path) -> Result<()> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             _ if is_preset(path) => self.open_preset(path)?,
@@ -51,32 +57,37 @@ impl Document {
         Ok(())
     }
 
-    /// Opens each of several files, and returns the first error.
+    /// Opens all the files, even if some fail, and returns the first error.
     pub fn open_all(&mut self, gl: &mut Gl, mut paths: Vec<PathBuf>) -> Result<()> {
-        // A preset replaces the filters, so those that come with it go after it.
+        // A preset replaces the chain, so it is opened before the filters that were dropped with it.
         paths.sort_by_key(|path| !is_preset(path));
         let outcomes: Vec<_> = paths.iter().map(|path| self.open(gl, path)).collect();
         outcomes.into_iter().collect()
     }
 
+    /// Replaces the chain with a preset's, and makes a script of each of its GLSL passes.
     pub fn open_preset(&mut self, path: &Path) -> Result<()> {
-        (self.chain, self.editing) = (Chain::open_preset(path, &self.catalog)?, None);
-        let scripts = self.chain.slots_mut().filter_map(|slot| {
+        self.chain = Chain::open_preset(path, &self.catalog)?;
+        self.editing = None;
+        self.scripts.clear();
+        for slot in self.chain.slots_mut() {
             let id = slot.id();
-            let shader = slot.pass_mut().downcast_mut::<Shader<Values>>()?;
-            let script = Script::of(shader.source().clone());
-            script.notes.annotate(shader);
-            Some((id, script))
-        });
-        self.scripts = scripts.collect();
+            if let Some(shader) = slot.pass_mut().downcast_mut::<Shader<Values>>() {
+                let script = Script::of(shader.source().clone());
+                script.notes.annotate(shader);
+                self.scripts.insert(id, script);
+            }
+        }
         Ok(())
     }
 
     pub fn add(&mut self, pass: Box<dyn ChainPass>) -> Result<PassId> {
         let id = self.chain.push_boxed(pass);
-        connect_other_pictures(&mut self.chain, id).map(|()| id)
+        connect_extra_inputs(&mut self.chain, id)?;
+        Ok(id)
     }
 
+    /// Adds a pass for the script, and opens it in the code pane. The next `update` links its GLSL.
     pub fn add_script(&mut self, mut script: Script) -> Result<()> {
         let id = self.add(Box::new(Script::stand_in()))?;
         self.chain[id].name = script.name().rsplit('/').next().unwrap_or_default().to_owned();
@@ -89,16 +100,18 @@ impl Document {
     pub fn remove(&mut self, id: PassId) {
         self.chain.remove(id);
         self.scripts.remove(&id);
-        self.editing.take_if(|editing| *editing == id);
+        if self.editing == Some(id) {
+            self.editing = None;
+        }
     }
 
-    /// Takes in edited GLSL, and filters the photo.
+    /// Links any GLSL that was edited, and then filters the photo.
     pub fn update(&mut self, gl: &mut Gl) -> Result<()> {
         for (&id, script) in &mut self.scripts {
-            if let Some(shader) = self.chain[id].pass_mut().downcast_mut()
-                && script.update(gl, shader)
-            {
-                connect_other_pictures(&mut self.chain, id)?;
+            let Some(shader) = self.chain[id].pass_mut().downcast_mut() else { continue };
+            let was_replaced = script.update(gl, shader);
+            if was_replaced {
+                connect_extra_inputs(&mut self.chain, id)?;
             }
         }
         self.photo.filter(gl, &mut self.chain)
@@ -107,7 +120,9 @@ impl Document {
     pub fn save_preset(&mut self, path: &Path) -> Result<()> {
         self.chain.save_preset(path, &self.catalog)?;
         for (&id, script) in &mut self.scripts {
-            self.chain[id].pass().downcast_ref().inspect(|shader| script.note_preset(shader));
+            if let Some(shader) = self.chain[id].pass().downcast_ref() {
+                script.note_preset(shader);
+            }
         }
         Ok(())
     }
@@ -129,17 +144,21 @@ pub fn is_preset(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
-/// The fields of a pass that take a picture, other than its input.
-pub fn other_pictures(pass: &dyn ChainPass) -> Vec<String> {
+/// The names of a pass's sampler fields, other than the one that gets its main input.
+pub fn extra_inputs(pass: &dyn ChainPass) -> Vec<String> {
     let pictures = pass.values().describe().into_iter().filter(|field| field.ty == Sampler2D::TYPE);
     pictures.filter(|field| Some(field.ident) != pass.input_field()).map(|field| field.ident.to_owned()).collect()
 }
 
-/// Leaves each of those connected as it is, or else to the photo, and no field that is gone.
-fn connect_other_pictures(chain: &mut Chain, id: PassId) -> Result<()> {
-    let wanted = other_pictures(chain[id].pass());
+/// Connects a pass's new extra inputs to the photo, and disconnects those that its GLSL no longer has.
+fn connect_extra_inputs(chain: &mut Chain, id: PassId) -> Result<()> {
+    let wanted = extra_inputs(chain[id].pass());
     let connected: Vec<_> = chain.connections(id).filter_map(|(field, _)| field.map(str::to_owned)).collect();
-    connected.iter().filter(|field| !wanted.contains(field)).for_each(|field| chain.disconnect_field(id, field));
-    let mut loose = wanted.iter().filter(|field| !connected.contains(field));
-    Ok(loose.try_for_each(|field| chain.connect_field(Input::Chain, id, field))?)
+    for field in connected.iter().filter(|field| !wanted.contains(field)) {
+        chain.disconnect_field(id, field);
+    }
+    for field in wanted.iter().filter(|field| !connected.contains(field)) {
+        chain.connect_field(Input::Chain, id, field)?;
+    }
+    Ok(())
 }

@@ -43,11 +43,11 @@ fn main() -> ExitCode {
     let Arguments { files, preset, size, batch } = Arguments::parse();
     report(match (&batch.out_dir, preset) {
         (Some(folder), Some(preset)) => batch::run(&preset, &files, folder, &batch),
-        (_, preset) => show(preset, files, size),
+        (_, preset) => run_window(preset, files, size),
     })
 }
 
-fn show(preset: Option<PathBuf>, files: Vec<PathBuf>, size: UVec2) -> Result<()> {
+fn run_window(preset: Option<PathBuf>, files: Vec<PathBuf>, size: UVec2) -> Result<()> {
     let viewport = ViewportBuilder::default().with_inner_size(size.as_vec2().to_array());
     let options = NativeOptions { viewport, dithering: false, ..NativeOptions::default() };
     let make =

@@ -1,5 +1,6 @@
-//! A photo on its way from a file, through a chain, to a file. The photo is opened as linear light, which the
-//! user's own GLSL is promised.
+//! The photo that is being edited: opening it, filtering it through a chain, and saving the result.
+//!
+//! The photo is opened as linear light, since that is what the user's own GLSL is promised.
 
 use std::path::{Path, PathBuf};
 
@@ -13,9 +14,9 @@ use uniformly_examples::{TestCard, open_photo};
 
 #[derive(Default)]
 pub struct Photo {
-    /// `None` for the test card.
+    /// The photo's file, or `None` for the test card.
     pub path: Option<PathBuf>,
-    /// It has more than 8 bits a channel, so its result should too.
+    /// Whether the photo has more than 8 bits a channel. The result then keeps that depth.
     is_deep: bool,
     original: Sampler2D,
     exif: Option<Exif>,
@@ -24,7 +25,7 @@ pub struct Photo {
 }
 
 impl Photo {
-    /// After an error, the photo is as it was.
+    /// Opens the photo at `path`, or the test card if there is none. An error leaves the current photo in place.
     pub fn open(&mut self, gl: &mut Gl, path: Option<&Path>) -> Result<()> {
         let (original, exif) = match path {
             Some(path) => (Texture::open_srgb(gl, path)?.sampler(), Exif::open(path)?),
@@ -38,10 +39,12 @@ impl Photo {
     /// Brings the result up to date. The chain runs only the passes that have changed.
     pub fn filter(&mut self, gl: &mut Gl, chain: &mut Chain) -> Result<()> {
         let size = chain.size_for(self.original.size().unwrap_or_default());
-        // A target of a new size takes the old one's place only once it holds a picture.
-        let same = self.result.clone().filter(|result| result.size() == size);
-        let format = if self.is_deep && gl.can_draw_to(Format::Rgba32F) { Format::Rgba32F } else { Format::Rgba16F };
-        let result = same.map_or_else(|| linear_target(gl, size, format), Ok)?;
+        // A new target replaces the old one only after the draw succeeds, so that a failure keeps the last good picture.
+        let result = match &self.result {
+            Some(result) if result.size() == size => result.clone(),
+            _ if self.is_deep && gl.can_draw_to(Format::Rgba32F) => linear_target(gl, size, Format::Rgba32F)?,
+            _ => linear_target(gl, size, Format::Rgba16F)?,
+        };
         chain.draw(gl, &self.original, &result)?;
         self.result = Some(result);
         Ok(())
@@ -53,13 +56,14 @@ impl Photo {
         if self.is_deep || holds_floats(path) {
             return Ok(result.save_with(gl, path, &options)?);
         }
-        // A file is as deep as the target that is saved, and an 8-bit photo should stay one.
+        // `save` writes a float target with 16 bits a channel, so an 8-bit photo goes through an 8-bit target first.
         let bytes = Target::new(gl, result.size(), Format::Srgba8)?;
         Chain::new().draw(gl, &result.sampler(), &bytes)?;
         Ok(bytes.save_with(gl, path, &options)?)
     }
 }
 
+/// Makes a target that is declared to hold linear light.
 fn linear_target(gl: &mut Gl, size: UVec2, format: Format) -> Result<Target> {
     let target = Target::new(gl, size, format)?;
     target.output(0).context("the target has no colour")?.set_meaning(Meaning::Linear);
@@ -73,6 +77,7 @@ fn test_card(gl: &mut Gl) -> Result<Sampler2D> {
     Ok(light.sampler())
 }
 
+/// Whether the path names a file format that stores floats.
 fn holds_floats(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["exr", "hdr"].iter().any(|kind| extension.eq_ignore_ascii_case(kind)))
 }

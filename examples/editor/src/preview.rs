@@ -1,4 +1,4 @@
-//! The result, fitted to the window, over a checkerboard that shows its alpha.
+//! Shows the filtered photo, fitted to the window, over a checkerboard that shows its alpha.
 
 use eframe::egui::{Color32, ColorImage, Context, Pos2, Rect, TextureHandle, TextureOptions, Ui, Vec2};
 use uniformly::{
@@ -10,10 +10,10 @@ use uniformly::{
 use crate::photo::Photo;
 
 pub struct Preview {
-    /// Of the last frame.
+    /// Why the last frame's preview could not be drawn.
     pub error: Option<anyhow::Error>,
     view: View,
-    /// Filters run at full size, so that a radius looks as it will in the file. This shrinks without aliasing.
+    /// Shrinks the result without aliasing. The filters run at full size, so that a radius looks as it will in the file.
     fit: Chain,
     resize: PassKey<Staged<CropResize>>,
     checkerboard: TextureHandle,
@@ -30,15 +30,17 @@ impl Preview {
 
     pub fn show(&mut self, ui: &Ui, gl: &mut Gl, photo: &Photo) {
         let Some(result) = &photo.result else { return };
-        let (room, shape) = (ui.max_rect(), Vec2::from(result.size().as_vec2().to_array()));
-        let rect = Rect::from_center_size(room.center(), shape * (room.size() / shape).min_elem());
+        let available = ui.max_rect();
+        let size = Vec2::from(result.size().as_vec2().to_array());
+        let rect = Rect::from_center_size(available.center(), size * (available.size() / size).min_elem());
         let rect = eframe::emath::GuiRounding::round_to_pixels(rect, ui.pixels_per_point());
         let repeats = Rect::from_min_size(Pos2::ZERO, rect.size() / 24.0);
         ui.painter().image(self.checkerboard.id(), rect, repeats, Color32::WHITE);
 
         let shown = self.view.show(ui, gl, rect, |gl, target| {
             let resize = &mut *self.fit[self.resize];
-            (resize.width, resize.height) = target.size().into();
+            resize.width = target.size().x;
+            resize.height = target.size().y;
             self.fit.draw(gl, &result.sampler(), target)
         });
         self.error = shown.err().map(Into::into);

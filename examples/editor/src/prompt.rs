@@ -1,4 +1,4 @@
-//! Asks for a path.
+//! The dialog in which the user types the path to open or to save to.
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use uniformly::chain::PassId;
 
 use crate::document::Document;
 
+/// A command that needs a path.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Command {
     Open,
@@ -42,33 +43,44 @@ pub struct Prompt {
     pub command: Command,
     pub is_open: bool,
     path: String,
-    is_new: bool,
+    needs_focus: bool,
     error: Option<String>,
     /// The existing file that the user has been warned of.
     warned_of: Option<PathBuf>,
 }
 
 impl Prompt {
+    /// Opens a prompt that suggests a path.
     pub fn new(command: Command, document: &Document) -> Self {
         let photo = document.photo.path.as_deref().unwrap_or(Path::new("picture.png"));
-        let beside = |end| photo.with_file_name(format!("{}{end}", photo.file_stem().unwrap_or_default().display()));
+        let beside_photo =
+            |end| photo.with_file_name(format!("{}{end}", photo.file_stem().unwrap_or_default().display()));
         let path = match command {
             Command::Open => PathBuf::new(),
-            Command::SavePicture => beside("-edited.png"),
-            Command::SavePreset => beside("-look.json"),
+            Command::SavePicture => beside_photo("-edited.png"),
+            Command::SavePreset => beside_photo("-look.json"),
             Command::SaveScript(id) => document.scripts[&id].name().into(),
         };
-        Self { command, is_open: true, path: path.display().to_string(), is_new: true, error: None, warned_of: None }
+        Self {
+            command,
+            is_open: true,
+            path: path.display().to_string(),
+            needs_focus: true,
+            error: None,
+            warned_of: None,
+        }
     }
 
-    pub fn refuse(&mut self, error: &anyhow::Error) {
+    pub fn show_error(&mut self, error: &anyhow::Error) {
         self.error = Some(format!("{error:#}"));
     }
 
-    /// The path, once the user has chosen one that may be used.
+    /// Shows the dialog. Returns the path once the user has entered one that the command may use.
     pub fn show(&mut self, ui: &Ui, document: &Document) -> Option<PathBuf> {
         let modal = Modal::new(Id::unique("prompt")).show(ui, |ui| self.contents(ui));
-        self.is_open &= !modal.should_close();
+        if modal.should_close() {
+            self.is_open = false;
+        }
         let path = PathBuf::from(self.path.trim());
         if !modal.inner || self.path.trim().is_empty() {
             return None;
@@ -77,19 +89,21 @@ impl Prompt {
         if self.command == Command::Open {
             return Some(path);
         }
-        let is_own = matches!(self.command, Command::SaveScript(id)
+        let is_scripts_own_file = matches!(self.command, Command::SaveScript(id)
             if document.scripts.get(&id).is_some_and(|script| script.owns(&path)));
         if let Err(error) = document.refuse_to_overwrite_photo(&path) {
-            self.refuse(&error);
-        } else if path.exists() && !is_own && self.warned_of.replace(path.clone()).as_ref() != Some(&path) {
-            self.error = Some(format!("{} exists. Save again to replace it.", path.display()));
-        } else {
-            return Some(path);
+            self.show_error(&error);
+            return None;
         }
-        None
+        if path.exists() && !is_scripts_own_file && self.warned_of.as_ref() != Some(&path) {
+            self.error = Some(format!("{} exists. Save again to replace it.", path.display()));
+            self.warned_of = Some(path);
+            return None;
+        }
+        Some(path)
     }
 
-    /// Returns whether the user confirmed.
+    /// Shows the dialog's widgets, and returns whether the user pressed Enter or the command's button.
     fn contents(&mut self, ui: &mut Ui) -> bool {
         ui.set_width(420.0);
         ui.spacing_mut().item_spacing.y = 8.0;
@@ -97,20 +111,23 @@ impl Prompt {
         ui.label(self.command.hint());
         let mut field = TextEdit::singleline(&mut self.path).desired_width(f32::INFINITY).show(ui);
         let is_entered = field.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        // A modal's first pass only measures it, and takes no focus.
-        if self.is_new && !ui.is_sizing_pass() || is_entered {
+        // egui's first pass over a modal only measures it, and cannot give focus. Enter takes the focus away, so the field
+        // gets it back in case the path is refused.
+        if self.needs_focus && !ui.is_sizing_pass() || is_entered {
             let all = CCursorRange::two(CCursor::default(), CCursor::new(self.path.chars().count()));
             field.state.cursor.set_char_range(Some(all));
             field.state.store(ui, field.response.id);
             field.response.request_focus();
-            self.is_new = false;
+            self.needs_focus = false;
         }
         if let Some(error) = &self.error {
             ui.colored_label(ui.visuals().error_fg_color, error);
         }
         let buttons = ui.horizontal(|ui| {
             let is_clicked = ui.button(self.command.title()).clicked();
-            self.is_open &= !ui.button("Cancel").clicked();
+            if ui.button("Cancel").clicked() {
+                self.is_open = false;
+            }
             is_clicked
         });
         is_entered || buttons.inner

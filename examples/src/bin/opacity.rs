@@ -1,4 +1,4 @@
-//! One struct, one shader, and a photo.
+//! The smallest example: one struct of uniforms and one shader, which make a photo translucent.
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -68,7 +68,7 @@ fn main() -> ExitCode {
     let photo = photo.as_deref();
     report(show("opacity", &options, photo.as_slice(), |gpu| {
         let (source, size) = open_photo(gpu, photo, TestCard::Day)?;
-        // Mipmaps, since a window is smaller than most photos.
+        // The photo is sampled with mipmaps, since a window is smaller than most photos.
         let source = source.with(Sampling::TRILINEAR);
         Ok(Translucent { shader: Shader::new(Opacity { source, opacity }), size })
     }))

@@ -1,4 +1,6 @@
-//! A shader in a Vulkan window. `src/window/vulkan.rs` has the frames in flight, and `swapchain.rs` there the images.
+//! One shader, drawn straight to a Vulkan swapchain.
+//!
+//! The frames in flight are in `src/window/vulkan.rs`, and the swapchain's images in `src/window/swapchain.rs`.
 
 use std::{process::ExitCode, time::Instant};
 
@@ -43,7 +45,7 @@ struct App {
     start: Instant,
     shader: Shader<Dial>,
     screen: Option<VulkanWindow>,
-    /// winit's callbacks cannot return an error, so it waits here.
+    /// winit's callbacks cannot return an error, so it is kept here until the event loop ends.
     outcome: Result<()>,
 }
 
@@ -55,7 +57,7 @@ impl App {
             self.shader.size = target.size().as_vec2();
             Ok(self.shader.draw(vulkan, target)?)
         })?;
-        // A minimised window rests until it is resized.
+        // A minimised window is not drawn again until it is resized.
         if has_pixels {
             screen.window.request_redraw();
         }
@@ -74,16 +76,21 @@ impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let size = LogicalSize::new(self.args.size.x, self.args.size.y);
         let attributes = Window::default_attributes().with_title("swapchain | Esc: quit").with_inner_size(size);
-        let opened = VulkanWindow::open(event_loop, attributes, self.args.validate);
-        let result = opened.map(|screen| self.screen = Some(screen));
-        self.stop_on_error(event_loop, result);
+        match VulkanWindow::open(event_loop, attributes, self.args.validate) {
+            Ok(screen) => self.screen = Some(screen),
+            Err(error) => self.stop_on_error(event_loop, Err(error)),
+        }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Escape => event_loop.exit(),
-            WindowEvent::Resized(_) => self.screen.iter().for_each(|screen| screen.window.request_redraw()),
+            WindowEvent::Resized(_) => {
+                if let Some(screen) = &self.screen {
+                    screen.window.request_redraw();
+                }
+            }
             WindowEvent::RedrawRequested if !event_loop.exiting() => {
                 let result = self.draw();
                 self.stop_on_error(event_loop, result);

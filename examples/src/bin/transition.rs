@@ -60,7 +60,7 @@ impl Example for Slideshow {
     }
 
     fn draw(&mut self, gpu: &mut Gpu, target: &Target, seconds: f32) -> Result<()> {
-        // The wave overshoots 0 and 1, so that each photo rests for a moment.
+        // The sine overshoots 0 and 1 and is clamped, so that each photo stays for a moment.
         let swinging = (0.4 + 0.7 * seconds.sin()).clamp(0.0, 1.0);
         self.shader.set("progress", self.progress.unwrap_or(swinging));
         self.shader.draw(gpu, target).with_context(|| format!("cannot draw the transition `{}`", self.name))
@@ -75,9 +75,15 @@ impl Example for Slideshow {
     }
 }
 
+/// Prints the transition `only`, or all of them, with their parameters.
 fn list(only: Option<String>) -> Result<()> {
-    for name in only.map_or_else(transitions::names, |name| Ok(vec![name]))? {
+    let names = match only {
+        Some(name) => vec![name],
+        None => transitions::names()?,
+    };
+    for name in names {
         match writeln!(std::io::stdout(), "{}", Transition::open(&name)?) {
+            // A reader such as `head` has seen enough.
             Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => break,
             written => written?,
         }

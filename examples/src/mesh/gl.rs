@@ -77,11 +77,14 @@ impl Drop for Buffers {
         // SAFETY: the context is current, since an example is dropped before its window.
         unsafe {
             glow.delete_vertex_array(self.vertex_array);
-            self.vertices.iter().chain([&self.indices]).for_each(|&buffer| glow.delete_buffer(buffer));
+            for &buffer in self.vertices.iter().chain([&self.indices]) {
+                glow.delete_buffer(buffer);
+            }
         }
     }
 }
 
+/// Returns an attribute's number of components, and their GL type.
 fn components(attribute: Attribute) -> (i32, u32) {
     match attribute {
         Attribute::Float => (1, glow::FLOAT),
@@ -95,7 +98,7 @@ fn components(attribute: Attribute) -> (i32, u32) {
 }
 
 pub fn apply(glow: &glow::Context, state: &DrawState) -> uniformly::Result<()> {
-    let switches = [
+    let capabilities = [
         (glow::DEPTH_TEST, state.depth_test.is_some()),
         (glow::POLYGON_OFFSET_FILL, state.depth_bias.is_some()),
         (glow::CULL_FACE, state.cull.is_some()),
@@ -115,7 +118,9 @@ pub fn apply(glow: &glow::Context, state: &DrawState) -> uniformly::Result<()> {
     let [factor, units] = state.depth_bias.unwrap_or_default();
     // SAFETY: the context is current, and has clip control if that is called.
     unsafe {
-        switches.into_iter().for_each(|(switch, on)| if on { glow.enable(switch) } else { glow.disable(switch) });
+        for (capability, is_on) in capabilities {
+            if is_on { glow.enable(capability) } else { glow.disable(capability) }
+        }
         glow.depth_func(compare);
         glow.depth_mask(state.depth_write);
         glow.polygon_offset(factor, units);
@@ -138,8 +143,8 @@ pub fn apply(glow: &glow::Context, state: &DrawState) -> uniformly::Result<()> {
 
 type ClipControl = unsafe extern "system" fn(origin: u32, depth: u32);
 
-/// glow lacks this function, so it comes from EGL, which makes every context of the examples.
-fn clip_control(glow: &glow::Context) -> Option<ClipControl> {
+/// Loads `glClipControl`, if the driver has it. glow lacks this function, so it comes from EGL.
+pub fn clip_control(glow: &glow::Context) -> Option<ClipControl> {
     // SAFETY: it is the system's own library, and is loaded already.
     static EGL: LazyLock<Option<libloading::Library>> =
         LazyLock::new(|| unsafe { libloading::Library::new("libEGL.so.1") }.ok());

@@ -10,17 +10,17 @@ pub struct DrawState {
     /// Without a test, depth is not written either.
     pub depth_test: Option<Compare>,
     pub depth_write: bool,
-    /// Clip depth runs from 0 to 1, and not from -1 to 1. OpenGL needs clip control for this.
+    /// Whether clip depth runs from 0 to 1, and not from -1 to 1. OpenGL needs clip control for this.
     pub zero_to_one: bool,
     /// The factor and the units of `glPolygonOffset`.
     pub depth_bias: Option<[f32; 2]>,
     pub cull: Option<Cull>,
-    /// Front faces are clockwise, as they are under a mirroring transform.
+    /// Whether front faces are clockwise, as they are under a mirroring transform.
     pub clockwise: bool,
     pub blending: Option<Blending>,
 }
 
-/// When a fragment passes, by its depth against the stored one.
+/// The depth test: how a fragment's depth must compare with the stored depth for the fragment to pass.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Compare {
     Less,
@@ -36,12 +36,12 @@ pub enum Cull {
     Front,
 }
 
-/// How a fragment joins what is there.
+/// How a fragment is combined with the colour in the target.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Blending {
-    /// Over it, with straight alpha.
+    /// The fragment lies over the target, with straight alpha.
     Alpha,
-    /// Over it, with premultiplied alpha.
+    /// The fragment lies over the target, with premultiplied alpha.
     Premultiplied,
     Add,
 }
@@ -58,13 +58,24 @@ impl DrawState {
         blending: None,
     };
 
-    /// Holds from now on, for meshes of this layout. Inside `bound`, give it `pass.api()`.
+    /// Sets the state for all later draws of meshes with this layout. Inside `bound`, pass `pass.api()` as `gpu`.
+    ///
+    /// # Safety
+    ///
+    /// Until the next call, `layout` must have an attribute of the right type for each input of every vertex shader that
+    /// draws meshes.
     #[cfg_attr(not(feature = "vulkan"), expect(unused_variables))]
-    pub fn apply(&self, gpu: &mut Gpu, layout: &[Stream]) -> Result<()> {
+    pub unsafe fn apply(&self, gpu: &mut Gpu, layout: &[Stream]) -> Result<()> {
         #[cfg(feature = "vulkan")]
         if let Some(mut vulkan) = gpu.as_vulkan() {
-            super::vulkan::apply(&mut vulkan, self, layout);
+            // SAFETY: the caller keeps the same contract.
+            unsafe { super::vulkan::apply(&mut vulkan, self, layout) };
         }
         gpu.as_gl().map_or(Ok(()), |gl| super::gl::apply(gl.glow(), self))
     }
+}
+
+/// Whether the driver can draw with [`DrawState::zero_to_one`]. Vulkan always can.
+pub fn has_clip_control(gpu: &mut Gpu) -> bool {
+    gpu.as_gl().is_none_or(|gl| super::gl::clip_control(gl.glow()).is_some())
 }

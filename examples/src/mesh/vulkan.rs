@@ -25,7 +25,7 @@ impl Buffers {
 
     pub fn draw(&self, Commands { device, buffer }: Commands, range: Range<u32>, instances: u32) {
         let Some((indices, vertices)) = self.0.split_last() else { return };
-        // SAFETY: the buffer is ready for a draw, and `Mesh` checked the range, the instances and every index.
+        // SAFETY: only `Mesh::draw_part` calls this. It checks the range and the instances, and its caller the layout.
         unsafe {
             for (binding, vertices) in (0..).zip(vertices) {
                 device.cmd_bind_vertex_buffers(buffer, binding, &[vertices.raw()], &[0]);
@@ -36,7 +36,10 @@ impl Buffers {
     }
 }
 
-pub fn apply(vulkan: &mut Vulkan, state: &DrawState, layout: &[Stream]) {
+/// # Safety
+///
+/// The contract is that of [`DrawState::apply`].
+pub unsafe fn apply(vulkan: &mut Vulkan, state: &DrawState, layout: &[Stream]) {
     let buffers = layout.iter().map(|&Stream { stride, per_instance, attributes }| {
         let attributes = attributes.iter().map(|&(location, attribute, offset)| (location, format(attribute), offset));
         VertexBuffer { stride, per_instance, attributes: attributes.collect() }
@@ -65,7 +68,7 @@ pub fn apply(vulkan: &mut Vulkan, state: &DrawState, layout: &[Stream]) {
         }),
         ..MeshState::default()
     };
-    // SAFETY: none of this needs a feature, and the examples' attributes suit their shaders.
+    // SAFETY: none of this state needs a device feature, and the caller promises that the attributes suit the shaders.
     unsafe { vulkan.set_mesh_state(&state) };
 }
 

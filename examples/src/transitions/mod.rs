@@ -1,4 +1,4 @@
-//! Shaders in the format of gl-transitions, as a [`Source`] and its [`Values`].
+//! Loads a shader in the format of gl-transitions, and gives the [`Source`] and the [`Values`] to draw it with.
 
 mod package;
 mod parameter;
@@ -17,14 +17,13 @@ use uniformly::{
 };
 
 pub use package::names;
-pub use parameter::parse_value;
 use parameter::{Kind, Parameter};
 
-/// One transition, with the settings of its parameters. It prints as its name and those.
+/// One transition, with the values of its parameters. `Display` prints its name, and a line for each parameter.
 pub struct Transition {
     /// The name or the path that it was opened by.
     pub name: String,
-    /// Its GLSL, as it is in the file.
+    /// The GLSL, as it is in the file.
     pub text: String,
     path: PathBuf,
     parameters: Vec<Parameter>,
@@ -49,23 +48,25 @@ impl Transition {
         }
     }
 
-    /// The files that it reads.
+    /// The files that the transition reads: its images and its GLSL.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let images = self.parameters.iter().filter_map(|parameter| match &parameter.kind {
-            Kind::Image(path) => path.as_deref(),
-            Kind::Numbers(..) => None,
+            Kind::Image { path } => path.as_deref(),
+            Kind::Numeric { .. } => None,
         });
         images.chain([self.path.as_path()])
     }
 
-    /// A whole fragment stage. The text is included, not pasted, so errors name its own file and line.
+    /// Wraps the transition in a whole fragment shader. The text is included, not pasted, so that errors name its own
+    /// file and line.
     pub fn source(&self) -> Source {
         let file = self.path.to_string_lossy();
         let wrapper = include_str!("wrapper.frag").replace("TRANSITION_FILE", &file);
         Source::new().stage(Stage::Fragment, "<transition wrapper>", wrapper).include(&file, self.text.clone())
     }
 
-    /// Every uniform of [`source`](Self::source), with `progress` at 0, for a target of the shape of `from`.
+    /// Makes a value for every uniform of [`source`](Self::source), for a target with the aspect ratio of `from`.
+    /// `progress` starts at 0.
     pub fn values(&self, gpu: &mut Gpu, from: Sampler2D, to: Sampler2D) -> Result<Values> {
         let (ratio, to_ratio) = (aspect_ratio(&from), aspect_ratio(&to));
         let mut values = Values::new()
@@ -75,18 +76,19 @@ impl Transition {
             .with("transitionTo", to)
             .with("transitionCrop", vec2(ratio / to_ratio, to_ratio / ratio).min(Vec2::ONE));
         for Parameter { name, kind } in &self.parameters {
-            // Optional, since an `#if` may leave the declaration out.
-            values = match kind {
-                Kind::Numbers(ty, Some((_, value))) => {
+            // Parameters are optional, since an `#if` may leave a declaration out on some drivers.
+            match kind {
+                Kind::Numeric { ty, value: Some(value) } => {
                     values.declare(name, Declaration::new(Type::Numeric(*ty)).optional(true))?;
-                    values.set_by_name(name, value.clone())?;
-                    values
+                    values.set_by_name(name, value.setting.clone())?;
                 }
-                Kind::Numbers(_, None) => values,
-                // Such a parameter is a mask or a displacement map.
-                Kind::Image(Some(path)) => values.with_optional(name, Texture::open_data(gpu, path)?.sampler()),
-                Kind::Image(None) => values.with_optional(name, from.clone()),
-            };
+                Kind::Numeric { value: None, .. } => {}
+                Kind::Image { path: Some(path) } => {
+                    // An image parameter is a mask or a displacement map, so its numbers must not be converted.
+                    values = values.with_optional(name, Texture::open_data(gpu, path)?.sampler());
+                }
+                Kind::Image { path: None } => values = values.with_optional(name, from.clone()),
+            }
         }
         Ok(values)
     }
@@ -99,6 +101,9 @@ fn aspect_ratio(photo: &Sampler2D) -> f32 {
 impl fmt::Display for Transition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.name, if self.parameters.is_empty() { " (no parameters)" } else { ":" })?;
-        self.parameters.iter().try_for_each(|parameter| write!(f, "\n    {parameter}"))
+        for parameter in &self.parameters {
+            write!(f, "\n    {parameter}")?;
+        }
+        Ok(())
     }
 }

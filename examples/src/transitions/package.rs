@@ -1,4 +1,4 @@
-//! The installed npm package.
+//! Finds transitions in the npm package gl-transitions, which `examples/run` installs under `tests/node_modules`.
 
 use std::path::{Path, PathBuf};
 
@@ -16,18 +16,20 @@ pub fn names() -> Result<Vec<String>> {
     })?;
     let mut names = Vec::new();
     for entry in entries {
-        names.extend(entry?.file_name().to_string_lossy().strip_suffix(".glsl").map(str::to_owned));
+        if let Some(name) = entry?.file_name().to_string_lossy().strip_suffix(".glsl") {
+            names.push(name.to_owned());
+        }
     }
     names.sort_by_key(|name| (name.to_lowercase(), name.clone()));
     Ok(names)
 }
 
-/// The file of the transition `name`.
+/// Returns the path of the transition `name`. The error for an unknown name suggests the three nearest.
 pub fn find(name: &str) -> Result<PathBuf> {
     let mut names = names()?;
     if !names.iter().any(|known| known == name) {
-        let likeness = |known: &str| strsim::jaro_winkler(&name.to_lowercase(), &known.to_lowercase());
-        names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+        let similarity = |known: &str| strsim::jaro_winkler(&name.to_lowercase(), &known.to_lowercase());
+        names.sort_by(|a, b| similarity(b).total_cmp(&similarity(a)));
         names.truncate(3);
         bail!(
             "no transition is named `{name}`; the nearest are {}. `--list` shows all, and photos go after the name",

@@ -1,9 +1,10 @@
-// What a shader of gl-transitions may use, around its unchanged text. Our own names are long, to stay out of its way.
+// Declares what a gl-transitions shader may use, includes that shader unchanged, and calls it. The wrapper's own names
+// start with `transition`, so that they do not clash with the shader's.
 uniform float progress;
 uniform float ratio;
 uniform sampler2D transitionFrom;
 uniform sampler2D transitionTo;
-// The middle part of the second photo that has the shape of the first.
+// The fraction of the second photo, along each axis, that is left when it is cropped to the shape of the first.
 uniform vec2 transitionCrop;
 
 vec4 getFromColor(vec2 at) {
@@ -14,7 +15,7 @@ vec4 getToColor(vec2 at) {
     return texture(transitionTo, 0.5 + (at - 0.5) * transitionCrop);
 }
 
-// The format is WebGL 1's GLSL, where a lookup is `texture2D`, and `texture` is a name that a shader may take.
+// Transitions are written in WebGL 1's GLSL, where the lookup is `texture2D` and a shader may name a variable `texture`.
 vec4 transitionTexture(sampler2D image, vec2 at) {
     return texture(image, at);
 }

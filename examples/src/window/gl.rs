@@ -18,7 +18,7 @@ use winit::{
     window::{Window, WindowAttributes},
 };
 
-// The fields are dropped in this order, each before what it stands on.
+// The fields are dropped in this order, so each one goes before the objects that it depends on.
 pub struct GlWindow {
     pub gl: Gl,
     surface: Surface<WindowSurface>,
@@ -61,7 +61,7 @@ impl GlWindow {
         Ok(Self { gl, surface, context, window })
     }
 
-    /// Shows what `draw` puts on a black window, whose values are stored as they are.
+    /// Clears the window to black, calls `draw`, and presents the frame. The window applies no sRGB encoding.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Gl, &Target) -> Result<()>) -> Result<()> {
         self.window.resize_surface(&self.surface, &self.context);
         let target = Target::window(super::size_of_window(&self.window), Encoding::Plain);

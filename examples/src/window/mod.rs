@@ -36,9 +36,10 @@ pub fn run<E: Example>(
 
 struct App<E, F> {
     options: Options,
+    /// Makes the example, once there is a context to make it with.
     make: Option<F>,
     showing: Option<Showing<E>>,
-    /// winit's callbacks cannot return an error, so it waits here.
+    /// winit's callbacks cannot return an error, so it is kept here until the event loop ends.
     outcome: Result<()>,
 }
 
@@ -54,20 +55,22 @@ impl<E, F> App<E, F> {
 impl<E: Example, F: FnOnce(&mut Gpu) -> Result<E>> ApplicationHandler for App<E, F> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(make) = self.make.take() else { return };
-        let result = Showing::new(event_loop, &self.options, make).map(|showing| self.showing = Some(showing));
-        self.stop_on_error(event_loop, result);
+        match Showing::new(event_loop, &self.options, make) {
+            Ok(showing) => self.showing = Some(showing),
+            Err(error) => self.stop_on_error(event_loop, Err(error)),
+        }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(showing) = self.showing.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        let is_taken = showing.example.event(showing.screen.window(), &event);
+        let is_consumed = showing.example.event(showing.screen.window(), &event);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => {
                 let result = showing.draw();
                 self.stop_on_error(event_loop, result);
             }
-            _ if is_taken => showing.refresh(),
+            _ if is_consumed => showing.refresh(),
             WindowEvent::Resized(_) | WindowEvent::Occluded(false) => showing.refresh(),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
                 match event.logical_key.as_ref() {
@@ -86,6 +89,7 @@ impl<E: Example, F: FnOnce(&mut Gpu) -> Result<E>> ApplicationHandler for App<E,
     }
 }
 
+/// An example, and the open window that shows it.
 struct Showing<E> {
     example: E,
     presenter: Presenter,

@@ -14,7 +14,7 @@ pub enum Screen {
 }
 
 impl Screen {
-    /// Hidden at first, so that bad input does not flash a window.
+    /// Opens the window hidden, so that it does not flash up when the example then fails on bad input.
     pub fn open(event_loop: &ActiveEventLoop, options: &Options) -> Result<Self> {
         let size = options.size.unwrap_or(Options::WINDOW_SIZE);
         let attributes =
@@ -29,26 +29,26 @@ impl Screen {
 
     pub fn window(&self) -> &Window {
         match self {
-            Self::Gl(it) => &it.window,
+            Self::Gl(window) => &window.window,
             #[cfg(feature = "vulkan")]
-            Self::Vulkan(it) => &it.window,
+            Self::Vulkan(window) => &window.window,
         }
     }
 
     pub fn gpu(&mut self) -> &mut Gpu {
         match self {
-            Self::Gl(it) => &mut it.gl,
+            Self::Gl(window) => &mut window.gl,
             #[cfg(feature = "vulkan")]
-            Self::Vulkan(it) => &mut it.vulkan,
+            Self::Vulkan(window) => &mut window.vulkan,
         }
     }
 
-    /// Returns false if there is nothing to draw on until the window is resized.
+    /// Draws and presents a frame. Returns false if the window has no pixels, which lasts until it is resized.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Gpu, &Target) -> Result<()>) -> Result<bool> {
         match self {
-            Self::Gl(it) => it.draw(|gl, target| draw(gl, target)).map(|()| true),
+            Self::Gl(window) => window.draw(|gl, target| draw(gl, target)).map(|()| true),
             #[cfg(feature = "vulkan")]
-            Self::Vulkan(it) => it.draw(|vulkan, target| draw(vulkan, target)),
+            Self::Vulkan(window) => window.draw(|vulkan, target| draw(vulkan, target)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A surface's images, each borrowed as a target.
+//! The swapchain of a Vulkan window. uniformly borrows each of its images as a `Target`.
 
 use anyhow::{Context, Result};
 use uniformly::{
@@ -16,7 +16,7 @@ pub struct Swapchain {
     surface: vk::SurfaceKHR,
     raw: vk::SwapchainKHR,
     images: Vec<Image>,
-    /// The size that the window had when it was built, until the driver calls it out of date.
+    /// The window's size when the swapchain was built. `None` means that it must be rebuilt.
     built_for: Option<UVec2>,
 }
 
@@ -24,7 +24,7 @@ pub struct Swapchain {
 pub struct Image {
     index: u32,
     pub target: Target,
-    /// One for each image, since no fence tells when a presentation is done with its semaphore.
+    /// Signalled when the frame is drawn. Each image has its own, since no fence tells when presenting has waited on it.
     pub drawn: vk::Semaphore,
 }
 
@@ -43,16 +43,18 @@ impl Swapchain {
         })
     }
 
-    pub fn suits(&self, queue: Queue) -> VkResult<bool> {
-        // SAFETY: all three are of one instance.
+    /// Whether the queue capabilities present to the surface.
+    pub fn can_present_from(&self, queue: Queue) -> VkResult<bool> {
+        // SAFETY: the device, the queue family and the surface belong to one instance.
         unsafe { self.surfaces.get_physical_device_surface_support(self.physical_device, queue.family, self.surface) }
     }
 
+    /// Whether the swapchain is up to date for a window of this size.
     pub fn fits(&self, window: UVec2) -> bool {
         self.built_for == Some(window)
     }
 
-    /// Returns false if the surface has no pixels just now.
+    /// Creates the swapchain anew for a window of this size. Returns false if the surface has no pixels just now.
     ///
     /// # Safety
     ///
@@ -60,38 +62,43 @@ impl Swapchain {
     pub unsafe fn rebuild(&mut self, vulkan: &mut Vulkan, window: UVec2) -> Result<bool> {
         // SAFETY: the swapchain is asked only for what the surface offers, and its images outlive their targets.
         unsafe {
-            let can = self.surfaces.get_physical_device_surface_capabilities(self.physical_device, self.surface)?;
-            let [current, least, most] =
-                [can.current_extent, can.min_image_extent, can.max_image_extent].map(|it| uvec2(it.width, it.height));
+            let capabilities =
+                self.surfaces.get_physical_device_surface_capabilities(self.physical_device, self.surface)?;
+            let [current, min_size, max_size] =
+                [capabilities.current_extent, capabilities.min_image_extent, capabilities.max_image_extent]
+                    .map(|extent| uvec2(extent.width, extent.height));
             // On Wayland the swapchain decides the size.
-            let size = if current == UVec2::MAX { window.max(least).min(most) } else { current };
+            let size = if current == UVec2::MAX { window.max(min_size).min(max_size) } else { current };
             if size.min(window).min_element() == 0 {
                 return Ok(false);
             }
             let formats = self.surfaces.get_physical_device_surface_formats(self.physical_device, self.surface)?;
             let plain = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM];
-            let vk::SurfaceFormatKHR { format, color_space } =
-                *formats.iter().find(|it| plain.contains(&it.format)).context("the window has no 8-bit format")?;
-            let most_images = if can.max_image_count == 0 { u32::MAX } else { can.max_image_count };
+            let vk::SurfaceFormatKHR { format, color_space } = *formats
+                .iter()
+                .find(|offered| plain.contains(&offered.format))
+                .context("the window has no 8-bit format")?;
+            let max_images = if capabilities.max_image_count == 0 { u32::MAX } else { capabilities.max_image_count };
             // The lowest bit is OPAQUE, where that is offered.
-            let alpha = 1 << can.supported_composite_alpha.as_raw().trailing_zeros();
+            let alpha = 1 << capabilities.supported_composite_alpha.as_raw().trailing_zeros();
             let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT;
             let info = vk::SwapchainCreateInfoKHR::default()
                 .surface(self.surface)
-                .min_image_count(can.min_image_count.max(3).min(most_images))
+                .min_image_count(capabilities.min_image_count.max(3).min(max_images))
                 .image_format(format)
                 .image_color_space(color_space)
                 .image_extent(vk::Extent2D { width: size.x, height: size.y })
                 .image_array_layers(1)
                 .image_usage(usage)
-                .pre_transform(can.current_transform)
+                .pre_transform(capabilities.current_transform)
                 .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
                 .present_mode(vk::PresentModeKHR::FIFO)
                 .clipped(true)
                 .old_swapchain(self.raw);
             self.release_images(vulkan);
             let new = self.swapchains.create_swapchain(&info, None).context("cannot make a swapchain")?;
-            self.swapchains.destroy_swapchain(std::mem::replace(&mut self.raw, new), None);
+            self.swapchains.destroy_swapchain(self.raw, None);
+            self.raw = new;
 
             for (index, raw) in (0..).zip(self.swapchains.get_swapchain_images(new)?) {
                 let (entry, exit) = (vk::ImageLayout::UNDEFINED, vk::ImageLayout::PRESENT_SRC_KHR);
@@ -112,12 +119,13 @@ impl Swapchain {
     ///
     /// # Safety
     ///
-    /// It must fit the window, and the semaphore must be unsignalled and unused.
+    /// The swapchain must fit the window, and the semaphore must be unsignalled and unused.
     pub unsafe fn acquire(&mut self, acquired: vk::Semaphore) -> Result<Option<Image>> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the contract above.
         let next = unsafe { self.swapchains.acquire_next_image(self.raw, u64::MAX, acquired, vk::Fence::null()) };
         // A suboptimal image has been acquired all the same, and must be shown.
-        self.note(next.map(|(_, is_suboptimal)| is_suboptimal)).context("cannot get the window's next image")?;
+        self.note_if_outdated(next.map(|(_, is_suboptimal)| is_suboptimal))
+            .context("cannot get the window's next image")?;
         Ok(next.ok().map(|(index, _)| self.images[index as usize].clone()))
     }
 
@@ -128,15 +136,16 @@ impl Swapchain {
         let (waits, swapchains, indices) = ([image.drawn], [self.raw], [image.index]);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
-        // SAFETY: the caller's promise.
-        self.note(unsafe { self.swapchains.queue_present(queue.raw, &info) }).context("cannot show the frame")
+        // SAFETY: the caller keeps the contract above.
+        self.note_if_outdated(unsafe { self.swapchains.queue_present(queue.raw, &info) })
+            .context("cannot show the frame")
     }
 
     /// # Safety
     ///
     /// All frames must have been retired, and this must not be used again.
     pub unsafe fn destroy(&mut self, vulkan: &mut Vulkan) {
-        // SAFETY: the caller's promise. The swapchain may be null.
+        // SAFETY: the caller keeps the contract above. The swapchain may be null.
         unsafe {
             self.release_images(vulkan);
             self.swapchains.destroy_swapchain(self.raw, None);
@@ -144,7 +153,8 @@ impl Swapchain {
         }
     }
 
-    fn note(&mut self, is_suboptimal: VkResult<bool>) -> VkResult<()> {
+    /// Marks the swapchain for rebuilding if the driver calls it suboptimal or out of date. Other errors are returned.
+    fn note_if_outdated(&mut self, is_suboptimal: VkResult<bool>) -> VkResult<()> {
         match is_suboptimal {
             Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {
                 self.built_for = None;
@@ -158,9 +168,11 @@ impl Swapchain {
         // SAFETY: presentations hold on to their semaphores, and this is the only wait for them. A lost device is idle.
         unsafe {
             _ = self.device.device_wait_idle();
-            self.images.drain(..).for_each(|image| self.device.destroy_semaphore(image.drawn, None));
+            for image in self.images.drain(..) {
+                self.device.destroy_semaphore(image.drawn, None);
+            }
         }
-        // The targets' views go before their images do.
+        // uniformly must destroy its views of the images before the swapchain destroys the images.
         _ = vulkan.free_unused();
         self.built_for = None;
     }

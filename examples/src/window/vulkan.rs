@@ -1,4 +1,4 @@
-//! A window with a Vulkan swapchain. The frames in flight are ours; uniformly only records into them.
+//! A window with a Vulkan swapchain. The window owns the frames in flight, and uniformly only records into them.
 
 use anyhow::{Context, Result, ensure};
 use uniformly::{
@@ -18,10 +18,10 @@ use crate::validation;
 
 const FRAMES_IN_FLIGHT: usize = 2;
 
-// The fields are dropped in this order, each before what it stands on.
+// The fields are dropped in this order, so each one goes before the objects that it depends on.
 pub struct VulkanWindow {
     swapchain: Swapchain,
-    /// The oldest comes first.
+    /// The frames in flight, oldest first.
     frames: [Frame; FRAMES_IN_FLIGHT],
     pool: vk::CommandPool,
     raw: Raw,
@@ -35,7 +35,7 @@ struct Frame {
     commands: vk::CommandBuffer,
     acquired: vk::Semaphore,
     finished: vk::Fence,
-    /// What the GPU may still be working on.
+    /// uniformly's id of the frame, from its submission until it is retired.
     submitted: Option<FrameId>,
 }
 
@@ -44,7 +44,7 @@ impl VulkanWindow {
         let window = event_loop.create_window(attributes)?;
         let (display, handle) = (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
         // SAFETY: ash-window's names are static strings, with all that they depend on. The window outlives the surface,
-        // and `drop` destroys each object, be it still null.
+        // and `drop` can destroy objects that are still null.
         unsafe {
             let names = ash_window::enumerate_required_extensions(display)?;
             let names: Vec<_> = names.iter().map(|&name| std::ffi::CStr::from_ptr(name)).collect();
@@ -55,9 +55,17 @@ impl VulkanWindow {
             })?;
             let (raw, queue) = (vulkan.raw()?, vulkan.queue().context("the device has no queue")?);
             let surface = ash_window::create_surface(Vulkan::entry()?, &raw.instance, display, handle, None)?;
-            let (swapchain, (frames, pool)) = (Swapchain::new(&raw, surface)?, Default::default());
-            let mut this = Self { swapchain, frames, pool, raw, queue, vulkan, window };
-            ensure!(this.swapchain.suits(queue)?, "{} cannot show this window", this.vulkan.name());
+            let swapchain = Swapchain::new(&raw, surface)?;
+            let mut this = Self {
+                swapchain,
+                frames: Default::default(),
+                pool: vk::CommandPool::null(),
+                raw,
+                queue,
+                vulkan,
+                window,
+            };
+            ensure!(this.swapchain.can_present_from(queue)?, "{} cannot show this window", this.vulkan.name());
 
             let device = &this.raw.device;
             let pool = vk::CommandPoolCreateInfo::default().flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER);
@@ -72,7 +80,8 @@ impl VulkanWindow {
         }
     }
 
-    /// Shows what `draw` puts on a black window, whose values are stored as they are. It must not read back.
+    /// Clears the window to black, calls `draw`, and presents the frame. The window applies no sRGB encoding, and `draw`
+    /// must not read pixels back.
     ///
     /// Returns false while the window has no pixels, as when it is minimised. If the swapchain turns out to be out of
     /// date, a redraw is requested.
@@ -81,7 +90,9 @@ impl VulkanWindow {
         // The only wait of a steady frame is for the oldest in flight.
         self.retire(0)?;
         if !self.swapchain.fits(size) {
-            (1..FRAMES_IN_FLIGHT).try_for_each(|frame| self.retire(frame))?;
+            for frame in 1..FRAMES_IN_FLIGHT {
+                self.retire(frame)?;
+            }
             // SAFETY: all frames have been retired.
             if !unsafe { self.swapchain.rebuild(&mut self.vulkan, size) }? {
                 return Ok(false);
@@ -136,7 +147,9 @@ impl VulkanWindow {
 
 impl Drop for VulkanWindow {
     fn drop(&mut self) {
-        (0..FRAMES_IN_FLIGHT).for_each(|frame| _ = self.retire(frame));
+        for frame in 0..FRAMES_IN_FLIGHT {
+            _ = self.retire(frame);
+        }
         // SAFETY: all frames have been retired, or the device is lost.
         unsafe {
             self.swapchain.destroy(&mut self.vulkan);

@@ -1,3 +1,5 @@
+//! The `ash_taa` example. The errors are root mean squares, in steps of a byte.
+
 use image::Rgba;
 
 use crate::support::{Folder, distance, is_near, shrink};
@@ -8,27 +10,30 @@ fn the_picture_is_upright_and_converges_while_the_camera_moves() {
     let picture = |flags: &str| folder.picture(&format!("ash_taa --validate {flags}"));
     let (smoothed, jagged) = (picture("--size 160x90"), picture("--no-taa --size 160x90"));
     assert!(is_near(smoothed[(80, 0)], Rgba([160, 196, 243, 255])), "the sky is at the top");
-    let middle_of = |channel: usize| {
+    let mean_column_of = |channel: usize| {
         let is_pure = |pixel: &Rgba<u8>| (0..3).all(|other| other == channel || pixel[other] < pixel[channel] / 2);
         let columns: Vec<_> =
             smoothed.enumerate_pixels().filter(|(.., pixel)| is_pure(pixel)).map(|(x, ..)| x).collect();
         columns.iter().sum::<u32>() / columns.len() as u32
     };
-    assert!(middle_of(0) < 75 && middle_of(2) > 85, "the red block is on the left, and the blue on the right");
+    assert!(
+        mean_column_of(0) < 75 && mean_column_of(2) > 85,
+        "the red block is on the left, and the blue on the right"
+    );
     assert!(distance(&jagged, &picture("--no-taa --frames 1 --size 160x90")) > 30.0, "the camera stood still");
 
     let truth = shrink(&folder.picture("ash_taa --no-taa --size 640x360"), 4);
     let (smoothed, jagged) = (distance(&smoothed, &truth), distance(&jagged, &truth));
-    // It is 0.61. With y taken to point up it is 0.89, and with depth from -1 to 1 it is 1.44.
+    // The ratio measures 0.61. A convention with y pointing up would give 0.89, and one with depth from -1 to 1, 1.44.
     assert!(smoothed < 0.67 * jagged, "error {jagged:.2} without TAA, {smoothed:.2} with");
 }
 
-/// Motion blurs the history enough to hide a jitter of the wrong sign. Rest does not.
+/// Motion blurs the history enough to hide a jitter of the wrong sign, so this test keeps the camera still.
 #[test]
 fn at_rest_it_comes_near_to_a_supersampled_picture() {
     let folder = Folder::new();
     let truth = shrink(&folder.picture("ash_taa --still --no-taa --frames 1 --size 768x432"), 8);
     let error = distance(&folder.picture("ash_taa --still --frames 9 --size 96x54"), &truth);
-    // It is 5.9. With the jitter's x negated it is 6.5, and with its y 6.7.
+    // The error measures 5.9. Negating the jitter's x would give 6.5, and negating its y, 6.7.
     assert!(error < 6.2, "{error:.2}");
 }

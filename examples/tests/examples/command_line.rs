@@ -1,4 +1,4 @@
-//! What all the examples promise.
+//! The command line and the errors that all the examples share.
 
 use uniformly_tests::assert_says;
 

@@ -1,3 +1,5 @@
+//! The `denoise` example.
+
 use crate::support::{Folder, distance};
 
 #[test]

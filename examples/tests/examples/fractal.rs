@@ -1,3 +1,5 @@
+//! The `fractal` example.
+
 use crate::support::{Folder, count_colors, distance};
 
 #[test]
@@ -11,10 +13,13 @@ fn at_rest_it_equals_the_full_picture() {
 #[test]
 fn in_motion_reprojection_keeps_the_waiting_tiles_nearer_to_the_full_picture() {
     let folder = Folder::new();
-    let [full, left, carried] = ["--full", "--share 0.02 --no-reprojection", "--share 0.02"]
+    let [full, stale, reprojected] = ["--full", "--share 0.02 --no-reprojection", "--share 0.02"]
         .map(|flags| folder.picture(&format!("fractal {flags} --frames 16 --size 192x108")));
-    let (left, carried) = (distance(&left, &full), distance(&carried, &full));
-    assert!(carried > 1.0 && carried < 0.75 * left, "error {left:.2} without reprojection, {carried:.2} with");
+    let (stale, reprojected) = (distance(&stale, &full), distance(&reprojected, &full));
+    assert!(
+        reprojected > 1.0 && reprojected < 0.75 * stale,
+        "error {stale:.2} without reprojection, {reprojected:.2} with"
+    );
 }
 
 #[test]

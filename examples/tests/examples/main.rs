@@ -3,6 +3,7 @@
 mod ash_taa;
 mod backends;
 mod command_line;
+mod declarations;
 mod denoise;
 mod fractal;
 mod opacity;

@@ -1,3 +1,5 @@
+//! The `opacity` example.
+
 use image::{Rgba, RgbaImage};
 
 use crate::support::{Folder, is_near, succeeds};

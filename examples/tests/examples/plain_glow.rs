@@ -1,4 +1,4 @@
-//! Draws a transition with glow alone: the reference, which shares no code with uniformly or the example.
+//! Draws a transition with glow alone. This is the reference picture, so it shares no code with uniformly or the example.
 
 use serde_json::Value as Json;
 use uniformly::glow::{self, HasContext, PixelPackData, PixelUnpackData};
@@ -12,15 +12,17 @@ const BEFORE: &str = "uniform float progress, ratio;
     uniform sampler2D firstPhoto, secondPhoto;
     uniform vec2 one;
     vec4 getFromColor(vec2 uv) { return texture(firstPhoto, uv); }
-    // The example crops like this, and rounds like this, even where it crops nothing.
+    // This is the example's crop with a factor of one, so that the coordinates are rounded in the same way.
     vec4 getToColor(vec2 uv) { return texture(secondPhoto, 0.5 + (uv - 0.5) * one); }
     vec4 lookUp(sampler2D image, vec2 uv) { return texture(image, uv); }
     #define texture2D lookUp
     #define texture ownTexture";
 const AFTER: &str = "in vec2 position; out vec4 pixel; void main() { pixel = transition(position); }";
 
-/// The pictures at each progress of an `entry` of the package's JSON, as RGBA bytes, or the compiler's log.
-/// The context must be current, and nobody else's.
+/// Draws an `entry` of the package's JSON at each progress in `steps`, and returns the pictures as RGBA bytes. If the
+/// shader does not compile, it returns the compiler's log.
+///
+/// The context must be current. Its state is changed and not restored.
 pub fn draw(
     gl: &glow::Context,
     entry: &Json,
@@ -73,9 +75,10 @@ pub fn draw(
 }
 
 fn link(gl: &glow::Context, text: &str) -> Result<glow::Program, String> {
-    let header = match gl.version().is_embedded {
-        true => "#version 300 es\nprecision highp float; precision highp int; precision highp sampler2D;",
-        false => "#version 330 core",
+    let header = if gl.version().is_embedded {
+        "#version 300 es\nprecision highp float; precision highp int; precision highp sampler2D;"
+    } else {
+        "#version 330 core"
     };
     let fragment = [BEFORE, text, AFTER].join("\n");
     // SAFETY: `draw` has the context current.
@@ -110,7 +113,7 @@ fn upload(gl: &glow::Context, location: Option<&glow::UniformLocation>, ty: &str
             "vec4" => gl.uniform_4_f32_slice(location, &floats),
             "int" | "bool" => gl.uniform_1_i32_slice(location, &ints),
             "ivec2" => gl.uniform_2_i32_slice(location, &ints),
-            _ => panic!("no transition had a {ty} when this was written"),
+            _ => panic!("the reference cannot upload a {ty}"),
         }
     }
 }

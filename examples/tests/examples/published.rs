@@ -14,10 +14,10 @@ use crate::plain_glow;
 
 const SIZE: UVec2 = uvec2(96, 64);
 const STEPS: [f32; 3] = [0.0, 0.4, 1.0];
-/// These close to their background colour on the way.
+/// These transitions show only their background colour midway.
 const BLANK_MIDWAY: [&str; 3] = ["CircleCrop", "Rectangle", "RectangleCrop"];
-/// These initialise a global from a uniform, which GLSL ES forbids. Where the driver refuses one in plain glow, our
-/// error must name its file and line.
+/// These transitions initialise a global from a uniform, which GLSL ES forbids. If the driver refuses one in plain glow,
+/// uniformly's error must name its file and line.
 const NOT_GLSL_ES: [&str; 10] = [
     "CircleCrop",
     "Rectangle",
@@ -31,16 +31,17 @@ const NOT_GLSL_ES: [&str; 10] = [
     "powerKaleido",
 ];
 
-/// The package's own reading of its files, which the example does not use.
+/// The package's own JSON list of its transitions and their defaults, which the example does not use.
 fn catalogue() -> Vec<Json> {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/node_modules/gl-transitions/gl-transitions.json");
     let text = std::fs::read(path).expect("`tests/run` installs gl-transitions");
     let mut entries: Vec<Json> = serde_json::from_slice(&text).unwrap();
     let mut correct = |transition: &str, name: &str, ty: &str, default: Json| {
         let entry = entries.iter_mut().find(|entry| entry["name"] == transition).unwrap();
-        (entry["paramsTypes"][name], entry["defaultParams"][name]) = (ty.into(), default);
+        entry["paramsTypes"][name] = ty.into();
+        entry["defaultParams"][name] = default;
     };
-    // It misses a default in a block comment, and reads `bool direction; // = 1` as false.
+    // The JSON misses a default in a block comment, and reads `bool direction; // = 1` as false.
     correct("burn", "color", "vec3", json!([0.9, 0.4, 0.2]));
     correct("luminance_melt", "direction", "bool", json!(true));
     entries
@@ -120,7 +121,7 @@ fn every_transition_matches_plain_glow_on_gles() {
     every_transition_matches_plain_glow("gles", Gl::headless_es);
 }
 
-/// What draws a transition at each step.
+/// Returns a function that draws a transition at each of `STEPS`.
 fn painter(gpu: &mut Gpu) -> impl FnMut(&Transition) -> [Vec<Vec4>; 3] {
     let ([from, to], target) = (upload_photos(gpu), Target::new(gpu, SIZE, Format::Rgba8).unwrap());
     move |transition| {
@@ -134,18 +135,18 @@ fn painter(gpu: &mut Gpu) -> impl FnMut(&Transition) -> [Vec<Vec4>; 3] {
     }
 }
 
-/// The PSNR at the worst step.
+/// The PSNR between two sets of pictures, at the step where it is lowest.
 fn agreement(a: &[Vec<Vec4>; 3], b: &[Vec<Vec4>; 3]) -> f64 {
     let error = |(a, b): (&Vec4, &Vec4)| f64::from(a.distance_squared(*b)) / 4.0;
     a.iter().zip(b).map(|(a, b)| psnr(a.iter().zip(b).map(error))).fold(f64::INFINITY, f64::min)
 }
 
-/// A piece of GLSL whose result hangs on a last bit that GLSL leaves to the compiler, and the transitions that have it.
+/// A piece of GLSL whose result depends on a rounding that GLSL leaves to the compiler, and the transitions that use it.
 struct Fragile {
     text: &'static str,
-    /// The same without that flaw. With it the backends must agree, which proves that there is no other cause.
+    /// A replacement without that flaw. With it the backends must agree, which proves that there is no other cause.
     steady: &'static str,
-    /// The same with one value moved by its last bit. With it OpenGL must disagree with itself.
+    /// A replacement that changes one value by its last bit. With it, OpenGL must disagree with its own first picture.
     nudged: &'static str,
     transitions: &'static str,
 }
@@ -187,7 +188,7 @@ fn every_transition_is_the_same_on_vulkan_unless_it_hangs_on_a_last_bit() {
                 if decibels >= 50.0 {
                     continue;
                 }
-                let is_listed = |it: &&Fragile| it.transitions.split_whitespace().any(|known| known == name);
+                let is_listed = |fragile: &&Fragile| fragile.transitions.split_whitespace().any(|known| known == name);
                 let Some(Fragile { text, steady, nudged, .. }) = FRAGILE.iter().find(is_listed) else {
                     faults.push(format!("{name}: {decibels:.1} dB"));
                     continue;
@@ -197,10 +198,13 @@ fn every_transition_is_the_same_on_vulkan_unless_it_hangs_on_a_last_bit() {
                     changed.text = HELPERS.to_owned() + &published.text.replace(text, new);
                     changed
                 });
-                let (steady, nudged) = (agreement(&gl(&steady), &vulkan(&steady)), agreement(&gl(&nudged), &reference));
+                let steady = agreement(&gl(&steady), &vulkan(&steady));
+                let nudged = agreement(&gl(&nudged), &reference);
                 let finding = format!("{name}: {decibels:.1} dB; steady {steady:.1} dB; nudged {nudged:.1} dB");
                 println!("{finding}");
-                faults.extend((steady < 50.0 || nudged >= 50.0).then_some(finding));
+                if steady < 50.0 || nudged >= 50.0 {
+                    faults.push(finding);
+                }
             }
         })
     });

@@ -1,4 +1,4 @@
-//! Vulkan windows under Xvfb. The validation layer is on, so any message of its makes the example fail.
+//! Vulkan windows under Xvfb. The validation layer is on, so any message from it makes the example fail.
 
 use std::process::Command;
 
@@ -21,10 +21,10 @@ fn is_dial(width: u32, height: u32) -> impl Fn(&RgbaImage) -> bool {
     }
 }
 
-/// A command that reaches Vulkan through `moody_loader.c`.
-fn with_moody_loader(folder: &Folder, line: &str) -> Command {
+/// A command that reaches Vulkan through `faulty_loader.c`.
+fn with_faulty_loader(folder: &Folder, line: &str) -> Command {
     let real = succeeds(Command::new("cc").arg("-print-file-name=libvulkan.so.1"));
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/examples/moody_loader.c");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/examples/faulty_loader.c");
     let define = format!("-DREAL_LOADER=\"{}\"", real.trim());
     succeeds(Command::new("cc").args(["-shared", "-fPIC", &define, source, "-o"]).arg(folder.path("libvulkan.so.1")));
     let mut command = folder.command(line);
@@ -34,8 +34,9 @@ fn with_moody_loader(folder: &Folder, line: &str) -> Command {
 
 #[test]
 fn the_swapchain_survives_resizes_minimising_and_going_out_of_date_and_a_steady_frame_never_idles() {
-    let (server, folder) = (Server::start(), Folder::new());
-    let window = server.open(&mut with_moody_loader(&folder, "swapchain --validate --size 120x80"));
+    let server = Server::start();
+    let folder = Folder::new();
+    let window = server.open(&mut with_faulty_loader(&folder, "swapchain --validate --size 120x80"));
     let calls = || std::fs::read_to_string(folder.path("calls")).unwrap_or_default();
     let runs_steadily = |since: usize| {
         wait_for("20 frames with nothing between them", || calls()[since..].ends_with(&"P".repeat(20)).then_some(()))
@@ -79,13 +80,14 @@ fn the_swapchain_survives_resizes_minimising_and_going_out_of_date_and_a_steady_
 
 #[test]
 fn the_taa_window_on_vulkan_shows_what_opengl_writes_to_a_file() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     let [small, large] =
         ["240x160", "320x200"].map(|size| folder.picture(&format!("taa --still --no-taa --frames 1 --size {size}")));
     let line = "taa --backend vulkan --validate --still --no-taa --size 320x200";
-    let window = server.open(&mut with_moody_loader(&folder, line));
+    let window = server.open(&mut with_faulty_loader(&folder, line));
     window.wait_for_picture("the scene", |screen| distance(screen, &large) < 1.0);
-    // It is not animated, so nothing else would draw the frame that is lost.
+    // The scene is not animated, so only the window's own request can replace the frame that is lost.
     folder.write("acquire-out-of-date", "");
     window.resize(240, 160);
     window.wait_for_picture("the scene at the new size", |screen| distance(screen, &small) < 1.0);
@@ -97,7 +99,8 @@ fn the_taa_window_on_vulkan_shows_what_opengl_writes_to_a_file() {
 
 #[test]
 fn no_display_and_no_driver_are_named_as_the_cause() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     folder.assert_fails("swapchain", &["no display"]);
     for line in ["swapchain", "ash_taa", "taa --backend vulkan", "taa --backend vulkan --out out.png"] {
         assert_fails(folder.without_driver(line).env("DISPLAY", &server.display), &["no usable Vulkan driver"]);

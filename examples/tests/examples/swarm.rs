@@ -1,3 +1,5 @@
+//! The `swarm` example.
+
 use crate::support::{Folder, count_colors, distance};
 
 #[test]

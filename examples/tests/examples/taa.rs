@@ -1,3 +1,5 @@
+//! The `taa` example, with each of its switches.
+
 use image::{Rgba, RgbaImage, imageops::crop_imm};
 
 use crate::support::{Folder, distance, is_near, is_smoothed, shrink};
@@ -55,7 +57,7 @@ fn the_flying_ball_has_motion_vectors_and_it_alone_is_blurred() {
 
     let is_by_the_ball = |x: u32, y: u32| ball.iter().any(|&(bx, by, _)| x.abs_diff(bx).max(y.abs_diff(by)) < 6);
     let changed: Vec<_> =
-        sharp.enumerate_pixels().filter(|&(x, y, own)| own[1].abs_diff(blurred[(x, y)][1]) > 40).collect();
+        sharp.enumerate_pixels().filter(|&(x, y, pixel)| pixel[1].abs_diff(blurred[(x, y)][1]) > 40).collect();
     let near = changed.iter().filter(|&&(x, y, _)| is_by_the_ball(x, y)).count();
     assert!(near > 20 && near * 10 > changed.len() * 9, "{near} of {}", changed.len());
 }

@@ -1,3 +1,5 @@
+//! The `transition` example.
+
 use image::{Rgba, RgbaImage};
 use uniformly_tests::assert_says;
 

@@ -13,7 +13,8 @@ fn looks_like(file: &RgbaImage) -> impl Fn(&RgbaImage) -> bool {
 
 #[test]
 fn the_taa_window_opens_resizes_follows_its_keys_and_closes() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     let [small, large] =
         ["240x160", "320x200"].map(|size| folder.picture(&format!("taa --still --no-taa --frames 1 --size {size}")));
 
@@ -43,7 +44,8 @@ fn the_taa_window_opens_resizes_follows_its_keys_and_closes() {
 
 #[test]
 fn the_opacity_window_shows_alpha_over_a_checkerboard_and_keeps_the_photos_shape() {
-    let (server, folder) = (Server::start(), Folder::with_photos());
+    let server = Server::start();
+    let folder = Folder::with_photos();
     let window = server.open(&mut folder.command("opacity red.png --opacity 0.9 --size 128x128"));
     window.wait_for_picture("two kinds of square behind the photo", |screen| {
         is_near(screen[(8, 56)], Rgba([245, 15, 15, 255])) && is_near(screen[(24, 56)], Rgba([250, 20, 20, 255]))
@@ -58,7 +60,8 @@ fn the_opacity_window_shows_alpha_over_a_checkerboard_and_keeps_the_photos_shape
 
 #[test]
 fn the_transition_window_plays_by_itself() {
-    let (server, folder) = (Server::start(), Folder::with_photos());
+    let server = Server::start();
+    let folder = Folder::with_photos();
     let window = server.open(&mut folder.command("transition fade red.png blue.png --size 64x32"));
     for color in [BLUE, RED] {
         window.wait_for_picture("each photo in turn", |screen| screen[(32, 16)] == color);
@@ -69,7 +72,8 @@ fn the_transition_window_plays_by_itself() {
 
 #[test]
 fn with_a_display_errors_still_name_their_cause() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     for (mut command, cause) in [
         (folder.without_driver("taa"), "no usable OpenGL driver"),
         (folder.command("opacity absent.png"), "absent.png"),
@@ -81,7 +85,8 @@ fn with_a_display_errors_still_name_their_cause() {
 
 #[test]
 fn the_keys_switch_the_filters() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     let taa = [("u", "U: 1.5x"), ("b", "blur on"), ("d", "denoise on"), ("v", "V: Motion"), ("s", "split Unfiltered")];
     for (name, keys) in [
         ("taa", &taa[..]),

@@ -1,3 +1,4 @@
+// Draws the sky and the sun's disc behind the scene.
 #include "view.glsl"
 #include "panorama.glsl"
 #include "surface.glsl"

@@ -1,3 +1,4 @@
+// Lights each pixel of the G-buffer. Where no surface was drawn, the depth is 0 and the backdrop stays.
 #include "shade.glsl"
 
 uniform sampler2D albedo_occlusion, normal_roughness, emission_metallic, depths;

@@ -1,4 +1,4 @@
-// `Paint`: a material's numbers and maps.
+// A material's factors and maps: the fields of `MaterialUniforms` in parts.rs.
 #pragma once
 
 struct Placement { mat3x2 transform; bool second_set; };
@@ -12,10 +12,11 @@ uniform Placement placements[5];
 
 in vec4 v_uvs, v_color;
 
-vec2 place(Placement placement) {
+// Returns this fragment's texture coordinates for one map.
+vec2 map_uv(Placement placement) {
     return placement.transform * vec3(mix(v_uvs.xy, v_uvs.zw, bvec2(placement.second_set)), 1.0);
 }
 
 vec4 read_base_color(float bias) {
-    return base_color * v_color * texture(base_color_map, place(placements[0]), bias);
+    return base_color * v_color * texture(base_color_map, map_uv(placements[0]), bias);
 }

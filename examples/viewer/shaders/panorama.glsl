@@ -1,4 +1,4 @@
-// Between directions and an equirectangular picture, whose middle is +x.
+// Converts between directions and the coordinates of an equirectangular picture, whose middle faces +x.
 #pragma once
 #include "ggx.glsl"
 
@@ -7,8 +7,8 @@ const float ROUGH_ROWS = 5.0;
 
 vec2 to_panorama(vec3 direction) {
     // `atan(0, 0)` is undefined.
-    float turn = atan(direction.z, direction.x == 0.0 ? 1e-9 : direction.x);
-    return vec2(0.5 * turn, asin(clamp(direction.y, -1.0, 1.0))) / PI + 0.5;
+    float longitude = atan(direction.z, direction.x == 0.0 ? 1e-9 : direction.x);
+    return vec2(0.5 * longitude, asin(clamp(direction.y, -1.0, 1.0))) / PI + 0.5;
 }
 
 vec3 from_panorama(vec2 uv) {

@@ -1,4 +1,5 @@
-// The sky as a rough surface reflects it. Each sample reads the mipmap whose texels have its solid angle.
+// Blurs the sky as a surface of one roughness reflects it, by importance sampling of the GGX lobe. Each sample reads the
+// mipmap level whose texels cover the same solid angle as the sample, which keeps a few samples from being noisy.
 #include <uniforms>
 #include "panorama.glsl"
 
@@ -11,13 +12,14 @@ void main() {
     // A fully rough lobe around the normal is the cosine, so the last row serves diffuse light too.
     float roughness = (row + 1.0) / ROUGH_ROWS, alpha = roughness * roughness;
     vec2 size = vec2(textureSize(radiance, 0));
-    float texel = 2.0 * PI * PI / (size.x * size.y);
+    float texel_angle = 2.0 * PI * PI / (size.x * size.y);
 
     color = vec4(0.0);
     for (int index = 0; index < samples; index++) {
-        vec3 between = half_vector(index, samples, alpha), light = 2.0 * between.z * between - vec3(0.0, 0.0, 1.0);
-        float angle = 4.0 / (float(samples) * distribution(between.z, alpha));
-        vec3 seen = textureLod(radiance, to_panorama(frame * light), 0.5 * log2(angle / texel) + 0.5).rgb;
+        vec3 halfway = half_vector(index, samples, alpha), light = 2.0 * halfway.z * halfway - vec3(0.0, 0.0, 1.0);
+        float sample_angle = 4.0 / (float(samples) * distribution(halfway.z, alpha));
+        float level = 0.5 * log2(sample_angle / texel_angle) + 0.5;
+        vec3 seen = textureLod(radiance, to_panorama(frame * light), level).rgb;
         color += vec4(seen, 1.0) * max(light.z, 0.0);
     }
     color /= color.a;

@@ -1,4 +1,4 @@
-// From what surface.vert gives to a `Surface`.
+// Builds a fragment's `Surface` from the outputs of surface.vert and the material.
 #include "view.glsl"
 #include "surface.glsl"
 #include "material.glsl"
@@ -6,41 +6,42 @@
 in vec3 v_offset, v_normal;
 in vec4 v_tangent, v_now, v_before;
 
-// Of length 1, or else zero, at any scale of model.
-vec3 unit(vec3 vector) {
+// Normalises a vector of any length without overflow or underflow. A zero vector stays zero.
+vec3 safe_normalize(vec3 vector) {
     float largest = max(abs(vector.x), max(abs(vector.y), abs(vector.z)));
     return largest > 0.0 ? normalize(vector / largest) : vec3(0.0);
 }
 
+// Returns the normal after the normal map. A missing vertex normal or tangent is derived from the triangle.
 vec3 read_normal() {
-    vec2 uv = place(placements[4]), uv_x = dFdx(uv), uv_y = dFdy(uv);
+    vec2 uv = map_uv(placements[4]), uv_x = dFdx(uv), uv_y = dFdy(uv);
     vec3 along_x = dFdx(v_offset), along_y = dFdy(v_offset);
     float side = gl_FrontFacing ? 1.0 : -1.0;
-    vec3 normal = unit(v_normal == vec3(0.0) ? side * cross(along_x, along_y) : v_normal);
+    vec3 normal = safe_normalize(v_normal == vec3(0.0) ? side * cross(along_x, along_y) : v_normal);
 
-    // A map's green points to where v falls.
+    // A normal map's green axis points to where v decreases.
     float winding = sign(uv_x.x * uv_y.y - uv_x.y * uv_y.x);
     vec3 right = winding * (along_x * uv_y.y - along_y * uv_x.y), up = winding * (along_x * uv_y.x - along_y * uv_x.x);
     if (v_tangent.w != 0.0) {
         right = v_tangent.xyz;
         up = cross(normal, right) * v_tangent.w;
     }
-    right = unit(right - normal * dot(normal, right));
-    up = unit(up - normal * dot(normal, up));
+    right = safe_normalize(right - normal * dot(normal, right));
+    up = safe_normalize(up - normal * dot(normal, up));
     vec3 bump = 2.0 * texture(normal_map, uv, view.texture_bias).xyz - 1.0;
-    return side * unit(normal_scale * (bump.x * right + bump.y * up) + max(bump.z, 0.01) * normal);
+    return side * safe_normalize(normal_scale * (bump.x * right + bump.y * up) + max(bump.z, 0.01) * normal);
 }
 
 Surface read_surface() {
     Surface surface;
     float bias = view.texture_bias;
-    vec4 finish = texture(roughness_map, place(placements[2]), bias);
+    vec4 roughness_texel = texture(roughness_map, map_uv(placements[2]), bias);
     surface.color = clamp(read_base_color(bias), 0.0, 1.0);
     surface.normal = read_normal();
-    surface.emission = clamp(emission * texture(emission_map, place(placements[1]), bias).rgb, 0.0, BRIGHTEST);
-    surface.metallic = clamp(metallic * finish.b, 0.0, 1.0);
-    surface.roughness = clamp(roughness * finish.g, 0.0, 1.0);
-    surface.occlusion = clamp(mix(1.0, texture(occlusion_map, place(placements[3]), bias).r, occlusion), 0.0, 1.0);
+    surface.emission = clamp(emission * texture(emission_map, map_uv(placements[1]), bias).rgb, 0.0, BRIGHTEST);
+    surface.metallic = clamp(metallic * roughness_texel.b, 0.0, 1.0);
+    surface.roughness = clamp(roughness * roughness_texel.g, 0.0, 1.0);
+    surface.occlusion = clamp(mix(1.0, texture(occlusion_map, map_uv(placements[3]), bias).r, occlusion), 0.0, 1.0);
     surface.normal *= float(!is_unlit);
     surface.emission = mix(surface.emission, surface.color.rgb, bvec3(is_unlit));
     if (surface.color.a < alpha_cutoff) discard;

@@ -1,4 +1,5 @@
-// How much of even light one bounce reflects, by n.v along x and roughness along y: `f0 * red + green`.
+// The lookup table of the split-sum approximation, with n.v along x and roughness along y. Under uniform light, a
+// surface whose reflectance at normal incidence is f0 reflects `f0 * red + green` in a single bounce.
 #include <uniforms>
 #include "ggx.glsl"
 
@@ -10,9 +11,9 @@ void main() {
     float alpha = uv.y * uv.y;
     response = vec2(0.0);
     for (int index = 0; index < samples; index++) {
-        vec3 between = half_vector(index, samples, alpha);
-        float v_h = max(dot(to_eye, between), 0.0), n_l = max(2.0 * v_h * between.z - to_eye.z, 0.0);
-        float weight = 4.0 * visibility(n_l, to_eye.z, alpha) * n_l * v_h / between.z;
-        response += weight * vec2(1.0 - grazing(v_h), grazing(v_h)) / float(samples);
+        vec3 halfway = half_vector(index, samples, alpha);
+        float v_h = max(dot(to_eye, halfway), 0.0), n_l = max(2.0 * v_h * halfway.z - to_eye.z, 0.0);
+        float weight = 4.0 * visibility(n_l, to_eye.z, alpha) * n_l * v_h / halfway.z;
+        response += weight * vec2(1.0 - schlick_weight(v_h), schlick_weight(v_h)) / float(samples);
     }
 }

@@ -1,3 +1,4 @@
+// A shadow map has only depth. This stage exists to cut the holes of a masked material.
 #include "material.glsl"
 
 void main() {

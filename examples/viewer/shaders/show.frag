@@ -1,6 +1,6 @@
 #include <uniforms>
 
-// `Look`.
+// The variants of `Look` in show.rs.
 const int COLOR = 0, ALPHA = 1, DIRECTION = 2, MOTION = 3, DEPTH = 4;
 
 in vec2 uv;
@@ -22,7 +22,7 @@ void main() {
         : look == MOTION ? vec3(0.5 + texel.xy * vec2(textureSize(source, 0)) / 16.0, 0.5)
         : look == DEPTH ? vec3(texel.r / (texel.r + 0.01))
         : texel.rrr;
-    // egui blends encoded values.
+    // egui expects its picture to be blended over sRGB-encoded colour. The result is decoded, since the target encodes it.
     vec4 panel = texture(overlay, uv);
     color = vec4(decode(panel.rgb + (1.0 - panel.a) * clamp(shown, 0.0, 1.0)), 1.0);
 }

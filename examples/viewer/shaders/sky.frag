@@ -1,3 +1,4 @@
+// Draws the sky as an equirectangular panorama: either the user's photo, or a gradient with a glow around the sun.
 #include <uniforms>
 #include "panorama.glsl"
 #include "surface.glsl"

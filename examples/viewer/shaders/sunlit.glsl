@@ -1,21 +1,23 @@
-// `Cascades`: reads the shadow maps, which lie two by two in one texture.
+// Samples the cascaded shadow maps, which lie two by two in one texture. The uniforms are the fields of `Cascades` in
+// shadows.rs.
 uniform sampler2DShadow shadow_maps;
 uniform mat4 cascades[4];
-// The side of each one's texel, in the world.
+// The side of one texel of each cascade, in world units.
 uniform vec4 cascade_texels;
 uniform float shadow_softness, shadow_bias;
 uniform bool tints_cascades;
 
-// The share of the sun that reaches a point, from the finest cascade that holds it.
+// Returns the fraction of the sun's light that reaches a point, from the finest cascade that holds the point.
 vec3 sunlit(vec3 position, vec3 normal, float n_l) {
     float texel = 1.0 / float(textureSize(shadow_maps, 0).x);
-    // The filter's outer taps must not fall on the surface itself, which a low sun makes steep.
-    float lift = shadow_bias * (0.5 + (1.0 + shadow_softness) * sqrt(max(1.0 - n_l * n_l, 0.0)));
+    // The lookup is moved along the normal, so that the filter's outer taps do not shadow the surface itself. A grazing
+    // sun needs a larger offset.
+    float normal_offset = shadow_bias * (0.5 + (1.0 + shadow_softness) * sqrt(max(1.0 - n_l * n_l, 0.0)));
     for (int index = 0; index < 4; index++) {
-        vec3 place = (cascades[index] * vec4(position + normal * lift * cascade_texels[index], 1.0)).xyz;
-        if (max(abs(place.x), abs(place.y)) > 1.0 - 4.0 * texel * (1.0 + shadow_softness)) continue;
-        vec2 centre = 0.25 * (place.xy + 1.0) + 0.5 * vec2(index & 1, index >> 1);
-        float lit = 0.0, depth = min(0.5 * place.z + 0.5, 1.0);
+        vec3 ndc = (cascades[index] * vec4(position + normal * normal_offset * cascade_texels[index], 1.0)).xyz;
+        if (max(abs(ndc.x), abs(ndc.y)) > 1.0 - 4.0 * texel * (1.0 + shadow_softness)) continue;
+        vec2 centre = 0.25 * (ndc.xy + 1.0) + 0.5 * vec2(index & 1, index >> 1);
+        float lit = 0.0, depth = min(0.5 * ndc.z + 0.5, 1.0);
         for (int tap = 0; tap < 9; tap++) {
             vec2 offset = vec2(tap % 3 - 1, tap / 3 - 1) * shadow_softness * texel;
             lit += textureLod(shadow_maps, vec3(centre + offset, depth), 0.0) / 9.0;

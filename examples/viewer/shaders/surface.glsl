@@ -1,13 +1,13 @@
-// What a pixel shows, before any light: all that the G-buffer holds.
+// A surface at one pixel, before it is lit. This is all that the G-buffer holds.
 #pragma once
 
 struct Surface {
     vec4 color;
-    // Zero where it is unlit, and only its emission counts.
+    // A zero normal marks an unlit surface, which shows only its emission.
     vec3 normal;
     vec3 emission;
     float metallic, roughness, occlusion;
 };
 
-// Half floats hold little more.
+// Light is clamped to this, just under the largest half float.
 const float BRIGHTEST = 60000.0;

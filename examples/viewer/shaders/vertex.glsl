@@ -1,4 +1,4 @@
-// `Vertex` and `Placed`. A batch makes these uniforms differ for each instance.
+// The attributes of `Vertex`, and the uniforms of `InstanceUniforms`, which a batch gives a value for each instance.
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec4 tangent;

@@ -1,40 +1,49 @@
-//! Boxes, and whether a camera can see one.
+//! Bounding boxes, and frustum culling.
 
 use uniformly::glam::{Mat3, Mat4, Vec3, Vec4};
 
-/// A box along the axes.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bounds {
     pub center: Vec3,
-    pub half: Vec3,
+    pub half_size: Vec3,
 }
 
 impl Bounds {
-    pub fn around(points: impl Iterator<Item = Vec3>) -> Self {
-        let ends = points.map(|point| (point, point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        let (least, most) = ends.unwrap_or_default();
-        Self { center: least.midpoint(most), half: 0.5 * (most - least) }
+    /// The smallest box that holds the points. With no points, it is an empty box at the origin.
+    pub fn around_points(points: impl Iterator<Item = Vec3>) -> Self {
+        let extremes =
+            points.map(|point| (point, point)).reduce(|(min, max), (point, _)| (min.min(point), max.max(point)));
+        let (min, max) = extremes.unwrap_or_default();
+        Self { center: min.midpoint(max), half_size: 0.5 * (max - min) }
     }
 
+    /// The minimum and the maximum corner.
     pub fn corners(self) -> [Vec3; 2] {
-        [self.center - self.half, self.center + self.half]
+        [self.center - self.half_size, self.center + self.half_size]
     }
 
-    pub fn moved(self, matrix: Mat4) -> Self {
+    /// The axis-aligned box around this box after an affine transform.
+    pub fn transformed(self, matrix: Mat4) -> Self {
         let center = (matrix * self.center.extend(1.0)).truncate();
-        Self { center, half: Mat3::from_mat4(matrix).abs() * self.half }
+        Self { center, half_size: Mat3::from_mat4(matrix).abs() * self.half_size }
     }
 
+    /// The radius of the sphere through the corners.
     pub fn radius(self) -> f32 {
-        self.half.length()
+        self.half_size.length()
     }
 }
 
-/// The four sides of a view. No far plane cuts it off, and a sun's casters may lie before its near plane.
+/// The left, right, bottom and top planes of a view.
+///
+/// It has no far plane, since the camera has none, and no near plane, since a shadow caster may lie in front of a
+/// cascade's.
 #[derive(Clone, Copy)]
 pub struct Frustum([Vec4; 4]);
 
 impl Frustum {
+    /// A frustum that culls nothing.
     pub const EVERYTHING: Self = Self([Vec4::W; 4]);
 
     pub fn of(view_projection: Mat4) -> Self {
@@ -42,7 +51,8 @@ impl Frustum {
         Self([w + x, w - x, w + y, w - y])
     }
 
-    pub fn touches(&self, Bounds { center, half }: Bounds) -> bool {
-        self.0.iter().all(|side| side.dot(center.extend(1.0)) + side.truncate().abs().dot(half) >= 0.0)
+    /// Returns false only if the box lies wholly outside one of the planes.
+    pub fn intersects(&self, Bounds { center, half_size }: Bounds) -> bool {
+        self.0.iter().all(|side| side.dot(center.extend(1.0)) + side.truncate().abs().dot(half_size) >= 0.0)
     }
 }

@@ -25,7 +25,7 @@ pub struct Camera {
     pub field_of_view: f32,
 }
 
-/// The block of `view.glsl`.
+/// The camera as the shaders see it: the uniform block of `view.glsl`, which explains the fields.
 #[derive(Uniforms, Clone, Copy)]
 pub struct View {
     pub history: PackedHistory,
@@ -39,25 +39,34 @@ pub struct View {
 
 impl Default for View {
     fn default() -> Self {
-        let (history, rays, eye, near, jitter, texture_bias) = Default::default();
-        Self { history, convention: Convention::OPENGL, rays, eye, near, jitter, texture_bias }
+        Self {
+            history: PackedHistory::default(),
+            convention: Convention::OPENGL,
+            rays: Mat3::IDENTITY,
+            eye: Vec3::ZERO,
+            near: 0.0,
+            jitter: Vec2::ZERO,
+            texture_bias: 0.0,
+        }
     }
 }
 
 impl Camera {
+    /// A camera that shows all of `bounds`.
     pub fn framing(bounds: Bounds) -> Self {
         Self { target: bounds.center, yaw: 25.0, pitch: 14.0, distance: 3.0 * bounds.radius(), field_of_view: 40.0 }
     }
 
-    /// A drag is in lengths of the picture's shorter side, from its top left.
+    /// Turns the camera around its target. `drag` is in units of the picture's shorter side, with y pointing down.
     pub fn orbit(&mut self, drag: Vec2) {
         self.yaw = (self.yaw - 180.0 * drag.x + 180.0).rem_euclid(360.0) - 180.0;
         self.pitch = (self.pitch + 180.0 * drag.y).clamp(-90.0, 90.0);
     }
 
+    /// Moves the target so that it follows the pointer. `drag` is as for [`orbit`](Self::orbit).
     pub fn pan(&mut self, drag: Vec2) {
         self.target +=
-            self.rotation() * Vec3::new(-drag.x, drag.y, 0.0) * 2.0 * self.slopes(UVec2::ONE).y * self.distance;
+            self.rotation() * Vec3::new(-drag.x, drag.y, 0.0) * 2.0 * self.half_extent(UVec2::ONE).y * self.distance;
     }
 
     pub fn zoom(&mut self, factor: f32) {
@@ -68,18 +77,20 @@ impl Camera {
         self.target + self.rotation() * Vec3::Z * self.distance
     }
 
+    /// The distance of the near plane. It follows the zoom, so that a model of any scale can be seen.
     pub fn near(&self) -> f32 {
         0.01 * self.distance
     }
 
-    /// From (x, y, 1) in normalised device coordinates to the way there from the eye.
+    /// The matrix that maps (x, y, 1) in normalised device coordinates to the direction from the eye through that point.
     pub fn rays(&self, size: UVec2) -> Mat3 {
-        Mat3::from_quat(self.rotation()) * Mat3::from_diagonal(self.slopes(size).extend(-1.0))
+        Mat3::from_quat(self.rotation()) * Mat3::from_diagonal(self.half_extent(size).extend(-1.0))
     }
 
     pub fn view_projection(&self, size: UVec2, convention: Convention) -> Mat4 {
-        let scale = self.slopes(size).recip();
-        // Either way the depth buffer gets `near / distance`. Through -1 to 1, that keeps only 24 bits after the point.
+        let scale = self.half_extent(size).recip();
+        // Under both conventions, the depth buffer gets `near / distance`. With clip depth from -1 to 1, the mapping to the
+        // buffer keeps only 24 bits after the point.
         let (slope, offset) = if convention.zero_to_one { (0.0, self.near()) } else { (1.0, 2.0 * self.near()) };
         let projection =
             Mat4::from_cols(Vec4::X * scale.x, Vec4::Y * scale.y, vec4(0.0, 0.0, slope, -1.0), Vec4::Z * offset);
@@ -90,7 +101,8 @@ impl Camera {
         Quat::from_euler(EulerRot::YXZ, self.yaw.to_radians(), -self.pitch.to_radians(), 0.0)
     }
 
-    fn slopes(&self, size: UVec2) -> Vec2 {
+    /// Half the picture's width and height, on a plane at a distance of 1 from the eye.
+    fn half_extent(&self, size: UVec2) -> Vec2 {
         size.as_vec2() / size.min_element() as f32 * (0.5 * self.field_of_view.to_radians()).tan()
     }
 }

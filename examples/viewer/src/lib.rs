@@ -1,4 +1,7 @@
-//! A glTF viewer, written on uniformly's public API alone. [`Renderer::draw`] is the frame, and `passes` has its steps.
+//! A glTF viewer, written on uniformly's public API alone.
+//!
+//! [`model`] reads a file into memory, and [`Scene`] uploads and poses it. [`Renderer::draw`] draws one frame by running
+//! the [`passes`]. [`ui`] has the window's input and the inspector.
 
 mod bounds;
 mod camera;

@@ -1,3 +1,5 @@
+//! The viewer's command line.
+
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::Parser;
@@ -53,13 +55,22 @@ fn main() -> ExitCode {
     let files: Vec<_> = arguments.files.iter().map(PathBuf::as_path).collect();
     report(show("viewer", &arguments.options, &files, |gpu| {
         let mut viewer = Viewer::new(gpu, arguments.frames)?;
-        files.iter().try_for_each(|file| viewer.open(gpu, file))?;
+        for file in &files {
+            viewer.open(gpu, file)?;
+        }
         viewer.shows_inspector = arguments.inspector.unwrap_or(arguments.options.out.is_none());
-        let (settings, camera) = (&mut viewer.renderer.settings, &mut viewer.camera);
-        (settings.antialiasing, settings.upscale) = (arguments.antialiasing, arguments.upscale);
-        (settings.motion_blur, settings.shown) = (arguments.motion_blur, arguments.show);
-        (camera.yaw, camera.pitch) = (arguments.yaw.unwrap_or(camera.yaw), arguments.pitch.unwrap_or(camera.pitch));
-        settings.check_rules().and(camera.check_rules())?;
+
+        let settings = &mut viewer.renderer.settings;
+        settings.antialiasing = arguments.antialiasing;
+        settings.upscale = arguments.upscale;
+        settings.motion_blur = arguments.motion_blur;
+        settings.shown = arguments.show;
+        let camera = &mut viewer.camera;
+        camera.yaw = arguments.yaw.unwrap_or(camera.yaw);
+        camera.pitch = arguments.pitch.unwrap_or(camera.pitch);
+        // The `range` attributes of the two structs also check the command line.
+        settings.check_rules()?;
+        camera.check_rules()?;
         Ok(viewer)
     }))
 }

@@ -1,12 +1,12 @@
-//! One frame: the passes, and the targets between them.
+//! The renderer: it owns the passes and the targets between them, and runs them in order for each frame.
 
 use anyhow::Result;
 use uniformly::{
-    Attachments, Block, Convention, Epoch, Format, Frame, FrameHistory, Gpu, Shader, Target, Uniforms,
-    glam::{UVec2, Vec2, Vec4},
+    Attachments, Block, Convention, Epoch, Format, Frame, FrameHistory, Gpu, Sampler2D, Shader, Target, Uniforms,
+    glam::{UVec2, Vec4},
     gpu::Stats,
 };
-use uniformly_examples::mesh::DrawState;
+use uniformly_examples::mesh::has_clip_control;
 
 use crate::{
     Camera, Frustum, Scene, Shown, View,
@@ -17,8 +17,8 @@ use crate::{
         environment::Environment,
         forward::Forward,
         gbuffer::{self, GBuffer},
-        parts::Sight,
-        post::Post,
+        parts::SceneView,
+        post::{Post, SceneSampling},
         shadows::Shadows,
     },
 };
@@ -45,12 +45,20 @@ pub struct Settings {
     pub clip_control: bool,
 }
 
-/// Of the last frame.
+/// The work of the last frame.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counters {
     pub drawn: usize,
     pub culled: usize,
     pub gpu: Stats,
+}
+
+/// The scene as the geometry and lighting passes leave it, which is the input of post-processing.
+struct LitScene {
+    color: Sampler2D,
+    depth: Sampler2D,
+    motion: Sampler2D,
+    instance_count: usize,
 }
 
 pub struct Renderer {
@@ -60,8 +68,9 @@ pub struct Renderer {
     pub post: Post,
     pub counters: Counters,
     pub(crate) gbuffer: GBuffer,
+    /// The scene's light, when it is drawn deferred.
     pub(crate) lit: Target,
-    /// Light and motion.
+    /// The scene's light, motion vectors and depth, when it is drawn forward with MSAA.
     pub(crate) multisampled: Target,
     backdrop: Shader<Backdrop>,
     deferred: Shader<Deferred>,
@@ -74,14 +83,14 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(gpu: &mut Gpu) -> Result<Self> {
-        let (view, depth) = (Block::new(View::default()), Some(Format::Depth32F));
+        let view = Block::new(View::default());
+        let depth = Some(Format::Depth32F);
         let gbuffer = GBuffer::new(gpu, view.clone())?;
         let multisampled = Attachments { colors: &[Format::Rgba16F, Format::Rg16F], depth, samples: 4 };
-        let (shown, antialiasing) = (Shown::Picture, Antialiasing::Taa);
         Ok(Self {
             settings: Settings {
-                shown,
-                antialiasing,
+                shown: Shown::Picture,
+                antialiasing: Antialiasing::Taa,
                 upscale: 1.0,
                 motion_blur: false,
                 culling: true,
@@ -100,70 +109,97 @@ impl Renderer {
             view,
             history: FrameHistory::new(Convention::OPENGL),
             epoch: Epoch::new(),
-            has_clip_control: DrawState { zero_to_one: true, ..DrawState::OPAQUE }.apply(gpu, &[]).is_ok(),
+            has_clip_control: has_clip_control(gpu),
         })
     }
 
-    /// Says that the next frame has nothing to do with the last.
+    /// Tells the temporal filters that the next frame is unrelated to the last.
     pub fn cut(&mut self) {
         self.epoch = Epoch::new();
     }
 
-    /// Draws the frame `id`. Its result, or whichever target is chosen, is then [`shown`](Self::shown).
+    /// Draws the frame `id` at the size `output`. [`shown`](Self::shown) then returns the texture to display.
     pub fn draw(&mut self, gpu: &mut Gpu, scene: &Scene, camera: &Camera, id: u64, output: UVec2) -> Result<()> {
         if output.min_element() == 0 {
             return Ok(());
         }
-        let (settings, before) = (self.settings, gpu.stats());
+        let settings = self.settings;
+        let stats_before = gpu.stats();
         let size = (output.as_vec2() / settings.upscale).ceil().as_uvec2();
-        let (jitter, texture_bias) = self.post.prepare(&settings, id, size, output);
-        self.capture(camera, id, size, jitter, texture_bias);
+        let sampling = self.post.prepare(&settings, id, size, output);
+        self.capture_camera(camera, id, size, sampling);
         let frustum = if settings.culling { Frustum::of(self.history.current()) } else { Frustum::EVERYTHING };
-        let sight = Sight { scene, frustum, zero_to_one: self.history.convention().zero_to_one };
+        let scene_view = SceneView { scene, frustum, zero_to_one: self.history.convention().zero_to_one };
 
         let (daylight, reflections) = self.environment.draw(gpu)?;
         let cascades = self.shadows.draw(gpu, scene, camera, size, &daylight)?;
         self.backdrop.daylight = daylight.clone();
         let lights = Lights { view: self.view.clone(), daylight, reflections, cascades };
 
-        let (drawn, [color, depth, motion]) = if settings.antialiasing == Antialiasing::Msaa {
-            if settings.shown.is_of_gbuffer() {
-                self.gbuffer.draw(gpu, sight, size)?;
-            }
-            let target = &mut self.multisampled;
-            target.resize(gpu, size)?;
-            target.clear(gpu, Vec4::ZERO, 0.0)?;
-            self.backdrop.draw(gpu, target)?;
-            target.bind(gpu)?;
-            let opaque = self.forward.draw_opaque(gpu, sight, lights.clone())?;
-            let blended = self.forward.draw_blended(gpu, sight, lights, None)?;
-            (opaque + blended, [target.sampler(), target.depth_sampler(), target.output_sampler(1)])
+        let lit = if settings.antialiasing == Antialiasing::Msaa {
+            self.draw_forward(gpu, scene_view, lights, size)?
         } else {
-            let opaque = self.gbuffer.draw(gpu, sight, size)?;
-            let (surfaces, lit) = (&self.gbuffer.target, &mut self.lit);
-            lit.resize(gpu, size)?;
-            self.backdrop.draw(gpu, lit)?;
-            self.deferred.lights = lights.clone();
-            self.deferred.draw(gpu, lit)?;
-            lit.bind(gpu)?;
-            let blended = self.forward.draw_blended(gpu, sight, lights, Some(surfaces.depth_sampler()))?;
-            (opaque + blended, [lit.sampler(), surfaces.depth_sampler(), surfaces.output_sampler(gbuffer::MOTION)])
+            self.draw_deferred(gpu, scene_view, lights, size)?
         };
 
-        let frame = Frame::new(&self.history, jitter, color, depth).motion(motion);
+        let frame = Frame::new(&self.history, sampling.jitter, lit.color, lit.depth).motion(lit.motion);
         self.post.draw(gpu, &frame, output, settings.shown)?;
-        self.counters = Counters { drawn, culled: scene.instances.len() - drawn, gpu: gpu.stats() - before };
+        let drawn = lit.instance_count;
+        self.counters = Counters { drawn, culled: scene.instances.len() - drawn, gpu: gpu.stats() - stats_before };
         Ok(())
     }
 
-    fn capture(&mut self, camera: &Camera, id: u64, size: UVec2, jitter: Vec2, texture_bias: f32) {
+    /// Draws and lights every surface in the multisampled target.
+    fn draw_forward(&mut self, gpu: &mut Gpu, scene_view: SceneView, lights: Lights, size: UVec2) -> Result<LitScene> {
+        if self.settings.shown.needs_gbuffer() {
+            self.gbuffer.draw(gpu, scene_view, size)?;
+        }
+        let target = &mut self.multisampled;
+        target.resize(gpu, size)?;
+        target.clear(gpu, Vec4::ZERO, 0.0)?;
+        self.backdrop.draw(gpu, target)?;
+        target.bind(gpu)?;
+        let opaque = self.forward.draw_opaque(gpu, scene_view, lights.clone())?;
+        let blended = self.forward.draw_blended(gpu, scene_view, lights, None)?;
+        Ok(LitScene {
+            color: target.sampler(),
+            depth: target.depth_sampler(),
+            motion: target.output_sampler(1),
+            instance_count: opaque + blended,
+        })
+    }
+
+    /// Draws the opaque surfaces into the G-buffer, lights that, and draws the blended surfaces over the result.
+    fn draw_deferred(&mut self, gpu: &mut Gpu, scene_view: SceneView, lights: Lights, size: UVec2) -> Result<LitScene> {
+        let opaque = self.gbuffer.draw(gpu, scene_view, size)?;
+        self.lit.resize(gpu, size)?;
+        self.backdrop.draw(gpu, &self.lit)?;
+        self.deferred.lights = lights.clone();
+        self.deferred.draw(gpu, &self.lit)?;
+        self.lit.bind(gpu)?;
+        let depth = self.gbuffer.target.depth_sampler();
+        let blended = self.forward.draw_blended(gpu, scene_view, lights, Some(depth.clone()))?;
+        let motion = self.gbuffer.target.output_sampler(gbuffer::MOTION);
+        Ok(LitScene { color: self.lit.sampler(), depth, motion, instance_count: opaque + blended })
+    }
+
+    /// Records this frame's camera in the history, and in the uniform block that all passes share.
+    fn capture_camera(&mut self, camera: &Camera, id: u64, size: UVec2, sampling: SceneSampling) {
         let zero_to_one = self.settings.clip_control && self.has_clip_control;
         let convention = Convention { zero_to_one, ..Convention::OPENGL.reversed() };
         if self.history.convention() != convention {
             self.history = FrameHistory::new(convention);
         }
         self.history.capture(id, camera.view_projection(size, convention), size, self.epoch);
-        let (history, rays, eye, near) = (self.history.packed(), camera.rays(size), camera.eye(), camera.near());
-        self.view.edit(|view| *view = View { history, convention, rays, eye, near, jitter, texture_bias });
+        let view = View {
+            history: self.history.packed(),
+            convention,
+            rays: camera.rays(size),
+            eye: camera.eye(),
+            near: camera.near(),
+            jitter: sampling.jitter,
+            texture_bias: sampling.texture_bias,
+        };
+        self.view.edit(|block| *block = view);
     }
 }

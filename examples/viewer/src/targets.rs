@@ -1,4 +1,4 @@
-//! Every picture that a frame makes on its way.
+//! The choice of what the window shows: the finished picture, or any target that a frame draws on the way.
 
 use uniformly::{Texture, Uniforms};
 
@@ -33,8 +33,8 @@ pub enum Shown {
 }
 
 impl Shown {
-    /// Whether only the G-buffer holds it, which MSAA otherwise does without.
-    pub(crate) fn is_of_gbuffer(self) -> bool {
+    /// Whether this is in the G-buffer alone, which must then be drawn even under MSAA.
+    pub(crate) fn needs_gbuffer(self) -> bool {
         matches!(
             self,
             Self::Albedo | Self::Occlusion | Self::Normal | Self::Roughness | Self::Emission | Self::Metallic
@@ -43,9 +43,10 @@ impl Shown {
 }
 
 impl Renderer {
-    /// The texture that `settings.shown` names, as the last frame left it.
+    /// The texture that `settings.shown` names, as the last frame left it, and how to turn its texels into colours.
     pub fn shown(&self) -> (&Texture, Look) {
-        let (environment, surfaces) = (&self.environment, &self.gbuffer.target);
+        let environment = &self.environment;
+        let surfaces = &self.gbuffer.target;
         let is_forward = self.settings.antialiasing == Antialiasing::Msaa;
         let (texture, look) = match self.settings.shown {
             Shown::Sky => (environment.radiance.output(0), Look::Color),

@@ -19,42 +19,46 @@ const demo = new Demo(context);
 
 let angle = 0;
 let framesLeft = 0;
-let request = 0;
+let frameRequest = 0;
 
-function frame() {
+function drawFrame() {
   if (context.isContextLost()) return;
   if (orbit.checked) angle += 0.004;
   demo.draw(angle, taa.checked, saturation.valueAsNumber);
-  if (orbit.checked || --framesLeft > 0) request = requestAnimationFrame(frame);
+  if (!orbit.checked) framesLeft -= 1;
+  if (orbit.checked || framesLeft > 0) frameRequest = requestAnimationFrame(drawFrame);
   else status.textContent = "At rest";
 }
 
-function wake() {
+function startDrawing() {
   if (context.isContextLost()) return;
   status.textContent = "Drawing";
   framesLeft = taa.checked ? SETTLING_FRAMES : 1;
-  cancelAnimationFrame(request);
-  request = requestAnimationFrame(frame);
+  cancelAnimationFrame(frameRequest);
+  frameRequest = requestAnimationFrame(drawFrame);
 }
 
-addEventListener("input", wake);
+addEventListener("input", startDrawing);
 new ResizeObserver(() => {
-  [canvas.width, canvas.height] = [canvas.clientWidth, canvas.clientHeight];
-  wake();
+  canvas.width = canvas.clientWidth;
+  canvas.height = canvas.clientHeight;
+  startDrawing();
 }).observe(canvas);
 
 canvas.addEventListener("webglcontextlost", (event) => {
-  // Without this the browser never restores it.
+  // Without this call, the browser never restores the context.
   event.preventDefault();
   status.textContent = "The context is lost";
-  [lose.disabled, restore.disabled] = [true, false];
+  lose.disabled = true;
+  restore.disabled = false;
 });
 canvas.addEventListener("webglcontextrestored", () => {
-  [lose.disabled, restore.disabled] = [false, true];
+  lose.disabled = false;
+  restore.disabled = true;
   demo.restore();
-  wake();
+  startDrawing();
 });
 
-const loser = context.getExtension("WEBGL_lose_context");
-lose.addEventListener("click", () => loser.loseContext());
-restore.addEventListener("click", () => loser.restoreContext());
+const contextLoss = context.getExtension("WEBGL_lose_context");
+lose.addEventListener("click", () => contextLoss.loseContext());
+restore.addEventListener("click", () => contextLoss.restoreContext());

@@ -6,10 +6,17 @@ mod checks;
 mod scene;
 
 use scene::Scene;
-use uniformly::{Attachments, Chain, Convention, Encoding, Epoch, Format, Frame, FrameHistory, Gl, Shader, Taa, Target, chain::PassKey, glam::{Vec2, uvec2}, image::{Bloom, Saturation, Staged, ToneMap, Transfer, Vignette}, jittered};
+use uniformly::{
+    Attachments, Chain, Convention, Encoding, Epoch, Format, Frame, FrameHistory, Gl, Shader, Taa, Target,
+    chain::PassKey,
+    glam::{Vec2, uvec2},
+    image::{Bloom, Saturation, Staged, ToneMap, Transfer, Vignette},
+    jittered,
+};
 use wasm_bindgen::prelude::*;
 use web_sys::WebGl2RenderingContext;
 
+/// Everything that the page draws with. JavaScript makes one, and calls it for each frame.
 #[wasm_bindgen]
 pub struct Demo {
     context: WebGl2RenderingContext,
@@ -35,17 +42,20 @@ impl Demo {
         let saturation = chain.push(Shader::default());
         chain.push(Shader::<Vignette>::default());
         chain.push(Shader::<ToneMap>::default());
-        // A canvas stores what it is given, and the browser takes that as sRGB.
+        // The browser shows a canvas's numbers as sRGB, so the last pass encodes the linear light.
         chain.push(Shader::<Transfer>::default());
-        let (target, history) = (scene_target(&mut gl)?, FrameHistory::new(Convention::OPENGL));
-        let (scene, epoch) = (Scene::default(), Epoch::new());
+        let target = scene_target(&mut gl)?;
+        let history = FrameHistory::new(Convention::OPENGL);
+        let scene = Scene::default();
+        let epoch = Epoch::new();
         Ok(Self { context, gl, target, scene, history, epoch, frame_id: 0, chain, taa, saturation })
     }
 
-    /// For `webglcontextrestored`. The shaders, the filters and their values come back by themselves.
+    /// Handles `webglcontextrestored`. Only the target must be made again: shaders and filters restore themselves.
     pub fn restore(&mut self) -> Result<(), JsError> {
         self.gl.reset_after_loss();
-        (self.target, self.frame_id) = (scene_target(&mut self.gl)?, 0);
+        self.target = scene_target(&mut self.gl)?;
+        self.frame_id = 0;
         Ok(())
     }
 

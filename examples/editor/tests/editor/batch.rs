@@ -7,11 +7,12 @@ use uniformly_desktop::support::{Folder, RED, assert_fails, is_near, succeeds};
 
 use crate::{decode, grey, photo};
 
-/// With `a.png`, `b.png`, and `look.json`, which doubles the light.
+/// Makes a folder with the photos `a.png` and `b.png`, and the preset `look.json`, which doubles the light.
 fn folder() -> Folder {
     let folder = Folder::new();
     folder.write("look.json", r#"{ "version": 1, "passes": [{ "filter": "exposure", "values": { "stops": 1 } }] }"#);
-    ["a.png", "b.png"].into_iter().for_each(|name| folder.save(name, &photo()));
+    folder.save("a.png", &photo());
+    folder.save("b.png", &photo());
     folder
 }
 
@@ -31,15 +32,20 @@ fn bad_files_are_named_and_fail_the_run_but_do_not_stop_the_rest() {
         line,
         &["error: text.png: ", "absent.png: No such", "cut.png", "out/a.png: No such", "Wrote 2 of 6"],
     );
-    ["new/out/a.png", "new/out/b.png"].into_iter().for_each(|name| assert_doubled(&folder.open(name)));
+    assert_doubled(&folder.open("new/out/a.png"));
+    assert_doubled(&folder.open("new/out/b.png"));
     assert_eq!(fs::read_dir(folder.path("new/out")).unwrap().count(), 2);
 }
 
 #[test]
 fn no_input_is_overwritten_under_any_of_its_names_nor_one_result_by_another() {
     let folder = folder();
-    ["out", "other"].into_iter().for_each(|name| fs::create_dir(folder.path(name)).unwrap());
-    ["out/c.png", "c.png", "other/b.png"].into_iter().for_each(|name| folder.save(name, &RgbaImage::new(2, 2)));
+    for name in ["out", "other"] {
+        fs::create_dir(folder.path(name)).unwrap();
+    }
+    for name in ["out/c.png", "c.png", "other/b.png"] {
+        folder.save(name, &RgbaImage::new(2, 2));
+    }
     fs::hard_link(folder.path("a.png"), folder.path("out/a.png")).unwrap();
     let line = "editor --preset look.json --out-dir out --overwrite a.png b.png other/b.png c.png ./out/c.png";
     let parts = [
@@ -98,8 +104,11 @@ fn the_copyright_is_kept_and_the_orientation_is_reset() {
         (Tag::PixelXDimension, Value::Long(vec![64])),
     ];
     let fields = fields.map(|(tag, value)| Field { tag, ifd_num: In::PRIMARY, value });
-    let (mut writer, mut written) = (exif::experimental::Writer::new(), std::io::Cursor::new(Vec::new()));
-    fields.iter().for_each(|field| writer.push_field(field));
+    let mut writer = exif::experimental::Writer::new();
+    let mut written = std::io::Cursor::new(Vec::new());
+    for field in &fields {
+        writer.push_field(field);
+    }
     writer.set_jpeg(b"the old thumbnail", In::THUMBNAIL);
     writer.write(&mut written, false).unwrap();
     let mut encoder = image::codecs::jpeg::JpegEncoder::new(fs::File::create(folder.path("photo.jpg")).unwrap());
@@ -127,7 +136,9 @@ fn the_copyright_is_kept_and_the_orientation_is_reset() {
 
 #[test]
 fn a_terminal_gets_a_progress_bar() {
-    let (folder, mut terminal) = (folder(), Command::new("script"));
+    let folder = folder();
+    // The program `script` runs a command in a pseudo-terminal.
+    let mut terminal = Command::new("script");
     let line = "stty cols 100; \"$EDITOR\" --preset look.json --out-dir out a.png b.png";
     terminal.args(["--quiet", "--return", "--command", line, "/dev/null"]).current_dir(folder.path(""));
     let shown = succeeds(terminal.envs([("EDITOR", env!("CARGO_BIN_EXE_editor")), ("TERM", "xterm"), ("SHELL", "sh")]));

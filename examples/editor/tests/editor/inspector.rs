@@ -1,4 +1,4 @@
-//! `inspect`.
+//! The widgets that `inspect` makes, driven by a simulated user.
 
 use eframe::egui::{Key, accesskit::Role, vec2};
 use uniformly::{
@@ -53,15 +53,18 @@ fn is_even(count: &u32) -> bool {
 
 #[test]
 fn each_widget_sets_its_own_field_and_no_other() {
-    let (mut user, mut expected) = (User::new(Scene::default()), Scene::default());
+    let mut user = User::new(Scene::default());
+    let mut expected = Scene::default();
     assert!(!user.texts().contains(&"photo"));
 
-    // An open range ends just below its bound.
+    // Each slider is dragged past its right end. A range that excludes its end stops just below it.
     for label in ["share", "steps", "density"] {
         let slider = user.beside(label, Role::Slider)[0];
         user.drag(slider.left_center() + vec2(5.0, 0.0), slider.right_center() + vec2(50.0, 0.0));
     }
-    (expected.share, expected.steps, expected.fog.density) = (1f32.next_down(), 4, 2.0);
+    expected.share = 1f32.next_down();
+    expected.steps = 4;
+    expected.fog.density = 2.0;
     assert_eq!(user.values, expected);
 
     let y = user.beside("centre", Role::Slider)[0].translate(vec2(0.0, 21.0));
@@ -71,15 +74,21 @@ fn each_widget_sets_its_own_field_and_no_other() {
     user.click(user.find("Hard"));
     user.type_into(user.beside("gain", Role::SpinButton)[0], "-12.5");
     user.type_into(user.beside("turn", Role::SpinButton)[1], "3");
-    (expected.centre.y, expected.enabled, expected.mode) = (-1.0, true, Mode::Hard);
-    (expected.gain, expected.turn.y_axis.x) = (-12.5, 3.0);
+    expected.centre.y = -1.0;
+    expected.enabled = true;
+    expected.mode = Mode::Hard;
+    expected.gain = -12.5;
+    expected.turn.y_axis.x = 3.0;
     assert_eq!(user.values, expected);
 
     user.click(user.beside("limit", Role::CheckBox)[0]);
     user.click(user.find("weights"));
-    ["Add", "Add", "Add", "Remove last"].into_iter().for_each(|button| user.click(user.find(button)));
+    for button in ["Add", "Add", "Add", "Remove last"] {
+        user.click(user.find(button));
+    }
     user.type_into(user.beside("[1]", Role::SpinButton)[0], "0.25");
-    (expected.limit, expected.weights) = (Some(2.0), vec![0.0, 0.25]);
+    expected.limit = Some(2.0);
+    expected.weights = vec![0.0, 0.25];
     assert_eq!(user.values, expected);
     user.click(user.beside("limit", Role::CheckBox)[0]);
     assert_eq!(user.values.limit, None);
@@ -91,7 +100,7 @@ fn the_picker_sets_a_colour_and_leaves_its_alpha() {
     let (swatch, before) = (user.beside("tint", Role::ColorWell)[0], user.values.tint);
     user.click(swatch);
     assert_eq!((user.values.tint, user.changes), (before, 0), "opening it changes nothing");
-    // To the top left of its square, which is white.
+    // This drags to the top left corner of the picker's square, which is white.
     let inside = swatch.left_bottom() + vec2(100.0, 150.0);
     user.drag(inside, inside - vec2(200.0, 200.0));
     assert_eq!(user.values.tint, Vec3::ONE.extend(0.3));
@@ -144,7 +153,9 @@ fn looking_at_widgets_and_tabbing_through_them_changes_no_bit_of_any_value() {
             ..Scene::default()
         };
         let mut user = User::new(scene.clone());
-        (0..30).for_each(|_| user.press(Key::Tab));
+        for _ in 0..30 {
+            user.press(Key::Tab);
+        }
         assert_eq!((bits(&user.values), user.changes), (bits(&scene), 0), "{scene:?} became {:?}", user.values);
     }
 }

@@ -8,7 +8,7 @@ mod window;
 
 use image::{Rgba, RgbaImage};
 
-/// The light of an sRGB byte.
+/// Converts an sRGB byte to linear light.
 fn decode(byte: u8) -> f32 {
     eframe::egui::ecolor::linear_f32_from_gamma_u8(byte)
 }
@@ -19,7 +19,7 @@ fn grey(light: f32) -> Rgba<u8> {
     Rgba([byte, byte, byte, 255])
 }
 
-/// Grey 100, with a red square at the top left.
+/// A photo whose bytes are all 100, except for a red square at the top left.
 fn photo() -> RgbaImage {
     RgbaImage::from_fn(64, 32, |x, y| Rgba(if x < 16 && y < 16 { [255, 0, 0, 255] } else { [100, 100, 100, 255] }))
 }

@@ -1,4 +1,4 @@
-//! A user of egui widgets, with no window: finds them as a screen reader does, and sends events.
+//! A simulated user of `inspect`'s widgets, with no window. It finds widgets as a screen reader does, and sends events.
 
 use eframe::egui::{
     Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect,
@@ -25,12 +25,17 @@ impl<T: Reflect> User<T> {
         user
     }
 
+    /// Runs one frame with these events, and records its widgets.
     pub fn send(&mut self, events: Vec<Event>) {
         self.time += 0.05;
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(800.0, 1600.0)));
         let input = RawInput { events, screen_rect, time: Some(self.time), ..RawInput::default() };
-        let mut output =
-            self.context.run_ui(input, |ui| self.changes += usize::from(inspect(ui, &mut self.values).changed()));
+        let mut output = self.context.run_ui(input, |ui| {
+            let response = inspect(ui, &mut self.values);
+            if response.changed() {
+                self.changes += 1;
+            }
+        });
         output.textures_delta.clear();
         let nodes = output.platform_output.accesskit_update.take().unwrap().nodes;
         self.nodes = nodes.into_iter().map(|(_, node)| node).filter(|node| node.bounds().is_some()).collect();
@@ -48,6 +53,7 @@ impl<T: Reflect> User<T> {
         self.nodes.iter().filter_map(text).collect()
     }
 
+    /// The rectangle of the widget that shows this text.
     #[track_caller]
     pub fn find(&self, wanted: &str) -> Rect {
         let found = self.nodes.iter().find(|node| text(node) == Some(wanted));

@@ -10,7 +10,7 @@ use uniformly::{
     glow::HasContext,
 };
 
-/// Pixels along each side of the screen, which has 16 points.
+/// The side of the screen in pixels. It is 16 of egui's points.
 const SIDE: u32 = 32;
 
 struct Screen {
@@ -19,9 +19,10 @@ struct Screen {
 }
 
 impl Screen {
-    /// Paints one frame over blue, and returns the bytes at a pixel from the top left.
+    /// Paints one frame over blue. Returns a function that gives the bytes of a pixel, counted from the top left.
     fn paint(&mut self, mut contents: impl FnMut(&mut Ui, &mut Gl)) -> Box<dyn Fn(u32, u32) -> [u8; 3]> {
-        let (Self { gl, painter }, context) = (self, Context::default());
+        let Self { gl, painter } = self;
+        let context = Context::default();
         let mut input = RawInput { screen_rect: Some(square(0.0, 0.0, 16.0)), ..RawInput::default() };
         input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(2.0);
         let mut output = context.run_ui(input, |ui| contents(ui, gl));
@@ -53,22 +54,22 @@ fn a_picture_is_placed_clipped_blended_and_painted_over_as_eguis_own_shapes_are(
     for make in [Gl::headless, Gl::headless_es] {
         let gl = make().unwrap();
         let mut screen = Screen { painter: Painter::new(gl.glow().clone(), "", None, false).unwrap(), gl };
-        let (mut view, mut places) = (View::default(), shader("vec4(floor(gl_FragCoord.xy) / 255.0, 0.0, 1.0)"));
+        let (mut view, mut coordinates) = (View::default(), shader("vec4(floor(gl_FragCoord.xy) / 255.0, 0.0, 1.0)"));
 
-        // It hangs over the window's top left corner, and its bottom right is clipped.
+        // The view hangs over the window's top left corner, and its right side is clipped.
         let at = screen.paint(|ui, gl| {
             ui.set_clip_rect(Rect::from_min_max(Pos2::ZERO, pos2(7.0, 16.0)));
-            view.show(ui, gl, square(-2.0, -1.0, 10.0), |gl, target| places.draw(gl, target)).unwrap();
+            view.show(ui, gl, square(-2.0, -1.0, 10.0), |gl, target| coordinates.draw(gl, target)).unwrap();
             ui.painter().rect_filled(square(2.0, 2.0, 2.0), 0.0, Color32::GREEN);
         });
         assert_eq!([at(0, 0), at(13, 17), at(14, 17), at(13, 18)], [[4, 17, 0], [17, 0, 0], BLUE, BLUE]);
         assert_eq!(at(6, 6), [0, 255, 0]);
 
-        let (mut linear, mut veil) = (View::new(Encoding::Srgb), shader("vec4(0.2159, 0.0, 0.0, 0.2)"));
+        let (mut linear, mut translucent) = (View::new(Encoding::Srgb), shader("vec4(0.2159, 0.0, 0.0, 0.2)"));
         let at = screen.paint(|ui, gl| {
             let error = view.show(ui, gl, square(0.0, 0.0, 10.0), |gl, target| shader("oops").draw(gl, target));
             assert!(error.unwrap_err().to_string().contains("oops"));
-            linear.show(ui, gl, square(12.0, 12.0, 4.0), |gl, target| veil.draw(gl, target)).unwrap();
+            linear.show(ui, gl, square(12.0, 12.0, 4.0), |gl, target| translucent.draw(gl, target)).unwrap();
             for unseen in [square(20.0, 0.0, 4.0), square(1.0, 1.0, 0.0), Rect::NAN] {
                 View::default().show(ui, gl, unseen, |_, _| panic!("{unseen} is out of sight")).unwrap();
             }

@@ -1,4 +1,4 @@
-//! The editor's window, under Xvfb. Each step waits until it shows, since egui merges the input of one frame.
+//! The editor's window, under Xvfb. Each step waits until its effect shows, since egui merges the input of one frame.
 
 use std::{
     fs::{self, Permissions},
@@ -17,11 +17,21 @@ use uniformly_desktop::{
 use crate::{decode, grey, photo};
 
 const SIZE: &str = "--size 800x560";
-/// On the photo's grey, with the code pane or without.
+/// A pixel on the photo's grey, whether or not the code pane is open.
 const PICTURE: (u32, u32) = (600, 200);
+/// A pixel inside the code pane's text.
 const CODE: (u32, u32) = (620, 500);
-/// The height of the first card's first slider, which runs from x = 99 to 259.
+/// The y of the first card's first slider, which runs from x = 99 to 259.
 const SLIDER: u32 = 114;
+
+// The buttons that the tests click.
+const ADD_FILTER: (u32, u32) = (50, 55);
+const FIRST_MENU_ITEM: (u32, u32) = (50, 83);
+const FIRST_CARD_CHECKBOX: (u32, u32) = (25, 90);
+const FIRST_CARD_DOWN: (u32, u32) = (290, 90);
+const FIRST_CARD_REMOVE: (u32, u32) = (322, 90);
+const RELOAD: (u32, u32) = (668, 257);
+const SAVE_GLSL: (u32, u32) = (750, 257);
 
 const SLIDER_FILL: Rgba<u8> = Rgba([0, 92, 128, 255]);
 const BUTTON: Rgba<u8> = Rgba([50, 50, 50, 255]);
@@ -39,11 +49,13 @@ fn has_error_in(screen: &RgbaImage, rows: Range<u32>) -> bool {
         .any(|(.., Rgba([red, green, blue, _]))| red > 200 && green > 100 && green < 141 && blue < green)
 }
 
-/// Whether the code pane shows its cursor. That goes by its hue, as egui fades what lies near the edge of a scrolled area.
+/// Whether the code pane shows its cursor. This looks for the cursor's hue, since egui fades whatever lies near the edge
+/// of a scrolled area.
 fn has_focus(screen: &RgbaImage) -> bool {
     screen.view(358, 275, 288, 245).pixels().any(|(.., Rgba([red, _, blue, _]))| blue.saturating_sub(red) > 15)
 }
 
+/// Waits until the picture shows the grey of this much linear light, and returns the screen.
 #[track_caller]
 fn wait_for_light(window: &Window, light: f32) -> RgbaImage {
     window.wait_for_picture(&format!("{:?}", grey(light)), |screen| is_near(screen[PICTURE], grey(light)))
@@ -82,16 +94,17 @@ fn slide(window: &Window, from: u32, to: u32) {
 
 #[test]
 fn a_slider_changes_the_picture_beside_eguis_own_and_both_it_and_the_preset_are_saved() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     folder.save("photo.png", &photo());
     folder.write("invert.frag", INVERT);
     let window = server.open(&mut folder.command(&format!("editor photo.png {SIZE}")));
     let opened = wait_for_light(&window, decode(100));
     assert_eq!([opened[(400, 200)], opened[(400, 350)]], [RED, grey(decode(100))], "the photo is upright");
 
-    window.click((50, 55));
+    window.click(ADD_FILTER);
     window.wait_for_picture("the menu", |screen| count_colors(&screen.view(12, 72, 80, 20).to_image()) > 20);
-    window.click((50, 83));
+    window.click(FIRST_MENU_ITEM);
     let first = window.wait_for_picture("the card of Exposure", |screen| screen[(110, SLIDER)] == SLIDER_FILL);
     slide(&window, 140, 192);
     let slid = window.wait_for_picture("a brighter picture", |screen| screen[PICTURE][0] > 150);
@@ -118,11 +131,11 @@ fn a_slider_changes_the_picture_beside_eguis_own_and_both_it_and_the_preset_are_
 
     enter_path(&window, "ctrl+o", "invert.frag");
     wait_for_light(&window, 0.5 - exposed);
-    window.click((290, 90));
+    window.click(FIRST_CARD_DOWN);
     wait_for_light(&window, (0.5 - plain) * stops.exp2());
-    window.click((322, 90));
+    window.click(FIRST_CARD_REMOVE);
     wait_for_light(&window, exposed);
-    window.click((25, 90));
+    window.click(FIRST_CARD_CHECKBOX);
     wait_for_light(&window, plain);
     enter_path(&window, "ctrl+o", "look.json");
     wait_for_light(&window, exposed);
@@ -136,7 +149,8 @@ void main() { color = vec4(0.5 - texture(source, uv).rgb, 1.0); }";
 
 #[test]
 fn glsl_is_edited_in_the_window_and_in_its_files_and_keeps_its_values_and_its_last_good_picture() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     let text = "uniform float level; // = 0.25; 0..0.5\n#include \"gain.glsl\"\nout vec4 color;
 void main() { color = vec4(vec3(level * gain), 1.0); }\n";
     folder.write("level.frag", text);
@@ -172,7 +186,7 @@ void main() { color = vec4(vec3(level * gain), 1.0); }\n";
     wait_for_light(&window, 0.75);
     window.wait_for_picture("the error to go", |screen| !has_error(screen));
 
-    window.click((750, 257));
+    window.click(SAVE_GLSL);
     wait_for_prompt(&window);
     window.press("Return");
     wait_for_no_prompt(&window, &first);
@@ -186,7 +200,8 @@ void main() { color = vec4(vec3(level * gain), 1.0); }\n";
 
 #[test]
 fn dropped_files_open_and_glsl_that_cannot_be_fed_or_drawn_keeps_the_picture() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     folder.save("my photo.png", &photo());
     folder.write("look.json", r#"{ "version": 1, "passes": [{ "filter": "opacity" }] }"#);
     let corners = (0..8).map(|index| format!("{} {} {}\r\n", !index & 1, !index >> 1 & 1, !index >> 2 & 1));
@@ -226,10 +241,12 @@ void main() { color = vec4(texture(source, uv).rgb * (weights[0] + weights[1]), 
 
 const DISCARD: (u32, u32) = (219, 306);
 
+/// The GLSL of a shader that draws one grey.
 fn flat(light: f32) -> String {
     format!("out vec4 c; void main() {{ c = vec4(vec3({light:?}), 1); }}")
 }
 
+/// Replaces the code pane's text with `flat(light)`, and waits until that draws.
 #[track_caller]
 fn type_flat(window: &Window, light: f32) -> RgbaImage {
     window.click(CODE);
@@ -242,13 +259,14 @@ fn type_flat(window: &Window, light: f32) -> RgbaImage {
 
 #[track_caller]
 fn wait_for_question(window: &Window) {
-    // Its button has this grey once it has faded in.
+    // The Discard button has this grey once the dialog has faded in.
     window.wait_for_picture("the question", |screen| screen[(DISCARD.0, DISCARD.1 - 8)] == BUTTON);
 }
 
 #[test]
 fn unsaved_glsl_is_lost_only_after_asking() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     folder.save("photo.png", &photo());
     folder.write("flat.frag", flat(0.25));
     folder.write("none.json", r#"{ "version": 1, "passes": [] }"#);
@@ -258,11 +276,11 @@ fn unsaved_glsl_is_lost_only_after_asking() {
 
     folder.write("flat.frag", flat(0.5));
     window.wait_for_picture("a note that the file has changed", |screen| has_error_in(screen, 247..267));
-    let reload = || window.click((668, 257));
+    let reload = || window.click(RELOAD);
     let risks: [&dyn Fn(); 5] = [
         &|| enter_path(&window, "ctrl+o", "none.json"),
         &|| window.drop_files(&[folder.path("none.json")]),
-        &|| window.click((322, 90)),
+        &|| window.click(FIRST_CARD_REMOVE),
         &|| window.close(),
         &reload,
     ];
@@ -273,7 +291,7 @@ fn unsaved_glsl_is_lost_only_after_asking() {
         wait_for_no_prompt(&window, &typed);
         wait_for_light(&window, 0.75);
     }
-    window.click((750, 257));
+    window.click(SAVE_GLSL);
     wait_for_prompt(&window);
     window.press("Return");
     window.wait_for_picture("a warning, since the other program's text would be lost", has_error);
@@ -284,7 +302,7 @@ fn unsaved_glsl_is_lost_only_after_asking() {
     window.click(DISCARD);
     wait_for_light(&window, 0.5);
 
-    // A preset saves the text too, unless that is broken.
+    // Saving a preset counts as saving the text, unless the text is broken.
     type_flat(&window, 0.125);
     enter_path(&window, "ctrl+p", "look.json");
     wait_for_no_prompt(&window, &typed);
@@ -313,7 +331,8 @@ fn unsaved_glsl_is_lost_only_after_asking() {
 
 #[test]
 fn a_save_of_glsl_that_fails_leaves_the_old_file_and_one_that_works_keeps_its_link_and_its_mode() {
-    let (server, folder) = (Server::start(), Folder::new());
+    let server = Server::start();
+    let folder = Folder::new();
     let (old, real) = (format!("{} // {}", flat(0.25), "long ".repeat(300)), folder.path("real.frag"));
     folder.write("real.frag", &old);
     fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
@@ -325,7 +344,7 @@ fn a_save_of_glsl_that_fails_leaves_the_old_file_and_one_that_works_keeps_its_li
     let window = server.open(limited.env_remove("WAYLAND_DISPLAY").env("MESA_SHADER_CACHE_DISABLE", "true"));
     let first = wait_for_light(&window, 0.25);
     let save = || {
-        window.click((750, 257));
+        window.click(SAVE_GLSL);
         wait_for_prompt(&window);
         window.press("Return");
     };

@@ -1,4 +1,4 @@
-//! The program's own command buffers and submission.
+//! The host's own command buffers and their submission, in plain ash.
 
 use anyhow::Result;
 use uniformly::{
@@ -8,28 +8,28 @@ use uniformly::{
 
 use crate::host::{Host, Image, extent};
 
-/// A command buffer, and the fence that tells when it can be used again.
-pub struct Slot<'a> {
+/// The command buffer of one frame in flight, and the fence that tells when it can be used again.
+pub struct FrameSlot<'a> {
     host: &'a Host,
     pool: vk::CommandPool,
     commands: vk::CommandBuffer,
     fence: vk::Fence,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> FrameSlot<'a> {
     pub fn new(host: &'a Host) -> Result<Self> {
         let pool = vk::CommandPoolCreateInfo::default().queue_family_index(host.family);
         let signalled = vk::FenceCreateInfo::default().flags(vk::FenceCreateFlags::SIGNALED);
-        // SAFETY: the family is the queue's.
+        // SAFETY: the pool is made for the queue's family.
         unsafe {
             let pool = host.own(host.device.create_command_pool(&pool, None), ash::Device::destroy_command_pool)?;
-            let one = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+            let one_buffer = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
             let fence = host.own(host.device.create_fence(&signalled, None), ash::Device::destroy_fence)?;
-            Ok(Self { host, pool, commands: host.device.allocate_command_buffers(&one)?[0], fence })
+            Ok(Self { host, pool, commands: host.device.allocate_command_buffers(&one_buffer)?[0], fence })
         }
     }
 
-    /// Waits until its last frame has finished, and has `record` fill the next, which is submitted.
+    /// Waits until this slot's last frame has finished, calls `record` to fill the command buffer, and submits it.
     pub fn submit<R>(&mut self, record: impl FnOnce(vk::CommandBuffer) -> R) -> Result<R> {
         let (device, buffers) = (&self.host.device, [self.commands]);
         self.wait()?;
@@ -45,19 +45,20 @@ impl<'a> Slot<'a> {
         }
     }
 
-    /// The bytes of an image, top row first.
+    /// Reads back the bytes of an image, top row first.
     ///
     /// # Safety
     ///
-    /// It must have this size and four bytes a texel, and be ready to be copied from.
+    /// The image must have this size and four bytes a texel, and be in the layout `TRANSFER_SRC_OPTIMAL`.
     pub unsafe fn read(&mut self, image: Image, size: UVec2) -> Result<Vec<u8>> {
         let buffer = self.host.buffer(4 * size.x as usize * size.y as usize, vk::BufferUsageFlags::TRANSFER_DST)?;
         let color = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
-        let whole = [vk::BufferImageCopy::default().image_subresource(color).image_extent(extent(size).into())];
-        let shown = vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::TRANSFER_WRITE);
-        let shown = [shown.dst_access_mask(vk::AccessFlags::HOST_READ)];
-        let (device, from, to) = (&self.host.device, vk::PipelineStageFlags::TRANSFER, vk::PipelineStageFlags::HOST);
-        // SAFETY: the caller's promise, and the buffer is read only after the fence.
+        let regions = [vk::BufferImageCopy::default().image_subresource(color).image_extent(extent(size).into())];
+        let to_host = vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::TRANSFER_WRITE);
+        let to_host = [to_host.dst_access_mask(vk::AccessFlags::HOST_READ)];
+        let device = &self.host.device;
+        let (from, to) = (vk::PipelineStageFlags::TRANSFER, vk::PipelineStageFlags::HOST);
+        // SAFETY: the caller keeps the contract above, and the buffer is read only after the fence.
         unsafe {
             self.submit(|commands| {
                 device.cmd_copy_image_to_buffer(
@@ -65,9 +66,9 @@ impl<'a> Slot<'a> {
                     image.raw,
                     vk::ImageLayout::TRANSFER_SRC_OPTIMAL,
                     buffer.raw,
-                    &whole,
+                    &regions,
                 );
-                device.cmd_pipeline_barrier(commands, from, to, Default::default(), &shown, &[], &[]);
+                device.cmd_pipeline_barrier(commands, from, to, Default::default(), &to_host, &[], &[]);
             })?;
             self.wait()?;
             Ok((*buffer.bytes).to_vec())

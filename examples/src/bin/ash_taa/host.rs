@@ -1,4 +1,4 @@
-//! The program's own device, images and buffers, in plain ash. Nothing here calls uniformly.
+//! The host's own device, images and buffers, in plain ash. Nothing here calls uniformly.
 
 use std::{cell::RefCell, ffi::c_void};
 
@@ -11,23 +11,26 @@ use uniformly_examples::validation;
 
 type Destroy = Box<dyn FnOnce()>;
 
-/// Destroys what it was given, the last first.
+/// Runs the functions that destroy Vulkan objects when it is dropped, in reverse order of creation.
 #[derive(Default)]
-struct Cleanup(RefCell<Vec<Destroy>>);
+struct DeletionQueue(RefCell<Vec<Destroy>>);
 
-impl Cleanup {
+impl DeletionQueue {
     fn add(&self, destroy: impl FnOnce() + 'static) {
         self.0.borrow_mut().push(Box::new(destroy));
     }
 }
 
-impl Drop for Cleanup {
+impl Drop for DeletionQueue {
     fn drop(&mut self) {
-        self.0.take().into_iter().rev().for_each(|destroy| destroy());
+        for destroy in self.0.take().into_iter().rev() {
+            destroy();
+        }
     }
 }
 
-/// All that is made through it lives as long as it does. The GPU must be idle when it is dropped.
+/// The instance and the device. Every object that is made through the host is destroyed with it, so the GPU must be idle
+/// when the host is dropped.
 pub struct Host {
     pub instance: ash::Instance,
     pub physical_device: vk::PhysicalDevice,
@@ -35,7 +38,7 @@ pub struct Host {
     pub device: ash::Device,
     pub queue: vk::Queue,
     pub family: u32,
-    cleanup: Cleanup,
+    deletions: DeletionQueue,
     _loader: ash::Entry,
 }
 
@@ -56,11 +59,11 @@ pub struct Buffer {
 
 impl Host {
     pub fn new(validate: bool) -> Result<Self> {
-        // SAFETY: only what is offered is asked for, and each object is destroyed before what it was made from.
+        // SAFETY: only supported features are enabled, and each object is destroyed before its parent.
         unsafe {
             let loader = ash::Entry::load().context("no usable Vulkan driver")?;
-            let cleanup = Cleanup::default();
-            let instance = create_instance(&loader, validate, &cleanup).context("no usable Vulkan driver")?;
+            let deletions = DeletionQueue::default();
+            let instance = create_instance(&loader, validate, &deletions).context("no usable Vulkan driver")?;
             let usable = instance.enumerate_physical_devices()?.into_iter().find_map(|device| {
                 let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
                 let families = instance.get_physical_device_queue_family_properties(device);
@@ -75,44 +78,52 @@ impl Host {
             let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&features);
             let device = instance.create_device(physical_device, &info, None)?;
-            let (queue, last) = (device.get_device_queue(family, 0), device.clone());
-            cleanup.add(move || last.destroy_device(None));
-            Ok(Self { instance, physical_device, features, device, queue, family, cleanup, _loader: loader })
+            let queue = device.get_device_queue(family, 0);
+            let to_destroy = device.clone();
+            deletions.add(move || to_destroy.destroy_device(None));
+            Ok(Self { instance, physical_device, features, device, queue, family, deletions, _loader: loader })
         }
     }
 
+    /// Takes a newly created object, and destroys it when the host is dropped.
+    ///
     /// # Safety
     ///
-    /// The object must be this device's, and `destroy` the function for it.
+    /// The object must belong to this device, and `destroy` must be the function for its type.
     pub unsafe fn own<T: Copy + 'static>(
         &self,
-        made: VkResult<T>,
+        created: VkResult<T>,
         destroy: unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks>),
     ) -> VkResult<T> {
+        let object = created?;
         let device = self.device.clone();
-        // SAFETY: the caller's promise.
-        made.inspect(|&object| self.cleanup.add(move || unsafe { destroy(&device, object, None) }))
+        // SAFETY: the caller promises that `destroy` suits the object.
+        self.deletions.add(move || unsafe { destroy(&device, object, None) });
+        Ok(object)
     }
 
+    /// Creates a 2D image with one level, its memory and its view.
     pub fn image(&self, size: UVec2, format: vk::Format, usage: vk::ImageUsageFlags) -> Result<Image> {
         let is_depth = usage.contains(vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
         let aspect_mask = if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
         let range = vk::ImageSubresourceRange { aspect_mask, level_count: 1, layer_count: 1, ..Default::default() };
-        let (device, kind, tiling) = (&self.device, vk::ImageType::TYPE_2D, vk::ImageTiling::OPTIMAL);
+        let device = &self.device;
+        let kind = vk::ImageType::TYPE_2D;
         let info =
             vk::ImageCreateInfo::default().image_type(kind).format(format).usage(usage).extent(extent(size).into());
         let info = info.mip_levels(1).array_layers(1).samples(vk::SampleCountFlags::TYPE_1);
         // SAFETY: the format and the size are checked first, and the image is bound once, before it is viewed.
         unsafe {
-            let can = self.instance.get_physical_device_image_format_properties(
+            let properties = self.instance.get_physical_device_image_format_properties(
                 self.physical_device,
                 format,
                 kind,
-                tiling,
+                vk::ImageTiling::OPTIMAL,
                 usage,
                 info.flags,
             );
-            let fits = can.is_ok_and(|can| size.x <= can.max_extent.width && size.y <= can.max_extent.height);
+            let fits =
+                properties.is_ok_and(|limits| size.x <= limits.max_extent.width && size.y <= limits.max_extent.height);
             ensure!(fits, "the device has no {format:?} image of the size {size}");
             let raw = self.own(device.create_image(&info, None), ash::Device::destroy_image)?;
             let memory =
@@ -125,8 +136,10 @@ impl Host {
         }
     }
 
+    /// Creates a buffer in host-visible memory, and maps it.
     pub fn buffer(&self, size: usize, usage: vk::BufferUsageFlags) -> Result<Buffer> {
-        let (device, info) = (&self.device, vk::BufferCreateInfo::default().size(size as u64).usage(usage));
+        let device = &self.device;
+        let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
         let mappable = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         // SAFETY: the buffer is bound once, to memory that can be mapped.
         unsafe {
@@ -138,14 +151,15 @@ impl Host {
         }
     }
 
-    fn memory(&self, needs: vk::MemoryRequirements, flags: vk::MemoryPropertyFlags) -> Result<vk::DeviceMemory> {
+    /// Allocates memory of the first type that meets the requirements and has these properties.
+    fn memory(&self, requirements: vk::MemoryRequirements, flags: vk::MemoryPropertyFlags) -> Result<vk::DeviceMemory> {
         // SAFETY: the type is one of the device's.
         unsafe {
             let types = self.instance.get_physical_device_memory_properties(self.physical_device).memory_types;
             let suits = |&index: &u32| {
-                needs.memory_type_bits >> index & 1 == 1 && types[index as usize].property_flags.contains(flags)
+                requirements.memory_type_bits >> index & 1 == 1 && types[index as usize].property_flags.contains(flags)
             };
-            let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size);
+            let info = vk::MemoryAllocateInfo::default().allocation_size(requirements.size);
             let info = info.memory_type_index((0..32).find(suits).context("the device has no such memory")?);
             Ok(self.own(self.device.allocate_memory(&info, None), ash::Device::free_memory)?)
         }
@@ -156,7 +170,7 @@ pub fn extent(size: UVec2) -> vk::Extent2D {
     vk::Extent2D { width: size.x, height: size.y }
 }
 
-fn create_instance(loader: &ash::Entry, validate: bool, cleanup: &Cleanup) -> VkResult<ash::Instance> {
+fn create_instance(loader: &ash::Entry, validate: bool, deletions: &DeletionQueue) -> VkResult<ash::Instance> {
     use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
     unsafe extern "system" fn relay(
         _: Severity,
@@ -181,8 +195,8 @@ fn create_instance(loader: &ash::Entry, validate: bool, cleanup: &Cleanup) -> Vk
     // SAFETY: the loader refuses layers and extensions that it lacks.
     unsafe {
         let instance = loader.create_instance(&info, None)?;
-        let last = instance.clone();
-        cleanup.add(move || last.destroy_instance(None));
+        let to_destroy = instance.clone();
+        deletions.add(move || to_destroy.destroy_instance(None));
         if validate {
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
                 .message_severity(Severity::WARNING | Severity::ERROR)
@@ -190,7 +204,7 @@ fn create_instance(loader: &ash::Entry, validate: bool, cleanup: &Cleanup) -> Vk
                 .pfn_user_callback(Some(relay));
             let utils = debug_utils::Instance::new(loader, &instance);
             let messenger = utils.create_debug_utils_messenger(&info, None)?;
-            cleanup.add(move || utils.destroy_debug_utils_messenger(messenger, None));
+            deletions.add(move || utils.destroy_debug_utils_messenger(messenger, None));
         }
         Ok(instance)
     }

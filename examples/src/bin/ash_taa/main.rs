@@ -1,4 +1,7 @@
-//! `Taa` inside a plain ash program. This file has all that it takes; the others are the program as it was before.
+//! `Taa` inside a renderer that is written in plain ash.
+//!
+//! This file has all the code that adding `Taa` takes. The other files are the *host*: a renderer with its own device,
+//! pipeline and frames in flight.
 
 mod frames;
 mod host;
@@ -22,7 +25,7 @@ use uniformly::{
 };
 use uniformly_examples::{Frames, parse_size, report, unused_name};
 
-use frames::Slot;
+use frames::FrameSlot;
 use host::{Host, Image};
 use pipeline::{COLOR_LAYOUT, DEPTH_LAYOUT};
 use scene::Scene;
@@ -65,31 +68,37 @@ fn camera(seconds: f32, size: UVec2) -> Mat4 {
         * view::look_at_mat4(eye, Vec3::Y * 0.9, Vec3::Y)
 }
 
-/// uniformly finds the image in the layout `entry`, and leaves it in `exit`.
-fn lent(Image { raw, format, usage, .. }: Image, entry: Layout, exit: Layout) -> HostImage {
+/// Describes one of the host's images to uniformly, which finds it in the layout `entry` and leaves it in `exit`.
+fn host_image(Image { raw, format, usage, .. }: Image, entry: Layout, exit: Layout) -> HostImage {
     HostImage { raw, format, usage, levels: 1, entry, exit }
 }
 
-/// The last frame as sRGB bytes, top row first.
+/// Draws all the frames, and returns the last one as sRGB bytes, top row first.
 fn render(host: &Host, vulkan: &mut Vulkan, &Args { no_taa, still, frames, size, .. }: &Args) -> Result<Vec<u8>> {
     let mut scene = Scene::new(host, size, FRAMES_IN_FLIGHT)?;
     let picture = host.image(size, vk::Format::R8G8B8A8_SRGB, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?;
-    let mut slots = (0..FRAMES_IN_FLIGHT).map(|_| Slot::new(host)).collect::<Result<Vec<_>>>()?;
+    let mut slots = (0..FRAMES_IN_FLIGHT).map(|_| FrameSlot::new(host)).collect::<Result<Vec<_>>>()?;
 
-    let written = lent(picture, Layout::UNDEFINED, Layout::TRANSFER_SRC_OPTIMAL);
-    // SAFETY: the images are as described, and live as long as the host.
-    let (color, depth, output) = unsafe {
-        (
-            Texture::from_vulkan(vulkan, lent(scene.color, COLOR_LAYOUT, COLOR_LAYOUT), size, Rows::TopFirst)?,
-            Texture::from_vulkan(vulkan, lent(scene.depth, DEPTH_LAYOUT, DEPTH_LAYOUT), size, Rows::TopFirst)?,
-            Target::from_vulkan(vulkan, &[written], size, Rows::TopFirst)?,
-        )
-    };
-    let (mut history, epoch) = (FrameHistory::new(Convention::VULKAN), Epoch::new());
-    let (mut taa, mut copy, mut in_flight) = (Taa::default(), Present::default(), [None; FRAMES_IN_FLIGHT]);
+    let color = host_image(scene.color, COLOR_LAYOUT, COLOR_LAYOUT);
+    let depth = host_image(scene.depth, DEPTH_LAYOUT, DEPTH_LAYOUT);
+    let output = host_image(picture, Layout::UNDEFINED, Layout::TRANSFER_SRC_OPTIMAL);
+    // SAFETY: the image is as described, and lives as long as the host.
+    let color = unsafe { Texture::from_vulkan(vulkan, color, size, Rows::TopFirst) }?;
+    // SAFETY: the image is as described, and lives as long as the host.
+    let depth = unsafe { Texture::from_vulkan(vulkan, depth, size, Rows::TopFirst) }?;
+    // SAFETY: the image is as described, and lives as long as the host.
+    let output = unsafe { Target::from_vulkan(vulkan, &[output], size, Rows::TopFirst) }?;
+
+    let mut history = FrameHistory::new(Convention::VULKAN);
+    let epoch = Epoch::new();
+    let mut taa = Taa::default();
+    let mut copy = Present::default();
+    // uniformly's id of the frame that each slot last submitted.
+    let mut in_flight = [None; FRAMES_IN_FLIGHT];
 
     for (id, seconds) in (0..).zip(frames.times()) {
-        let (slot, camera) = (id as usize % FRAMES_IN_FLIGHT, camera(if still { 0.0 } else { seconds }, size));
+        let slot = id as usize % FRAMES_IN_FLIGHT;
+        let camera = camera(if still { 0.0 } else { seconds }, size);
         let jitter = if no_taa { Vec2::ZERO } else { taa.jitter(id) };
         history.capture(id, camera, size, epoch);
         let frame = Frame::new(&history, jitter, color.sampler(), depth.sampler());
@@ -100,23 +109,24 @@ fn render(host: &Host, vulkan: &mut Vulkan, &Args { no_taa, still, frames, size,
                 vulkan.retire(finished);
             }
             scene.draw(&host.device, commands, slot, jittered(camera, jitter, size));
-            vulkan.record(commands, |vulkan| match no_taa {
-                true => copy.draw(vulkan, color.sampler(), &output),
-                false => taa.apply(vulkan, &frame, &output),
+            vulkan.record(commands, |vulkan| {
+                if no_taa { copy.draw(vulkan, color.sampler(), &output) } else { taa.apply(vulkan, &frame, &output) }
             })
         })?;
         in_flight[slot] = Some(recorded);
         filtered?;
     }
-    // SAFETY: uniformly has left it in the layout for copying, behind a barrier.
+    // SAFETY: uniformly has left the picture in the layout for copying, behind a barrier.
     unsafe { slots[0].read(picture, size) }
 }
 
 fn run(args: &Args) -> Result<()> {
     let host = Host::new(args.validate)?;
     let Host { physical_device, features, .. } = host;
-    let (instance, device) = (host.instance.clone(), host.device.clone());
-    // SAFETY: this is true of the device. `vulkan` is dropped before `host`, and after the wait.
+    let instance = host.instance.clone();
+    let device = host.device.clone();
+    // SAFETY: the handles and features are those of the host's device. `vulkan` is dropped after the wait for the device,
+    // and before `host`.
     let bytes = unsafe {
         let mut vulkan =
             Vulkan::from_raw(Raw { instance, physical_device, device, features, shader_draw_parameters: false })?;

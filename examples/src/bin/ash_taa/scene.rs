@@ -1,4 +1,4 @@
-//! The program's own drawing. Of uniformly it uses only the derive, to fill its uniform buffers.
+//! The host's own drawing. It uses only uniformly's derive and `Mirror`, to fill its uniform buffers.
 
 use anyhow::Result;
 use uniformly::{
@@ -15,13 +15,21 @@ use crate::{
 const BOXES: u32 = 27;
 const SKY: [f32; 4] = [0.35, 0.55, 0.9, 1.0];
 const TO_SUN: Vec3 = vec3(-0.36, 0.8, 0.48);
-/// Room for a `Camera` in std140.
+/// The size of a `Camera` in std140.
 const CAMERA_BYTES: usize = 80;
 
 #[derive(Uniforms)]
 struct Camera {
     view_projection: Mat4,
     to_sun: Vec3,
+}
+
+/// The uniform buffer of one frame in flight.
+struct CameraBuffer {
+    set: vk::DescriptorSet,
+    buffer: Buffer,
+    /// Remembers what the buffer holds, so that only changed bytes are written.
+    mirror: Mirror<Camera>,
 }
 
 pub struct Scene {
@@ -33,23 +41,25 @@ pub struct Scene {
     layout: vk::PipelineLayout,
     pipeline: vk::Pipeline,
     /// One for each frame in flight.
-    cameras: Vec<(vk::DescriptorSet, Buffer, Mirror<Camera>)>,
+    cameras: Vec<CameraBuffer>,
 }
 
 impl Scene {
     pub fn new(host: &Host, size: UVec2, frames_in_flight: usize) -> Result<Self> {
         let vertex = pipeline::compile("vert", include_str!("scene.vert"))?;
         let fragment = pipeline::compile("frag", include_str!("scene.frag"))?;
-        // If the struct and the block disagree in any field, this says how.
+        // This fails, and names the field, if the struct and the shader's block disagree.
         let mirror = Mirror::<Camera>::checked(Layout::Std140, &vertex, Binding::Descriptor { set: 0, binding: 0 })?;
 
-        // uniformly reads an image whose top row is first through a copy.
+        // uniformly samples an image whose top row comes first through a flipped copy, so both images need `TRANSFER_SRC`.
         use vk::ImageUsageFlags as Usage;
         let color = host.image(size, vk::Format::R16G16B16A16_SFLOAT, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?;
         let depth = host.image(size, vk::Format::D32_SFLOAT, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::TRANSFER_SRC)?;
         let pass = pipeline::render_pass(host, [color.format, depth.format])?;
 
-        let (device, ty, count) = (&host.device, vk::DescriptorType::UNIFORM_BUFFER, frames_in_flight as u32);
+        let device = &host.device;
+        let ty = vk::DescriptorType::UNIFORM_BUFFER;
+        let count = frames_in_flight as u32;
         // SAFETY: the layout is that of the shaders, and the pool has room for one set a frame.
         unsafe {
             let views = [color.view, depth.view];
@@ -80,12 +90,14 @@ impl Scene {
                 let whole = [vk::DescriptorBufferInfo { buffer: buffer.raw, offset: 0, range: vk::WHOLE_SIZE }];
                 let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(ty).buffer_info(&whole);
                 device.update_descriptor_sets(&[write], &[]);
-                cameras.push((set, buffer, mirror.clone()));
+                cameras.push(CameraBuffer { set, buffer, mirror: mirror.clone() });
             }
             Ok(Self { color, depth, size, pass, framebuffer, layout, pipeline, cameras })
         }
     }
 
+    /// Records the scene's render pass.
+    ///
     /// # Safety
     ///
     /// `commands` must be recording outside a render pass, and the last frame of this `slot` must have finished.
@@ -96,14 +108,14 @@ impl Scene {
         slot: usize,
         view_projection: Mat4,
     ) {
-        let (set, buffer, mirror) = &mut self.cameras[slot];
+        let CameraBuffer { set, buffer, mirror } = &mut self.cameras[slot];
         let clears = [
             vk::ClearValue { color: vk::ClearColorValue { float32: SKY } },
             vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 } },
         ];
         let begin = vk::RenderPassBeginInfo::default().render_pass(self.pass).framebuffer(self.framebuffer);
         let begin = begin.render_area(extent(self.size).into()).clear_values(&clears);
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the contract above.
         unsafe {
             // Only what changed is written: the sun once for each buffer, and then parts of the matrix.
             let mapped = &mut *buffer.bytes;

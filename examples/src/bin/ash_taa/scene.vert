@@ -1,6 +1,6 @@
 #version 450
 
-// Vulkan's own GLSL. `Camera` in scene.rs is checked against this block when the program starts.
+// This is Vulkan GLSL, which the host compiles itself. `Camera` in scene.rs is checked against this block at start-up.
 layout(set = 0, binding = 0) uniform Camera {
     mat4 view_projection;
     vec3 to_sun;
@@ -31,7 +31,7 @@ void main() {
     vec3 corner = normal + mat2x3(axes[(face + 1) % 3], axes[(face + 2) % 3]) * QUAD[gl_VertexIndex % 6];
 
     world_position = center + half_size * corner;
-    // Alpha says whether it is tiled.
+    // Alpha is 1 for the ground, which the fragment stage tiles, and 0 for the other boxes.
     paint = vec4(color * (0.35 + 0.65 * max(dot(normal, to_sun), 0.0)), gl_InstanceIndex == 0);
     gl_Position = view_projection * vec4(world_position, 1.0);
 }

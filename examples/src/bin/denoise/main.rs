@@ -1,4 +1,4 @@
-//! A noisy path tracer, denoised.
+//! `Denoise` over a path tracer that traces one path a pixel.
 
 use std::process::ExitCode;
 
@@ -53,7 +53,7 @@ struct Tracer {
 
 struct Room {
     tracer: Shader<Tracer>,
-    /// Colour, normal, albedo and depth.
+    /// The path tracer's outputs: colour, normal, albedo and depth.
     traced: Target,
     history: FrameHistory,
     epoch: Epoch,
@@ -100,9 +100,10 @@ impl Example for Room {
         let camera = projection * view::look_at_mat4(eye, vec3(-0.5, 0.7, -0.5), Vec3::Y);
         self.history.capture(self.frame_id, camera, size, self.epoch);
 
-        let tracer = &mut *self.tracer;
-        (tracer.eye, tracer.world_to_clip, tracer.clip_to_world) = (eye, camera, self.history.inverse());
-        tracer.seed = self.frame_id as u32;
+        self.tracer.eye = eye;
+        self.tracer.world_to_clip = camera;
+        self.tracer.clip_to_world = self.history.inverse();
+        self.tracer.seed = self.frame_id as u32;
         self.tracer.draw(gpu, &self.traced)?;
 
         let [color, normal, albedo, depth] = [0, 1, 2, 3].map(|index| self.traced.output_sampler(index));
@@ -121,9 +122,9 @@ impl Example for Room {
 
     fn key(&mut self, key: Key<&str>) {
         match key {
-            Key::Character("d") => self.denoise_is_on ^= true,
-            Key::Character("l") => self.tracer.lamp = LAMPS[usize::from(self.tracer.lamp == LAMPS[0])],
-            Key::Named(NamedKey::Space) => self.clock.is_running ^= true,
+            Key::Character("d") => self.denoise_is_on = !self.denoise_is_on,
+            Key::Character("l") => self.tracer.lamp = if self.tracer.lamp == LAMPS[0] { LAMPS[1] } else { LAMPS[0] },
+            Key::Named(NamedKey::Space) => self.clock.toggle(),
             _ => {}
         }
     }

@@ -1,4 +1,4 @@
-//! The costly shader, and its camera.
+//! The uniforms of the fractal's shader, which is costly enough to need `Frameless`, and its camera.
 
 use uniformly::{
     Uniforms,
@@ -22,13 +22,14 @@ pub struct Bulb {
 }
 
 impl Bulb {
-    /// The bulb after the camera has circled it for `seconds`, and the camera's view-projection.
+    /// Returns the uniforms and the view-projection matrix, after the camera has circled the fractal for `seconds`.
     pub fn seen_after(seconds: f32, power: i32, size: UVec2) -> (Self, Mat4) {
         let angle = 0.3 + RADIANS_PER_SECOND * seconds;
-        let (eye, size) = (vec3(2.1 * angle.sin(), 1.0, 2.1 * angle.cos()), size.max(UVec2::ONE).as_vec2());
+        let eye = vec3(2.1 * angle.sin(), 1.0, 2.1 * angle.cos());
+        let size = size.max(UVec2::ONE).as_vec2();
         let view = view::look_to_mat4(eye, (Vec3::Y * 0.25 - eye).normalize(), Vec3::Y);
-        let slopes = size / size.y * (0.5 * FIELD_OF_VIEW).tan();
-        let rays = Mat3::from_mat4(view).transpose() * Mat3::from_diagonal(slopes.extend(-1.0));
+        let half_extent = size / size.y * (0.5 * FIELD_OF_VIEW).tan();
+        let rays = Mat3::from_mat4(view).transpose() * Mat3::from_diagonal(half_extent.extend(-1.0));
         (Self { eye, rays, power }, opengl::perspective(FIELD_OF_VIEW, size.x / size.y, 0.1, 100.0) * view)
     }
 }

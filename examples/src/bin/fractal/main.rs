@@ -79,15 +79,16 @@ impl Example for Fractal {
         let (bulb, camera) = Bulb::seen_after(self.clock.seconds(), self.power, target.size());
         self.frame_id += 1;
         self.history.capture(self.frame_id, camera, target.size(), self.epoch);
-        // `Frameless` derefs to the shader, and that to the struct.
+        // `Frameless` derefs to its `Shader`, and the `Shader` to its struct.
         **self.frameless = bulb;
         if self.args.full {
             return Ok(Shader::draw(&mut self.frameless, gpu, target)?);
         }
 
         let settings = self.frameless.settings_mut();
-        (settings.share, settings.blend) = (self.args.share, self.args.blend);
-        // A share of each frame, however long it took. With a fixed period, slow frames would each shade everything.
+        settings.share = self.args.share;
+        settings.blend = self.args.blend;
+        // `share` applies to each `period`. With a fixed period, a slow frame would span several and shade every pixel.
         settings.period = elapsed.max(1e-6);
         if self.args.no_reprojection {
             self.frameless.draw(gpu, elapsed, target)?;
@@ -105,12 +106,12 @@ impl Example for Fractal {
 
     fn key(&mut self, key: Key<&str>) {
         match key {
-            Key::Character("f") => self.args.full ^= true,
-            Key::Character("r") => self.args.no_reprojection ^= true,
+            Key::Character("f") => self.args.full = !self.args.full,
+            Key::Character("r") => self.args.no_reprojection = !self.args.no_reprojection,
             Key::Character("p") => self.power = if self.power < 10 { self.power + 1 } else { 4 },
             Key::Named(NamedKey::ArrowUp) => self.args.share = (self.args.share * 2.0).min(1.0),
             Key::Named(NamedKey::ArrowDown) => self.args.share = (self.args.share / 2.0).max(1.0 / 64.0),
-            Key::Named(NamedKey::Space) => self.clock.is_running ^= true,
+            Key::Named(NamedKey::Space) => self.clock.toggle(),
             _ => {}
         }
     }

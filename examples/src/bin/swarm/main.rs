@@ -51,7 +51,7 @@ struct Dart {
 const LAYOUT: &[Stream] = &[Stream::of::<Vec3>(&[(0, Attribute::Vec3, 0)])];
 const CORNERS: [Vec3; 4] =
     [vec3(0.0, 0.0, 0.16), vec3(-0.07, -0.04, -0.08), vec3(0.07, -0.04, -0.08), vec3(0.0, 0.08, -0.08)];
-const FACES: [u32; 12] = [0, 1, 2, 0, 2, 3, 0, 3, 1, 1, 3, 2];
+const INDICES: [u32; 12] = [0, 1, 2, 0, 2, 3, 0, 3, 1, 1, 3, 2];
 
 struct Swarm {
     args: Args,
@@ -60,11 +60,13 @@ struct Swarm {
     mesh: Mesh,
     looped: Shader<Darts>,
     batch: Batch<Darts, Dart>,
-    /// The window's target has no depth.
+    /// The darts are drawn here first, since the window's target has no depth buffer.
     scene: Target,
     present: Present,
-    /// What the darts of the last frame took, and the milliseconds that it took to issue them.
-    cost: (Stats, f32),
+    /// The draws and uploads that the darts took in the last frame.
+    stats: Stats,
+    /// The CPU time that it took to issue them.
+    milliseconds: f32,
 }
 
 impl Swarm {
@@ -74,25 +76,30 @@ impl Swarm {
             args,
             clock: Clock::new(true),
             stack: TransformStack::new(),
-            mesh: Mesh::new(gpu, LAYOUT, &[bytemuck::cast_slice(&CORNERS)], &FACES)?,
+            mesh: Mesh::new(gpu, LAYOUT, &[bytemuck::cast_slice(&CORNERS)], &INDICES)?,
             looped: Shader::default(),
             batch: Batch::new(Darts::default()),
             scene: Target::with(gpu, UVec2::ZERO, attachments)?,
             present: Present::default(),
-            cost: Default::default(),
+            stats: Stats::default(),
+            milliseconds: 0.0,
         })
     }
 
     fn draw_darts(&mut self, gpu: &mut Gpu, view_projection: Mat4) -> uniformly::Result<()> {
         let Self { stack, mesh, looped, batch, .. } = self;
-        let (count, seconds) = (self.args.objects as usize, self.clock.seconds());
+        // SAFETY: `LAYOUT` has the one attribute that dart.vert reads.
+        unsafe { DrawState::OPAQUE.apply(gpu, LAYOUT) }?;
+        let count = self.args.objects as usize;
+        let seconds = self.clock.seconds();
         if self.args.is_loop {
             looped.set_view_projection(view_projection);
             return looped.bound(gpu, |pass| {
                 hierarchy::walk(stack, count, seconds, |model, tint| {
                     pass.set_model(model);
                     pass.set_tint(tint);
-                    pass.draw(|api| mesh.draw(api))
+                    // SAFETY: the draw state has the mesh's layout, and the example has one context.
+                    pass.draw(|api| unsafe { mesh.draw(api) })
                 })
             });
         }
@@ -102,7 +109,8 @@ impl Swarm {
             batch.push(Dart { model, tint });
             Ok(())
         })?;
-        batch.draw(gpu, |api, count| mesh.draw_instanced(api, count))
+        // SAFETY: the draw state has the mesh's layout, and the example has one context.
+        batch.draw(gpu, |api, count| unsafe { mesh.draw_instanced(api, count) })
     }
 }
 
@@ -117,27 +125,28 @@ impl Example for Swarm {
         self.scene.resize(gpu, size)?;
         self.scene.clear(gpu, vec4(0.004, 0.005, 0.01, 1.0), 1.0)?;
         self.scene.bind(gpu)?;
-        DrawState::OPAQUE.apply(gpu, LAYOUT)?;
         let projection = rh::proj::opengl::perspective(0.8, size.x as f32 / size.y as f32, 1.0, 200.0);
         let view = rh::view::look_at_mat4(vec3(0.0, 26.0, 58.0), vec3(0.0, -6.0, 4.0), Vec3::Y);
 
-        let (before, start) = (gpu.stats(), Instant::now());
+        let stats_before = gpu.stats();
+        let start = Instant::now();
         self.draw_darts(gpu, projection * view)?;
-        self.cost = (gpu.stats() - before, start.elapsed().as_secs_f32() * 1e3);
+        self.stats = gpu.stats() - stats_before;
+        self.milliseconds = start.elapsed().as_secs_f32() * 1e3;
         Ok(self.present.draw(gpu, self.scene.sampler(), target)?)
     }
 
     fn title(&self) -> String {
-        let (way, (Stats { draws, uploads, bytes, .. }, ms)) =
-            (if self.args.is_loop { "loop" } else { "batch" }, self.cost);
-        let counters = format!("{draws} draws, {uploads} uploads, {} KiB, {ms:.1} ms", bytes / 1024);
+        let way = if self.args.is_loop { "loop" } else { "batch" };
+        let Stats { draws, uploads, bytes, .. } = self.stats;
+        let counters = format!("{draws} draws, {uploads} uploads, {} KiB, {:.1} ms", bytes / 1024, self.milliseconds);
         format!("{} objects by {way}: {counters} | B: loop or batch | Space", self.args.objects)
     }
 
     fn key(&mut self, key: Key<&str>) {
         match key {
-            Key::Character("b") => self.args.is_loop ^= true,
-            Key::Named(NamedKey::Space) => self.clock.is_running ^= true,
+            Key::Character("b") => self.args.is_loop = !self.args.is_loop,
+            Key::Named(NamedKey::Space) => self.clock.toggle(),
             _ => {}
         }
     }

@@ -10,8 +10,15 @@ use uniformly::{
 };
 
 const RADIANS_PER_SECOND: f32 = 0.12;
-/// The distance from the axis and the height of each shot that a cut goes through.
-const SHOTS: [(f32, f32); 3] = [(8.0, 3.3), (5.0, 1.0), (6.0, 6.5)];
+
+/// One position of the camera's orbit. Each cut moves on to the next shot.
+struct Shot {
+    distance: f32,
+    height: f32,
+}
+
+const SHOTS: [Shot; 3] =
+    [Shot { distance: 8.0, height: 3.3 }, Shot { distance: 5.0, height: 1.0 }, Shot { distance: 6.0, height: 6.5 }];
 
 #[derive(Clone, Copy, Default)]
 pub struct Camera {
@@ -20,14 +27,15 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// Jumps to the next shot.
     pub fn cut(&mut self) {
         self.cuts += 1;
-        // Nothing of the last frame can be used after a cut.
+        // A new epoch tells the temporal filters that nothing of the last frame can be used.
         self.epoch = Epoch::new();
     }
 
     pub fn eye(&self, seconds: f32) -> Vec3 {
-        let (distance, height) = SHOTS[self.cuts % SHOTS.len()];
+        let Shot { distance, height } = SHOTS[self.cuts % SHOTS.len()];
         let angle = 0.3 + 2.0 * self.cuts as f32 + RADIANS_PER_SECOND * seconds;
         vec3(distance * angle.sin(), height, distance * angle.cos())
     }

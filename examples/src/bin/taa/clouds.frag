@@ -4,11 +4,12 @@ uniform float seconds;
 in vec2 uv;
 out vec4 shade;
 
-float density(vec3 at) {
+// Returns the cloud's density at a point: four octaves of a wave pattern.
+float density(vec3 position) {
     float sum = 0.0;
     for (float weight = 0.5; weight > 0.05; weight *= 0.5) {
-        sum += weight * sin(at.x + 1.3 * sin(at.z + at.y)) * sin(at.z + 1.3 * sin(at.x - at.y));
-        at = mat3(1.6, 0.0, 1.2, 0.0, 2.0, 0.0, -1.2, 0.0, 1.6) * at + 1.7;
+        sum += weight * sin(position.x + 1.3 * sin(position.z + position.y)) * sin(position.z + 1.3 * sin(position.x - position.y));
+        position = mat3(1.6, 0.0, 1.2, 0.0, 2.0, 0.0, -1.2, 0.0, 1.6) * position + 1.7;
     }
     return max(sum, 0.0);
 }

@@ -1,4 +1,4 @@
-//! The shadows of clouds. They are costly and change slowly, so each frame shades only a part of their map.
+//! A map of the clouds' shadows. It is costly and changes slowly, so `Frameless` shades only a part of it each frame.
 
 use anyhow::Result;
 use uniformly::{Format, Frameless, Gpu, Sampler2D, Target, Uniforms, glam::UVec2, temporal::FramelessSettings};
@@ -21,7 +21,7 @@ impl Clouds {
         Ok(Self { shader, map: Target::new(gpu, UVec2::splat(256), Format::R8)? })
     }
 
-    /// The map at `seconds`, which is `elapsed` seconds after the last frame.
+    /// Updates the map for the scene's time `seconds`, and returns it. `elapsed` is the time since the last frame.
     pub fn draw(&mut self, gpu: &mut Gpu, seconds: f32, elapsed: f32) -> Result<Sampler2D> {
         self.shader.seconds = seconds;
         self.shader.draw(gpu, elapsed, &self.map)?;

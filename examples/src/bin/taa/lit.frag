@@ -13,10 +13,10 @@ uniform sampler2DShadow shadow_map;
 uniform vec3 haze;
 uniform Material material;
 uniform Convention convention;
-// Its centre and radius. It moves, so it is not in the shadow map.
+// The flying ball's centre and radius. The ball moves, so it is not in the shadow map, and its shadow is traced.
 uniform vec4 ball;
 uniform sampler2D cloud_shade;
-// With a sun of some size, each pixel asks one random point of it, and shadows are soft but noisy.
+// Above 0, each pixel samples one random point of the sun, so that shadows are soft but noisy.
 uniform float sun_size;
 uniform uint seed;
 
@@ -32,26 +32,28 @@ layout(location = 3) out vec4 surface_albedo;
 const vec3 SUN = vec3(1.5, 1.3, 1.05);
 const vec3 BOUNCE = vec3(0.3, 0.27, 0.24);
 
-// From -1 to 1 along each axis.
+// Returns a vector whose components lie from -1 to 1, and differ for each pixel and frame.
 vec3 random_offset() {
     uvec3 bits = uvec3(gl_FragCoord.xy, seed) * uvec3(0x27d4eb2fu, 0x165667b1u, 0x9e3779b1u);
     bits = (bits.x ^ bits.y ^ bits.z) * uvec3(0x85ebca6bu, 0xc2b2ae35u, 0x7feb352du);
     return vec3(((bits ^ bits >> 15) * 0x846ca68bu) >> 8) / 8388608.0 - 1.0;
 }
 
+// Returns how much of the sun reaches this fragment: 0 in shadow, and 1 in the open.
 float sunlight(vec3 normal) {
-    // Looking from just off the surface keeps it from shadowing itself.
-    vec3 aside = sun_size * random_offset();
-    vec3 from = world_position + 0.015 * normal + aside - normal * dot(aside, normal);
-    vec3 at = (sun_view_projection * vec4(from, 1.0)).xyz, to_ball = ball.xyz - from;
-    float lit = texture(shadow_map, at * 0.5 + 0.5);
+    vec3 offset = sun_size * random_offset();
+    // The lookup starts just off the surface, which keeps the surface from shadowing itself.
+    vec3 origin = world_position + 0.015 * normal + offset - normal * dot(offset, normal);
+    vec3 sun_ndc = (sun_view_projection * vec4(origin, 1.0)).xyz;
+    float lit = texture(shadow_map, sun_ndc * 0.5 + 0.5);
+    vec3 to_ball = ball.xyz - origin;
     if (dot(to_ball, to_sun) > 0.0 && length(cross(to_ball, to_sun)) < ball.w) return 0.0;
-    return all(lessThan(abs(at), vec3(1.0))) ? lit : 1.0;
+    return all(lessThan(abs(sun_ndc), vec3(1.0))) ? lit : 1.0;
 }
 
-// Unfiltered on purpose: this is aliasing that multisampling could not remove.
-float tiles(vec2 at) {
-    vec2 cell = at * 2.5;
+// Returns the floor's brightness. It is unfiltered on purpose: this is aliasing that multisampling cannot remove.
+float tiles(vec2 position) {
+    vec2 cell = position * 2.5;
     float checker = mod(floor(cell.x) + floor(cell.y), 2.0);
     return any(lessThan(fract(cell), vec2(0.04))) ? 0.35 : mix(0.7, 1.0, checker);
 }

@@ -1,4 +1,5 @@
-//! The temporal filters over meshes of our own. `pane.rs` wires them, and `mesh.vert` makes the motion vectors.
+//! All the temporal filters, over a scene of meshes. `pane.rs` connects the filters, and `mesh.vert` and `lit.frag` make
+//! the motion vectors.
 
 mod camera;
 mod clouds;
@@ -45,8 +46,12 @@ struct Args {
 struct Orbit {
     scene: Scene,
     clouds: Clouds,
-    cameras: [Camera; 2],
-    panes: [Pane; 2],
+    main_camera: Camera,
+    main_pane: Pane,
+    /// The camera for the left half of a split screen, when that shows another view.
+    second_camera: Camera,
+    /// The left half of a split screen.
+    second_pane: Pane,
     switches: Switches,
     clock: Clock,
     frame_id: u64,
@@ -55,13 +60,16 @@ struct Orbit {
 
 impl Orbit {
     fn new(gpu: &mut Gpu, args: &Args) -> Result<Self> {
-        let mut cameras = [Camera::default(); 2];
-        cameras[1].cut();
+        let main_camera = Camera::default();
+        let mut second_camera = main_camera;
+        second_camera.cut();
         Ok(Self {
             scene: Scene::new(gpu)?,
             clouds: Clouds::new(gpu)?,
-            cameras,
-            panes: [Pane::new(gpu)?, Pane::new(gpu)?],
+            main_camera,
+            main_pane: Pane::new(gpu)?,
+            second_camera,
+            second_pane: Pane::new(gpu)?,
             switches: args.switches,
             clock: Clock::new(!args.still),
             frame_id: 0,
@@ -80,19 +88,21 @@ impl Example for Orbit {
         let elapsed = self.clock.advance_to(seconds);
         self.frame_id += 1;
         let now = Moment { frame_id: self.frame_id, seconds: self.clock.seconds() };
-        let cloud_shade = clouds.then(|| self.clouds.draw(gpu, now.seconds, elapsed)).transpose()?;
+        let cloud_shade = if clouds { Some(self.clouds.draw(gpu, now.seconds, elapsed)?) } else { None };
         self.scene.advance(now.seconds, noise, cloud_shade);
 
-        let ([main, second], [main_camera, second_camera]) = (&mut self.panes, &self.cameras);
-        let (camera, left_filters) = match split {
-            Split::Off => return main.draw(gpu, &mut self.scene, main_camera, now, filters, target),
-            Split::Unfiltered => (main_camera, Filters { no_taa: true, ..Filters::default() }),
-            Split::Camera => (second_camera, filters),
+        let Self { scene, main_camera, main_pane, second_camera, second_pane, .. } = self;
+        let (left_camera, left_filters) = match split {
+            Split::Off => return main_pane.draw(gpu, scene, main_camera, now, filters, target),
+            Split::Unfiltered => (*main_camera, Filters { no_taa: true, ..Filters::default() }),
+            Split::Camera => (*second_camera, filters),
         };
-        let (size, middle) = (target.size(), target.size().x / 2);
-        let (left, right) = (target.region(UVec2::ZERO, size.with_x(middle)), target.region(uvec2(middle, 0), size));
-        second.draw(gpu, &mut self.scene, camera, now, left_filters, &left)?;
-        main.draw(gpu, &mut self.scene, main_camera, now, filters, &right)
+        let size = target.size();
+        let middle = size.x / 2;
+        let left = target.region(UVec2::ZERO, size.with_x(middle));
+        let right = target.region(uvec2(middle, 0), size);
+        second_pane.draw(gpu, scene, &left_camera, now, left_filters, &left)?;
+        main_pane.draw(gpu, scene, main_camera, now, filters, &right)
     }
 
     fn title(&self) -> String {
@@ -102,14 +112,14 @@ impl Example for Orbit {
 
     fn key(&mut self, key: Key<&str>) {
         match key {
-            Key::Character("c") => self.cameras[0].cut(),
-            Key::Named(NamedKey::Space) => self.clock.is_running ^= true,
+            Key::Character("c") => self.main_camera.cut(),
+            Key::Named(NamedKey::Space) => self.clock.toggle(),
             key => self.switches.key(key),
         }
     }
 
     fn is_animated(&self) -> bool {
-        self.clock.is_running || self.switches.need_frames()
+        self.clock.is_running || self.switches.changes_every_frame()
     }
 
     fn times_for_file(&self) -> impl Iterator<Item = f32> + use<> {

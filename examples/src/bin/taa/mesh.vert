@@ -15,9 +15,9 @@ out vec4 clip_before;
 
 void main() {
     world_position = (model * vec4(position, 1.0)).xyz;
-    // No inverse transpose: the only uneven scale here is along a rod, where its normals are zero.
+    // This needs no inverse transpose: the only uneven scale is along a rod's axis, and a rod's normals have no part along it.
     world_normal = mat3(model) * normal;
-    // The motion vector comes from these two, which have no jitter.
+    // The motion vector comes from these two positions, which must have no jitter.
     clip_now = history.current * (model * vec4(position, 1.0));
     clip_before = history.previous * (previous_model * vec4(position, 1.0));
     gl_Position = jitter_position(clip_now, jitter, history.params.xy);

@@ -1,4 +1,4 @@
-//! One picture of the scene, with its own camera, history and filters.
+//! A pane: one view of the scene, with its own frame history and filters. A split screen has two.
 
 use anyhow::Result;
 use uniformly::{
@@ -14,7 +14,7 @@ use crate::{
     switches::{Filters, View},
 };
 
-const LIGHT: &[Format] = &[Format::Rgba16F];
+const HDR_COLOR: &[Format] = &[Format::Rgba16F];
 
 #[derive(Uniforms, Default)]
 #[shader(fragment = "src/bin/taa/tone_map.frag")]
@@ -23,6 +23,7 @@ struct ToneMap {
 }
 
 pub struct Pane {
+    /// The scene as it is drawn, before any filter.
     lit: Target,
     history: FrameHistory,
     denoise: Denoise,
@@ -44,12 +45,20 @@ pub struct Moment {
 
 impl Pane {
     pub fn new(gpu: &mut Gpu) -> Result<Self> {
-        let (lit, history) = (Target::with(gpu, UVec2::ZERO, scene::OUTPUTS)?, FrameHistory::new(Convention::OPENGL));
-        let blur = MotionBlur::new(MotionBlurSettings { shutter_angle: 360.0, ..Default::default() });
-        let (denoise, taa, upscale, outputs, tone_map, debug) = Default::default();
-        Ok(Self { lit, history, denoise, taa, upscale, blur, outputs, tone_map, debug })
+        Ok(Self {
+            lit: Target::with(gpu, UVec2::ZERO, scene::OUTPUTS)?,
+            history: FrameHistory::new(Convention::OPENGL),
+            denoise: Denoise::default(),
+            taa: Taa::default(),
+            upscale: Upscale::default(),
+            blur: MotionBlur::new(MotionBlurSettings { shutter_angle: 360.0, ..Default::default() }),
+            outputs: Default::default(),
+            tone_map: Shader::default(),
+            debug: DebugViews::default(),
+        })
     }
 
+    /// Draws the scene, runs the filters that are switched on, and shows the result or a debug view in `target`.
     pub fn draw(
         &mut self,
         gpu: &mut Gpu,
@@ -75,29 +84,32 @@ impl Pane {
         let mut frame = Frame::new(&self.history, jitter, color, self.lit.depth_sampler());
         frame = frame.motion(motion).normal(normal).albedo(albedo);
 
-        // Each filter's output is the next one's colour. All but `Upscale` keep the frame's size, so it comes last.
+        // Each filter's output is the next one's colour. `Upscale` comes last, since the others need colour at the frame's size.
         let [denoised, smoothed, blurred, enlarged] = &mut self.outputs;
+        // The history of `Taa` or `Upscale`, which two of the debug views show.
         let mut state = None;
         if filters.denoise {
-            let output = denoised.get(gpu, size, LIGHT)?;
+            let output = denoised.get(gpu, size, HDR_COLOR)?;
             self.denoise.apply(gpu, &frame, output)?;
             frame.color = output.sampler();
         }
         if !filters.no_taa && filters.upscale.is_none() {
-            let output = smoothed.get(gpu, size, LIGHT)?;
+            let output = smoothed.get(gpu, size, HDR_COLOR)?;
             self.taa.apply(gpu, &frame, output)?;
-            (frame.color, state) = (output.sampler(), self.taa.passes().state());
+            frame.color = output.sampler();
+            state = self.taa.passes().state();
         }
         if filters.blur {
-            let output = blurred.get(gpu, size, LIGHT)?;
+            let output = blurred.get(gpu, size, HDR_COLOR)?;
             self.blur.apply(gpu, &frame, output)?;
             frame.color = output.sampler();
         }
         let mut light = frame.color.clone();
         if !filters.no_taa && filters.upscale.is_some() {
-            let output = enlarged.get(gpu, target.size(), LIGHT)?;
+            let output = enlarged.get(gpu, target.size(), HDR_COLOR)?;
             self.upscale.apply(gpu, &frame, output)?;
-            (light, state) = (output.sampler(), self.upscale.passes().state());
+            light = output.sampler();
+            state = self.upscale.passes().state();
         }
 
         match filters.view {

@@ -76,7 +76,7 @@ pub struct Scene {
 
 impl Scene {
     pub fn new(gpu: &mut Gpu) -> Result<Self> {
-        let objects = arrange(gpu)?;
+        let objects = still_objects(gpu)?;
         let sun_view_projection =
             opengl::orthographic(-4.5, 4.5, -4.5, 4.5, -8.0, 8.0) * view::look_to_mat4(Vec3::Y, -TO_SUN, Vec3::Y);
         let shader = Shader::new(Lit {
@@ -97,14 +97,16 @@ impl Scene {
             previous_model: Mat4::IDENTITY,
             material: Material::default(),
         });
-        let (mesh, model) = (shapes::sphere().upload(gpu)?, ball_after(0.0));
+        let mesh = shapes::sphere().upload(gpu)?;
+        let model = ball_transform(0.0);
         let material = Material { albedo: vec3(0.25, 0.06, 0.7), gloss: 1.0, tiled: false };
         Ok(Self { objects, ball: Object { mesh, model, previous_model: model, material }, shader })
     }
 
     /// Moves on to the next frame. Call it once, however many cameras draw that frame.
     pub fn advance(&mut self, seconds: f32, is_noisy: bool, cloud_shade: Option<Sampler2D>) {
-        self.ball.previous_model = std::mem::replace(&mut self.ball.model, ball_after(seconds));
+        self.ball.previous_model = self.ball.model;
+        self.ball.model = ball_transform(seconds);
         let lit = &mut *self.shader;
         lit.ball = self.ball.model.w_axis.with_w(BALL_RADIUS);
         lit.sun_size = if is_noisy { 0.12 } else { 0.0 };
@@ -112,7 +114,7 @@ impl Scene {
         lit.cloud_shade = cloud_shade;
     }
 
-    /// Fills a target of [`OUTPUTS`] with what the history's camera sees.
+    /// Draws the scene from the history's current camera, into a target that has the attachments of [`OUTPUTS`].
     pub fn draw(
         &mut self,
         gpu: &mut Gpu,
@@ -121,47 +123,56 @@ impl Scene {
         jitter: Vec2,
         eye: Vec3,
     ) -> Result<()> {
-        begin(gpu, target)?;
+        clear_and_bind(gpu, target)?;
         let lit = &mut *self.shader;
-        (lit.history, lit.convention, lit.jitter, lit.eye) = (history.packed(), history.convention(), jitter, eye);
+        lit.history = history.packed();
+        lit.convention = history.convention();
+        lit.jitter = jitter;
+        lit.eye = eye;
         Ok(self.shader.bound(gpu, |pass| {
             for object in self.objects.iter().chain([&self.ball]) {
                 // The struts share a material, so between them only the matrices are uploaded.
                 pass.set_model(object.model);
                 pass.set_previous_model(object.previous_model);
                 pass.set_material(object.material);
-                pass.draw(|api| object.mesh.draw(api))?;
+                // SAFETY: `clear_and_bind` applied the layout of every shape, and the example has one context.
+                pass.draw(|api| unsafe { object.mesh.draw(api) })?;
             }
             Ok(())
         })?)
     }
 }
 
-fn ball_after(seconds: f32) -> Mat4 {
+fn ball_transform(seconds: f32) -> Mat4 {
     Mat4::from_translation(ring(0.5 * seconds - 0.15) * 2.7 + Vec3::Y * 1.4)
         * Mat4::from_scale(Vec3::splat(BALL_RADIUS))
 }
 
-fn begin(gpu: &mut Gpu, target: &Target) -> Result<()> {
+/// Clears a target to the sky, binds it, and sets the draw state for shapes.
+fn clear_and_bind(gpu: &mut Gpu, target: &Target) -> Result<()> {
     target.clear(gpu, HAZE.extend(1.0), 1.0)?;
     target.bind(gpu)?;
-    Ok(DrawState::OPAQUE.apply(gpu, Shape::LAYOUT)?)
+    // SAFETY: the layout has the position and the normal that both vertex shaders read.
+    Ok(unsafe { DrawState::OPAQUE.apply(gpu, Shape::LAYOUT) }?)
 }
 
 fn draw_shadow_map(gpu: &mut Gpu, objects: &[Object], view_projection: Mat4) -> Result<Sampler2DShadow> {
     let depth_only = Attachments { depth: Some(Format::Depth24), ..Attachments::default() };
     let target = Target::with(gpu, UVec2::splat(2048), depth_only)?;
-    begin(gpu, &target)?;
+    clear_and_bind(gpu, &target)?;
     Shader::new(DepthOnly { view_projection, model: Mat4::IDENTITY }).bound(gpu, |pass| {
-        objects.iter().try_for_each(|object| {
+        for object in objects {
             pass.set_model(object.model);
-            pass.draw(|api| object.mesh.draw(api))
-        })
+            // SAFETY: `clear_and_bind` applied the layout of every shape, and the example has one context.
+            pass.draw(|api| unsafe { object.mesh.draw(api) })?;
+        }
+        Ok(())
     })?;
     Ok(target.depth_sampler().shadow())
 }
 
-fn arrange(gpu: &mut Gpu) -> Result<Vec<Object>> {
+/// Builds everything but the flying ball: the knot, the spheres around it, the cage and the floor.
+fn still_objects(gpu: &mut Gpu) -> Result<Vec<Object>> {
     const STRUTS: u8 = 16;
     const CAGE_RADIUS: f32 = 2.0;
     const CAGE_HEIGHT: f32 = 2.9;
@@ -171,18 +182,21 @@ fn arrange(gpu: &mut Gpu) -> Result<Vec<Object>> {
         objects.push(Object { mesh, model, previous_model: model, material })
     };
     let paint = |albedo| Material { albedo, gloss: 1.0, tiled: false };
-    let (upright, iron) = (Quat::IDENTITY, Material { gloss: 0.2, ..paint(vec3(0.015, 0.02, 0.03)) });
+    let upright = Quat::IDENTITY;
+    let iron = Material { gloss: 0.2, ..paint(vec3(0.015, 0.02, 0.03)) };
 
     add(shapes::knot().upload(gpu)?, paint(vec3(0.85, 0.13, 0.03)), Vec3::ONE, upright, Vec3::Y * 1.4);
 
-    let (sphere, colors) = (shapes::sphere().upload(gpu)?, [vec3(0.01, 0.3, 0.38), vec3(0.9, 0.5, 0.03)]);
+    let sphere = shapes::sphere().upload(gpu)?;
+    let colors = [vec3(0.01, 0.3, 0.38), vec3(0.9, 0.5, 0.03)];
     for index in 0..6 {
         let radius = [0.5, 0.3, 0.4][index % 3];
         let position = ring(index as f32 / 6.0 - 0.04) * 3.0 + Vec3::Y * radius;
         add(sphere.clone(), paint(colors[index % 2]), Vec3::splat(radius), upright, position);
     }
 
-    let (hoop, rod) = (shapes::hoop(0.016).upload(gpu)?, shapes::rod().upload(gpu)?);
+    let hoop = shapes::hoop(0.016).upload(gpu)?;
+    let rod = shapes::rod().upload(gpu)?;
     for height in [0.03, CAGE_HEIGHT] {
         add(hoop.clone(), iron, Vec3::splat(CAGE_RADIUS), upright, Vec3::Y * height);
     }

@@ -1,4 +1,4 @@
-//! Shapes, each a function of two numbers from 0 to 1.
+//! The scene's shapes. Each is a parametric surface: a function from two numbers, each from 0 to 1, to a vertex.
 
 use std::{
     f32::consts::{PI, TAU},
@@ -55,12 +55,12 @@ pub fn knot() -> Shape {
     })
 }
 
-/// A point on the circle of radius 1 on the ground.
+/// The point on the unit circle in the ground plane, at an angle given in whole turns.
 pub fn ring(turns: f32) -> Vec3 {
     vec3((turns * TAU).sin(), 0.0, (turns * TAU).cos())
 }
 
-/// A tube around a closed curve that never runs along `axis`.
+/// A tube around a closed curve. The curve's tangent must never be parallel to `axis`.
 fn tube(segments: u32, sides: u32, radius: f32, axis: Vec3, curve: impl Fn(f32) -> Vec3) -> Shape {
     grid(segments, sides, |along, around| {
         let tangent = (curve(along + 1e-3) - curve(along - 1e-3)).normalize();
@@ -70,6 +70,7 @@ fn tube(segments: u32, sides: u32, radius: f32, axis: Vec3, curve: impl Fn(f32) 
     })
 }
 
+/// Triangulates a parametric surface. `vertex` returns the position and the normal for two parameters.
 fn grid(columns: u32, rows: u32, vertex: impl Fn(f32, f32) -> [Vec3; 2]) -> Shape {
     let cells = |columns, rows| (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row)));
     let stride = columns + 1;

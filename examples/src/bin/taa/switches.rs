@@ -1,4 +1,4 @@
-//! What can be switched, by a flag at the start and by a key later.
+//! The example's settings. Each has a command-line flag for its first value, and a key that changes it in the window.
 
 use clap::ValueEnum;
 use uniformly_examples::Key;
@@ -71,16 +71,14 @@ pub enum Split {
 impl Switches {
     pub fn key(&mut self, key: Key<&str>) {
         match key {
-            Key::Character("t") => self.filters.no_taa ^= true,
-            Key::Character("u") => {
-                self.filters.upscale = [1.5, 2.0, 3.0].into_iter().find(|&ratio| Some(ratio) > self.filters.upscale)
-            }
-            Key::Character("b") => self.filters.blur ^= true,
-            Key::Character("d") => self.filters.denoise ^= true,
-            Key::Character("v") => self.filters.view = next(self.filters.view),
-            Key::Character("n") => self.noise ^= true,
-            Key::Character("f") => self.clouds ^= true,
-            Key::Character("s") => self.split = next(self.split),
+            Key::Character("t") => self.filters.no_taa = !self.filters.no_taa,
+            Key::Character("u") => self.filters.upscale = next_ratio(self.filters.upscale),
+            Key::Character("b") => self.filters.blur = !self.filters.blur,
+            Key::Character("d") => self.filters.denoise = !self.filters.denoise,
+            Key::Character("v") => self.filters.view = next_variant(self.filters.view),
+            Key::Character("n") => self.noise = !self.noise,
+            Key::Character("f") => self.clouds = !self.clouds,
+            Key::Character("s") => self.split = next_variant(self.split),
             _ => {}
         }
     }
@@ -98,8 +96,8 @@ impl Switches {
         format!("{flags} | U: {}x | V: {view:?} | S: split {split:?}", upscale.unwrap_or(1.0))
     }
 
-    /// Whether one frame differs from the next, even in a scene that stands still.
-    pub fn need_frames(&self) -> bool {
+    /// Whether one frame differs from the next_variant, even in a scene that stands still.
+    pub fn changes_every_frame(&self) -> bool {
         let Filters { no_taa, blur, denoise, view, .. } = self.filters;
         !no_taa || blur || denoise || view != View::Picture || self.noise || self.clouds
     }
@@ -109,7 +107,13 @@ fn parse_ratio(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|ratio| (1.0..=3.0).contains(ratio)).ok_or("expected a number from 1 to 3")
 }
 
-fn next<T: ValueEnum + Copy + PartialEq>(value: T) -> T {
+/// Cycles through no upscaling, 1.5, 2 and 3.
+fn next_ratio(current: Option<f32>) -> Option<f32> {
+    [1.5, 2.0, 3.0].into_iter().find(|&ratio| current.is_none_or(|current| ratio > current))
+}
+
+/// Returns the variant after `value`, or the first one after the last.
+fn next_variant<T: ValueEnum + Copy + PartialEq>(value: T) -> T {
     let all = T::value_variants();
     *all.iter().skip_while(|other| **other != value).nth(1).unwrap_or(&all[0])
 }

@@ -10,14 +10,15 @@ pub struct Animation {
     pub channels: Vec<Channel>,
 }
 
+/// The keyframes of one property of one node.
 #[derive(Clone)]
 pub struct Channel {
     pub node: usize,
     pub property: Property,
     pub interpolation: Interpolation,
-    /// In order, and at least one.
+    /// The times of the keyframes, in ascending order. There is at least one.
     pub times: Vec<f32>,
-    /// One for each time. A cubic has three: the tangent in, the value, and the tangent out.
+    /// One value for each time, or three for a cubic spline: the in-tangent, the value and the out-tangent.
     pub values: Vec<Vec4>,
 }
 
@@ -40,11 +41,12 @@ impl Animation {
         self.channels.iter().filter_map(|channel| channel.times.last().copied()).fold(0.0, f32::max)
     }
 
-    /// Moves the nodes to where they are at this time. It loops.
+    /// Sets the animated properties of the nodes' `poses` to their values at this time. The animation loops.
     pub fn apply(&self, seconds: f32, poses: &mut [Pose]) {
         let seconds = seconds % self.duration().max(f32::MIN_POSITIVE);
         for channel in &self.channels {
-            let (value, pose) = (channel.value_at(seconds), &mut poses[channel.node]);
+            let value = channel.value_at(seconds);
+            let pose = &mut poses[channel.node];
             match channel.property {
                 Property::Translation => pose.translation = value.truncate(),
                 Property::Rotation => pose.rotation = rotation(value),
@@ -59,12 +61,13 @@ impl Channel {
         let value =
             |key: usize| self.values[if self.interpolation == Interpolation::Cubic { 3 * key + 1 } else { key }];
         let next = self.times.partition_point(|&time| time <= seconds);
-        let last = next.saturating_sub(1);
+        let previous = next.saturating_sub(1);
         if next == 0 || next == self.times.len() {
-            return value(last);
+            return value(previous);
         }
-        let span = self.times[next] - self.times[last];
-        let (t, from, to) = ((seconds - self.times[last]) / span, value(last), value(next));
+        let span = self.times[next] - self.times[previous];
+        let t = (seconds - self.times[previous]) / span;
+        let (from, to) = (value(previous), value(next));
         match self.interpolation {
             Interpolation::Step => from,
             Interpolation::Linear if self.property == Property::Rotation => {
@@ -72,13 +75,17 @@ impl Channel {
             }
             Interpolation::Linear => from.lerp(to, t),
             Interpolation::Cubic => {
-                let (leaving, arriving) = (self.values[3 * last + 2], self.values[3 * next]);
-                from.lerp(to, t * t * (3.0 - 2.0 * t)) + span * t * (1.0 - t) * ((1.0 - t) * leaving - t * arriving)
+                // This is the Hermite spline of the glTF specification.
+                let out_tangent = self.values[3 * previous + 2];
+                let in_tangent = self.values[3 * next];
+                from.lerp(to, t * t * (3.0 - 2.0 * t))
+                    + span * t * (1.0 - t) * ((1.0 - t) * out_tangent - t * in_tangent)
             }
         }
     }
 }
 
+/// Makes a unit quaternion from a file's four numbers, which need not be normalised.
 pub(super) fn rotation(value: Vec4) -> Quat {
     Quat::from_vec4(value.normalize_or(Vec4::W))
 }

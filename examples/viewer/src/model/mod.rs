@@ -1,4 +1,4 @@
-//! A scene in memory, from a glTF file or made here. Every index in it is valid.
+//! A model in CPU memory, read from a glTF file or built by code. Every index in a model is valid.
 
 mod animation;
 mod import;
@@ -19,13 +19,13 @@ use crate::Bounds;
 
 #[derive(Default)]
 pub struct Model {
-    /// Each after its parent.
+    /// Every node comes after its parent.
     pub nodes: Vec<Node>,
     pub meshes: Vec<Geometry>,
     pub materials: Vec<Material>,
     pub images: Vec<RgbaImage>,
     pub animations: Vec<Animation>,
-    /// What the camera first shows, if not all of it.
+    /// The box that the camera frames at first. `None` means the whole model.
     pub focus: Option<Bounds>,
     /// The features of the file that are not drawn.
     pub lacks: Vec<String>,
@@ -38,14 +38,14 @@ pub struct Node {
     pub parts: Vec<Part>,
 }
 
-/// A mesh with its material. Sorted, those that can be one run are together.
+/// A mesh with its material: a *primitive* in glTF. Parts sort by material first, so that draws change material seldom.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Part {
     pub material: usize,
     pub mesh: usize,
 }
 
-/// A node's place in its parent: the product of these, in this order.
+/// A node's transform relative to its parent: the product of the fields, in their order.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Pose {
     pub matrix: Option<Mat4>,
@@ -60,26 +60,27 @@ impl Default for Pose {
     }
 }
 
-/// Triangles.
+/// A list of indexed triangles.
 #[derive(Clone, Default)]
 pub struct Geometry {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
 }
 
-/// A normal or a tangent of zero is worked out from the triangle.
+/// A vertex. Where its normal or its tangent is zero, the fragment shader derives one from the triangle.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vertex {
     pub position: [f32; 3],
     pub normal: [f32; 3],
     pub tangent: [f32; 4],
-    /// Both sets.
+    /// The first set of texture coordinates, and then the second.
     pub uvs: [f32; 4],
     pub color: [f32; 4],
 }
 
 impl Vertex {
+    /// A white vertex with no normal, tangent or texture coordinates.
     pub fn at(position: Vec3) -> Self {
         Self { position: position.into(), color: [1.0; 4], ..Self::zeroed() }
     }
@@ -88,7 +89,7 @@ impl Vertex {
 #[derive(Clone, Default)]
 pub struct Material {
     pub factors: Factors,
-    /// Base colour, emission, roughness and metalness, occlusion, and normals. The first two are in sRGB.
+    /// The maps of base colour, emission, roughness and metalness, occlusion, and normals. The first two are sRGB-encoded.
     pub maps: [Option<Map>; 5],
     pub is_blended: bool,
     pub is_double_sided: bool,
@@ -103,7 +104,7 @@ pub struct Factors {
     pub roughness: f32,
     pub occlusion: f32,
     pub normal_scale: f32,
-    /// Where alpha is less, there is a hole.
+    /// Fragments with less alpha than this are discarded.
     pub alpha_cutoff: f32,
     pub is_unlit: bool,
 }
@@ -124,6 +125,7 @@ impl Default for Factors {
     }
 }
 
+/// One texture of a material.
 #[derive(Clone, Copy)]
 pub struct Map {
     pub image: usize,
@@ -131,7 +133,7 @@ pub struct Map {
     pub placement: Placement,
 }
 
-/// From a vertex's coordinates to a map's.
+/// How a map's texture coordinates are made: which set of the vertex is used, and how it is transformed.
 #[derive(Uniforms, Clone, Copy, Default)]
 pub struct Placement {
     pub transform: Affine2,

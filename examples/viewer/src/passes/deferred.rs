@@ -16,14 +16,14 @@ pub struct Deferred {
 }
 
 impl Deferred {
-    /// The samplers follow the target through every resize.
-    pub fn of(surfaces: &Target) -> Self {
+    /// Makes the uniforms that read a G-buffer. This is needed only once, since samplers follow their target through a resize.
+    pub fn of(gbuffer_target: &Target) -> Self {
         Self {
             lights: Lights::default(),
-            albedo_occlusion: surfaces.output_sampler(gbuffer::ALBEDO),
-            normal_roughness: surfaces.output_sampler(gbuffer::NORMAL),
-            emission_metallic: surfaces.output_sampler(gbuffer::EMISSION),
-            depths: surfaces.depth_sampler(),
+            albedo_occlusion: gbuffer_target.output_sampler(gbuffer::ALBEDO),
+            normal_roughness: gbuffer_target.output_sampler(gbuffer::NORMAL),
+            emission_metallic: gbuffer_target.output_sampler(gbuffer::EMISSION),
+            depths: gbuffer_target.depth_sampler(),
         }
     }
 }

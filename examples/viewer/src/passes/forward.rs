@@ -1,4 +1,4 @@
-//! Lights surfaces as it draws them, where a G-buffer cannot hold them: those that are blended, and all under MSAA.
+//! Forward shading, for the surfaces that a G-buffer cannot hold: blended ones, and all of them under MSAA.
 
 use anyhow::Result;
 use uniformly::{Gpu, Sampler2D, Uniforms, glam::Vec3};
@@ -6,7 +6,7 @@ use uniformly_examples::mesh::{Blending, DrawState};
 
 use super::{
     Lights,
-    parts::{self, Paint, Parts, Sight},
+    parts::{self, MaterialUniforms, PartBatch, SceneView},
 };
 
 #[derive(Uniforms, Default)]
@@ -16,46 +16,54 @@ struct Lit {
     #[uniform(flatten)]
     lights: Lights,
     #[uniform(flatten)]
-    paint: Paint,
+    material: MaterialUniforms,
     is_blended: bool,
     depths: Option<Sampler2D>,
 }
 
-/// Both draw to the target that is bound, and return how many instances they drew.
+/// The two forward passes. Each draws to the target that is bound, and returns how many instances it drew.
 pub struct Forward {
-    opaque: Parts<Lit>,
-    blended: Parts<Lit>,
+    opaque: PartBatch<Lit>,
+    blended: PartBatch<Lit>,
 }
 
 impl Default for Forward {
     fn default() -> Self {
-        Self { opaque: Parts::new(Lit::default()), blended: Parts::new(Lit { is_blended: true, ..Lit::default() }) }
+        Self {
+            opaque: PartBatch::new(Lit::default()),
+            blended: PartBatch::new(Lit { is_blended: true, ..Lit::default() }),
+        }
     }
 }
 
 impl Forward {
-    pub fn draw_opaque(&mut self, gpu: &mut Gpu, sight: Sight, lights: Lights) -> Result<usize> {
+    pub fn draw_opaque(&mut self, gpu: &mut Gpu, scene_view: SceneView, lights: Lights) -> Result<usize> {
         self.opaque.set_lights(lights);
-        let opaque = sight.scene.visible(sight.frustum, false);
-        parts::draw(gpu, &mut self.opaque, sight.scene, opaque, sight.state(), |pass, paint| pass.set_paint(paint))
+        let opaque = scene_view.scene.visible_opaque(scene_view.frustum);
+        parts::draw(gpu, &mut self.opaque, scene_view.scene, opaque, scene_view.state(), |pass, material| {
+            pass.set_material(material)
+        })
     }
 
-    /// From the farthest to the nearest. A target without depth of its own needs the G-buffer's `depths`.
+    /// Draws the blended instances from the farthest to the nearest. If the target has no depth buffer, pass the
+    /// G-buffer's as `depths`, and the shader makes the depth test itself.
     pub fn draw_blended(
         &mut self,
         gpu: &mut Gpu,
-        sight: Sight,
+        scene_view: SceneView,
         lights: Lights,
         depths: Option<Sampler2D>,
     ) -> Result<usize> {
         let eye = lights.view.get().eye;
         let distance = |center: Vec3| center.distance_squared(eye);
-        let mut sorted: Vec<_> = sight.scene.visible(sight.frustum, true).collect();
+        let mut sorted: Vec<_> = scene_view.scene.visible_blended(scene_view.frustum).collect();
         sorted.sort_by(|a, b| distance(b.bounds.center).total_cmp(&distance(a.bounds.center)));
 
         self.blended.set_lights(lights);
         self.blended.set_depths(depths);
-        let state = DrawState { depth_write: false, blending: Some(Blending::Premultiplied), ..sight.state() };
-        parts::draw(gpu, &mut self.blended, sight.scene, sorted.into_iter(), state, |pass, paint| pass.set_paint(paint))
+        let state = DrawState { depth_write: false, blending: Some(Blending::Premultiplied), ..scene_view.state() };
+        parts::draw(gpu, &mut self.blended, scene_view.scene, sorted.into_iter(), state, |pass, material| {
+            pass.set_material(material)
+        })
     }
 }

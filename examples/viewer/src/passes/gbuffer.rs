@@ -1,4 +1,4 @@
-//! Draws the opaque surfaces, without light.
+//! Draws the opaque surfaces into the G-buffer, which the deferred pass then lights.
 
 use anyhow::Result;
 use uniformly::{
@@ -6,10 +6,10 @@ use uniformly::{
     glam::{UVec2, Vec4},
 };
 
-use super::parts::{self, Paint, Parts, Sight};
+use super::parts::{self, MaterialUniforms, PartBatch, SceneView};
 use crate::View;
 
-/// The outputs. The first three hold a second value in alpha: occlusion, roughness and metalness.
+// The indices of the G-buffer's outputs. The first three hold a second value in alpha: occlusion, roughness and metalness.
 pub const ALBEDO: usize = 0;
 pub const NORMAL: usize = 1;
 pub const EMISSION: usize = 2;
@@ -21,27 +21,29 @@ pub const MOTION: usize = 3;
 struct Surfaces {
     view: Block<View>,
     #[uniform(flatten)]
-    paint: Paint,
+    material: MaterialUniforms,
 }
 
 pub struct GBuffer {
     pub target: Target,
-    batch: Parts<Surfaces>,
+    batch: PartBatch<Surfaces>,
 }
 
 impl GBuffer {
     pub fn new(gpu: &mut Gpu, view: Block<View>) -> Result<Self> {
         let colors = &[Format::Srgba8, Format::Rgba16F, Format::Rgba16F, Format::Rg16F];
         let target = Target::with(gpu, UVec2::ZERO, Attachments { colors, depth: Some(Format::Depth32F), samples: 1 })?;
-        Ok(Self { target, batch: Parts::new(Surfaces { view, paint: Paint::default() }) })
+        Ok(Self { target, batch: PartBatch::new(Surfaces { view, material: MaterialUniforms::default() }) })
     }
 
     /// Returns how many instances it drew.
-    pub fn draw(&mut self, gpu: &mut Gpu, sight: Sight, size: UVec2) -> Result<usize> {
+    pub fn draw(&mut self, gpu: &mut Gpu, scene_view: SceneView, size: UVec2) -> Result<usize> {
         self.target.resize(gpu, size)?;
         self.target.clear(gpu, Vec4::ZERO, 0.0)?;
         self.target.bind(gpu)?;
-        let opaque = sight.scene.visible(sight.frustum, false);
-        parts::draw(gpu, &mut self.batch, sight.scene, opaque, sight.state(), |pass, paint| pass.set_paint(paint))
+        let opaque = scene_view.scene.visible_opaque(scene_view.frustum);
+        parts::draw(gpu, &mut self.batch, scene_view.scene, opaque, scene_view.state(), |pass, material| {
+            pass.set_material(material)
+        })
     }
 }

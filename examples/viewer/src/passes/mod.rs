@@ -22,7 +22,7 @@ use uniformly::{Block, Uniforms};
 
 use crate::View;
 
-/// What `shade.glsl` reads.
+/// The uniforms that `shade.glsl` declares, which the deferred and the forward pass share.
 #[derive(Uniforms, Clone, Default)]
 pub struct Lights {
     pub view: Block<View>,

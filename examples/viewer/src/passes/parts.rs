@@ -1,4 +1,5 @@
-//! What the passes that draw meshes share: materials as uniforms, and a batch of a scene's parts.
+//! The code that the passes which draw meshes share: a model's meshes and materials on the GPU, and the batch that draws
+//! its parts.
 
 use std::{
     collections::{HashMap, hash_map::Entry},
@@ -11,7 +12,7 @@ use uniformly_examples::mesh::{Attribute, Compare, Cull, DrawState, Mesh, Stream
 
 use crate::{
     Frustum, Scene,
-    model::{Factors, Material, Model, Part, Placement, Vertex},
+    model::{Factors, Model, Part, Placement, Vertex},
     scene::Instance,
 };
 
@@ -23,17 +24,17 @@ const LAYOUT: &[Stream] = &[Stream::of::<Vertex>(&[
     (4, Attribute::Vec4, offset_of!(Vertex, color) as u32),
 ])];
 
-/// What differs between the instances of a run.
+/// The uniforms that differ for each instance.
 #[derive(Uniforms, Clone, Default)]
-pub struct Placed {
+pub struct InstanceUniforms {
     pub model: Transform,
     pub previous_model: Transform,
     pub normal_matrix: NormalMatrix,
 }
 
-/// What `material.glsl` reads.
+/// The uniforms that `material.glsl` declares.
 #[derive(Uniforms, Clone, Default)]
-pub struct Paint {
+pub struct MaterialUniforms {
     #[uniform(flatten)]
     factors: Factors,
     base_color_map: Sampler2D,
@@ -47,85 +48,139 @@ pub struct Paint {
 /// A model's meshes and materials, on the GPU.
 pub(crate) struct Assets {
     meshes: Vec<Mesh>,
-    materials: Vec<(Material, Paint)>,
+    materials: Vec<GpuMaterial>,
+}
+
+struct GpuMaterial {
+    uniforms: MaterialUniforms,
+    is_blended: bool,
+    is_double_sided: bool,
 }
 
 impl Assets {
     pub fn new(gpu: &mut Gpu, model: &Model) -> Result<Self> {
         let white = Texture::new(gpu, UVec2::ONE, Format::Rgba8, &[255; 4])?.sampler();
-        let (mut textures, mut materials) = (HashMap::new(), Vec::new());
+        // An image that serves as colour and as data needs a texture of each format.
+        let mut textures = HashMap::new();
+        let mut materials = Vec::new();
         for material in &model.materials {
+            // A map multiplies its factor, so white stands in for a missing one.
             let mut samplers = [(); 5].map(|()| white.clone());
-            for (slot, map) in material.maps.iter().enumerate().filter_map(|(slot, map)| Some((slot, (*map)?))) {
-                let (image, format) = (&model.images[map.image], if slot < 2 { Format::Srgba8 } else { Format::Rgba8 });
+            for (slot, map) in material.maps.iter().enumerate() {
+                let Some(map) = map else { continue };
+                let image = &model.images[map.image];
+                let is_color = slot < 2;
+                let format = if is_color { Format::Srgba8 } else { Format::Rgba8 };
                 let texture = match textures.entry((map.image, format)) {
                     Entry::Occupied(known) => known.into_mut(),
-                    // Top row first, since that is where glTF's v is 0.
+                    // The image's top row is uploaded first, since that is where glTF's v is 0.
                     Entry::Vacant(new) => new.insert(Texture::new(gpu, image.dimensions().into(), format, image)?),
                 };
                 samplers[slot] = texture.sampler_with(map.sampling);
             }
             let [base_color_map, emission_map, roughness_map, occlusion_map, normal_map] = samplers;
-            let (factors, placements) =
-                (material.factors, material.maps.map(|map| map.map(|it| it.placement).unwrap_or_default()));
-            let paint =
-                Paint { factors, base_color_map, emission_map, roughness_map, occlusion_map, normal_map, placements };
-            materials.push((material.clone(), paint));
+            let factors = material.factors;
+            let placements = material.maps.map(|map| map.map(|map| map.placement).unwrap_or_default());
+            let uniforms = MaterialUniforms {
+                factors,
+                base_color_map,
+                emission_map,
+                roughness_map,
+                occlusion_map,
+                normal_map,
+                placements,
+            };
+            materials.push(GpuMaterial {
+                uniforms,
+                is_blended: material.is_blended,
+                is_double_sided: material.is_double_sided,
+            });
         }
-        let meshes =
-            model.meshes.iter().map(|it| Mesh::new(gpu, LAYOUT, &[bytemuck::cast_slice(&it.vertices)], &it.indices));
+        let meshes = model
+            .meshes
+            .iter()
+            .map(|mesh| Mesh::new(gpu, LAYOUT, &[bytemuck::cast_slice(&mesh.vertices)], &mesh.indices));
         Ok(Self { meshes: meshes.collect::<Result<_>>()?, materials })
     }
 }
 
 impl Scene {
-    /// The instances that a view may show: either the blended ones, or the others.
-    pub(crate) fn visible(&self, frustum: Frustum, blended: bool) -> impl Iterator<Item = &Instance> {
-        let is_kind = move |instance: &&Instance| self.assets.materials[instance.part.material].0.is_blended == blended;
-        self.instances.iter().filter(is_kind).filter(move |instance| frustum.touches(instance.bounds))
+    /// The instances that lie in the frustum and are not blended.
+    pub(crate) fn visible_opaque(&self, frustum: Frustum) -> impl Iterator<Item = &Instance> {
+        self.visible(frustum).filter(|instance| !self.is_blended(instance))
+    }
+
+    /// The blended instances that lie in the frustum.
+    pub(crate) fn visible_blended(&self, frustum: Frustum) -> impl Iterator<Item = &Instance> {
+        self.visible(frustum).filter(|instance| self.is_blended(instance))
+    }
+
+    fn visible(&self, frustum: Frustum) -> impl Iterator<Item = &Instance> {
+        self.instances.iter().filter(move |instance| frustum.intersects(instance.bounds))
+    }
+
+    fn is_blended(&self, instance: &Instance) -> bool {
+        self.assets.materials[instance.part.material].is_blended
     }
 }
 
-/// A run is one part, and whether it is mirrored.
-pub(super) type Parts<Shared> = Batch<Shared, Placed, (Part, bool)>;
+/// What instances must have in common to be drawn by one instanced draw.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct RunKey {
+    part: Part,
+    /// A mirroring transform reverses the winding, which is draw state.
+    is_mirrored: bool,
+}
 
-/// Draws to the target that is bound, and returns how many instances there were.
+/// A batch of instances, under the uniforms `Shared` of one pass.
+pub(super) type PartBatch<Shared> = Batch<Shared, InstanceUniforms, RunKey>;
+
+/// Draws the instances to the target that is bound, and returns how many there were.
+///
+/// `set_material` stores a material in the pass's uniforms, whose type this function does not know.
 pub(super) fn draw<'a, Shared: Uniforms>(
     gpu: &mut Gpu,
-    batch: &mut Parts<Shared>,
+    batch: &mut PartBatch<Shared>,
     scene: &Scene,
     instances: impl Iterator<Item = &'a Instance>,
     state: DrawState,
-    set_paint: impl Fn(&mut Pass<Shared, Gpu>, Paint),
+    set_material: impl Fn(&mut Pass<Shared, Gpu>, MaterialUniforms),
 ) -> Result<usize> {
     batch.clear();
-    instances.for_each(|instance| batch.push_keyed((instance.part, instance.is_mirrored), instance.placed.clone()));
+    for instance in instances {
+        batch.push_keyed(RunKey { part: instance.part, is_mirrored: instance.is_mirrored }, instance.uniforms.clone());
+    }
     if batch.is_empty() {
         return Ok(0);
     }
-    let mut applied = None;
-    batch.draw_runs(gpu, |pass, &(part, clockwise), count| {
-        let (material, paint) = &scene.assets.materials[part.material];
-        let state = DrawState { cull: state.cull.filter(|_| !material.is_double_sided), clockwise, ..state };
-        if applied.replace(state) != Some(state) {
-            state.apply(pass.api(), LAYOUT)?;
+    let mut applied_state = None;
+    batch.draw_runs(gpu, |pass, &RunKey { part, is_mirrored }, count| {
+        let material = &scene.assets.materials[part.material];
+        let cull = if material.is_double_sided { None } else { state.cull };
+        let state = DrawState { cull, clockwise: is_mirrored, ..state };
+        if applied_state != Some(state) {
+            // SAFETY: the layout has every attribute of `vertex.glsl`, which all the vertex shaders here include.
+            unsafe { state.apply(pass.api(), LAYOUT) }?;
+            applied_state = Some(state);
         }
-        set_paint(pass, paint.clone());
-        pass.draw(|api| scene.assets.meshes[part.mesh].draw_instanced(api, count))
+        set_material(pass, material.uniforms.clone());
+        // SAFETY: the draw state has the mesh's layout, and the viewer has one context, which it never resets.
+        pass.draw(|api| unsafe { scene.assets.meshes[part.mesh].draw_instanced(api, count) })
     })?;
     Ok(batch.len())
 }
 
-/// One frame's scene, as the camera sees it.
+/// The scene, with what the passes need to know of this frame's camera.
 #[derive(Clone, Copy)]
-pub struct Sight<'a> {
+pub struct SceneView<'a> {
     pub scene: &'a Scene,
     pub frustum: Frustum,
+    /// Whether the projection's clip depth runs from 0 to 1, and not from -1 to 1.
     pub zero_to_one: bool,
 }
 
-impl Sight<'_> {
-    /// The nearest front face wins, and nearer is greater.
+impl SceneView<'_> {
+    /// The draw state for opaque surfaces. Depth is reversed, so the nearer fragment has the greater depth.
     pub(super) fn state(&self) -> DrawState {
         let depth_test = Some(Compare::GreaterOrEqual);
         DrawState { depth_test, zero_to_one: self.zero_to_one, cull: Some(Cull::Back), ..DrawState::OPAQUE }

@@ -1,4 +1,4 @@
-//! From light to a picture, through a chain of the library's filters.
+//! Post-processing: a chain of the library's filters that turns the scene's light into the picture.
 
 use uniformly::{
     Chain, Format, Frame, Gpu, MotionBlur, Result, Shader, Taa, Target, Upscale,
@@ -20,13 +20,23 @@ pub struct Post {
     pub target: Target,
 }
 
+/// What the temporal filters ask of the passes that draw the scene.
+#[derive(Clone, Copy, Default)]
+pub struct SceneSampling {
+    /// The subpixel offset of this frame's projection.
+    pub jitter: Vec2,
+    /// The bias for mipmap levels, which keeps textures sharp at the upscaled size.
+    pub texture_bias: f32,
+}
+
 impl Post {
     pub fn new(gpu: &mut Gpu) -> Result<Self> {
         let mut chain = Chain::new();
-        // Every frame is new.
+        // The input changes in every frame, so keeping results for skipping would only cost memory.
         chain.set_skipping(false);
-        let (taa, motion_blur) = (chain.push(Taa::default()), chain.push(MotionBlur::default()));
-        // After the blur, which needs its colour at the size of the motion vectors.
+        let taa = chain.push(Taa::default());
+        let motion_blur = chain.push(MotionBlur::default());
+        // Upscaling comes after the blur, which needs its colour at the size of the motion vectors.
         let upscale = chain.push(Upscale::default());
         let exposure = chain.push(Shader::<Exposure>::default());
         let bloom =
@@ -36,17 +46,24 @@ impl Post {
         Ok(Self { chain, taa, motion_blur, upscale, exposure, bloom, tone_map, target })
     }
 
-    /// Switches the temporal filters. Returns the jitter and the texture bias that they ask of the scene.
-    pub fn prepare(&mut self, settings: &Settings, id: u64, input: UVec2, output: UVec2) -> (Vec2, f32) {
+    /// Switches the temporal filters on or off as the settings say, and returns how to sample the scene for them.
+    pub fn prepare(&mut self, settings: &Settings, frame_id: u64, input: UVec2, output: UVec2) -> SceneSampling {
         let Self { chain, taa, motion_blur, upscale, .. } = self;
-        let (upscales, has_taa) = (settings.upscale > 1.0, settings.antialiasing == Antialiasing::Taa);
+        let upscales = settings.upscale > 1.0;
+        let has_taa = settings.antialiasing == Antialiasing::Taa;
         chain[taa.id()].bypass = upscales || !has_taa;
         chain[motion_blur.id()].bypass = !settings.motion_blur;
         chain[upscale.id()].bypass = !upscales;
-        match (upscales, has_taa) {
-            (true, _) => (chain[*upscale].jitter(id, input, output), chain[*upscale].texture_bias(input, output)),
-            (false, true) => (chain[*taa].jitter(id), 0.0),
-            (false, false) => (Vec2::ZERO, 0.0),
+        if upscales {
+            let upscale = &chain[*upscale];
+            SceneSampling {
+                jitter: upscale.jitter(frame_id, input, output),
+                texture_bias: upscale.texture_bias(input, output),
+            }
+        } else if has_taa {
+            SceneSampling { jitter: chain[*taa].jitter(frame_id), texture_bias: 0.0 }
+        } else {
+            SceneSampling::default()
         }
     }
 

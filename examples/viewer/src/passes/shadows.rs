@@ -1,7 +1,7 @@
-//! Cascaded shadow maps.
+//! Cascaded shadow maps. The four cascades are the quarters of one depth texture.
 //!
-//! An edge crawls if the texels move under it. So a cascade covers a sphere, whose size no turn of the camera changes.
-//! Its size is a power of two, and it moves by whole texels.
+//! A shadow's edge crawls if the texels move under it. So each cascade covers a sphere, whose size stays the same however
+//! the camera turns. The sphere's radius is rounded up to a power of two, and its centre moves by whole texels.
 
 use anyhow::Result;
 use uniformly::{
@@ -12,22 +12,22 @@ use uniformly_examples::mesh::DrawState;
 
 use super::{
     environment::Daylight,
-    parts::{self, Paint, Parts},
+    parts::{self, MaterialUniforms, PartBatch},
 };
 use crate::{Bounds, Camera, Frustum, Scene};
 
 #[derive(Uniforms, Clone, Copy, PartialEq)]
 pub struct ShadowSettings {
-    /// The most that are used. With none, there are no shadows.
+    /// The greatest number of cascades. With 0, there are no shadows.
     #[uniform(range = 0..=4)]
     pub cascades: u32,
-    /// The side of each, in texels.
+    /// The side of each cascade, in texels.
     #[uniform(range = 64..=4096)]
     pub resolution: u32,
-    /// The texels between the filter's taps.
+    /// The distance between the filter's taps, in texels.
     #[uniform(range = 0.0..=2.0)]
     pub softness: f32,
-    /// Less makes surfaces shadow themselves, and more parts a shadow from its caster.
+    /// Too little makes surfaces shadow themselves, and too much parts a shadow from its caster.
     #[uniform(range = 0.0..=3.0)]
     pub bias: f32,
     /// Moves each cascade by whole texels. Without it, edges crawl as the camera moves.
@@ -36,7 +36,7 @@ pub struct ShadowSettings {
     pub tint: bool,
 }
 
-/// What `sunlit.glsl` reads.
+/// The uniforms that `sunlit.glsl` declares.
 #[derive(Uniforms, Clone, Default)]
 pub struct Cascades {
     shadow_maps: Sampler2DShadow,
@@ -53,16 +53,16 @@ pub struct Cascades {
 struct Caster {
     cascade: Mat4,
     #[uniform(flatten)]
-    paint: Paint,
+    material: MaterialUniforms,
 }
 
 pub struct Shadows {
     pub settings: ShadowSettings,
     pub maps: Target,
-    /// How many instances the last frame drew, in all cascades.
+    /// How many instances the last frame drew, summed over the cascades.
     pub casters: usize,
-    /// One for each cascade, so that each keeps its objects.
-    batches: [Parts<Caster>; 4],
+    /// Each cascade has its own batch, so that an instance that has not moved is not uploaded again.
+    batches: [PartBatch<Caster>; 4],
 }
 
 impl Shadows {
@@ -70,9 +70,10 @@ impl Shadows {
         let maps = Target::with(gpu, UVec2::ZERO, Attachments { depth: Some(Format::Depth32F), ..Default::default() })?;
         let settings =
             ShadowSettings { cascades: 4, resolution: 1024, softness: 1.0, bias: 1.0, snap: true, tint: false };
-        Ok(Self { settings, maps, casters: 0, batches: [(); 4].map(|()| Parts::new(Caster::default())) })
+        Ok(Self { settings, maps, casters: 0, batches: [(); 4].map(|()| PartBatch::new(Caster::default())) })
     }
 
+    /// Draws the shadow maps, and returns the uniforms for sampling them.
     pub fn draw(
         &mut self,
         gpu: &mut Gpu,
@@ -82,9 +83,9 @@ impl Shadows {
         sun: &Daylight,
     ) -> Result<Cascades> {
         let ShadowSettings { cascades, resolution, softness, bias, snap, tint } = self.settings;
-        let mut drawn = Cascades {
+        let mut uniforms = Cascades {
             shadow_maps: self.maps.depth_sampler().shadow(),
-            // No point is inside a cascade that is not used.
+            // This matrix maps every point outside the cascade, so the shader passes over those that are not used.
             cascades: [Mat4::from_cols(Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, Vec4::splat(2.0)); 4],
             shadow_softness: softness,
             shadow_bias: bias,
@@ -95,48 +96,70 @@ impl Shadows {
         self.maps.clear(gpu, Vec4::ZERO, 1.0)?;
         self.casters = 0;
 
-        let to_sun = Quat::from_rotation_arc(sun.sun_direction, Vec3::Z);
-        // The animation's bounds were sampled, so a part may pass them a little.
-        let (middle, reach) = ((to_sun * scene.bounds.center).z, 1.5 * scene.bounds.radius());
+        let to_sun_space = Quat::from_rotation_arc(sun.sun_direction, Vec3::Z);
+        let middle_depth = (to_sun_space * scene.bounds.center).z;
+        // The scene's bounds come from samples of its animation, so a part may reach a little beyond them.
+        let half_depth = 1.5 * scene.bounds.radius();
         let count = if sun.sun_light == Vec3::ZERO { 0 } else { cascades };
-        for (index, (center, radius)) in spheres(scene.bounds, camera, size, count).into_iter().enumerate() {
-            let (center, texel) = ((to_sun * center).xy(), 2.0 * radius / resolution as f32);
+        for (index, Sphere { center, radius }) in
+            cascade_spheres(scene.bounds, camera, size, count).into_iter().enumerate()
+        {
+            let center = (to_sun_space * center).xy();
+            let texel = 2.0 * radius / resolution as f32;
             let center = if snap { (center / texel).round() * texel } else { center };
-            let cascade = Mat4::from_scale(Vec3::new(radius, radius, -reach).recip())
-                * Mat4::from_translation(-center.extend(middle))
-                * Mat4::from_quat(to_sun);
-            (drawn.cascades[index], drawn.cascade_texels[index]) = (cascade, texel);
+            let cascade = Mat4::from_scale(Vec3::new(radius, radius, -half_depth).recip())
+                * Mat4::from_translation(-center.extend(middle_depth))
+                * Mat4::from_quat(to_sun_space);
+            uniforms.cascades[index] = cascade;
+            uniforms.cascade_texels[index] = texel;
 
             let corner = uvec2(index as u32 % 2, index as u32 / 2) * resolution;
             self.maps.region(corner, UVec2::splat(resolution)).bind(gpu)?;
-            let (batch, casters) = (&mut self.batches[index], scene.visible(Frustum::of(cascade), false));
+            let batch = &mut self.batches[index];
+            let casters = scene.visible_opaque(Frustum::of(cascade));
             batch.set_cascade(cascade);
-            self.casters += parts::draw(gpu, batch, scene, casters, DrawState::OPAQUE, |pass, it| pass.set_paint(it))?;
+            let instance_count = parts::draw(gpu, batch, scene, casters, DrawState::OPAQUE, |pass, material| {
+                pass.set_material(material)
+            })?;
+            self.casters += instance_count;
         }
-        Ok(drawn)
+        Ok(uniforms)
     }
 }
 
-/// Around slices of the view, from where the scene starts to where it ends. They stop at one that holds all of it.
-fn spheres(scene: Bounds, camera: &Camera, size: UVec2, count: u32) -> Vec<(Vec3, f32)> {
-    // With room for the filter, and for snapping.
+struct Sphere {
+    center: Vec3,
+    radius: f32,
+}
+
+/// Cuts the part of the view that the scene fills into `count` slices, and returns a sphere around each, nearest first.
+///
+/// The list ends early at a sphere that would be as large as the whole scene.
+fn cascade_spheres(scene: Bounds, camera: &Camera, size: UVec2, count: u32) -> Vec<Sphere> {
+    // The extra 5% is room for the filter's taps, and for snapping to texels.
     let rounded = |radius: f32| (1.05 * radius).log2().ceil().exp2();
-    let (rays, distance) = (camera.rays(size), camera.eye().distance(scene.center));
-    let (first, last) = ((distance - scene.radius()).max(0.3 * camera.distance), distance + scene.radius());
+    let rays = camera.rays(size);
+    // This is how far a corner of the view lies from its axis, at a distance of 1.
     let spread = (rays.x_axis + rays.y_axis).length();
+
+    // The splits between the slices grow by a constant factor, as the size of a pixel does.
+    let distance = camera.eye().distance(scene.center);
+    let first = (distance - scene.radius()).max(0.3 * camera.distance);
+    let last = distance + scene.radius();
     let split = |index: u32| first * (last / first).max(1.0).powf(index as f32 / count as f32);
 
-    let mut spheres: Vec<(Vec3, f32)> = Vec::new();
+    let mut spheres = Vec::new();
     for index in 0..count {
-        let (near, far) =
-            (if index == 0 { (distance - scene.radius()).max(0.0) } else { split(index) }, split(index + 1));
+        let near = if index == 0 { (distance - scene.radius()).max(0.0) } else { split(index) };
+        let far = split(index + 1);
+        // At this depth on the axis, the slice's near corners and its far corners are equally far away.
         let depth = (0.5 * (near + far) * (1.0 + spread * spread)).min(far);
         let radius = rounded((far - depth).hypot(far * spread));
         if radius >= rounded(scene.radius()) {
-            spheres.push((scene.center, rounded(scene.radius())));
+            spheres.push(Sphere { center: scene.center, radius: rounded(scene.radius()) });
             break;
         }
-        spheres.push((camera.eye() + rays.z_axis * depth, radius));
+        spheres.push(Sphere { center: camera.eye() + rays.z_axis * depth, radius });
     }
     spheres
 }

@@ -7,9 +7,9 @@ use uniformly::{Sampler2D, Uniforms};
 pub struct Show {
     pub source: Sampler2D,
     pub look: Look,
-    /// The share of the screen that it takes, at the right.
+    /// The fraction of the window's width that the picture takes, at the right of the inspector.
     pub width: f32,
-    /// Encoded as sRGB, and premultiplied.
+    /// The inspector's picture, which is sRGB-encoded and premultiplied.
     pub overlay: Sampler2D,
 }
 

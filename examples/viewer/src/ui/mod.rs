@@ -1,4 +1,4 @@
-//! The viewer as an example: its window's input, its inspector, and the files that it opens and saves.
+//! The viewer as an [`Example`]: its window's input, its inspector, and the files that it opens and saves.
 
 mod painter;
 mod panel;
@@ -30,24 +30,36 @@ pub struct Viewer {
     show: Shader<Show>,
     painter: Painter,
     egui: egui::Context,
-    /// What a window has given egui, and what egui asks of it in turn.
-    window_input: Option<(egui_winit::State, RawInput, egui::PlatformOutput)>,
-    /// They wait for the end of the frame, since Vulkan cannot read back while it records.
+    /// `None` while there is no window, as when the picture goes to a file.
+    window_link: Option<WindowLink>,
+    /// Commands wait here until the end of the frame, since Vulkan cannot read back while it records.
     commands: Vec<Command>,
-    /// How the last command went.
-    news: Result<String>,
+    /// The outcome of the last command, which the inspector shows.
+    status: Result<String>,
+}
+
+/// Carries input from the window to egui, and egui's requests back. Only `event` gets the window, and egui runs in `draw`.
+struct WindowLink {
+    state: egui_winit::State,
+    /// The input that egui has not seen yet.
+    input: RawInput,
+    /// What egui has asked of the window, such as another cursor.
+    requests: egui::PlatformOutput,
 }
 
 enum Command {
     Open(PathBuf),
-    /// The shown target, in a file with this extension.
-    Save(&'static str),
+    /// Saves the shown target as it looks on the screen.
+    SavePng,
+    /// Saves the exact values of the shown target.
+    SaveExr,
 }
 
 impl Viewer {
-    /// With the viewer's own scene.
+    /// Makes a viewer that shows the built-in scene.
     pub fn new(gpu: &mut Gpu, frames: Frames) -> Result<Self> {
-        let (scene, egui) = (Scene::new(gpu, Model::showroom())?, egui::Context::default());
+        let scene = Scene::new(gpu, Model::showroom())?;
+        let egui = egui::Context::default();
         egui.set_theme(Theme::Dark);
         egui.all_styles_mut(|style| style.visuals.error_fg_color = Color32::from_rgb(255, 140, 130));
         Ok(Self {
@@ -63,13 +75,13 @@ impl Viewer {
             show: Shader::default(),
             painter: Painter::new(gpu)?,
             egui,
-            window_input: None,
+            window_link: None,
             commands: Vec::new(),
-            news: Ok("Drop a .gltf, a .glb or an .hdr on the window.".into()),
+            status: Ok("Drop a .gltf, a .glb or an .hdr on the window.".into()),
         })
     }
 
-    /// Opens a model, or a panorama to light it by. After an error, all is as it was.
+    /// Opens a model, or a panorama to light it by. An error leaves the current ones in place.
     pub fn open(&mut self, gpu: &mut Gpu, path: &Path) -> Result<()> {
         if path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("hdr") || kind.eq_ignore_ascii_case("exr")) {
             return Ok(self.renderer.environment.open(gpu, path)?);
@@ -88,34 +100,47 @@ impl Viewer {
         self.renderer.cut();
     }
 
-    fn run(&mut self, gpu: &mut Gpu, command: Command) -> Result<String> {
-        match command {
-            Command::Open(path) => self.open(gpu, &path).map(|()| format!("Opened {}", path.display())),
-            Command::Save(extension) => {
-                let path = unused_name(&name_of(self.renderer.settings.shown), extension)?;
-                let (texture, look) = self.renderer.shown();
-                if extension == "exr" && texture.meaning().is_known() {
-                    // Colour would be premultiplied, and the G-buffer's alpha is no coverage. A copy is plain numbers.
-                    let numbers = texture.read(gpu)?;
-                    Texture::new(gpu, texture.size(), Format::Rgba32F, bytemuck::cast_slice(&numbers))?
-                        .save(gpu, &path)?;
-                } else if extension == "exr" {
-                    texture.save(gpu, &path)?;
-                } else {
-                    let picture = Target::new(gpu, texture.size(), Format::Srgba8)?;
-                    let overlay = Texture::new(gpu, (1, 1).into(), Format::Rgba8, &[0; 4])?.sampler();
-                    Shader::new(Show { source: texture.sampler(), look, width: 1.0, overlay }).draw(gpu, &picture)?;
-                    picture.save(gpu, &path)?;
-                }
-                Ok(format!("Saved {}", path.display()))
+    /// Carries out a command, and returns the text for the inspector's status line.
+    fn run_command(&mut self, gpu: &mut Gpu, command: Command) -> Result<String> {
+        let saved = match command {
+            Command::Open(path) => {
+                self.open(gpu, &path)?;
+                return Ok(format!("Opened {}", path.display()));
             }
-        }
+            Command::SavePng => self.save_png(gpu)?,
+            Command::SaveExr => self.save_exr(gpu)?,
+        };
+        Ok(format!("Saved {}", saved.display()))
     }
 
-    /// What the inspector leaves free steers the camera.
-    fn steer(&mut self, ui: &mut Ui) {
+    fn save_png(&self, gpu: &mut Gpu) -> Result<PathBuf> {
+        let path = unused_name(&name_of(self.renderer.settings.shown), "png")?;
+        let (texture, look) = self.renderer.shown();
+        let picture = Target::new(gpu, texture.size(), Format::Srgba8)?;
+        let transparent = Texture::new(gpu, (1, 1).into(), Format::Rgba8, &[0; 4])?.sampler();
+        Shader::new(Show { source: texture.sampler(), look, width: 1.0, overlay: transparent }).draw(gpu, &picture)?;
+        picture.save(gpu, &path)?;
+        Ok(path)
+    }
+
+    fn save_exr(&self, gpu: &mut Gpu) -> Result<PathBuf> {
+        let path = unused_name(&name_of(self.renderer.settings.shown), "exr")?;
+        let (texture, _) = self.renderer.shown();
+        if texture.meaning().is_known() {
+            // `save` premultiplies known colour, but the G-buffer's alpha is not coverage. A new texture has an unknown
+            // meaning, and is saved exactly.
+            let texels = texture.read(gpu)?;
+            Texture::new(gpu, texture.size(), Format::Rgba32F, bytemuck::cast_slice(&texels))?.save(gpu, &path)?;
+        } else {
+            texture.save(gpu, &path)?;
+        }
+        Ok(path)
+    }
+
+    /// Orbits, pans and zooms the camera by the pointer's input in the area beside the inspector.
+    fn steer_camera(&mut self, ui: &mut Ui) {
         let area = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::drag());
-        // In a drag's first frame, the pointer's motion includes its way to the press.
+        // In a drag's first frame, `drag_delta` also has the pointer's motion from before the button was pressed.
         let drag = if area.drag_started() { area.total_drag_delta().unwrap_or_default() } else { area.drag_delta() };
         let drag = Vec2::new(drag.x, drag.y) / area.rect.size().min_elem().max(1.0);
         if area.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
@@ -129,6 +154,7 @@ impl Viewer {
     }
 }
 
+/// The name that the command line has for a variant.
 fn name_of(value: impl clap::ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }
@@ -139,43 +165,51 @@ impl Example for Viewer {
     }
 
     fn draw(&mut self, gpu: &mut Gpu, target: &Target, seconds: f32) -> Result<()> {
-        let (size, elapsed) = (target.size(), self.clock.advance_to(seconds));
-        let input = self.window_input.as_mut().map(|(_, input, _)| input.take()).unwrap_or_else(|| RawInput {
-            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, size.as_vec2().to_array().into())),
-            ..RawInput::default()
-        });
-        let mut free = size;
+        let size = target.size();
+        let elapsed = self.clock.advance_to(seconds);
+        let input = match &mut self.window_link {
+            Some(link) => link.input.take(),
+            None => RawInput {
+                screen_rect: Some(Rect::from_min_size(Pos2::ZERO, size.as_vec2().to_array().into())),
+                ..RawInput::default()
+            },
+        };
+        // egui runs first, since the scene gets only the part of the window that the inspector leaves free.
+        let mut scene_size = size;
         let mut output = self.egui.clone().run_ui(input, |ui| {
             if self.shows_inspector {
-                self.inspect(ui, gpu, elapsed);
+                self.show_inspector(ui, gpu, elapsed);
             }
-            free.x = ((ui.available_width() * ui.pixels_per_point()).round() as u32).min(size.x).max(1);
-            self.steer(ui);
+            scene_size.x = ((ui.available_width() * ui.pixels_per_point()).round() as u32).min(size.x).max(1);
+            self.steer_camera(ui);
         });
-        if let Some((_, _, requests)) = &mut self.window_input {
-            requests.append(output.platform_output.take());
+        if let Some(link) = &mut self.window_link {
+            link.requests.append(output.platform_output.take());
         }
         let overlay = self.painter.paint(gpu, &self.egui, output, size)?;
 
         self.frame_id += 1;
         self.frames_to_settle = self.frames_to_settle.saturating_sub(1);
         self.scene.advance_to(self.clock.seconds());
-        self.renderer.draw(gpu, &self.scene, &self.camera, self.frame_id, free)?;
+        self.renderer.draw(gpu, &self.scene, &self.camera, self.frame_id, scene_size)?;
         let (texture, look) = self.renderer.shown();
-        *self.show = Show { source: texture.sampler(), look, width: free.x as f32 / size.x as f32, overlay };
+        *self.show = Show { source: texture.sampler(), look, width: scene_size.x as f32 / size.x as f32, overlay };
         Ok(self.show.draw(gpu, target)?)
     }
 
     fn after_frame(&mut self, gpu: &mut Gpu) {
         for command in std::mem::take(&mut self.commands) {
-            self.news = self.run(gpu, command).inspect_err(|error| eprintln!("error: {error:#}"));
-            self.shows_inspector |= self.news.is_err();
+            self.status = self.run_command(gpu, command);
+            if let Err(error) = &self.status {
+                eprintln!("error: {error:#}");
+                self.shows_inspector = true;
+            }
         }
     }
 
     fn title(&self) -> String {
-        let (name, settings) = (&self.name, &self.renderer.settings);
-        let antialiasing = name_of(settings.antialiasing);
+        let name = &self.name;
+        let antialiasing = name_of(self.renderer.settings.antialiasing);
         format!("{name} | A: {antialiasing} | I: inspector | F: frame | S: save | Space: pause")
     }
 
@@ -189,18 +223,18 @@ impl Example for Viewer {
                     Antialiasing::Taa => Antialiasing::None,
                 }
             }
-            Key::Character("i") => self.shows_inspector ^= true,
+            Key::Character("i") => self.shows_inspector = !self.shows_inspector,
             Key::Character("f") => self.reset_camera(),
-            Key::Character("s") => self.commands.push(Command::Save("png")),
-            Key::Named(NamedKey::Space) => self.clock.is_running ^= true,
+            Key::Character("s") => self.commands.push(Command::SavePng),
+            Key::Named(NamedKey::Space) => self.clock.toggle(),
             _ => {}
         }
     }
 
     fn event(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        let (state, input, requests) = self.window_input.get_or_insert_with(|| {
+        let WindowLink { state, input, requests } = self.window_link.get_or_insert_with(|| {
             let state = egui_winit::State::new(self.egui.clone(), ViewportId::ROOT, window, None, None, None);
-            (state, RawInput::default(), Default::default())
+            WindowLink { state, input: RawInput::default(), requests: Default::default() }
         });
         match event {
             WindowEvent::RedrawRequested => {

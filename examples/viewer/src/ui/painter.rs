@@ -1,6 +1,6 @@
-//! Paints egui on either backend.
+//! A renderer for egui that works on either backend.
 
-use std::{collections::HashMap, mem::offset_of};
+use std::{collections::HashMap, mem::offset_of, ops::Range};
 
 use anyhow::Result;
 use egui::{
@@ -22,9 +22,18 @@ const LAYOUT: &[Stream] = &[Stream::of::<Vertex>(&[
 #[derive(Uniforms, Default)]
 #[shader(vertex = "shaders/egui.vert", fragment = "shaders/egui.frag")]
 struct Shapes {
-    points: Vec2,
+    /// The size of the screen, in egui's points.
+    screen_size: Vec2,
     image: Sampler2D,
+    /// The clip rectangle's minimum and maximum corner, in points.
     clip: Vec4,
+}
+
+/// One of egui's meshes, as a range of the frame's one index buffer.
+struct Draw {
+    indices: Range<u32>,
+    image: TextureId,
+    clip: egui::Rect,
 }
 
 pub struct Painter {
@@ -36,11 +45,12 @@ pub struct Painter {
 
 impl Painter {
     pub fn new(gpu: &mut Gpu) -> Result<Self> {
-        let (mesh, target) = (Mesh::new(gpu, LAYOUT, &[&[]], &[])?, Target::new(gpu, UVec2::ZERO, Format::Rgba8)?);
+        let mesh = Mesh::new(gpu, LAYOUT, &[&[]], &[])?;
+        let target = Target::new(gpu, UVec2::ZERO, Format::Rgba8)?;
         Ok(Self { shader: Shader::default(), mesh, images: HashMap::new(), target })
     }
 
-    /// Returns egui's picture: encoded as sRGB, and premultiplied.
+    /// Draws egui's output, and returns the picture, which is sRGB-encoded and premultiplied.
     pub fn paint(
         &mut self,
         gpu: &mut Gpu,
@@ -49,43 +59,56 @@ impl Painter {
         size: UVec2,
     ) -> Result<Sampler2D> {
         let changes = &mut output.textures_delta;
-        let (set, free) = (std::mem::take(&mut changes.set), std::mem::take(&mut changes.free));
-        for (id, deltas) in set {
-            deltas.into_iter().try_for_each(|delta| self.update_image(gpu, id, delta))?;
+        let updated_images = std::mem::take(&mut changes.set);
+        let freed_images = std::mem::take(&mut changes.free);
+        for (id, deltas) in updated_images {
+            for delta in deltas {
+                self.update_image(gpu, id, delta)?;
+            }
         }
-        let (mut vertices, mut indices, mut runs) = (Vec::new(), Vec::new(), Vec::new());
+
+        let mut vertices = Vec::new();
+        let mut indices = Vec::new();
+        let mut draws = Vec::new();
         for clipped in egui.tessellate(output.shapes, output.pixels_per_point) {
             let Primitive::Mesh(mesh) = clipped.primitive else { continue };
             let start = indices.len() as u32;
             indices.extend(mesh.indices.iter().map(|index| index + vertices.len() as u32));
             vertices.extend(mesh.vertices);
-            runs.push((start..indices.len() as u32, mesh.texture_id, clipped.clip_rect));
+            draws.push(Draw { indices: start..indices.len() as u32, image: mesh.texture_id, clip: clipped.clip_rect });
         }
         self.mesh.refill(gpu, &[bytemuck::cast_slice(&vertices)], &indices)?;
 
         self.target.resize(gpu, size)?;
         self.target.clear(gpu, Vec4::ZERO, 1.0)?;
         self.target.bind(gpu)?;
-        DrawState { blending: Some(Blending::Premultiplied), ..DrawState::default() }.apply(gpu, LAYOUT)?;
-        self.shader.points = size.as_vec2() / output.pixels_per_point;
+        let state = DrawState { blending: Some(Blending::Premultiplied), ..DrawState::default() };
+        // SAFETY: the layout has the three attributes of egui.vert.
+        unsafe { state.apply(gpu, LAYOUT) }?;
+        self.shader.screen_size = size.as_vec2() / output.pixels_per_point;
         self.shader.bound(gpu, |pass| {
-            runs.into_iter().try_for_each(|(indices, image, clip)| {
+            for Draw { indices, image, clip } in draws {
                 pass.set_image(self.images[&image].sampler());
                 pass.set_clip(vec4(clip.min.x, clip.min.y, clip.max.x, clip.max.y));
-                pass.draw(|api| self.mesh.draw_part(api, indices, 1))
-            })
+                // SAFETY: the draw state has the mesh's layout, and the viewer has one context, which it never resets.
+                pass.draw(|api| unsafe { self.mesh.draw_part(api, indices, 1) })?;
+            }
+            Ok(())
         })?;
-        self.images.retain(|id, _| !free.contains(id));
+        self.images.retain(|id, _| !freed_images.contains(id));
         Ok(self.target.sampler())
     }
 
     fn update_image(&mut self, gpu: &mut Gpu, id: TextureId, delta: ImageDelta) -> Result<()> {
         let ImageData::Color(part) = delta.image;
-        let pair = |[x, y]: [usize; 2]| uvec2(x as u32, y as u32);
-        let (size, bytes) = (pair([part.width(), part.height()]), part.as_raw());
+        let to_uvec2 = |[x, y]: [usize; 2]| uvec2(x as u32, y as u32);
+        let size = to_uvec2([part.width(), part.height()]);
+        let bytes = part.as_raw();
         match delta.pos {
-            Some(origin) => self.images[&id].write_region(gpu, pair(origin), size, bytes)?,
-            None => _ = self.images.insert(id, Texture::new(gpu, size, Format::Rgba8, bytes)?),
+            Some(origin) => self.images[&id].write_region(gpu, to_uvec2(origin), size, bytes)?,
+            None => {
+                self.images.insert(id, Texture::new(gpu, size, Format::Rgba8, bytes)?);
+            }
         }
         Ok(())
     }

@@ -10,13 +10,14 @@ use uniformly_viewer::model::{Interpolation, Model, Pose, Property};
 
 use crate::published;
 
-/// Three positions, two times, three indices and a byte of padding, and two rotations.
+/// The buffer of `triangle`: three positions, two times, three indices and a byte of padding, and two rotations.
 fn buffer() -> Vec<u8> {
     let floats = [0.0f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 2.0];
-    let turns = [Quat::IDENTITY, Quat::from_rotation_z(2.0)];
-    [bytemuck::cast_slice(&floats), &[0, 1, 2, 9][..], bytemuck::cast_slice(&turns)].concat()
+    let rotations = [Quat::IDENTITY, Quat::from_rotation_z(2.0)];
+    [bytemuck::cast_slice(&floats), &[0, 1, 2, 9][..], bytemuck::cast_slice(&rotations)].concat()
 }
 
+/// A file with one textured and animated triangle.
 fn triangle() -> Value {
     json!({
         "asset": { "version": "2.0" },
@@ -50,7 +51,8 @@ fn triangle() -> Value {
     })
 }
 
-/// The triangle under two joints. The first stands where the mesh was bound, and the second has turned a quarter around z.
+/// The triangle under two joints, and the buffer of its skin. The first joint stands where the mesh was bound, and the
+/// second has made a quarter turn around z.
 fn skinned() -> (Value, Vec<u8>) {
     let mut file = triangle();
     file["nodes"] = json!([
@@ -59,7 +61,7 @@ fn skinned() -> (Value, Vec<u8>) {
         { "children": [3] },
         { "rotation": Quat::from_rotation_z(FRAC_PI_2).to_array() },
     ]);
-    // Its first frame undoes the root's own rotation.
+    // The animation's first keyframe undoes the root's own rotation.
     file["animations"][0]["channels"][0]["target"]["node"] = json!(0);
     file["skins"] = json!([{ "joints": [2, 3], "inverseBindMatrices": 4 }]);
     file["meshes"][0]["primitives"][0]["attributes"] =
@@ -71,9 +73,9 @@ fn skinned() -> (Value, Vec<u8>) {
         json!({ "bufferView": 2, "byteOffset": 128, "componentType": 5121, "count": 3, "type": "VEC4" }),
         json!({ "bufferView": 2, "byteOffset": 140, "componentType": 5121, "count": 3, "type": "VEC4", "normalized": true }),
     ]);
-    let unbinds = [Mat4::from_translation(Vec3::Z * -7.0), Mat4::IDENTITY];
+    let inverse_binds = [Mat4::from_translation(Vec3::Z * -7.0), Mat4::IDENTITY];
     let (joints, weights) = ([0, 1, 9, 9].repeat(3), [255, 0, 0, 0, 0, 255, 0, 0, 100, 100, 0, 0]);
-    (file, [bytemuck::cast_slice(&unbinds), &joints[..], &weights].concat())
+    (file, [bytemuck::cast_slice(&inverse_binds), &joints[..], &weights].concat())
 }
 
 fn open(folder: &Folder, bytes: impl AsRef<[u8]>) -> Result<Model, String> {
@@ -82,10 +84,11 @@ fn open(folder: &Folder, bytes: impl AsRef<[u8]>) -> Result<Model, String> {
     Model::open(&folder.path("model.gltf")).map_err(|error| format!("{error:#}"))
 }
 
-fn with(pointer: &str, value: Value) -> String {
+fn triangle_with(pointer: &str, value: Value) -> String {
     changed(triangle(), pointer, value)
 }
 
+/// Returns the text of a file after the value at a JSON pointer is replaced.
 fn changed(mut file: Value, pointer: &str, value: Value) -> String {
     *file.pointer_mut(pointer).unwrap() = value;
     file.to_string()
@@ -111,10 +114,10 @@ fn a_file_with_a_bom_crlf_and_an_escaped_name_gives_its_values() {
 #[test]
 fn steps_hold_and_cubics_follow_their_tangents() {
     let mut model =
-        open(&Folder::with_photos(), with("/animations/0/samplers/0/interpolation", json!("STEP"))).unwrap();
+        open(&Folder::with_photos(), triangle_with("/animations/0/samplers/0/interpolation", json!("STEP"))).unwrap();
     assert_eq!(pose_at(&model, 1.9).rotation, Quat::IDENTITY);
 
-    // x = t^3 from 0 to 2.
+    // These keyframes and tangents give x = t^3, for t from 0 to 2.
     let channel = &mut model.animations[0].channels[0];
     channel.property = Property::Translation;
     channel.interpolation = Interpolation::Cubic;
@@ -124,7 +127,8 @@ fn steps_hold_and_cubics_follow_their_tangents() {
 
 #[test]
 fn a_skin_is_placed_by_its_joints_alone_and_they_stand_still() {
-    let (folder, (file, bytes)) = (Folder::with_photos(), skinned());
+    let folder = Folder::with_photos();
+    let (file, bytes) = skinned();
     folder.write("skin.bin", bytes);
     let model = open(&folder, file.to_string()).unwrap();
     let drawn: Vec<_> = model.nodes.iter().filter(|node| !node.parts.is_empty()).collect();
@@ -174,8 +178,9 @@ fn strips_and_fans_keep_their_winding() {
     for number in ["04", "05", "06", "11", "12", "13", "14", "15"] {
         let name = format!("glTF2/glTF-Asset-Generator/Mesh_PrimitiveMode/Mesh_PrimitiveMode_{number}.gltf");
         let mesh = &Model::open(&published(&name)).unwrap().meshes[0];
-        let corners: Vec<_> = mesh.indices.iter().map(|&at| Vec3::from(mesh.vertices[at as usize].position)).collect();
-        let normals: Vec<_> = corners.chunks(3).map(|it| (it[1] - it[0]).cross(it[2] - it[0])).collect();
+        let corners: Vec<_> =
+            mesh.indices.iter().map(|&index| Vec3::from(mesh.vertices[index as usize].position)).collect();
+        let normals: Vec<_> = corners.chunks(3).map(|abc| (abc[1] - abc[0]).cross(abc[2] - abc[0])).collect();
         assert_eq!(normals, [Vec3::Z; 2], "{name}");
     }
 }
@@ -194,7 +199,8 @@ fn a_feature_that_is_lacking_is_named() {
         ("glTF/CesiumMilkTruck/CesiumMilkTruck.gltf", "it is glTF 1"),
     ];
     for (name, feature) in cases {
-        let message = Model::open(&published(name)).map_or_else(|error| format!("{error:#}"), |it| it.lacks.join(", "));
+        let message =
+            Model::open(&published(name)).map_or_else(|error| format!("{error:#}"), |model| model.lacks.join(", "));
         assert_says(message, &[feature]);
     }
 }
@@ -222,7 +228,7 @@ fn a_broken_file_is_an_error_that_says_where() {
         ("/scenes/0/nodes", json!([]), "no triangles"),
     ];
     for (pointer, value, expected) in cases {
-        assert_says(open(&folder, with(pointer, value)).err().expect(pointer), &["model.gltf", expected]);
+        assert_says(open(&folder, triangle_with(pointer, value)).err().expect(pointer), &["model.gltf", expected]);
     }
     let others = [
         "BoxWithInfinites-glTF-Binary/BoxWithInfinites.glb",
@@ -240,23 +246,37 @@ fn a_broken_file_is_an_error_that_says_where() {
 
 #[test]
 fn no_wrong_number_panics() {
+    /// The JSON pointer of every number in `value`.
     fn numbers(value: &Value, pointer: String) -> Vec<String> {
         match value {
-            Value::Object(all) => all.iter().flat_map(|(key, it)| numbers(it, format!("{pointer}/{key}"))).collect(),
-            Value::Array(all) => (0..).zip(all).flat_map(|(at, it)| numbers(it, format!("{pointer}/{at}"))).collect(),
+            Value::Object(all) => {
+                all.iter().flat_map(|(key, item)| numbers(item, format!("{pointer}/{key}"))).collect()
+            }
+            Value::Array(all) => {
+                (0..).zip(all).flat_map(|(index, item)| numbers(item, format!("{pointer}/{index}"))).collect()
+            }
             _ => Vec::from_iter(value.is_number().then_some(pointer)),
         }
     }
-    let (folder, mut opened) = (Folder::with_photos(), 0);
-    let (plain, (skinned, bytes)) = (triangle(), skinned());
+    let folder = Folder::with_photos();
+    let mut opened = 0;
+    let plain = triangle();
+    let (skinned, bytes) = skinned();
     folder.write("skin.bin", bytes);
     let each = |file| numbers(file, String::new()).into_iter().map(move |pointer| (file, pointer));
     for (file, pointer) in each(&plain).chain(each(&skinned)) {
         for number in [0, 1, 2, 5, 79, 5120, 5125, u32::MAX.into(), u64::MAX] {
             let Ok(model) = open(&folder, changed(file.clone(), &pointer, json!(number))) else { continue };
             let mut poses = vec![Pose::default(); model.nodes.len()];
-            model.animations.iter().for_each(|animation| animation.apply(0.7, &mut poses));
-            assert!(model.meshes.iter().all(|mesh| mesh.indices.iter().all(|&at| (at as usize) < mesh.vertices.len())));
+            for animation in &model.animations {
+                animation.apply(0.7, &mut poses);
+            }
+            assert!(
+                model
+                    .meshes
+                    .iter()
+                    .all(|mesh| mesh.indices.iter().all(|&index| (index as usize) < mesh.vertices.len()))
+            );
             opened += 1;
         }
     }
@@ -281,5 +301,5 @@ fn a_binary_file_that_is_cut_short_is_an_error_and_no_wrong_byte_panics() {
 #[test]
 fn a_chain_of_many_nodes_does_not_recurse() {
     let chain = (1..20_000).map(|child| json!({ "children": [child] })).chain([json!({ "mesh": 0 })]);
-    assert_eq!(open(&Folder::with_photos(), with("/nodes", chain.collect())).unwrap().nodes.len(), 20_000);
+    assert_eq!(open(&Folder::with_photos(), triangle_with("/nodes", chain.collect())).unwrap().nodes.len(), 20_000);
 }

@@ -1,4 +1,5 @@
-//! What is drawn. Compiling the shaders is most of the time, so each backend makes one renderer for all the checks.
+//! The viewer's pictures. Compiling the shaders takes most of the time, so each backend makes one renderer, and
+//! `check_all` runs every check on it.
 
 use clap::ValueEnum;
 use image::{Rgba, RgbaImage};
@@ -44,7 +45,7 @@ fn gles_passes_every_check_and_agrees_to_40_db() {
 
 #[test]
 fn the_first_view_holds_the_whole_model_in_a_picture_of_any_shape() {
-    let camera = Camera::framing(Bounds { center: Vec3::ZERO, half: Vec3::X });
+    let camera = Camera::framing(Bounds { center: Vec3::ZERO, half_size: Vec3::X });
     for size in [uvec2(100, 100), uvec2(300, 100), uvec2(100, 300)] {
         let matrix = camera.view_projection(size, Convention::OPENGL);
         let points = sphere().vertices.into_iter().map(|vertex| matrix.project_point3(vertex.position.into()));
@@ -66,7 +67,7 @@ fn check_all(gpu: &mut Gpu) -> Pictures {
     let mut pictures = every_antialiasing_nears_the_supersampled_picture(stage);
     pictures.extend(published_models_fill_the_view(stage));
 
-    // Frames are dear on lavapipe, and this check is of no backend.
+    // Frames are slow on lavapipe, and this check does not depend on the backend.
     if stage.gpu.as_gl().is_some() {
         every_target_can_be_shown(stage);
     }
@@ -88,24 +89,30 @@ fn check_all(gpu: &mut Gpu) -> Pictures {
 fn culling_and_batches_save_work_and_change_no_pixel(stage: &mut Stage) {
     let scene = stage.scene(Model::showroom());
     let camera = Camera::framing(scene.focus);
-    let (culled, some) = (stage.draw(&scene, &camera, Shown::Light), stage.renderer.counters);
+    let (culled, with_culling) = (stage.draw(&scene, &camera, Shown::Light), stage.renderer.counters);
     stage.renderer.settings.culling = false;
-    let (whole, all) = (stage.draw(&scene, &camera, Shown::Light), stage.renderer.counters);
+    let (whole, without_culling) = (stage.draw(&scene, &camera, Shown::Light), stage.renderer.counters);
     stage.renderer.settings.culling = true;
-    assert!(culled == whole && some.culled > 40 && all.culled == 0, "{some:?} {all:?}");
-    let instances = all.drawn + stage.renderer.shadows.casters;
-    assert!(2 * all.gpu.draws < instances as u64, "{all:?} for {instances} instances");
+    assert!(
+        culled == whole && with_culling.culled > 40 && without_culling.culled == 0,
+        "{with_culling:?} {without_culling:?}"
+    );
+    let instances = without_culling.drawn + stage.renderer.shadows.casters;
+    assert!(2 * without_culling.gpu.draws < instances as u64, "{without_culling:?} for {instances} instances");
 }
 
 fn every_antialiasing_nears_the_supersampled_picture(stage: &mut Stage) -> Pictures {
     let mut scene = stage.scene(Model::showroom());
     let (mut camera, bloom) = (Camera::framing(scene.focus), stage.renderer.post.bloom.id());
-    // Its radius is in pixels.
+    // Bloom's radius is in pixels, so it would differ in the larger picture.
     stage.renderer.post.chain[bloom].bypass = true;
     stage.size = uvec2(256, 256);
     let large = stage.draw(&scene, &camera, Shown::Picture);
-    let mean = |at: usize| (0..16).map(|it| large[(at / 64 * 4 + it / 4) * 256 + at % 64 * 4 + it % 4] / 16.0).sum();
-    let reference: Vec<Vec4> = (0..64 * 64).map(mean).collect();
+    let block_mean = |pixel: usize| {
+        let (left, bottom) = (pixel % 64 * 4, pixel / 64 * 4);
+        (0..16).map(|sample| large[(bottom + sample / 4) * 256 + left + sample % 4] / 16.0).sum()
+    };
+    let reference: Vec<Vec4> = (0..64 * 64).map(block_mean).collect();
     stage.size = uvec2(64, 64);
 
     let mut pictures = Vec::new();
@@ -116,7 +123,8 @@ fn every_antialiasing_nears_the_supersampled_picture(stage: &mut Stage) -> Pictu
         (Antialiasing::None, 1.2, 12),
     ];
     for (antialiasing, upscale, frames) in cases {
-        (stage.renderer.settings.antialiasing, stage.renderer.settings.upscale) = (antialiasing, upscale);
+        stage.renderer.settings.antialiasing = antialiasing;
+        stage.renderer.settings.upscale = upscale;
         let last = (0..frames).map(|_| stage.draw(&scene, &camera, Shown::Picture)).reduce(|_, last| last);
         pictures.push((format!("{antialiasing:?}, upscaled by {upscale}"), last.unwrap()));
     }
@@ -124,16 +132,18 @@ fn every_antialiasing_nears_the_supersampled_picture(stage: &mut Stage) -> Pictu
     assert!(scores[1..].iter().all(|&score| score > scores[0] + 2.0), "{scores:?}");
 
     stage.renderer.post.chain[bloom].bypass = false;
-    (stage.renderer.settings.upscale, stage.renderer.settings.motion_blur) = (1.0, true);
+    stage.renderer.settings.upscale = 1.0;
+    stage.renderer.settings.motion_blur = true;
     let [_, (sharp, blurred)] = [1.0, 1.1].map(|seconds| {
         camera.yaw += 10.0;
         scene.advance_to(seconds);
         let blurred = stage.draw(&scene, &camera, Shown::AfterMotionBlur);
         (stage.read(Shown::Light), blurred)
     });
-    let steps =
-        |picture: &[Vec4]| picture.windows(2).map(|it| (it[0].y.min(1.0) - it[1].y.min(1.0)).powi(2)).sum::<f32>();
-    assert!(steps(&blurred) < 0.75 * steps(&sharp), "{} {}", steps(&blurred), steps(&sharp));
+    let sharpness = |picture: &[Vec4]| {
+        picture.windows(2).map(|pair| (pair[0].y.min(1.0) - pair[1].y.min(1.0)).powi(2)).sum::<f32>()
+    };
+    assert!(sharpness(&blurred) < 0.75 * sharpness(&sharp), "{} {}", sharpness(&blurred), sharpness(&sharp));
     stage.renderer.settings.motion_blur = false;
     pictures.push(("motion blur".into(), blurred));
     pictures
@@ -157,11 +167,14 @@ fn every_target_can_be_shown(stage: &mut Stage) {
     for &shown in Shown::value_variants() {
         camera.yaw += 1.0;
         let texels = stage.draw(&scene, &camera, shown);
-        assert!(texels.iter().all(|it| it.is_finite()) && texels.iter().any(|it| *it != texels[0]), "{shown:?}");
+        assert!(
+            texels.iter().all(|texel| texel.is_finite()) && texels.iter().any(|texel| *texel != texels[0]),
+            "{shown:?}"
+        );
     }
 }
 
-/// The map leans to its right and, by less, to its top. On the square those are +x and -z.
+/// The map tilts the normal to the map's right and, by less, to its top. On the square those are +x and -z.
 fn a_normal_map_tilts_alike_with_tangents_and_without(stage: &mut Stage) {
     for (tangent, mirror) in
         [([0.0; 4], 1.0), ([0.0; 4], -1.0), ([1.0, 0.0, 0.0, 1.0], 1.0), ([1.0, 0.0, 0.0, 1.0], -1.0)]
@@ -172,7 +185,8 @@ fn a_normal_map_tilts_alike_with_tangents_and_without(stage: &mut Stage) {
         let mut model = model_of([(SQUARE, material, Vec3::ZERO, vec3(mirror, 1.0, 1.0))]);
         model.images.push(RgbaImage::from_pixel(1, 1, Rgba([189, 173, 230, 255])));
         for vertex in &mut model.meshes[SQUARE].vertices {
-            (vertex.tangent, vertex.uvs) = (tangent, [vertex.position[0], vertex.position[2], 0.0, 0.0]);
+            vertex.tangent = tangent;
+            vertex.uvs = [vertex.position[0], vertex.position[2], 0.0, 0.0];
         }
         let scene = stage.scene(model);
         let normal = stage.centre(&scene, &from_above(4.0), Shown::Normal).truncate();
@@ -180,6 +194,7 @@ fn a_normal_map_tilts_alike_with_tangents_and_without(stage: &mut Stage) {
     }
 }
 
+/// Under a uniform sky, a white surface of any roughness and metalness must reflect all the light, and so be invisible.
 fn white_returns_one_in_a_white_furnace(stage: &mut Stage) {
     let samples = |level| {
         let place = |index: usize| vec3((index % 4) as f32 - 1.5, 0.0, (index / 4) as f32 - 1.5);
@@ -239,22 +254,25 @@ fn a_child_moves_with_its_parent_and_has_motion_vectors(stage: &mut Stage) {
 }
 
 fn depth_is_reversed_with_clip_control_and_without(stage: &mut Stage) {
-    // Ten million times as far as the near plane, the gap is a thousandth of the distance.
+    // The two planes are a thousandth of their distance apart. With clip control, that distance is ten million times the
+    // near plane's.
     for (clip_control, far) in [(false, 10.0), (true, 100_000.0)] {
         stage.renderer.settings.clip_control = clip_control;
         let planes = [(Vec4::X, far), (Vec4::Z, 1.001 * far)];
         let parts = planes.map(|(color, far)| (SQUARE, unlit(color), Vec3::Y * (1.0 - far), Vec3::splat(far)));
         let (scene, camera) = (stage.scene(model_of(parts)), from_above(1.0));
         // The colour is interpolated between vertices, which may cost a half float its last bit.
-        let wrong =
-            stage.draw(&scene, &camera, Shown::Light).into_iter().find(|it| !it.abs_diff_eq(Vec4::X + Vec4::W, 1e-3));
+        let wrong = stage
+            .draw(&scene, &camera, Shown::Light)
+            .into_iter()
+            .find(|texel| !texel.abs_diff_eq(Vec4::X + Vec4::W, 1e-3));
         assert_eq!(wrong, None, "at {far}");
         let depth = stage.read(Shown::Depth)[0].x;
         assert!((depth * far / camera.near() - 1.0).abs() < 3e-4, "{depth} at {far}");
     }
 }
 
-/// The camera pans by whole pixels, which are no whole texels, so each picture must be the first one, shifted.
+/// The camera pans by whole pixels, which are not whole texels of the shadow map. Each picture must be the first, shifted.
 fn shadow_edges_stay_still_while_the_camera_moves(stage: &mut Stage) {
     let matte = grey(1.0, 0.0, 1.0);
     let parts =
@@ -263,9 +281,12 @@ fn shadow_edges_stay_still_while_the_camera_moves(stage: &mut Stage) {
     let environment = &mut stage.renderer.environment;
     environment.sky.strength = 0.0;
     let sun = &mut environment.sun;
-    (sun.azimuth, sun.elevation, sun.color, sun.strength) = (-90.0, 45.0, Vec3::ONE, std::f32::consts::PI);
+    sun.azimuth = -90.0;
+    sun.elevation = 45.0;
+    sun.color = Vec3::ONE;
+    sun.strength = std::f32::consts::PI;
 
-    let [snapped, loose] = [true, false].map(|snap| {
+    let [snapped, unsnapped] = [true, false].map(|snap| {
         stage.renderer.shadows.settings.snap = snap;
         let mut shifted = |pixels: usize| -> Vec<f32> {
             let camera = Camera { target: Vec3::X * pixels as f32 * 5.0 / 64.0, ..from_above(5.0) };
@@ -277,11 +298,11 @@ fn shadow_edges_stay_still_while_the_camera_moves(stage: &mut Stage) {
         let change = |picture: Vec<f32>| picture.iter().zip(&first).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
         [1, 3, 8].into_iter().map(shifted).map(change).fold(0.0, f32::max)
     });
-    println!("a shadow's edge changes by {snapped}, and by {loose} without snapping");
-    assert!(snapped < 0.005 && loose > 0.05);
+    println!("a shadow's edge changes by {snapped}, and by {unsnapped} without snapping");
+    assert!(snapped < 0.005 && unsnapped > 0.05);
 }
 
-/// Of the values that a screen would show.
+/// The PSNR of two pictures in linear light, after they are encoded as for a screen.
 fn psnr(a: &[Vec4], b: &[Vec4]) -> f32 {
     let encode = |light: &Vec4| light.truncate().clamp(Vec3::ZERO, Vec3::ONE).powf(1.0 / 2.2);
     let squares: f32 = a.iter().zip(b).map(|(a, b)| encode(a).distance_squared(encode(b))).sum();

@@ -1,4 +1,6 @@
-//! Many frames, with all that could leak: resizes, reloads, dropped frames, remote sets, and shaders made and dropped.
+//! The soak test: it draws many frames with every event that could leak, and fails if memory or GPU objects grow.
+//!
+//! The events are resizes, reloads, dropped frames, values set from another thread, and shaders made and dropped.
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
@@ -43,22 +45,27 @@ fn a_long_soak_on_vulkan_stays_flat() {
     on_vulkan(|vulkan| soak(vulkan, 200, 500, true));
 }
 
-/// Each round has `frames` frames, a multiple of 100. The same events come back, so nothing has cause to grow.
+/// Runs rounds of `frames` frames, a multiple of 100. Every round has the same events, so nothing has a reason to grow.
 fn soak(gpu: &mut Gpu, rounds: u64, frames: u64, with_viewer: bool) {
-    let mut light = Light::new().unwrap();
+    let mut counting_pass = CountingPass::new().unwrap();
     let mut viewer = with_viewer.then(|| Renderer::new(gpu).unwrap());
     let mut objects = 0;
     let mut readings = Vec::with_capacity(rounds as usize);
     for round in 0..rounds {
-        objects += kept(&record(|| {
-            light.round(gpu, round, frames).unwrap();
+        let calls = record(|| {
+            counting_pass.round(gpu, round, frames).unwrap();
             if let Some(renderer) = viewer.as_mut().filter(|_| round % 4 == 0) {
                 viewer_round(gpu, renderer, round / 4).unwrap();
             }
             gpu.free_unused().unwrap();
-            gpu.as_vulkan().iter_mut().for_each(|vulkan| vulkan.finish().unwrap());
-        }));
-        readings.push([objects, HEAP.load(Relaxed), resident_bytes()]);
+            if let Some(mut vulkan) = gpu.as_vulkan() {
+                vulkan.finish().unwrap();
+            }
+        });
+        objects += net_objects(&calls);
+        // The record of calls is on the heap, and must not count as growth.
+        drop(calls);
+        readings.push([objects, HEAP_BYTES.load(Relaxed), resident_bytes()]);
     }
     // How many of Vulkan's frames in flight ever overlap is up to the scheduler, and each keeps up to four objects.
     let pooled = if gpu.as_vulkan().is_some() { 3 * 4 } else { 0 };
@@ -86,7 +93,7 @@ struct Count {
 }
 
 /// A temporal pass whose GLSL is watched, and whose every value can be read back from a pixel.
-struct Light {
+struct CountingPass {
     folder: Folder,
     shader: Shader<Count>,
     reports: mpsc::Receiver<Reload>,
@@ -95,12 +102,13 @@ struct Light {
     targets: PingPong,
 }
 
-impl Light {
+impl CountingPass {
     fn new() -> Result<Self> {
         let folder = Folder::new();
         folder.write("count.frag", Self::glsl("0.0"));
         let source = Source::new().open(Stage::Fragment, folder.path("count.frag"))?;
-        let (mut shader, (report, reports)) = (Shader::with_source(Count::default(), source), mpsc::channel());
+        let mut shader = Shader::with_source(Count::default(), source);
+        let (report, reports) = mpsc::channel();
         shader.watch(move |outcome| _ = report.send(outcome))?;
         let history = FrameHistory::new(Convention::OPENGL);
         Ok(Self { folder, shader, reports, history, epoch: Epoch::new(), targets: PingPong::default() })
@@ -110,6 +118,7 @@ impl Light {
         fragment("#include <uniforms>", &format!("vec4(tick.frame, sent, texture(past, uv).z + 1.0, {version})"))
     }
 
+    /// Saves a new version of the GLSL, waits for its reload, draws the frames, and checks the last one's pixel.
     fn round(&mut self, gpu: &mut Gpu, round: u64, frames: u64) -> Result<()> {
         // Every fourth save is broken, and the one before stays in use.
         let is_broken = round % 4 == 3;
@@ -123,14 +132,18 @@ impl Light {
             self.shader.draw(gpu, &idle)?;
         }
 
-        let (remote, first) = (self.shader.remote(), round * frames);
-        let sender =
-            std::thread::spawn(move || (first..first + frames).for_each(|value| remote.set_sent(value as f32)));
+        let remote = self.shader.remote();
+        let first = round * frames;
+        let sender = std::thread::spawn(move || {
+            for value in first..first + frames {
+                remote.set_sent(value as f32);
+            }
+        });
         let mut sender = Some(sender);
         for step in 0..frames {
             // In each 100 frames, three ids are left out, and the window has five sizes, of which one is zero.
-            let (id, size) =
-                (2 * first + step + step / 100 * 3 + step % 100 / 30, uvec2(step as u32 % 100 / 20 * 3, 8));
+            let id = 2 * first + step + step / 100 * 3 + step % 100 / 30;
+            let size = uvec2(step as u32 % 100 / 20 * 3, 8);
             self.history.capture(id, Mat4::IDENTITY, size, self.epoch);
             self.shader.tick.set_frame((first + step) as f32);
             if let Some(sender) = sender.take_if(|_| step == frames - 1) {
@@ -138,7 +151,7 @@ impl Light {
             }
             let now = self.targets.advance(gpu, &self.history, size, &[Format::Rgba32F], |gpu, now, past| {
                 if step % 10 == 5 {
-                    // One text is new in each round, and the others find its program.
+                    // The text is new in each round, so the round's first shader links a program, and the later ones share it.
                     let glsl = fragment("#include <uniforms>", &format!("vec4(frame + {}.0)", 1000 + round));
                     Shader::with_source(Tick::default(), glsl).draw(gpu, now)?;
                 }
@@ -146,10 +159,13 @@ impl Light {
                 self.shader.draw(gpu, now)
             })?;
             if step == frames - 1 {
-                let (last, version) = ((first + step) as f32, (1000 + round - u64::from(is_broken)) as f32);
+                let last = (first + step) as f32;
+                let version = (1000 + round - u64::from(is_broken)) as f32;
                 assert_eq!(now.read(gpu)?[0].to_array(), [last, last, 10.0, version], "10 frames since the last gap");
             }
-            gpu.as_vulkan().map_or(Ok(()), |mut vulkan| vulkan.submit())?;
+            if let Some(mut vulkan) = gpu.as_vulkan() {
+                vulkan.submit()?;
+            }
         }
         Ok(())
     }
@@ -158,7 +174,8 @@ impl Light {
 /// Loads a model anew, and draws it with all of the viewer's passes at two sizes.
 fn viewer_round(gpu: &mut Gpu, renderer: &mut Renderer, round: u64) -> Result<()> {
     let mut scene = Scene::new(gpu, Model::open(&published("glTF2/BoxTextured-glTF-Binary/BoxTextured.glb"))?)?;
-    (renderer.shadows.settings.resolution, renderer.settings.motion_blur) = (64, true);
+    renderer.shadows.settings.resolution = 64;
+    renderer.settings.motion_blur = true;
     renderer.settings.antialiasing = [Antialiasing::Taa, Antialiasing::Msaa][round as usize % 2];
     for step in 0..3 {
         scene.advance_to(step as f32);
@@ -167,36 +184,36 @@ fn viewer_round(gpu: &mut Gpu, renderer: &mut Renderer, round: u64) -> Result<()
     Ok(())
 }
 
-/// Objects made less objects freed, on either API. glow makes and frees one a call.
-fn kept(calls: &Calls) -> isize {
+/// The number of objects created, minus those destroyed, on either API. glow creates or deletes one object in each call.
+fn net_objects(calls: &Calls) -> isize {
     let made = calls.count("glGen") - calls.count("glGenerate") + calls.count("glCreate");
     objects_kept(calls) + made as isize - calls.count("glDelete") as isize
 }
 
-/// The driver's memory too.
+/// The process's resident memory, which includes the driver's.
 fn resident_bytes() -> isize {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
     1024 * line.trim_end_matches("kB").trim().parse::<isize>().unwrap()
 }
 
-static HEAP: AtomicIsize = AtomicIsize::new(0);
+static HEAP_BYTES: AtomicIsize = AtomicIsize::new(0);
 
-struct Counting;
+struct CountingAllocator;
 
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 // SAFETY: it passes every call on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
+unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        HEAP.fetch_add(layout.size() as isize, Relaxed);
+        HEAP_BYTES.fetch_add(layout.size() as isize, Relaxed);
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        HEAP.fetch_sub(layout.size() as isize, Relaxed);
+        HEAP_BYTES.fetch_sub(layout.size() as isize, Relaxed);
         // SAFETY: the caller's promise.
         unsafe { System.dealloc(pointer, layout) }
     }

@@ -12,7 +12,8 @@ use crate::published;
 
 #[test]
 fn the_window_orbits_shows_its_inspector_saves_a_target_and_takes_dropped_files() {
-    let (folder, server) = (Folder::new(), Server::start());
+    let folder = Folder::new();
+    let server = Server::start();
     let mut command =
         folder.command("viewer --backend vulkan --validate --antialiasing none --show normal --size 400x120");
     let window = server.open(command.arg(published("glTF2/BoxTextured-glTF-Binary/BoxTextured.glb")));
@@ -21,14 +22,15 @@ fn the_window_orbits_shows_its_inspector_saves_a_target_and_takes_dropped_files(
     window.press("i");
     window.wait_for_picture("the face towards +z", |screen| middle(screen)[2] == 255);
     window.hold((390, 60));
-    // A little at a time, since egui merges the input of one frame.
+    // The pointer is dragged a little at a time, since egui merges the input of one frame.
     let x = Cell::new(390u32);
     window.wait_for_picture("the face towards +x", |screen| {
-        middle(screen)[0] == 255 || {
+        let has_turned = middle(screen)[0] == 255;
+        if !has_turned {
             x.set(x.get().saturating_sub(3));
             window.hold((x.get(), 60));
-            false
         }
+        has_turned
     });
     window.press("s");
     window.wait_for_picture("the saved file", |_| image::open(folder.path("normal.png")).is_ok());

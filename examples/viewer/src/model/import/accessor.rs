@@ -1,4 +1,4 @@
-//! Arrays of numbers, however they are stored.
+//! Reads glTF's accessors: typed arrays inside a buffer, which may be strided, quantised or sparse.
 
 use anyhow::{Context, Result, ensure};
 use gltf::json::{
@@ -12,7 +12,7 @@ use uniformly::glam::{Mat4, Vec4};
 use super::{Import, files::slice, known};
 
 impl Import<'_> {
-    /// Vectors of one of these lengths. What they lack of four comes from (0, 0, 0, 1).
+    /// Reads scalars or vectors whose number of components is one of `lengths`. Missing components come from (0, 0, 0, 1).
     pub fn vectors(&self, index: Index<Accessor>, lengths: &[usize]) -> Result<Vec<Vec4>> {
         let vectors = self.elements(index, lengths, |bytes, ty, normalized| {
             let mut vector = Vec4::W;
@@ -27,8 +27,8 @@ impl Import<'_> {
 
     pub fn matrices(&self, index: Index<Accessor>) -> Result<Vec<Mat4>> {
         let matrices = self.elements(index, &[16], |bytes, ty, normalized| {
-            Mat4::from_cols_array(&std::array::from_fn(|at| {
-                float(&bytes[at * ty.size()..][..ty.size()], ty, normalized)
+            Mat4::from_cols_array(&std::array::from_fn(|component| {
+                float(&bytes[component * ty.size()..][..ty.size()], ty, normalized)
             }))
         })?;
         ensure!(matrices.iter().all(Mat4::is_finite), "accessor {index} holds NaN or infinity");
@@ -39,6 +39,8 @@ impl Import<'_> {
         self.elements(index, &[1], |bytes, _, _| unsigned(bytes))
     }
 
+    /// Reads an accessor, and passes the bytes of each element to `convert`, with the component type and whether integers
+    /// are normalised.
     fn elements<T: Clone>(
         &self,
         index: Index<Accessor>,
@@ -50,7 +52,8 @@ impl Import<'_> {
             let ty = known(accessor.component_type, "componentType")?.0;
             let length = known(accessor.type_, "type")?.multiplicity();
             ensure!(lengths.contains(&length), "its elements have {length} components, and need {}", lengths[0]);
-            let (size, count) = (length * ty.size(), accessor.count.0);
+            let size = length * ty.size();
+            let count = accessor.count.0;
             let convert = |bytes: &[u8]| convert(bytes, ty, accessor.normalized);
 
             let stored = accessor.buffer_view.map(|view| self.chunks(view, accessor.byte_offset, count, size));
@@ -58,18 +61,20 @@ impl Import<'_> {
             self.spend(count, size_of::<T>() as u64)?;
             let mut elements = match stored {
                 Some(chunks) => chunks.map(convert).collect(),
+                // An accessor without a buffer view holds zeros.
                 None => vec![convert(&[0; 64][..size]); count as usize],
             };
             if let Some(sparse) = &accessor.sparse {
-                let (places, values, count) = (&sparse.indices, &sparse.values, sparse.count.0);
+                let (indices, values) = (&sparse.indices, &sparse.values);
+                let count = sparse.count.0;
                 ensure!(count <= accessor.count.0, "it has more sparse elements than elements");
-                let place_size = known(places.component_type, "sparse.indices.componentType")?.0.size();
-                let places = self.chunks(places.buffer_view, Some(places.byte_offset), count, place_size)?;
-                for (place, value) in
-                    places.zip(self.chunks(values.buffer_view, Some(values.byte_offset), count, size)?)
-                {
-                    *elements.get_mut(unsigned(place) as usize).context("a sparse index is past its end")? =
-                        convert(value);
+                let index_size = known(indices.component_type, "sparse.indices.componentType")?.0.size();
+                let indices = self.chunks(indices.buffer_view, Some(indices.byte_offset), count, index_size)?;
+                let values = self.chunks(values.buffer_view, Some(values.byte_offset), count, size)?;
+                for (index, value) in indices.zip(values) {
+                    let element =
+                        elements.get_mut(unsigned(index) as usize).context("a sparse index is past its end")?;
+                    *element = convert(value);
                 }
             }
             Ok(elements)
@@ -77,6 +82,7 @@ impl Import<'_> {
         read().with_context(|| format!("accessor {index}"))
     }
 
+    /// Iterates over `count` elements of `size` bytes in a buffer view, after checking that all of them lie inside it.
     fn chunks(
         &self,
         view: Index<View>,
@@ -94,13 +100,15 @@ impl Import<'_> {
     }
 }
 
+/// Reads a little-endian integer of one, two or four bytes.
 fn unsigned(bytes: &[u8]) -> u32 {
     bytes.iter().rfold(0, |high, &low| high << 8 | u32::from(low))
 }
 
+/// Reads one component as a float.
 fn float(bytes: &[u8], ty: ComponentType, normalized: bool) -> f32 {
     let bits = unsigned(bytes);
-    let (value, most) = match ty {
+    let (value, max) = match ty {
         F32 => return f32::from_bits(bits),
         I8 => (f32::from(bits as i8), 127.0),
         U8 => (bits as f32, 255.0),
@@ -108,5 +116,5 @@ fn float(bytes: &[u8], ty: ComponentType, normalized: bool) -> f32 {
         U16 => (bits as f32, 65535.0),
         U32 => (bits as f32, u32::MAX as f32),
     };
-    if normalized { (value / most).max(-1.0) } else { value }
+    if normalized { (value / max).max(-1.0) } else { value }
 }

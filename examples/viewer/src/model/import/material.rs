@@ -1,4 +1,4 @@
-//! Materials, and their images.
+//! Reads glTF's materials, with their textures, samplers and images.
 
 use std::io::Cursor;
 
@@ -20,30 +20,37 @@ use uniformly::{
 use super::{Built, Import, known};
 use crate::model::{Factors, Map, Material, Placement};
 
-const TRANSFORM: &str = "KHR_texture_transform";
+const TRANSFORM_EXTENSION: &str = "KHR_texture_transform";
 
-/// A texture, its set of coordinates, and their transform.
-type Use = (Index<json::Texture>, u32, Option<TextureTransform>);
+/// A material's use of a texture. The `gltf` crate has three types for this, one for each kind of map.
+struct TextureUse {
+    texture: Index<json::Texture>,
+    uv_set: u32,
+    transform: Option<TextureTransform>,
+}
 
 impl Import<'_> {
-    /// Its place in the model.
+    /// Returns a material's index in the model, and reads it on its first use. `None` is glTF's default material.
     pub fn material(&self, index: Option<Index<json::Material>>, built: &mut Built) -> Result<usize> {
         let key = index.map(|index| index.value());
-        if let Some(&place) = built.materials.get(&key) {
-            return Ok(place);
+        if let Some(&model_index) = built.materials.get(&key) {
+            return Ok(model_index);
         }
         let material = match index {
             Some(index) => self.read_material(self.get(index)?, built).with_context(|| format!("material {index}"))?,
             None => Material::default(),
         };
+        let model_index = built.model.materials.len();
         built.model.materials.push(material);
-        Ok(*built.materials.entry(key).or_insert(built.model.materials.len() - 1))
+        built.materials.insert(key, model_index);
+        Ok(model_index)
     }
 
     fn read_material(&self, material: &json::Material, built: &mut Built) -> Result<Material> {
-        let (pbr, mode) = (&material.pbr_metallic_roughness, known(material.alpha_mode, "alphaMode")?);
+        let pbr = &material.pbr_metallic_roughness;
+        let mode = known(material.alpha_mode, "alphaMode")?;
         let extensions = material.extensions.clone().unwrap_or_default();
-        let strength = extensions.emissive_strength.map_or(1.0, |it| it.emissive_strength.0);
+        let strength = extensions.emissive_strength.map_or(1.0, |extension| extension.emissive_strength.0);
         let factors = Factors {
             base_color: pbr.base_color_factor.0.into(),
             emission: Vec3::from(material.emissive_factor.0) * strength,
@@ -58,19 +65,15 @@ impl Import<'_> {
             pbr.base_color_texture.as_ref().map(use_of),
             material.emissive_texture.as_ref().map(use_of),
             pbr.metallic_roughness_texture.as_ref().map(use_of),
-            material.occlusion_texture.as_ref().map(|map| {
-                (
-                    map.index,
-                    map.tex_coord,
-                    map.extensions.as_ref().and_then(|it| parse_transform(it.others.get(TRANSFORM))),
-                )
+            material.occlusion_texture.as_ref().map(|map| TextureUse {
+                texture: map.index,
+                uv_set: map.tex_coord,
+                transform: map.extensions.as_ref().and_then(|all| parse_transform(all.others.get(TRANSFORM_EXTENSION))),
             }),
-            material.normal_texture.as_ref().map(|map| {
-                (
-                    map.index,
-                    map.tex_coord,
-                    map.extensions.as_ref().and_then(|it| parse_transform(it.others.get(TRANSFORM))),
-                )
+            material.normal_texture.as_ref().map(|map| TextureUse {
+                texture: map.index,
+                uv_set: map.tex_coord,
+                transform: map.extensions.as_ref().and_then(|all| parse_transform(all.others.get(TRANSFORM_EXTENSION))),
             }),
         ];
         let mut maps = [None; 5];
@@ -80,31 +83,35 @@ impl Import<'_> {
         Ok(Material { factors, maps, is_blended: mode == AlphaMode::Blend, is_double_sided: material.double_sided })
     }
 
-    fn map(&self, (index, set, transform): Use, built: &mut Built) -> Result<Map> {
-        let set = transform.as_ref().and_then(|transform| transform.tex_coord).unwrap_or(set);
-        if set > 1 {
+    fn map(&self, TextureUse { texture, uv_set, transform }: TextureUse, built: &mut Built) -> Result<Map> {
+        let uv_set = transform.as_ref().and_then(|transform| transform.tex_coord).unwrap_or(uv_set);
+        if uv_set > 1 {
             self.lack("more than two sets of texture coordinates");
         }
-        // v points down, so glTF's anticlockwise is a negative angle.
-        let transform = transform.map_or(Affine2::IDENTITY, |it| {
-            Affine2::from_scale_angle_translation(it.scale.0.into(), -it.rotation.0, it.offset.0.into())
+        // v points down, so glTF's anticlockwise rotation is a negative angle.
+        let transform = transform.map_or(Affine2::IDENTITY, |TextureTransform { scale, rotation, offset, .. }| {
+            Affine2::from_scale_angle_translation(scale.0.into(), -rotation.0, offset.0.into())
         });
-        let (texture, images) = (self.get(index)?, &mut built.model.images);
+        let texture = self.get(texture)?;
         let source = texture.source;
         if !built.images.contains_key(&source.value()) {
-            images.push(self.image(self.get(source)?).with_context(|| format!("image {source}"))?);
+            let image = self.image(self.get(source)?).with_context(|| format!("image {source}"))?;
+            built.images.insert(source.value(), built.model.images.len());
+            built.model.images.push(image);
         }
-        let image = *built.images.entry(source.value()).or_insert(images.len() - 1);
+        let image = built.images[&source.value()];
         let sampler = texture.sampler.map(|sampler| self.get(sampler)).transpose()?;
         let sampling = sampler.map_or(Sampling::TRILINEAR.wrap(Wrap::Repeat), sampling_of);
-        Ok(Map { image, sampling, placement: Placement { transform, second_set: set == 1 } })
+        Ok(Map { image, sampling, placement: Placement { transform, second_set: uv_set == 1 } })
     }
 
     fn image(&self, image: &json::Image) -> Result<RgbaImage> {
         let bytes = match (&image.uri, image.buffer_view) {
             (Some(uri), _) => self.fetch(uri)?,
             (None, Some(view)) => {
-                self.view(view).and_then(|bytes| self.spend(bytes.len() as u64, 1).map(|()| bytes.into()))?
+                let bytes = self.view(view)?;
+                self.spend(bytes.len() as u64, 1)?;
+                bytes.to_vec()
             }
             (None, None) => bail!("it has neither `uri` nor `bufferView`"),
         };
@@ -115,13 +122,14 @@ impl Import<'_> {
     }
 }
 
-/// The crate parses this extension only on the other kinds of map.
+/// Parses `KHR_texture_transform` on an occlusion or a normal map, where the `gltf` crate leaves it as plain JSON.
 fn parse_transform(value: Option<&json::Value>) -> Option<TextureTransform> {
     json::deserialize::from_value(value?.clone()).ok()
 }
 
-fn use_of(info: &Info) -> Use {
-    (info.index, info.tex_coord, info.extensions.as_ref().and_then(|it| it.texture_transform.clone()))
+fn use_of(info: &Info) -> TextureUse {
+    let transform = info.extensions.as_ref().and_then(|all| all.texture_transform.clone());
+    TextureUse { texture: info.index, uv_set: info.tex_coord, transform }
 }
 
 fn sampling_of(sampler: &json::texture::Sampler) -> Sampling {
@@ -130,10 +138,10 @@ fn sampling_of(sampler: &json::texture::Sampler) -> Sampling {
         Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
         _ => Wrap::Repeat,
     };
-    let is_flat = matches!(sampler.min_filter, Some(Valid(MinFilter::Nearest | MinFilter::Linear)));
+    let has_mipmaps = !matches!(sampler.min_filter, Some(Valid(MinFilter::Nearest | MinFilter::Linear)));
     Sampling {
         filter: if sampler.mag_filter == Some(Valid(MagFilter::Nearest)) { Filter::Nearest } else { Filter::Linear },
         wrap: [wrap(sampler.wrap_s), wrap(sampler.wrap_t), Wrap::Clamp],
-        mipmaps: (!is_flat).then_some(Filter::Linear),
+        mipmaps: has_mipmaps.then_some(Filter::Linear),
     }
 }

@@ -1,7 +1,7 @@
-//! Reads glTF 2.0.
+//! Reads glTF 2.0 into a [`Model`].
 //!
-//! The `gltf` crate parses the file. Its checks and its readers panic on some broken files, so this works on its plain
-//! structs, and checks each index and size where it is used.
+//! The `gltf` crate parses the JSON. Its validation and its readers panic on some broken files, so this module works on
+//! the crate's plain structs, and checks each index and size where it is used.
 
 mod accessor;
 mod animation;
@@ -21,22 +21,27 @@ use gltf::json::{self, Index, Root, root::Get, validation::Checked};
 use uniformly::glam::{Mat4, Quat, Vec3};
 
 use super::{Model, Node, Part, Pose, animation::rotation};
+use skin::SkinnedNode;
 
-const EXTENSIONS: [&str; 4] =
+const SUPPORTED_EXTENSIONS: [&str; 4] =
     ["KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
 
-/// A small file can name the same data any number of times, so what it unpacks to is bounded too.
-const MOST_BYTES: u64 = 2 << 30;
+/// The limit on the file, and on all that it unpacks to: a small file can refer to the same data any number of times.
+const MAX_BYTES: u64 = 2 << 30;
 
+/// The parsed file. The submodules add a method for each kind of object in it.
 struct Import<'a> {
     root: &'a Root,
     folder: &'a Path,
     buffers: Vec<Vec<u8>>,
+    /// How much of [`MAX_BYTES`] is still unused.
     bytes_left: Cell<u64>,
+    /// The features that the file uses and the viewer does not draw.
     lacks: RefCell<BTreeSet<String>>,
 }
 
-/// A model so far, and where the file's objects went in it. Only those that the scene uses are read.
+/// The model so far. Each map leads from an index in the file to what was made of that object, so that it is read once.
+/// Objects that the scene does not use are never read.
 #[derive(Default)]
 struct Built {
     model: Model,
@@ -50,11 +55,16 @@ impl Model {
     /// Reads a .gltf or a .glb, with the files that it names.
     pub fn open(path: &Path) -> Result<Self> {
         let read = || {
-            let (root, blob) = files::parse(&files::read(path, MOST_BYTES)?)?;
-            let (folder, bytes_left) = (path.parent().unwrap_or(path), MOST_BYTES.into());
-            let mut import = Import { root: &root, folder, buffers: Vec::new(), bytes_left, lacks: Default::default() };
+            let (root, glb_buffer) = files::parse(&files::read(path, MAX_BYTES)?)?;
+            let mut import = Import {
+                root: &root,
+                folder: path.parent().unwrap_or(path),
+                buffers: Vec::new(),
+                bytes_left: Cell::new(MAX_BYTES),
+                lacks: RefCell::default(),
+            };
             import.check_extensions()?;
-            import.buffers = import.buffers(blob)?;
+            import.buffers = import.buffers(glb_buffer)?;
             import.model()
         };
         read().with_context(|| format!("cannot open {}", path.display()))
@@ -63,29 +73,39 @@ impl Model {
 
 impl Import<'_> {
     fn check_extensions(&self) -> Result<()> {
-        let is_unknown = |name: &&String| !EXTENSIONS.contains(&name.as_str());
+        let is_unknown = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
         if let Some(name) = self.root.extensions_required.iter().find(is_unknown) {
             bail!("it requires the extension {name}, which the viewer lacks");
         }
-        self.root.extensions_used.iter().filter(is_unknown).for_each(|name| self.lack(name));
+        for name in self.root.extensions_used.iter().filter(is_unknown) {
+            self.lack(name);
+        }
         Ok(())
     }
 
     fn model(self) -> Result<Model> {
-        let (mut built, mut skinned) = (Built::default(), Vec::new());
-        let mut waiting: Vec<_> = self.roots()?.into_iter().rev().map(|index| (index, None)).collect();
-        while let Some((index, parent)) = waiting.pop() {
-            let (node, place) = (self.get(index)?, built.model.nodes.len());
-            let is_new = built.nodes.insert(index.value(), place).is_none();
-            ensure!(is_new, "node {index} is its own ancestor, or has two parents");
-            let read = self.node(node, parent, &mut built).with_context(|| format!("node {index}"))?;
-            built.model.nodes.push(read);
-            skinned.extend(node.mesh.zip(node.skin).map(|(mesh, skin)| (place, mesh, skin)));
-            waiting.extend(node.children.iter().flatten().rev().map(|&child| (child, Some(place))));
+        let mut built = Built::default();
+        let mut skinned = Vec::new();
+        // The nodes are walked depth first with a stack, since recursion would overflow on a deep hierarchy.
+        let mut stack: Vec<_> = self.roots()?.into_iter().rev().map(|index| (index, None)).collect();
+        while let Some((index, parent)) = stack.pop() {
+            let node = self.get(index)?;
+            let model_index = built.model.nodes.len();
+            ensure!(!built.nodes.contains_key(&index.value()), "node {index} is its own ancestor, or has two parents");
+            built.nodes.insert(index.value(), model_index);
+            let imported = self.node(node, parent, &mut built).with_context(|| format!("node {index}"))?;
+            built.model.nodes.push(imported);
+            if let (Some(mesh), Some(skin)) = (node.mesh, node.skin) {
+                skinned.push(SkinnedNode { node: model_index, mesh, skin });
+            }
+            stack.extend(node.children.iter().flatten().rev().map(|&child| (child, Some(model_index))));
         }
         for (index, animation) in self.root.animations.iter().enumerate() {
-            let read = self.animation(index, animation, &built.nodes).with_context(|| format!("animation {index}"))?;
-            built.model.animations.extend(Some(read).filter(|read| !read.channels.is_empty()));
+            let imported =
+                self.animation(index, animation, &built.nodes).with_context(|| format!("animation {index}"))?;
+            if !imported.channels.is_empty() {
+                built.model.animations.push(imported);
+            }
         }
         self.skins(&skinned, &mut built)?;
         let mut model = built.model;
@@ -95,6 +115,7 @@ impl Import<'_> {
         Ok(model)
     }
 
+    /// The root nodes of the default scene, or of the first. In a file without scenes, every node without a parent is one.
     fn roots(&self) -> Result<Vec<Index<json::Node>>> {
         if self.root.scenes.len() > 1 {
             self.lack("scenes other than the default");
@@ -114,14 +135,18 @@ impl Import<'_> {
         let pose = Pose {
             matrix: node.matrix.as_ref().map(Mat4::from_cols_array),
             translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
-            rotation: node.rotation.map_or(Quat::IDENTITY, |turn| rotation(turn.0.into())),
+            rotation: node.rotation.map_or(Quat::IDENTITY, |quaternion| rotation(quaternion.0.into())),
             scale: node.scale.map_or(Vec3::ONE, Vec3::from),
         };
-        let parts =
-            node.mesh.filter(|_| node.skin.is_none()).map_or(Ok(Vec::new()), |mesh| self.parts(mesh, None, built))?;
+        let parts = match (node.mesh, node.skin) {
+            (Some(mesh), None) => self.parts(mesh, None, built)?,
+            // A skinned mesh is added later, when its joints are known.
+            _ => Vec::new(),
+        };
         Ok(Node { parent, pose, parts })
     }
 
+    /// Looks up an object of the file. An index that is out of range is an error that names the object's kind.
     fn get<T>(&self, index: Index<T>) -> Result<&T>
     where
         Root: Get<T>,
@@ -130,18 +155,20 @@ impl Import<'_> {
         self.root.get(index).with_context(|| format!("there is no {} {index}", kind.to_lowercase()))
     }
 
+    /// Notes a feature that the model will be drawn without.
     fn lack(&self, feature: &str) {
         self.lacks.borrow_mut().insert(feature.to_owned());
     }
 
-    /// Call it before allocating.
-    fn spend(&self, count: u64, bytes_of_each: u64) -> Result<()> {
-        let left = self.bytes_left.get().checked_sub(count.saturating_mul(bytes_of_each));
-        self.bytes_left.set(left.with_context(|| format!("it takes more than the limit of {} GiB", MOST_BYTES >> 30))?);
+    /// Counts an allocation towards [`MAX_BYTES`], and fails if it passes that. Call it before allocating.
+    fn spend(&self, count: u64, bytes_per_item: u64) -> Result<()> {
+        let left = self.bytes_left.get().checked_sub(count.saturating_mul(bytes_per_item));
+        self.bytes_left.set(left.with_context(|| format!("it takes more than the limit of {} GiB", MAX_BYTES >> 30))?);
         Ok(())
     }
 }
 
+/// Unwraps an enum of the file. A value that glTF does not define is an error that names the field.
 fn known<T: Copy>(value: Checked<T>, field: &str) -> Result<T> {
     match value {
         Checked::Valid(value) => Ok(value),
