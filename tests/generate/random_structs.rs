@@ -1,135 +1,172 @@
 //! Writes random nested structs from a fixed seed, for `tests/storage/random_layouts.rs`.
 //!
-//! A struct's layout is a constant, so random ones have to be compiled. Each comes with GLSL and with a list of its
-//! numbers that owe nothing to the library.
+//! A struct's layout is a constant, so random structs have to be compiled. Each comes with its GLSL and with a list of
+//! its numbers. Both are worked out here, so that the library is not tested against itself.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use fastrand::Rng;
 
 const STRUCTS: usize = 48;
+/// A struct with more scalars than this is not nested in another, so that the shaders stay small.
+const MAX_NESTED_SCALARS: usize = 24;
 
 #[derive(Clone)]
-enum Ty {
-    /// A scalar type, with columns and rows.
-    Numeric(&'static str, usize, usize),
+enum Type {
+    /// A scalar, a vector or a matrix. `scalar` is the name of a Rust type.
+    Numeric {
+        scalar: &'static str,
+        columns: usize,
+        rows: usize,
+    },
+    /// The struct with this index, which is called `S0`, `S1` and so on.
     Struct(usize),
-    Array(Box<Ty>, usize),
+    Array {
+        element: Box<Type>,
+        length: usize,
+    },
+}
+
+/// The types that a struct's fields are chosen from.
+#[derive(Clone, Copy, PartialEq)]
+enum Choice {
+    AllTypes,
+    /// crevice has no arrays, no `bool` and only square matrices.
+    CreviceTypes,
+}
+
+/// One scalar of a struct's value.
+struct Number {
+    /// The GLSL that reads the scalar after the struct's name, such as `.f0[2]`.
+    path: String,
+    value: usize,
 }
 
 struct Generator {
     rng: Rng,
-    structs: Vec<Vec<Ty>>,
+    /// The types of the fields of each struct so far.
+    structs: Vec<Vec<Type>>,
 }
 
 impl Generator {
-    fn ty(&mut self, arrays: bool) -> Ty {
-        let small: Vec<_> = (0..self.structs.len()).filter(|&index| self.count(&Ty::Struct(index)) <= 24).collect();
-        let nested = self.rng.choice(
-            small.into_iter().filter(|&index| arrays || self.in_crevice(&Ty::Struct(index))).collect::<Vec<_>>(),
-        );
+    fn random_type(&mut self, choice: Choice) -> Type {
+        let any_type = choice == Choice::AllTypes;
+        let nestable: Vec<_> = (0..self.structs.len())
+            .map(Type::Struct)
+            .filter(|ty| self.scalar_count(ty) <= MAX_NESTED_SCALARS && (any_type || self.crevice_has(ty)))
+            .collect();
+        let nested = self.rng.choice(nestable);
         match (self.rng.usize(..10), nested) {
-            (0..=2, _) if arrays => Ty::Array(Box::new(self.ty_but_array()), self.rng.usize(1..=3)),
-            (3..=4, Some(index)) => Ty::Struct(index),
+            (0..=2, _) if any_type => {
+                let element = Box::new(self.random_element_type());
+                Type::Array { element, length: self.rng.usize(1..=3) }
+            }
+            (3..=4, Some(nested)) => nested,
             (5..=6, _) => {
                 let columns = self.rng.usize(2..=4);
-                Ty::Numeric("f32", columns, if arrays { self.rng.usize(2..=4) } else { columns })
+                let rows = if any_type { self.rng.usize(2..=4) } else { columns };
+                Type::Numeric { scalar: "f32", columns, rows }
             }
-            _ => Ty::Numeric(
-                ["f32", "i32", "u32", "bool"][self.rng.usize(..3 + usize::from(arrays))],
-                1,
-                self.rng.usize(1..=4),
-            ),
+            _ => {
+                let scalars: &[_] = if any_type { &["f32", "i32", "u32", "bool"] } else { &["f32", "i32", "u32"] };
+                let scalar = scalars[self.rng.usize(..scalars.len())];
+                Type::Numeric { scalar, columns: 1, rows: self.rng.usize(1..=4) }
+            }
         }
     }
 
-    fn ty_but_array(&mut self) -> Ty {
-        std::iter::repeat_with(|| self.ty(true)).find(|ty| !matches!(ty, Ty::Array(..))).unwrap()
+    /// A random type that is not an array.
+    fn random_element_type(&mut self) -> Type {
+        loop {
+            let ty = self.random_type(Choice::AllTypes);
+            if !matches!(ty, Type::Array { .. }) {
+                return ty;
+            }
+        }
     }
 
-    fn count(&self, ty: &Ty) -> usize {
+    fn scalar_count(&self, ty: &Type) -> usize {
         match ty {
-            Ty::Numeric(_, columns, rows) => columns * rows,
-            Ty::Struct(index) => self.structs[*index].iter().map(|field| self.count(field)).sum(),
-            Ty::Array(element, length) => length * self.count(element),
+            Type::Numeric { columns, rows, .. } => columns * rows,
+            Type::Struct(index) => self.structs[*index].iter().map(|field| self.scalar_count(field)).sum(),
+            Type::Array { element, length } => length * self.scalar_count(element),
         }
     }
 
-    fn in_crevice(&self, ty: &Ty) -> bool {
+    fn crevice_has(&self, ty: &Type) -> bool {
         match *ty {
-            Ty::Numeric(scalar, columns, rows) => scalar != "bool" && (columns == 1 || columns == rows),
-            Ty::Struct(index) => self.structs[index].iter().all(|field| self.in_crevice(field)),
-            Ty::Array(..) => false,
+            Type::Numeric { scalar, columns, rows } => scalar != "bool" && (columns == 1 || columns == rows),
+            Type::Struct(index) => self.structs[index].iter().all(|field| self.crevice_has(field)),
+            Type::Array { .. } => false,
         }
     }
 
-    /// An expression of type `ty`. Each of its numbers is noted in `numbers`, with the GLSL that reads it.
-    fn value(&self, ty: &Ty, path: &str, numbers: &mut Vec<(String, usize)>) -> String {
-        let list = |items: Vec<String>| items.join(", ");
+    /// Writes a Rust expression of type `ty`, which GLSL reads as `path`, and appends its scalars to `numbers`.
+    fn expression(&self, ty: &Type, path: &str, numbers: &mut Vec<Number>) -> String {
         match *ty {
-            Ty::Numeric(scalar, columns, rows) => {
-                let mut number = |path: String| {
-                    let value = if scalar == "bool" {
-                        usize::from(!numbers.len().is_multiple_of(3))
-                    } else {
-                        numbers.len() + 1
-                    };
-                    numbers.push((path, value));
-                    if scalar == "bool" { (value == 1).to_string() } else { format!("{value}{scalar}") }
-                };
-                let mut vector = |path: String| {
-                    format!("[{}]", list((0..rows).map(|row| number(format!("{path}[{row}]"))).collect()))
-                };
-                match (columns, rows) {
-                    (1, 1) => number(path.into()),
-                    (1, _) => format!("{}.into()", vector(path.into())),
-                    _ => {
-                        let columns_text =
-                            list((0..columns).map(|column| vector(format!("{path}[{column}]"))).collect());
-                        if columns == rows {
-                            format!("[{columns_text}].into()")
-                        } else {
-                            format!("uniformly::schema::Matrix([{columns_text}])")
-                        }
-                    }
+            Type::Numeric { scalar, columns: 1, rows: 1 } => scalar_literal(scalar, path, numbers),
+            Type::Numeric { scalar, columns: 1, rows } => {
+                let vector = array_literal(rows, path, |path| scalar_literal(scalar, path, numbers));
+                format!("{vector}.into()")
+            }
+            Type::Numeric { scalar, columns, rows } => {
+                let column = |path: &str| array_literal(rows, path, |path| scalar_literal(scalar, path, numbers));
+                let matrix = array_literal(columns, path, column);
+                if columns == rows {
+                    format!("{matrix}.into()")
+                } else {
+                    format!("uniformly::schema::Matrix({matrix})")
                 }
             }
-            Ty::Struct(index) => {
-                let fields = self.structs[index].iter().enumerate();
-                format!(
-                    "S{index} {{ {} }}",
-                    list(
-                        fields
-                            .map(|(i, ty)| format!("f{i}: {}", self.value(ty, &format!("{path}.f{i}"), numbers)))
-                            .collect()
-                    )
-                )
+            Type::Struct(index) => {
+                let mut fields = Vec::new();
+                for (i, ty) in self.structs[index].iter().enumerate() {
+                    fields.push(format!("f{i}: {}", self.expression(ty, &format!("{path}.f{i}"), numbers)));
+                }
+                format!("S{index} {{ {} }}", fields.join(", "))
             }
-            Ty::Array(ref element, length) => {
-                format!(
-                    "[{}]",
-                    list((0..length).map(|i| self.value(element, &format!("{path}[{i}]"), numbers)).collect())
-                )
+            Type::Array { ref element, length } => {
+                array_literal(length, path, |path| self.expression(element, path, numbers))
             }
         }
     }
 }
 
-fn rust(ty: &Ty) -> String {
-    match *ty {
-        Ty::Numeric(scalar, 1, 1) => scalar.into(),
-        Ty::Numeric("bool", _, rows) => format!("uniformly::glam::BVec{rows}"),
-        Ty::Numeric(scalar, 1, rows) => format!("mint::Vector{rows}<{scalar}>"),
-        Ty::Numeric(_, columns, rows) if columns == rows => format!("mint::ColumnMatrix{rows}<f32>"),
-        Ty::Numeric(_, columns, rows) => format!("uniformly::Mat{columns}x{rows}"),
-        Ty::Struct(index) => format!("S{index}"),
-        Ty::Array(ref element, length) => format!("[{}; {length}]", rust(element)),
+/// Writes an array of `length` elements. `element` writes each one from its GLSL path.
+fn array_literal(length: usize, path: &str, mut element: impl FnMut(&str) -> String) -> String {
+    let elements: Vec<_> = (0..length).map(|index| element(&format!("{path}[{index}]"))).collect();
+    format!("[{}]", elements.join(", "))
+}
+
+/// Writes the next scalar, and appends it to `numbers`. Numbers count from 1, and every third `bool` is false.
+fn scalar_literal(scalar: &str, path: &str, numbers: &mut Vec<Number>) -> String {
+    let path = path.to_owned();
+    if scalar == "bool" {
+        let value = !numbers.len().is_multiple_of(3);
+        numbers.push(Number { path, value: value.into() });
+        value.to_string()
+    } else {
+        let value = numbers.len() + 1;
+        numbers.push(Number { path, value });
+        format!("{value}{scalar}")
     }
 }
 
-fn glsl(ty: &Ty) -> String {
+fn rust_name(ty: &Type) -> String {
     match *ty {
-        Ty::Numeric(scalar, 1, rows) => {
+        Type::Numeric { scalar, columns: 1, rows: 1 } => scalar.into(),
+        Type::Numeric { scalar: "bool", rows, .. } => format!("uniformly::glam::BVec{rows}"),
+        Type::Numeric { scalar, columns: 1, rows } => format!("mint::Vector{rows}<{scalar}>"),
+        Type::Numeric { columns, rows, .. } if columns == rows => format!("mint::ColumnMatrix{rows}<f32>"),
+        Type::Numeric { columns, rows, .. } => format!("uniformly::Mat{columns}x{rows}"),
+        Type::Struct(index) => format!("S{index}"),
+        Type::Array { ref element, length } => format!("[{}; {length}]", rust_name(element)),
+    }
+}
+
+fn glsl_name(ty: &Type) -> String {
+    match *ty {
+        Type::Numeric { scalar, columns: 1, rows } => {
             let (single, prefix) = match scalar {
                 "f32" => ("float", ""),
                 "i32" => ("int", "i"),
@@ -138,38 +175,45 @@ fn glsl(ty: &Ty) -> String {
             };
             if rows == 1 { single.into() } else { format!("{prefix}vec{rows}") }
         }
-        Ty::Numeric(_, columns, rows) => format!("mat{columns}x{rows}"),
-        Ty::Struct(index) => format!("S{index}"),
-        Ty::Array(ref element, length) => format!("{}[{length}]", glsl(element)),
+        Type::Numeric { columns, rows, .. } => format!("mat{columns}x{rows}"),
+        Type::Struct(index) => format!("S{index}"),
+        Type::Array { ref element, length } => format!("{}[{length}]", glsl_name(element)),
     }
 }
 
-pub fn source() -> Result<String, std::fmt::Error> {
+/// Writes the structs in Rust, their GLSL as `DEFINITIONS`, and `check_all`, which hands a value of each to a checker.
+pub fn source() -> Result<String, fmt::Error> {
     let mut generator = Generator { rng: Rng::with_seed(0x5eed), structs: Vec::new() };
-    let (mut items, mut calls, mut definitions) = (String::new(), String::new(), String::new());
+    let mut rust_structs = String::new();
+    let mut glsl_structs = String::new();
+    let mut checks = String::new();
     for index in 0..STRUCTS {
-        // Every third keeps to what crevice has.
-        let fields: Vec<_> = (0..generator.rng.usize(1..=6)).map(|_| generator.ty(index % 3 != 0)).collect();
-        let members: String = fields.iter().enumerate().map(|(i, ty)| format!("{} f{i}; ", glsl(ty))).collect();
-        let declared: String = fields.iter().enumerate().map(|(i, ty)| format!("f{i}: {}, ", rust(ty))).collect();
-        generator.structs.push(fields);
-        writeln!(definitions, "struct S{index} {{ {members}}};")?;
+        let choice = if index % 3 == 0 { Choice::CreviceTypes } else { Choice::AllTypes };
+        let types: Vec<_> = (0..generator.rng.usize(1..=6)).map(|_| generator.random_type(choice)).collect();
+        let members: String = types.iter().enumerate().map(|(i, ty)| format!("{} f{i}; ", glsl_name(ty))).collect();
+        let fields: String = types.iter().enumerate().map(|(i, ty)| format!("f{i}: {}, ", rust_name(ty))).collect();
+        generator.structs.push(types);
 
-        let (ty, mut numbers) = (Ty::Struct(index), Vec::new());
-        let value = generator.value(&ty, "", &mut numbers);
-        let twin =
-            if generator.in_crevice(&ty) { ", crevice::std140::AsStd140, crevice::std430::AsStd430" } else { "" };
-        writeln!(
-            items,
-            "#[derive(uniformly::Uniforms, Clone, Debug, PartialEq{twin})] struct S{index} {{ {declared}}}"
-        )?;
-        writeln!(calls, "let value = {value};")?;
-        if !twin.is_empty() {
-            writeln!(calls, "checker.against_crevice(&value, &{numbers:?});")?;
+        let ty = Type::Struct(index);
+        let crevice_has_it = generator.crevice_has(&ty);
+        let crevice = if crevice_has_it { ", crevice::std140::AsStd140, crevice::std430::AsStd430" } else { "" };
+        let derives = format!("#[derive(uniformly::Uniforms, Clone, Debug, PartialEq{crevice})]");
+        writeln!(rust_structs, "{derives} struct S{index} {{ {fields}}}")?;
+        writeln!(glsl_structs, "struct S{index} {{ {members}}};")?;
+
+        let mut numbers = Vec::new();
+        let value = generator.expression(&ty, "", &mut numbers);
+        let numbers: Vec<_> = numbers
+            .iter()
+            .map(|Number { path, value }| format!("Number {{ path: {path:?}, value: {value} }}"))
+            .collect();
+        let numbers = numbers.join(", ");
+        writeln!(checks, "let value = {value};")?;
+        if crevice_has_it {
+            writeln!(checks, "checker.against_crevice(&value, &[{numbers}]);")?;
         }
-        writeln!(calls, "checker.against_driver(value, {members:?}, &{numbers:?});")?;
+        writeln!(checks, "checker.against_driver(value, {members:?}, &[{numbers}]);")?;
     }
-    Ok(format!(
-        "{items}const DEFINITIONS: &str = {definitions:?};\nfn check_all(checker: &mut Checker) {{\n{calls}}}\n"
-    ))
+    let definitions = format!("const DEFINITIONS: &str = {glsl_structs:?};");
+    Ok(format!("{rust_structs}{definitions}\nfn check_all(checker: &mut Checker) {{\n{checks}}}\n"))
 }

@@ -8,14 +8,14 @@ use uniformly::{
     },
 };
 
-/// A square projection, and its convention.
+/// A projection with an aspect ratio of 1, and the convention that it follows.
 pub struct Lens {
     pub name: &'static str,
     pub convention: Convention,
     pub projection: fn() -> Mat4,
 }
 
-/// Those with a far plane have it at 50. The orthographic ones have their near plane at the eye.
+/// The lenses that have a far plane have it at 50. The orthographic lenses have their near plane at the eye.
 pub const LENSES: [Lens; 7] = [
     Lens { name: "opengl", convention: Convention::OPENGL, projection: || opengl::perspective(1.0, 1.0, 0.1, 50.0) },
     Lens {

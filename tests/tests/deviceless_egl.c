@@ -1,4 +1,5 @@
-// A libEGL.so.1 that lists no devices and has no surfaceless contexts, as on an old Android. The real one does the work.
+// Imitates the libEGL.so.1 of an old Android, which lists no devices and has no surfaceless contexts.
+// The real library, whose path is REAL_EGL, does the work.
 #include <dlfcn.h>
 #include <string.h>
 
@@ -8,9 +9,12 @@ static void *real(const char *name) {
 }
 
 const char *eglQueryString(void *display, int name) {
-    const int extensions = 0x3055;
+    const int egl_extensions = 0x3055;
+    if (name == egl_extensions) {
+        return display ? "EGL_KHR_create_context" : "";
+    }
     const char *(*query)(void *, int) = real("eglQueryString");
-    return name != extensions ? query(display, name) : display ? "EGL_KHR_create_context" : "";
+    return query(display, name);
 }
 
 void *eglGetProcAddress(const char *name) {

@@ -1,5 +1,6 @@
-//! The parts of the OpenGL backend that WebGL2 or glow's web backend treat in their own way. It runs in the browser,
-//! as a module of the web example.
+//! Checks the parts of the OpenGL backend that WebGL2, or glow's web backend, treats in its own way.
+//!
+//! This file is a module of the web example, and runs in the browser. A failed check panics, which the page logs.
 
 #[path = "../src/other_passes.rs"]
 mod other_passes;
@@ -16,7 +17,7 @@ use uniformly::{
 };
 use wasm_bindgen::prelude::*;
 use web_sys::{
-    WebGl2RenderingContext as Web,
+    WebGl2RenderingContext as WebGl2,
     js_sys::{Array, Function, Reflect},
 };
 
@@ -27,10 +28,10 @@ extern "C" {
 }
 
 const SIZE: UVec2 = uvec2(2, 2);
-/// Bytes, so that every format can hold them.
+/// The test picture. It is given in bytes, so that every format can hold it.
 const TEXELS: [[u8; 4]; 4] = [[255, 0, 0, 255], [0, 255, 0, 51], [0, 0, 255, 255], [255, 255, 255, 102]];
 
-fn picture() -> [Vec4; 4] {
+fn expected_picture() -> [Vec4; 4] {
     TEXELS.map(|texel| Vec4::from(texel.map(f32::from)) / 255.0)
 }
 
@@ -60,47 +61,54 @@ fn photo(gl: &mut Gl) -> Sampler2D {
     Texture::new(gl, SIZE, Format::Rgba8, TEXELS.as_flattened()).unwrap().sampler_with(Sampling::TRILINEAR)
 }
 
+fn triangle(glow: &glow::Context) {
+    // SAFETY: the context is current, and no attributes are read.
+    unsafe { glow.draw_arrays(glow::TRIANGLES, 0, 3) };
+}
+
+/// Runs every check. The last one loses the context.
 #[wasm_bindgen]
-pub fn run_checks(web: Web) {
+pub fn run_checks(web: WebGl2) {
     std::panic::set_hook(Box::new(|panic| error(panic.to_string())));
     let gl = &mut Gl::from_webgl2(web.clone()).unwrap();
-    transfers_and_passes(gl);
-    multisampled_depth(gl);
-    image_filters(gl);
-    temporal_filters(gl);
-    own_draws(gl, true);
-    batch(gl);
-    bound_target(gl);
-    transform_feedback(gl, &web);
-    page_state(gl, &web);
+    check_transfers_and_passes(gl);
+    check_multisampled_depth(gl);
+    check_image_filters(gl);
+    check_temporal_filters(gl);
+    check_host_draws(gl, Bindings::Visible);
+    check_batch(gl);
+    check_bound_target(gl);
+    check_transform_feedback(gl, &web);
+    check_page_state_is_kept(gl, &web);
 
     // SAFETY: a WebGL context is always current.
     let from_glow = &mut unsafe { Gl::from_glow(Arc::new(glow::Context::from_webgl2_context(web.clone()))) }.unwrap();
-    transfers_and_passes(from_glow);
-    own_draws(from_glow, false);
+    check_transfers_and_passes(from_glow);
+    check_host_draws(from_glow, Bindings::Hidden);
     assert_eq!(web.get_error(), 0);
 
-    let (mut shader, loser) = (tinted(photo(gl)), web.get_extension("WEBGL_lose_context").unwrap().unwrap());
-    Function::from(Reflect::get(&loser, &"loseContext".into()).unwrap()).call0(&loser).unwrap();
+    let mut shader = tinted(photo(gl));
+    let lose_context = web.get_extension("WEBGL_lose_context").unwrap().unwrap();
+    Function::from(Reflect::get(&lose_context, &"loseContext".into()).unwrap()).call0(&lose_context).unwrap();
     let faults = [shader.draw(gl, &Target::window(SIZE, Encoding::Plain)).err(), Gl::from_webgl2(web).err()];
     assert!(faults.into_iter().all(|fault| fault.unwrap().to_string().contains("lost")));
 }
 
-fn transfers_and_passes(gl: &mut Gl) {
-    // Floats at an odd address, as a slice of a file may be.
-    let words = picture().map(|texel| texel.to_array().map(f32::to_ne_bytes));
+fn check_transfers_and_passes(gl: &mut Gl) {
+    // These floats lie at an odd address, as a slice of a file may.
+    let words = expected_picture().map(|texel| texel.to_array().map(f32::to_ne_bytes));
     let bytes = [&[0], words.as_flattened().as_flattened()].concat();
-    assert_near(Texture::new(gl, SIZE, Format::Rgba32F, &bytes[1..]).unwrap().read(gl).unwrap(), picture());
+    assert_near(Texture::new(gl, SIZE, Format::Rgba32F, &bytes[1..]).unwrap().read(gl).unwrap(), expected_picture());
 
     let mut shader = tinted(photo(gl));
     for (format, samples) in [(Format::Rgba8, 4), (Format::Srgba8, 1), (Format::Rgba16F, 1), (Format::Rgba32F, 1)] {
-        let parts = Attachments { colors: &[format, format], depth: Some(Format::Depth24Stencil8), samples };
-        let target = Target::with(gl, SIZE, parts).unwrap();
+        let attachments = Attachments { colors: &[format, format], depth: Some(Format::Depth24Stencil8), samples };
+        let target = Target::with(gl, SIZE, attachments).unwrap();
         target.clear(gl, Vec4::X, 0.25).unwrap();
         shader.draw_with_stencil(gl, &target, Stencil::WhereMarked).unwrap();
         assert_near(target.read(gl).unwrap(), [Vec4::X; 4]);
         shader.draw_with_stencil(gl, &target, Stencil::Mark).unwrap();
-        assert_near(target.read(gl).unwrap(), picture());
+        assert_near(target.read(gl).unwrap(), expected_picture());
         assert_near(target.output(1).unwrap().read(gl).unwrap(), [Vec4::X; 4]);
         assert_near(target.depth().unwrap().read(gl).unwrap(), [vec4(0.25, 0.0, 0.0, 1.0); 4]);
     }
@@ -117,7 +125,7 @@ fn transfers_and_passes(gl: &mut Gl) {
         plain.clear(gl, Vec4::ZERO, 1.0).unwrap();
         shader.draw(gl, &plain).unwrap();
     });
-    assert_near(plain.read(gl).unwrap(), picture());
+    assert_near(plain.read(gl).unwrap(), expected_picture());
 
     let broken =
         Shader::with_source(Values::new(), "out vec4 color;\nvoid main() { color = nothing; }").draw(gl, &plain);
@@ -127,7 +135,7 @@ fn transfers_and_passes(gl: &mut Gl) {
 }
 
 /// Firefox gives a multisampled `Depth16` 24 bits.
-fn multisampled_depth(gl: &mut Gl) {
+fn check_multisampled_depth(gl: &mut Gl) {
     for depth in [Format::Depth16, Format::Depth24, Format::Depth24Stencil8, Format::Depth32F] {
         let target = Target::with(gl, SIZE, Attachments { colors: &[], depth: Some(depth), samples: 4 }).unwrap();
         target.clear(gl, Vec4::ZERO, 0.25).unwrap();
@@ -135,8 +143,9 @@ fn multisampled_depth(gl: &mut Gl) {
     }
 }
 
-fn image_filters(gl: &mut Gl) {
-    let (source, target) = (photo(gl), Target::new(gl, SIZE, Format::Rgba8).unwrap());
+fn check_image_filters(gl: &mut Gl) {
+    let source = photo(gl);
+    let target = Target::new(gl, SIZE, Format::Rgba8).unwrap();
     for name in image::catalog().names() {
         let mut chain = Chain::new();
         let pass = chain.push_boxed(Catalog::shipped().make(name).unwrap());
@@ -152,29 +161,33 @@ fn image_filters(gl: &mut Gl) {
     let mut chain = Chain::new();
     chain.push(Staged::new(Lut { table, space: Space::Input, ..Lut::default() }));
     chain.draw(gl, &source, &target).unwrap();
-    assert_near(target.read(gl).unwrap(), picture().map(|texel| vec4(texel.y, texel.z, texel.x, texel.w)));
+    assert_near(target.read(gl).unwrap(), expected_picture().map(|texel| vec4(texel.y, texel.z, texel.x, texel.w)));
 }
 
 /// WebGL refuses some GLSL that GLES allows, so every shipped shader must be drawn here.
-fn temporal_filters(gl: &mut Gl) {
+fn check_temporal_filters(gl: &mut Gl) {
     let mut highest = Taa::default();
     highest.quality = TaaQuality::Highest;
-    let (mut taa, mut upscale, mut others) = (Taa::default(), Upscale::default(), other_passes::other_passes());
-    let (mut blur, mut denoise) = (MotionBlur::default(), Denoise::default());
-    keeps_a_flat_color(gl, |gl, frame, output| taa.apply(gl, frame, output));
-    keeps_a_flat_color(gl, |gl, frame, output| highest.apply(gl, frame, output));
-    keeps_a_flat_color(gl, |gl, frame, output| upscale.apply(gl, frame, output));
-    keeps_a_flat_color(gl, |gl, frame, output| blur.apply(gl, frame, output));
-    keeps_a_flat_color(gl, |gl, frame, output| denoise.apply(gl, frame, output));
-    keeps_a_flat_color(gl, |gl, frame, output| others(gl, frame, taa.passes().state().unwrap(), output));
+    let mut taa = Taa::default();
+    let mut upscale = Upscale::default();
+    let mut others = other_passes::other_passes();
+    let mut blur = MotionBlur::default();
+    let mut denoise = Denoise::default();
+    assert_keeps_a_flat_color(gl, |gl, frame, output| taa.apply(gl, frame, output));
+    assert_keeps_a_flat_color(gl, |gl, frame, output| highest.apply(gl, frame, output));
+    assert_keeps_a_flat_color(gl, |gl, frame, output| upscale.apply(gl, frame, output));
+    assert_keeps_a_flat_color(gl, |gl, frame, output| blur.apply(gl, frame, output));
+    assert_keeps_a_flat_color(gl, |gl, frame, output| denoise.apply(gl, frame, output));
+    assert_keeps_a_flat_color(gl, |gl, frame, output| others(gl, frame, taa.passes().state().unwrap(), output));
 }
 
-fn keeps_a_flat_color(gl: &mut Gl, mut apply: impl FnMut(&mut Gl, &Frame, &Target) -> uniformly::Result<()>) {
+fn assert_keeps_a_flat_color(gl: &mut Gl, mut apply: impl FnMut(&mut Gl, &Frame, &Target) -> uniformly::Result<()>) {
     let color = vec4(0.5, 0.25, 0.75, 1.0);
-    let parts = Attachments { colors: &[Format::Rgba16F], depth: Some(Format::Depth24), samples: 1 };
-    let [scene, output] = [(); 2].map(|()| Target::with(gl, SIZE, parts).unwrap());
+    let attachments = Attachments { colors: &[Format::Rgba16F], depth: Some(Format::Depth24), samples: 1 };
+    let [scene, output] = [(); 2].map(|()| Target::with(gl, SIZE, attachments).unwrap());
     scene.clear(gl, color, 0.5).unwrap();
-    let (mut history, epoch) = (FrameHistory::new(Convention::OPENGL), Epoch::new());
+    let mut history = FrameHistory::new(Convention::OPENGL);
+    let epoch = Epoch::new();
     for id in 0..2 {
         history.capture(id, Mat4::from_rotation_z(0.1 * id as f32), SIZE, epoch);
         apply(gl, &Frame::new(&history, Vec2::ZERO, scene.sampler(), scene.depth_sampler()), &output).unwrap();
@@ -182,9 +195,10 @@ fn keeps_a_flat_color(gl: &mut Gl, mut apply: impl FnMut(&mut Gl, &Frame, &Targe
     }
 }
 
-fn batch(gl: &mut Gl) {
+fn check_batch(gl: &mut Gl) {
     let glsl = "uniform vec4 tint; out vec4 color; void main() { color = tint; }";
-    let (mut batch, target) = (Batch::with_source(Values::new(), glsl), Target::new(gl, SIZE, Format::Rgba8).unwrap());
+    let mut batch = Batch::with_source(Values::new(), glsl);
+    let target = Target::new(gl, SIZE, Format::Rgba8).unwrap();
     batch.extend([Vec4::X, Vec4::Y].map(|tint| Tint { tint }));
     target.bind(gl).unwrap();
     // SAFETY: the context is current, and no attributes are read.
@@ -193,47 +207,52 @@ fn batch(gl: &mut Gl) {
 }
 
 /// WebGL refuses a draw whose shader leaves out an output that is selected.
-fn bound_target(gl: &mut Gl) {
-    let parts = Attachments { colors: &[Format::Rgba8; 2], ..Attachments::default() };
-    let (mut shader, mut target) = (tinted(photo(gl)), Target::with(gl, UVec2::ONE, parts).unwrap());
-    // SAFETY: the context is current, and no attributes are read.
-    let triangle = |glow: &glow::Context| unsafe { glow.draw_arrays(glow::TRIANGLES, 0, 3) };
+fn check_bound_target(gl: &mut Gl) {
+    let attachments = Attachments { colors: &[Format::Rgba8; 2], ..Attachments::default() };
+    let mut shader = tinted(photo(gl));
+    let mut target = Target::with(gl, UVec2::ONE, attachments).unwrap();
     target.bind(gl).unwrap();
     target.resize(gl, SIZE).unwrap();
     target.clear_color(gl, Vec4::X).unwrap();
     shader.bound(gl, |pass| pass.draw(triangle)).unwrap();
-    assert_near(target.read(gl).unwrap(), picture());
+    assert_near(target.read(gl).unwrap(), expected_picture());
     assert_near(target.output(1).unwrap().read(gl).unwrap(), [Vec4::X; 4]);
     drop(target);
     assert!(shader.bound(gl, |pass| pass.draw(triangle)).is_err(), "its target was dropped");
 }
 
-fn transform_feedback(gl: &mut Gl, web: &Web) {
+fn check_transform_feedback(gl: &mut Gl, web: &WebGl2) {
     let program = web.create_program().unwrap();
-    for kind in [Web::VERTEX_SHADER, Web::FRAGMENT_SHADER] {
+    for kind in [WebGl2::VERTEX_SHADER, WebGl2::FRAGMENT_SHADER] {
         let stage = web.create_shader(kind).unwrap();
         web.shader_source(&stage, "#version 300 es\nout highp float one; void main() { one = 1.0; }");
         web.compile_shader(&stage);
         web.attach_shader(&program, &stage);
     }
-    web.transform_feedback_varyings(&program, &Array::of1(&"one".into()), Web::INTERLEAVED_ATTRIBS);
+    web.transform_feedback_varyings(&program, &Array::of1(&"one".into()), WebGl2::INTERLEAVED_ATTRIBS);
     web.link_program(&program);
     web.use_program(Some(&program));
-    web.bind_buffer_base(Web::TRANSFORM_FEEDBACK_BUFFER, 0, web.create_buffer().as_ref());
-    web.begin_transform_feedback(Web::POINTS);
+    web.bind_buffer_base(WebGl2::TRANSFORM_FEEDBACK_BUFFER, 0, web.create_buffer().as_ref());
+    web.begin_transform_feedback(WebGl2::POINTS);
     let target = Target::new(gl, SIZE, Format::Rgba8).unwrap();
     tinted(photo(gl)).draw(gl, &target).unwrap();
-    assert_near(target.read(gl).unwrap(), picture());
+    assert_near(target.read(gl).unwrap(), expected_picture());
     assert!(tinted(photo(gl)).bind(gl).unwrap_err().to_string().contains("transform feedback"));
-    let state = [Web::TRANSFORM_FEEDBACK_ACTIVE, Web::TRANSFORM_FEEDBACK_PAUSED];
+    let state = [WebGl2::TRANSFORM_FEEDBACK_ACTIVE, WebGl2::TRANSFORM_FEEDBACK_PAUSED];
     assert_eq!(state.map(|name| web.get_parameter(name).unwrap().as_bool()), [Some(true), Some(false)]);
     web.end_transform_feedback();
 }
 
-fn own_draws(gl: &mut Gl, sees_bindings: bool) {
-    let (mut shader, target) = (tinted(photo(gl)), Target::new(gl, SIZE, Format::Rgba8).unwrap());
-    // SAFETY: the context is current, and no attributes are read.
-    let triangle = |glow: &glow::Context| unsafe { glow.draw_arrays(glow::TRIANGLES, 0, 3) };
+/// Whether a `Gl` can ask what the page has bound. One that was made from a glow context cannot.
+#[derive(PartialEq)]
+enum Bindings {
+    Visible,
+    Hidden,
+}
+
+fn check_host_draws(gl: &mut Gl, bindings: Bindings) {
+    let mut shader = tinted(photo(gl));
+    let target = Target::new(gl, SIZE, Format::Rgba8).unwrap();
     target.bind(gl).unwrap();
     let drawn = shader.bound(gl, |pass| {
         pass.draw(triangle)?;
@@ -241,34 +260,34 @@ fn own_draws(gl: &mut Gl, sees_bindings: bool) {
         pass.draw(triangle)
     });
     drawn.unwrap();
-    assert_near(target.read(gl).unwrap(), picture().map(|texel| texel.with_x(0.0)));
-    if sees_bindings {
+    assert_near(target.read(gl).unwrap(), expected_picture().map(|texel| texel.with_x(0.0)));
+    if bindings == Bindings::Visible {
         shader.source = target.sampler();
         assert!(shader.bound(gl, |pass| pass.draw(triangle)).is_err(), "it samples its own target");
     }
 }
 
-/// With objects that JavaScript made, of which glow knows nothing.
-fn page_state(gl: &mut Gl, web: &Web) {
-    let last_block = web.get_parameter(Web::MAX_UNIFORM_BUFFER_BINDINGS).unwrap().as_f64().unwrap() as u32 - 1;
+/// Our calls must restore the page's state, even its bindings of objects that glow did not make and cannot name.
+fn check_page_state_is_kept(gl: &mut Gl, web: &WebGl2) {
+    let last_block = web.get_parameter(WebGl2::MAX_UNIFORM_BUFFER_BINDINGS).unwrap().as_f64().unwrap() as u32 - 1;
     let buffer = web.create_buffer();
-    web.bind_buffer(Web::UNIFORM_BUFFER, buffer.as_ref());
-    web.buffer_data_with_i32(Web::UNIFORM_BUFFER, 1024, Web::STATIC_DRAW);
-    web.bind_buffer_range_with_i32_and_i32(Web::UNIFORM_BUFFER, last_block, buffer.as_ref(), 256, 64);
-    web.bind_buffer(Web::UNIFORM_BUFFER, web.create_buffer().as_ref());
-    web.bind_buffer(Web::PIXEL_UNPACK_BUFFER, web.create_buffer().as_ref());
-    web.bind_framebuffer(Web::FRAMEBUFFER, web.create_framebuffer().as_ref());
-    web.bind_renderbuffer(Web::RENDERBUFFER, web.create_renderbuffer().as_ref());
+    web.bind_buffer(WebGl2::UNIFORM_BUFFER, buffer.as_ref());
+    web.buffer_data_with_i32(WebGl2::UNIFORM_BUFFER, 1024, WebGl2::STATIC_DRAW);
+    web.bind_buffer_range_with_i32_and_i32(WebGl2::UNIFORM_BUFFER, last_block, buffer.as_ref(), 256, 64);
+    web.bind_buffer(WebGl2::UNIFORM_BUFFER, web.create_buffer().as_ref());
+    web.bind_buffer(WebGl2::PIXEL_UNPACK_BUFFER, web.create_buffer().as_ref());
+    web.bind_framebuffer(WebGl2::FRAMEBUFFER, web.create_framebuffer().as_ref());
+    web.bind_renderbuffer(WebGl2::RENDERBUFFER, web.create_renderbuffer().as_ref());
     web.bind_vertex_array(web.create_vertex_array().as_ref());
-    web.active_texture(Web::TEXTURE31);
-    web.bind_texture(Web::TEXTURE_2D, web.create_texture().as_ref());
+    web.active_texture(WebGl2::TEXTURE31);
+    web.bind_texture(WebGl2::TEXTURE_2D, web.create_texture().as_ref());
     web.bind_sampler(31, web.create_sampler().as_ref());
-    web.enable(Web::SCISSOR_TEST);
+    web.enable(WebGl2::SCISSOR_TEST);
     web.scissor(0, 0, 0, 0);
     web.color_mask(false, true, false, true);
-    web.pixel_storei(Web::UNPACK_FLIP_Y_WEBGL, 1);
-    web.pixel_storei(Web::UNPACK_PREMULTIPLY_ALPHA_WEBGL, 1);
-    // One that stays in use, since its shader lives on.
+    web.pixel_storei(WebGl2::UNPACK_FLIP_Y_WEBGL, 1);
+    web.pixel_storei(WebGl2::UNPACK_PREMULTIPLY_ALPHA_WEBGL, 1);
+    // This program is not deleted while it is in use, since its shader lives on.
     let mut in_use = tinted(Sampler2D::default());
     in_use.define("ANOTHER", 1);
     let program = in_use.raw(gl).unwrap();
@@ -277,27 +296,27 @@ fn page_state(gl: &mut Gl, web: &Web) {
 
     let snapshot = || {
         let plain = [
-            Web::CURRENT_PROGRAM,
-            Web::UNIFORM_BUFFER_BINDING,
-            Web::PIXEL_UNPACK_BUFFER_BINDING,
-            Web::DRAW_FRAMEBUFFER_BINDING,
-            Web::READ_FRAMEBUFFER_BINDING,
-            Web::RENDERBUFFER_BINDING,
-            Web::VERTEX_ARRAY_BINDING,
-            Web::ACTIVE_TEXTURE,
-            Web::TEXTURE_BINDING_2D,
-            Web::SAMPLER_BINDING,
-            Web::SCISSOR_TEST,
-            Web::UNPACK_FLIP_Y_WEBGL,
-            Web::UNPACK_PREMULTIPLY_ALPHA_WEBGL,
+            WebGl2::CURRENT_PROGRAM,
+            WebGl2::UNIFORM_BUFFER_BINDING,
+            WebGl2::PIXEL_UNPACK_BUFFER_BINDING,
+            WebGl2::DRAW_FRAMEBUFFER_BINDING,
+            WebGl2::READ_FRAMEBUFFER_BINDING,
+            WebGl2::RENDERBUFFER_BINDING,
+            WebGl2::VERTEX_ARRAY_BINDING,
+            WebGl2::ACTIVE_TEXTURE,
+            WebGl2::TEXTURE_BINDING_2D,
+            WebGl2::SAMPLER_BINDING,
+            WebGl2::SCISSOR_TEST,
+            WebGl2::UNPACK_FLIP_Y_WEBGL,
+            WebGl2::UNPACK_PREMULTIPLY_ALPHA_WEBGL,
         ];
-        let indexed = [Web::UNIFORM_BUFFER_BINDING, Web::UNIFORM_BUFFER_START, Web::UNIFORM_BUFFER_SIZE];
+        let indexed = [WebGl2::UNIFORM_BUFFER_BINDING, WebGl2::UNIFORM_BUFFER_START, WebGl2::UNIFORM_BUFFER_SIZE];
         (plain.map(|name| web.get_parameter(name)), indexed.map(|name| web.get_indexed_parameter(name, last_block)))
     };
     let before = snapshot();
-    transfers_and_passes(gl);
+    check_transfers_and_passes(gl);
     gl.free_unused().unwrap();
     assert_eq!(snapshot(), before);
-    web.disable(Web::SCISSOR_TEST);
+    web.disable(WebGl2::SCISSOR_TEST);
     web.color_mask(true, true, true, true);
 }

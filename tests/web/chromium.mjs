@@ -9,7 +9,7 @@ const { CHROMIUM, SITE, SCREENSHOTS } = process.env;
 const [WIDTH, HEIGHT] = [320, 200];
 
 let browser, page, server;
-/** What the page has thrown or logged. WebGL reports each refused call there. */
+/** The errors that the page has thrown, and its console messages. WebGL logs each call that it refuses. */
 const complaints = [];
 
 before(async () => {
@@ -20,11 +20,17 @@ before(async () => {
   page = await browser.newPage({ viewport: { width: WIDTH, height: 2 * HEIGHT } });
   page.setDefaultTimeout(120_000);
   page.on("pageerror", (error) => complaints.push(error.stack));
-  page.on("console", (message) => /loseContext|GPU stall/.test(message.text()) || complaints.push(message.text()));
+  page.on("console", (message) => {
+    const isExpected = /loseContext|GPU stall/.test(message.text());
+    if (!isExpected) complaints.push(message.text());
+  });
   await page.goto(url);
 });
 
-afterEach(() => assert.deepEqual(complaints.splice(0), []));
+afterEach(() => {
+  const duringThisTest = complaints.splice(0);
+  assert.deepEqual(duringThisTest, []);
+});
 
 after(async () => {
   server?.close();
@@ -32,12 +38,12 @@ after(async () => {
 });
 
 /**
- * The canvas as the screen shows it, once the page has the status `status`.
+ * Waits until the page shows `status`, and then takes a screenshot of the canvas, which is also saved under `name`.
  * @param {string} name
  * @param {string} status
  * @returns {Promise<number[][]>} The RGB of each pixel, from the top left.
  */
-async function look(name, status = "At rest") {
+async function screenshot(name, status = "At rest") {
   const line = page.getByRole("status");
   await line.filter({ hasText: new RegExp(`${status}|Error`) }).waitFor();
   assert.equal(await line.textContent(), status);
@@ -57,8 +63,8 @@ const meanDistance = (a, b) => a.reduce((sum, pixel, index) => sum + distance(pi
  * @type {(x: number, y: number) => number[]}
  */
 function sky(x, y) {
-  const way = Math.hypot((x + 0.5) / WIDTH - 0.5, (y + 0.5) / HEIGHT - 0.5) * Math.SQRT2;
-  const t = Math.max(way - 0.4, 0) / 0.6;
+  const fromCentre = Math.hypot((x + 0.5) / WIDTH - 0.5, (y + 0.5) / HEIGHT - 0.5) * Math.SQRT2;
+  const t = Math.max(fromCentre - 0.4, 0) / 0.6;
   const light = [0.1, 0.2, 0.45].map((channel) => channel * (1 - 0.7 * t * t * (3 - 2 * t)));
   const least = Math.min(light[0], 0.08);
   return light.map((channel) => 255 * (1.055 * (channel - least + 6.25 * least * least) ** (1 / 2.4) - 0.055));
@@ -75,7 +81,7 @@ function partlyCovered(picture) {
 }
 
 test("the chain's colours reach the canvas, the right way up", async () => {
-  const picture = await look("taa");
+  const picture = await screenshot("taa");
   for (const [x, y] of [[160, 5], [250, 60], [315, 3]]) {
     assert(distance(at(picture, x, y), sky(x, y)) <= 2, `${at(picture, x, y)} is not ${sky(x, y)}`);
   }
@@ -85,21 +91,21 @@ test("the chain's colours reach the canvas, the right way up", async () => {
 });
 
 test("after a lost context is restored, the same frames give the same picture", async () => {
-  const first = await look("taa");
+  const first = await screenshot("taa");
   await page.getByRole("button", { name: "Lose" }).click();
-  assert(meanDistance(await look("lost", "The context is lost"), first) > 30);
+  assert(meanDistance(await screenshot("lost", "The context is lost"), first) > 30);
   await page.getByRole("button", { name: "Restore" }).click();
-  assert.equal(meanDistance(await look("restored"), first), 0);
+  assert.equal(meanDistance(await screenshot("restored"), first), 0);
 });
 
 test("TAA smooths the edges that alias without it, and a slider changes the picture", async () => {
-  const smooth = partlyCovered(await look("restored"));
+  const smooth = partlyCovered(await screenshot("restored"));
   assert(smooth > 0.1, `${smooth}`);
   await page.getByLabel("TAA").uncheck();
-  assert.equal(partlyCovered(await look("no-taa")), 0);
+  assert.equal(partlyCovered(await screenshot("no-taa")), 0);
 
   await page.getByLabel("Saturation").fill("0");
-  const grey = await look("grey");
+  const grey = await screenshot("grey");
   assert(grey.every(([red, green, blue]) => red === green && green === blue) && at(grey, 160, 5)[0] > 50);
 });
 

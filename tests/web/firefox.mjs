@@ -11,7 +11,7 @@ import { serve } from "../../examples/web/serve.mjs";
 
 const { FIREFOX, SITE } = process.env;
 
-/** `dump` writes to Firefox's standard output. */
+/** The page that runs the checks. It reports through `dump`, which writes to Firefox's standard output. */
 const PAGE = `<!doctype html><script type="module">
   import init, { run_checks } from "./uniformly_web.js";
   const complaints = [];
@@ -25,7 +25,7 @@ const PAGE = `<!doctype html><script type="module">
   dump("complaints: " + JSON.stringify(complaints) + "\\n");
 </script>`;
 
-/** Without DNS, Firefox cannot call its own services. */
+/** The profile's settings. DNS is off, so that Firefox cannot call its own services. */
 const PREFERENCES = `
   user_pref("browser.dom.window.dump.enabled", true);
   user_pref("dom.max_script_run_time", 0);

@@ -1,4 +1,4 @@
-//! An X server of the test's own, and a user's hands and eyes on a window in it.
+//! Starts an X server for one test, sends keys and clicks to an example's window, and takes screenshots of it.
 
 use std::{
     io::{BufRead, BufReader},
@@ -33,6 +33,7 @@ impl Drop for Process {
     }
 }
 
+/// An Xvfb server, which ends when this is dropped.
 pub struct Server {
     pub display: String,
     connection: RustConnection,
@@ -42,9 +43,9 @@ pub struct Server {
 impl Server {
     pub fn start() -> Self {
         let mut xvfb = Command::new("Xvfb");
-        // `-terminate` ends it with our connection, even if the test is killed.
+        // `-terminate` ends the server when our connection closes, even if the test is killed.
         xvfb.args("-displayfd 1 -nolisten tcp -terminate -screen 0 1280x800x24".split(' ')).stdout(Stdio::piped());
-        // It complains of each display number that it finds taken.
+        // Xvfb complains of each display number that it finds taken.
         xvfb.stderr(Stdio::null());
         let mut process = Process(xvfb.spawn().expect("`tests/run` installs Xvfb"));
         let number = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next();
@@ -72,6 +73,7 @@ impl Server {
     }
 }
 
+/// The window of a running example. Dropping it kills the example.
 pub struct Window<'a> {
     server: &'a Server,
     id: u32,
@@ -79,6 +81,7 @@ pub struct Window<'a> {
 }
 
 impl Window<'_> {
+    /// Presses and releases a key, named as xdotool names it.
     pub fn press(&self, key: &str) {
         succeeds(&mut self.server.xdotool(&format!("windowfocus --sync {} key {key}", self.id)));
     }
@@ -91,11 +94,12 @@ impl Window<'_> {
         self.pointer(at, "click 1");
     }
 
-    /// Presses the left button here, or drags to here if it is down.
+    /// Moves the pointer and presses the left button. If the button is down already, this drags.
     pub fn hold(&self, at: (u32, u32)) {
         self.pointer(at, "mousedown 1");
     }
 
+    /// Moves the pointer and releases the left button.
     pub fn release(&self, at: (u32, u32)) {
         self.pointer(at, "mouseup 1");
     }
@@ -111,7 +115,7 @@ impl Window<'_> {
         succeeds(&mut self.server.xdotool(&format!("windowsize --sync {} {width} {height}", self.id)));
     }
 
-    /// Hides or shows it, as a window manager does to minimise and restore it.
+    /// Hides or shows the window, as a window manager does to minimise and restore it.
     pub fn set_mapped(&self, is_mapped: bool) {
         let action = if is_mapped { "windowmap" } else { "windowunmap" };
         succeeds(&mut self.server.xdotool(&format!("{action} --sync {}", self.id)));
@@ -125,12 +129,14 @@ impl Window<'_> {
     /// Does what a file manager does when files are dragged onto the window, by the XDND protocol.
     pub fn drop_files(&self, paths: &[PathBuf]) {
         let connection = &self.server.connection;
-        let (source, root) = (connection.generate_id().unwrap(), connection.setup().roots[0].root);
+        let source = connection.generate_id().unwrap();
+        let root = connection.setup().roots[0].root;
         connection
             .create_window(0, source, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &Default::default())
             .unwrap();
         connection.set_selection_owner(source, self.atom("XdndSelection"), x11rb::CURRENT_TIME).unwrap();
-        self.send("XdndEnter", [source, 5 << 24, self.atom("text/uri-list"), 0, 0]);
+        let protocol_version = 5;
+        self.send("XdndEnter", [source, protocol_version << 24, self.atom("text/uri-list"), 0, 0]);
         self.send("XdndPosition", [source, 0, 0, x11rb::CURRENT_TIME, self.atom("XdndActionCopy")]);
         let SelectionRequestEvent { time, requestor, selection, target, property, .. } =
             wait_for("the window to ask for the files", || match connection.poll_for_event().unwrap()? {
@@ -146,6 +152,7 @@ impl Window<'_> {
         self.send("XdndDrop", [source, 0, x11rb::CURRENT_TIME, 0, 0]);
     }
 
+    /// Sends a client message to the window.
     fn send(&self, message: &str, data: [u32; 5]) {
         let event = ClientMessageEvent::new(32, self.id, self.atom(message), data);
         self.server.connection.send_event(false, self.id, EventMask::NO_EVENT, event).unwrap();
@@ -156,13 +163,14 @@ impl Window<'_> {
         self.server.connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom
     }
 
+    /// Waits until the window's title holds `part`.
     #[track_caller]
     pub fn wait_for_title(&self, part: &str) {
         let title = || succeeds(&mut self.server.xdotool(&format!("getwindowname {}", self.id)));
         wait_for(part, || title().contains(part).then_some(()));
     }
 
-    /// The first screenshot that passes `test`.
+    /// Takes screenshots until one passes `test`, and returns it. `what` names the awaited picture if none does.
     #[track_caller]
     pub fn wait_for_picture(&self, what: &str, test: impl Fn(&RgbaImage) -> bool) -> RgbaImage {
         wait_for(what, || Some(self.screenshot()).filter(&test))
@@ -179,7 +187,8 @@ impl Window<'_> {
         let shape = connection.get_geometry(self.id).unwrap().reply().unwrap();
         let request = connection.get_image(ImageFormat::Z_PIXMAP, self.id, 0, 0, shape.width, shape.height, !0);
         let bytes = request.unwrap().reply().unwrap().data;
-        let (pixels, width) = (bytes.as_chunks().0, u32::from(shape.width));
+        let (pixels, _) = bytes.as_chunks();
+        let width = u32::from(shape.width);
         RgbaImage::from_fn(width, shape.height.into(), |x, y| {
             let [blue, green, red, _] = pixels[(y * width + x) as usize];
             Rgba([red, green, blue, 255])
@@ -187,10 +196,10 @@ impl Window<'_> {
     }
 }
 
-/// The first thing that `poll` finds.
+/// Calls `poll` until it returns a value. `what` names the awaited thing if the time runs out.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
-    // Long, for a loaded machine; only a failure waits it out.
+    // The time allows for a loaded machine, and only a failing test waits it out.
     let deadline = Instant::now() + Duration::from_secs(90);
     loop {
         if let Some(found) = poll() {

@@ -1,7 +1,7 @@
 //! Each mistake gives an error that names its cause, and the next correct draw works.
 
 use uniformly::{
-    Block, Error, Format, Gl, Gpu, Sampler2D, Shader, Source, Stage, Target, Uniform, Uniforms, Values,
+    Attachments, Block, Error, Format, Gl, Gpu, Sampler2D, Shader, Source, Stage, Target, Uniform, Uniforms, Values,
     glam::{UVec2, UVec3, Vec2, Vec3, Vec4, vec2, vec4},
     schema::{Type, Visitor},
 };
@@ -22,7 +22,7 @@ struct Light {
 }
 
 #[derive(Uniforms, Clone)]
-struct Ruled {
+struct Constrained {
     #[uniform(range = 0.0..=0.1)]
     amount: f32,
     #[uniform(range = -1.0..1.0)]
@@ -35,22 +35,22 @@ struct Ruled {
 #[test]
 fn a_value_that_breaks_its_rule_is_named_and_nothing_is_drawn() {
     let light = Light { direction: Vec3::X };
-    let good = Ruled { amount: 0.1, offsets: [Vec2::NEG_ONE; 2], taps: 3, lights: [light.clone(), light] };
-    type Spoil = fn(&mut Ruled);
-    let cases: [(Spoil, &[&str]); 6] = [
-        (|u| u.amount = 1.5, &["`amount` (", "bad_input.rs:", "holds 1.5", "0..=0.1"]),
-        (|u| u.amount = f32::NAN, &["`amount`", "NaN"]),
-        (|u| u.offsets[1] = vec2(0.0, 1.0), &["`offsets[1]`", "holds 1,", "-1..1"]),
-        (|u| u.taps = -1, &["`taps`", "holds -1", "range 1.."]),
-        (|u| u.taps = 4, &["`taps`", "`is_odd`"]),
-        (|u| u.lights[1].direction *= 2.0, &["`lights[1].direction`", "its length is 2"]),
+    let good = Constrained { amount: 0.1, offsets: [Vec2::NEG_ONE; 2], taps: 3, lights: [light.clone(), light] };
+    type BreakRule = fn(&mut Constrained);
+    let cases: [(BreakRule, &[&str]); 6] = [
+        (|values| values.amount = 1.5, &["`amount` (", "bad_input.rs:", "holds 1.5", "0..=0.1"]),
+        (|values| values.amount = f32::NAN, &["`amount`", "NaN"]),
+        (|values| values.offsets[1] = vec2(0.0, 1.0), &["`offsets[1]`", "holds 1,", "-1..1"]),
+        (|values| values.taps = -1, &["`taps`", "holds -1", "range 1.."]),
+        (|values| values.taps = 4, &["`taps`", "`is_odd`"]),
+        (|values| values.lights[1].direction *= 2.0, &["`lights[1].direction`", "its length is 2"]),
     ];
     on_each_gl(|gl| {
         let declarations = "uniform float amount; uniform vec2 offsets[2]; uniform int taps;
             struct Light { vec3 direction; }; uniform Light lights[2];";
         let mut shader = shader(good.clone(), declarations, "vec4(amount, offsets[1].y, taps, lights[1].direction.x)");
-        for (spoil, parts) in cases {
-            spoil(&mut shader);
+        for (break_rule, parts) in cases {
+            break_rule(&mut shader);
             for _ in 0..2 {
                 let calls = record(|| assert_says(draw_error(gl, &mut shader), parts));
                 assert_eq!((calls.count("glDrawArrays"), calls.uploads()), (0, 0));
@@ -63,89 +63,95 @@ fn a_value_that_breaks_its_rule_is_named_and_nothing_is_drawn() {
 }
 
 #[test]
-fn a_block_keeps_its_rules_too() {
+fn a_block_member_that_breaks_its_rule_is_named_too() {
     #[derive(Uniforms)]
     struct Lit {
         light: Block<Light>,
     }
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let light = Block::new(Light { direction: Vec3::ONE });
         let mut lit =
             shader(Lit { light: light.clone() }, "layout(std140) uniform Light { vec3 direction; };", "direction.xyzz");
-        assert_says(draw_error(gl, &mut lit), &["`direction`", "`is_unit`"]);
+        assert_says(draw_error(gpu, &mut lit), &["`direction`", "`is_unit`"]);
         light.set_direction(Vec3::Y);
-        assert_eq!(pixel(gl, &mut lit), Vec4::Y);
+        assert_eq!(pixel(gpu, &mut lit), Vec4::Y);
     });
 }
 
 #[test]
 fn a_glsl_error_gives_the_users_file_and_line() {
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let text = "// A comment\n/* over\n two lines */\nout vec4 color;\nvoid main() {\n    color = missing;\n}";
         let mut shader =
             Shader::with_source(Values::new(), Source::new().stage(Stage::Fragment, "shaders/bad.frag", text));
-        assert_says(draw_error(gl, &mut shader), &["shaders/bad.frag:6: ", "missing"]);
+        assert_says(draw_error(gpu, &mut shader), &["shaders/bad.frag:6: ", "missing"]);
         shader.define("missing", "vec4(2)");
-        assert_eq!(pixel(gl, &mut shader), Vec4::splat(2.0));
+        assert_eq!(pixel(gpu, &mut shader), Vec4::splat(2.0));
     });
 }
 
 #[test]
 fn a_broken_source_is_reported_once_and_the_last_good_program_stays() {
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let mut shader = shader(Values::new().with("level", 1.0), "uniform float level;", "vec4(level)");
-        pixel(gl, &mut shader);
+        pixel(gpu, &mut shader);
         for broken in [fragment("uniform float level;", "vec4(level"), fragment("uniform int level;", "vec4(level)")] {
             shader.replace_source(broken);
-            assert_says(draw_error(gl, &mut shader), &["<fragment>:"]);
+            assert_says(draw_error(gpu, &mut shader), &["<fragment>:"]);
             shader.set("level", 2.0);
-            assert_eq!(pixel(gl, &mut shader).x, 2.0);
+            assert_eq!(pixel(gpu, &mut shader).x, 2.0);
         }
         shader.replace_source(fragment("uniform float level;", "vec4(-level)"));
-        assert_eq!(pixel(gl, &mut shader).x, -2.0);
+        assert_eq!(pixel(gpu, &mut shader).x, -2.0);
     });
 }
 
 #[test]
 fn a_program_of_the_wrong_kind_is_an_error_and_not_a_black_frame() {
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let vertex = "in vec4 position; out vec2 uv; void main() { uv = position.xy; gl_Position = position; }";
         let mut mesh = Shader::with_source(
             Values::new(),
             Source::from(fragment("", "uv.xyxy")).stage(Stage::Vertex, "a.vert", vertex),
         );
-        assert_says(draw_error(gl, &mut mesh), &["`position`", "`bound`"]);
-        assert_says(mesh.dispatch(gl, UVec3::ONE).unwrap_err(), &["not a compute shader"]);
+        assert_says(draw_error(gpu, &mut mesh), &["`position`", "`bound`"]);
+        assert_says(mesh.dispatch(gpu, UVec3::ONE).unwrap_err(), &["not a compute shader"]);
         assert_says(
-            draw_error(gl, &mut Shader::with_source(Values::new(), Source::new())),
+            draw_error(gpu, &mut Shader::with_source(Values::new(), Source::new())),
             &["needs a fragment stage"],
         );
         let legacy = "#version 100\nvoid main() { gl_FragColor = vec4(1.0); }";
-        assert_says(draw_error(gl, &mut Shader::with_source(Values::new(), legacy)), &["remove the version line"]);
+        assert_says(draw_error(gpu, &mut Shader::with_source(Values::new(), legacy)), &["remove the version line"]);
     });
 }
 
 #[test]
 fn passing_a_devices_limit_is_an_error_with_the_number_and_the_limit() {
-    on_each_api(|gl| {
-        let limits = gl.limits();
+    on_each_api(|gpu| {
+        let limits = gpu.limits();
         let stage = limits.stages[Stage::Fragment as usize];
-        let says = |gl: &mut Gpu, declarations: String, expression: &str, needed: usize, limit: usize| {
-            let error = draw_error(gl, &mut shader(Values::new(), &declarations, expression));
+        let assert_refused = |gpu: &mut Gpu, declarations: String, expression: &str, needed: usize, limit: usize| {
+            let error = draw_error(gpu, &mut shader(Values::new(), &declarations, expression));
             assert_says(error, &[&format!("is {needed}, but this device allows {limit}")]);
         };
 
         let count = stage.samplers + 1;
         let sum: Vec<_> = (0..count).map(|index| format!("texture(maps[{index}], uv)")).collect();
-        says(gl, format!("uniform sampler2D maps[{count}];"), &sum.join(" + "), count, stage.samplers);
+        assert_refused(gpu, format!("uniform sampler2D maps[{count}];"), &sum.join(" + "), count, stage.samplers);
 
         let count = stage.components / 4 + 1;
-        says(gl, format!("uniform vec4 many[{count}];"), "many[int(gl_FragCoord.x)]", 4 * count, stage.components);
+        assert_refused(
+            gpu,
+            format!("uniform vec4 many[{count}];"),
+            "many[int(gl_FragCoord.x)]",
+            4 * count,
+            stage.components,
+        );
 
         let count = stage.uniform_blocks + 1;
         let blocks = (0..count).map(|index| format!("layout(std140) uniform B{index} {{ vec4 b{index}; }};"));
         let sum: Vec<_> = (0..count).map(|index| format!("b{index}")).collect();
-        says(gl, blocks.collect(), &sum.join(" + "), count, stage.uniform_blocks);
+        assert_refused(gpu, blocks.collect(), &sum.join(" + "), count, stage.uniform_blocks);
 
         #[derive(Uniforms)]
         struct Huge {
@@ -158,7 +164,7 @@ fn passing_a_devices_limit_is_an_error_with_the_number_and_the_limit() {
         let count = limits.uniform_block_size / 16 + 1;
         let declarations = format!("layout(std140) uniform Huge {{ vec4 many[{count}]; }};");
         let holder = Holder { huge: Block::new(Huge { many: vec![Vec4::ONE; count] }) };
-        let error = draw_error(gl, &mut shader(holder, &declarations, "many[int(gl_FragCoord.x)]"));
+        let error = draw_error(gpu, &mut shader(holder, &declarations, "many[int(gl_FragCoord.x)]"));
         assert_says(error, &[&format!("is {}, but this device allows {}", 16 * count, limits.uniform_block_size)]);
     });
 }
@@ -169,7 +175,8 @@ fn an_unset_or_foreign_sampler_is_named() {
     struct Copy {
         source: Sampler2D,
     }
-    let (mut gl, mut other) = (Gl::headless().unwrap(), Gl::headless().unwrap());
+    let mut gl = Gl::headless().unwrap();
+    let mut other = Gl::headless().unwrap();
     let mut copy = shader(Copy::default(), "uniform sampler2D source;", "texture(source, uv)");
     assert_says(draw_error(&mut gl, &mut copy), &["`source`", "is unset"]);
     copy.source = solid(&mut other, [0; 4]);
@@ -191,21 +198,21 @@ fn a_loader_without_a_context_is_an_error() {
 
 #[test]
 fn a_hand_written_type_that_lies_about_its_shape_is_refused() {
-    struct Liar;
-    impl Uniform for Liar {
+    struct WrongShape;
+    impl Uniform for WrongShape {
         const TYPE: Type = Vec4::TYPE;
 
         fn visit(&self, visitor: &mut impl Visitor) {
             visitor.numbers(&[0]);
         }
     }
-    on_each_api(|gl| {
-        let mut shader = shader(Values::new().with("liar", Liar), "uniform vec4 liar;", "liar");
-        assert_says(draw_error(gl, &mut shader), &["not of its `TYPE`"]);
-        let values = Values::new().with("map", Sampler2D::default()).with("liar", Liar);
+    on_each_api(|gpu| {
+        let mut shader = shader(Values::new().with("liar", WrongShape), "uniform vec4 liar;", "liar");
+        assert_says(draw_error(gpu, &mut shader), &["not of its `TYPE`"]);
+        let values = Values::new().with("map", Sampler2D::default()).with("liar", WrongShape);
         let declarations = "uniform sampler2D map; uniform vec4 liar;";
         let mut both = uniformly_tests::shader(values, declarations, "texture(map, uv) + liar");
-        assert_says(draw_error(gl, &mut both), &["`map`", "is unset"]);
+        assert_says(draw_error(gpu, &mut both), &["`map`", "is unset"]);
     });
 }
 
@@ -215,21 +222,24 @@ fn a_hand_written_struct_that_changes_its_shape_inside_bound_is_refused() {
     struct Of<T> {
         x: T,
     }
-    struct Turncoat(bool);
-    impl Uniform for Turncoat {
+    struct ChangingShape {
+        is_vector: bool,
+    }
+    impl Uniform for ChangingShape {
         const TYPE: Type = Of::<f32>::TYPE;
 
         fn visit(&self, visitor: &mut impl Visitor) {
-            if self.0 { Of { x: Vec4::ONE }.visit(visitor) } else { Of { x: 1.0f32 }.visit(visitor) }
+            if self.is_vector { Of { x: Vec4::ONE }.visit(visitor) } else { Of { x: 1.0f32 }.visit(visitor) }
         }
     }
-    on_each_api(|gl| {
-        let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
-        bind_for_host_draws(gl, &target);
-        let mut shader = shader(Of { x: Turncoat(false) }, "struct Of { float x; }; uniform Of x;", "vec4(x.x)");
-        let drawn = shader.bound(gl, |pass| {
+    on_each_api(|gpu| {
+        let target = Target::new(gpu, UVec2::ONE, Format::Rgba8).unwrap();
+        bind_for_host_draws(gpu, &target);
+        let mut shader =
+            shader(Of { x: ChangingShape { is_vector: false } }, "struct Of { float x; }; uniform Of x;", "vec4(x.x)");
+        let drawn = shader.bound(gpu, |pass| {
             pass.draw(any_triangle).unwrap();
-            pass.x = Turncoat(true);
+            pass.x = ChangingShape { is_vector: true };
             pass.draw(any_triangle)
         });
         assert_says(drawn.unwrap_err(), &["not of its `TYPE`"]);
@@ -238,15 +248,14 @@ fn a_hand_written_struct_that_changes_its_shape_inside_bound_is_refused() {
 
 #[test]
 fn outputs_that_do_not_fit_the_target_are_an_error() {
-    use uniformly::Attachments;
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let mut draw = |outputs: &str, colors: &[Format]| {
             let target =
-                Target::with(gl, UVec2::ONE, Attachments { colors, depth: Some(Format::Depth16), samples: 1 })?;
-            Shader::with_source(Values::new(), outputs).draw(gl, &target)
+                Target::with(gpu, UVec2::ONE, Attachments { colors, depth: Some(Format::Depth16), samples: 1 })?;
+            Shader::with_source(Values::new(), outputs).draw(gpu, &target)
         };
-        let (floats, integers) =
-            ("out vec4 a; void main() { a = vec4(1); }", "out uvec4 a; void main() { a = uvec4(1); }");
+        let floats = "out vec4 a; void main() { a = vec4(1); }";
+        let integers = "out uvec4 a; void main() { a = uvec4(1); }";
         assert_says(draw(integers, &[Format::Rgba8]).unwrap_err(), &["<fragment>:1", "`out uvec4 a`", "Rgba8"]);
         assert_says(draw(floats, &[Format::R32I]).unwrap_err(), &["`out vec4 a`", "R32I"]);
         assert_says(
@@ -262,7 +271,8 @@ fn outputs_that_do_not_fit_the_target_are_an_error() {
 
 #[test]
 fn a_source_is_refused_only_where_it_failed_and_compiled_only_once() {
-    let (mut desktop, mut embedded) = (Gl::headless().unwrap(), Gl::headless_es().unwrap());
+    let mut desktop = Gl::headless().unwrap();
+    let mut embedded = Gl::headless_es().unwrap();
     let mut shader = shader(Values::new(), "", "vec4(1)");
     assert_eq!([pixel(&mut desktop, &mut shader).x, pixel(&mut embedded, &mut shader).x], [1.0, 1.0]);
     shader.replace_source(fragment("#ifdef GL_ES\n#error not here\n#endif", "vec4(2)"));
@@ -271,7 +281,11 @@ fn a_source_is_refused_only_where_it_failed_and_compiled_only_once() {
 
     on_each_gl(|gl| {
         let mut broken = uniformly_tests::shader(Values::new(), "", "missing");
-        let calls = record(|| (0..5).for_each(|_| assert_says(draw_error(gl, &mut broken), &["missing"])));
+        let calls = record(|| {
+            for _ in 0..5 {
+                assert_says(draw_error(gl, &mut broken), &["missing"]);
+            }
+        });
         assert_eq!(calls.count("glCompileShader"), 2);
     });
 }

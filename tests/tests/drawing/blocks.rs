@@ -1,4 +1,4 @@
-//! Uniform blocks.
+//! Uniform blocks have the layouts of the specification, are shared among shaders, and upload only what changed.
 
 use uniformly::{
     Block, Format, Layout, Target, Uniforms,
@@ -7,8 +7,12 @@ use uniformly::{
 };
 use uniformly_tests::{recorder::record, *};
 
-fn offsets<T: Uniforms>(layout: Layout) -> (Vec<usize>, usize) {
-    (layout.offsets::<T>().into_iter().map(|(_, offset)| offset).collect(), layout.size::<T>())
+/// Asserts the offset of each member of `T`, and the size of the whole.
+#[track_caller]
+fn assert_layout<T: Uniforms>(layout: Layout, offsets: &[usize], size: usize) {
+    let found: Vec<_> = layout.offsets::<T>().into_iter().map(|(_, offset)| offset).collect();
+    assert_eq!(found, offsets);
+    assert_eq!(layout.size::<T>(), size);
 }
 
 #[test]
@@ -25,14 +29,14 @@ fn layouts_have_the_offsets_of_the_specification() {
         h: BVec3,
         i: f32,
     }
-    assert_eq!(offsets::<Assorted>(Layout::Std140), (vec![0, 12, 16, 24, 32, 64, 112, 128, 144, 156], 160));
+    assert_layout::<Assorted>(Layout::Std140, &[0, 12, 16, 24, 32, 64, 112, 128, 144, 156], 160);
 
     #[derive(Uniforms)]
     struct AfterStruct {
         pair: Pair,
         after: f32,
     }
-    assert_eq!(offsets::<AfterStruct>(Layout::Std140), (vec![0, 4, 16], 32));
+    assert_layout::<AfterStruct>(Layout::Std140, &[0, 4, 16], 32);
 
     #[derive(Uniforms)]
     struct Point {
@@ -44,8 +48,8 @@ fn layouts_have_the_offsets_of_the_specification() {
         b: Vec2,
         c: [Point; 2],
     }
-    assert_eq!(offsets::<Points>(Layout::Std140), (vec![0, 8, 16, 32], 48));
-    assert_eq!(offsets::<Points>(Layout::Std430), (vec![0, 8, 16, 24], 32));
+    assert_layout::<Points>(Layout::Std140, &[0, 8, 16, 32], 48);
+    assert_layout::<Points>(Layout::Std430, &[0, 8, 16, 24], 32);
 }
 
 #[derive(Uniforms, Clone, Default)]
@@ -55,18 +59,18 @@ struct Pair {
 }
 
 #[derive(Uniforms)]
-struct Reader<T: Uniforms> {
+struct OneBlock<T: Uniforms> {
     data: Block<T>,
 }
 
-const PAIR: &str = "layout(std140) uniform Data { float a; float b; };";
+const PAIR_BLOCK: &str = "layout(std140) uniform Data { float a; float b; };";
 
 #[test]
 fn a_block_is_uploaded_once_for_all_the_shaders_that_share_it() {
     on_each_gl(|gl| {
         let data = Block::new(Pair { a: 1.0, b: 2.0 });
-        let mut first = shader(Reader { data: data.clone() }, PAIR, "vec4(a, b, 0, 0)");
-        let mut second = shader(Reader { data: data.clone() }, PAIR, "vec4(b, a, 0, 0)");
+        let mut first = shader(OneBlock { data: data.clone() }, PAIR_BLOCK, "vec4(a, b, 0, 0)");
+        let mut second = shader(OneBlock { data: data.clone() }, PAIR_BLOCK, "vec4(b, a, 0, 0)");
         let mut draw_both = |a, b| {
             record(|| {
                 assert_eq!(
@@ -95,8 +99,11 @@ fn a_block_of_one_float_is_bound_with_sixteen_bytes_at_an_aligned_offset() {
         a: f32,
     }
     on_each_gl(|gl| {
-        let mut shader =
-            shader(Reader { data: Block::new(One { a: 5.0 }) }, "layout(std140) uniform Data { float a; };", "vec4(a)");
+        let mut shader = shader(
+            OneBlock { data: Block::new(One { a: 5.0 }) },
+            "layout(std140) uniform Data { float a; };",
+            "vec4(a)",
+        );
         let calls = record(|| shader.bind(gl).unwrap());
         let point = calls.named("glBindBufferRange").next().unwrap().arguments[1] as u32;
         // SAFETY: the context is current.
@@ -112,7 +119,7 @@ fn a_block_in_another_layout_is_an_error_that_says_so() {
     struct Turn {
         turn: Mat2,
     }
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         for (declaration, fault) in [
             ("uniform Data { mat2 turn; };", "must be declared `layout(std140)`"),
             ("layout(packed) uniform Data { mat2 turn; };", "must be declared `layout(std140)`"),
@@ -121,24 +128,25 @@ fn a_block_in_another_layout_is_an_error_that_says_so() {
             ("layout(row_major) uniform; layout(std140) uniform Data { mat2 turn; };", "`row_major`"),
             ("layout(std140) uniform Data { float pad; mat2 turn; };", "no field feeds `pad`"),
         ] {
-            let mut shader = shader(Reader { data: Block::<Turn>::default() }, declaration, "vec4(turn)");
-            assert_says(draw_error(gl, &mut shader), &[fault, "<fragment>:1"]);
+            let mut shader = shader(OneBlock { data: Block::<Turn>::default() }, declaration, "vec4(turn)");
+            assert_says(draw_error(gpu, &mut shader), &[fault, "<fragment>:1"]);
             shader.replace_source(fragment("layout(std140) uniform; uniform Data { mat2 turn; };", "vec4(turn)"));
-            assert_eq!(pixel(gl, &mut shader), vec4(1.0, 0.0, 0.0, 1.0));
+            assert_eq!(pixel(gpu, &mut shader), vec4(1.0, 0.0, 0.0, 1.0));
         }
         let swapped = "layout(std140) uniform Data { float b; float a; };";
         assert_says(
-            draw_error(gl, &mut shader(Reader { data: Block::<Pair>::default() }, swapped, "vec4(a)")),
+            draw_error(gpu, &mut shader(OneBlock { data: Block::<Pair>::default() }, swapped, "vec4(a)")),
             &["same order"],
         );
     });
 }
 
 #[test]
-fn a_block_changed_between_the_draws_of_a_bound_reaches_the_next() {
+fn inside_bound_a_changed_block_reaches_the_next_draw() {
     on_each_gl(|gl| {
-        let (target, data) = (Target::new(gl, UVec2::new(3, 1), Format::Rgba32F).unwrap(), Block::<Pair>::default());
-        let mut shader = shader(Reader { data: data.clone() }, PAIR, "vec4(a)");
+        let target = Target::new(gl, UVec2::new(3, 1), Format::Rgba32F).unwrap();
+        let data = Block::<Pair>::default();
+        let mut shader = shader(OneBlock { data: data.clone() }, PAIR_BLOCK, "vec4(a)");
         bind_for_host_draws(gl, &target);
         let draw_at = |x| {
             move |glow: &glow::Context| {
@@ -167,7 +175,7 @@ fn blocks_get_binding_points_of_their_own() {
         first: Block<Pair>,
         list: [Block<Pair>; 2],
     }
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let pair = |a| Block::new(Pair { a, b: 0.0 });
         let declarations =
             "layout(std140) uniform A { float a, b; } first; layout(std140) uniform B { float a, b; } list[2];";
@@ -176,10 +184,13 @@ fn blocks_get_binding_points_of_their_own() {
             declarations,
             "vec4(first.a, list[0].a, list[1].a, 0)",
         );
-        let mut other = shader(Reader { data: pair(9.0) }, PAIR, "vec4(a)");
-        gl.scope(|gl| {
+        let mut other = shader(OneBlock { data: pair(9.0) }, PAIR_BLOCK, "vec4(a)");
+        gpu.scope(|gpu| {
             for _ in 0..2 {
-                assert_eq!([pixel(gl, &mut many), pixel(gl, &mut other)], [vec4(1.0, 2.0, 3.0, 0.0), Vec4::splat(9.0)]);
+                assert_eq!(
+                    [pixel(gpu, &mut many), pixel(gpu, &mut other)],
+                    [vec4(1.0, 2.0, 3.0, 0.0), Vec4::splat(9.0)]
+                );
             }
         });
     });
@@ -194,15 +205,15 @@ fn a_block_may_flatten_a_struct_and_end_in_a_vec() {
         pair: Pair,
         items: Vec<f32>,
     }
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let data = Block::new(List { count: 1, pair: Pair { a: 2.0, b: 3.0 }, items: vec![4.0, 5.0, 6.0] });
         let declaration = "layout(std140) uniform Data { int count; float a, b; float items[3]; };";
-        let mut shader = shader(Reader { data: data.clone() }, declaration, "vec4(count, b, items[0], items[2])");
-        assert_eq!(pixel(gl, &mut shader), vec4(1.0, 3.0, 4.0, 6.0));
+        let mut shader = shader(OneBlock { data: data.clone() }, declaration, "vec4(count, b, items[0], items[2])");
+        assert_eq!(pixel(gpu, &mut shader), vec4(1.0, 3.0, 4.0, 6.0));
         data.edit(|list| list.items.push(7.0));
-        assert_says(draw_error(gl, &mut shader), &["`data`", "too long"]);
+        assert_says(draw_error(gpu, &mut shader), &["`data`", "too long"]);
         data.set_items(vec![8.0]);
-        assert_eq!(pixel(gl, &mut shader), vec4(1.0, 3.0, 8.0, 0.0));
+        assert_eq!(pixel(gpu, &mut shader), vec4(1.0, 3.0, 8.0, 0.0));
     });
 }
 
@@ -212,15 +223,15 @@ fn a_uniform_blocks_array_without_a_length_ends_at_its_last_index() {
     struct List {
         items: Vec<f32>,
     }
-    on_each_desktop_api(|gl| {
+    on_each_desktop_api(|gpu| {
         let data = Block::new(List { items: vec![1.0, 2.0, 3.0] });
         let declaration = "layout(std140) uniform Data { float items[]; };";
-        let mut shader = shader(Reader { data: data.clone() }, declaration, "vec4(items[0], items[2], 0, 0)");
-        assert_eq!(pixel(gl, &mut shader), vec4(1.0, 3.0, 0.0, 0.0));
+        let mut shader = shader(OneBlock { data: data.clone() }, declaration, "vec4(items[0], items[2], 0, 0)");
+        assert_eq!(pixel(gpu, &mut shader), vec4(1.0, 3.0, 0.0, 0.0));
         data.set_items(vec![4.0]);
-        assert_eq!(pixel(gl, &mut shader), vec4(4.0, 0.0, 0.0, 0.0));
+        assert_eq!(pixel(gpu, &mut shader), vec4(4.0, 0.0, 0.0, 0.0));
         data.set_items(vec![5.0; 4]);
-        assert_says(draw_error(gl, &mut shader), &["`data`", "too long"]);
+        assert_says(draw_error(gpu, &mut shader), &["`data`", "too long"]);
     });
 }
 
@@ -231,9 +242,9 @@ fn a_layout_that_cannot_be_confirmed_is_an_error() {
         head: [f32; 2],
         tail: Vec<Vec4>,
     }
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let declaration = "layout(std140) uniform Data { float head[max(1, 3)]; vec4 tail[2]; };";
-        let mut shader = shader(Reader { data: Block::<List>::default() }, declaration, "tail[0]");
-        assert_says(draw_error(gl, &mut shader), &["`Data`", "cannot be read"]);
+        let mut shader = shader(OneBlock { data: Block::<List>::default() }, declaration, "tail[0]");
+        assert_says(draw_error(gpu, &mut shader), &["`Data`", "cannot be read"]);
     });
 }

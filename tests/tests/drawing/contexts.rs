@@ -1,4 +1,4 @@
-//! Making, sharing and losing contexts.
+//! A context can be shared with a host, lost and restored, and shaders keep working.
 
 use uniformly::{
     Block, Encoding, Error, Format, Gl, Gpu, Sampler2D, Shader, Target, Uniforms, Values,
@@ -7,10 +7,11 @@ use uniformly::{
 use uniformly_tests::{recorder::record, *};
 
 #[test]
-fn gls_made_from_one_arc_are_one_context_even_if_none_is_kept() {
+fn every_gl_made_from_one_glow_context_shares_its_programs_even_if_none_is_kept() {
     let _host = Gl::headless().unwrap();
     let glow = recorder::wrap_current_context().glow().clone();
     // SAFETY: `_host` is current.
+    // A host's paint callback makes a new `Gl` on each call.
     let callback = || unsafe { Gl::from_glow(glow.clone()) }.unwrap();
     let values = Values::new().with("map", solid(&mut callback(), [255; 4])).with("level", 0.0);
     let mut shader = shader(values, "uniform sampler2D map; uniform float level;", "texture(map, uv) * level");
@@ -38,14 +39,15 @@ struct Scene {
     second: Block<Level>,
 }
 
-fn maps(gl: &mut Gpu) -> [Sampler2D; 2] {
-    [solid(gl, [0; 4]), solid(gl, [255; 4])]
+fn black_and_white_maps(gpu: &mut Gpu) -> [Sampler2D; 2] {
+    [solid(gpu, [0; 4]), solid(gpu, [255; 4])]
 }
 
-fn scene(gl: &mut Gpu) -> Shader<Scene> {
+/// A shader that draws (1, 2, 3, 4) if its uniform, its blocks and its samplers all arrive.
+fn scene(gpu: &mut Gpu) -> Shader<Scene> {
     let [first, second] = [2.0, 3.0].map(|level| Block::new(Level { level }));
     let expression = "vec4(gain, first.level, second.level, 4.0 * texture(maps[1], uv).x + texture(maps[0], uv).x)";
-    shader(Scene { gain: 1.0, maps: maps(gl), first, second }, "#include <uniforms>", expression)
+    shader(Scene { gain: 1.0, maps: black_and_white_maps(gpu), first, second }, "#include <uniforms>", expression)
 }
 
 #[test]
@@ -57,16 +59,17 @@ fn after_a_loss_values_units_and_bindings_come_back() {
         assert_eq!(pixel(&mut gl, &mut scene), vec4(1.0, 2.0, 3.0, 4.0));
 
         // The same functions now reach an empty context, as after a reset or a WebGL restore.
-        drop(std::mem::replace(&mut host, make().unwrap()));
+        let lost = std::mem::replace(&mut host, make().unwrap());
+        drop(lost);
         assert_eq!(record(|| gl.reset_after_loss()).names(), [""; 0]);
         assert_says(draw_error(&mut gl, &mut scene), &["`maps`", "lost"]);
-        scene.maps = maps(&mut gl);
+        scene.maps = black_and_white_maps(&mut gl);
         assert_eq!(pixel(&mut gl, &mut scene), vec4(1.0, 2.0, 3.0, 4.0));
 
-        // Or the host makes a whole new `Gl`.
+        // The shader also survives if the host makes a new `Gl` instead.
         drop((gl, host));
         on(make, |gl| {
-            scene.maps = maps(gl);
+            scene.maps = black_and_white_maps(gl);
             assert_eq!(pixel(gl, &mut scene), vec4(1.0, 2.0, 3.0, 4.0));
         });
     }
@@ -75,7 +78,8 @@ fn after_a_loss_values_units_and_bindings_come_back() {
 #[test]
 fn a_context_that_answers_nothing_causes_no_panic_and_no_shader_is_blamed() {
     on_each_gl(|gl| {
-        let (mut scene, target) = (scene(gl), Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap());
+        let mut scene = scene(gl);
+        let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
         let mut unlinked = shader(Values::new(), "", "vec4(1)");
         scene.draw(gl, &target).unwrap();
         recorder::as_if_lost(|| {

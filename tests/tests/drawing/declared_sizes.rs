@@ -37,7 +37,7 @@ fn a_huge_declaration_is_refused_with_the_number_and_the_limit() {
 }
 
 #[test]
-fn a_huge_type_of_a_value_costs_nothing() {
+fn declaring_a_value_of_a_huge_type_costs_nothing() {
     let huge = Type::Numeric(Numeric::vector(Scalar::Float, 1)).array(Some(2_000_000_000)).unwrap();
     assert_eq!(Setting::initial(&huge, &Form::Plain, None), Setting::List(Vec::new()));
     on_each_api(|gpu| {
@@ -50,7 +50,7 @@ fn a_huge_type_of_a_value_costs_nothing() {
 }
 
 #[test]
-fn what_is_past_a_limit_but_unused_still_links() {
+fn a_declaration_that_is_past_a_limit_but_unused_still_links() {
     let unused = "uniform vec4 table[20000]; uniform sampler2D maps[500];";
     on_each_api(|gpu| assert_eq!(pixel(gpu, &mut shader(Values::new(), unused, "vec4(1)")), Vec4::ONE));
 }

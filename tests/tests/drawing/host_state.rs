@@ -1,13 +1,13 @@
-//! Living inside someone else's context.
+//! The GL state that a host has set does not affect our passes and transfers, and is restored after them.
 
 use uniformly::{
-    Attachments, Block, Format, Gl, Rows, Sampler2D, Shader, Source, Stage, Stencil, Target, Texture, Uniforms, Values,
+    Attachments, Block, Format, Gl, Sampler2D, Shader, Source, Stage, Stencil, Target, Texture, Uniforms, Values,
     glam::{UVec2, Vec4, uvec2},
     glow::{self, HasContext},
 };
 use uniformly_tests::{recorder::record, *};
 
-const SWITCHES: [u32; 8] = [
+const CAPABILITIES: [u32; 8] = [
     glow::SCISSOR_TEST,
     glow::BLEND,
     glow::DEPTH_TEST,
@@ -17,7 +17,7 @@ const SWITCHES: [u32; 8] = [
     glow::SAMPLE_COVERAGE,
     glow::SAMPLE_ALPHA_TO_COVERAGE,
 ];
-const STORES: [u32; 6] = [
+const PIXEL_STORE_PARAMETERS: [u32; 6] = [
     glow::UNPACK_ROW_LENGTH,
     glow::UNPACK_SKIP_ROWS,
     glow::UNPACK_SKIP_PIXELS,
@@ -27,19 +27,26 @@ const STORES: [u32; 6] = [
 ];
 
 /// The parameters that make `glReadPixels` give the top row first, of which Mesa has one on each API.
-fn row_reversers(gl: &glow::Context) -> impl Iterator<Item = u32> {
+fn row_order_parameters(gl: &glow::Context) -> impl Iterator<Item = u32> {
     let known = [("GL_MESA_pack_invert", 0x8758), ("GL_ANGLE_pack_reverse_row_order", 0x93A4)];
     known.into_iter().filter(|(name, _)| gl.supported_extensions().contains(*name)).map(|(_, parameter)| parameter)
 }
 
-/// Leaves every piece of state in the way of a pass or a transfer.
-fn spoil(gl: &Gl) {
-    let (es, gl) = (is_es(gl), gl.glow());
+/// Sets each piece of state to a value that would spoil a pass or a transfer.
+fn set_obstructive_state(gl: &Gl) {
+    let es = is_es(gl);
+    let gl = gl.glow();
     // SAFETY: the context is current, and no memory is passed.
     unsafe {
-        SWITCHES.into_iter().for_each(|switch| gl.enable(switch));
-        STORES.into_iter().for_each(|parameter| gl.pixel_store_i32(parameter, 7));
-        row_reversers(gl).for_each(|parameter| gl.pixel_store_i32(parameter, 1));
+        for capability in CAPABILITIES {
+            gl.enable(capability);
+        }
+        for parameter in PIXEL_STORE_PARAMETERS {
+            gl.pixel_store_i32(parameter, 7);
+        }
+        for parameter in row_order_parameters(gl) {
+            gl.pixel_store_i32(parameter, 1);
+        }
         gl.scissor(5, 5, 0, 0);
         gl.viewport(9, 8, 7, 6);
         gl.blend_func(glow::ZERO, glow::ZERO);
@@ -76,18 +83,21 @@ fn spoil(gl: &Gl) {
     }
 }
 
-/// All the state that `spoil` sets, and more.
+/// Reads all the state that [`set_obstructive_state`] sets, and some more that a pass could change.
 fn snapshot(gl: &Gl) -> Vec<[i32; 4]> {
     use glow::*;
-    let (es, gl) = (is_es(gl), gl.glow());
+    let es = is_es(gl);
+    let gl = gl.glow();
     let mut parameters = vec![VIEWPORT, SCISSOR_BOX, COLOR_WRITEMASK, DEPTH_WRITEMASK, STENCIL_WRITEMASK, DITHER];
     parameters.extend([PACK_ALIGNMENT, UNPACK_ALIGNMENT, CURRENT_PROGRAM, VERTEX_ARRAY_BINDING, ACTIVE_TEXTURE]);
     parameters.extend([DRAW_FRAMEBUFFER_BINDING, READ_FRAMEBUFFER_BINDING, RENDERBUFFER_BINDING]);
     parameters.extend([PIXEL_PACK_BUFFER_BINDING, PIXEL_UNPACK_BUFFER_BINDING, UNIFORM_BUFFER_BINDING]);
     parameters.extend([STENCIL_FUNC, STENCIL_REF, STENCIL_VALUE_MASK, STENCIL_FAIL, STENCIL_PASS_DEPTH_PASS]);
     parameters.extend([STENCIL_BACK_FUNC, STENCIL_BACK_WRITEMASK, STENCIL_BACK_FAIL, STENCIL_BACK_PASS_DEPTH_FAIL]);
-    parameters.extend(SWITCHES.into_iter().chain(STORES).chain(row_reversers(gl)));
-    parameters.extend([POLYGON_MODE, COLOR_LOGIC_OP, FRAMEBUFFER_SRGB].into_iter().filter(|_| !es));
+    parameters.extend(CAPABILITIES.into_iter().chain(PIXEL_STORE_PARAMETERS).chain(row_order_parameters(gl)));
+    if !es {
+        parameters.extend([POLYGON_MODE, COLOR_LOGIC_OP, FRAMEBUFFER_SRGB]);
+    }
     // SAFETY: the context is current, and no parameter has more than four values.
     unsafe {
         let get = |parameter| {
@@ -123,7 +133,8 @@ struct Scaled {
     settings: Block<Gain>,
 }
 
-fn work(gl: &mut Gl) {
+/// Uploads a texture, draws it with and without multisampling and the stencil, and checks what is read back.
+fn assert_passes_and_transfers_work(gl: &mut Gl) {
     let texels = [51, 102, 153, 204, 255, 0];
     let source = Texture::new(gl, uvec2(3, 2), Format::R8, &texels).unwrap().sampler();
     let glsl = "uniform sampler2D source; layout(std140) uniform Settings { float gain; }; in vec2 uv;
@@ -151,17 +162,17 @@ fn work(gl: &mut Gl) {
 #[test]
 fn passes_and_transfers_ignore_the_hosts_state_and_put_it_back() {
     on_each_gl(|gl| {
-        let mut hosts = shader(Values::new(), "", "vec4(1)");
-        hosts.bind(gl).unwrap();
-        spoil(gl);
+        let mut host_shader = shader(Values::new(), "", "vec4(1)");
+        host_shader.bind(gl).unwrap();
+        set_obstructive_state(gl);
         let before = snapshot(gl);
-        work(gl);
+        assert_passes_and_transfers_work(gl);
         assert_eq!(snapshot(gl), before);
-        gl.scope(work);
+        gl.scope(assert_passes_and_transfers_work);
         assert_eq!(snapshot(gl), before);
         let panicked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             gl.scope(|gl| {
-                pixel(gl, &mut hosts);
+                pixel(gl, &mut host_shader);
                 panic!("on purpose")
             })
         }));
@@ -173,8 +184,7 @@ fn passes_and_transfers_ignore_the_hosts_state_and_put_it_back() {
 fn inside_a_scope_state_is_saved_once_and_cached() {
     on_each_gl(|gl| {
         let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
-        let mut copy =
-            shader(Values::new().with("map", solid(gl, [255; 4])), "uniform sampler2D map;", "texture(map, uv)");
+        let mut copy = copy_shader(solid(gl, [255; 4]));
         gl.scope(|gl| {
             copy.draw(gl, &target).unwrap();
             assert_eq!(record(|| copy.draw(gl, &target)).names(), ["glDrawArrays"]);
@@ -185,8 +195,8 @@ fn inside_a_scope_state_is_saved_once_and_cached() {
 #[test]
 fn bound_inside_a_scope_draws_with_the_hosts_state() {
     on_each_gl(|gl| {
-        let (target, mut white) =
-            (Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap(), shader(Values::new(), "", "vec4(1)"));
+        let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
+        let mut white = shader(Values::new(), "", "vec4(1)");
         bind_for_host_draws(gl, &target);
         // SAFETY: the context is current.
         unsafe { gl.glow().color_mask(true, false, false, false) };
@@ -200,67 +210,26 @@ fn bound_inside_a_scope_draws_with_the_hosts_state() {
 }
 
 #[test]
-fn only_an_srgb_target_encodes_whatever_the_host_has_switched() {
+fn only_an_srgb_target_encodes_whatever_the_host_has_enabled() {
     on_each_gl(|gl| {
-        let has_switch = !is_es(gl) || gl.glow().supported_extensions().contains("GL_EXT_sRGB_write_control");
-        for host_encodes in [true, false].into_iter().take(1 + usize::from(has_switch)) {
+        let has_srgb_control = !is_es(gl) || gl.glow().supported_extensions().contains("GL_EXT_sRGB_write_control");
+        let host_settings: &[bool] = if has_srgb_control { &[true, false] } else { &[true] };
+        for &host_encodes in host_settings {
             // SAFETY: the context is current.
             unsafe {
-                match (has_switch, host_encodes) {
-                    (true, true) => gl.glow().enable(glow::FRAMEBUFFER_SRGB),
-                    (true, false) => gl.glow().disable(glow::FRAMEBUFFER_SRGB),
-                    _ => {}
+                if has_srgb_control && host_encodes {
+                    gl.glow().enable(glow::FRAMEBUFFER_SRGB);
+                } else if has_srgb_control {
+                    gl.glow().disable(glow::FRAMEBUFFER_SRGB);
                 }
             }
             for (format, byte) in [(Format::Srgba8, 128), (Format::Rgba8, 55)] {
                 let target = Target::new(gl, UVec2::ONE, format).unwrap();
                 shader(Values::new(), "", "vec4(0.2159)").draw(gl, &target).unwrap();
                 assert_eq!(bytes(target.read(gl).unwrap()[0]), [byte, byte, byte, 55]);
-                let mut copy =
-                    shader(Values::new().with("map", target.sampler()), "uniform sampler2D map;", "texture(map, uv)");
+                let mut copy = copy_shader(target.sampler());
                 assert!((pixel(gl, &mut copy).x - 0.2159).abs() < 0.003);
             }
-        }
-    });
-}
-
-#[test]
-fn a_borrowed_texture_and_framebuffer_keep_their_parameters_and_are_not_freed() {
-    on_each_gl(|gl| {
-        let glow = gl.glow().clone();
-        // SAFETY: the context is current, and the objects are as they are described and outlive their handles.
-        unsafe {
-            let (texture, framebuffer) = (glow.create_texture().unwrap(), glow.create_framebuffer().unwrap());
-            glow.bind_texture(glow::TEXTURE_2D, Some(texture));
-            glow.tex_image_2d(
-                glow::TEXTURE_2D,
-                0,
-                glow::RGBA8 as i32,
-                1,
-                1,
-                0,
-                glow::RGBA,
-                glow::UNSIGNED_BYTE,
-                glow::PixelUnpackData::Slice(None),
-            );
-            glow.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
-            glow.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, glow::TEXTURE_2D, Some(texture), 0);
-
-            let target = Target::from_raw(gl, framebuffer, UVec2::ONE, Format::Rgba8, Rows::BottomFirst).unwrap();
-            shader(Values::new(), "", "vec4(1, 0, 1, 0)").draw(gl, &target).unwrap();
-            let borrowed = Texture::from_raw(gl, texture, UVec2::ONE, Format::Rgba8, Rows::BottomFirst).unwrap();
-            let mut copy =
-                shader(Values::new().with("map", borrowed.sampler()), "uniform sampler2D map;", "texture(map, uv)");
-            assert_eq!([pixel(gl, &mut copy), target.read(gl).unwrap()[0]].map(bytes), [[255, 0, 255, 0]; 2]);
-            assert_eq!(borrowed.raw(gl).unwrap(), texture);
-
-            drop((target, borrowed, copy));
-            gl.free_unused().unwrap();
-            assert!(glow.is_texture(texture) && glow.is_framebuffer(framebuffer));
-            assert_eq!(
-                glow.get_tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER) as u32,
-                glow::NEAREST_MIPMAP_LINEAR
-            );
         }
     });
 }
@@ -270,10 +239,11 @@ fn the_hosts_colour_mask_stays_on_every_output() {
     on_each_gl(|gl| {
         // SAFETY: the context is current.
         unsafe { gl.glow().color_mask(true, false, false, false) };
-        let (target, mut white) = two_outputs(gl);
+        let target = target_with_two_outputs(gl);
+        let mut white = white_to_two_outputs();
         bind_for_host_draws(gl, &target);
         white.bound(gl, |pass| pass.draw(triangle)).unwrap();
-        assert_eq!(both_outputs(gl, &target), [Vec4::X; 2]);
+        assert_eq!(read_both_outputs(gl, &target), [Vec4::X; 2]);
     });
 }
 
@@ -289,40 +259,33 @@ fn bind_leaves_no_buffer_of_ours_where_the_host_would_write_to_it() {
     });
 }
 
-#[test]
-fn a_lent_texture_can_be_sampled_without_a_sampler_object() {
-    on_each_gl(|gl| {
-        let texture = Texture::new(gl, uvec2(2, 2), Format::R8, &[255; 4]).unwrap();
-        let raw = texture.raw(gl).unwrap();
-        // SAFETY: the context is current.
-        unsafe { gl.glow().bind_texture(glow::TEXTURE_2D, Some(raw)) };
-        let mut hosts = shader(Values::new().with_external("map"), "uniform sampler2D map;", "texture(map, uv)");
-        assert_eq!(pixel(gl, &mut hosts).x, 1.0);
-    });
-}
-
-fn two_outputs(gl: &mut Gl) -> (Target, Shader<Values>) {
+fn target_with_two_outputs(gl: &mut Gl) -> Target {
     let attachments = Attachments { colors: &[Format::Rgba8; 2], ..Attachments::default() };
-    let glsl = "layout(location = 0) out vec4 a; layout(location = 1) out vec4 b; void main() { a = b = vec4(1); }";
-    (Target::with(gl, UVec2::ONE, attachments).unwrap(), Shader::with_source(Values::new(), glsl))
+    Target::with(gl, UVec2::ONE, attachments).unwrap()
 }
 
-fn both_outputs(gl: &mut Gl, target: &Target) -> [Vec4; 2] {
+fn white_to_two_outputs() -> Shader<Values> {
+    let glsl = "layout(location = 0) out vec4 a; layout(location = 1) out vec4 b; void main() { a = b = vec4(1); }";
+    Shader::with_source(Values::new(), glsl)
+}
+
+fn read_both_outputs(gl: &mut Gl, target: &Target) -> [Vec4; 2] {
     [0, 1].map(|output| target.output(output).unwrap().read(gl).unwrap()[0])
 }
 
 #[test]
 fn the_hosts_draw_buffers_on_a_target_of_ours_are_ignored_and_put_back() {
     on_each_gl(|gl| {
-        let (target, mut white) = two_outputs(gl);
+        let target = target_with_two_outputs(gl);
+        let mut white = white_to_two_outputs();
         bind_for_host_draws(gl, &target);
         // SAFETY: the context is current.
         unsafe { gl.glow().draw_buffers(&[glow::NONE, glow::COLOR_ATTACHMENT1]) };
         white.draw(gl, &target).unwrap();
-        assert_eq!(both_outputs(gl, &target), [Vec4::ONE; 2]);
+        assert_eq!(read_both_outputs(gl, &target), [Vec4::ONE; 2]);
         target.clear_color(gl, Vec4::X).unwrap();
         white.bound(gl, |pass| pass.draw(triangle)).unwrap();
-        assert_eq!(both_outputs(gl, &target), [Vec4::X, Vec4::ONE]);
+        assert_eq!(read_both_outputs(gl, &target), [Vec4::X, Vec4::ONE]);
     });
 }
 
@@ -345,21 +308,22 @@ fn the_host_may_move_an_output_past_the_targets_last() {
 #[test]
 fn blending_of_a_later_output_is_ignored_and_asked_for_only_where_that_is_allowed() {
     on_each_gl(|gl| {
-        let (target, mut white) = two_outputs(gl);
+        let target = target_with_two_outputs(gl);
+        let mut white = white_to_two_outputs();
         // SAFETY: the context is current, and Mesa and NVIDIA have the indexed call on every version.
         unsafe {
             gl.glow().blend_func(glow::ZERO, glow::ZERO);
             gl.glow().enable_draw_buffer(glow::BLEND, 1);
         }
         let calls = record(|| white.draw(gl, &target).unwrap());
-        assert_eq!(both_outputs(gl, &target), [Vec4::ONE; 2]);
+        assert_eq!(read_both_outputs(gl, &target), [Vec4::ONE; 2]);
         // NVIDIA must be asked by index on GLES too, since its `glIsEnabled` mixes up the outputs.
         if is_es(gl) && !gl.glow().version().vendor_info.starts_with("NVIDIA") {
             assert!(calls.named("glGetIntegeri_v").all(|call| call.arguments[0] as u32 != glow::BLEND));
         } else {
             bind_for_host_draws(gl, &target);
             white.bound(gl, |pass| pass.draw(triangle)).unwrap();
-            assert_eq!(both_outputs(gl, &target), [Vec4::ONE, Vec4::ZERO]);
+            assert_eq!(read_both_outputs(gl, &target), [Vec4::ONE, Vec4::ZERO]);
         }
     });
 }
@@ -368,29 +332,13 @@ fn blending_of_a_later_output_is_ignored_and_asked_for_only_where_that_is_allowe
 fn a_transform_feedback_records_the_hosts_vertices_and_none_of_ours() {
     on_each_gl(|gl| {
         let glow = gl.glow().clone();
-        let (target, mut grey) =
-            (Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap(), shader(Values::new(), "", "vec4(0.5)"));
+        let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
+        let mut grey = shader(Values::new(), "", "vec4(0.5)");
         bind_for_host_draws(gl, &target);
-        let version = if is_es(gl) { "#version 300 es" } else { "#version 330" };
-        let stages = [
-            (glow::VERTEX_SHADER, "out float id; void main() { id = float(gl_VertexID); gl_Position = vec4(0); }"),
-            (glow::FRAGMENT_SHADER, "void main() {}"),
-        ];
+        let vertex = "out float id; void main() { id = float(gl_VertexID); gl_Position = vec4(0); }";
+        begin_transform_feedback(gl, vertex, "id", 8, glow::POINTS);
         // SAFETY: the context is current, no attributes are read, and the mapping has the eight bytes that are read.
         unsafe {
-            let program = glow.create_program().unwrap();
-            for (kind, text) in stages {
-                let stage = glow.create_shader(kind).unwrap();
-                glow.shader_source(stage, &format!("{version}\n{text}"));
-                glow.compile_shader(stage);
-                glow.attach_shader(program, stage);
-            }
-            glow.transform_feedback_varyings(program, &["id"], glow::INTERLEAVED_ATTRIBS);
-            glow.link_program(program);
-            glow.use_program(Some(program));
-            glow.bind_buffer_base(glow::TRANSFORM_FEEDBACK_BUFFER, 0, glow.create_buffer().ok());
-            glow.buffer_data_size(glow::TRANSFORM_FEEDBACK_BUFFER, 8, glow::STATIC_READ);
-            glow.begin_transform_feedback(glow::POINTS);
             for first in [5, 7] {
                 glow.draw_arrays(glow::POINTS, first, 1);
                 assert_eq!(pixel(gl, &mut grey), Vec4::splat(0.5));
@@ -405,22 +353,24 @@ fn a_transform_feedback_records_the_hosts_vertices_and_none_of_ours() {
 #[test]
 fn a_clip_origin_that_would_turn_the_picture_over_is_an_error() {
     on(Gl::headless, |gl| {
-        type ClipControl = unsafe extern "C" fn(u32, u32);
         // SAFETY: the context is current, and this is the function's signature.
         let set_origin = |origin| unsafe {
-            let function = recorder::proc_address(c"glClipControl");
-            std::mem::transmute::<*const std::ffi::c_void, ClipControl>(function)(origin, glow::ZERO_TO_ONE)
+            recorder::gl_function::<unsafe extern "C" fn(u32, u32)>(c"glClipControl")(origin, glow::ZERO_TO_ONE)
         };
         let mut ramp = shader(Values::new(), "", "uv.yyyy");
         set_origin(glow::UPPER_LEFT);
-        gl.scope(|gl| (0..2).for_each(|_| assert_says(draw_error(gl, &mut ramp), &["glClipControl", "GL_LOWER_LEFT"])));
+        gl.scope(|gl| {
+            for _ in 0..2 {
+                assert_says(draw_error(gl, &mut ramp), &["glClipControl", "GL_LOWER_LEFT"]);
+            }
+        });
         set_origin(glow::LOWER_LEFT);
         assert_eq!(try_pixels(gl, &mut ramp, uvec2(1, 2)).unwrap(), [0.25, 0.75].map(Vec4::splat));
     });
 }
 
 #[test]
-fn a_vertex_stage_of_the_users_is_multisampled_and_clipped_whatever_the_host_has_switched() {
+fn a_users_vertex_stage_is_multisampled_and_clipped_whatever_the_host_has_enabled() {
     on(Gl::headless, |gl| {
         // SAFETY: the context is current.
         unsafe {

@@ -1,4 +1,4 @@
-//! The text that we add to a user's GLSL is safe from their macros and names, and theirs from our renamings.
+//! The text that we add to a user's GLSL is safe from the user's macros and names, and those are safe from our renaming.
 
 use uniformly::{
     Batch, Format, Gpu, Shader, Source, Stage, Target, Uniforms, Values,
@@ -8,19 +8,19 @@ use uniformly_tests::*;
 
 use crate::conventions::drawn_both_ways;
 
-const COVER: &str = "gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1);";
 const COUNTING: Vec4 = vec4(1.0, 2.0, 3.0, 4.0);
 
-/// Words of the text that we add, and that the shaders of these tests do not use themselves.
-const WORDS: &str = "x y z w zw xyzw const bool false if layout constant_id std140 flat precision highp int uint float \
+/// The words that occur in the text that we add, but not in the shaders of these tests.
+const ADDED_WORDS: &str = "x y z w zw xyzw const bool false if layout constant_id std140 flat precision highp int uint float \
     vec3 uvec4 sampler2D uintBitsToFloat return gl_InstanceID gl_PointSize uniformly_flip uniformly_main uniformly_at \
     uniformly_first uniformly_object uniformly_words uniformly_unflipped uniformly_opengl uniformly_p";
 
-fn as_macros(words: &str) -> String {
+/// Defines each word as a macro whose expansion does not compile.
+fn poison_macros(words: &str) -> String {
     words.split_whitespace().map(|word| format!("#define {word} ?\n")).collect()
 }
 
-fn program(vertex: &str, fragment: &str) -> Source {
+fn two_stages(vertex: &str, fragment: &str) -> Source {
     Source::from(fragment).stage(Stage::Vertex, "a.vert", vertex.to_owned())
 }
 
@@ -32,50 +32,54 @@ fn assert_first_pixel(gpu: &mut Gpu, values: Values, source: impl Into<Source>, 
     assert_eq!(picture[0], expected, "{:?}", shader.source());
 }
 
-/// Each pixel's column and row, and that the row grows upwards.
-const ROWS: &str = "out vec4 color; void main() { color = vec4(gl_FragCoord.rg, dFdy(gl_FragCoord.g), 0); }";
-const FIRST_OF_ROWS: Vec4 = vec4(0.5, 0.5, 1.0, 0.0);
+/// A fragment stage that shows each pixel's coordinates, and the derivative of y, which is 1 if y grows upwards.
+const SHOW_COORDINATES: &str =
+    "out vec4 color; void main() { color = vec4(gl_FragCoord.rg, dFdy(gl_FragCoord.g), 0); }";
+/// What [`SHOW_COORDINATES`] draws in the bottom left pixel.
+const FIRST_COORDINATES: Vec4 = vec4(0.5, 0.5, 1.0, 0.0);
 
 #[test]
 fn no_macro_reaches_the_flip_or_the_precisions() {
     on_each_api(|gpu| {
-        let (before, after) =
-            (as_macros(WORDS), as_macros("uniform void vec2 vec4 main gl_Position gl_FragCoord dFdy"));
-        let source =
-            program(&format!("{before}void main() {{ {COVER} }}\n{after}"), &format!("{before}{ROWS}\n{after}"));
-        assert_first_pixel(gpu, Values::new(), source, FIRST_OF_ROWS);
+        let before = poison_macros(ADDED_WORDS);
+        let after = poison_macros("uniform void vec2 vec4 main gl_Position gl_FragCoord dFdy");
+        let source = two_stages(
+            &format!("{before}void main() {{ {FULL_SCREEN_TRIANGLE} }}\n{after}"),
+            &format!("{before}{SHOW_COORDINATES}\n{after}"),
+        );
+        assert_first_pixel(gpu, Values::new(), source, FIRST_COORDINATES);
     });
 }
 
 #[test]
 fn no_define_reaches_the_full_screen_stage() {
     on_each_api(|gpu| {
-        let words = WORDS.split_whitespace().chain(["uv", "vec2", "uniform", "gl_VertexID", "gl_Position"]);
-        let source = words.fold(Source::from(ROWS), |source, word| source.define(word, "?"));
-        assert_first_pixel(gpu, Values::new(), source, FIRST_OF_ROWS);
+        let words = ADDED_WORDS.split_whitespace().chain(["uv", "vec2", "uniform", "gl_VertexID", "gl_Position"]);
+        let source = words.fold(Source::from(SHOW_COORDINATES), |source, word| source.define(word, "?"));
+        assert_first_pixel(gpu, Values::new(), source, FIRST_COORDINATES);
     });
 }
 
 #[test]
-fn a_macro_that_is_kept_from_our_text_still_works_in_the_users() {
+fn a_macro_that_is_hidden_from_our_text_still_works_in_the_users_text() {
     on_each_api(|gpu| {
         let macros = "#define x gl_FragCoord.r\n#define y gl_FragCoord.g\n#define highp\n";
         let text = fragment(macros, "vec4(x, y, dFdy(y), 0)");
-        assert_first_pixel(gpu, Values::new(), text, FIRST_OF_ROWS);
+        assert_first_pixel(gpu, Values::new(), text, FIRST_COORDINATES);
     });
 }
 
 #[test]
 fn an_empty_const_does_not_break_a_vertex_stage() {
     on_each_api(|gpu| {
-        let source = program(&format!("#define const\nvoid main() {{ {COVER} }}"), ROWS);
-        assert_first_pixel(gpu, Values::new(), source, FIRST_OF_ROWS);
+        let source = two_stages(&format!("#define const\nvoid main() {{ {FULL_SCREEN_TRIANGLE} }}"), SHOW_COORDINATES);
+        assert_first_pixel(gpu, Values::new(), source, FIRST_COORDINATES);
     });
 }
 
 #[test]
 fn main_is_found_however_macros_spell_it() {
-    let body = "{ row = float(gl_VertexID / 2 * 8); COVER }";
+    let body = "{ row = float(gl_VertexID / 2 * 8); POSITION }";
     let spellings = [
         "#define main inner\nvoid main() BODY\n#undef main\nvoid main() { inner(); }",
         "#define ENTRY(name) void name()\nENTRY(main) BODY",
@@ -86,8 +90,9 @@ fn main_is_found_however_macros_spell_it() {
         // Mesa's GLES has no `##`.
         let can_paste = !is_es(gpu);
         for spelling in spellings.into_iter().filter(|spelling| can_paste || !spelling.contains("##")) {
-            let vertex = format!("out float row;\n{}", spelling.replace("BODY", body).replace("COVER", COVER));
-            let source = program(&vertex, "in float row; out vec4 color; void main() { color = vec4(floor(row)); }");
+            let vertex =
+                format!("out float row;\n{}", spelling.replace("BODY", body).replace("POSITION", FULL_SCREEN_TRIANGLE));
+            let source = two_stages(&vertex, "in float row; out vec4 color; void main() { color = vec4(floor(row)); }");
             assert_first_pixel(gpu, Values::new(), source, Vec4::ZERO);
         }
     });
@@ -107,10 +112,10 @@ fn only_the_built_ins_that_see_y_are_flipped() {
             cases.push(("vec2 early = gl_FragCoord.xy;", "vec4(early, 1, 0)"));
         }
         for (declarations, color) in cases {
-            assert_first_pixel(gpu, Values::new(), fragment(declarations, color), FIRST_OF_ROWS);
+            assert_first_pixel(gpu, Values::new(), fragment(declarations, color), FIRST_COORDINATES);
         }
         let member = fragment("uniform float dFdy;", "vec4(gl_FragCoord.xy, dFdy, 0)");
-        assert_first_pixel(gpu, Values::new().with("dFdy", 1.0), member, FIRST_OF_ROWS);
+        assert_first_pixel(gpu, Values::new().with("dFdy", 1.0), member, FIRST_COORDINATES);
     });
 }
 
@@ -122,10 +127,10 @@ fn a_name_may_begin_with_our_prefix() {
         let declarations = format!("uniform float {};", names.join(", "));
         let vertex = format!(
             "out vec2 uv; float uniformly_unflipped, uniformly_main, uniformly_opengl, uniformly_zero_to_one;
-            void main() {{ uv = vec2(0); {COVER} }}"
+            void main() {{ uv = vec2(0); {FULL_SCREEN_TRIANGLE} }}"
         );
         let color = format!("vec4({}) * 2.0 * gl_FragCoord.y", names.join(", "));
-        assert_first_pixel(gpu, values, program(&vertex, &fragment(&declarations, &color)), COUNTING);
+        assert_first_pixel(gpu, values, two_stages(&vertex, &fragment(&declarations, &color)), COUNTING);
     });
 }
 
@@ -137,10 +142,11 @@ struct Object {
 
 #[test]
 fn no_macro_or_name_reaches_the_loader_of_a_batch() {
-    let macros = as_macros(&WORDS.replace("uniformly_at", ""));
-    let stage = |rest: &str| format!("{macros}uniform vec4 uniformly_at;\n{rest}\n{}", as_macros("uniformly_at vec4"));
-    let with_macros = program(
-        &stage(&format!("void main() {{ {COVER} }}")),
+    let macros = poison_macros(&ADDED_WORDS.replace("uniformly_at", ""));
+    let stage =
+        |rest: &str| format!("{macros}uniform vec4 uniformly_at;\n{rest}\n{}", poison_macros("uniformly_at vec4"));
+    let with_macros = two_stages(
+        &stage(&format!("void main() {{ {FULL_SCREEN_TRIANGLE} }}")),
         &stage("out vec4 color; void main() { color = uniformly_at; }"),
     );
     let with_names = fragment("uniform vec4 uniformly_at; float uintBitsToFloat, uniformly_words;", "uniformly_at");
@@ -157,7 +163,7 @@ fn no_macro_or_name_reaches_the_loader_of_a_batch() {
 }
 
 #[test]
-fn no_macro_reaches_an_include_of_ours_but_a_length() {
+fn only_a_length_macro_reaches_our_includes() {
     on_each_api(|gpu| {
         let declarations = "#define float ?\n#define uniform ?\n#define unread 4.0\n#define depth 3.0\n\
             #define list_LENGTH 2\n#include <uniforms>\n#include <uniformly/frame_history.glsl>";
@@ -181,7 +187,8 @@ fn included_uniforms_link_and_keep_their_bits_below_a_lower_precision() {
         map: uniformly::Sampler2D,
     }
     let all = "vec4(gain, count, inner.level, inner.on) * textureLod(map, vec2(0), 0.0)";
-    let vertex = format!("#include <uniforms>\nflat out vec4 seen; void main() {{ seen = {all}; {COVER} }}");
+    let vertex =
+        format!("#include <uniforms>\nflat out vec4 seen; void main() {{ seen = {all}; {FULL_SCREEN_TRIANGLE} }}");
     let fragment = format!(
         "precision mediump float; precision mediump int;\n#ifdef GL_ES\nprecision lowp sampler2D;\n#endif\n\
         #include <uniforms>\nflat in highp vec4 seen; out highp vec4 color; void main() {{ color = seen + {all}; }}"
@@ -189,13 +196,13 @@ fn included_uniforms_link_and_keep_their_bits_below_a_lower_precision() {
     on_each_api(|gpu| {
         let inner = Inner { level: 4097.0, on: true };
         let outer = Outer { gain: 4096.5, count: 100_000, inner, map: solid(gpu, [255; 4]) };
-        let drawn = pixel(gpu, &mut Shader::with_source(outer, program(&vertex, &fragment)));
+        let drawn = pixel(gpu, &mut Shader::with_source(outer, two_stages(&vertex, &fragment)));
         assert_eq!(drawn, vec4(8193.0, 200_000.0, 8194.0, 2.0));
     });
 }
 
 #[test]
-fn an_include_is_active_where_the_driver_takes_it_to_be() {
+fn a_conditional_include_follows_the_drivers_predefined_macros() {
     let names = "GL_EXT_color_buffer_float GL_es_profile GL_core_profile GL_compatibility_profile GL_FRAGMENT_SHADER \
         GL_VERTEX_SHADER GL_ARB_vertex_array_object GL_ARB_texture_rectangle GL_EXT_shader_io_blocks GL_EXT_made_up";
     let branches = names
@@ -205,8 +212,9 @@ fn an_include_is_active_where_the_driver_takes_it_to_be() {
     on_each_api(|gpu| {
         let mut versions = vec![""];
         versions.extend(if is_es(gpu) { &["#version 300 es"][..] } else { &["#version 140", "#version 330"] });
-        versions
-            .extend(gpu.as_vulkan().map(|_| ["#version 330 compatibility", "#version 300 es"]).into_iter().flatten());
+        if gpu.as_vulkan().is_some() {
+            versions.extend(["#version 330 compatibility", "#version 300 es"]);
+        }
         for version in versions {
             let source = Source::from(fragment(version, &sum)).include("yes", "+ 1.0").include("no", "+ 2.0");
             assert_eq!(pixel(gpu, &mut Shader::with_source(Values::new(), source)), Vec4::splat(7.0), "{version}");
@@ -264,7 +272,7 @@ fn a_variable_may_have_the_name_of_a_built_in_of_a_later_version() {
 }
 
 #[test]
-fn a_block_of_push_constants_points_to_the_attribute() {
+fn a_push_constant_block_is_an_error_that_suggests_the_attribute() {
     on_each_api(|gpu| {
         let block = "layout(push_constant) uniform Pc { vec4 tint; };";
         let error = draw_error(gpu, &mut shader(Values::new().with("tint", COUNTING), block, "tint"));

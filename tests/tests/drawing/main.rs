@@ -1,7 +1,11 @@
-//! Tests on real drivers that need only OpenGL 3.3, GLES 3.0 or Vulkan 1.1. `tests/run` runs them again with Mesa held to those.
+//! Drawing on every backend, with no more than OpenGL 3.3, GLES 3.0 or Vulkan 1.1.
+//!
+//! The `oldest-gl` suite of `tests/run` repeats these tests with Mesa held to those versions of OpenGL and GLES.
 
 mod bad_input;
+mod bind_and_bound;
 mod blocks;
+mod borrowed_objects;
 mod contexts;
 mod conventions;
 mod debug_views;
@@ -13,13 +17,15 @@ mod frameless;
 mod full_screen;
 mod history;
 mod host_state;
-mod host_state_in_passes;
 mod hygiene;
 mod names;
 mod never_stale;
 mod out_of_memory;
 mod previews;
+mod program_cache;
+mod rare_host_state;
 mod samplers;
+mod shipped_glsl;
 mod source_text;
 mod targets;
 mod temporal;

@@ -1,4 +1,4 @@
-//! How fields find their uniforms, and the diagnosis at the link.
+//! Fields find their uniforms by name, and linking reports each mismatch between the struct and the GLSL.
 
 use uniformly::{
     Error, Shader, Uniforms, Values,
@@ -8,7 +8,7 @@ use uniformly::{
 use uniformly_tests::{recorder::record, *};
 
 #[test]
-fn attributes_choose_the_names() {
+fn attributes_choose_the_names_of_the_uniforms() {
     #[derive(Uniforms)]
     #[uniform(rename_all = "camelCase", prefix = "u_")]
     struct Named {
@@ -27,7 +27,7 @@ fn attributes_choose_the_names() {
     struct Inner {
         own_name: f32,
     }
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let named = Named {
             base_level: 1.0,
             renamed: 2.0,
@@ -42,7 +42,7 @@ fn attributes_choose_the_names() {
             "vec4(u_baseLevel, Exact, u_type, own_name)",
         );
         shader.set_type(3.0);
-        assert_eq!((pixel(gl, &mut shader), shader.note.as_str()), (vec4(1.0, 2.0, 3.0, 4.0), "kept"));
+        assert_eq!((pixel(gpu, &mut shader), shader.note.as_str()), (vec4(1.0, 2.0, 3.0, 4.0), "kept"));
     });
 }
 
@@ -72,11 +72,11 @@ fn all_of_a_programs_faults_are_reported_at_once() {
         taps: [f32; 3],
         light: Light,
     }
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let declarations = "uniform float radius;\nuniform vec2 centre;\nuniform float unused;\nuniform float taps[4];
             struct Light { vec3 color; }; uniform Light light;";
         let mut shader = shader(Wrong::default(), declarations, "vec4(radius, centre.x, taps[3], light.color.x)");
-        let Err(Error::Mismatch { name: "Wrong", faults }) = try_pixels(gl, &mut shader, UVec2::ONE) else {
+        let Err(Error::Mismatch { name: "Wrong", faults }) = try_pixels(gpu, &mut shader, UVec2::ONE) else {
             panic!("no mismatch")
         };
         let expected: [&[&str]; 6] = [
@@ -99,22 +99,22 @@ fn all_of_a_programs_faults_are_reported_at_once() {
 
 #[test]
 fn an_array_that_the_driver_trims_works() {
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let values = Values::new().with("first", [1.0; 8]).with("some", [2.0, 3.0, 4.0, 5.0]).with("one", [6.0]);
         let mut shader =
             shader(values, "uniform float first[8], some[4], one[1];", "vec4(first[0], some[1], one[0], 0)");
-        assert_eq!(pixel(gl, &mut shader), vec4(1.0, 3.0, 6.0, 0.0));
+        assert_eq!(pixel(gpu, &mut shader), vec4(1.0, 3.0, 6.0, 0.0));
     });
 }
 
 #[test]
-fn what_the_declarations_cannot_decide_the_driver_does() {
-    on_each_api(|gl| {
+fn an_array_length_that_only_the_driver_can_evaluate_is_checked() {
+    on_each_api(|gpu| {
         let declarations = "uniform float taps[int(max(2.0, 3.0))];";
         let mut shader = shader(Values::new().with("taps", [1.0; 2]), declarations, "vec4(taps[2])");
-        assert_says(draw_error(gl, &mut shader), &["`taps`", "float[3]"]);
+        assert_says(draw_error(gpu, &mut shader), &["`taps`", "float[3]"]);
         shader.set("taps", [1.0, 2.0, 3.0]);
-        assert_eq!(pixel(gl, &mut shader).x, 3.0);
+        assert_eq!(pixel(gpu, &mut shader).x, 3.0);
     });
 }
 
@@ -127,7 +127,8 @@ fn an_external_uniform_is_left_to_other_code() {
     }
     on_each_gl(|gl| {
         let mut clocked = shader(Clocked { level: 1.0 }, "uniform float level, time;", "vec4(level, time, 0, 0)");
-        let (program, glow) = (clocked.raw(gl).unwrap(), gl.glow().clone());
+        let program = clocked.raw(gl).unwrap();
+        let glow = gl.glow().clone();
         clocked.bind(gl).unwrap();
         // SAFETY: the context is current.
         unsafe { glow.uniform_1_f32(glow.get_uniform_location(program, "time").as_ref(), 7.0) };
@@ -140,7 +141,7 @@ fn an_external_uniform_is_left_to_other_code() {
 
 #[test]
 fn an_initializer_stands_unless_a_field_overrides_it() {
-    on_each_desktop_api(|gl| {
+    on_each_desktop_api(|gpu| {
         let declarations = "uniform vec2 offset = vec2(1, 2); uniform float taps[2] = float[](3.0, 4.0);";
         let mut plain = shader(Values::new(), declarations, "vec4(offset, taps[0], taps[1])");
         let mut fed = Shader::with_source(
@@ -149,11 +150,11 @@ fn an_initializer_stands_unless_a_field_overrides_it() {
         );
         let initial = vec4(1.0, 2.0, 3.0, 4.0);
         assert_eq!(
-            [pixel(gl, &mut plain), pixel(gl, &mut fed), pixel(gl, &mut plain), pixel(gl, &mut fed)],
+            [pixel(gpu, &mut plain), pixel(gpu, &mut fed), pixel(gpu, &mut plain), pixel(gpu, &mut fed)],
             [initial, Vec4::ZERO, initial, Vec4::ZERO]
         );
         fed.set("offset", None::<Vec2>);
         fed.set("taps", None::<[f32; 2]>);
-        assert_eq!(pixel(gl, &mut fed), initial);
+        assert_eq!(pixel(gpu, &mut fed), initial);
     });
 }

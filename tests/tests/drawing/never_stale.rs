@@ -1,8 +1,8 @@
-//! A property: whatever is done to shaders that share a program, a draw sees the struct's values.
+//! A property test: whatever is done to shaders that share a program, a draw sees the struct's values.
 
 use proptest::{prelude::*, test_runner::TestRunner};
 use uniformly::{
-    Format, Gpu, Native, Shader, Target, Uniforms,
+    Format, Gpu, Shader, Target, Uniforms,
     glam::{IVec2, Mat3, Mat4, Vec2, Vec3, uvec2},
 };
 use uniformly_tests::*;
@@ -22,7 +22,7 @@ struct Everything {
 
 const DECLARATIONS: &str = "uniform bool flag; uniform ivec2 count; uniform float gain, weights[70], maybe;
     uniform vec2 offset; uniform mat3 normal; uniform mat4 model; uniform vec3 steps[30];";
-/// Shows the bits of one float in each pixel, in the order of `expected`.
+/// A fragment stage that shows the bits of one float in each pixel, in the order of [`expected_bits`].
 const SHOW: &str = "out uint color;
     void main() {
         int i = int(gl_FragCoord.x);
@@ -44,19 +44,30 @@ enum Action {
     Bound,
 }
 
-/// An action on one shader, with a field, an index and two numbers to make a value from.
-type Step = (usize, Action, usize, usize, [f32; 2]);
+/// An action on one of three shaders.
+#[derive(Debug)]
+struct Step {
+    shader: usize,
+    action: Action,
+    /// The number of the field that the action changes.
+    field: usize,
+    /// The array element that the action changes, or the length of a `Vec`.
+    index: usize,
+    /// The new value is made from these numbers.
+    numbers: [f32; 2],
+}
 
-fn step() -> impl Strategy<Value = Step> {
+fn random_step() -> impl Strategy<Value = Step> {
     use Action::*;
     let actions =
         vec![Setter, Setter, Assign, Remote, EditInPlace, CloneFrom(0), CloneFrom(2), Draw, Draw, Bind, Bound];
-    // Few values, so that they come back often, and those that weak hashes confuse.
+    // There are few numbers, so that values recur often. Some differ only in sign, which a careless comparison misses.
     let number = prop::sample::select(vec![0.0, -0.0, 1.0, -1.0, 2.5]);
     (0..3usize, prop::sample::select(actions), 0..9usize, 0..70usize, [number.clone(), number])
+        .prop_map(|(shader, action, field, index, numbers)| Step { shader, action, field, index, numbers })
 }
 
-/// Gives one field a value, through `$holder`'s setter, and the same to the plain `$model`.
+/// Sets field number `$field` through the setter of `$holder`, and assigns the same value to the plain struct `$model`.
 macro_rules! set {
     ($holder:expr, $model:expr, $field:expr, $index:expr, $x:expr, $y:expr) => {
         set!(@ $holder, $model, $field;
@@ -81,56 +92,66 @@ macro_rules! set {
     };
 }
 
-fn expected(model: &Everything) -> Vec<u32> {
-    let (count, offset) = (model.count.as_vec2(), model.offset);
+/// The bits of each float that [`SHOW`] draws for these values.
+fn expected_bits(model: &Everything) -> Vec<u32> {
+    let count = model.count.as_vec2();
+    let offset = model.offset;
     let singles = [model.flag.into(), count.x, count.y, model.gain, offset.x, offset.y, model.maybe.unwrap_or(0.0)];
-    let (normal, matrix, steps) =
-        (model.normal.to_cols_array(), model.model.to_cols_array(), bytemuck::cast_slice(&model.steps));
+    let normal = model.normal.to_cols_array();
+    let matrix = model.model.to_cols_array();
+    let steps = bytemuck::cast_slice(&model.steps);
     let mut floats = [&singles[..], &normal, &matrix, steps, &model.weights].concat();
     floats.resize(FLOATS as usize, 0.0);
     floats.into_iter().map(f32::to_bits).collect()
 }
 
-fn run(gl: &mut Gpu, target: &Target, steps: Vec<Step>) -> Result<(), TestCaseError> {
+/// Applies the steps to three shaders and to three plain structs, and compares them after each draw.
+fn run_steps(gpu: &mut Gpu, target: &Target, steps: Vec<Step>) -> Result<(), TestCaseError> {
     let mut models: [Everything; 3] = Default::default();
     let mut shaders: [Shader<Everything>; 3] =
         models.clone().map(|model| Shader::with_source(model, format!("{DECLARATIONS}{SHOW}")));
-    for (which, action, field, index, [x, y]) in steps {
+    for Step { shader: which, action, field, index, numbers: [x, y] } in steps {
         if let Action::CloneFrom(other) = action {
-            // A clone has what can be read, and a local write takes in what remotes sent.
+            // A clone copies only the values that have arrived. A mutable borrow first applies what remotes have sent.
             _ = &mut *shaders[other];
-            (shaders[which], models[which]) = (shaders[other].clone(), models[other].clone());
+            shaders[which] = shaders[other].clone();
+            models[which] = models[other].clone();
         }
-        let (shader, model) = (&mut shaders[which], &mut models[which]);
+        let shader = &mut shaders[which];
+        let model = &mut models[which];
         match action {
             Action::Setter => set!(shader, model, field, index, x, y),
             Action::Remote => set!(shader.remote(), model, field, index, x, y),
             Action::Assign => {
-                (shader.gain, model.gain) = (x, x);
-                (shader.offset, model.offset) = (Vec2::splat(y), Vec2::splat(y));
+                shader.gain = x;
+                model.gain = x;
+                shader.offset = Vec2::splat(y);
+                model.offset = Vec2::splat(y);
             }
             Action::EditInPlace => {
                 for values in [&mut **shader, model] {
-                    (values.steps[index % 30][field % 3], values.model.col_mut(index % 4)[field % 4]) = (x, y);
-                    values.weights.get_mut(index / 2).into_iter().for_each(|weight| *weight = y);
+                    values.steps[index % 30][field % 3] = x;
+                    values.model.col_mut(index % 4)[field % 4] = y;
+                    if let Some(weight) = values.weights.get_mut(index / 2) {
+                        *weight = y;
+                    }
                 }
             }
             Action::CloneFrom(_) => {}
-            Action::Draw => shader.draw(gl, target)?,
+            Action::Draw => shader.draw(gpu, target)?,
             Action::Bind => {
-                shader.bind(gl)?;
-                gl.as_gl().inspect(|gl| triangle(gl.glow()));
-                gl.as_vulkan().inspect(|vulkan| any_triangle(Native::Vulkan(vulkan.commands())));
+                shader.bind(gpu)?;
+                triangle_after_bind(gpu);
             }
-            Action::Bound => shader.bound(gl, |pass| {
+            Action::Bound => shader.bound(gpu, |pass| {
                 pass.draw(|_| ())?;
                 set!(pass, model, field, index, x, y);
                 pass.draw(any_triangle)
             })?,
         }
         if matches!(action, Action::Draw | Action::Bind | Action::Bound) {
-            let shown = target.output(0).unwrap().read_integers(gl)?;
-            prop_assert_eq!(shown.into_iter().map(|texel| texel.x).collect::<Vec<_>>(), expected(model));
+            let shown = target.output(0).unwrap().read_integers(gpu)?;
+            prop_assert_eq!(shown.into_iter().map(|texel| texel.x).collect::<Vec<_>>(), expected_bits(model));
         }
     }
     Ok(())
@@ -138,11 +159,11 @@ fn run(gl: &mut Gpu, target: &Target, steps: Vec<Step>) -> Result<(), TestCaseEr
 
 #[test]
 fn after_each_draw_the_shader_sees_the_structs_values() {
-    on_each_api(|gl| {
-        let target = Target::new(gl, uvec2(FLOATS, 1), Format::R32Ui).unwrap();
-        bind_for_host_draws(gl, &target);
-        let gl = std::cell::RefCell::new(gl);
-        let programs = prop::collection::vec(step(), 1..60);
-        TestRunner::new(seeded(64)).run(&programs, |steps| run(&mut gl.borrow_mut(), &target, steps)).unwrap();
+    on_each_api(|gpu| {
+        let target = Target::new(gpu, uvec2(FLOATS, 1), Format::R32Ui).unwrap();
+        bind_for_host_draws(gpu, &target);
+        let gpu = std::cell::RefCell::new(gpu);
+        let programs = prop::collection::vec(random_step(), 1..60);
+        TestRunner::new(seeded(64)).run(&programs, |steps| run_steps(&mut gpu.borrow_mut(), &target, steps)).unwrap();
     });
 }

@@ -1,36 +1,34 @@
-//! The GLSL that we ship avoids what compilers that do not run here are known to refuse.
+//! The shipped GLSL avoids what Mali's compiler and MoltenVK are known to refuse, since the tests run on neither.
 
-use std::{fs, path::Path};
+use std::{ffi::OsStr, fs, path::Path};
 
-/// What Metal or C++ reserves, and GLSL leaves free. MoltenVK before 1.3 copies some names into Metal's C++ as they are.
+use walkdir::WalkDir;
+
+/// The words that Metal or C++ reserves, but GLSL does not. MoltenVK before 1.3 copies some names into Metal unchanged.
 const RESERVED: &str = "kernel vertex fragment compute device constant thread threadgroup threadgroup_imageblock \
     ray_data object_data stage_in metal alignas alignof and and_eq auto bitand bitor catch char compl concept \
     const_cast constexpr decltype delete dynamic_cast explicit export friend mutable new noexcept not_eq nullptr \
     operator or or_eq private protected register reinterpret_cast requires signed static_assert static_cast \
     thread_local throw try typeid typename virtual wchar_t xor xor_eq";
 
-/// The path, and the code without comments, of each GLSL file under `folder`.
-fn glsl_under(folder: &Path) -> Vec<(String, String)> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder).unwrap() {
-        let path = entry.unwrap().path();
-        if path.is_dir() {
-            files.extend(glsl_under(&path));
-        } else if path
-            .extension()
-            .is_some_and(|ending| ["glsl", "vert", "frag", "comp"].map(Some).contains(&ending.to_str()))
-        {
-            let text = fs::read_to_string(&path).unwrap();
-            let code: Vec<_> = text.lines().map(|line| line.split("//").next().unwrap()).collect();
-            files.push((path.display().to_string(), code.join("\n")));
-        }
-    }
-    files
+struct GlslFile {
+    path: String,
+    /// The text without its line comments.
+    code: String,
 }
 
-fn shipped() -> Vec<(String, String)> {
+fn shipped_files() -> Vec<GlslFile> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let files = ["runtime/src", "uniform-derive/glsl/include"].map(|folder| glsl_under(&root.join(folder))).concat();
+    let folders = ["runtime/src", "uniform-derive/glsl/include"];
+    let mut files = Vec::new();
+    for entry in folders.into_iter().flat_map(|folder| WalkDir::new(root.join(folder))) {
+        let path = entry.unwrap().into_path();
+        if matches!(path.extension().and_then(OsStr::to_str), Some("glsl" | "vert" | "frag" | "comp")) {
+            let text = fs::read_to_string(&path).unwrap();
+            let code: Vec<_> = text.lines().map(|line| line.split("//").next().unwrap()).collect();
+            files.push(GlslFile { path: path.display().to_string(), code: code.join("\n") });
+        }
+    }
     assert!(files.len() > 50, "only {} files were found", files.len());
     files
 }
@@ -51,7 +49,7 @@ fn variable_array_constructors(code: &str) -> Vec<&str> {
 
 #[test]
 fn no_name_is_a_keyword_of_metal() {
-    for (path, code) in shipped() {
+    for GlslFile { path, code } in shipped_files() {
         let code: Vec<_> =
             code.lines().filter(|line| !line.starts_with("#error") && !line.starts_with("#include")).collect();
         let code = code.join("\n");
@@ -60,12 +58,12 @@ fn no_name_is_a_keyword_of_metal() {
     }
 }
 
-/// Mali's compiler refuses the others, as it finds no precision for them.
+/// Mali's compiler refuses an array constructor that is not constant, because it finds no precision for it.
 #[test]
 fn every_array_constructor_is_a_constant() {
     let sample = "const int A[2] = int[](1, 2); void f(const float x) { float b[2] = float[2] (x, x); g(b[0]); }";
     assert_eq!(variable_array_constructors(sample), [" float b[2] = float[2] (x, x)"]);
-    for (path, code) in shipped() {
+    for GlslFile { path, code } in shipped_files() {
         assert_eq!(variable_array_constructors(&code), [""; 0], "in {path}");
     }
 }

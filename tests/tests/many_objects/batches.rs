@@ -1,6 +1,4 @@
-//! A batch beside the loop that it replaces.
-
-use std::ffi::c_void;
+//! A batch draws the same pixels as a loop over its objects, with fewer draw calls and uploads.
 
 use proptest::{prelude::*, test_runner::TestRunner};
 use uniformly::{
@@ -13,7 +11,7 @@ use uniformly_tests::{recorder::record, *};
 
 use crate::stage::*;
 
-/// 80 bytes.
+/// One object of a batch. It takes 80 bytes in the batch's uniform block.
 #[derive(Uniforms, Clone, Default)]
 struct Sprite {
     model: Transform,
@@ -30,7 +28,7 @@ struct Sprites {
     sprite: Sprite,
 }
 
-/// Translucent, and as small as leaves each of `among` something to show.
+/// A random translucent sprite, small enough that each of `among` such sprites stays partly visible.
 fn sprite(seed: usize, among: usize) -> Sprite {
     let mut random = fastrand::Rng::with_seed(seed as u64);
     let [x, y, r, g, b, a] = [(); 6].map(|()| random.f32());
@@ -42,18 +40,18 @@ fn sprite(seed: usize, among: usize) -> Sprite {
     Sprite { model, tint: Vec4::new(r, g, b, 0.3 + 0.4 * a) }
 }
 
-/// A batch whose key is the texture.
-struct Rig {
+/// Sprites in a batch that is keyed by texture, and a shader that draws the same sprites one by one.
+struct Scene {
     batch: Batch<Sprites, Sprite, Sampler2D>,
     looped: Shader<Sprites>,
     textures: [Sampler2D; 2],
-    /// The texture of each object.
+    /// For each object, the index of its texture in `textures`.
     keys: Vec<usize>,
 }
 
-impl Rig {
+impl Scene {
     fn new(gpu: &mut Gpu) -> Self {
-        blend(gpu);
+        enable_blending(gpu);
         let sprites = || Sprites { zoom: 1.0, ..Sprites::default() };
         let textures = [solid(gpu, [255; 4]), solid(gpu, [255, 128, 0, 255])];
         Self { batch: Batch::new(sprites()), looped: Shader::new(sprites()), textures, keys: Vec::new() }
@@ -69,9 +67,12 @@ impl Rig {
         self.batch.truncate(len);
     }
 
+    /// Replaces the objects with `count` sprites of the first texture.
     fn fill(&mut self, count: usize) {
         self.truncate(0);
-        (0..count).for_each(|index| self.push(0, sprite(index, count)));
+        for index in 0..count {
+            self.push(0, sprite(index, count));
+        }
     }
 
     fn draw(&mut self, gpu: &mut Gpu) -> uniformly::Result<()> {
@@ -92,13 +93,15 @@ impl Rig {
         })
     }
 
-    /// Asserts that the batch draws the loop's pixels, and returns what it took.
+    /// Asserts that the batch draws the loop's pixels, and returns the statistics of the batch's draw.
     #[track_caller]
-    fn compare(&mut self, gpu: &mut Gpu) -> Stats {
+    fn assert_matches_loop(&mut self, gpu: &mut Gpu) -> Stats {
         let mut stats = Stats::default();
         let batched = picture(gpu, Format::Rgba8, |gpu| {
             let before = gpu.stats();
-            self.draw(gpu).map(|()| stats = gpu.stats() - before)
+            self.draw(gpu)?;
+            stats = gpu.stats() - before;
+            Ok(())
         });
         let looped = picture(gpu, Format::Rgba8, |gpu| self.draw_loop(gpu)).unwrap();
         assert_eq!(looped.iter().all(|texel| *texel == Vec4::ZERO), self.keys.is_empty(), "the picture is blank");
@@ -110,27 +113,32 @@ impl Rig {
 #[test]
 fn a_batch_gives_the_loops_pixels_with_blending_on() {
     on_each_api(|gpu| {
-        let (mut rig, full) = (Rig::new(gpu), gpu.limits().uniform_block_size.min(64 << 10) / 80);
-        for (count, draws) in [(0, 0), (1, 1), (full, 1), (full + 1, 2)] {
-            rig.fill(count);
+        let mut scene = Scene::new(gpu);
+        let per_block = gpu.limits().uniform_block_size.min(64 << 10) / 80;
+        for (count, draws) in [(0, 0), (1, 1), (per_block, 1), (per_block + 1, 2)] {
+            scene.fill(count);
             // The last object is the one that a fault at the block's end would lose.
-            rig.batch.objects_mut().last_mut().into_iter().for_each(|last| *last = sprite(0, 1));
-            assert_eq!(rig.compare(gpu).draws, draws, "{count} objects");
+            if let Some(last) = scene.batch.objects_mut().last_mut() {
+                *last = sprite(0, 1);
+            }
+            assert_eq!(scene.assert_matches_loop(gpu).draws, draws, "{count} objects");
         }
-        rig.fill(100_000);
-        assert!(rig.compare(gpu).draws as usize <= 100_000 / (full - 4) + 1);
+        scene.fill(100_000);
+        assert!(scene.assert_matches_loop(gpu).draws as usize <= 100_000 / (per_block - 4) + 1);
     });
 }
 
 #[test]
 fn a_change_of_key_splits_the_batch_and_keeps_the_order() {
     on_each_api(|gpu| {
-        let mut rig = Rig::new(gpu);
-        [0, 0, 1, 1, 1, 0, 1].into_iter().enumerate().for_each(|(index, key)| rig.push(key, sprite(index, 1)));
-        assert_eq!(rig.compare(gpu).draws, 4);
-        rig.truncate(4);
-        rig.push(1, sprite(9, 1));
-        assert_eq!(rig.compare(gpu).draws, 2);
+        let mut scene = Scene::new(gpu);
+        for (index, key) in [0, 0, 1, 1, 1, 0, 1].into_iter().enumerate() {
+            scene.push(key, sprite(index, 1));
+        }
+        assert_eq!(scene.assert_matches_loop(gpu).draws, 4);
+        scene.truncate(4);
+        scene.push(1, sprite(9, 1));
+        assert_eq!(scene.assert_matches_loop(gpu).draws, 2);
     });
 }
 
@@ -144,7 +152,9 @@ fn four_instances_over_two_draws_each_get_their_own_values() {
         let glsl = fragment("uniform int column;", "vec4(column + 1)")
             .replace("color =", "if (int(gl_FragCoord.x) != column) discard; color =");
         let mut batch = Batch::with_source(uniformly::Values::new(), glsl);
-        (0..4).for_each(|column| batch.push_keyed(column / 2, Column { column }));
+        for column in 0..4 {
+            batch.push_keyed(column / 2, Column { column });
+        }
         let mut counts = Vec::new();
         let drawn = picture(gpu, Format::Rgba32F, |gpu| {
             batch.draw_runs(gpu, |pass, &key, count| {
@@ -160,42 +170,49 @@ fn four_instances_over_two_draws_each_get_their_own_values() {
 #[test]
 fn only_the_objects_that_changed_are_uploaded() {
     on_each_api(|gpu| {
-        let mut rig = Rig::new(gpu);
-        rig.fill(1000);
-        rig.compare(gpu);
-        let mut sent = |rig: &mut Rig| {
-            let stats = rig.compare(gpu);
+        let mut scene = Scene::new(gpu);
+        scene.fill(1000);
+        scene.assert_matches_loop(gpu);
+        let mut uploads_and_bytes = |scene: &mut Scene| {
+            let stats = scene.assert_matches_loop(gpu);
             (stats.uploads, stats.bytes)
         };
-        assert_eq!(sent(&mut rig), (0, 0));
-        [3, 500, 501, 999].into_iter().for_each(|index| rig.batch[index] = sprite(index + 1000, 1));
-        rig.batch[700].tint *= 1.0;
-        assert_eq!(sent(&mut rig), (3, 4 * 80));
-        rig.fill(1000);
-        assert_eq!(sent(&mut rig), (3, 4 * 80), "pushed anew");
-        rig.batch.set_zoom(0.5);
-        assert_eq!(sent(&mut rig), (1, 4), "a shared value");
+        assert_eq!(uploads_and_bytes(&mut scene), (0, 0));
+        for index in [3, 500, 501, 999] {
+            scene.batch[index] = sprite(index + 1000, 1);
+        }
+        scene.batch[700].tint *= 1.0;
+        assert_eq!(uploads_and_bytes(&mut scene), (3, 4 * 80));
+        scene.fill(1000);
+        assert_eq!(uploads_and_bytes(&mut scene), (3, 4 * 80), "pushed anew");
+        scene.batch.set_zoom(0.5);
+        assert_eq!(uploads_and_bytes(&mut scene), (1, 4), "a shared value");
     });
 }
 
 #[test]
 fn random_edits_of_a_kept_batch_never_leave_it_stale() {
     on_each_api(|gpu| {
-        let state = std::cell::RefCell::new((Rig::new(gpu), gpu));
+        let state = std::cell::RefCell::new((Scene::new(gpu), gpu));
         let edits = prop::collection::vec((0..5, 0..900usize, any::<u16>()), 1..6);
         let outcome = TestRunner::new(seeded(25)).run(&edits, |edits| {
-            let (rig, gpu) = &mut *state.borrow_mut();
+            let (scene, gpu) = &mut *state.borrow_mut();
             for (kind, count, seed) in edits {
-                let (index, seed) = (count % rig.keys.len().max(1), usize::from(seed));
+                let index = count % scene.keys.len().max(1);
+                let seed = usize::from(seed);
                 match kind {
-                    0 => rig.truncate(count),
-                    1 => (0..count / 2).for_each(|n| rig.push((seed + n / 97) % 2, sprite(seed + n, 300))),
-                    _ if rig.keys.is_empty() => rig.push(0, sprite(seed, 1)),
-                    2 => rig.batch.objects_mut().swap(0, index),
-                    _ => rig.batch[index] = sprite(seed, 1),
+                    0 => scene.truncate(count),
+                    1 => {
+                        for n in 0..count / 2 {
+                            scene.push((seed + n / 97) % 2, sprite(seed + n, 300));
+                        }
+                    }
+                    _ if scene.keys.is_empty() => scene.push(0, sprite(seed, 1)),
+                    2 => scene.batch.objects_mut().swap(0, index),
+                    _ => scene.batch[index] = sprite(seed, 1),
                 }
             }
-            rig.compare(gpu);
+            scene.assert_matches_loop(gpu);
             Ok(())
         });
         outcome.unwrap();
@@ -203,12 +220,17 @@ fn random_edits_of_a_kept_batch_never_leave_it_stale() {
 }
 
 #[test]
-fn a_batch_refilled_between_two_draws_of_one_frame_shows_both_fillings() {
+fn a_batch_refilled_between_draws_of_one_frame_shows_each_set_of_objects() {
     on_each_api(|gpu| {
-        let mut rig = Rig::new(gpu);
-        let [batched, looped] = [Rig::draw, Rig::draw_loop].map(|draw| {
-            let draws =
-                |gpu: &mut Gpu| [40, 3, 900].into_iter().try_for_each(|count| (rig.fill(count), draw(&mut rig, gpu)).1);
+        let mut scene = Scene::new(gpu);
+        let [batched, looped] = [Scene::draw, Scene::draw_loop].map(|draw| {
+            let draws = |gpu: &mut Gpu| {
+                for count in [40, 3, 900] {
+                    scene.fill(count);
+                    draw(&mut scene, gpu)?;
+                }
+                Ok(())
+            };
             picture(gpu, Format::Rgba8, draws).unwrap()
         });
         assert_same_picture("refilled", SIZE, &batched, &looped, 0.0);
@@ -218,48 +240,52 @@ fn a_batch_refilled_between_two_draws_of_one_frame_shows_both_fillings() {
 #[test]
 fn a_bad_object_is_named_and_nothing_is_drawn_or_lost() {
     on_each_api(|gpu| {
-        let mut rig = Rig::new(gpu);
-        rig.fill(50);
-        rig.compare(gpu);
-        (rig.batch[2], rig.batch[7].tint.x) = (sprite(99, 1), 1.5);
+        let mut scene = Scene::new(gpu);
+        scene.fill(50);
+        scene.assert_matches_loop(gpu);
+        scene.batch[2] = sprite(99, 1);
+        scene.batch[7].tint.x = 1.5;
         let before = gpu.stats();
-        assert_says(rig.draw(gpu).unwrap_err(), &["`tint` (", "batches.rs:", "of object 7 holds 1.5"]);
+        assert_says(scene.draw(gpu).unwrap_err(), &["`tint` (", "batches.rs:", "of object 7 holds 1.5"]);
         assert_eq!((gpu.stats() - before).draws, 0);
-        rig.batch[7].tint.x = 1.0;
-        rig.compare(gpu);
+        scene.batch[7].tint.x = 1.0;
+        scene.assert_matches_loop(gpu);
     });
 }
 
 #[test]
-fn a_batch_follows_to_another_context_and_through_a_loss() {
+fn a_batch_works_on_another_context_and_after_a_loss() {
     let mut contexts = [Gl::headless().unwrap(), Gl::headless_es().unwrap()];
-    let mut rig = Rig::new(&mut contexts[0]);
+    let mut scene = Scene::new(&mut contexts[0]);
     for (round, which) in [0, 1, 0, 0].into_iter().enumerate() {
         let gl = &mut contexts[which];
         if round == 3 {
             gl.reset_after_loss();
         }
-        rig.textures = Rig::new(gl).textures;
-        rig.fill(20);
-        rig.batch[round] = sprite(round + 50, 1);
-        rig.compare(gl);
+        scene.textures = Scene::new(gl).textures;
+        scene.fill(20);
+        scene.batch[round] = sprite(round + 50, 1);
+        scene.assert_matches_loop(gl);
     }
 }
 
 #[test]
 fn a_call_between_two_runs_does_not_lose_the_objects() {
     on_each_api(|gpu| {
-        let (mut rig, mut other) = (Rig::new(gpu), Rig::new(gpu));
-        (0..6).for_each(|index| rig.push(index / 2 % 2, sprite(index, 1)));
+        let mut scene = Scene::new(gpu);
+        let mut other = Scene::new(gpu);
+        for index in 0..6 {
+            scene.push(index / 2 % 2, sprite(index, 1));
+        }
         other.push(0, Sprite::default());
         let batched = picture(gpu, Format::Rgba8, |gpu| {
-            rig.batch.draw_runs(gpu, |pass, texture, count| {
+            scene.batch.draw_runs(gpu, |pass, texture, count| {
                 other.draw(pass.api())?;
                 pass.set_albedo(texture.clone());
                 pass.draw(|native| any_triangles(native, count))
             })
         });
-        let looped = picture(gpu, Format::Rgba8, |gpu| rig.draw_loop(gpu));
+        let looped = picture(gpu, Format::Rgba8, |gpu| scene.draw_loop(gpu));
         assert_same_picture("between-runs", SIZE, &batched.unwrap(), &looped.unwrap(), 0.0);
     });
 }
@@ -267,10 +293,12 @@ fn a_call_between_two_runs_does_not_lose_the_objects() {
 #[test]
 fn runs_bind_no_program_texture_or_block_twice() {
     on_each_gl(|gl| {
-        let mut rig = Rig::new(gl);
-        (0..3000).for_each(|index| rig.push(usize::from(index % 1000 < 10), sprite(index, 3000)));
-        let stats = rig.compare(gl);
-        let calls = record(|| picture(gl, Format::Rgba8, |gpu| rig.draw(gpu)).unwrap());
+        let mut scene = Scene::new(gl);
+        for index in 0..3000 {
+            scene.push(usize::from(index % 1000 < 10), sprite(index, 3000));
+        }
+        let stats = scene.assert_matches_loop(gl);
+        let calls = record(|| picture(gl, Format::Rgba8, |gpu| scene.draw(gpu)).unwrap());
         let draws = calls.0.iter().skip_while(|call| call.name != "glUseProgram").cloned();
         let calls = recorder::Calls(draws.take_while(|call| call.name != "glGetIntegerv").collect());
         assert_eq!(calls.count("glDrawArraysInstanced") as u64, stats.draws);
@@ -280,7 +308,7 @@ fn runs_bind_no_program_texture_or_block_twice() {
     });
 }
 
-/// A context on which blocks have this size and must start at multiples of 256.
+/// Wraps the current context, so that it reports this largest block size and an offset alignment of 256.
 fn with_block_limit<const SIZE: i32>() -> Gl {
     unsafe extern "C" fn get<const SIZE: i32>(name: u32, value: *mut i32) {
         // SAFETY: this stands in for the function of that name, with the caller's arguments.
@@ -289,7 +317,7 @@ fn with_block_limit<const SIZE: i32>() -> Gl {
             match name {
                 glow::MAX_UNIFORM_BLOCK_SIZE => *value = SIZE,
                 glow::UNIFORM_BUFFER_OFFSET_ALIGNMENT => *value = 256,
-                _ => std::mem::transmute::<*const c_void, Get>(recorder::proc_address(c"glGetIntegerv"))(name, value),
+                _ => recorder::gl_function::<Get>(c"glGetIntegerv")(name, value),
             }
         }
     }
@@ -304,9 +332,9 @@ fn with_block_limit<const SIZE: i32>() -> Gl {
 fn the_array_is_capped_by_a_small_block_limit_and_under_a_huge_one() {
     on(Gl::headless, |_| {
         for (mut gl, draws) in [(with_block_limit::<{ 16 << 10 }>(), 5), (with_block_limit::<{ 128 << 20 }>(), 2)] {
-            let mut rig = Rig::new(&mut gl);
-            rig.fill(1000);
-            assert_eq!(rig.compare(&mut gl).draws, draws);
+            let mut scene = Scene::new(&mut gl);
+            scene.fill(1000);
+            assert_eq!(scene.assert_matches_loop(&mut gl).draws, draws);
         }
     });
 }

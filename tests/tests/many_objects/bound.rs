@@ -1,4 +1,4 @@
-//! Inside `bound`, where plain values take a shorter way to the driver than anything else.
+//! Inside `bound`, plain values take a fast path to the driver. It must agree with every other way of setting a value.
 
 use proptest::{prelude::*, test_runner::TestRunner};
 use uniformly::{
@@ -45,7 +45,7 @@ fn any_mix_of_sets_and_assignments_arrives_with_another_shader_in_between() {
             let target = uniformly::Target::new(gl, SIZE / 32, Format::Rgba32F).unwrap();
             bind_for_host_draws(gl, &target);
             let draws = shader.bound(*gl, |pass| {
-                for (kind, number, draws) in edits {
+                for (kind, number, then_draw) in edits {
                     let value = number as f32;
                     match kind {
                         0 => pass.set_plain(value),
@@ -56,7 +56,10 @@ fn any_mix_of_sets_and_assignments_arrives_with_another_shader_in_between() {
                         5 => pass.set_map(maps[number % 2].clone()),
                         6 => pass.map = maps[number % 2].clone().with(Sampling::NEAREST),
                         7 => pass.shared.set_level(value),
-                        8 => other.bound(pass.api(), |pass| (pass.set_plain(value), pass.draw(triangle)).1)?,
+                        8 => other.bound(pass.api(), |pass| {
+                            pass.set_plain(value);
+                            pass.draw(triangle)
+                        })?,
                         9 => {
                             pass.set_plain(-1.0);
                             assert_says(pass.draw(triangle).unwrap_err(), &["`plain`", "range"]);
@@ -65,16 +68,13 @@ fn any_mix_of_sets_and_assignments_arrives_with_another_shader_in_between() {
                         10 => pass.set_both([maps[number % 2].clone(), maps[number / 2].clone()]),
                         _ => {}
                     }
-                    if draws {
-                        // Read by the host, since a call of ours would make the next draw set everything up again.
-                        let drawn = pass.draw(|glow| (triangle(glow), read_pixel(glow)).1)?;
-                        let Mixed { plain, maybe, pair, nested, map, both, shared } = &**pass;
-                        let red = |map: &Sampler2D| f32::from(map.clone().with(maps[1].sampling()) == maps[1]);
-                        let (nested, reds) =
-                            (nested.clone().unwrap_or_default(), red(map) + 2.0 * red(&both[0]) + 4.0 * red(&both[1]));
-                        let (first, third) =
-                            (plain + maybe.unwrap_or(0.0) * 100.0, nested.level + shared.get().level * 100.0);
-                        assert_eq!(drawn, vec4(first, pair[0] + pair[1], third, reds));
+                    if then_draw {
+                        // The host reads the pixel, since `Target::read` would take the next draw off the fast path.
+                        let drawn = pass.draw(|glow| {
+                            triangle(glow);
+                            read_pixel(glow)
+                        })?;
+                        assert_eq!(drawn, expected_pixel(pass, &maps[1]));
                     }
                 }
                 Ok(())
@@ -86,10 +86,22 @@ fn any_mix_of_sets_and_assignments_arrives_with_another_shader_in_between() {
     });
 }
 
+/// The pixel that [`mixed`] draws for these values, if every texture but that of `white` is black.
+fn expected_pixel(values: &Mixed, white: &Sampler2D) -> Vec4 {
+    let Mixed { plain, maybe, pair, nested, map, both, shared } = values;
+    let red = |map: &Sampler2D| f32::from(map.clone().with(white.sampling()) == *white);
+    vec4(
+        plain + maybe.unwrap_or(0.0) * 100.0,
+        pair[0] + pair[1],
+        nested.clone().unwrap_or_default().level + shared.get().level * 100.0,
+        red(map) + 2.0 * red(&both[0]) + 4.0 * red(&both[1]),
+    )
+}
+
 fn read_pixel(glow: &uniformly::glow::Context) -> Vec4 {
     use uniformly::glow::{FLOAT, HasContext, PixelPackData, RGBA};
     let mut pixel = Vec4::ZERO;
-    // SAFETY: the context is current, and the room is one pixel's.
+    // SAFETY: the context is current, and the slice holds one pixel.
     unsafe {
         glow.read_pixels(0, 0, 1, 1, RGBA, FLOAT, PixelPackData::Slice(Some(bytemuck::bytes_of_mut(&mut pixel))))
     };

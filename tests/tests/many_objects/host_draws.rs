@@ -1,4 +1,4 @@
-//! The host's own draws land where it sent them and change what the shader writes, or they are refused.
+//! A host's own draw calls reach the bound target and change only what the shader writes, or else they are refused.
 
 use uniformly::{
     Attachments, Batch, Format, Gl, Gpu, Rows, Shader, Target, Uniforms, Values,
@@ -28,19 +28,16 @@ fn batch_of(tint: Vec4, glsl: &str) -> Batch<Values, Paint> {
     batch
 }
 
-fn bound(gpu: &mut Gpu, shader: &mut Shader<impl Uniforms>) -> uniformly::Result<()> {
+fn draw_inside_bound(gpu: &mut Gpu, shader: &mut Shader<impl Uniforms>) -> uniformly::Result<()> {
     shader.bound(gpu, |pass| pass.draw(any_triangle))
 }
 
 fn bind_and_draw(gpu: &mut Gpu, shader: &mut Shader<impl Uniforms>) {
     shader.bind(gpu).unwrap();
-    match gpu.as_vulkan() {
-        Some(vulkan) => any_triangle(uniformly::Native::Vulkan(vulkan.commands())),
-        None => triangle(gpu.as_gl().unwrap().glow()),
-    }
+    triangle_after_bind(gpu);
 }
 
-fn white_pixels(gpu: &mut Gpu, target: &Target) -> usize {
+fn count_white_pixels(gpu: &mut Gpu, target: &Target) -> usize {
     target.read(gpu).unwrap().into_iter().filter(|&pixel| pixel == Vec4::ONE).count()
 }
 
@@ -53,11 +50,11 @@ fn a_bound_target_is_drawn_whole_after_a_resize() {
             let mut target = Target::with(gpu, UVec2::splat(first), attachments).unwrap();
             bind_for_host_draws(gpu, &target);
             gpu.scope(|gpu| target.resize(gpu, uvec2(8, 8))).unwrap();
-            bound(gpu, &mut white).unwrap();
-            assert_eq!(white_pixels(gpu, &target), 64, "from {first} with {samples} samples");
+            draw_inside_bound(gpu, &mut white).unwrap();
+            assert_eq!(count_white_pixels(gpu, &target), 64, "from {first} with {samples} samples");
             target.clone().resize(gpu, uvec2(9, 9)).unwrap();
             bind_and_draw(gpu, &mut white);
-            assert_eq!(white_pixels(gpu, &target), 81, "from {first} with {samples} samples");
+            assert_eq!(count_white_pixels(gpu, &target), 81, "from {first} with {samples} samples");
         }
     });
 }
@@ -70,7 +67,7 @@ fn a_bound_region_is_cropped_anew_by_a_resize() {
         let mut ramp = shader(Values::new(), "", "vec4(uv, 1, 1)");
         for (side, pixels) in [(8, 16), (3, 1)] {
             target.resize(gpu, UVec2::splat(side)).unwrap();
-            bound(gpu, &mut ramp).unwrap();
+            draw_inside_bound(gpu, &mut ramp).unwrap();
             let followed = target.read(gpu).unwrap();
             assert_eq!(followed.iter().filter(|pixel| pixel.w == 1.0).count(), pixels);
             ramp.draw(gpu, &target.region(uvec2(2, 2), uvec2(4, 4))).unwrap();
@@ -80,7 +77,7 @@ fn a_bound_region_is_cropped_anew_by_a_resize() {
 }
 
 #[test]
-fn a_borrowed_framebuffer_is_followed_too_and_a_viewport_of_the_hosts_is_left_alone() {
+fn a_resize_moves_the_viewport_of_a_borrowed_framebuffer_but_not_one_that_the_host_set() {
     on_each_gl(|gl| {
         let mut storage = Target::new(gl, uvec2(8, 8), Format::Rgba8).unwrap();
         let raw = storage.raw(gl).unwrap().unwrap();
@@ -88,34 +85,35 @@ fn a_borrowed_framebuffer_is_followed_too_and_a_viewport_of_the_hosts_is_left_al
         let mut borrowed = unsafe { Target::from_raw(gl, raw, uvec2(4, 4), Format::Rgba8, Rows::TopFirst) }.unwrap();
         bind_for_host_draws(gl, &borrowed);
         borrowed.resize(gl, uvec2(8, 8)).unwrap();
-        bound(gl, &mut shader(Values::new(), "", "vec4(gl_FragCoord.y > 2.0)")).unwrap();
-        assert_eq!(white_pixels(gl, &storage), 48);
+        draw_inside_bound(gl, &mut shader(Values::new(), "", "vec4(gl_FragCoord.y > 2.0)")).unwrap();
+        assert_eq!(count_white_pixels(gl, &storage), 48);
 
         storage.bind(gl).unwrap();
         // SAFETY: the context is current.
         unsafe { gl.glow().viewport(0, 0, 2, 1) };
         storage.resize(gl, uvec2(9, 9)).unwrap();
-        bound(gl, &mut paint(Vec4::ONE)).unwrap();
-        assert_eq!(white_pixels(gl, &storage), 2);
+        draw_inside_bound(gl, &mut paint(Vec4::ONE)).unwrap();
+        assert_eq!(count_white_pixels(gl, &storage), 2);
     });
 }
 
 #[test]
 fn drawing_to_a_bound_target_that_was_dropped_is_an_error() {
     on_each_api(|gpu| {
-        let (dropped, mut white) = (Target::new(gpu, SIZE, Format::Rgba8).unwrap(), paint(Vec4::ONE));
+        let dropped = Target::new(gpu, SIZE, Format::Rgba8).unwrap();
+        let mut white = paint(Vec4::ONE);
         bind_for_host_draws(gpu, &dropped);
         drop(dropped);
         let next = Target::new(gpu, UVec2::ONE, Format::Rgba8).unwrap();
-        assert_says(bound(gpu, &mut white).unwrap_err(), &["Target::bind"]);
+        assert_says(draw_inside_bound(gpu, &mut white).unwrap_err(), &["Target::bind"]);
         assert_says(batch_of(Vec4::ONE, TINT).draw(gpu, any_triangles).unwrap_err(), &["Target::bind"]);
         match gpu.as_gl() {
             // SAFETY: the context is current.
             Some(gl) => unsafe { gl.glow().bind_framebuffer(glow::FRAMEBUFFER, next.raw(&gl).unwrap()) },
             None => next.bind(gpu).unwrap(),
         }
-        bound(gpu, &mut white).unwrap();
-        assert_eq!(white_pixels(gpu, &next), 1);
+        draw_inside_bound(gpu, &mut white).unwrap();
+        assert_eq!(count_white_pixels(gpu, &next), 1);
     });
 }
 
@@ -130,13 +128,14 @@ fn the_outputs_that_a_shader_does_not_write_are_kept() {
         let target = Target::with(gpu, UVec2::ONE, attachments).unwrap();
         let outputs = |gpu: &mut Gpu| [0, 1].map(|output| target.output(output).unwrap().read(gpu).unwrap()[0]);
         bind_for_host_draws(gpu, &target);
-        let (old, new) = (Vec4::Y, Vec4::ONE);
+        let old = Vec4::Y;
+        let new = Vec4::ONE;
         for (glsl, expected) in [(TINT, [new, old]), (second, [old, new]), (&declared, [new, old]), (both, [new; 2])] {
             let mut shader = Shader::with_source(Paint { tint: new }, glsl.to_owned());
             for way in ["bound", "batch", "bind"] {
                 target.clear_color(gpu, old).unwrap();
                 match way {
-                    "bound" => bound(gpu, &mut shader).unwrap(),
+                    "bound" => draw_inside_bound(gpu, &mut shader).unwrap(),
                     "batch" => batch_of(new, glsl).draw(gpu, any_triangles).unwrap(),
                     _ => bind_and_draw(gpu, &mut shader),
                 }
@@ -150,14 +149,15 @@ fn the_outputs_that_a_shader_does_not_write_are_kept() {
 fn the_host_can_clear_every_output_after_bound_and_after_the_next_bind_of_the_target() {
     on_each_gl(|gl| {
         let attachments = Attachments { colors: &[Format::Rgba8; 2], ..Attachments::default() };
-        let (target, mut first) = (Target::with(gl, UVec2::ONE, attachments).unwrap(), paint(Vec4::ONE));
+        let target = Target::with(gl, UVec2::ONE, attachments).unwrap();
+        let mut first = paint(Vec4::ONE);
         let clear_second = |gl: &mut Gl, color: Vec4| {
             // SAFETY: the context is current, and the colour has four values.
             unsafe { gl.glow().clear_buffer_f32_slice(glow::COLOR, 1, &color.to_array()) };
             assert_eq!(target.output(1).unwrap().read(gl).unwrap(), [color]);
         };
         bind_for_host_draws(gl, &target);
-        bound(gl, &mut first).unwrap();
+        draw_inside_bound(gl, &mut first).unwrap();
         clear_second(gl, Vec4::X);
         bind_and_draw(gl, &mut first);
         target.bind(gl).unwrap();
@@ -165,52 +165,32 @@ fn the_host_can_clear_every_output_after_bound_and_after_the_next_bind_of_the_ta
     });
 }
 
-/// Uses a program of the host's with a uniform like ours, and starts to record its vertices.
-fn begin_transform_feedback(gl: &Gl) {
-    let version = if is_es(gl) { "#version 300 es" } else { "#version 330" };
-    let vertex = "uniform vec4 tint; out vec4 kept; void main() { gl_Position = kept = tint; }";
-    let glow = gl.glow();
-    // SAFETY: the context is current, and no memory is passed.
-    unsafe {
-        let program = glow.create_program().unwrap();
-        for (kind, text) in [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, "void main() {}")] {
-            let stage = glow.create_shader(kind).unwrap();
-            glow.shader_source(stage, &format!("{version}\n{text}"));
-            glow.compile_shader(stage);
-            glow.attach_shader(program, stage);
-        }
-        glow.transform_feedback_varyings(program, &["kept"], glow::INTERLEAVED_ATTRIBS);
-        glow.link_program(program);
-        glow.use_program(Some(program));
-        glow.bind_buffer_base(glow::TRANSFORM_FEEDBACK_BUFFER, 0, glow.create_buffer().ok());
-        glow.buffer_data_size(glow::TRANSFORM_FEEDBACK_BUFFER, 1024, glow::STATIC_READ);
-        glow.begin_transform_feedback(glow::TRIANGLES);
-    }
-}
-
 #[test]
-fn a_transform_feedback_that_records_is_an_error_and_loses_no_value() {
+fn binding_during_a_transform_feedback_is_an_error_and_loses_no_value() {
     on_each_gl(|gl| {
         let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
-        let (mut shader, mut batch) = (paint(Vec4::X), batch_of(Vec4::Z, TINT));
+        let mut shader = paint(Vec4::X);
+        let mut batch = batch_of(Vec4::Z, TINT);
         bind_for_host_draws(gl, &target);
-        bound(gl, &mut shader).unwrap();
-        begin_transform_feedback(gl);
+        draw_inside_bound(gl, &mut shader).unwrap();
+        // The host's program has a uniform like ours, so an upload to the wrong program would raise no GL error.
+        let vertex = "uniform vec4 tint; out vec4 kept; void main() { gl_Position = kept = tint; }";
+        begin_transform_feedback(gl, vertex, "kept", 1024, glow::TRIANGLES);
         shader.set_tint(Vec4::Y);
-        for refused in [bound(gl, &mut shader), shader.bind(gl), batch.draw(&mut **gl, any_triangles)] {
+        for refused in [draw_inside_bound(gl, &mut shader), shader.bind(gl), batch.draw(&mut **gl, any_triangles)] {
             assert_says(refused.unwrap_err(), &["transform feedback", "end it"]);
         }
         // SAFETY: the context is current.
         unsafe { gl.glow().end_transform_feedback() };
-        bound(gl, &mut shader).unwrap();
+        draw_inside_bound(gl, &mut shader).unwrap();
         assert_eq!(target.read(gl).unwrap(), [Vec4::Y]);
         batch.draw(&mut **gl, any_triangles).unwrap();
         assert_eq!(target.read(gl).unwrap(), [Vec4::Z]);
     });
 }
 
-/// Feeds location 0 with 0, 1, 2 and so on, one for each instance. On Vulkan the draw must bind the buffer.
-fn count_instances(gpu: &mut Gpu, numbers: &[u8]) -> Option<uniformly::vulkan::MeshBuffer> {
+/// Feeds attribute 0 with one float of `numbers` for each instance. On Vulkan it returns a buffer for the draw to bind.
+fn feed_instance_attribute(gpu: &mut Gpu, numbers: &[u8]) -> Option<uniformly::vulkan::MeshBuffer> {
     // SAFETY: the context is current, and the state suits a `float` at location 0.
     unsafe {
         if let Some(mut vulkan) = gpu.as_vulkan() {
@@ -230,19 +210,22 @@ fn count_instances(gpu: &mut Gpu, numbers: &[u8]) -> Option<uniformly::vulkan::M
 }
 
 #[test]
-fn an_attribute_with_a_divisor_is_right_in_one_call_and_an_error_in_several() {
-    let vertex =
-        format!("layout(location = 0) in float number; out float shown; void main() {{ shown = number; {COVER} }}");
+fn an_instanced_attribute_works_in_a_batch_of_one_draw_call_and_is_an_error_in_several() {
+    let vertex = format!(
+        "layout(location = 0) in float number; out float shown; void main() {{ shown = number; {FULL_SCREEN_TRIANGLE} }}"
+    );
     let fragment = "uniform vec4 tint; in float shown; out vec4 color; void main() { color = tint * round(shown); }";
     let numbers: Vec<f32> = (0..5000).map(|number| number as f32).collect();
     on_each_api(|gpu| {
         let target = Target::new(gpu, UVec2::ONE, Format::Rgba32F).unwrap();
         bind_for_host_draws(gpu, &target);
-        let buffer = count_instances(gpu, bytemuck::cast_slice(&numbers));
+        let buffer = feed_instance_attribute(gpu, bytemuck::cast_slice(&numbers));
         let mut batch = Batch::with_source(Values::new(), source(&vertex, fragment));
         let mut draw = |gpu: &mut Gpu, objects: usize, run_length: usize| {
             batch.clear();
-            (0..objects).for_each(|index| batch.push_keyed(index / run_length, Paint { tint: Vec4::ONE }));
+            for index in 0..objects {
+                batch.push_keyed(index / run_length, Paint { tint: Vec4::ONE });
+            }
             batch.draw_runs(gpu, |pass, _, count| {
                 pass.draw(|native| {
                     if let (uniformly::Native::Vulkan(commands), Some(buffer)) = (native, &buffer) {
@@ -291,7 +274,7 @@ fn a_written_depth_is_clamped() {
                 gl.glow().depth_func(glow::ALWAYS);
             }
         }
-        bound(gpu, &mut shader(Values::new(), "", depths)).unwrap();
+        draw_inside_bound(gpu, &mut shader(Values::new(), "", depths)).unwrap();
         let written = target.depth().unwrap().read(gpu).unwrap();
         assert_eq!([written[0].x, written[1].x, written[2].x], [0.0, 0.5, 1.0]);
     });
@@ -306,15 +289,15 @@ fn a_mesh_keeps_its_front_on_a_target_whose_top_row_is_first() {
         let mirrored = unsafe { Target::from_raw(gl, raw, UVec2::ONE, Format::Rgba8, Rows::TopFirst) }.unwrap();
         let mut front = shader(Values::new(), "", "vec4(gl_FrontFacing)");
         front.draw(gl, &mirrored).unwrap();
-        assert_eq!(white_pixels(gl, &storage), 1);
+        assert_eq!(count_white_pixels(gl, &storage), 1);
 
         storage.clear_color(gl, Vec4::ZERO).unwrap();
         bind_for_host_draws(gl, &mirrored);
         // SAFETY: the context is current.
         unsafe { gl.glow().enable(glow::CULL_FACE) };
-        bound(gl, &mut front).unwrap();
-        assert_eq!(white_pixels(gl, &storage), 1);
-        // SAFETY: as above.
+        draw_inside_bound(gl, &mut front).unwrap();
+        assert_eq!(count_white_pixels(gl, &storage), 1);
+        // SAFETY: the context is current.
         assert_eq!(unsafe { gl.glow().get_parameter_i32(glow::FRONT_FACE) } as u32, glow::CCW);
     });
 }

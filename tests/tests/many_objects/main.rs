@@ -1,4 +1,4 @@
-//! Many objects: the transform graph, batches, and the way through `bound`.
+//! Drawing many objects: transforms, batches, and a host's own draw calls inside `bound`.
 
 mod batches;
 mod bound;

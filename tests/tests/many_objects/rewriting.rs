@@ -1,4 +1,4 @@
-//! The GLSL that a batch takes as it was written, and the GLSL that it refuses.
+//! A batch accepts ordinary GLSL as it was written, and explains why it refuses the rest.
 
 use uniformly::{
     Batch, Format, Gpu, Mat2x3, Shader, Source, Stage, Uniforms, Values,
@@ -32,9 +32,8 @@ struct Everything {
     unread: Vec4,
 }
 
-/// Each row of pixels shows other fields, and each object has one column.
-const EVERYTHING: [&str; 2] = [
-    "#define LAMPS 2
+/// Each object covers one column of pixels.
+const VERTEX: &str = "#define LAMPS 2
     #define PRECISE highp
     uniform int column;
     uniform PRECISE float before, x,
@@ -44,8 +43,10 @@ const EVERYTHING: [&str; 2] = [
     void main() {
         gl_Position = vec4((float(column) + float(gl_VertexID % 2) * 1.2) / 16.0 - 1.0, gl_VertexID / 2 * 99 - 1, 0, 1);
         from_vertex = vec4(normal * vec3(1, 10, 100), before * x + after).xyzw;
-    }",
-    "#define LAMPS 2
+    }";
+
+/// Each row of pixels shows other fields of [`Everything`].
+const FRAGMENT: &str = "#define LAMPS 2
     uniform struct Lamp { float power; bool on; vec2 axes[2]; } sun, lamps[LAMPS];
     uniform float x;
     #ifdef NEVER
@@ -61,8 +62,7 @@ const EVERYTHING: [&str; 2] = [
         vec4 rows[8] = vec4[](from_vertex, vec4(flags, x), vec4(narrow * vec2(1, 10), 0), vec4(whole, bits.xy >> 16),
             shown(lamps[0]), shown(lamps[1]), vec4(points[0].z, points[1]), vec4(maybe, bits.z));
         color = rows[int(gl_FragCoord.y) % 8];
-    }",
-];
+    }";
 
 fn everything(column: i32) -> Everything {
     let n = column as f32;
@@ -95,12 +95,16 @@ fn every_type_arrives_in_either_stage_however_it_is_declared() {
     }
     on_each_api(|gpu| {
         let scene = Scene { before: 2.0, after: 100.0, sun: everything(7).lamps[0].clone(), object: everything(0) };
-        let mut batch = Batch::with_source(scene, source(EVERYTHING[0], EVERYTHING[1]));
+        let mut batch = Batch::with_source(scene, source(VERTEX, FRAGMENT));
         batch.extend((0..4).map(everything));
         let batched = picture(gpu, Format::Rgba32F, |gpu| batch.draw(gpu, any_triangles)).unwrap();
         let looped = picture(gpu, Format::Rgba32F, |gpu| {
             batch.shader_mut().bound(gpu, |pass| {
-                (0..4).try_for_each(|column| (pass.set_object(everything(column)), pass.draw(any_triangle)).1)
+                for column in 0..4 {
+                    pass.set_object(everything(column));
+                    pass.draw(any_triangle)?;
+                }
+                Ok(())
             })
         });
         assert_eq!(batched[3], vec4(633.0 + 333.0 - 3.0, 1074.0, 1185.0, 107.0));
@@ -115,6 +119,7 @@ struct Tinted {
 
 const TINT: Vec4 = vec4(1.0, 2.0, 3.0, 4.0);
 
+/// Draws a batch of one object, and returns the first pixel.
 fn draw_one<O: Uniforms>(gpu: &mut Gpu, source: impl Into<Source>, object: O) -> uniformly::Result<Vec4> {
     let mut batch = Batch::with_source(Values::new(), source);
     batch.push(object);
@@ -148,7 +153,7 @@ fn glsl_that_cannot_be_batched_gets_the_reason_and_the_line() {
     on_each_api(|gpu| {
         let mut refusal = |vertex: &str, declarations: &str, color: &str| {
             let source = source(
-                &format!("void main() {{ {COVER}\n{vertex} }}"),
+                &format!("void main() {{ {FULL_SCREEN_TRIANGLE}\n{vertex} }}"),
                 &format!("{declarations}\nout vec4 color; void main() {{ color = {color}; }}"),
             );
             draw_one(gpu, source, Tinted { tint: None }).unwrap_err()

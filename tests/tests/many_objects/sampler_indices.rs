@@ -1,4 +1,4 @@
-//! A batch refuses an index into samplers that comes from the object by any way, and no other index.
+//! A batch refuses to index an array of samplers by anything that depends on the object, and accepts any other index.
 
 use uniformly::{Batch, Gl, Uniforms, Values, glam::Vec4};
 use uniformly_tests::*;
@@ -10,8 +10,10 @@ struct Chosen {
     which: i32,
 }
 
+/// Draws one object with a fragment stage that holds `functions`, and whose `main` runs `body`. Map 1 is white.
 fn draw(gl: &mut Gl, functions: &str, body: &str) -> uniformly::Result<Vec4> {
-    let vertex = format!("uniform int which; flat out int passed; void main() {{ passed = which; {COVER} }}");
+    let vertex =
+        format!("uniform int which; flat out int passed; void main() {{ passed = which; {FULL_SCREEN_TRIANGLE} }}");
     let fragment = format!(
         "uniform int which, fallback; uniform sampler2D maps[2]; flat in int passed; out vec4 color;
         vec4 fetch(int map, vec2 at) {{ return texture(maps[map], at); }}

@@ -1,4 +1,4 @@
-//! A target for the host's own draws, and a vertex stage that puts small triangles on it.
+//! What the tests of this suite share: a target for the host's own draw calls, and sources of two stages.
 
 use uniformly::{
     Format, Gpu, Result, Source, Stage, Target,
@@ -10,9 +10,9 @@ use uniformly_tests::*;
 
 pub const SIZE: UVec2 = UVec2::splat(32);
 
-/// A triangle that covers the whole target.
-pub const COVER: &str = "gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1);";
+pub const COVER: &str = FULL_SCREEN_TRIANGLE;
 
+/// A source whose stages are called `a.vert` and `a.frag` in messages.
 pub fn source(vertex: &str, fragment: &str) -> Source {
     Source::new().stage(Stage::Vertex, "a.vert", vertex.to_owned()).stage(
         Stage::Fragment,
@@ -21,7 +21,7 @@ pub fn source(vertex: &str, fragment: &str) -> Source {
     )
 }
 
-/// What `draws` leaves on a cleared target.
+/// The pixels that `draws` leaves on a cleared target.
 pub fn picture(gpu: &mut Gpu, format: Format, draws: impl FnOnce(&mut Gpu) -> Result<()>) -> Result<Vec<Vec4>> {
     let target = Target::new(gpu, SIZE, format)?;
     target.clear(gpu, Vec4::ZERO, 1.0)?;
@@ -36,8 +36,8 @@ pub fn first_pixel(gpu: &mut Gpu, draws: impl FnOnce(&mut Gpu) -> Result<()>) ->
 }
 
 /// Makes the host's draws blend over the target by their alpha.
-pub fn blend(gpu: &Gpu) {
-    // SAFETY: `glow` makes the context current, and blending needs no feature.
+pub fn enable_blending(gpu: &Gpu) {
+    // SAFETY: `Gl::glow` makes the context current, and blending needs no feature.
     unsafe {
         if let Some(gl) = gpu.as_gl() {
             gl.glow().enable(glow::BLEND);

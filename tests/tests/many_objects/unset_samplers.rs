@@ -1,4 +1,4 @@
-//! A sampler without texels reads black if it is unset, and is an error if its texture has lost them.
+//! An unset sampler reads black. Sampling a texture whose storage was lost to a failed allocation is an error.
 
 use uniformly::{
     Attachments, Format, Gl, Gpu, ISampler2D, ISampler3D, Sampler2D, Sampler2DArray, Sampler2DArrayShadow,
@@ -15,9 +15,18 @@ struct Unset<S: Uniform> {
     map: S,
 }
 
-/// Gives texture 0 of every shape one texel of this format, with all bits set.
-fn fill_texture_zero(gl: &Gl, [internal, layout, ty]: [u32; 3]) {
-    let (glow, internal) = (gl.glow(), internal as i32);
+/// The format arguments of `glTexImage2D`.
+#[derive(Clone, Copy)]
+struct GlFormat {
+    internal: u32,
+    layout: u32,
+    ty: u32,
+}
+
+/// Gives the default texture (number 0) of every shape one texel of this format, with all bits set.
+fn fill_texture_zero(gl: &Gl, GlFormat { internal, layout, ty }: GlFormat) {
+    let glow = gl.glow();
+    let internal = internal as i32;
     let texel = || glow::PixelUnpackData::Slice(Some(&[255; 4]));
     // SAFETY: the context is current, and each texel has four bytes.
     unsafe {
@@ -31,7 +40,8 @@ fn fill_texture_zero(gl: &Gl, [internal, layout, ty]: [u32; 3]) {
     }
 }
 
-fn assert_black<S: Uniform + Default>(gpu: &mut Gpu, format: [u32; 3], color: &str) {
+/// Asserts that the expression `color` is opaque black if `map` is an unset `S`, inside `bound` and in a pass.
+fn assert_black<S: Uniform + Default>(gpu: &mut Gpu, format: GlFormat, color: &str) {
     if let Some(gl) = gpu.as_gl() {
         fill_texture_zero(&gl, format);
     }
@@ -45,20 +55,21 @@ fn assert_black<S: Uniform + Default>(gpu: &mut Gpu, format: [u32; 3], color: &s
 
 #[test]
 fn an_unset_sampler_of_any_type_reads_black_whatever_texture_zero_holds() {
-    let float = [glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE];
-    let signed = [glow::RGBA8I, glow::RGBA_INTEGER, glow::BYTE];
-    let unsigned = [glow::RGBA8UI, glow::RGBA_INTEGER, glow::UNSIGNED_BYTE];
-    let depth = [glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT, glow::UNSIGNED_INT];
-    let (flat, deep) = ("vec4(texelFetch(map, ivec2(0), 0))", "vec4(texture(map, vec3(0.5)))");
+    let float = GlFormat { internal: glow::RGBA8, layout: glow::RGBA, ty: glow::UNSIGNED_BYTE };
+    let signed = GlFormat { internal: glow::RGBA8I, layout: glow::RGBA_INTEGER, ty: glow::BYTE };
+    let unsigned = GlFormat { internal: glow::RGBA8UI, layout: glow::RGBA_INTEGER, ty: glow::UNSIGNED_BYTE };
+    let depth = GlFormat { internal: glow::DEPTH_COMPONENT24, layout: glow::DEPTH_COMPONENT, ty: glow::UNSIGNED_INT };
+    let read_2d = "vec4(texelFetch(map, ivec2(0), 0))";
+    let read_3d = "vec4(texture(map, vec3(0.5)))";
     on_each_api(|gpu| {
-        assert_black::<Sampler2D>(gpu, float, flat);
-        assert_black::<Sampler3D>(gpu, float, deep);
-        assert_black::<SamplerCube>(gpu, float, deep);
-        assert_black::<Sampler2DArray>(gpu, float, deep);
-        assert_black::<ISampler2D>(gpu, signed, flat);
-        assert_black::<ISampler3D>(gpu, signed, deep);
-        assert_black::<USampler2D>(gpu, unsigned, flat);
-        assert_black::<USampler2DArray>(gpu, unsigned, deep);
+        assert_black::<Sampler2D>(gpu, float, read_2d);
+        assert_black::<Sampler3D>(gpu, float, read_3d);
+        assert_black::<SamplerCube>(gpu, float, read_3d);
+        assert_black::<Sampler2DArray>(gpu, float, read_3d);
+        assert_black::<ISampler2D>(gpu, signed, read_2d);
+        assert_black::<ISampler3D>(gpu, signed, read_3d);
+        assert_black::<USampler2D>(gpu, unsigned, read_2d);
+        assert_black::<USampler2DArray>(gpu, unsigned, read_3d);
         assert_black::<Sampler2DShadow>(gpu, depth, "vec4(vec3(texture(map, vec3(0.5))), 1)");
         assert_black::<SamplerCubeShadow>(gpu, depth, "vec4(vec3(texture(map, vec4(0.5))), 1)");
         assert_black::<Sampler2DArrayShadow>(gpu, depth, "vec4(vec3(texture(map, vec4(0.5))), 1)");

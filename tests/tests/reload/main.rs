@@ -1,6 +1,6 @@
-//! Saving a shader's files relinks it. This is a binary of its own, as it counts the threads of its process.
+//! Saving a shader's files relinks it. These tests have a binary of their own, because one counts the threads of the process.
 
-mod desk;
 mod drawing;
 mod saving;
+mod support;
 mod watching;

@@ -5,24 +5,24 @@ use std::{fs, sync::mpsc::channel, time::Duration};
 use uniformly::{Chain, Format, Gl, Reload, Sampler2D, Shader, Target, Watch, glam::UVec2};
 use uniformly_tests::{assert_says, on};
 
-use crate::desk::{Desk, Level, Watched, green};
+use crate::support::{Folder, Level, TIMEOUT, Watched, green_glsl};
 
 #[test]
 fn text_without_a_file_cannot_be_watched() {
-    let mut shader = Shader::with_source(Level { level: 0.5 }, green("", "1.0"));
+    let mut shader = Shader::with_source(Level { level: 0.5 }, green_glsl("", "1.0"));
     assert_says(shader.watch(drop).unwrap_err(), &["no file to watch", "Source::open"]);
 }
 
 #[test]
 fn other_files_and_saves_that_change_nothing_cause_no_reload() {
     on(Gl::headless, |gl| {
-        let desk = Desk::new();
-        let mut watched = desk.watch(&green("", "1.0"));
+        let folder = Folder::new();
+        let mut watched = folder.watch(&green_glsl("", "1.0"));
         watched.assert_shows(gl, 1.0);
         let before = gl.stats();
-        desk.save("a.frag.swp", "an editor's own");
-        desk.save("a.frag", &green("", "1.0"));
-        assert!(matches!(watched.reports.recv_timeout(Duration::from_secs(30)), Ok(Reload::Saved)));
+        folder.save("a.frag.swp", "an editor's own");
+        folder.save("a.frag", &green_glsl("", "1.0"));
+        assert!(matches!(watched.reports.recv_timeout(TIMEOUT), Ok(Reload::Saved)));
         watched.assert_shows(gl, 1.0);
         assert!(watched.reports.try_iter().all(|report| matches!(report, Reload::Saved)));
         assert_eq!((gl.stats() - before).uploads, 0);
@@ -32,18 +32,18 @@ fn other_files_and_saves_that_change_nothing_cause_no_reload() {
 #[test]
 fn the_watch_moves_with_the_source_and_ends_when_told() {
     on(Gl::headless, |gl| {
-        let desk = Desk::new();
-        let mut watched = desk.watch(&green("", "1.0"));
-        desk.save("far/b.frag", &green("", "2.0"));
-        watched.shader.replace_source(desk.open("far/b.frag"));
+        let folder = Folder::new();
+        let mut watched = folder.watch(&green_glsl("", "1.0"));
+        folder.save("far/b.frag", &green_glsl("", "2.0"));
+        watched.shader.replace_source(folder.open("far/b.frag"));
         watched.assert_shows(gl, 2.0);
-        desk.save("far/b.frag", &green("", "3.0"));
+        folder.save("far/b.frag", &green_glsl("", "3.0"));
         watched.assert_reloads_to(gl, 3.0);
 
-        // The other one shows that the save has been noticed.
+        // The reload of a second shader proves that the watcher has seen the save.
         let mut other = Watched::new(watched.shader.clone());
         watched.shader.unwatch();
-        desk.save("far/b.frag", &green("", "4.0"));
+        folder.save("far/b.frag", &green_glsl("", "4.0"));
         other.assert_reloads_to(gl, 4.0);
         watched.assert_shows(gl, 3.0);
     });
@@ -52,8 +52,9 @@ fn the_watch_moves_with_the_source_and_ends_when_told() {
 #[test]
 fn a_pass_that_a_chain_skips_is_run_again_after_a_save() {
     on(Gl::headless, |gl| {
-        let (desk, mut chain) = (Desk::new(), Chain::new());
-        let Watched { shader, reports } = desk.watch(&green("", "1.0"));
+        let folder = Folder::new();
+        let mut chain = Chain::new();
+        let Watched { shader, reports } = folder.watch(&green_glsl("", "1.0"));
         chain.push(shader);
         let target = Target::new(gl, UVec2::ONE, Format::Rgba16F).unwrap();
         let mut draw = || {
@@ -61,54 +62,58 @@ fn a_pass_that_a_chain_skips_is_run_again_after_a_save() {
             (target.read(gl).unwrap()[0].y, chain.stats().passes_run)
         };
         assert_eq!([draw(), draw()], [(1.0, 1), (1.0, 0)]);
-        desk.save("a.frag", &green("", "2.0"));
-        reports.recv_timeout(Duration::from_secs(30)).unwrap();
+        folder.save("a.frag", &green_glsl("", "2.0"));
+        reports.recv_timeout(TIMEOUT).unwrap();
         assert_eq!(draw(), (2.0, 1));
     });
 }
 
 #[test]
 fn a_listener_that_panics_ends_no_other() {
-    let (desk, (sender, woken)) = (Desk::new(), channel());
-    desk.save("a.frag", "");
-    let source = desk.open("a.frag");
+    let folder = Folder::new();
+    let (sender, woken) = channel();
+    folder.save("a.frag", "");
+    let source = folder.open("a.frag");
     let _panics = Watch::new(&source, || panic!("as the test intends")).unwrap();
     let mut watch = Watch::new(&source, move || _ = sender.send(())).unwrap();
     for text in ["first", "second"] {
-        desk.save("a.frag", text);
-        let mut news = std::iter::repeat_with(|| woken.recv_timeout(Duration::from_secs(30)).unwrap());
-        assert_eq!(news.find_map(|()| watch.poll(&source)).unwrap().unwrap(), desk.open("a.frag"));
+        folder.save("a.frag", text);
+        let mut news = std::iter::repeat_with(|| woken.recv_timeout(TIMEOUT).unwrap());
+        assert_eq!(news.find_map(|()| watch.poll(&source)).unwrap().unwrap(), folder.open("a.frag"));
     }
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_hundred_shaders_share_one_watcher_which_ends_with_the_last() {
-    let count = |folder: &str, test: fn(std::path::PathBuf) -> bool| {
-        fs::read_dir(folder).unwrap().filter(|entry| entry.as_ref().is_ok_and(|entry| test(entry.path()))).count()
+    let count = |path: &str, test: fn(std::path::PathBuf) -> bool| {
+        fs::read_dir(path).unwrap().filter(|entry| entry.as_ref().is_ok_and(|entry| test(entry.path()))).count()
     };
     let instances =
         || count("/proc/self/fd", |fd| fs::read_link(fd).is_ok_and(|to| to.to_string_lossy().contains("inotify")));
     let threads = || count("/proc/self/task", |_| true);
     on(Gl::headless, |gl| {
-        let (desk, before) = (Desk::new(), threads());
-        desk.save("shared.glsl", &green("", "1.0"));
+        let folder = Folder::new();
+        let before = threads();
+        folder.save("shared.glsl", &green_glsl("", "1.0"));
         let watch = |number| {
-            desk.save(&format!("{number}/a.frag"), "#include \"../shared.glsl\"");
-            Watched::new(Shader::with_source(Level { level: 0.5 }, desk.open(&format!("{number}/a.frag"))))
+            folder.save(&format!("{number}/a.frag"), "#include \"../shared.glsl\"");
+            Watched::new(Shader::with_source(Level { level: 0.5 }, folder.open(&format!("{number}/a.frag"))))
         };
         let mut all: Vec<_> = (0..100).map(watch).collect();
-        desk.save("shared.glsl", &green("", "2.0"));
+        folder.save("shared.glsl", &green_glsl("", "2.0"));
         for watched in &mut all {
-            watched.reports.recv_timeout(Duration::from_secs(30)).unwrap();
+            watched.reports.recv_timeout(TIMEOUT).unwrap();
         }
         all[99].assert_shows(gl, 2.0);
         // The margin is for the tests that may run beside this one.
         assert!(instances() <= 2 && threads() < before + 50, "{} instances, {} threads", instances(), threads());
     });
-    let ended = (0..3000).any(|_| {
+    for _ in 0..3000 {
         std::thread::sleep(Duration::from_millis(10));
-        instances() == 0
-    });
-    assert!(ended);
+        if instances() == 0 {
+            return;
+        }
+    }
+    panic!("the watcher outlived its last shader");
 }

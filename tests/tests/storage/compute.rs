@@ -1,4 +1,4 @@
-//! Storage blocks and compute shaders.
+//! Compute shaders read and write storage blocks, and what they write stays until the program sets that field.
 
 use uniformly::{
     Block, Reflect, Shader, Storage, Uniforms, Values,
@@ -26,21 +26,21 @@ fn samples(calls: u32, length_seen: i32, values: &[f32]) -> Samples {
 
 #[test]
 fn what_a_compute_shader_writes_stays_until_its_own_field_is_set() {
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let data = Storage::new(samples(0, 0, &[1.0, 2.0]));
         let mut scale = Shader::new(Scale { gain: 2.0, samples: data.clone() });
-        scale.dispatch(gl, uvec3(2, 1, 1)).unwrap();
-        scale.dispatch(gl, uvec3(2, 1, 1)).unwrap();
-        assert_eq!(data.read(gl).unwrap(), samples(4, 2, &[4.0, 8.0]));
+        scale.dispatch(gpu, uvec3(2, 1, 1)).unwrap();
+        scale.dispatch(gpu, uvec3(2, 1, 1)).unwrap();
+        assert_eq!(data.read(gpu).unwrap(), samples(4, 2, &[4.0, 8.0]));
 
-        // The same value as the last one set, which the shader has changed since.
+        // Zero is also the last value that was set, but it must be uploaded, because the shader has changed the field.
         data.set_calls(0);
-        assert_eq!(data.read(gl).unwrap(), samples(0, 2, &[4.0, 8.0]));
+        assert_eq!(data.read(gpu).unwrap(), samples(0, 2, &[4.0, 8.0]));
 
         for (calls, length) in [(1, 9), (2, 1), (3, 0)] {
             data.set_values(vec![Vec3::ONE; length]);
-            scale.dispatch(gl, UVec3::ONE).unwrap();
-            let read = data.read(gl).unwrap();
+            scale.dispatch(gpu, UVec3::ONE).unwrap();
+            let read = data.read(gpu).unwrap();
             assert_eq!((read.calls, read.length_seen as usize, read.values.len()), (calls, length, length));
             assert!(read.values.first().is_none_or(|first| first.x == 2.0));
         }
@@ -48,21 +48,21 @@ fn what_a_compute_shader_writes_stays_until_its_own_field_is_set() {
             data.set_calls(0);
             data.set_length_seen(0);
         });
-        assert_eq!(data.read(gl).unwrap(), Samples::default());
+        assert_eq!(data.read(gpu).unwrap(), Samples::default());
     });
 }
 
 #[test]
 fn setting_one_field_by_name_leaves_what_shaders_wrote_to_the_others() {
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let mut scale = Shader::new(Scale { gain: 2.0, samples: Storage::new(samples(0, 0, &[1.0, 2.0])) });
-        scale.dispatch(gl, uvec3(2, 1, 1)).unwrap();
+        scale.dispatch(gpu, uvec3(2, 1, 1)).unwrap();
         assert_says(scale.set_by_name("samples.calls", (-1).into()).unwrap_err(), &["`samples.calls`"]);
-        assert_eq!(scale.samples.read(gl).unwrap(), samples(2, 2, &[2.0, 4.0]));
+        assert_eq!(scale.samples.read(gpu).unwrap(), samples(2, 2, &[2.0, 4.0]));
         scale.set_by_name("samples.calls", 7.into()).unwrap();
-        assert_eq!(scale.samples.read(gl).unwrap(), samples(7, 2, &[2.0, 4.0]));
+        assert_eq!(scale.samples.read(gpu).unwrap(), samples(7, 2, &[2.0, 4.0]));
         scale.set_by_name("samples.values", vec![Vec3::ONE].into()).unwrap();
-        assert_eq!(scale.samples.read(gl).unwrap(), samples(7, 2, &[1.0]));
+        assert_eq!(scale.samples.read(gpu).unwrap(), samples(7, 2, &[1.0]));
     });
 }
 
@@ -73,12 +73,12 @@ fn a_draw_sees_what_a_dispatch_wrote_and_storage_blocks_get_their_own_bindings()
         first: Storage<Samples>,
         list: [Storage<Samples>; 2],
     }
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let [first, a, b] = [1.0, 2.0, 3.0].map(|value| Storage::new(samples(0, 0, &[value])));
-        Shader::new(Scale { gain: 10.0, samples: b.clone() }).dispatch(gl, UVec3::ONE).unwrap();
+        Shader::new(Scale { gain: 10.0, samples: b.clone() }).dispatch(gpu, UVec3::ONE).unwrap();
         let expression = "vec4(first.values[0].x, list[0].values[0].x, list[1].values[0].x, list[1].calls)";
         assert_eq!(
-            pixel(gl, &mut shader(Show { first, list: [a, b] }, "#include <uniforms>", expression)),
+            pixel(gpu, &mut shader(Show { first, list: [a, b] }, "#include <uniforms>", expression)),
             vec4(1.0, 2.0, 30.0, 1.0)
         );
     });
@@ -90,18 +90,18 @@ fn a_vec_in_a_sized_storage_array_is_padded_or_refused() {
     struct Show {
         samples: Storage<Samples>,
     }
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let declaration = "layout(std430) buffer Samples { uint calls; int length_seen; vec3 values[2]; };";
         let mut show = shader(
             Show { samples: Storage::new(samples(0, 0, &[1.0, 2.0])) },
             declaration,
             "vec4(values[0].xy, values[1].xy)",
         );
-        assert_eq!(pixel(gl, &mut show), vec4(1.0, 1.0, 2.0, 2.0));
+        assert_eq!(pixel(gpu, &mut show), vec4(1.0, 1.0, 2.0, 2.0));
         show.samples.set_values(vec![Vec3::ONE; 3]);
-        assert_says(draw_error(gl, &mut show), &["`samples`", "too long"]);
+        assert_says(draw_error(gpu, &mut show), &["`samples`", "too long"]);
         show.samples.set_values(vec![Vec3::ONE]);
-        assert_eq!(pixel(gl, &mut show), vec4(1.0, 1.0, 0.0, 0.0));
+        assert_eq!(pixel(gpu, &mut show), vec4(1.0, 1.0, 0.0, 0.0));
     });
 }
 
@@ -111,17 +111,17 @@ fn misuse_of_compute_and_storage_is_named() {
     struct Wrong {
         samples: Block<Samples>,
     }
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let mut scale = Shader::new(Scale { gain: 1.0, samples: Storage::default() });
-        assert_says(try_pixels(gl, &mut scale, UVec2::ONE).unwrap_err(), &["`Scale`", "`dispatch`"]);
-        let limit = gl.limits().work_groups.y;
+        assert_says(try_pixels(gpu, &mut scale, UVec2::ONE).unwrap_err(), &["`Scale`", "`dispatch`"]);
+        let limit = gpu.limits().work_groups.y;
         assert_says(
-            scale.dispatch(gl, uvec3(1, limit + 1, 1)).unwrap_err(),
+            scale.dispatch(gpu, uvec3(1, limit + 1, 1)).unwrap_err(),
             &[&format!("along y is {}, but this device allows {limit}", limit + 1)],
         );
         let mut wrong = Shader::with_source(Wrong { samples: Block::default() }, scale.source().clone());
         assert_says(
-            wrong.dispatch(gl, UVec3::ONE).unwrap_err(),
+            wrong.dispatch(gpu, UVec3::ONE).unwrap_err(),
             &["`Block`", "storage block", "no field feeds `gain`"],
         );
     });
@@ -129,11 +129,11 @@ fn misuse_of_compute_and_storage_is_named() {
 
 #[test]
 fn arrays_of_arrays_arrive() {
-    on_each_api(|gl| {
+    on_each_api(|gpu| {
         let values = Values::new().with("grid", [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]);
         let mut shader =
             shader(values, "uniform float grid[3][2];", "vec4(grid[0][1], grid[1][0], grid[2][0], grid[2][1])");
-        assert_eq!(pixel(gl, &mut shader), Vec4::new(2.0, 3.0, 5.0, 6.0));
+        assert_eq!(pixel(gpu, &mut shader), Vec4::new(2.0, 3.0, 5.0, 6.0));
     });
 }
 
@@ -142,15 +142,19 @@ fn a_storage_block_costs_what_it_holds_now_and_grows_in_few_steps() {
     on_each_gl(|gl| {
         let data = Storage::new(samples(0, 0, &[1.0]));
         let mut scale = Shader::new(Scale { gain: 1.0, samples: data.clone() });
-        let mut set = |gl: &mut uniformly::Gl, length| {
+        let mut dispatch_with_length = |gl: &mut uniformly::Gl, length| {
             data.set_values(vec![Vec3::ONE; length]);
             scale.dispatch(gl, UVec3::ONE).unwrap();
         };
-        let calls = recorder::record(|| (1..=200).for_each(|length| set(gl, length)));
+        let calls = recorder::record(|| {
+            for length in 1..=200 {
+                dispatch_with_length(gl, length);
+            }
+        });
         assert!(calls.count("glMapBufferRange") < 16);
-        set(gl, 1);
+        dispatch_with_length(gl, 1);
         let before = gl.stats();
-        set(gl, 1);
+        dispatch_with_length(gl, 1);
         assert!((gl.stats() - before).bytes <= 32);
         assert_eq!(data.read(gl).unwrap(), samples(202, 1, &[1.0]));
     });

@@ -43,20 +43,21 @@ fn step(world: &Storage<World>) -> Shader<Step> {
     Shader::with_source(Step { world: world.clone() }, Source::new().stage(Stage::Compute, "step.comp", glsl))
 }
 
-fn stepped(gpu: &mut Gpu) -> Storage<World> {
+/// A storage block that the shader has changed, so that the buffer differs from the copy on the CPU.
+fn stepped_once(gpu: &mut Gpu) -> Storage<World> {
     let storage = Storage::new(world(0, 0.0, 0.0, Vec2::ZERO, &[1.0, 2.0, 3.0]));
     step(&storage).dispatch(gpu, UVec3::ONE).unwrap();
     storage
 }
 
-fn panics(edit: impl FnOnce()) {
+fn assert_panics(edit: impl FnOnce()) {
     catch_unwind(AssertUnwindSafe(edit)).unwrap_err();
 }
 
 #[test]
 fn an_edit_leaves_the_fields_members_and_elements_that_it_did_not_change() {
     on_each_api(|gpu| {
-        let storage = stepped(gpu);
+        let storage = stepped_once(gpu);
         storage.edit(|world| world.gravity = 9.0);
         assert_eq!(storage.read(gpu).unwrap(), world(1, 9.0, 1.0, Vec2::ONE, &[11.0, 12.0, 13.0]));
         storage.edit(|world| world.body.mass = 5.0);
@@ -73,7 +74,7 @@ fn an_edit_leaves_the_fields_members_and_elements_that_it_did_not_change() {
 #[test]
 fn a_vector_that_is_changed_and_a_vec_that_is_replaced_are_written_whole() {
     on_each_api(|gpu| {
-        let storage = stepped(gpu);
+        let storage = stepped_once(gpu);
         storage.edit(|world| {
             world.body.speed = vec2(0.0, 4.0);
             world.values = vec![1.0, 2.0, 3.0];
@@ -85,7 +86,7 @@ fn a_vector_that_is_changed_and_a_vec_that_is_replaced_are_written_whole() {
 #[test]
 fn setting_a_part_by_name_leaves_the_rest_of_its_field() {
     on_each_api(|gpu| {
-        let mut step = step(&stepped(gpu));
+        let mut step = step(&stepped_once(gpu));
         step.set_by_name("world.values[1]", 7.0.into()).unwrap();
         step.set_by_name("world.body.mass", 5.0.into()).unwrap();
         assert_eq!(step.world.read(gpu).unwrap(), world(1, 0.0, 5.0, Vec2::ONE, &[11.0, 7.0, 13.0]));
@@ -95,9 +96,9 @@ fn setting_a_part_by_name_leaves_the_rest_of_its_field() {
 #[test]
 fn a_storage_block_grows_inside_a_hosts_frame_and_keeps_what_shaders_wrote() {
     on_host(|host, guest| {
-        let (_, storage) = host.frame(guest, |vulkan| stepped(vulkan));
+        let storage = host.record_frame(guest, |vulkan| Ok(stepped_once(vulkan)));
         storage.edit(|world| world.values.extend([0.0; 9]));
-        host.frame(guest, |vulkan| step(&storage).dispatch(vulkan, UVec3::ONE)).1.unwrap();
+        host.record_frame(guest, |vulkan| step(&storage).dispatch(vulkan, UVec3::ONE));
         let read = host.lend_queue(guest, |vulkan| storage.read(vulkan));
         assert_eq!((read.steps, &read.values[..4]), (2, &[21.0, 22.0, 23.0, 10.0][..]));
     });
@@ -106,9 +107,9 @@ fn a_storage_block_grows_inside_a_hosts_frame_and_keeps_what_shaders_wrote() {
 #[test]
 fn a_panic_in_the_edit_of_a_storage_block_publishes_nothing() {
     on_each_api(|gpu| {
-        let storage = stepped(gpu);
+        let storage = stepped_once(gpu);
         let before = storage.get();
-        panics(|| {
+        assert_panics(|| {
             storage.edit(|world| {
                 world.set_steps(50);
                 world.body.mass = 50.0;
@@ -128,7 +129,7 @@ enum Mode {
     On = 2,
 }
 
-/// It is not `Clone`.
+/// This struct is not `Clone`, so an edit cannot be undone by restoring a clone.
 #[derive(Uniforms)]
 struct Look {
     gain: f32,
@@ -148,7 +149,7 @@ fn a_panic_in_the_edit_of_a_uniform_block_publishes_nothing() {
         let look = Block::new(Look { gain: 1.0, lift: None, mode: Mode::Off, other: 0.0 });
         let color = "vec4(look.gain, look.lift, look.mode, look.other)";
         let mut show = shader(Show { look: look.clone() }, "#include <uniforms>", color);
-        panics(|| {
+        assert_panics(|| {
             look.edit(|look| {
                 *look = Look { gain: 5.0, lift: Some(5.0), mode: Mode::On, other: 0.0 };
                 panic!("on purpose")
@@ -162,7 +163,7 @@ fn a_panic_in_the_edit_of_a_uniform_block_publishes_nothing() {
 
 #[test]
 fn a_field_that_cannot_be_put_back_after_a_panic_is_not_published_later() {
-    /// It has no `assign`.
+    /// This type does not implement `Uniform::assign`, so its old value cannot be restored.
     struct Percent(f32);
     impl Uniform for Percent {
         const TYPE: Type = f32::TYPE;
@@ -178,7 +179,7 @@ fn a_field_that_cannot_be_put_back_after_a_panic_is_not_published_later() {
     on_each_api(|gpu| {
         let mix = Block::new(Mix { share: Percent(25.0), other: 0.0 });
         let mut show = shader(Show { look: mix.clone() }, "#include <uniforms>", "vec4(look.share, look.other, 0, 0)");
-        panics(|| {
+        assert_panics(|| {
             mix.edit(|mix| {
                 mix.share.0 = 50.0;
                 panic!("on purpose")
@@ -199,7 +200,7 @@ fn a_panic_in_the_edit_of_a_remote_publishes_nothing() {
     on_each_api(|gpu| {
         let mut show = shader(Body::default(), "#include <uniforms>", "vec4(mass, speed, 0)");
         let remote = show.remote();
-        panics(|| {
+        assert_panics(|| {
             remote.edit(|body| {
                 body.set_mass(5.0);
                 panic!("on purpose")

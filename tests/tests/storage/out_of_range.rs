@@ -19,11 +19,12 @@ struct Change {
     numbers: Storage<Numbers>,
 }
 
-fn start() -> Numbers {
+fn initial_numbers() -> Numbers {
     Numbers { seen: 0, pairs: [ivec2(1, 2), ivec2(3, 4)], values: vec![1, 2] }
 }
 
-fn change(body: &str) -> Shader<Change> {
+/// A compute shader whose `main` is `body`.
+fn shader_running(body: &str) -> Shader<Change> {
     let glsl = format!(
         "#include <uniforms>
         layout(local_size_x = 1) in;
@@ -31,14 +32,15 @@ fn change(body: &str) -> Shader<Change> {
         void give(out int to) {{ to = 9; }}
         void main() {{ {body} }}"
     );
-    let values = Change { pick: 0, numbers: Storage::new(start()) };
+    let values = Change { pick: 0, numbers: Storage::new(initial_numbers()) };
     Shader::with_source(values, Source::new().stage(Stage::Compute, "a.comp", glsl))
 }
 
-fn run(gpu: &mut Gpu, change: &mut Shader<Change>, pick: i32) -> Numbers {
-    **change = Change { pick, numbers: Storage::new(start()) };
-    change.dispatch(gpu, UVec3::ONE).unwrap();
-    change.numbers.read(gpu).unwrap()
+/// Runs the shader once on the initial numbers with `pick` as its index, and reads the numbers back.
+fn dispatch_with_pick(gpu: &mut Gpu, shader: &mut Shader<Change>, pick: i32) -> Numbers {
+    **shader = Change { pick, numbers: Storage::new(initial_numbers()) };
+    shader.dispatch(gpu, UVec3::ONE).unwrap();
+    shader.numbers.read(gpu).unwrap()
 }
 
 #[test]
@@ -48,9 +50,9 @@ fn threads_past_the_end_of_a_vec_write_nothing() {
             ("numbers.values[gl_GlobalInvocationID.x] *= 3;", [3, 6]),
             ("atomicAdd(numbers.values[gl_GlobalInvocationID.x], 10);", [11, 12]),
         ] {
-            let mut change = change(body);
-            change.dispatch(gpu, uvec3(4, 1, 1)).unwrap();
-            assert_eq!(change.numbers.read(gpu).unwrap().values, values, "{body}");
+            let mut shader = shader_running(body);
+            shader.dispatch(gpu, uvec3(4, 1, 1)).unwrap();
+            assert_eq!(shader.numbers.read(gpu).unwrap().values, values, "{body}");
         }
     });
 }
@@ -74,10 +76,10 @@ fn on_vulkan_every_kind_of_write_is_dropped_out_of_range_and_made_in_range() {
     ];
     on_vulkan(|vulkan| {
         for body in bodies {
-            let mut change = change(body);
-            assert_ne!(run(vulkan, &mut change, 1), start(), "{body}");
+            let mut shader = shader_running(body);
+            assert_ne!(dispatch_with_pick(vulkan, &mut shader, 1), initial_numbers(), "{body}");
             for pick in [2, -1, i32::MAX, i32::MIN] {
-                assert_eq!(run(vulkan, &mut change, pick), start(), "{body} with {pick}");
+                assert_eq!(dispatch_with_pick(vulkan, &mut shader, pick), initial_numbers(), "{body} with {pick}");
             }
         }
     });

@@ -1,4 +1,4 @@
-//! Push constants, the ring, and the caches of pipelines and descriptor sets.
+//! Push constants, the ring of uniform buffers, and the caches of pipelines and descriptor sets repeat no work.
 
 use uniformly::{
     Convention, Epoch, Format, FrameHistory, PushHistory, Sampler2D, Shader, Source, Stage, Storage, Target, Uniforms,
@@ -9,7 +9,7 @@ use uniformly::{
 };
 use uniformly_tests::{recorder::record, vulkan::*, *};
 
-fn triangle(commands: Commands) {
+fn record_triangle(commands: Commands) {
     any_triangle(uniformly::Native::Vulkan(commands));
 }
 
@@ -37,15 +37,16 @@ fn constants_are_pushed_again_after_another_programs_and_in_a_new_buffer() {
         let mut b =
             Shader::with_source(Add { step: 7.0, ..Add::default() }, Source::new().stage(Stage::Compute, "add", add));
         let target = host.lend_queue(guest, |gpu| Target::new(gpu, uvec2(4, 1), Format::Rgba32F));
-        let mut draw = |gpu: &mut uniformly::Gpu, x| {
+        let mut pushes_of_a_draw = |gpu: &mut uniformly::Gpu, x| {
             record(|| a.draw(gpu, &target.region(uvec2(x, 0), UVec2::ONE)).unwrap()).count("vkCmdPushConstants")
         };
-        let (_, first) = host.frame(guest, |rec| {
-            let [new, unchanged] = [0, 1].map(|x| draw(rec, x));
-            b.dispatch(rec, UVec3::ONE).unwrap();
-            [new, unchanged, draw(rec, 2)]
+        let first = host.record_frame(guest, |vulkan| {
+            let [new, unchanged] = [0, 1].map(|x| pushes_of_a_draw(vulkan, x));
+            b.dispatch(vulkan, UVec3::ONE).unwrap();
+            Ok([new, unchanged, pushes_of_a_draw(vulkan, 2)])
         });
-        assert_eq!((first, host.frame(guest, |rec| draw(rec, 3)).1), ([1, 0, 1], 1));
+        let second = host.record_frame(guest, |vulkan| Ok(pushes_of_a_draw(vulkan, 3)));
+        assert_eq!((first, second), ([1, 0, 1], 1));
         let read = host.lend_queue(guest, |gpu| Ok((target.read(gpu)?, b.total.read(gpu)?.sum)));
         assert_eq!(read, (vec![Vec4::splat(3.0); 4], 7.0));
     });
@@ -58,7 +59,8 @@ fn the_frame_history_travels_as_push_constants() {
         history: PushHistory,
     }
     on_vulkan(|vulkan| {
-        let (mut history, epoch) = (FrameHistory::new(Convention::VULKAN), Epoch::new());
+        let mut history = FrameHistory::new(Convention::VULKAN);
+        let epoch = Epoch::new();
         for frame in 0..2 {
             history.capture(frame, Mat4::from_translation([frame as f32, 0.0, 0.0].into()), uvec2(5, 6), epoch);
         }
@@ -95,14 +97,15 @@ fn inside_bound_only_changes_come_between_the_draws() {
         let target = Target::new(vulkan, UVec2::ONE, Format::Rgba32F).unwrap();
         target.bind(vulkan).unwrap();
         let draws = lit.bound(vulkan, |pass| {
-            pass.draw(triangle)?;
-            assert_eq!(record(|| pass.draw(triangle)).names(), ["vkCmdDraw"]);
+            pass.draw(record_triangle)?;
+            assert_eq!(record(|| pass.draw(record_triangle)).names(), ["vkCmdDraw"]);
             pass.set_gain(2.0);
-            assert_eq!(record(|| pass.draw(triangle)).names(), ["vkCmdPushConstants", "vkCmdDraw"]);
-            (pass.gain, pass.offset) = (2.0, 0.5);
-            assert_eq!(record(|| pass.draw(triangle)).names(), ["vkCmdBindDescriptorSets", "vkCmdDraw"]);
+            assert_eq!(record(|| pass.draw(record_triangle)).names(), ["vkCmdPushConstants", "vkCmdDraw"]);
+            pass.gain = 2.0;
+            pass.offset = 0.5;
+            assert_eq!(record(|| pass.draw(record_triangle)).names(), ["vkCmdBindDescriptorSets", "vkCmdDraw"]);
             pass.set_source(red);
-            assert_eq!(record(|| pass.draw(triangle)).names(), ["vkCmdBindDescriptorSets", "vkCmdDraw"]);
+            assert_eq!(record(|| pass.draw(record_triangle)).names(), ["vkCmdBindDescriptorSets", "vkCmdDraw"]);
             Ok(())
         });
         draws.unwrap();
@@ -113,15 +116,19 @@ fn inside_bound_only_changes_come_between_the_draws() {
 #[test]
 fn unchanged_values_are_copied_once_in_a_frame() {
     on_host(|host, guest| {
-        // Copied for each draw, these 16 KB would fill three chunks of the ring.
+        // If each draw copied these 16 KB, they would fill three chunks of the ring.
         let large = |level| Values::new().with("many", vec![Vec4::splat(level); 1000]);
         let [mut a, mut b] =
             [1.0, 2.0].map(|level| shader(large(level), "uniform vec4 many[1000];", &format!("many[999] * {level:?}")));
         let target = host.lend_queue(guest, |gpu| Target::new(gpu, UVec2::ONE, Format::Rgba32F));
         let calls = record(|| {
-            host.frame(guest, |rec| (0..100).try_for_each(|_| a.draw(rec, &target).and_then(|()| b.draw(rec, &target))))
-                .1
-                .unwrap()
+            host.record_frame(guest, |vulkan| {
+                for _ in 0..100 {
+                    a.draw(vulkan, &target)?;
+                    b.draw(vulkan, &target)?;
+                }
+                Ok(())
+            })
         });
         assert_eq!([calls.count("vkCreateBuffer"), calls.count("vkCmdDraw")], [1, 200]);
         assert_eq!(host.lend_queue(guest, |gpu| target.read(gpu)), [Vec4::splat(4.0)]);
@@ -153,23 +160,24 @@ fn five_thousand_textures_a_frame_are_all_drawn_and_the_pools_stop_growing() {
         unsafe {
             guest.set_mesh_state(&MeshState { topology: vk::PrimitiveTopology::POINT_LIST, ..MeshState::default() })
         };
-        let pools = (0..10).map(|frame| {
-            let draw = |rec: &mut uniformly::Vulkan| {
-                target.bind(rec)?;
-                dot.bound(rec, |pass| {
+        let mut pools = Vec::new();
+        for frame in 0..10 {
+            let draw = |vulkan: &mut uniformly::Vulkan| {
+                target.bind(vulkan)?;
+                dot.bound(vulkan, |pass| {
                     (0..5000).try_for_each(|index| {
                         pass.set_map(maps[(index + frame) as usize % 5000].clone());
                         pass.set_at(
                             (uvec2(index % SIZE.x, index / SIZE.x).as_vec2() + 0.5) / SIZE.as_vec2() * 2.0 - 1.0,
                         );
-                        // SAFETY: all is bound, and no attributes are read.
+                        // SAFETY: `bound` has bound the pipeline and its descriptors, and no attributes are read.
                         pass.draw(|commands| unsafe { commands.device.cmd_draw(commands.buffer, 1, 1, 0, 0) })
                     })
                 })
             };
-            record(|| host.frame(guest, draw).1.unwrap()).count("vkCreateDescriptorPool")
-        });
-        let pools: Vec<_> = pools.collect();
+            let calls = record(|| host.record_frame(guest, draw));
+            pools.push(calls.count("vkCreateDescriptorPool"));
+        }
         assert!(pools[0] <= 12 && pools[1..] == [0; 9], "{pools:?}");
         let pixels = host.lend_queue(guest, |gpu| target.read(gpu));
         assert!(pixels.into_iter().map(bytes).eq((0..5000).map(|index| color((index + 9) % 5000))));
@@ -177,22 +185,26 @@ fn five_thousand_textures_a_frame_are_all_drawn_and_the_pools_stop_growing() {
 }
 
 #[test]
-fn the_sets_of_textures_that_are_gone_are_used_again() {
+fn the_descriptor_sets_of_dropped_textures_are_reused() {
     on_host(|host, guest| {
         let mut copy = shader(Values::new(), "uniform sampler2D map;", "texture(map, uv)");
         let target = host.lend_queue(guest, |gpu| Target::new(gpu, UVec2::ONE, Format::Rgba8));
-        let mut frames = |ids: std::ops::Range<u8>| {
-            let mut draw = |rec: &mut uniformly::Vulkan, id| {
+        let mut pools_made_by_frames = |ids: std::ops::Range<u8>| {
+            let mut draw = |vulkan: &mut uniformly::Vulkan, id| {
                 (0..5).try_for_each(|_| {
-                    copy.set("map", solid(rec, [id; 4]));
-                    copy.draw(rec, &target)
+                    copy.set("map", solid(vulkan, [id; 4]));
+                    copy.draw(vulkan, &target)
                 })
             };
-            record(|| ids.for_each(|id| host.frame(guest, |rec| draw(rec, id)).1.unwrap()))
-                .count("vkCreateDescriptorPool")
+            let calls = record(|| {
+                for id in ids {
+                    host.record_frame(guest, |vulkan| draw(vulkan, id));
+                }
+            });
+            calls.count("vkCreateDescriptorPool")
         };
-        assert!(frames(0..20) > 0);
-        assert_eq!(frames(20..60), 0);
+        assert!(pools_made_by_frames(0..20) > 0);
+        assert_eq!(pools_made_by_frames(20..60), 0);
         assert_eq!(bytes(host.lend_queue(guest, |gpu| target.read(gpu))[0]), [59; 4]);
     });
 }
@@ -208,7 +220,7 @@ fn a_pipeline_is_made_once_for_each_state() {
                 [None, Some(Blend::ADD), None, Some(Blend::ADD), Some(Blend::ADD)].into_iter().try_for_each(|blend| {
                     // SAFETY: the state is valid.
                     unsafe { pass.api().set_mesh_state(&MeshState { blend, ..MeshState::default() }) };
-                    pass.draw(triangle)
+                    pass.draw(record_triangle)
                 })
             })
         });
@@ -218,7 +230,7 @@ fn a_pipeline_is_made_once_for_each_state() {
 }
 
 #[test]
-fn a_target_without_alpha_is_blended_as_if_that_were_one() {
+fn a_target_without_alpha_is_blended_as_if_it_were_opaque() {
     on_vulkan(|vulkan| {
         let mut level = shader(Level { level: 0.2 }, "uniform float level;", "vec4(level)");
         let target = Target::new(vulkan, UVec2::ONE, Format::Rgb8).unwrap();
@@ -227,7 +239,7 @@ fn a_target_without_alpha_is_blended_as_if_that_were_one() {
         let blend = Some(Blend::sum(vk::BlendFactor::DST_ALPHA, vk::BlendFactor::ONE_MINUS_DST_ALPHA));
         // SAFETY: the state is valid.
         unsafe { vulkan.set_mesh_state(&MeshState { blend, ..MeshState::default() }) };
-        level.bound(vulkan, |pass| pass.draw(triangle)).unwrap();
+        level.bound(vulkan, |pass| pass.draw(record_triangle)).unwrap();
         assert_eq!(bytes(target.read(vulkan).unwrap()[0]), [51, 51, 51, 255]);
     });
 }

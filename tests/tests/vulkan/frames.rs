@@ -1,4 +1,4 @@
-//! Frames in flight, and what they cost in memory and in waiting.
+//! Frames in flight keep their own values and resources, with bounded memory and no needless waiting.
 
 use uniformly::{
     Attachments, Block, Format, Sampler2D, Sampling, Shader, Storage, Target, Uniforms, Values, Vulkan,
@@ -23,8 +23,16 @@ struct Numbers {
 const GREEN: Vec4 = vec4(0.0, 1.0, 0.0, 1.0);
 const RED: Vec4 = vec4(1.0, 0.0, 0.0, 1.0);
 
-/// Each frame's pixel is green if its number arrived by all four ways.
-fn numbered_frames(frames: u32, share_memory: bool) -> Vec<Vec4> {
+/// When the host tells the backend that a frame has finished.
+#[derive(PartialEq)]
+enum Retire {
+    AfterItsFence,
+    /// Retiring a frame before it has run lets the next frame overwrite its values.
+    TooEarly,
+}
+
+/// Draws one pixel in each frame. It is green if the frame's number arrived through all four fields of [`Numbers`].
+fn numbered_frames(frames: u32, retire: Retire) -> Vec<Vec4> {
     let mut pixels = Vec::new();
     on_host(|host, guest| {
         let all_equal = "block.number == pushed && loose == pushed && storage.number == pushed";
@@ -35,13 +43,15 @@ fn numbered_frames(frames: u32, share_memory: bool) -> Vec<Vec4> {
         );
         let target = host.lend_queue(guest, |gpu| Target::new(gpu, uvec2(frames, 1), Format::Rgba8));
         for frame in 0..frames {
-            (numbers.pushed, numbers.loose) = (frame, frame);
+            numbers.pushed = frame;
+            numbers.loose = frame;
             numbers.block.set_number(frame);
             numbers.storage.set_number(frame);
-            let (id, drawn) = host.frame(guest, |rec| numbers.draw(rec, &target.region(uvec2(frame, 0), UVec2::ONE)));
+            let (id, drawn) =
+                host.frame(guest, |vulkan| numbers.draw(vulkan, &target.region(uvec2(frame, 0), UVec2::ONE)));
             drawn.unwrap();
-            if share_memory {
-                // SAFETY: it is not: the frame has not run, and the next will overwrite its values. Nothing is freed.
+            if retire == Retire::TooEarly {
+                // SAFETY: this breaks the contract on purpose. Values are overwritten, but nothing is freed.
                 unsafe { guest.retire(id) };
             }
         }
@@ -52,12 +62,12 @@ fn numbered_frames(frames: u32, share_memory: bool) -> Vec<Vec4> {
 
 #[test]
 fn with_three_frames_in_flight_each_sees_its_own_values() {
-    assert_eq!(numbered_frames(1000, false), [GREEN; 1000]);
+    assert_eq!(numbered_frames(1000, Retire::AfterItsFence), [GREEN; 1000]);
 }
 
 #[test]
-fn frames_that_are_made_to_share_their_memory_do_not() {
-    assert_eq!(numbered_frames(3, true), [RED, RED, GREEN]);
+fn frames_that_are_retired_too_early_see_a_later_frames_values() {
+    assert_eq!(numbered_frames(3, Retire::TooEarly), [RED, RED, GREEN]);
 }
 
 #[test]
@@ -65,13 +75,12 @@ fn what_a_frame_uses_outlives_its_handles() {
     on_host(|host, guest| {
         let target = host.lend_queue(guest, |gpu| Target::new(gpu, uvec2(12, 1), Format::Rgba8));
         for frame in 0..12 {
-            let (_, drawn) = host.frame(guest, |rec| {
-                let map = Values::new().with("map", solid(rec, [frame; 4]));
+            host.record_frame(guest, |vulkan| {
+                let map = solid(vulkan, [frame; 4]);
                 let pixel = target.region(uvec2(frame.into(), 0), UVec2::ONE);
-                shader(map, "uniform sampler2D map;", "texture(map, uv)").draw(rec, &pixel)?;
-                rec.free_unused()
+                copy_shader(map).draw(vulkan, &pixel)?;
+                vulkan.free_unused()
             });
-            drawn.unwrap();
         }
         let pixels = host.lend_queue(guest, |gpu| target.read(gpu));
         assert!(pixels.into_iter().map(|pixel| bytes(pixel)[0]).eq(0..12));
@@ -85,7 +94,7 @@ struct Copy {
     block: Block<Number>,
 }
 
-/// Two passes, through a target with several samples and mipmaps.
+/// One pass fills a multisampled target, and a second samples that target with mipmaps.
 struct Scene {
     targets: [Target; 2],
     fill: Shader<Values>,
@@ -102,7 +111,9 @@ impl Scene {
     }
 
     fn draw(&mut self, gpu: &mut Vulkan, frame: u32, size: UVec2) -> uniformly::Result<()> {
-        self.targets.iter_mut().try_for_each(|target| target.resize(gpu, size))?;
+        for target in &mut self.targets {
+            target.resize(gpu, size)?;
+        }
         self.copy.set_number(frame);
         self.copy.block.set_number(frame);
         self.fill.draw(gpu, &self.targets[0])?;
@@ -115,7 +126,11 @@ fn a_steady_frame_makes_nothing_and_in_the_hosts_buffer_neither_submits_nor_wait
     on_host(|host, guest| {
         let mut scene = host.lend_queue(guest, Scene::new);
         let mut frames = |count| {
-            record(|| (0..count).for_each(|id| host.frame(guest, |rec| scene.draw(rec, id, uvec2(4, 4))).1.unwrap()))
+            record(|| {
+                for id in 0..count {
+                    host.record_frame(guest, |vulkan| scene.draw(vulkan, id, uvec2(4, 4)));
+                }
+            })
         };
         frames(8);
         let names = frames(20).names();
@@ -124,18 +139,26 @@ fn a_steady_frame_makes_nothing_and_in_the_hosts_buffer_neither_submits_nor_wait
 }
 
 #[test]
-fn frames_of_our_own_wait_only_for_their_fences() {
+fn frames_that_the_backend_submits_wait_only_for_their_fences() {
     on_vulkan(|vulkan| {
         let mut scene = Scene::new(vulkan).unwrap();
         let calls = record(|| {
             for frame in 0..30 {
-                scene.draw(vulkan, frame, uvec2(4, 4)).and_then(|()| vulkan.submit()).unwrap();
+                scene.draw(vulkan, frame, uvec2(4, 4)).unwrap();
+                vulkan.submit().unwrap();
             }
         });
         assert_eq!([calls.count("vkQueueSubmit"), calls.count("vkQueueWait"), calls.count("vkDeviceWait")], [30, 0, 0]);
         assert!(calls.count("vkCreateCommandPool") <= 3);
         assert_eq!(scene.targets[1].read(vulkan).unwrap()[0], vec4(1.0, 29.0, 29.0, 0.0));
     });
+}
+
+/// The state of memory after a thousand frames.
+#[derive(Debug)]
+struct Round {
+    objects_kept: isize,
+    resident_bytes: usize,
 }
 
 fn resident_bytes() -> usize {
@@ -145,24 +168,25 @@ fn resident_bytes() -> usize {
 
 #[test]
 fn over_ten_thousand_frames_with_resizes_memory_is_flat() {
-    // Without the validation layer, whose own records grow. The same frames are validated above and below.
+    // The validation layer is left out, because its own records grow. Other tests here validate the same frames.
     let host = Vulkan::headless().unwrap();
     let work = |vulkan: &mut Vulkan| {
         let mut scene = Scene::new(vulkan)?;
-        let mut thousand = || {
+        let mut run_a_round = || {
             let calls = record(|| {
                 for frame in 0..1000 {
-                    // Nothing ends these frames, so the backend must.
+                    // The loop never submits, so the backend must do so by itself.
                     scene.draw(vulkan, frame, uvec2(1 + frame / 5 % 40, 1 + frame / 5 % 25)).unwrap();
                 }
                 vulkan.finish().unwrap();
             });
             assert!(calls.count("vkQueueSubmit") > 5);
-            (objects_kept(&calls), resident_bytes())
+            Round { objects_kept: objects_kept(&calls), resident_bytes: resident_bytes() }
         };
-        let rounds: Vec<_> = (0..10).map(|_| thousand()).collect();
+        let rounds: Vec<_> = (0..10).map(|_| run_a_round()).collect();
         println!("{rounds:?}");
-        let (objects, growth) = (rounds[3..].iter().map(|round| round.0), rounds[9].1.saturating_sub(rounds[2].1));
+        let objects = rounds[3..].iter().map(|round| round.objects_kept);
+        let growth = rounds[9].resident_bytes.saturating_sub(rounds[2].resident_bytes);
         // Whether a second and a third frame ever overlap the first is up to the scheduler, and each keeps up to four objects.
         assert!(objects.sum::<isize>() <= 2 * 4 && growth < 8 << 20, "{rounds:?}");
         Ok(())
@@ -176,7 +200,7 @@ fn resizing_in_flight_is_valid() {
     on_host(|host, guest| {
         let mut scene = host.lend_queue(guest, Scene::new);
         for frame in 0..40 {
-            host.frame(guest, |rec| scene.draw(rec, frame, uvec2(frame / 2 % 5, 3))).1.unwrap();
+            host.record_frame(guest, |vulkan| scene.draw(vulkan, frame, uvec2(frame / 2 % 5, 3)));
         }
         assert_eq!(host.lend_queue(guest, |gpu| scene.targets[1].read(gpu)), [vec4(1.0, 39.0, 39.0, 0.0); 12]);
     });

@@ -1,4 +1,6 @@
-//! The least that Vulkan 1.1 lets a device have. The real driver does the work, and the backend is told of less.
+//! The backend works on the least that Vulkan 1.1 requires of a device.
+//!
+//! The real driver does the work, but its answers about limits, formats and features are lowered.
 
 use std::{cell::Cell, ffi::CStr};
 
@@ -7,21 +9,26 @@ use uniformly::{
     Texture, Values, Vulkan,
     ash::{
         self,
-        vk::{self, Format as Vk, FormatFeatureFlags as Can},
+        vk::{self, FormatFeatureFlags as Feature},
     },
     glam::{Mat4, UVec3, uvec2, vec4},
     vulkan::{Blend, HostImage, MeshState, Raw},
 };
 use uniformly_tests::{vulkan::*, *};
 
-type Queries = (vk::PFN_vkGetPhysicalDeviceProperties, vk::PFN_vkGetPhysicalDeviceFormatProperties);
+/// The real driver's versions of the two functions that are replaced here.
+#[derive(Clone, Copy)]
+struct Queries {
+    properties: vk::PFN_vkGetPhysicalDeviceProperties,
+    format_properties: vk::PFN_vkGetPhysicalDeviceFormatProperties,
+}
 
 thread_local!(static REAL: Cell<Option<Queries>> = const { Cell::new(None) });
 
 unsafe extern "system" fn properties(device: vk::PhysicalDevice, out: *mut vk::PhysicalDeviceProperties) {
     // SAFETY: the arguments are the caller's, and the driver fills the struct.
     let limits = unsafe {
-        REAL.get().unwrap().0(device, out);
+        (REAL.get().unwrap().properties)(device, out);
         &mut (*out).limits
     };
     *limits = vk::PhysicalDeviceLimits {
@@ -32,7 +39,7 @@ unsafe extern "system" fn properties(device: vk::PhysicalDevice, out: *mut vk::P
         max_per_stage_descriptor_samplers: 16,
         max_per_stage_descriptor_uniform_buffers: 12,
         max_per_stage_descriptor_storage_buffers: 4,
-        // Lower than any device has it, so that the limits of each kind do not come first.
+        // No device has so low a total, but with a real one the limit of each kind would be reached first.
         max_per_stage_resources: 18,
         max_descriptor_set_uniform_buffers_dynamic: 8,
         max_vertex_output_components: 64,
@@ -46,26 +53,37 @@ unsafe extern "system" fn properties(device: vk::PhysicalDevice, out: *mut vk::P
     };
 }
 
-unsafe extern "system" fn format_properties(device: vk::PhysicalDevice, format: Vk, out: *mut vk::FormatProperties) {
-    // SAFETY: as above.
-    let can = unsafe {
-        REAL.get().unwrap().1(device, format, out);
+unsafe extern "system" fn format_properties(
+    device: vk::PhysicalDevice,
+    format: vk::Format,
+    out: *mut vk::FormatProperties,
+) {
+    // SAFETY: the arguments are the caller's, and the driver fills the struct.
+    let features = unsafe {
+        (REAL.get().unwrap().format_properties)(device, format, out);
         &mut (*out).optimal_tiling_features
     };
-    *can &= !match format {
-        Vk::X8_D24_UNORM_PACK32 | Vk::D24_UNORM_S8_UINT => *can,
-        Vk::D16_UNORM | Vk::D32_SFLOAT | Vk::D32_SFLOAT_S8_UINT => Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::BLIT_DST,
-        Vk::R32_SFLOAT | Vk::R32G32_SFLOAT | Vk::R32G32B32A32_SFLOAT => {
-            Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::COLOR_ATTACHMENT_BLEND
+    let missing = match format {
+        vk::Format::X8_D24_UNORM_PACK32 | vk::Format::D24_UNORM_S8_UINT => *features,
+        vk::Format::D16_UNORM | vk::Format::D32_SFLOAT | vk::Format::D32_SFLOAT_S8_UINT => {
+            Feature::SAMPLED_IMAGE_FILTER_LINEAR | Feature::BLIT_DST
         }
-        _ => Can::empty(),
+        vk::Format::R32_SFLOAT | vk::Format::R32G32_SFLOAT | vk::Format::R32G32B32A32_SFLOAT => {
+            Feature::SAMPLED_IMAGE_FILTER_LINEAR | Feature::COLOR_ATTACHMENT_BLEND
+        }
+        _ => Feature::empty(),
     };
+    *features &= !missing;
 }
 
 fn on_least_device(test: impl FnOnce(&mut Vulkan)) {
     let claim = |raw: &mut Raw| {
-        let (handle, real) = (raw.instance.handle(), raw.instance.fp_v1_0());
-        REAL.set(Some((real.get_physical_device_properties, real.get_physical_device_format_properties)));
+        let handle = raw.instance.handle();
+        let real = raw.instance.fp_v1_0();
+        REAL.set(Some(Queries {
+            properties: real.get_physical_device_properties,
+            format_properties: real.get_physical_device_format_properties,
+        }));
         let load = |name: &CStr| match name.to_bytes() {
             b"vkGetPhysicalDeviceProperties" => properties as _,
             b"vkGetPhysicalDeviceFormatProperties" => format_properties as _,
@@ -75,22 +93,26 @@ fn on_least_device(test: impl FnOnce(&mut Vulkan)) {
         };
         // SAFETY: each function has the signature of its name.
         raw.instance = unsafe { ash::Instance::load_with(load, handle) };
-        (raw.features, raw.shader_draw_parameters) = Default::default();
-        // So that an array of doubles gets as far as its size.
+        raw.features = vk::PhysicalDeviceFeatures::default();
+        raw.shader_draw_parameters = false;
+        // Without this feature, an array of doubles would be refused before its size is checked.
         raw.features.shader_float64 = vk::TRUE;
     };
     on_vulkan_with(claim, test);
 }
 
 #[test]
-fn taa_needs_no_more() {
+fn taa_works_on_the_least_device() {
     on_least_device(|vulkan| {
-        let (size, color, epoch) = (uvec2(4, 4), vec4(2.0, 0.5, 0.25, 0.75), Epoch::new());
+        let size = uvec2(4, 4);
+        let color = vec4(2.0, 0.5, 0.25, 0.75);
+        let epoch = Epoch::new();
         let attachments = Attachments { colors: &[Format::Rgba16F], depth: Some(Format::Depth24Stencil8), samples: 4 };
-        let (scene, output) =
-            (Target::with(vulkan, size, attachments).unwrap(), Target::new(vulkan, size, Format::Rgba32F).unwrap());
+        let scene = Target::with(vulkan, size, attachments).unwrap();
+        let output = Target::new(vulkan, size, Format::Rgba32F).unwrap();
         scene.clear(vulkan, color, 0.25).unwrap();
-        let (mut history, mut taa) = (FrameHistory::new(Convention::OPENGL), Taa::default());
+        let mut history = FrameHistory::new(Convention::OPENGL);
+        let mut taa = Taa::default();
         for id in 0..2 {
             history.capture(id, Mat4::IDENTITY, size, epoch);
             let frame = Frame::new(&history, taa.jitter(id), scene.sampler(), scene.depth_sampler());
@@ -133,12 +155,14 @@ fn blending_into_floats_that_cannot_be_blended_is_an_error() {
 #[test]
 fn depth_whose_top_row_is_first_is_mirrored_without_a_blit() {
     on_least_device(|vulkan| {
-        let (size, layout) = (uvec2(2, 3), vk::ImageLayout::GENERAL);
+        let size = uvec2(2, 3);
+        let layout = vk::ImageLayout::GENERAL;
         let depths = [0.0f32, 0.125, 0.25, 0.5, 0.75, 1.0];
         let stored = Texture::new(vulkan, size, Format::Depth32F, bytemuck::bytes_of(&depths)).unwrap();
         // SAFETY: the image is as described, and from here on only the borrower uses it.
         let borrowed = unsafe {
-            let (lent, usage) = (stored.lend(vulkan, layout).unwrap(), vk::ImageUsageFlags::TRANSFER_SRC);
+            let lent = stored.lend(vulkan, layout).unwrap();
+            let usage = vk::ImageUsageFlags::TRANSFER_SRC;
             let image = HostImage { raw: lent.raw, format: lent.format, usage, levels: 1, entry: layout, exit: layout };
             Texture::from_vulkan(vulkan, image, size, Rows::TopFirst).unwrap()
         };

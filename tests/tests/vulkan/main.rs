@@ -1,4 +1,4 @@
-//! What only Vulkan has. All that it shares with OpenGL runs through `on_each_api`, in the other binaries.
+//! Tests of what only the Vulkan backend has. The other suites test what it shares with OpenGL, through `on_each_api`.
 
 mod bindings;
 mod failures;

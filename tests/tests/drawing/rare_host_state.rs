@@ -1,31 +1,20 @@
-//! Rarer state of the host's neither shows in a pass nor is changed by one, or else it is refused.
-
-use std::ffi::{CStr, c_void};
+//! GL state that hosts rarely set does not affect a pass and is restored after it, or else the call is refused.
 
 use uniformly::{
     Attachments, Format, Gl, Shader, Source, Stage, Target, Texture, Values,
     glam::{UVec2, Vec4, vec4},
     glow::{self, HasContext},
 };
-use uniformly_tests::*;
+use uniformly_tests::{recorder::gl_function, *};
 
-/// A function that glow lacks.
-///
-/// # Safety
-///
-/// `F` must be its signature, and the context must have it.
-unsafe fn function<F: Copy>(name: &CStr) -> F {
-    // SAFETY: as the caller promises.
-    unsafe { std::mem::transmute_copy::<*const c_void, F>(&recorder::proc_address(name)) }
-}
-
-type OneWord = unsafe extern "C" fn(u32);
-type TwoWords = unsafe extern "C" fn(u32, u32);
+type TakesOneEnum = unsafe extern "C" fn(u32);
+type TakesTwoEnums = unsafe extern "C" fn(u32, u32);
 
 #[test]
-fn the_front_face_and_the_depth_range_do_not_show() {
+fn the_hosts_front_face_and_depth_range_do_not_affect_a_pass() {
     on_each_gl(|gl| {
-        let (glow, mut range) = (gl.glow().clone(), [0.0; 2]);
+        let glow = gl.glow().clone();
+        let mut range = [0.0; 2];
         let mut probe = shader(Values::new(), "", "vec4(gl_FrontFacing, gl_FragCoord.z, 0, 0)");
         // SAFETY: the context is current, and the range has two values.
         unsafe {
@@ -39,20 +28,20 @@ fn the_front_face_and_the_depth_range_do_not_show() {
 }
 
 #[test]
-fn the_provoking_vertex_and_the_clip_depth_mode_do_not_show() {
+fn the_hosts_provoking_vertex_and_clip_depth_mode_do_not_affect_a_pass() {
     let vertex = "flat out int last; out vec2 uv; void main() { last = gl_VertexID; uv = vec2(0);
         gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, -0.5, 1); }";
     let source = Source::from(fragment("flat in int last;", "vec4(last, gl_FragCoord.z, 0, 0)"));
     on(Gl::headless, |gl| {
         let mut probe = Shader::with_source(Values::new(), source.stage(Stage::Vertex, "a.vert", vertex));
-        let hosts = [glow::FIRST_VERTEX_CONVENTION, glow::ZERO_TO_ONE];
+        let host_values = [glow::FIRST_VERTEX_CONVENTION, glow::ZERO_TO_ONE];
         // SAFETY: the context is current, and these are the signatures.
         unsafe {
-            function::<OneWord>(c"glProvokingVertex")(hosts[0]);
-            function::<TwoWords>(c"glClipControl")(glow::LOWER_LEFT, hosts[1]);
+            gl_function::<TakesOneEnum>(c"glProvokingVertex")(host_values[0]);
+            gl_function::<TakesTwoEnums>(c"glClipControl")(glow::LOWER_LEFT, host_values[1]);
             assert_eq!(pixel(gl, &mut probe), vec4(2.0, 0.25, 0.0, 0.0));
             let kept = [glow::PROVOKING_VERTEX, glow::CLIP_DEPTH_MODE].map(|name| gl.glow().get_parameter_i32(name));
-            assert_eq!(kept.map(i32::cast_unsigned), hosts);
+            assert_eq!(kept.map(i32::cast_unsigned), host_values);
         }
     });
 }
@@ -63,7 +52,7 @@ fn the_mask_and_the_blending_of_a_later_output_are_put_back() {
     on_each_gl(|gl| {
         let version = gl.glow().version();
         if version.is_embedded && (version.major, version.minor) < (3, 2) {
-            // There all outputs have one mask.
+            // Before GLES 3.2, all outputs share one colour mask.
             return;
         }
         let attachments = Attachments { colors: &[Format::Rgba8; 2], ..Attachments::default() };
@@ -84,12 +73,12 @@ fn the_mask_and_the_blending_of_a_later_output_are_put_back() {
 }
 
 #[test]
-fn clamping_what_is_read_is_an_error_for_floats() {
+fn reading_floats_is_an_error_while_the_host_clamps_read_colours() {
     on(Gl::headless, |gl| {
         let floats = Texture::new(gl, UVec2::ONE, Format::R32F, &8f32.to_ne_bytes()).unwrap();
         let bytes = Texture::new(gl, UVec2::ONE, Format::R8, &[255]).unwrap();
         // SAFETY: the context is current, and this is the signature.
-        let clamp = |mode| unsafe { function::<TwoWords>(c"glClampColor")(glow::CLAMP_READ_COLOR, mode) };
+        let clamp = |mode| unsafe { gl_function::<TakesTwoEnums>(c"glClampColor")(glow::CLAMP_READ_COLOR, mode) };
         clamp(glow::TRUE.into());
         assert_says(floats.read(gl).unwrap_err(), &["glClampColor", "GL_FIXED_ONLY"]);
         assert_eq!(bytes.read(gl).unwrap()[0].x, 1.0);

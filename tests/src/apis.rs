@@ -1,0 +1,46 @@
+//! Runs one test body on OpenGL, GLES and Vulkan, each with a new context. A missing driver fails the test.
+
+use uniformly::{Gl, Gpu, glow::HasContext};
+
+use crate::{recorder, vulkan::on_vulkan};
+
+/// Runs `test` on every API. Any error that the driver reports fails it.
+pub fn on_each_api(test: impl Fn(&mut Gpu)) {
+    on_each_gl(|gl| test(gl));
+    also_on_vulkan(test);
+}
+
+/// Runs `test` on desktop OpenGL and on Vulkan. It is for GLSL that GLES lacks.
+pub fn on_each_desktop_api(test: impl Fn(&mut Gpu)) {
+    on(Gl::headless, |gl| test(gl));
+    also_on_vulkan(test);
+}
+
+/// Runs `test` on Vulkan, except in the `oldest-gl` suite, which only repeats tests on older versions of OpenGL.
+pub fn also_on_vulkan(test: impl FnOnce(&mut Gpu)) {
+    if std::env::var_os("MESA_GL_VERSION_OVERRIDE").is_none() {
+        on_vulkan(|vulkan| test(vulkan));
+    }
+}
+
+/// Runs `test` on desktop OpenGL and on GLES, through the recording layer. Any GL error fails it.
+pub fn on_each_gl(test: impl Fn(&mut Gl)) {
+    on(Gl::headless, &test);
+    on(Gl::headless_es, &test);
+}
+
+/// Runs `test` on one new context, through the recording layer. Any GL error fails it.
+pub fn on(make: fn() -> uniformly::Result<Gl>, test: impl FnOnce(&mut Gl)) {
+    let host = make().unwrap();
+    println!("on {}", host.name());
+    let mut gl = recorder::wrap_current_context();
+    test(&mut gl);
+    // SAFETY: `Gl::glow` makes the context current.
+    let unread_error = unsafe { host.glow().get_error() };
+    assert_eq!((unread_error, recorder::take_errors()), (0, vec![]), "GL errors");
+}
+
+/// Whether the context is GLES.
+pub fn is_es(gpu: &Gpu) -> bool {
+    gpu.as_gl().is_some_and(|gl| gl.glow().version().is_embedded)
+}

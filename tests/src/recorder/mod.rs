@@ -1,0 +1,61 @@
+//! The recording layer, which sits between glow or ash and the real driver.
+//!
+//! It logs each call and passes it on, so that a test can count calls with [`record`]. It can also make calls fail.
+
+mod calls;
+mod faults;
+mod trampolines;
+
+use std::{
+    ffi::{CStr, c_void},
+    sync::OnceLock,
+};
+
+pub use calls::{Call, Calls, record, take_errors};
+pub use faults::{as_if_lost, failing, out_of_memory};
+use glutin::{
+    api::egl::{device::Device, display::Display},
+    display::GlDisplay,
+};
+use uniformly::{Gl, ash, vulkan::Raw};
+
+/// The Vulkan functions whose names start with one of these are recorded.
+const RECORDED_ON_VULKAN: [&str; 9] =
+    ["vkAllocate", "vkCmd", "vkCreate", "vkDestroy", "vkDeviceWait", "vkFree", "vkQueue", "vkUpdate", "vkWait"];
+
+/// Makes a `Gl` on the EGL context that is current, whose every call passes through the recording layer.
+pub fn wrap_current_context() -> Gl {
+    // SAFETY: the caller has made a context current, and each trampoline forwards to that context's function.
+    unsafe { Gl::from_loader(|name| trampolines::wrap(name, proc_address(name))) }.unwrap()
+}
+
+/// Returns the same device, whose calls to create, free, record, submit and wait pass through the recording layer.
+pub fn wrap_device(raw: Raw) -> Raw {
+    let load = |name: &CStr| {
+        // SAFETY: the device is the instance's.
+        let function = unsafe { raw.instance.get_device_proc_addr(raw.device.handle(), name.as_ptr()) };
+        let address = function.map_or(std::ptr::null(), |function| function as *const c_void);
+        let is_recorded = RECORDED_ON_VULKAN.iter().any(|prefix| name.to_bytes().starts_with(prefix.as_bytes()));
+        if is_recorded { trampolines::wrap(name, address) } else { address }
+    };
+    // SAFETY: each trampoline forwards to that device's function.
+    Raw { device: unsafe { ash::Device::load_with(load, raw.device.handle()) }, ..raw }
+}
+
+/// The address of the driver's own GL function, which bypasses the recording layer.
+pub fn proc_address(name: &CStr) -> *const c_void {
+    static DISPLAY: OnceLock<Display> = OnceLock::new();
+    // SAFETY: no native display is passed.
+    let open = |device| unsafe { Display::with_device(&device, None) }.ok();
+    DISPLAY.get_or_init(|| Device::query_devices().unwrap().find_map(open).unwrap()).get_proc_address(name)
+}
+
+/// The driver's own GL function, for a call that glow lacks.
+///
+/// # Safety
+///
+/// `F` must be a function pointer with the function's signature, and the context must support the function.
+pub unsafe fn gl_function<F: Copy>(name: &CStr) -> F {
+    // SAFETY: the caller promises that `F` is the type of this address.
+    unsafe { std::mem::transmute_copy::<*const c_void, F>(&proc_address(name)) }
+}
