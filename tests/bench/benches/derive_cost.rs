@@ -1,4 +1,4 @@
-//! What `#[derive(Uniforms)]` adds to a non-incremental `cargo check` of 100 structs, each with its own shader.
+//! Measures what `#[derive(Uniforms)]` adds to a non-incremental `cargo check` of 100 structs, each with its own shader.
 
 #[path = "../../build/tests/build/scratch.rs"]
 mod scratch;
@@ -10,18 +10,25 @@ use scratch::Scratch;
 const STRUCTS: usize = 100;
 const RUNS: usize = 10;
 
-/// A name, a Rust type, a GLSL declaration, and the keys of `#[uniform(..)]`.
-const FIELDS: [(&str, &str, &str, &str); 10] = [
-    ("source", "Sampler2D", "sampler2D", ""),
-    ("transform", "Mat4", "mat4", ""),
-    ("centre", "Vec2", "vec2", ""),
-    ("tint", "Vec3", "vec3", "color"),
-    ("border", "Vec4", "vec4", ""),
-    ("radius", "f32", "float", "range = 0.0..=64.0"),
-    ("amount", "f32", "float", "range = 0.0..=1.0"),
-    ("steps", "i32", "int", "range = 1..=16"),
-    ("invert", "bool", "bool", ""),
-    ("weights", "[f32; 5]", "float[TAPS]", ""),
+struct Field {
+    name: &'static str,
+    rust: &'static str,
+    glsl: &'static str,
+    /// The contents of the field's `#[uniform(..)]`.
+    keys: &'static str,
+}
+
+const FIELDS: [Field; 10] = [
+    Field { name: "source", rust: "Sampler2D", glsl: "sampler2D", keys: "" },
+    Field { name: "transform", rust: "Mat4", glsl: "mat4", keys: "" },
+    Field { name: "centre", rust: "Vec2", glsl: "vec2", keys: "" },
+    Field { name: "tint", rust: "Vec3", glsl: "vec3", keys: "color" },
+    Field { name: "border", rust: "Vec4", glsl: "vec4", keys: "" },
+    Field { name: "radius", rust: "f32", glsl: "float", keys: "range = 0.0..=64.0" },
+    Field { name: "amount", rust: "f32", glsl: "float", keys: "range = 0.0..=1.0" },
+    Field { name: "steps", rust: "i32", glsl: "int", keys: "range = 1..=16" },
+    Field { name: "invert", rust: "bool", glsl: "bool", keys: "" },
+    Field { name: "weights", rust: "[f32; 5]", glsl: "float[TAPS]", keys: "" },
 ];
 
 const INCLUDE: &str = "#ifndef COLOR_GLSL
@@ -39,10 +46,10 @@ vec3 encode(vec3 color) {
 #endif
 ";
 
-/// Every name ends in the struct's number, so that the compiler can share nothing between structs.
+/// The GLSL of struct `id`. Every name ends in the struct's number, so that the compiler can share no work between structs.
 fn shader(id: usize) -> String {
     let mut text = String::from("#include \"color.glsl\"\n#define TAPS 5\nin vec2 uv;\nout vec4 color;\n");
-    for (name, _, glsl, _) in FIELDS {
+    for Field { name, glsl, .. } in FIELDS {
         writeln!(text, "uniform {glsl} {name}{id};").unwrap();
     }
     for pass in 0..4 {
@@ -71,14 +78,22 @@ vec4 gather{pass}(vec2 at) {{
     )
 }
 
-fn library(derived: bool) -> String {
+#[derive(PartialEq)]
+enum Structs {
+    Plain,
+    Derived,
+}
+
+/// The source of a library of structs.
+fn library(structs: Structs) -> String {
+    let derived = structs == Structs::Derived;
     let mut text = String::from("use uniformly::{glam::*, *};\n");
     for id in 0..STRUCTS {
         if derived {
             writeln!(text, "#[derive(Uniforms)]\n#[shader(fragment = \"shaders/{id}.frag\")]").unwrap();
         }
         writeln!(text, "pub struct Filter{id} {{").unwrap();
-        for (name, rust, _, keys) in FIELDS {
+        for Field { name, rust, keys, .. } in FIELDS {
             if derived && !keys.is_empty() {
                 writeln!(text, "    #[uniform({keys})]").unwrap();
             }
@@ -106,16 +121,25 @@ fn cpu_seconds() -> f64 {
     f64::NAN
 }
 
+struct Seconds {
+    wall: f64,
+    cpu: f64,
+}
+
 /// The least wall time and the least CPU time of checking `library`.
-fn best_check(scratch: &Scratch, library: &str) -> (f64, f64) {
-    let check = |_| {
+fn best_check(scratch: &Scratch, library: &str) -> Seconds {
+    // `min` ignores a NaN, so the CPU time stays NaN only where it cannot be measured.
+    let mut best = Seconds { wall: f64::INFINITY, cpu: f64::NAN };
+    for _ in 0..RUNS {
         scratch.write("src/lib.rs", library);
-        let (start, cpu) = (Instant::now(), cpu_seconds());
+        let start = Instant::now();
+        let cpu_before = cpu_seconds();
         let log = scratch.assert_passes("check");
         assert!(log.contains("Checking derive_cost"), "cargo did not check again:\n{log}");
-        (start.elapsed().as_secs_f64(), cpu_seconds() - cpu)
-    };
-    (0..RUNS).map(check).reduce(|best, run| (best.0.min(run.0), best.1.min(run.1))).unwrap()
+        best.wall = best.wall.min(start.elapsed().as_secs_f64());
+        best.cpu = best.cpu.min(cpu_seconds() - cpu_before);
+    }
+    best
 }
 
 fn main() {
@@ -124,13 +148,14 @@ fn main() {
     for id in 0..STRUCTS {
         scratch.write(&format!("shaders/{id}.frag"), shader(id));
     }
-    let [plain, derived] = [false, true].map(|derived| best_check(&scratch, &library(derived)));
+    let [plain, derived] = [Structs::Plain, Structs::Derived].map(|structs| best_check(&scratch, &library(structs)));
 
-    let (fields, lines) = (FIELDS.len(), shader(0).lines().count());
+    let fields = FIELDS.len();
+    let lines = shader(0).lines().count();
     println!("cargo check of {STRUCTS} structs of {fields} fields, each with {lines} lines of GLSL and an include");
     println!("best of {RUNS}    wall     CPU");
-    let added = (derived.0 - plain.0, derived.1 - plain.1);
-    for (row, (wall, cpu)) in [("underived", plain), ("derived", derived), ("added", added)] {
+    let added = Seconds { wall: derived.wall - plain.wall, cpu: derived.cpu - plain.cpu };
+    for (row, Seconds { wall, cpu }) in [("underived", plain), ("derived", derived), ("added", added)] {
         println!("{row:<9} {wall:5.2} s {cpu:5.2} s");
     }
 }

@@ -1,9 +1,12 @@
-//! What drawing many objects costs, beside glium and hand-written glow: `cargo bench -p uniformly-bench --bench draw
-//! [-- TABLE..]`.
+//! Measures what drawing many objects costs, beside glium and hand-written glow.
+//!
+//! Usage: `cargo bench -p uniformly-bench --bench draw [-- TABLE..]`
 
 mod arrays;
-mod contexts;
-mod memory;
+#[path = "../../../src/counting_allocator.rs"]
+mod counting_allocator;
+mod gl_calls;
+mod glium_context;
 mod scaling;
 mod scene;
 mod sixteen;
@@ -16,31 +19,38 @@ use std::process::ExitCode;
 
 use uniformly::{Gl, Result};
 
-type Table = fn(&mut Gl) -> Result<()>;
+#[global_allocator]
+static ALLOCATOR: counting_allocator::CountingAllocator = counting_allocator::CountingAllocator;
 
-const TABLES: [(&str, Table); 6] = [
-    ("sixteen", sixteen::beside_peers),
-    ("own", sixteen::own_time),
-    ("scene", scene::run),
-    ("arrays", arrays::run),
-    // Before other tables leave spare nodes in the pool, which would hide their memory.
-    ("scaling", scaling::run),
-    ("transforms", transforms::run),
+struct Table {
+    name: &'static str,
+    run: fn(&mut Gl) -> Result<()>,
+}
+
+const TABLES: [Table; 6] = [
+    Table { name: "sixteen", run: sixteen::beside_peers },
+    Table { name: "own", run: sixteen::own_time },
+    Table { name: "scene", run: scene::run },
+    Table { name: "arrays", run: arrays::run },
+    // This must come before `transforms`, whose spare nodes in the pool would hide the memory that it measures.
+    Table { name: "scaling", run: scaling::run },
+    Table { name: "transforms", run: transforms::run },
 ];
 
 fn main() -> Result<ExitCode> {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let names = TABLES.map(|(name, _)| name);
+    let names = TABLES.map(|table| table.name);
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
         eprintln!("there is no table `{unknown}`; choose from {}", names.join(", "));
         return Ok(ExitCode::FAILURE);
     }
     let gl = &mut Gl::headless()?;
     println!("{}", gl.name());
-    let _target = contexts::bind_target(gl)?;
-    for (_, table) in TABLES.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
-    {
-        table(gl)?;
+    let _target = gl_calls::bind_target(gl)?;
+    for table in TABLES {
+        if wanted.is_empty() || wanted.iter().any(|name| name == table.name) {
+            (table.run)(gl)?;
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

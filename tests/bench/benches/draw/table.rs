@@ -1,47 +1,59 @@
-//! Times rows by turns, so that a change in the machine's load falls on all alike, and keeps the best time of each.
+//! Times the rows of a table, and prints it in Markdown.
+//!
+//! The rows take turns, so that a change in the machine's load affects all alike. Each row's best time counts.
 
 use std::time::{Duration, Instant};
 
 use uniformly::{Gl, glow::HasContext};
 
-use crate::contexts::take_picture;
+use crate::{
+    gl_calls::{make_current, take_picture},
+    workload::Column,
+};
 
 /// How long the rows of one column take turns.
-const COLUMN: Duration = Duration::from_secs(4);
-const LEAST_ROUNDS: usize = 15;
+const TIME_PER_COLUMN: Duration = Duration::from_secs(4);
+const MIN_ROUNDS: usize = 15;
 
-/// Draws a frame as a column says, and sets up its own program. The number is the frame's.
+/// Draws one frame, given the column's case and the frame's number. It must set up its own program.
 pub type Frame<C> = Box<dyn FnMut(&mut Gl, C, usize)>;
-pub type Row<C> = (&'static str, Frame<C>);
 
-pub fn row<C>(name: &'static str, frame: impl FnMut(&mut Gl, C, usize) + 'static) -> Row<C> {
-    (name, Box::new(frame))
+/// One way to draw the workload.
+pub struct Row<C> {
+    pub name: &'static str,
+    pub frame: Frame<C>,
 }
 
-/// The best time of each row in ns a frame, the wait for the GPU included.
-pub fn measure<C: Copy>(gl: &mut Gl, rows: &mut [Row<C>], column: C) -> Vec<f64> {
-    let (mut best, glow, began) = (vec![f64::MAX; rows.len()], gl.glow().clone(), Instant::now());
-    for frame in (0..).take_while(|&frame| frame < LEAST_ROUNDS || began.elapsed() < COLUMN) {
-        for ((_, row), best) in rows.iter_mut().zip(&mut best) {
-            // glium's row changes the current context, which is not the next row's cost.
-            gl.glow();
+pub fn row<C>(name: &'static str, frame: impl FnMut(&mut Gl, C, usize) + 'static) -> Row<C> {
+    Row { name, frame: Box::new(frame) }
+}
+
+/// The best time of each row, in nanoseconds for a frame. It includes the wait for the GPU.
+pub fn measure<C: Copy>(gl: &mut Gl, rows: &mut [Row<C>], case: C) -> Vec<f64> {
+    let mut best = vec![f64::MAX; rows.len()];
+    let glow = gl.glow().clone();
+    let began = Instant::now();
+    for frame in (0..).take_while(|&frame| frame < MIN_ROUNDS || began.elapsed() < TIME_PER_COLUMN) {
+        for (row, best) in rows.iter_mut().zip(&mut best) {
+            // glium's row leaves its own context current. Switching back must not count towards the next row's time.
+            make_current(gl);
             let start = Instant::now();
-            row(gl, column, frame);
+            (row.frame)(gl, case, frame);
             // SAFETY: some context is current, and EGL's functions reach whichever is.
             unsafe { glow.finish() };
             *best = best.min(start.elapsed().as_nanos() as f64);
         }
     }
-    // SAFETY: `glow` makes the context current.
+    // SAFETY: `Gl::glow` makes the context current.
     assert_eq!(unsafe { gl.glow().get_error() }, 0, "a GL error");
     best
 }
 
-/// Prints each time as a multiple of the first row's, and for one of a frame's `count` items.
-pub fn print<C: Copy>(gl: &mut Gl, title: &str, rows: &mut [Row<C>], columns: &[(C, &str)], count: usize) {
-    let times: Vec<_> = columns.iter().map(|&(column, _)| measure(gl, rows, column)).collect();
-    print_head(title, columns.iter().map(|(_, name)| *name));
-    for (index, (name, _)) in rows.iter().enumerate() {
+/// Measures and prints a table. A cell has the time as a multiple of the first row's, and divided by `count` items.
+pub fn print<C: Copy>(gl: &mut Gl, title: &str, rows: &mut [Row<C>], columns: &[Column<C>], count: usize) {
+    let times: Vec<_> = columns.iter().map(|column| measure(gl, rows, column.case)).collect();
+    print_head(title, columns.iter().map(|column| column.title));
+    for (index, Row { name, .. }) in rows.iter().enumerate() {
         let cell =
             |times: &Vec<f64>| format!(" {:.2}x ({:.1} ns) |", times[index] / times[0], times[index] / count as f64);
         println!("| {name} |{}", times.iter().map(cell).collect::<String>());
@@ -54,15 +66,16 @@ pub fn print_head<'a>(title: &str, columns: impl ExactSizeIterator<Item = &'a st
 }
 
 /// Panics unless, in each column, every row draws the picture that the first does, and that is not blank.
-pub fn assert_same_pictures<C: Copy>(gl: &mut Gl, rows: &mut [Row<C>], columns: &[(C, &str)]) {
+pub fn assert_same_pictures<C: Copy>(gl: &mut Gl, rows: &mut [Row<C>], columns: &[Column<C>]) {
     let glow = gl.glow().clone();
-    for &(column, title) in columns {
+    for &Column { case, title } in columns {
         let mut first = None;
-        for (name, row) in rows.iter_mut() {
+        for row in rows.iter_mut() {
+            let name = row.name;
             // The first frame only makes the row's own context and target the ones that are cleared.
             let [_, picture] = [1, 2].map(|frame| {
-                gl.glow();
-                row(gl, column, frame);
+                make_current(gl);
+                (row.frame)(gl, case, frame);
                 take_picture(&glow)
             });
             let first = first.get_or_insert_with(|| picture.clone());

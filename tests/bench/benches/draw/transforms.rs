@@ -1,4 +1,4 @@
-//! Push, translate, `top()` and pop, beside the same on a `Vec<Mat4>`.
+//! Times push, translate, `top()` and pop on a `TransformStack`, beside the same on a `Vec<Mat4>`.
 
 use std::hint::black_box;
 
@@ -7,20 +7,27 @@ use uniformly::{
     glam::{Mat4, Quat, Vec3},
 };
 
-use crate::table::{self, Row, row};
+use crate::{
+    table::{self, Row, row},
+    workload::Column,
+};
 
 const OBJECTS: usize = 10_000;
-/// The objects under each parent.
+/// How many objects share a parent.
 const FAMILY: usize = 100;
 
-/// What becomes of each top.
+/// What is done with each object's transform.
 #[derive(Clone, Copy)]
 enum Use {
+    /// It overwrites one field.
     Field,
+    /// It is appended to a list, which keeps it until the next frame.
     Journal,
+    /// It is turned into a matrix.
     Matrix,
 }
 
+/// The operations that both kinds of stack are timed on.
 trait Stack: Default + 'static {
     type Top: Default;
     fn push(&mut self);
@@ -101,6 +108,7 @@ impl Stack for TransformStack {
     }
 }
 
+/// Walks a scene of two levels, and calls `each` while an object's transform is on top.
 fn walk<S: Stack>(stack: &mut S, offsets: &[Vec3], mut each: impl FnMut(&S)) {
     for family in offsets.chunks(FAMILY) {
         stack.push();
@@ -116,7 +124,9 @@ fn walk<S: Stack>(stack: &mut S, offsets: &[Vec3], mut each: impl FnMut(&S)) {
 }
 
 fn row_of<S: Stack>(name: &'static str) -> Row<Use> {
-    let (mut stack, mut field, mut journal) = (S::default(), S::Top::default(), Vec::new());
+    let mut stack = S::default();
+    let mut field = S::Top::default();
+    let mut journal = Vec::new();
     let offsets: Vec<_> = (0..OBJECTS).map(|index| Vec3::splat(index as f32)).collect();
     row(name, move |_, used, _| match used {
         Use::Field => walk(&mut stack, &offsets, |stack| *black_box(&mut field) = stack.top()),
@@ -130,7 +140,11 @@ fn row_of<S: Stack>(name: &'static str) -> Row<Use> {
 
 pub fn run(gl: &mut Gl) -> Result<()> {
     let mut rows = [row_of::<Matrices>("`Vec<Mat4>`"), row_of::<TransformStack>("**`TransformStack`**")];
-    let columns = [(Use::Field, "Into a field"), (Use::Journal, "Into a journal"), (Use::Matrix, "Composed too")];
+    let columns = [
+        Column { case: Use::Field, title: "Into a field" },
+        Column { case: Use::Journal, title: "Into a journal" },
+        Column { case: Use::Matrix, title: "Composed too" },
+    ];
     table::print(gl, "Push, translate, `top()`, pop", &mut rows, &columns, OBJECTS);
     Ok(())
 }

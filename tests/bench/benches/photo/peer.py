@@ -11,7 +11,10 @@ from pathlib import Path
 import pyvips
 from pyvips import Image
 
-GAIN, SATURATION, RADIUS, CONTRAST = 2**0.25, 1.2, 4.0, 1.1
+GAIN = 2**0.25
+SATURATION = 1.2
+RADIUS = 4.0
+CONTRAST = 1.1
 LUMA = [0.2126, 0.7152, 0.0722]
 
 
@@ -30,13 +33,13 @@ def contrast(picture: Image) -> Image:
 
 
 def in_linear_light(photo: Image) -> Image:
-    """The same formulas as ours, though its Gaussian is cut off sooner."""
+    """Runs the filters with the same formulas as ours, though libvips cuts its Gaussian off sooner."""
     blurred = recolour(photo.sRGB2scRGB()).gaussblur(RADIUS, min_ampl=0.02, precision="float")
     return contrast(sharpen(blurred, "float").scRGB2sRGB())
 
 
 def on_bytes(photo: Image) -> Image:
-    """Its quickest way, with its defaults: encoded bytes and integer SIMD."""
+    """Runs the filters in libvips's quickest way, which is its default: on encoded bytes, with integer SIMD."""
     return contrast(sharpen(recolour(photo).cast("uchar").gaussblur(RADIUS), "integer"))
 
 
@@ -50,7 +53,9 @@ def best(runs: int, pipeline: Callable[[], Image]) -> float:
 
 
 def main() -> None:
-    path, folder, (width, height, runs, *radii) = sys.argv[1], Path(sys.argv[2]), map(int, sys.argv[3:])
+    path = sys.argv[1]
+    folder = Path(sys.argv[2])
+    width, height, runs, *radii = map(int, sys.argv[3:])
     pyvips.cache_set_max(0)
     photo = Image.thumbnail(path, width, height=height, size="force").colourspace("srgb")[:3].copy_memory()
     (folder / "photo").write_bytes(photo.bandjoin(255).write_to_memory())

@@ -1,12 +1,14 @@
-//! The draw with 16 uniforms that is timed on OpenGL and on Vulkan.
+//! The workload that is timed on OpenGL and on Vulkan: many draws of one triangle, with 16 uniforms each.
 
 use uniformly::{
     Uniforms,
     glam::{Mat4, Vec4},
 };
 
+/// The draws in one frame.
 pub const DRAWS: usize = 4096;
 
+/// Which uniforms change from one draw to the next. The two are `m0` and `v0`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Changed {
     None,
@@ -14,7 +16,26 @@ pub enum Changed {
     All,
 }
 
-pub const COLUMNS: [(Changed, &str); 3] = [(Changed::None, "0"), (Changed::Two, "2"), (Changed::All, "16")];
+/// A column of a table, which times every row in one case.
+pub struct Column<C> {
+    pub case: C,
+    pub title: &'static str,
+}
+
+pub const COLUMNS: [Column<Changed>; 3] = [
+    Column { case: Changed::None, title: "0" },
+    Column { case: Changed::Two, title: "2" },
+    Column { case: Changed::All, title: "16" },
+];
+
+/// How much of the target a draw covers.
+#[derive(Clone, Copy)]
+pub enum Coverage {
+    /// Each draw covers a few pixels, so that the pictures of the rows can be compared.
+    Visible,
+    /// A draw covers no pixel, so that only the cost of the calls is timed.
+    Nothing,
+}
 
 #[derive(Uniforms, Clone, Default)]
 pub struct Sixteen {
@@ -36,33 +57,55 @@ pub struct Sixteen {
     pub f5: f32,
 }
 
-/// The values of one draw, which differ from the last draw's and the last frame's. The optimiser cannot see them.
-#[inline(always)]
-pub fn values(frame: usize, draw: usize) -> (Mat4, Vec4, f32) {
-    let x = std::hint::black_box((frame % 16 + draw) as i32 as f32);
-    (Mat4::from_translation(Vec4::splat(x).truncate()), Vec4::splat(x), x)
+/// The values that the changing uniforms of each type get in one draw.
+pub struct DrawValues {
+    pub matrix: Mat4,
+    pub vector: Vec4,
+    pub float: f32,
+}
+
+impl DrawValues {
+    /// The values differ from those of the previous draw and of the previous frame. The optimiser cannot see them.
+    #[inline(always)]
+    pub fn new(frame: usize, draw: usize) -> Self {
+        let float = std::hint::black_box((frame % 16 + draw) as i32 as f32);
+        let vector = Vec4::splat(float);
+        Self { matrix: Mat4::from_translation(vector.truncate()), vector, float }
+    }
 }
 
 /// Assigns the fields that change to anything that derefs to a `Sixteen`.
 macro_rules! assign {
     ($to:expr, $changed:expr, $values:expr) => {{
-        let (matrix, vector, float) = $values;
+        let DrawValues { matrix, vector, float } = $values;
         if $changed != Changed::None {
-            ($to.m0, $to.v0) = (matrix, vector);
+            $to.m0 = matrix;
+            $to.v0 = vector;
         }
         if $changed == Changed::All {
-            ($to.m1, $to.m2, $to.m3) = (matrix, matrix, matrix);
-            ($to.v1, $to.v2, $to.v3, $to.v4, $to.v5) = (vector, vector, vector, vector, vector);
-            ($to.f0, $to.f1, $to.f2, $to.f3, $to.f4, $to.f5) = (float, float, float, float, float, float);
+            $to.m1 = matrix;
+            $to.m2 = matrix;
+            $to.m3 = matrix;
+            $to.v1 = vector;
+            $to.v2 = vector;
+            $to.v3 = vector;
+            $to.v4 = vector;
+            $to.v5 = vector;
+            $to.f0 = float;
+            $to.f1 = float;
+            $to.f2 = float;
+            $to.f3 = float;
+            $to.f4 = float;
+            $to.f5 = float;
         }
     }};
 }
 pub(crate) use assign;
 
-/// As `assign`, through the setters.
+/// Does what `assign` does, through the setters.
 macro_rules! set {
     ($to:expr, $changed:expr, $values:expr) => {{
-        let (matrix, vector, float) = $values;
+        let DrawValues { matrix, vector, float } = $values;
         if $changed != Changed::None {
             set!($to, matrix => set_m0);
             set!($to, vector => set_v0);
@@ -77,11 +120,13 @@ macro_rules! set {
 }
 pub(crate) use set;
 
-/// Uses every uniform. While it is timed its triangle covers no pixel, so that only the cost of the call is measured.
-pub fn vertex(is_visible: bool) -> String {
-    let place = match is_visible {
-        true => "(vec2(int(v0.x) % 64, int(v0.x) / 64) + 0.9 * vec2(gl_VertexID % 2, gl_VertexID / 2)) / 33.0 - 1.0",
-        false => "sum.xy * 1e-30",
+/// A vertex stage that uses every uniform.
+pub fn vertex(coverage: Coverage) -> String {
+    let place = match coverage {
+        Coverage::Visible => {
+            "(vec2(int(v0.x) % 64, int(v0.x) / 64) + 0.9 * vec2(gl_VertexID % 2, gl_VertexID / 2)) / 33.0 - 1.0"
+        }
+        Coverage::Nothing => "sum.xy * 1e-30",
     };
     format!(
         "#version 330 core

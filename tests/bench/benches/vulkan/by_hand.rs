@@ -1,6 +1,4 @@
-//! The floor: plain ash, whose author knows exactly what changed. Only its target's image is uniformly's.
-
-use std::time::Duration;
+//! The rows that use plain ash, and know exactly what changed. They use uniformly only for the target's image.
 
 use uniformly::{
     Vulkan,
@@ -9,10 +7,10 @@ use uniformly::{
 };
 
 use crate::{
-    Result, Row, SIDE,
+    Result, Row, SIDE, Times,
     peers::{self, PUSHED, Packed},
     submitter::Submitter,
-    workload::{Changed, DRAWS, assign, values},
+    workload::{Changed, Coverage, DRAWS, DrawValues, assign},
 };
 
 const LAYOUT: vk::ImageLayout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
@@ -20,6 +18,7 @@ const WHOLE: vk::Extent2D = vk::Extent2D { width: SIDE, height: SIDE };
 const VERTEX: vk::ShaderStageFlags = vk::ShaderStageFlags::VERTEX;
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
 
+/// With `PUSHES`, the two uniforms that change most are push constants.
 pub struct ByHand<const PUSHES: bool> {
     values: Packed,
     ring: Ring,
@@ -30,9 +29,10 @@ pub struct ByHand<const PUSHES: bool> {
     submitter: Submitter,
 }
 
-/// One frame's share of a ring, which stays mapped, and the set that points into it.
+/// A uniform buffer that holds one frame's values and stays mapped, and the descriptor set that points into it.
 struct Ring {
     start: *mut u8,
+    /// The distance between the values of two draws, in bytes.
     step: usize,
     set: vk::DescriptorSet,
     set_layout: vk::DescriptorSetLayout,
@@ -42,9 +42,9 @@ struct Ring {
 }
 
 impl<const PUSHES: bool> Row for ByHand<PUSHES> {
-    fn frame(&mut self, changed: Changed, number: usize) -> Result<[Duration; 2]> {
+    fn frame(&mut self, changed: Changed, number: usize) -> Result<Times> {
         lend(&mut self.submitter)?;
-        let Self { values: u, ring, .. } = self;
+        let Self { values: uniforms, ring, .. } = self;
         // SAFETY: the buffer is recording, the ring has room for every draw, and the GPU is done with the last frame.
         self.submitter.time(|Submitter { device, .. }, commands| unsafe {
             let clear = [vk::ClearValue::default()];
@@ -57,8 +57,8 @@ impl<const PUSHES: bool> Row for ByHand<PUSHES> {
             device.cmd_bind_pipeline(commands, GRAPHICS, self.pipeline);
             let mut offset = 0;
             for draw in 0..DRAWS {
-                assign!(u, changed, values(number, draw));
-                let (pushed, rest) = u.split(PUSHES);
+                assign!(uniforms, changed, DrawValues::new(number, draw));
+                let (pushed, rest) = uniforms.split(PUSHES);
                 if draw == 0 || changed == Changed::All || (changed == Changed::Two && !PUSHES) {
                     ring.start.add(offset).copy_from_nonoverlapping(rest.as_ptr(), rest.len());
                     device.cmd_bind_descriptor_sets(commands, GRAPHICS, self.layout, 0, &[ring.set], &[offset as u32]);
@@ -79,26 +79,28 @@ impl<const PUSHES: bool> Row for ByHand<PUSHES> {
     }
 }
 
-/// Readies the target's image to be drawn to.
+/// Moves the target's image to the layout that the render pass expects.
 fn lend(Submitter { target, vulkan, .. }: &mut Submitter) -> Result<LentImage> {
-    // SAFETY: the pass leaves it in this layout.
+    // SAFETY: the render pass leaves the image in this layout.
     let image = unsafe { target.output(0).ok_or("no output")?.lend(vulkan, LAYOUT) }?;
     vulkan.finish()?;
     Ok(image)
 }
 
 impl<const PUSHES: bool> ByHand<PUSHES> {
-    pub fn new(vulkan: &mut Vulkan, is_visible: bool) -> Result<Self> {
+    pub fn new(vulkan: &mut Vulkan, coverage: Coverage) -> Result<Self> {
         let mut submitter = Submitter::new(vulkan)?;
-        let (image, ring) = (lend(&mut submitter)?, Ring::new(&vulkan.raw()?, Packed::buffer_bytes(PUSHES))?);
-        let (device, views) = (&submitter.device, [image.view]);
+        let image = lend(&mut submitter)?;
+        let ring = Ring::new(&vulkan.raw()?, Packed::buffer_bytes(PUSHES))?;
+        let device = &submitter.device;
+        let views = [image.view];
 
         let cleared = vk::AttachmentDescription::default().load_op(vk::AttachmentLoadOp::CLEAR).format(image.format);
         let attachments = [cleared.samples(vk::SampleCountFlags::TYPE_1).initial_layout(LAYOUT).final_layout(LAYOUT)];
         let colors = [vk::AttachmentReference { attachment: 0, layout: LAYOUT }];
         let subpasses = [vk::SubpassDescription::default().color_attachments(&colors)];
-        let (sets, pushed) =
-            ([ring.set_layout], [vk::PushConstantRange { stage_flags: VERTEX, offset: 0, size: PUSHED as u32 }]);
+        let sets = [ring.set_layout];
+        let pushed = [vk::PushConstantRange { stage_flags: VERTEX, offset: 0, size: PUSHED as u32 }];
         // SAFETY: the pass suits the image, and the layout suits the shader.
         unsafe {
             let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses);
@@ -107,8 +109,8 @@ impl<const PUSHES: bool> ByHand<PUSHES> {
             let framebuffer = device.create_framebuffer(&info.width(SIDE).height(SIDE).layers(1), None)?;
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
             let layout =
-                device.create_pipeline_layout(&info.push_constant_ranges(&pushed[..usize::from(PUSHES)]), None)?;
-            let pipeline = pipeline(device, &peers::spirv(&peers::wgsl(PUSHES, is_visible))?, layout, pass)?;
+                device.create_pipeline_layout(&info.push_constant_ranges(if PUSHES { &pushed } else { &[] }), None)?;
+            let pipeline = pipeline(device, &peers::spirv(&peers::wgsl(PUSHES, coverage))?, layout, pass)?;
             Ok(Self { values: Packed::default(), ring, pass, framebuffer, layout, pipeline, submitter })
         }
     }
@@ -125,7 +127,7 @@ impl Ring {
                 vk::BufferCreateInfo::default().size((step * DRAWS) as u64).usage(vk::BufferUsageFlags::UNIFORM_BUFFER);
             let buffer = device.create_buffer(&info, None)?;
             let needs = device.get_buffer_memory_requirements(buffer);
-            // The memory that gpu-allocator chooses for uniformly's ring.
+            // This is the type of memory that gpu-allocator chooses for uniformly's ring.
             let types = instance.get_physical_device_memory_properties(*physical_device).memory_types;
             let mappable = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
             let index = [mappable | vk::MemoryPropertyFlags::DEVICE_LOCAL, mappable].into_iter().find_map(|flags| {
@@ -141,19 +143,15 @@ impl Ring {
             let bindings =
                 [vk::DescriptorSetLayoutBinding::default().descriptor_type(ty).descriptor_count(1).stage_flags(VERTEX)];
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            let (layouts, sizes) = (
-                [device.create_descriptor_set_layout(&info, None)?],
-                [vk::DescriptorPoolSize { ty, descriptor_count: 1 }],
-            );
+            let layouts = [device.create_descriptor_set_layout(&info, None)?];
+            let sizes = [vk::DescriptorPoolSize { ty, descriptor_count: 1 }];
             let pool = device.create_descriptor_pool(
                 &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
                 None,
             )?;
             let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
-            let (set, range) = (
-                device.allocate_descriptor_sets(&info)?[0],
-                [vk::DescriptorBufferInfo { buffer, offset: 0, range: bytes as u64 }],
-            );
+            let set = device.allocate_descriptor_sets(&info)?[0];
+            let range = [vk::DescriptorBufferInfo { buffer, offset: 0, range: bytes as u64 }];
             device.update_descriptor_sets(
                 &[vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(ty).buffer_info(&range)],
                 &[],
@@ -163,18 +161,19 @@ impl Ring {
     }
 }
 
+/// Creates the pipeline of the shader in `code`, which `layout` and `pass` must suit.
 unsafe fn pipeline(
     device: &ash::Device,
     code: &[u32],
     layout: vk::PipelineLayout,
     pass: vk::RenderPass,
 ) -> Result<vk::Pipeline> {
-    // SAFETY: naga validated it.
+    // SAFETY: naga has validated the code.
     let module = unsafe { device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None) }?;
     let stages = [(VERTEX, c"vertex"), (vk::ShaderStageFlags::FRAGMENT, c"fragment")]
         .map(|(stage, name)| vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(name));
-    let (viewports, scissors) =
-        ([vk::Viewport::default().width(SIDE as f32).height(SIDE as f32).max_depth(1.0)], [WHOLE.into()]);
+    let viewports = [vk::Viewport::default().width(SIDE as f32).height(SIDE as f32).max_depth(1.0)];
+    let scissors = [WHOLE.into()];
     let outputs = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
     let no_vertices = vk::PipelineVertexInputStateCreateInfo::default();
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);

@@ -1,5 +1,6 @@
-//! What a draw costs the CPU on Vulkan, beside hand-written ash and wgpu: `cargo bench -p uniformly-bench --features
-//! vulkan --bench vulkan`.
+//! Measures what a draw costs the CPU on Vulkan, beside hand-written ash and wgpu.
+//!
+//! Usage: `cargo bench -p uniformly-bench --features vulkan --bench vulkan`
 
 mod by_hand;
 mod ours;
@@ -15,48 +16,65 @@ use uniformly::Vulkan;
 
 use by_hand::ByHand;
 use with_wgpu::{Wgpu, WithWgpu};
-use workload::{COLUMNS, Changed, DRAWS};
+use workload::{COLUMNS, Changed, Column, Coverage, DRAWS};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The width and the height of every target.
 const SIDE: u32 = 256;
 /// How long the rows of one column take turns.
-const COLUMN: Duration = Duration::from_secs(4);
-const LEAST_ROUNDS: usize = 15;
+const TIME_PER_COLUMN: Duration = Duration::from_secs(4);
+const MIN_ROUNDS: usize = 15;
 
+/// The times from the start of a frame.
+#[derive(Clone, Copy)]
+struct Times {
+    /// The time until the commands were recorded.
+    recorded: Duration,
+    /// The time until they were submitted too.
+    submitted: Duration,
+}
+
+/// One way to draw the workload.
 trait Row {
-    /// Clears the target, issues the draws, submits them, and waits for the GPU. Returns the time until the commands were
-    /// recorded, and until they were submitted.
-    fn frame(&mut self, changed: Changed, number: usize) -> Result<[Duration; 2]>;
+    /// Clears the target, issues the draws, submits them, and waits for the GPU.
+    fn frame(&mut self, changed: Changed, number: usize) -> Result<Times>;
 
     /// The RGBA bytes of the last frame, from clip y = -1 up.
     fn picture(&mut self) -> Result<Vec<u8>>;
 }
 
-type Rows = Vec<(&'static str, Box<dyn Row>)>;
+struct NamedRow {
+    name: &'static str,
+    row: Box<dyn Row>,
+}
 
-/// The rows with one uniform buffer, and those that push the two uniforms that change most. Each begins with its floor.
-fn groups(vulkan: &mut Vulkan, wgpu: &Wgpu, is_visible: bool) -> Result<[Rows; 2]> {
-    let plain: Rows = vec![
-        ("ash, with a ring and dynamic offsets", Box::new(ByHand::<false>::new(vulkan, is_visible)?)),
-        ("**`bound`, by setter**", ours::by_setter(vulkan, is_visible)?),
-        ("**`bound`, by assignment**", ours::by_assignment(vulkan, is_visible)?),
-        ("wgpu, with dynamic offsets", Box::new(WithWgpu::<false>::new(wgpu, is_visible))),
+/// Rows that are compared with the first of them, which is written by hand in ash.
+type Group = Vec<NamedRow>;
+
+/// The rows that keep all values in one uniform buffer, and the rows that push the two that change most.
+fn groups(vulkan: &mut Vulkan, wgpu: &Wgpu, coverage: Coverage) -> Result<[Group; 2]> {
+    let named = |name, row: Box<dyn Row>| NamedRow { name, row };
+    let plain = vec![
+        named("ash, with a ring and dynamic offsets", Box::new(ByHand::<false>::new(vulkan, coverage)?)),
+        named("**`bound`, by setter**", ours::by_setter(vulkan, coverage)?),
+        named("**`bound`, by assignment**", ours::by_assignment(vulkan, coverage)?),
+        named("wgpu, with dynamic offsets", Box::new(WithWgpu::<false>::new(wgpu, coverage))),
     ];
-    let pushing: Rows = vec![
-        ("ash, pushing two", Box::new(ByHand::<true>::new(vulkan, is_visible)?)),
-        ("**`bound` with `push`, by setter**", ours::pushing(vulkan, is_visible)?),
-        ("wgpu, with two immediates", Box::new(WithWgpu::<true>::new(wgpu, is_visible))),
+    let pushing = vec![
+        named("ash, pushing two", Box::new(ByHand::<true>::new(vulkan, coverage)?)),
+        named("**`bound` with `push`, by setter**", ours::pushing(vulkan, coverage)?),
+        named("wgpu, with two immediates", Box::new(WithWgpu::<true>::new(wgpu, coverage))),
     ];
     Ok([plain, pushing])
 }
 
-fn assert_same_pictures(groups: &mut [Rows]) -> Result<()> {
-    for (changed, title) in COLUMNS {
+/// Panics unless, in each column, every row draws the picture that the first does, and that is not blank.
+fn assert_same_pictures(groups: &mut [Group]) -> Result<()> {
+    for Column { case, title } in COLUMNS {
         let mut first = None;
-        for (name, row) in groups.iter_mut().flatten() {
-            row.frame(changed, 1)?;
+        for NamedRow { name, row } in groups.iter_mut().flatten() {
+            row.frame(case, 1)?;
             let picture = row.picture()?;
             let first = first.get_or_insert_with(|| picture.clone());
             assert!(picture.iter().any(|&byte| byte > 0), "{name}, {title}: the picture is blank");
@@ -67,40 +85,47 @@ fn assert_same_pictures(groups: &mut [Rows]) -> Result<()> {
     Ok(())
 }
 
-/// The best times of each row, in ns a draw. The rows take turns, so that a change in the load falls on all alike.
-fn measure(groups: &mut [Rows], changed: Changed) -> Result<Vec<[f64; 2]>> {
-    let (mut best, began) = (vec![[f64::MAX; 2]; groups.iter().flatten().count()], Instant::now());
-    for number in (0..).take_while(|&number| number < LEAST_ROUNDS || began.elapsed() < COLUMN) {
-        for ((_, row), best) in groups.iter_mut().flatten().zip(&mut best) {
-            for (best, time) in best.iter_mut().zip(row.frame(changed, number)?) {
-                *best = best.min(time.as_nanos() as f64 / DRAWS as f64);
-            }
+/// The best times of each row. The rows take turns, so that a change in the machine's load affects all alike.
+fn measure(groups: &mut [Group], changed: Changed) -> Result<Vec<Times>> {
+    let mut best = vec![Times { recorded: Duration::MAX, submitted: Duration::MAX }; groups.iter().flatten().count()];
+    let began = Instant::now();
+    for number in (0..).take_while(|&number| number < MIN_ROUNDS || began.elapsed() < TIME_PER_COLUMN) {
+        for (NamedRow { row, .. }, best) in groups.iter_mut().flatten().zip(&mut best) {
+            let times = row.frame(changed, number)?;
+            best.recorded = best.recorded.min(times.recorded);
+            best.submitted = best.submitted.min(times.submitted);
         }
     }
     Ok(best)
+}
+
+/// Prints the time that `choose` picks, as a multiple of that of the group's first row, and for one draw.
+fn print_table(title: &str, groups: &[Group], columns: &[Vec<Times>], choose: fn(Times) -> Duration) {
+    let titles = COLUMNS.map(|column| column.title).join(" | ");
+    println!("\n| {title}, with this many changed | {titles} |\n|---|---|---|---|");
+    let nanoseconds = |times| choose(times).as_nanos() as f64 / DRAWS as f64;
+    let mut first_of_group = 0;
+    for group in groups {
+        for (index, NamedRow { name, .. }) in (first_of_group..).zip(group) {
+            let cell = |column: &Vec<Times>| {
+                let time = nanoseconds(column[index]);
+                format!(" {:.2}x ({time:.1} ns) |", time / nanoseconds(column[first_of_group]))
+            };
+            println!("| {name} |{}", columns.iter().map(cell).collect::<String>());
+        }
+        first_of_group += group.len();
+    }
 }
 
 fn main() -> Result<()> {
     let vulkan = &mut Vulkan::headless()?;
     let wgpu = Wgpu::on_the_device_of(vulkan)?;
     println!("{}", vulkan.name());
-    assert_same_pictures(&mut groups(vulkan, &wgpu, true)?)?;
+    assert_same_pictures(&mut groups(vulkan, &wgpu, Coverage::Visible)?)?;
 
-    let mut groups = groups(vulkan, &wgpu, false)?;
-    let columns = COLUMNS.iter().map(|&(changed, _)| measure(&mut groups, changed)).collect::<Result<Vec<_>>>()?;
-    for (span, title) in ["Recording", "Recording and submitting"].into_iter().enumerate() {
-        let names = COLUMNS.map(|(_, name)| name).join(" | ");
-        println!("\n| {title}, with this many changed | {names} |\n|---|---|---|---|");
-        let mut floor = 0;
-        for rows in &groups {
-            for (index, (name, _)) in (floor..).zip(rows) {
-                let cell = |times: &Vec<[f64; 2]>| {
-                    format!(" {:.2}x ({:.1} ns) |", times[index][span] / times[floor][span], times[index][span])
-                };
-                println!("| {name} |{}", columns.iter().map(cell).collect::<String>());
-            }
-            floor += rows.len();
-        }
-    }
+    let mut groups = groups(vulkan, &wgpu, Coverage::Nothing)?;
+    let columns = COLUMNS.iter().map(|column| measure(&mut groups, column.case)).collect::<Result<Vec<_>>>()?;
+    print_table("Recording", &groups, &columns, |times| times.recorded);
+    print_table("Recording and submitting", &groups, &columns, |times| times.submitted);
     Ok(())
 }

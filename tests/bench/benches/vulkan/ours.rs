@@ -1,6 +1,4 @@
-//! Inside `record` and `bound`.
-
-use std::time::Duration;
+//! Our rows, which draw inside `record` and `bound`.
 
 use uniformly::{
     Shader, Source, Stage, Uniforms, Vulkan,
@@ -10,11 +8,12 @@ use uniformly::{
 };
 
 use crate::{
-    Result, Row,
+    Result, Row, Times,
     submitter::Submitter,
-    workload::{self, Changed, DRAWS, FRAGMENT, Sixteen, SixteenSetters, assign, set, values},
+    workload::{self, Changed, Coverage, DRAWS, DrawValues, FRAGMENT, Sixteen, SixteenSetters, assign, set},
 };
 
+/// The fields of [`Sixteen`], with the two that change most as push constants.
 #[derive(Uniforms, Default)]
 struct Pushing {
     #[uniform(push)]
@@ -37,36 +36,37 @@ struct Pushing {
     f5: f32,
 }
 
+/// A row in which `change` hands the values of each draw to the shader.
 struct Ours<U, F> {
     shader: Shader<U>,
     change: F,
     submitter: Submitter,
 }
 
-pub fn by_setter(vulkan: &mut Vulkan, is_visible: bool) -> Result<Box<dyn Row>> {
-    row::<Sixteen>(vulkan, is_visible, |pass, changed, values| set!(pass, changed, values))
+pub fn by_setter(vulkan: &mut Vulkan, coverage: Coverage) -> Result<Box<dyn Row>> {
+    row::<Sixteen>(vulkan, coverage, |pass, changed, values| set!(pass, changed, values))
 }
 
-pub fn by_assignment(vulkan: &mut Vulkan, is_visible: bool) -> Result<Box<dyn Row>> {
-    row::<Sixteen>(vulkan, is_visible, |pass, changed, values| assign!(pass, changed, values))
+pub fn by_assignment(vulkan: &mut Vulkan, coverage: Coverage) -> Result<Box<dyn Row>> {
+    row::<Sixteen>(vulkan, coverage, |pass, changed, values| assign!(pass, changed, values))
 }
 
-pub fn pushing(vulkan: &mut Vulkan, is_visible: bool) -> Result<Box<dyn Row>> {
-    row::<Pushing>(vulkan, is_visible, |pass, changed, values| set!(pass, changed, values))
+pub fn pushing(vulkan: &mut Vulkan, coverage: Coverage) -> Result<Box<dyn Row>> {
+    row::<Pushing>(vulkan, coverage, |pass, changed, values| set!(pass, changed, values))
 }
 
 fn row<U: Uniforms + Default + 'static>(
     vulkan: &mut Vulkan,
-    is_visible: bool,
-    change: impl Fn(&mut Pass<U, Vulkan>, Changed, (Mat4, Vec4, f32)) + 'static,
+    coverage: Coverage,
+    change: impl Fn(&mut Pass<U, Vulkan>, Changed, DrawValues) + 'static,
 ) -> Result<Box<dyn Row>> {
-    let source = Source::new().stage(Stage::Vertex, "sixteen.vert", workload::vertex(is_visible));
+    let source = Source::new().stage(Stage::Vertex, "sixteen.vert", workload::vertex(coverage));
     let shader = Shader::with_source(U::default(), source.stage(Stage::Fragment, "sixteen.frag", FRAGMENT));
     Ok(Box::new(Ours { shader, change, submitter: Submitter::new(vulkan)? }))
 }
 
-impl<U: Uniforms, F: Fn(&mut Pass<U, Vulkan>, Changed, (Mat4, Vec4, f32))> Row for Ours<U, F> {
-    fn frame(&mut self, changed: Changed, number: usize) -> Result<[Duration; 2]> {
+impl<U: Uniforms, F: Fn(&mut Pass<U, Vulkan>, Changed, DrawValues)> Row for Ours<U, F> {
+    fn frame(&mut self, changed: Changed, number: usize) -> Result<Times> {
         // SAFETY: the buffer is ready for a draw, and the shader reads no attribute.
         let triangle = |Commands { device, buffer }: Commands| unsafe { device.cmd_draw(buffer, 3, 1, 0, 0) };
         let mut recorded = None;
@@ -76,7 +76,7 @@ impl<U: Uniforms, F: Fn(&mut Pass<U, Vulkan>, Changed, (Mat4, Vec4, f32))> Row f
                 target.bind(vulkan)?;
                 self.shader.bound(vulkan, |pass| {
                     (0..DRAWS).try_for_each(|draw| {
-                        (self.change)(pass, changed, values(number, draw));
+                        (self.change)(pass, changed, DrawValues::new(number, draw));
                         pass.draw(triangle)
                     })
                 })
@@ -86,8 +86,11 @@ impl<U: Uniforms, F: Fn(&mut Pass<U, Vulkan>, Changed, (Mat4, Vec4, f32))> Row f
             recorded = Some(frame);
             Ok(drawn?)
         })?;
-        // SAFETY: `time` has waited for it.
-        recorded.into_iter().for_each(|frame| unsafe { self.submitter.vulkan.retire(frame) });
+        if let Some(frame) = recorded {
+            // SAFETY: `time` has waited for the frame.
+
+            unsafe { self.submitter.vulkan.retire(frame) };
+        }
         Ok(times)
     }
 

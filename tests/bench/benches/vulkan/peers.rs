@@ -1,10 +1,10 @@
-//! The shader and the bytes of the rows on ash and on wgpu.
+//! The shader and the uniform data that the rows on ash and on wgpu share.
 
 use bytemuck::{Pod, Zeroable};
 use uniformly::glam::{Mat4, Vec4};
 use wgpu::naga;
 
-use crate::Result;
+use crate::{Result, workload::Coverage};
 
 /// The uniforms in std140. The first [`PUSHED`] bytes are the two that change most.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -44,14 +44,15 @@ impl Packed {
 }
 
 /// The workload's GLSL as WGSL, whose clip y is negated so that the rows of the picture come in the same order.
-pub fn wgsl(pushes: bool, is_visible: bool) -> String {
-    let (declared, in_buffer, two) = match pushes {
-        true => ("var<immediate> two: Two;", "", "two"),
-        false => ("", "two: Two,", "u.two"),
-    };
-    let place = match is_visible {
-        true => "(vec2f(vec2(i32(v0.x) % 64, i32(v0.x) / 64)) + 0.9 * vec2f(vec2(id % 2, id / 2))) / 33.0 - 1.0",
-        false => "sum.xy * 1e-30",
+pub fn wgsl(pushes: bool, coverage: Coverage) -> String {
+    let declared = if pushes { "var<immediate> two: Two;" } else { "" };
+    let in_buffer = if pushes { "" } else { "two: Two," };
+    let two = if pushes { "two" } else { "u.two" };
+    let place = match coverage {
+        Coverage::Visible => {
+            "(vec2f(vec2(i32(v0.x) % 64, i32(v0.x) / 64)) + 0.9 * vec2f(vec2(id % 2, id / 2))) / 33.0 - 1.0"
+        }
+        Coverage::Nothing => "sum.xy * 1e-30",
     };
     format!(
         "struct Two {{ m0: mat4x4f, v0: vec4f }}
@@ -74,7 +75,7 @@ struct Between {{ @builtin(position) position: vec4f, @location(0) @interpolate(
     )
 }
 
-/// A module with both stages.
+/// Compiles WGSL to one SPIR-V module that holds both stages.
 pub fn spirv(wgsl: &str) -> Result<Vec<u32>> {
     let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| error.emit_to_string(wgsl))?;
     let info = naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::all()).validate(&module)?;

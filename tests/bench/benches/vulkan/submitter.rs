@@ -1,6 +1,6 @@
-//! The target, the command buffer and the stopwatch that our rows and the hand-written ones have alike.
+//! The target, the command buffer and the timing that our rows share with the hand-written ones.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use uniformly::{
     Format, Target, Vulkan,
@@ -8,7 +8,7 @@ use uniformly::{
     glam::UVec2,
 };
 
-use crate::{Result, SIDE};
+use crate::{Result, SIDE, Times};
 
 pub struct Submitter {
     pub target: Target,
@@ -21,7 +21,8 @@ pub struct Submitter {
 
 impl Submitter {
     pub fn new(vulkan: &mut Vulkan) -> Result<Self> {
-        let (device, queue) = (vulkan.raw()?.device, vulkan.queue().ok_or("no queue")?);
+        let device = vulkan.raw()?.device;
+        let queue = vulkan.queue().ok_or("no queue")?;
         let target = Target::new(vulkan, UVec2::splat(SIDE), Format::Rgba8)?;
         vulkan.finish()?;
         // SAFETY: the family is the queue's.
@@ -29,16 +30,17 @@ impl Submitter {
             let pool = device
                 .create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(queue.family), None)?;
             let one = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
-            let (commands, vulkan) =
-                (device.allocate_command_buffers(&one)?[0], vulkan.as_vulkan().ok_or("not Vulkan")?);
+            let commands = device.allocate_command_buffers(&one)?[0];
+            let vulkan = vulkan.as_vulkan().ok_or("not Vulkan")?;
             Ok(Self { target, device, queue: queue.raw, pool, commands, vulkan })
         }
     }
 
-    /// As [`Row::frame`](crate::Row::frame).
-    pub fn time(&mut self, record: impl FnOnce(&mut Self, vk::CommandBuffer) -> Result<()>) -> Result<[Duration; 2]> {
+    /// Records a frame with `record`, submits it, and waits for the GPU.
+    pub fn time(&mut self, record: impl FnOnce(&mut Self, vk::CommandBuffer) -> Result<()>) -> Result<Times> {
         let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        let (buffers, start) = ([self.commands], Instant::now());
+        let buffers = [self.commands];
+        let start = Instant::now();
         // SAFETY: the queue is idle between frames.
         unsafe {
             self.device.begin_command_buffer(self.commands, &once)?;
@@ -53,7 +55,7 @@ impl Submitter {
             let submitted = start.elapsed();
             self.device.queue_wait_idle(self.queue)?;
             self.device.reset_command_pool(self.pool, Default::default())?;
-            Ok([recorded, submitted])
+            Ok(Times { recorded, submitted })
         }
     }
 

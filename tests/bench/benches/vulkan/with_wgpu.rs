@@ -1,18 +1,18 @@
-//! wgpu at its cheapest: one `write_buffer` a frame, dynamic offsets, and no debugging flags.
+//! The rows that use wgpu in its cheapest way: one `write_buffer` a frame, dynamic offsets, and no debugging flags.
 
 use std::{
     pin::pin,
     task::{Context, Poll, Waker},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use uniformly::Vulkan;
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::{
-    Result, Row, SIDE,
+    Result, Row, SIDE, Times,
     peers::{self, PUSHED, Packed},
-    workload::{Changed, DRAWS, assign, values},
+    workload::{Changed, Coverage, DRAWS, DrawValues, assign},
 };
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -25,18 +25,22 @@ pub struct Wgpu {
 
 impl Wgpu {
     pub fn on_the_device_of(vulkan: &Vulkan) -> Result<Self> {
-        let (backends, flags) = (wgpu::Backends::VULKAN, wgpu::InstanceFlags::empty());
+        let backends = wgpu::Backends::VULKAN;
+        let flags = wgpu::InstanceFlags::empty();
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends,
             flags,
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         });
-        let adapters = at_once(instance.enumerate_adapters(backends));
-        let adapter =
-            adapters.iter().find(|it| vulkan.name().contains(&it.get_info().name)).ok_or("wgpu lacks the device")?;
+        let adapters = expect_ready(instance.enumerate_adapters(backends));
+        let adapter = adapters
+            .iter()
+            .find(|adapter| vulkan.name().contains(&adapter.get_info().name))
+            .ok_or("wgpu lacks the device")?;
         // The adapter's own limits have the finest alignment of offsets.
-        let (required_features, required_limits) = (wgpu::Features::IMMEDIATES, adapter.limits());
-        let (device, queue) = at_once(adapter.request_device(&wgpu::DeviceDescriptor {
+        let required_features = wgpu::Features::IMMEDIATES;
+        let required_limits = adapter.limits();
+        let (device, queue) = expect_ready(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features,
             required_limits,
             ..Default::default()
@@ -55,13 +59,15 @@ impl Wgpu {
     }
 }
 
-fn at_once<T>(future: impl Future<Output = T>) -> T {
+/// The value of a future that is already complete.
+fn expect_ready<T>(future: impl Future<Output = T>) -> T {
     match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(value) => value,
         Poll::Pending => unreachable!("wgpu's futures wait only on the web"),
     }
 }
 
+/// With `PUSHES`, the two uniforms that change most are immediates, as wgpu calls push constants.
 pub struct WithWgpu<const PUSHES: bool> {
     wgpu: Wgpu,
     values: Packed,
@@ -74,8 +80,10 @@ pub struct WithWgpu<const PUSHES: bool> {
 }
 
 impl<const PUSHES: bool> Row for WithWgpu<PUSHES> {
-    fn frame(&mut self, changed: Changed, number: usize) -> Result<[Duration; 2]> {
-        let (Wgpu { device, queue }, u, start) = (&self.wgpu, &mut self.values, Instant::now());
+    fn frame(&mut self, changed: Changed, number: usize) -> Result<Times> {
+        let Wgpu { device, queue } = &self.wgpu;
+        let uniforms = &mut self.values;
+        let start = Instant::now();
         let mut encoder = device.create_command_encoder(&Default::default());
         let cleared = wgpu::RenderPassColorAttachment {
             view: &self.target,
@@ -90,8 +98,8 @@ impl<const PUSHES: bool> Row for WithWgpu<PUSHES> {
         pass.set_pipeline(&self.pipeline);
         let mut offset = 0;
         for draw in 0..DRAWS {
-            assign!(u, changed, values(number, draw));
-            let (pushed, rest) = u.split(PUSHES);
+            assign!(uniforms, changed, DrawValues::new(number, draw));
+            let (pushed, rest) = uniforms.split(PUSHES);
             if draw == 0 || changed == Changed::All || (changed == Changed::Two && !PUSHES) {
                 self.staged[offset..][..rest.len()].copy_from_slice(rest);
                 pass.set_bind_group(0, &self.group, &[offset as u32]);
@@ -109,11 +117,12 @@ impl<const PUSHES: bool> Row for WithWgpu<PUSHES> {
         queue.submit([commands]);
         let submitted = start.elapsed();
         device.poll(wgpu::PollType::wait_indefinitely())?;
-        Ok([recorded, submitted])
+        Ok(Times { recorded, submitted })
     }
 
     fn picture(&mut self) -> Result<Vec<u8>> {
-        let (Wgpu { device, queue }, texture) = (&self.wgpu, self.target.texture());
+        let Wgpu { device, queue } = &self.wgpu;
+        let texture = self.target.texture();
         let buffer = self.wgpu.buffer((4 * SIDE * SIDE) as usize, BufferUsages::MAP_READ);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIDE), ..Default::default() };
         let mut encoder = device.create_command_encoder(&Default::default());
@@ -130,10 +139,13 @@ impl<const PUSHES: bool> Row for WithWgpu<PUSHES> {
 }
 
 impl<const PUSHES: bool> WithWgpu<PUSHES> {
-    pub fn new(wgpu: &Wgpu, is_visible: bool) -> Self {
-        let (device, label, bytes) = (&wgpu.device, None, Packed::buffer_bytes(PUSHES));
+    pub fn new(wgpu: &Wgpu, coverage: Coverage) -> Self {
+        let device = &wgpu.device;
+        let label = None;
+        let bytes = Packed::buffer_bytes(PUSHES);
         let step = bytes.next_multiple_of(device.limits().min_uniform_buffer_offset_alignment as usize);
-        let (buffer, size) = (wgpu.buffer(step * DRAWS, BufferUsages::UNIFORM), wgpu::BufferSize::new(bytes as u64));
+        let buffer = wgpu.buffer(step * DRAWS, BufferUsages::UNIFORM);
+        let size = wgpu::BufferSize::new(bytes as u64);
         let ty = wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset: true,
@@ -146,15 +158,16 @@ impl<const PUSHES: bool> WithWgpu<PUSHES> {
         let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries });
 
-        let (bind_group_layouts, immediate_size) = (&[Some(layout)], if PUSHES { PUSHED as u32 } else { 0 });
+        let bind_group_layouts = &[Some(layout)];
+        let immediate_size = if PUSHES { PUSHED as u32 } else { 0 };
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
             bind_group_layouts,
             immediate_size,
         });
-        let source = wgpu::ShaderSource::Wgsl(peers::wgsl(PUSHES, is_visible).into());
-        let (module, entry_point) =
-            (&device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }), None);
+        let source = wgpu::ShaderSource::Wgsl(peers::wgsl(PUSHES, coverage).into());
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let entry_point = None;
         let targets = &[Some(FORMAT.into())];
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
@@ -183,7 +196,8 @@ impl<const PUSHES: bool> WithWgpu<PUSHES> {
             view_formats: &[],
             texture_binding_view_dimension: None,
         });
-        let (target, staged) = (texture.create_view(&Default::default()), vec![0; step * DRAWS]);
+        let target = texture.create_view(&Default::default());
+        let staged = vec![0; step * DRAWS];
         Self { wgpu: wgpu.clone(), values: Packed::default(), staged, step, buffer, group, pipeline, target }
     }
 }

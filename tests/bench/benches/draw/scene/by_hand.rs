@@ -1,10 +1,10 @@
-//! Plain glow: a draw for each object, and instanced vertex attributes.
+//! The rows that use plain glow: with a draw call for each object, or with instanced vertex attributes.
 
 use uniformly::glow::{self, HasContext, UniformLocation};
 
 use super::*;
 use crate::{
-    contexts::{link, triangle, triangles},
+    gl_calls::{link, triangle, triangles},
     table::{self, Row},
 };
 
@@ -13,7 +13,8 @@ const NAMES: [&str; 4] = ["view", "gloss", "model", "tint"];
 fn raw_textures(gl: &glow::Context) -> [Option<glow::Texture>; MATERIALS] {
     // SAFETY: the context is current, and the bytes are one texel's.
     std::array::from_fn(|material| unsafe {
-        let (texture, texel) = (gl.create_texture().ok(), texel(material));
+        let texture = gl.create_texture().ok();
+        let texel = texel(material);
         let bytes = glow::PixelUnpackData::Slice(Some(&texel));
         gl.bind_texture(glow::TEXTURE_2D, texture);
         gl.tex_image_2d(glow::TEXTURE_2D, 0, glow::RGBA8 as i32, 1, 1, 0, glow::RGBA, glow::UNSIGNED_BYTE, bytes);
@@ -22,12 +23,16 @@ fn raw_textures(gl: &glow::Context) -> [Option<glow::Texture>; MATERIALS] {
     })
 }
 
+/// A row with a draw call for each object.
+///
+/// With `SENDS_ALL` it uploads every uniform for each draw, and with `LOOKS_UP` it asks for each location every time.
 fn row<const SENDS_ALL: bool, const LOOKS_UP: bool>(name: &'static str, gl: &glow::Context) -> Row<Sparsity> {
-    let (program, textures) = (link(gl, VERTEX, FRAGMENT), raw_textures(gl));
+    let program = link(gl, VERTEX, FRAGMENT);
+    let textures = raw_textures(gl);
     // SAFETY: the context is current.
     let look_up = move |gl: &glow::Context, name| unsafe { gl.get_uniform_location(program, name) };
     let cached: [Option<UniformLocation>; 4] = NAMES.map(|name| look_up(gl, name));
-    // SAFETY: `glow` makes the context current.
+    // SAFETY: `Gl::glow` makes the context current.
     table::row(name, move |gl, sparsity, frame| unsafe {
         let gl = &**gl.glow();
         let at = |index: usize| if LOOKS_UP { look_up(gl, NAMES[index]) } else { cached[index] };
@@ -62,18 +67,22 @@ pub fn instanced(gl: &glow::Context) -> Row<Sparsity> {
     let inputs = "layout(location = 0) in mat4 model; layout(location = 4) in vec4 own_tint; flat out vec4 tint;";
     let vertex = VERTEX.replace("uniform mat4 model;", inputs).replace("main() {", "main() { tint = own_tint;");
     let program = link(gl, &vertex, &FRAGMENT.replace("uniform vec4 tint", "flat in vec4 tint"));
-    let (textures, mut objects) = (raw_textures(gl), Vec::new());
+    let textures = raw_textures(gl);
+    let mut objects = Vec::new();
     // SAFETY: the context is current.
-    let ([view, gloss_at], buffer, array, others) = unsafe {
-        let others = gl.get_parameter_vertex_array(glow::VERTEX_ARRAY_BINDING);
-        let locations = ["view", "gloss"].map(|name| gl.get_uniform_location(program, name));
-        (locations, gl.create_buffer().ok(), gl.create_vertex_array().ok(), others)
-    };
-    // SAFETY: `glow` makes the context current, and each draw's attributes lie inside the buffer.
+    let [view, gloss_at] = ["view", "gloss"].map(|name| unsafe { gl.get_uniform_location(program, name) });
+    // SAFETY: the context is current.
+    let shared_array = unsafe { gl.get_parameter_vertex_array(glow::VERTEX_ARRAY_BINDING) };
+    // SAFETY: the context is current.
+    let buffer = unsafe { gl.create_buffer() }.ok();
+    // SAFETY: the context is current.
+    let array = unsafe { gl.create_vertex_array() }.ok();
+    // SAFETY: `Gl::glow` makes the context current, and each draw's attributes lie inside the buffer.
     table::row("glow, instanced by hand", move |gl, sparsity, frame| unsafe {
         objects.clear();
         objects.extend((0..OBJECTS).map(|index| object(index, sparsity, frame)));
-        let (gl, stride) = (&**gl.glow(), size_of::<Object>() as i32);
+        let gl = &**gl.glow();
+        let stride = size_of::<Object>() as i32;
         gl.use_program(Some(program));
         gl.uniform_matrix_4_f32_slice(view.as_ref(), false, VIEW.as_ref());
         gl.bind_vertex_array(array);
@@ -92,6 +101,6 @@ pub fn instanced(gl: &glow::Context) -> Row<Sparsity> {
             }
             triangles(gl, PER_MATERIAL as u32);
         }
-        gl.bind_vertex_array(others);
+        gl.bind_vertex_array(shared_array);
     })
 }

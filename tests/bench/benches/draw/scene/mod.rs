@@ -1,4 +1,4 @@
-//! 10,000 small triangles, sorted into 20 materials, each of which is a texture and a number.
+//! Times a scene of 10,000 small triangles, sorted into 20 materials. A material is a texture and a number.
 
 mod by_hand;
 mod ours;
@@ -9,7 +9,7 @@ use uniformly::{
     glam::{Mat4, UVec2, Vec4, vec3, vec4},
 };
 
-use crate::table;
+use crate::{table, workload::Column};
 
 const OBJECTS: usize = 10_000;
 const MATERIALS: usize = 20;
@@ -35,19 +35,21 @@ struct Object {
     tint: Vec4,
 }
 
-/// Every how many objects one moves.
+/// One in this many objects moves in each frame.
 type Sparsity = usize;
 
 #[inline(always)]
 fn object(index: usize, sparsity: Sparsity, frame: usize) -> Object {
     let moved = if (index as u32).is_multiple_of(sparsity as u32) { (frame % 4) as f32 / 8.0 } else { 0.0 };
-    let (x, y) = ((index % 100) as f32, (index / 100) as f32);
+    let x = (index % 100) as f32;
+    let y = (index / 100) as f32;
     Object {
         model: Mat4::from_translation(vec3(x - 50.0 + moved, y - 50.0, 0.0)),
         tint: vec4(x / 100.0, y / 100.0, 0.5, 1.0),
     }
 }
 
+/// The indices of the objects that have this material.
 fn members(material: usize) -> std::ops::Range<usize> {
     material * PER_MATERIAL..(material + 1) * PER_MATERIAL
 }
@@ -65,11 +67,12 @@ fn textures(gl: &mut Gl) -> Result<Vec<Texture>> {
 }
 
 pub fn run(gl: &mut Gl) -> Result<()> {
-    let ([by_setter, by_assignment], batches) = (ours::in_bound(gl)?, ours::batches(gl)?);
+    let [by_setter, by_assignment] = ours::in_bound(gl)?;
+    let batches = ours::batches(gl)?;
     let mut rows = by_hand::rows(gl.glow());
     rows.extend([by_setter, by_assignment, with_glium::row()?, by_hand::instanced(gl.glow())]);
     rows.extend(batches);
-    let columns = [(1, "All move"), (100, "1 in 100 moves")];
+    let columns = [Column { case: 1, title: "All move" }, Column { case: 100, title: "1 in 100 moves" }];
     table::assert_same_pictures(gl, &mut rows, &columns);
     table::print(gl, "10,000 objects, 20 materials", &mut rows, &columns, OBJECTS);
     Ok(())

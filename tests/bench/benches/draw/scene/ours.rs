@@ -1,10 +1,10 @@
-//! Inside `bound`, and in a `Batch` that is filled anew or kept.
+//! Our rows: a loop inside `bound`, and a `Batch` that is either filled anew or kept.
 
 use uniformly::{Batch, Sampler2D, Shader, shader::Pass};
 
 use super::*;
 use crate::{
-    contexts::{source, triangle, triangles},
+    gl_calls::{source, triangle, triangles},
     table::{Row, row},
 };
 
@@ -26,12 +26,14 @@ fn set_material(pass: &mut Pass<Lit, Gl>, textures: &[Texture], material: usize)
     pass.set_gloss(gloss(material));
 }
 
+/// A row with a draw call for each object, whose values `place` hands to the shader.
 fn looped(
     name: &'static str,
     gl: &mut Gl,
     place: impl Fn(&mut Pass<Lit, Gl>, Object) + 'static,
 ) -> Result<Row<Sparsity>> {
-    let (mut lit, textures) = (lit(), textures(gl)?);
+    let mut lit = lit();
+    let textures = textures(gl)?;
     Ok(row(name, move |gl, sparsity, frame| {
         let draws = lit.bound(gl, |pass| {
             for material in 0..MATERIALS {
@@ -59,14 +61,30 @@ pub fn in_bound(gl: &mut Gl) -> Result<[Row<Sparsity>; 2]> {
     Ok([by_setter?, by_assignment?])
 }
 
-fn batched(name: &'static str, gl: &mut Gl, is_kept: bool) -> Result<Row<Sparsity>> {
-    let (mut batch, textures, mut filled_for) = (Batch::<_, Object, usize>::from(lit()), textures(gl)?, None);
+/// How a batch gets each frame's objects.
+#[derive(PartialEq)]
+enum Refill {
+    /// The batch is cleared, and every object is pushed again.
+    All,
+    /// The batch is kept, and only the objects that move are assigned.
+    Moved,
+}
+
+fn batched(name: &'static str, gl: &mut Gl, refill: Refill) -> Result<Row<Sparsity>> {
+    let mut batch = Batch::<_, Object, usize>::from(lit());
+    let textures = textures(gl)?;
+    let mut filled_for = None;
     Ok(row(name, move |gl, sparsity, frame| {
-        if is_kept && filled_for.replace(sparsity) == Some(sparsity) {
-            (0..OBJECTS).step_by(sparsity).for_each(|index| batch[index] = object(index, sparsity, frame));
+        if refill == Refill::Moved && filled_for == Some(sparsity) {
+            for index in (0..OBJECTS).step_by(sparsity) {
+                batch[index] = object(index, sparsity, frame);
+            }
         } else {
+            filled_for = Some(sparsity);
             batch.clear();
-            (0..OBJECTS).for_each(|index| batch.push_keyed(index / PER_MATERIAL, object(index, sparsity, frame)));
+            for index in 0..OBJECTS {
+                batch.push_keyed(index / PER_MATERIAL, object(index, sparsity, frame));
+            }
         }
         let draws = batch.draw_runs(gl, |pass, &material, count| {
             set_material(pass, &textures, material);
@@ -77,5 +95,5 @@ fn batched(name: &'static str, gl: &mut Gl, is_kept: bool) -> Result<Row<Sparsit
 }
 
 pub fn batches(gl: &mut Gl) -> Result<[Row<Sparsity>; 2]> {
-    Ok([batched("**`Batch`, pushed anew**", gl, false)?, batched("**`Batch`, kept**", gl, true)?])
+    Ok([batched("**`Batch`, pushed anew**", gl, Refill::All)?, batched("**`Batch`, kept**", gl, Refill::Moved)?])
 }

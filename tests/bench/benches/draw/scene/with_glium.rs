@@ -1,10 +1,10 @@
-//! glium, with a draw for each object.
+//! The row that uses glium, with a draw call for each object.
 
 use glium::{Surface, index, texture::MipmapsOption, vertex::EmptyVertexAttributes};
 
 use super::*;
 use crate::{
-    contexts::Glium,
+    glium_context::Glium,
     table::{self, Row},
 };
 
@@ -14,10 +14,12 @@ pub fn row() -> Result<Row<Sparsity>> {
         let image = glium::texture::RawImage2d::from_raw_rgba(texel(material).to_vec(), (1, 1));
         glium::Texture2d::with_mipmaps(&glium.context, image, MipmapsOption::NoMipmap).unwrap()
     };
-    let (program, textures) = (glium.link(VERTEX, FRAGMENT), &*(0..MATERIALS).map(texture).collect::<Vec<_>>().leak());
+    let program = glium.link(VERTEX, FRAGMENT);
+    let textures = &*(0..MATERIALS).map(texture).collect::<Vec<_>>().leak();
     Ok(table::row("glium", move |_, sparsity, frame| {
         glium.make_current();
-        let (mut surface, parameters) = (glium.target.as_surface(), Default::default());
+        let mut surface = glium.target.as_surface();
+        let parameters = glium::DrawParameters::default();
         for (material, albedo) in textures.iter().enumerate() {
             for index in members(material) {
                 let Object { model, tint } = object(index, sparsity, frame);

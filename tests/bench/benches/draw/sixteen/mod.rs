@@ -1,4 +1,4 @@
-//! A draw with 16 uniforms, when 0, 2 and all 16 change.
+//! Times a draw with 16 uniforms, when 0, 2 or all 16 of them change.
 
 mod by_hand;
 mod ours;
@@ -7,9 +7,9 @@ mod with_glium;
 use uniformly::{Gl, Result};
 
 use crate::{
-    contexts::idle,
+    gl_calls::with_idle_driver,
     table::{self, Row},
-    workload::{COLUMNS, Changed, DRAWS, FRAGMENT, Sixteen, SixteenSetters, assign, set, values, vertex},
+    workload::{COLUMNS, Changed, Coverage, DRAWS, DrawValues, FRAGMENT, Sixteen, SixteenSetters, assign, set, vertex},
 };
 
 fn rows(gl: &Gl, vertex: &str) -> Result<Vec<Row<Changed>>> {
@@ -20,18 +20,18 @@ fn rows(gl: &Gl, vertex: &str) -> Result<Vec<Row<Changed>>> {
 }
 
 pub fn beside_peers(gl: &mut Gl) -> Result<()> {
-    let [mut visible, mut timed] = [rows(gl, &vertex(true))?, rows(gl, &vertex(false))?];
+    let [mut visible, mut timed] = [rows(gl, &vertex(Coverage::Visible))?, rows(gl, &vertex(Coverage::Nothing))?];
     table::assert_same_pictures(gl, &mut visible, &COLUMNS);
     table::print(gl, "Uniforms changed", &mut timed, &COLUMNS, DRAWS);
     Ok(())
 }
 
-/// Our time on a driver that does nothing, as a share of the time that the real one takes over all the uploads.
+/// Prints our time on a driver that does nothing, as a share of the real driver's time for all 16 uploads.
 pub fn own_time(gl: &mut Gl) -> Result<()> {
-    let vertex = vertex(false);
+    let vertex = vertex(Coverage::Nothing);
     let mut rows = vec![by_hand::uploads_alone(gl, &vertex)];
-    for (name, mut frame) in ours::in_bound(&vertex) {
-        let mut idle = idle(gl)?;
+    for Row { name, mut frame } in ours::in_bound(&vertex) {
+        let mut idle = with_idle_driver(gl)?;
         rows.push(table::row(name, move |_, changed, number| frame(&mut idle, changed, number)));
     }
     table::print(gl, "Our own time, with this many changed", &mut rows, &COLUMNS, DRAWS);

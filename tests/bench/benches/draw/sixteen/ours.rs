@@ -1,10 +1,10 @@
-//! Inside `bound`, by setter and by assignment, and in a `Batch`.
+//! Our rows: a loop inside `bound` that uses setters or assignments, and a `Batch`.
 
 use uniformly::{Batch, Shader, Values};
 
-use super::{Changed, DRAWS, FRAGMENT, Sixteen, SixteenSetters, assign, set, values};
+use super::{Changed, DRAWS, DrawValues, FRAGMENT, Sixteen, SixteenSetters, assign, set};
 use crate::{
-    contexts::{source, triangle, triangles},
+    gl_calls::{source, triangle, triangles},
     table::{Row, row},
 };
 
@@ -13,7 +13,7 @@ pub fn in_bound(vertex: &str) -> [Row<Changed>; 2] {
     let by_setter = row("**`bound`, by setter**", move |gl, changed, frame| {
         let draws = set.bound(gl, |pass| {
             (0..DRAWS).try_for_each(|draw| {
-                set!(pass, changed, values(frame, draw));
+                set!(pass, changed, DrawValues::new(frame, draw));
                 pass.draw(triangle)
             })
         });
@@ -22,7 +22,7 @@ pub fn in_bound(vertex: &str) -> [Row<Changed>; 2] {
     let by_assignment = row("**`bound`, by assignment**", move |gl, changed, frame| {
         let draws = assigned.bound(gl, |pass| {
             (0..DRAWS).try_for_each(|draw| {
-                assign!(pass, changed, values(frame, draw));
+                assign!(pass, changed, DrawValues::new(frame, draw));
                 pass.draw(triangle)
             })
         });
@@ -32,12 +32,13 @@ pub fn in_bound(vertex: &str) -> [Row<Changed>; 2] {
 }
 
 pub fn batch(vertex: &str) -> Row<Changed> {
-    let (mut batch, mut u) = (Batch::with_source(Values::new(), source(vertex, FRAGMENT)), Sixteen::default());
+    let mut batch = Batch::with_source(Values::new(), source(vertex, FRAGMENT));
+    let mut uniforms = Sixteen::default();
     row("**`Batch`**", move |gl, changed, frame| {
         batch.clear();
         for draw in 0..DRAWS {
-            assign!(u, changed, values(frame, draw));
-            batch.push(u.clone());
+            assign!(uniforms, changed, DrawValues::new(frame, draw));
+            batch.push(uniforms.clone());
         }
         batch.draw(gl, triangles).unwrap()
     })

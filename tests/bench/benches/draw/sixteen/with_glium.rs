@@ -1,21 +1,23 @@
-//! glium, which compares each value with the last too.
+//! The row that uses glium, which also compares each value with the last one sent.
 
 use glium::{Surface, index, vertex::EmptyVertexAttributes};
 
-use super::{Changed, DRAWS, FRAGMENT, Sixteen, assign, values};
+use super::{Changed, DRAWS, DrawValues, FRAGMENT, Sixteen, assign};
 use crate::{
-    contexts::Glium,
+    glium_context::Glium,
     table::{self, Row},
 };
 
 pub fn row(vertex: &str) -> uniformly::Result<Row<Changed>> {
     let glium = Glium::leak()?;
-    let (program, mut u) = (glium.link(vertex, FRAGMENT), Sixteen::default());
+    let program = glium.link(vertex, FRAGMENT);
+    let mut u = Sixteen::default();
     Ok(table::row("glium", move |_, changed, frame| {
         glium.make_current();
-        let (mut surface, parameters) = (glium.target.as_surface(), Default::default());
+        let mut surface = glium.target.as_surface();
+        let parameters = glium::DrawParameters::default();
         for draw in 0..DRAWS {
-            assign!(u, changed, values(frame, draw));
+            assign!(u, changed, DrawValues::new(frame, draw));
             let uniforms = glium::uniform! {
                 m0: u.m0.to_cols_array_2d(), m1: u.m1.to_cols_array_2d(), m2: u.m2.to_cols_array_2d(), m3: u.m3.to_cols_array_2d(),
                 v0: u.v0.to_array(), v1: u.v1.to_array(), v2: u.v2.to_array(), v3: u.v3.to_array(), v4: u.v4.to_array(), v5: u.v5.to_array(),
