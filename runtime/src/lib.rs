@@ -74,8 +74,10 @@ pub mod gpu;
 
 pub mod shader;
 
+#[cfg(feature = "chain")]
 pub mod chain;
 
+#[cfg(feature = "filters")]
 mod filters;
 
 #[cfg(feature = "egui")]
@@ -89,15 +91,16 @@ pub use ash;
 pub use backend::gl::Gl;
 #[cfg(feature = "vulkan")]
 pub use backend::vulkan::{self, Vulkan};
-pub use chain::{Catalog, Chain, ChainContext, ChainPass, Input};
+#[cfg(feature = "chain")]
+pub use chain::{Catalog, Chain, ChainContext, ChainPass, Frame, Input, Staged, Technique};
 pub use error::{Error, Result};
 #[cfg(any(feature = "image", feature = "serde"))]
 pub use file::replace_file;
+#[cfg(feature = "filters")]
 pub use filters::{
     image, temporal,
     temporal::{
-        DebugViews, Denoise, Frame, Frameless, MotionBlur, PingPong, Present, Reprojection, Scratch, Taa, TaaQuality,
-        Technique, Temporal, Upscale,
+        DebugViews, Denoise, Frameless, MotionBlur, PingPong, Reprojection, Taa, TaaQuality, Temporal, Upscale,
     },
 };
 pub use glam;
@@ -122,7 +125,7 @@ pub use resource::{
 };
 #[cfg(feature = "reload")]
 pub use shader::Reload;
-pub use shader::{Batch, Block, Mirror, Remote, Shader, Storage};
+pub use shader::{Batch, Block, Mirror, Present, Remote, Scratch, Shader, Storage};
 #[cfg(feature = "reload")]
 pub use source::Watch;
 pub use source::{Source, Stage};
@@ -154,7 +157,9 @@ pub mod schema {
 pub mod prelude {
     #[cfg(feature = "serde")]
     pub use crate::Preset as _;
-    pub use crate::{Reflect as _, Uniform as _, Uniforms, filters::setters::*, source::HasSource as _};
+    #[cfg(feature = "filters")]
+    pub use crate::filters::setters::*;
+    pub use crate::{Reflect as _, Uniform as _, Uniforms, source::HasSource as _};
 }
 
 /// What the derive's output names.

@@ -138,6 +138,41 @@ fn a_steady_frame_of_a_chain_allocates_nothing() {
 }
 
 #[test]
+fn a_steady_frame_of_filters_that_convert_colour_allocates_nothing() {
+    use uniformly::{
+        Meaning, Shader, Staged,
+        chain::FilterRunner,
+        image::{Blend, Bloom, GaussianBlur},
+    };
+    on_each_api(|gpu| {
+        let scene = Target::new(gpu, uvec2(8, 8), Format::Rgba8).unwrap();
+        scene.output(0).unwrap().set_meaning(Meaning::Encoded);
+        let photo = scene.sampler();
+        let output = Target::new(gpu, uvec2(8, 8), Format::Rgba8).unwrap();
+        let mut blur = Staged::new(GaussianBlur { source: photo.clone(), radius: 2.0 });
+        let mut blend = Shader::new(Blend { source: photo.clone(), layer: photo.clone(), ..Blend::default() });
+        let mut bloom = Staged::<Bloom>::default();
+        let mut runner = FilterRunner::new();
+        let mut chain = Chain::new();
+        chain.push(blend.clone());
+        chain.set_skipping(false);
+        let mut frames = |count: u32| {
+            for _ in 0..count {
+                blur.draw(gpu, &output).unwrap();
+                blend.draw(gpu, &output).unwrap();
+                runner.draw(gpu, &mut bloom, &photo, &output).unwrap();
+                chain.draw(gpu, &photo, &output).unwrap();
+                if let Some(mut vulkan) = gpu.as_vulkan() {
+                    vulkan.finish().unwrap();
+                }
+            }
+        };
+        frames(3);
+        assert_eq!(allocations(|| frames(10)), 0);
+    });
+}
+
+#[test]
 fn a_steady_frame_of_transforms_and_batches_allocates_nothing() {
     #[derive(Uniforms)]
     struct Placed {

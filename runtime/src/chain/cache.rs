@@ -1,7 +1,8 @@
 //! The results that a chain keeps between draws, so that it can skip their passes, within a limit on memory.
 //!
-//! Where not all results fit, the cache keeps those that the newest edits have read. While a slider is dragged, that is
-//! the input of the slider's pass.
+//! An edit is a draw at which a pass has changed while its input has not, as when a slider moves. Edits are numbered.
+//! Where not all results fit, the cache keeps those that the newest edits have read, since the next edit is likely to
+//! be of the same pass. So while a slider is dragged, the input of the slider's pass is kept.
 
 use std::{cmp::Reverse, collections::HashMap};
 
@@ -16,38 +17,50 @@ use crate::{
     error::Result,
     gpu::{Gpu, Target},
     resource::Format,
+    shader::color::texture_bytes,
 };
 
 /// What the cache knows about one pass.
 #[derive(Default)]
 struct Entry {
-    /// The key of its result at the last draw.
-    key: Option<u128>,
-    /// Whether the draw before that had the same key.
+    /// The hash of the pass's result at the last draw.
+    hash: Option<u128>,
+    /// Whether the draw before that had the same hash.
     is_unchanged: bool,
-    /// The number of the last edit that left its result valid and made another pass read it. 0 is never.
+    /// The last edit at which this result was unchanged and a changed pass read it, or 0 if there was none.
     read_at_edit: u64,
-    /// The number of the last edit of the pass itself. For a nested chain, that is when its inner results were read.
-    edited_at_edit: u64,
+    /// The last edit of the pass itself. For a nested chain, this ranks the results inside it.
+    changed_at_edit: u64,
+    /// Whether the budget of this draw has room for the result.
     should_keep: bool,
     kept: Option<Kept>,
 }
 
+/// A target that belongs to the cache, and not to the pool.
 struct Kept {
     target: Target,
-    /// The key of the result that the target holds. It is `None` after a run that failed.
-    key: Option<u128>,
+    /// The hash of the result that the target holds. It is `None` after a run that failed.
+    hash: Option<u128>,
 }
 
-/// A request for memory: by the result of a step, or by the results inside the nested chain of a step.
+/// A request for a share of the budget. Claims are compared field by field, and the greatest is served first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Claim {
     priority: Priority,
-    /// Of two claims with one priority, the later step saves more passes.
+    /// The index of the step. Between claims of one priority the later step wins, since its result saves more passes.
     step: usize,
-    is_own_result: bool,
+    claimant: Claimant,
 }
 
-/// The greater is served first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claimant {
+    /// The results inside the step's nested chain.
+    NestedResults,
+    /// The result of the step itself.
+    OwnResult,
+}
+
+/// How recently an edit needed a result.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Priority {
     edit: u64,
@@ -56,7 +69,7 @@ struct Priority {
 }
 
 impl Priority {
-    fn of_edit(edit: u64) -> Self {
+    fn from_edit(edit: u64) -> Self {
         Self { edit, was_read_by_edit: edit > 0 }
     }
 }
@@ -72,24 +85,25 @@ pub(super) struct Budget {
 #[derive(Default)]
 pub(super) struct Cache {
     entries: HashMap<PassId, Entry>,
-    /// Counts the draws at which a pass was edited.
-    edits: u64,
-    input_key: Option<u128>,
-    /// It is kept between draws for its memory.
+    /// The number of the newest edit.
+    last_edit: u64,
+    /// The hash of the chain's input at the last draw.
+    input_hash: Option<u128>,
+    /// A buffer for [`choose`](Self::choose), which is kept so that a steady frame allocates nothing.
     claims: Vec<Claim>,
 }
 
 impl Cache {
-    /// Compares the keys of a new draw with those of the last, and notes which results an edit made others read.
-    pub fn note_keys(&mut self, graph: &Graph, schedule: &Schedule, input_key: Option<u128>) {
-        let input_is_unchanged = input_key.is_some() && input_key == self.input_key;
-        self.input_key = input_key;
-        let edit = self.edits + 1;
+    /// Compares the hashes of a new draw with those of the last, and notes which results an edit made others read.
+    pub fn note_hashes(&mut self, graph: &Graph, schedule: &Schedule, input_hash: Option<u128>) {
+        let input_is_unchanged = input_hash.is_some() && input_hash == self.input_hash;
+        self.input_hash = input_hash;
+        let edit = self.last_edit + 1;
         let id_of = |step: usize| graph.slots()[schedule.steps()[step].slot].id();
         for (index, step) in schedule.steps().iter().enumerate() {
             let entry = self.entries.entry(id_of(index)).or_default();
-            entry.is_unchanged = step.key.is_some() && step.key == entry.key;
-            entry.key = step.key;
+            entry.is_unchanged = step.hash.is_some() && step.hash == entry.hash;
+            entry.hash = step.hash;
             if entry.is_unchanged {
                 continue;
             }
@@ -98,15 +112,15 @@ impl Cache {
                 Origin::Step(source) => self.entry(id_of(source)).is_unchanged,
             };
             if main_is_unchanged {
-                self.entry(id_of(index)).edited_at_edit = edit;
-                self.edits = edit;
+                self.entry(id_of(index)).changed_at_edit = edit;
+                self.last_edit = edit;
             }
             for &origin in schedule.origins(index) {
                 if let Origin::Step(source) = origin
                     && self.entry(id_of(source)).is_unchanged
                 {
                     self.entry(id_of(source)).read_at_edit = edit;
-                    self.edits = edit;
+                    self.last_edit = edit;
                 }
             }
         }
@@ -123,15 +137,17 @@ impl Cache {
         for claim in &claims {
             let step = &schedule.steps()[claim.step];
             let slot = &mut graph.slots_mut()[step.slot];
-            if claim.is_own_result {
-                let bytes = bytes_of(step.size, budget.format);
-                let should_keep = step.key.is_some() && Some(claim.step) != budget.direct && bytes <= bytes_left;
+            if claim.claimant == Claimant::OwnResult {
+                let bytes = texture_bytes(step.size, budget.format);
+                let should_keep = step.hash.is_some() && Some(claim.step) != budget.direct && bytes <= bytes_left;
                 let suits = |target: &Target| {
                     target.size() == step.size && target.format() == budget.format && target.belongs_to(gpu)
                 };
                 let entry = self.entry(slot.id());
                 entry.should_keep = should_keep;
-                entry.kept = entry.kept.take().filter(|kept| should_keep && suits(&kept.target));
+                if !should_keep || entry.kept.as_ref().is_some_and(|kept| !suits(&kept.target)) {
+                    entry.kept = None;
+                }
                 if should_keep {
                     bytes_left -= bytes;
                 }
@@ -144,13 +160,14 @@ impl Cache {
         self.claims = claims;
     }
 
+    /// Drops the results of the passes that this draw does not need.
     fn drop_unscheduled(&mut self, graph: &mut Graph, schedule: &Schedule) {
         for (index, slot) in graph.slots_mut().iter_mut().enumerate() {
             if schedule.has_step_for(index) {
                 continue;
             }
             let entry = self.entry(slot.id());
-            entry.key = None;
+            entry.hash = None;
             entry.kept = None;
             if let Some(nested) = slot.nested_mut() {
                 nested.grant(0);
@@ -162,31 +179,31 @@ impl Cache {
         }
     }
 
-    /// Fills `claims`, the most deserving first.
+    /// Fills `claims`, in the order in which they are to be served.
     fn collect_claims(&mut self, graph: &Graph, schedule: &Schedule, claims: &mut Vec<Claim>) {
         claims.clear();
-        let of_output = Priority { edit: self.edits, was_read_by_edit: false };
+        let output_priority = Priority { edit: self.last_edit, was_read_by_edit: false };
         for (index, step) in schedule.steps().iter().enumerate() {
             let slot = &graph.slots()[step.slot];
             let entry = self.entry(slot.id());
             let is_output = schedule.output() == Origin::Step(index);
-            let priority = if is_output { of_output } else { Priority::of_edit(entry.read_at_edit) };
-            claims.push(Claim { priority, step: index, is_own_result: true });
+            let priority = if is_output { output_priority } else { Priority::from_edit(entry.read_at_edit) };
+            claims.push(Claim { priority, step: index, claimant: Claimant::OwnResult });
             if slot.nested().is_some() {
                 claims.push(Claim {
-                    priority: Priority::of_edit(entry.edited_at_edit),
+                    priority: Priority::from_edit(entry.changed_at_edit),
                     step: index,
-                    is_own_result: false,
+                    claimant: Claimant::NestedResults,
                 });
             }
         }
-        claims.sort_unstable_by_key(|claim| Reverse((claim.priority, claim.step, claim.is_own_result)));
+        claims.sort_unstable_by_key(|&claim| Reverse(claim));
     }
 
     /// The result of a pass, if it is kept and still valid.
     pub fn result(&self, pass: PassId) -> Option<&Target> {
         let entry = self.entries.get(&pass)?;
-        entry.kept.as_ref().filter(|kept| kept.key.is_some() && kept.key == entry.key).map(|kept| &kept.target)
+        entry.kept.as_ref().filter(|kept| kept.hash.is_some() && kept.hash == entry.hash).map(|kept| &kept.target)
     }
 
     /// The target to draw a pass into, if its result is to be kept. It holds no result until [`mark_drawn`](Self::mark_drawn).
@@ -205,14 +222,15 @@ impl Cache {
             Some(kept) => kept.target,
             None => Target::new(gpu, size, format)?,
         };
-        entry.kept = Some(Kept { target: target.clone(), key: None });
+        entry.kept = Some(Kept { target: target.clone(), hash: None });
         Ok(Some(target))
     }
 
+    /// Notes that the pass has run, so that its kept target holds the result of this draw.
     pub fn mark_drawn(&mut self, pass: PassId) {
         let entry = self.entry(pass);
         if let Some(kept) = &mut entry.kept {
-            kept.key = entry.key;
+            kept.hash = entry.hash;
         }
     }
 
@@ -226,17 +244,13 @@ impl Cache {
         }
     }
 
-    /// The size of its own results, without those of nested chains.
+    /// The memory of the kept results, without those of nested chains.
     pub fn bytes(&self) -> usize {
         let kept = self.entries.values().filter_map(|entry| entry.kept.as_ref());
-        kept.map(|kept| bytes_of(kept.target.size(), kept.target.format())).sum()
+        kept.map(|kept| texture_bytes(kept.target.size(), kept.target.format())).sum()
     }
 
     fn entry(&mut self, pass: PassId) -> &mut Entry {
         self.entries.entry(pass).or_default()
     }
-}
-
-pub(super) fn bytes_of(size: UVec2, format: Format) -> usize {
-    (size.x as usize).saturating_mul(size.y as usize).saturating_mul(format.bytes())
 }

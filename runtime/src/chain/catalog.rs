@@ -43,7 +43,7 @@ struct Entry {
 }
 
 impl Catalog {
-    /// No filters. It allows neither GLSL nor outside files.
+    /// A catalog without filters. It allows neither GLSL nor outside files.
     pub fn empty() -> Self {
         Self { entries: Vec::new(), allows_glsl: false, allows_outside_files: false, leaves_out_textures: false }
     }

@@ -34,7 +34,7 @@ impl Chain {
         id
     }
 
-    /// Takes a pass out. Those that read it now read its input, as if it were bypassed.
+    /// Takes a pass out. The passes that read it now read its input, as if it were bypassed.
     pub fn remove(&mut self, pass: impl Into<PassId>) -> Option<Box<dyn ChainPass>> {
         let removed = self.graph.remove(self.position(pass)?);
         self.cache.remove(removed.id());

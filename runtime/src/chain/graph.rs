@@ -72,12 +72,12 @@ struct FieldEdge {
 #[derive(Clone, Default)]
 struct Edges {
     main: Edge,
-    /// These are sorted by the names of their fields.
+    /// The edges to further fields, sorted by the names of the fields.
     fields: Vec<FieldEdge>,
 }
 
 impl Edges {
-    /// The main edge comes first.
+    /// All edges, with the main one first.
     fn iter(&self) -> impl Iterator<Item = Edge> {
         std::iter::once(self.main).chain(self.fields.iter().map(|field| field.edge))
     }
@@ -90,10 +90,11 @@ impl Edges {
 #[derive(Default)]
 pub(super) struct Graph {
     slots: Vec<PassSlot>,
-    /// The edges of each slot. They are kept apart from it, so that swapping two `&mut PassSlot` cannot make a cycle.
+    /// The edges of each slot. They are not in the slot, so that swapping two `&mut PassSlot` cannot make a cycle.
     edges: Vec<Edges>,
-    /// Every index, each after those that it reads.
+    /// The indices of all passes in topological order: each comes after the passes that it reads.
     order: Vec<usize>,
+    /// The pass that was chosen as the output, in place of the last.
     output: Option<PassId>,
 }
 
@@ -106,7 +107,7 @@ impl Graph {
         &mut self.slots
     }
 
-    /// Every index, each after those that it reads.
+    /// The indices of all passes in topological order: each comes after the passes that it reads.
     pub fn order(&self) -> &[usize] {
         &self.order
     }
@@ -134,14 +135,14 @@ impl Graph {
         self.edges[index].iter().map(move |edge| edge.source(index))
     }
 
+    /// The first of the [`sources`](Self::sources) of the pass at `index`.
+    pub fn main_source(&self, index: usize) -> Option<usize> {
+        self.edges[index].main.source(index)
+    }
+
     /// The fields of the pass at `index` that are connected, in the order of its [`sources`](Self::sources).
     pub fn connected_fields(&self, index: usize) -> impl Iterator<Item = &str> {
         self.edges[index].fields.iter().map(|edge| edge.field.as_str())
-    }
-
-    /// The pass at `index` to change, together with its [`connected_fields`](Self::connected_fields).
-    pub fn pass_and_fields(&mut self, index: usize) -> (&mut dyn ChainPass, impl Iterator<Item = &str>) {
-        (self.slots[index].pass_mut(), self.edges[index].fields.iter().map(|edge| edge.field.as_str()))
     }
 
     /// The [`sources`](Self::sources) of the pass at `index`, as they were given.
@@ -166,7 +167,7 @@ impl Graph {
         }
     }
 
-    /// Takes out the pass at `index`. Those that read it now read its main input.
+    /// Takes out the pass at `index`. The passes that read it now read its main input.
     pub fn remove(&mut self, index: usize) -> PassSlot {
         let main = self.edges[index].main;
         let its_input = main.source(index).map_or(Edge::Chain, Edge::Pass);
@@ -195,7 +196,7 @@ impl Graph {
         sorted
     }
 
-    /// Makes all these connections, or after an error none. The cost grows with their number and the graph's size.
+    /// Makes all these connections, or after an error none. Each is a source, a reader, and optionally a field.
     pub fn connect<'a>(&mut self, all: impl IntoIterator<Item = (Input, PassId, Option<&'a str>)>) -> Result<()> {
         let before = self.edges.clone();
         let connected = self.add_edges(all).and_then(|()| self.sort());
@@ -209,6 +210,7 @@ impl Graph {
         self.edges[index].fields.retain(|edge| edge.field != field);
     }
 
+    /// Adds the edges without looking for cycles. A preset may hold thousands, so no step here searches a list.
     fn add_edges<'a>(&mut self, all: impl IntoIterator<Item = (Input, PassId, Option<&'a str>)>) -> Result<()> {
         let indices: HashMap<PassId, usize> = self.slots.iter().map(PassSlot::id).zip(0..).collect();
         let index_of = |id| indices.get(&id).copied().ok_or_else(|| Error::Usage(NOT_IN_CHAIN.into()));
@@ -240,6 +242,7 @@ impl Graph {
         Ok(())
     }
 
+    /// Moves a slot in the list, and leaves the order stale.
     fn shift(&mut self, from: usize, to: usize) {
         let slot = self.slots.remove(from);
         self.slots.insert(to, slot);
@@ -253,6 +256,7 @@ impl Graph {
         });
     }
 
+    /// Updates the edges that name a pass, after the passes have moved in the list.
     fn renumber(&mut self, new_index: impl Fn(usize) -> usize) {
         for edge in self.edges.iter_mut().flat_map(Edges::iter_mut) {
             if let Edge::Pass(index) = edge {
@@ -261,7 +265,9 @@ impl Graph {
         }
     }
 
-    /// Renews the order, depth first, so that few results wait at a time. After an error the order is as it was.
+    /// Renews the topological order. The search is depth first, so that few results wait for their readers at a time.
+    ///
+    /// A cycle is an error, and the order is then as it was.
     fn sort(&mut self) -> Result<()> {
         #[derive(Clone, Copy, PartialEq)]
         enum Mark {
@@ -271,7 +277,7 @@ impl Graph {
         }
         let mut marks = vec![Mark::Unvisited; self.slots.len()];
         let mut order = Vec::with_capacity(self.slots.len());
-        // Each pass on the way down has the sources that are still to be followed beside it.
+        // The stack of the search holds each pass on the current path, with the sources that are still to be followed.
         let mut path = Vec::new();
         for start in (0..self.slots.len()).rev() {
             if marks[start] == Mark::Unvisited {
@@ -303,6 +309,7 @@ impl Graph {
         Ok(())
     }
 
+    /// The error for a cycle in which `first` reads the first of `rest`, which reads the next, and so on.
     fn cycle_error(&self, first: usize, rest: impl Iterator<Item = usize>) -> Error {
         let label = |index: usize| self.slots[index].label(index);
         let rest = rest.map(label).collect::<Vec<_>>().join(", which reads ");
@@ -310,6 +317,7 @@ impl Graph {
     }
 }
 
+/// Checks that a pass can be connected to this field.
 fn check_field(pass: &dyn ChainPass, field: &str) -> Result<()> {
     pass.values().get_by_name(field)?;
     if pass.values().type_by_name(field) == Some(Sampler2D::TYPE) {

@@ -1,26 +1,32 @@
 //! Filters, and chains that run them in series or as a graph.
 //!
-//! A filter is a [`ChainPass`]. A [`Chain`] is made of three parts, each with its own state:
+//! A filter is a [`ChainPass`]. A [`Shader`](crate::Shader) is a filter of one draw, a [`Staged`] is one of several,
+//! and a [`Chain`] is a filter too. Each can be drawn alone, or be a pass of a chain.
+//!
+//! A chain is made of three parts, each with its own state:
 //!
 //! | Part | Holds |
 //! |---|---|
 //! | The graph | The passes, and which results each of them reads |
-//! | The schedule | The passes that one draw needs, in order, with the size, the meaning and the key of each result |
-//! | The cache | The results that are kept from draw to draw, under their keys |
+//! | The schedule | The passes that one draw needs, in order, with the size, the meaning and the hash of each result |
+//! | The cache | The results that are kept from draw to draw, under their hashes |
 //!
 //! A draw makes the schedule from the graph, lets the cache choose what to keep, and runs the passes whose results the
-//! cache does not hold. A key is a hash of a pass and of the keys of all that it reads.
+//! cache does not hold. The hash of a result covers its pass's [`Fingerprint`] and the hashes of all that the pass reads.
 
 mod cache;
 mod catalog;
+mod context;
 mod edit;
-mod feed;
+mod frame;
 mod graph;
 mod pass;
-mod passes;
 mod run;
+mod runner;
 mod schedule;
+mod shader;
 mod slot;
+mod staged;
 
 use std::{
     cell::{Cell, RefCell, RefMut},
@@ -29,25 +35,28 @@ use std::{
 
 use glam::UVec2;
 
-use cache::{Budget, Cache, bytes_of};
+use cache::{Budget, Cache};
 pub use catalog::Catalog;
+pub use context::ChainContext;
+pub use frame::Frame;
 use graph::Graph;
 pub use graph::Input;
-pub use pass::{ChainContext, ChainPass};
+pub use pass::ChainPass;
 use run::{Progress, Run};
-use schedule::{KeyInputs, Origin, Schedule};
+pub use runner::FilterRunner;
+use schedule::{HashInputs, Origin, Schedule};
 pub use slot::{PassId, PassKey, PassSlot};
+pub use staged::{Staged, Technique};
 
 use crate::{
     error::{Error, Result},
-    filters::temporal::Frame,
     gpu::{Gpu, Target},
     resource::{Format, Meaning, Sampler2D},
-    shader::color::Workspace,
+    shader::color::{Workspace, texture_bytes},
     uniform::{Fingerprint, Reflect},
 };
 
-/// Passes in series or as a graph. One whose values and inputs are unchanged is not run again.
+/// Passes in series or as a graph. A pass whose values and inputs are unchanged is not run again.
 ///
 /// Each pass reads the one before it unless it is [connected](Self::connect) otherwise, and the last is the output.
 /// `chain[key]` is a pass with its own type, and `chain[key.id()]` is its [`PassSlot`], with `bypass` and `mix`.
@@ -73,25 +82,25 @@ use crate::{
 /// ```
 pub struct Chain {
     graph: Graph,
-    /// Questions such as [`size_for`](Self::size_for) take `&self`, and make a schedule too.
+    /// The schedule is in a cell because questions such as [`size_for`](Self::size_for) take `&self`, and make one too.
     schedule: RefCell<Schedule>,
     cache: Cache,
     progress: Progress,
-    /// A nested chain uses that of the outermost one, and its own stays empty.
+    /// The pool and the converter. A nested chain uses those of the outermost chain, and its own stay empty.
     workspace: Workspace,
     memory_limit: usize,
-    /// The share of its limit that the chain around this one has left to it.
+    /// The bytes of its own memory limit that the chain around this one grants to it.
     granted: usize,
     skips: bool,
-    /// A hash of the last result together with the target, as that was just after the draw.
-    shown: Option<u128>,
+    /// The [`output_hash`] just after the last draw. While it stays the same, a draw has nothing to do.
+    last_output: Option<u128>,
     /// Whether the last draw had no input, so that the passes' own textures stood in for it.
     had_no_input: bool,
     passes_run: usize,
     values: no_values::Chain,
 }
 
-/// A pass must have values, and a chain has none of its own. The struct's name is what a slot calls the pass at first.
+/// Every pass has values, so a chain has an empty struct. It is called `Chain` since a new slot takes the struct's name.
 mod no_values {
     #[derive(crate::uniform::Uniforms)]
     pub struct Chain;
@@ -105,9 +114,9 @@ pub struct ChainStats {
     pub passes_run: usize,
     /// The targets that carry results from one pass to the next, or serve as scratch.
     pub pooled_targets: usize,
-    /// Their size.
+    /// The memory of those targets.
     pub pooled_bytes: usize,
-    /// The size of the results that are kept for skipping: at most the [limit](Chain::set_memory_limit).
+    /// The memory of the results that are kept for skipping: at most the [limit](Chain::set_memory_limit).
     pub kept_bytes: usize,
 }
 
@@ -129,7 +138,7 @@ impl Chain {
             memory_limit: Self::DEFAULT_MEMORY_LIMIT,
             granted: usize::MAX,
             skips: true,
-            shown: None,
+            last_output: None,
             had_no_input: false,
             passes_run: 0,
             values: no_values::Chain,
@@ -186,12 +195,13 @@ impl Chain {
         let pool = &self.workspace.pool;
         ChainStats {
             passes_run: self.passes_run,
-            pooled_targets: pool.targets().len(),
-            pooled_bytes: pool.targets().map(|target| bytes_of(target.size(), target.format())).sum(),
+            pooled_targets: pool.target_count(),
+            pooled_bytes: pool.bytes(),
             kept_bytes: self.kept_bytes(),
         }
     }
 
+    /// Whether the last draw had an unset input. A preset must then account for the passes' own textures.
     #[cfg(feature = "serde")]
     pub(crate) fn had_no_input(&self) -> bool {
         self.had_no_input
@@ -202,6 +212,7 @@ impl Chain {
         levels == 0 || self.nested().any(|nested| nested.nests_deeper_than(levels - 1))
     }
 
+    /// Draws a chain that is not a pass of another, and so uses its own pool.
     fn draw_outermost(
         &mut self,
         gpu: &mut Gpu,
@@ -214,7 +225,7 @@ impl Chain {
         }
         self.granted = usize::MAX;
         self.passes_run = 0;
-        // Outside the scope, since a task may call the API itself.
+        // This comes before the scope, since a shader's task may call the graphics API itself.
         self.prepare(gpu)?;
         let mut workspace = std::mem::take(&mut self.workspace);
         workspace.pool.begin(gpu, input, output);
@@ -222,7 +233,7 @@ impl Chain {
         let goal = output.size();
         let context = &mut ChainContext { workspace: &mut workspace, passes_run, input, frame, goal, skips: true };
         let result = gpu.scope(|gpu| self.draw_in(gpu, context, output));
-        workspace.pool.trim();
+        workspace.pool.end();
         self.workspace = workspace;
         self.passes_run = passes_run.get();
         result
@@ -235,44 +246,49 @@ impl Chain {
             return Ok(());
         }
         let skips = context.skips && self.skips;
-        let format = context.workspace.pool.format();
-        let bytes = if skips { self.allowance() } else { 0 };
+        let format = context.workspace.pool.picture_format();
         self.had_no_input = context.input.size().is_none();
 
         let schedule = self.schedule.get_mut();
-        let meaning = schedule.find_routes(&self.graph, (!self.had_no_input).then(|| context.input.meaning()));
-        let input_key = Fingerprint::of(|fingerprint| fingerprint.add_value(context.input));
-        let key = schedule.find_keys(&self.graph, &KeyInputs { input: input_key, frame: context.frame, format });
-        let shown = shown_key(key, output).filter(|_| output.belongs_to(gpu));
+        schedule.find_routes(&self.graph, context.input.size().map(|_| context.input.meaning()));
+        let input_hash = Fingerprint::of(|fingerprint| fingerprint.add_value(context.input));
+        let hash_inputs = HashInputs { input: input_hash, frame: context.frame, format };
+        let result_hash = schedule.find_hashes(&self.graph, &hash_inputs);
+        let output_now = output_hash(result_hash, output).filter(|_| output.belongs_to(gpu));
 
-        // An output that may be overwritten, as a window is, gets a copy, so that the last pass can be skipped too.
-        // None of this asks whether skipping is on: a copy may round to half floats, and the two results must be equal.
-        let fits = size == output.size() && output.viewport().origin == UVec2::ZERO;
-        let may_draw_directly = fits && (shown.is_some() || key.is_none());
-        let direct = match schedule.output() {
-            Origin::Step(last) if may_draw_directly => {
-                let step = &schedule.steps()[last];
-                // A filter converts for its target by itself, and knows nothing of a meaning that its slot states.
-                let states_meaning = self.graph.slots()[step.slot].meaning.is_some();
-                (!states_meaning && step.route.written == output.meaning_for(meaning)).then_some(last)
-            }
-            _ => None,
-        };
+        // Others may overwrite an output that has no hash, such as a window. It gets a copy of a kept result, so that
+        // the last pass can be skipped too. The choice must not depend on whether skipping is on: the copy may round to
+        // half floats, and the picture has to be the same either way.
+        let is_worth_a_copy = result_hash.is_some() && output_now.is_none();
+        let direct = if is_worth_a_copy { None } else { self.step_that_can_draw_to(output) };
 
-        self.cache.note_keys(&self.graph, schedule, input_key);
-        self.cache.choose(gpu, &mut self.graph, schedule, &Budget { bytes, format, direct });
-        if skips && shown.is_some() && shown == self.shown {
+        let budget = Budget { bytes: if skips { self.allowance() } else { 0 }, format, direct };
+        let schedule = self.schedule.get_mut();
+        self.cache.note_hashes(&self.graph, schedule, input_hash);
+        self.cache.choose(gpu, &mut self.graph, schedule, &budget);
+        if skips && output_now.is_some() && output_now == self.last_output {
             return Ok(());
         }
-        self.shown = None;
+        self.last_output = None;
         let context = &mut ChainContext { workspace: context.workspace, skips, ..*context };
         let run =
             Run { graph: &mut self.graph, schedule, cache: &mut self.cache, progress: &mut self.progress, context };
         run.draw(gpu, direct, output)?;
-        self.shown = shown_key(key, output);
+        self.last_output = output_hash(result_hash, output);
         Ok(())
     }
 
+    /// The last step of the schedule, if its result needs neither stretching nor converting for `output`.
+    fn step_that_can_draw_to(&self, output: &Target) -> Option<usize> {
+        let schedule = self.schedule.borrow();
+        let Origin::Step(last) = schedule.output() else { return None };
+        let step = &schedule.steps()[last];
+        // A shader that is a filter converts for its target by itself, and knows nothing of the meaning in its slot.
+        let states_meaning = self.slots()[step.slot].meaning.is_some();
+        (can_run_into(output, step.size) && step.route.suits(output) && !states_meaning).then_some(last)
+    }
+
+    /// The passes that are chains themselves.
     fn nested(&self) -> impl Iterator<Item = &Self> {
         self.slots().iter().filter_map(PassSlot::nested)
     }
@@ -284,12 +300,14 @@ impl Chain {
         schedule
     }
 
-    /// The meaning of the result for an input of this meaning.
-    fn meaning_for(&self, input: Option<Meaning>) -> Meaning {
+    /// The meaning of the result for an input of this meaning. `input` is `None` if the input is unset.
+    fn result_meaning(&self, input: Option<Meaning>) -> Meaning {
         self.scheduled().find_routes(&self.graph, input)
     }
 
-    /// The bytes that it would keep at the sizes that were last found. Its last result is for the chain around it to keep.
+    /// The bytes that a nested chain would like to keep, at the sizes that were last found.
+    ///
+    /// Its final result is not counted, since the chain around it keeps that.
     fn bytes_wanted(&self, format: Format) -> usize {
         if !self.skips {
             return 0;
@@ -298,7 +316,7 @@ impl Chain {
         let mut bytes: usize = 0;
         for (index, step) in schedule.steps().iter().enumerate() {
             if schedule.output() != Origin::Step(index) {
-                bytes = bytes.saturating_add(bytes_of(step.size, format));
+                bytes = bytes.saturating_add(texture_bytes(step.size, format));
             }
             if let Some(nested) = self.slots()[step.slot].nested() {
                 bytes = bytes.saturating_add(nested.bytes_wanted(format));
@@ -307,7 +325,7 @@ impl Chain {
         bytes.min(self.memory_limit)
     }
 
-    /// Sets the share that the chain around this one leaves to it, and holds to it at once.
+    /// Sets the bytes that the chain around this one grants to it. If it holds more, it drops its results at once.
     fn grant(&mut self, bytes: usize) {
         self.granted = bytes;
         if self.kept_bytes() > self.allowance() {
@@ -315,6 +333,7 @@ impl Chain {
         }
     }
 
+    /// The bytes that this chain may keep, its nested chains included.
     fn allowance(&self) -> usize {
         self.memory_limit.min(self.granted)
     }
@@ -331,14 +350,20 @@ impl Chain {
     }
 }
 
-/// The key of a picture together with the contents of the target that shows it.
-fn shown_key(picture: Option<u128>, output: &Target) -> Option<u128> {
-    let picture = picture?;
-    // A window, or a framebuffer of the host's, has no texture whose version could be asked.
+/// Whether `output` is what [`ChainPass::run`] is promised for a result of this size.
+fn can_run_into(output: &Target, size: UVec2) -> bool {
+    output.size() == size && output.viewport().origin == UVec2::ZERO
+}
+
+/// Hashes a result together with the present contents of the target that is to show it.
+///
+/// It is `None` if either has no hash. A window, or a framebuffer of the host's, has no texture with a content version.
+fn output_hash(result_hash: Option<u128>, output: &Target) -> Option<u128> {
+    let result_hash = result_hash?;
     let texels = output.output(0)?.sampler();
     let viewport = output.viewport();
     Fingerprint::of(|fingerprint| {
-        fingerprint.add((picture, viewport.origin, viewport.size));
+        fingerprint.add((result_hash, viewport.origin, viewport.size));
         fingerprint.add_value(&texels);
     })
 }
@@ -354,6 +379,7 @@ impl ChainPass for Chain {
     }
 
     fn run(&mut self, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
+        // The chain may have been drawn on its own before, and would otherwise keep that pool for ever.
         self.workspace = Workspace::default();
         self.draw_in(gpu, context, output)
     }

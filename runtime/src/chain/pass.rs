@@ -1,22 +1,25 @@
-//! What a chain asks of a pass, and what it gives it.
+//! The one trait that every filter implements.
 
-use std::{any::Any, cell::Cell, path::Path};
+use std::{any::Any, path::Path};
 
 use glam::UVec2;
 
+use super::{Chain, context::ChainContext};
 use crate::{
     error::{Error, Result},
-    filters::temporal::Frame,
     gpu::{Gpu, Target},
-    resource::Sampler2D,
-    shader::color::Workspace,
+    resource::Meaning,
+    shader::color::{Route, picture_in},
     source::Source,
     uniform::{Fingerprint, Reflect, Setting},
 };
 
-/// A pass of a [`Chain`](super::Chain). [`Shader`](crate::Shader), the temporal filters and `Chain` itself are passes.
+/// A filter: something that a [`Chain`] can run as a pass, and that a [`FilterRunner`](super::FilterRunner) can draw
+/// alone.
 ///
-/// Implement it for a filter of several draws, or one whose result has another size than its input:
+/// You rarely need to implement it. A filter of one draw is a [`Shader`](crate::Shader), and one of several draws is a
+/// [`Staged`](super::Staged) with a [`Technique`](super::Technique). Implement it for a type that is neither, such as
+/// one that wraps other filters:
 ///
 /// ```
 /// use uniformly::{ChainContext, ChainPass, Gpu, Reflect, Sampler2D, Shader, Target, Uniforms};
@@ -52,8 +55,11 @@ use crate::{
 ///     }
 /// }
 /// ```
+///
+/// The methods from [`file`](Self::file) on play no part in drawing. They tell presets and editors what a filter holds
+/// besides its values.
 pub trait ChainPass: Any + Send {
-    /// What sliders show and presets store. Further inputs are connected to its `sampler2D` fields by name.
+    /// The struct that sliders show and presets store. Further inputs are connected to its `sampler2D` fields by name.
     fn values(&self) -> &dyn Reflect;
 
     /// The same struct as [`values`](Self::values).
@@ -63,7 +69,8 @@ pub trait ChainPass: Any + Send {
     /// the origin. No size is zero.
     fn run(&mut self, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()>;
 
-    /// The field of [`values`](Self::values) that holds the input during a run. Without one, take it from the context.
+    /// The field of [`values`](Self::values) that holds the main input during a run. A filter without one takes
+    /// [`ChainContext::input`].
     fn input_field(&self) -> Option<&str> {
         None
     }
@@ -74,60 +81,60 @@ pub trait ChainPass: Any + Send {
         input
     }
 
-    /// Comes at each draw of the chain, skipped or not, before any fingerprint is taken: for work that waits.
+    /// Does the work that cannot be skipped, such as a shader's waiting tasks. A chain calls it at each draw, before it
+    /// takes any fingerprint.
     fn prepare(&mut self, gpu: &mut Gpu) -> Result<()> {
         let _ = gpu;
         Ok(())
     }
 
-    /// Adds all that the result depends on, but for the inputs and sizes. The pass is skipped while it stays the same.
+    /// Adds all that the result depends on, except the inputs and the sizes. The pass is skipped while that stays the same.
     fn fingerprint(&self, fingerprint: &mut Fingerprint) {
         self.values().add_to(fingerprint);
         fingerprint.add((self.file(), self.glsl()));
     }
 
-    /// Whether it needs [`ChainContext::frame`], and so is run again for each new frame.
+    /// Whether the filter needs [`ChainContext::frame`], and so is run again for each new frame.
     fn reads_frame(&self) -> bool {
         false
     }
 
-    /// The file that it was made from, such as a lookup table. A preset stores the path.
+    /// The file that the filter has read, such as a lookup table. A preset stores the path.
     fn file(&self) -> Option<&Path> {
         None
     }
 
-    /// Reads another [`file`](Self::file). After an error the pass is as it was.
+    /// Reads another [`file`](Self::file). After an error the filter is as it was.
     fn open_file(&mut self, path: &Path) -> Result<()> {
-        let name = self.values().struct_name();
-        Err(Error::Usage(format!("`{name}` reads no file, so it cannot take {}", path.display())))
+        Err(reads_no_file(self.values().struct_name(), path))
     }
 
-    /// Takes the [`file`](Self::file) that a pass of its own type has read, and returns whether it could.
+    /// Takes the [`file`](Self::file) that another filter of the same type has read, and returns whether it could.
     ///
-    /// With it, a preset that names one file many times reads it once.
+    /// A preset that names one file many times then reads it only once.
     fn share_file(&mut self, other: &dyn ChainPass) -> bool {
         let _ = other;
         false
     }
 
-    /// The [`values`](Self::values) of the next run, for a preset. It fails if the preset would not draw as the pass does.
+    /// The [`values`](Self::values) of the next run, for a preset. It fails if the preset would draw another picture.
     fn values_to_store(&self) -> Result<Setting> {
         Ok(self.values().get_by_name("")?)
     }
 
-    /// Its GLSL, if users may replace it. A preset stores it where it differs from that of a new pass.
+    /// The filter's GLSL, if users may replace it. A preset stores it where it differs from that of a new filter.
     fn glsl(&self) -> Option<&Source> {
         None
     }
 
-    /// Replaces its [`glsl`](Self::glsl). A pass without any is left as it is.
+    /// Replaces the [`glsl`](Self::glsl). A filter without any is left as it is.
     fn replace_glsl(&mut self, source: Source) {
         let _ = source;
     }
 }
 
 impl dyn ChainPass {
-    /// The pass with its own type, if that is `P`.
+    /// The pass as its own type, if it is a `P`.
     pub fn downcast_ref<P: ChainPass>(&self) -> Option<&P> {
         (self as &dyn Any).downcast_ref()
     }
@@ -136,42 +143,25 @@ impl dyn ChainPass {
     pub fn downcast_mut<P: ChainPass>(&mut self) -> Option<&mut P> {
         (self as &mut dyn Any).downcast_mut()
     }
+
+    /// The route of a main input of the meaning `input` through this pass. `input` is `None` if that picture is unset.
+    pub(super) fn route(&self, input: Option<Meaning>) -> Route {
+        if let Some(chain) = self.downcast_ref::<Chain>() {
+            // A nested chain takes its input as it is, and converts it for its own passes.
+            let result = chain.result_meaning(input);
+            return Route { given: input.unwrap_or_default(), written: result, result, is_copy: false };
+        }
+        let Some(field) = self.input_field() else {
+            let expected = if self.reads_frame() { Meaning::Linear } else { Meaning::Unknown };
+            return Route::expecting(expected, input.unwrap_or_default());
+        };
+        // The field's own texture stands in for an unset input.
+        let input = input.unwrap_or_else(|| picture_in(self.values(), field).meaning());
+        Route::through(self.values(), Some(field), input)
+    }
 }
 
-/// What a chain gives to [`ChainPass::run`].
-pub struct ChainContext<'a> {
-    pub(super) workspace: &'a mut Workspace,
-    pub(super) passes_run: &'a Cell<usize>,
-    pub(super) input: &'a Sampler2D,
-    pub(super) frame: Option<&'a Frame>,
-    /// The size of the outermost chain's target.
-    pub(super) goal: UVec2,
-    pub(super) skips: bool,
-}
-
-impl ChainContext<'_> {
-    /// The picture to filter.
-    pub fn input(&self) -> Sampler2D {
-        self.input.clone()
-    }
-
-    /// The frame that the chain was given, with the [`input`](Self::input) as its colour, for a pass that
-    /// [reads it](ChainPass::reads_frame).
-    pub fn frame(&self) -> Result<Frame> {
-        let missing = "it needs a `Frame`: draw the chain with `draw_frame`, and return true from `reads_frame`";
-        let mut frame = self.frame.cloned().ok_or_else(|| Error::Usage(missing.into()))?;
-        frame.color = self.input();
-        Ok(frame)
-    }
-
-    /// A target from the chain's pool, with any contents: `Rgba16F`, or `Rgba32F` in a chain from or to 32-bit floats.
-    /// It goes back at the end of the run.
-    pub fn scratch(&mut self, gpu: &mut Gpu, size: UVec2) -> Result<Target> {
-        self.workspace.pool.take(gpu, size)
-    }
-
-    /// Returns a scratch target early, so that the next one may be the same.
-    pub fn give_back(&mut self, scratch: Target) {
-        self.workspace.pool.give_back(&scratch.sampler());
-    }
+/// The error of `open_file` for a filter that has no file.
+pub(super) fn reads_no_file(filter: &str, path: &Path) -> Error {
+    Error::Usage(format!("`{filter}` reads no file, so it cannot take {}", path.display()))
 }

@@ -2,9 +2,8 @@
 
 use super::{
     cache::Cache,
-    feed::FedFields,
+    context::ChainContext,
     graph::Graph,
-    pass::ChainContext,
     schedule::{Origin, Schedule},
 };
 use crate::{
@@ -14,18 +13,17 @@ use crate::{
     shader::color::Route,
 };
 
-/// The state of a run. It is kept between draws for its memory.
+/// How far a run has come. The chain keeps it between draws, so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(super) struct Progress {
     steps: Vec<StepProgress>,
-    fed: FedFields,
 }
 
 #[derive(Clone, Default)]
 struct StepProgress {
-    /// How often its result has yet to be read in this run.
+    /// How often the step's result has yet to be read in this run.
     reads_left: usize,
-    /// It is unset before the step has run, and again after the last read.
+    /// The result, which is unset before the step has run, and again after its last read.
     result: Sampler2D,
 }
 
@@ -39,7 +37,7 @@ pub(super) struct Run<'a, 'c> {
 }
 
 impl Run<'_, '_> {
-    /// Draws the chain's result to `output`: by the step `direct` itself, or without one by a copy.
+    /// Draws the chain's result to `output`. The step `direct` draws there itself; without one, the result is copied.
     pub fn draw(mut self, gpu: &mut Gpu, direct: Option<usize>, output: &Target) -> Result<()> {
         self.count_reads();
         let drawn = self.draw_needed(gpu, direct, output);
@@ -47,7 +45,7 @@ impl Run<'_, '_> {
         drawn
     }
 
-    /// Works back from the output. A step whose result is cached reads nothing.
+    /// Counts the reads of each result, working back from the output. A step whose result is cached reads nothing.
     fn count_reads(&mut self) {
         let steps = &mut self.progress.steps;
         steps.clear();
@@ -71,6 +69,7 @@ impl Run<'_, '_> {
         }
     }
 
+    /// Runs each step whose result is read and is not cached.
     fn draw_needed(&mut self, gpu: &mut Gpu, direct: Option<usize>, output: &Target) -> Result<()> {
         for (index, step) in self.schedule.steps().iter().enumerate() {
             let progress = &self.progress.steps[index];
@@ -90,21 +89,22 @@ impl Run<'_, '_> {
         self.context.workspace.copy(gpu, &result, meaning, output)
     }
 
+    /// Draws the result of a step to `output`, or without one to a target of the cache or of the pool.
     fn draw_step(&mut self, gpu: &mut Gpu, index: usize, output: Option<&Target>) -> Result<()> {
         let step = &self.schedule.steps()[index];
         let id = self.graph.slots()[step.slot].id();
+        let format = self.context.workspace.pool.picture_format();
         let target = match output {
             Some(output) => output.clone(),
-            None => match self.cache.target_to_keep(gpu, id, step.size, self.context.workspace.pool.format())? {
+            None => match self.cache.target_to_keep(gpu, id, step.size, format)? {
                 Some(kept) => kept,
                 None => self.context.scratch(gpu, step.size)?,
             },
         };
 
-        let mark = self.context.workspace.pool.mark();
-        let drawn = self.feed(gpu, index).and_then(|input| self.run_pass(gpu, index, &input, &target));
-        self.progress.fed.restore(self.graph.slots_mut()[step.slot].pass_mut().values_mut());
-        self.context.workspace.pool.give_back_since(mark);
+        let checkpoint = self.context.workspace.checkpoint();
+        let drawn = self.connect_inputs(gpu, index).and_then(|input| self.run_and_mix(gpu, index, &input, &target));
+        self.context.workspace.roll_back(checkpoint, self.graph.slots_mut()[step.slot].pass_mut().values_mut());
         drawn?;
 
         self.cache.mark_drawn(id);
@@ -113,46 +113,43 @@ impl Run<'_, '_> {
         Ok(())
     }
 
-    /// Puts each input of a step into its field, converted as the pass needs it. Returns the main input.
-    fn feed(&mut self, gpu: &mut Gpu, index: usize) -> Result<Sampler2D> {
-        let (pass, mut connected_fields) = self.graph.pass_and_fields(self.schedule.steps()[index].slot);
-        let mut main = None;
-        for &origin in self.schedule.origins(index) {
-            let field = if main.is_none() { pass.input_field() } else { connected_fields.next() };
-            let meaning = self.schedule.meaning_of(origin, self.context.input.meaning());
-            let needed = Route::through(pass.values(), field, meaning).given;
-            let picture = picture_of(origin, &self.progress.steps, self.context.input);
-            let picture = self.context.workspace.converted(gpu, picture, needed)?;
-            if let Some(field) = field {
-                self.progress.fed.name_next(field);
-                self.progress.fed.fill(pass.values_mut(), picture.clone())?;
-            }
-            main.get_or_insert(picture);
+    /// Converts each input of a step as its pass needs it, and connects it to its field. Returns the main input.
+    fn connect_inputs(&mut self, gpu: &mut Gpu, index: usize) -> Result<Sampler2D> {
+        let step = &self.schedule.steps()[index];
+        let origins = self.schedule.origins(index);
+        let pass = self.graph.slots()[step.slot].pass();
+        let chain_input = self.context.input;
+        let workspace = &mut *self.context.workspace;
+
+        let main = picture_of(origins[0], &self.progress.steps, chain_input);
+        let main = workspace.converted(gpu, main, step.route.given)?;
+        if let Some(field) = pass.input_field() {
+            workspace.connect_input(pass.values(), field, main.clone());
         }
-        Ok(main.unwrap_or_default())
+        for (field, &origin) in self.graph.connected_fields(step.slot).zip(&origins[1..]) {
+            let meaning = self.schedule.meaning_of(origin, chain_input.meaning());
+            let needed = Route::through(pass.values(), Some(field), meaning).given;
+            let picture = workspace.converted(gpu, picture_of(origin, &self.progress.steps, chain_input), needed)?;
+            workspace.connect_input(pass.values(), field, picture);
+        }
+        Ok(main)
     }
 
-    /// Runs a pass that has been fed, and mixes its result with its main input.
-    fn run_pass(&mut self, gpu: &mut Gpu, index: usize, input: &Sampler2D, target: &Target) -> Result<()> {
+    /// Runs the pass of a step, and shows its result over its main input as the slot's `mix` says.
+    fn run_and_mix(&mut self, gpu: &mut Gpu, index: usize, input: &Sampler2D, target: &Target) -> Result<()> {
         let step = &self.schedule.steps()[index];
         let slot = &mut self.graph.slots_mut()[step.slot];
+        // A nested chain counts its own passes.
         if slot.nested().is_none() {
-            self.context.passes_run.set(self.context.passes_run.get() + 1);
+            self.context.passes_run.update(|count| count + 1);
         }
-        let frame = self.context.frame.filter(|_| slot.pass().reads_frame());
-        let context = &mut ChainContext { workspace: self.context.workspace, input, frame, ..*self.context };
-        let unmixed = if slot.mix < 1.0 { context.scratch(gpu, target.size())? } else { target.clone() };
-
-        if step.route.is_copy && input.size().is_some() {
-            context.workspace.copy(gpu, input, step.route.given, &unmixed)?;
-        } else {
-            let originals = context.workspace.convert_inputs(gpu, slot.pass_mut().values_mut())?;
-            let ran = slot.pass_mut().run(gpu, context, &unmixed);
-            originals.restore(slot.pass_mut().values_mut());
-            ran?;
+        let mut context = ChainContext { workspace: self.context.workspace, input, ..*self.context };
+        if slot.mix == 1.0 {
+            return context.run_pass(gpu, slot.pass_mut(), step.route, target);
         }
-        unmixed.note_meaning(step.route.written);
-        if slot.mix < 1.0 { context.workspace.mix(gpu, input, &unmixed.sampler(), slot.mix, target) } else { Ok(()) }
+        let unmixed = context.scratch(gpu, target.size())?;
+        context.run_pass(gpu, slot.pass_mut(), step.route, &unmixed)?;
+        context.workspace.mix(gpu, input.clone(), unmixed.sampler(), slot.mix, target)
     }
 
     /// Gives each result that this step was the last to read back to the pool.
@@ -162,12 +159,14 @@ impl Run<'_, '_> {
             let source = &mut self.progress.steps[source];
             source.reads_left -= 1;
             if source.reads_left == 0 {
-                self.context.workspace.pool.give_back(&std::mem::take(&mut source.result));
+                self.context.workspace.pool.give_back(&source.result);
+                source.result = Sampler2D::default();
             }
         }
     }
 }
 
+/// The picture that comes from `origin` at this point of the run.
 fn picture_of(origin: Origin, steps: &[StepProgress], input: &Sampler2D) -> Sampler2D {
     match origin {
         Origin::Input => input.clone(),

@@ -1,17 +1,16 @@
 //! What a draw has to do, worked out before anything is drawn and without a GPU.
 //!
 //! A schedule has one step for each pass that is switched on and that the output depends on, in the order of drawing.
-//! It is made anew for each draw, in four stages: the steps, and then the size, the meaning and the key of each result.
+//! It is made anew for each draw, in four stages: the steps, and then the size, the meaning and the hash of each result.
 
 use std::ops::Range;
 
 use glam::UVec2;
 
-use super::graph::Graph;
+use super::{frame::Frame, graph::Graph};
 use crate::{
-    filters::temporal::Frame,
     resource::{Format, Meaning},
-    shader::color::{Route, picture_in},
+    shader::color::Route,
     uniform::Fingerprint,
 };
 
@@ -25,28 +24,30 @@ pub(super) enum Origin {
     Step(usize),
 }
 
-/// One pass that has to have a result.
+/// One pass whose result the draw needs, be it drawn or taken from the cache.
+#[derive(Default)]
 pub(super) struct Step {
-    /// The index of its slot in the graph.
+    /// The index of the pass's slot in the graph.
     pub slot: usize,
-    /// Its part of [`Schedule::origins`].
+    /// The range of [`Schedule::origins`] that holds the step's inputs.
     origins: Range<usize>,
     pub size: UVec2,
-    /// The result is held as it was written, and is converted only for a reader that needs another meaning.
+    /// The meanings on the way through the pass. A result is converted only for a reader that needs another meaning.
     pub route: Route,
-    /// A hash of all that the result depends on. Without one, the result is never reused.
-    pub key: Option<u128>,
+    /// A hash of all that the result depends on. A result without a hash is never reused.
+    pub hash: Option<u128>,
 }
 
-/// What the keys of a draw depend on, besides the passes.
-pub(super) struct KeyInputs<'a> {
+/// What the hashes of a draw depend on, besides the passes.
+pub(super) struct HashInputs<'a> {
+    /// The hash of the chain's input.
     pub input: Option<u128>,
     pub frame: Option<&'a Frame>,
     /// The format of the results between passes.
     pub format: Format,
 }
 
-/// Its vectors are kept between draws, so that a steady frame allocates nothing.
+/// The steps of one draw. The vectors are kept between draws, so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(super) struct Schedule {
     steps: Vec<Step>,
@@ -74,41 +75,55 @@ impl Schedule {
         self.output
     }
 
+    /// Whether the pass in this slot is needed and switched on.
     pub fn has_step_for(&self, slot: usize) -> bool {
         self.is_needed[slot] && matches!(self.results[slot], Origin::Step(step) if self.steps[step].slot == slot)
     }
 
     /// Starts the schedule afresh, with the steps that the graph now needs.
-    ///
-    /// The sizes stay until [`find_sizes`](Self::find_sizes), since those of a nested chain are part of its key.
     pub fn find_steps(&mut self, graph: &Graph) {
         self.mark_needed(graph);
-        let mut count = 0;
         self.origins.clear();
         self.results.resize(graph.slots().len(), Origin::Input);
-        for &slot in graph.order().iter().filter(|&&slot| self.is_needed[slot]) {
-            let mut origins =
-                graph.sources(slot).map(|source| source.map_or(Origin::Input, |source| self.results[source]));
-            self.results[slot] = if graph.slots()[slot].is_off() {
-                origins.next().unwrap_or_default()
+        let mut step_count = 0;
+        for &slot in graph.order() {
+            if !self.is_needed[slot] {
+                continue;
+            }
+            if graph.slots()[slot].is_off() {
+                self.results[slot] = self.origin_of(graph.main_source(slot));
             } else {
-                let first = self.origins.len();
-                self.origins.extend(origins);
-                let origins = first..self.origins.len();
-                let size = self.steps.get(count).map_or(UVec2::ZERO, |old| old.size);
-                let step = Step { slot, origins, size, route: Route::default(), key: None };
-                match self.steps.get_mut(count) {
-                    Some(old) => *old = step,
-                    None => self.steps.push(step),
-                }
-                count += 1;
-                Origin::Step(count - 1)
-            };
+                self.put_step(graph, step_count, slot);
+                self.results[slot] = Origin::Step(step_count);
+                step_count += 1;
+            }
         }
-        self.steps.truncate(count);
-        self.output = graph.output().map_or(Origin::Input, |slot| self.results[slot]);
+        self.steps.truncate(step_count);
+        self.output = self.origin_of(graph.output());
     }
 
+    /// Makes the step at `index` that of `slot`.
+    ///
+    /// The step keeps its size until [`find_sizes`](Self::find_sizes). A nested chain finds its steps again when its
+    /// fingerprint is taken, and the sizes are part of that.
+    fn put_step(&mut self, graph: &Graph, index: usize, slot: usize) {
+        let first_origin = self.origins.len();
+        for source in graph.sources(slot) {
+            self.origins.push(self.origin_of(source));
+        }
+        if index == self.steps.len() {
+            self.steps.push(Step::default());
+        }
+        let origins = first_origin..self.origins.len();
+        self.steps[index] = Step { slot, origins, size: self.steps[index].size, ..Step::default() };
+    }
+
+    /// Where the result of a slot that has been scheduled comes from. `None` is the chain's input.
+    fn origin_of(&self, slot: Option<usize>) -> Origin {
+        slot.map_or(Origin::Input, |slot| self.results[slot])
+    }
+
+    /// Works back from the output, and marks each slot that it depends on.
     fn mark_needed(&mut self, graph: &Graph) {
         self.is_needed.clear();
         self.is_needed.resize(graph.slots().len(), false);
@@ -126,7 +141,7 @@ impl Schedule {
         }
     }
 
-    /// Notes the size of each result, and returns that of the output. That is zero if any size is.
+    /// Notes the size of each result, and returns that of the output, or zero if any size is zero.
     pub fn find_sizes(&mut self, graph: &Graph, input: UVec2, goal: UVec2) -> UVec2 {
         let size_of = |schedule: &Self, origin| match origin {
             Origin::Input => input,
@@ -150,15 +165,12 @@ impl Schedule {
     pub fn find_routes(&mut self, graph: &Graph, input: Option<Meaning>) -> Meaning {
         for step in 0..self.steps.len() {
             let slot = &graph.slots()[self.steps[step].slot];
-            let values = slot.pass().values();
-            let field = slot.pass().input_field();
             let main = match self.origins(step)[0] {
+                Origin::Input => input,
                 Origin::Step(source) => Some(self.steps[source].route.result),
-                // The field's own texture stands in for an unset input.
-                Origin::Input => input.or_else(|| Some(picture_in(values, field?).meaning())),
             };
-            let mut route = Route::through(values, field, main.unwrap_or_default());
-            if let Some(stated) = slot.meaning.or_else(|| Some(slot.nested()?.meaning_for(main))) {
+            let mut route = slot.pass().route(main);
+            if let Some(stated) = slot.meaning {
                 route.written = stated;
                 route.result = stated;
             }
@@ -167,6 +179,7 @@ impl Schedule {
         self.meaning_of(self.output, input.unwrap_or_default())
     }
 
+    /// The meaning of the picture from `origin`, if the chain's input has the meaning `input`.
     pub fn meaning_of(&self, origin: Origin, input: Meaning) -> Meaning {
         match origin {
             Origin::Input => input,
@@ -174,30 +187,31 @@ impl Schedule {
         }
     }
 
-    /// Notes the key of each result, and returns that of the output. The sizes must have been found.
-    pub fn find_keys(&mut self, graph: &Graph, inputs: &KeyInputs) -> Option<u128> {
+    /// Notes the hash of each result, and returns that of the output. The sizes must have been found.
+    pub fn find_hashes(&mut self, graph: &Graph, inputs: &HashInputs) -> Option<u128> {
         for step in 0..self.steps.len() {
-            self.steps[step].key = self.key_of_step(graph, step, inputs);
+            self.steps[step].hash = self.hash_of_step(graph, step, inputs);
         }
-        self.key_of(self.output, inputs)
+        self.hash_of(self.output, inputs)
     }
 
-    fn key_of(&self, origin: Origin, inputs: &KeyInputs) -> Option<u128> {
+    fn hash_of(&self, origin: Origin, inputs: &HashInputs) -> Option<u128> {
         match origin {
             Origin::Input => inputs.input,
-            Origin::Step(step) => self.steps[step].key,
+            Origin::Step(step) => self.steps[step].hash,
         }
     }
 
-    fn key_of_step(&self, graph: &Graph, step: usize, inputs: &KeyInputs) -> Option<u128> {
+    /// Hashes a step together with the hashes of its inputs. The result is `None` if any part is unknown.
+    fn hash_of_step(&self, graph: &Graph, step: usize, inputs: &HashInputs) -> Option<u128> {
         let mut fingerprint = Fingerprint::default();
         for &origin in self.origins(step) {
-            fingerprint.add(self.key_of(origin, inputs)?);
+            fingerprint.add(self.hash_of(origin, inputs)?);
         }
         fingerprint.add(inputs.format);
         self.add_step(graph, step, &mut fingerprint);
         if graph.slots()[self.steps[step].slot].pass().reads_frame() {
-            add_frame(&mut fingerprint, inputs.frame?);
+            inputs.frame?.add_to(&mut fingerprint);
         }
         fingerprint.finish()
     }
@@ -211,6 +225,7 @@ impl Schedule {
         }
     }
 
+    /// Adds the size, the names of the connected fields, and the pass with its slot.
     fn add_step(&self, graph: &Graph, step: usize, fingerprint: &mut Fingerprint) {
         let Step { slot, size, .. } = self.steps[step];
         fingerprint.add(size);
@@ -218,20 +233,6 @@ impl Schedule {
             fingerprint.add(field);
         }
         graph.slots()[slot].add_to(fingerprint);
-    }
-}
-
-/// Adds all of a frame but its colour, whose place the pass's input takes.
-fn add_frame(fingerprint: &mut Fingerprint, frame: &Frame) {
-    fingerprint.add((frame.history.serial(), frame.history.previous_serial()));
-    // A capture may correct the camera of a frame, which keeps its serial.
-    fingerprint.add_value(&frame.history.packed());
-    fingerprint.add_value(&frame.history.camera_change());
-    fingerprint.add_value(&frame.jitter);
-    fingerprint.add(frame.transparent);
-    fingerprint.add_value(&frame.depth);
-    for map in [&frame.motion, &frame.normal, &frame.albedo, &frame.mask] {
-        fingerprint.add_value(map);
     }
 }
 
@@ -267,7 +268,7 @@ mod tests {
         let mut schedule = Schedule::default();
         schedule.find_steps(graph);
         schedule.find_sizes(graph, uvec2(4, 4), uvec2(4, 4));
-        schedule.find_keys(graph, &KeyInputs { input: Some(1), frame: None, format: Format::Rgba16F });
+        schedule.find_hashes(graph, &HashInputs { input: Some(1), frame: None, format: Format::Rgba16F });
         schedule
     }
 
@@ -307,12 +308,31 @@ mod tests {
     }
 
     #[test]
-    fn a_new_value_changes_the_keys_of_its_pass_and_of_those_after_it() {
+    fn a_new_value_changes_the_hashes_of_its_pass_and_of_those_after_it() {
         let mut graph = series(3);
         let before = schedule_of(&graph);
         graph.slots_mut()[1].pass_mut().values_mut().set_by_name("gain", 2.0.into()).unwrap();
         let after = schedule_of(&graph);
-        let is_same: Vec<_> = before.steps().iter().zip(after.steps()).map(|(old, new)| old.key == new.key).collect();
+        let is_same: Vec<_> = before.steps().iter().zip(after.steps()).map(|(old, new)| old.hash == new.hash).collect();
         assert_eq!(is_same, [true, false, false]);
+    }
+
+    #[test]
+    fn a_pass_that_the_output_does_not_depend_on_has_no_step() {
+        let mut graph = series(3);
+        graph.set_output(Some(graph.slots()[1].id()));
+        let schedule = schedule_of(&graph);
+        assert_eq!(slots_of(&schedule), [0, 1]);
+        assert!(!schedule.has_step_for(2));
+    }
+
+    #[test]
+    fn a_stated_meaning_reaches_the_passes_after_it_and_the_output() {
+        let mut graph = series(3);
+        graph.slots_mut()[1].meaning = Some(Meaning::Encoded);
+        let mut schedule = schedule_of(&graph);
+        assert_eq!(schedule.find_routes(&graph, Some(Meaning::Linear)), Meaning::Encoded);
+        let given: Vec<_> = schedule.steps().iter().map(|step| step.route.given).collect();
+        assert_eq!(given, [Meaning::Linear, Meaning::Linear, Meaning::Encoded]);
     }
 }

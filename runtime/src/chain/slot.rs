@@ -1,10 +1,6 @@
 //! A pass in its place in a chain, and the ways to name it.
 
-use std::{
-    fmt,
-    marker::PhantomData,
-    sync::atomic::{AtomicU64, Ordering},
-};
+use std::{fmt, marker::PhantomData};
 
 use uniform_glsl::shown;
 
@@ -13,10 +9,11 @@ use crate::{
     error::{Error, Result},
     resource::Meaning,
     shader::Shader,
+    sync::unique_id,
     uniform::{Fingerprint, Values},
 };
 
-/// Names a pass of a [`Chain`] for as long as it is in it. It is never given to another.
+/// Names one pass of a [`Chain`] until the pass is removed. No other pass ever gets the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PassId(u64);
 
@@ -54,11 +51,11 @@ impl<P> fmt::Debug for PassKey<P> {
     }
 }
 
-/// A pass in its place in a [`Chain`].
+/// A pass in its place in a [`Chain`], with the settings that the chain applies to any pass.
 pub struct PassSlot {
-    /// What errors and menus call it. At first it is the name of its struct, or of its file of GLSL.
+    /// What errors and menus call the pass. At first it is the name of the pass's struct, or of its GLSL file.
     pub name: String,
-    /// The pass is not run, and its input stands for its result.
+    /// Whether the pass is left out, so that its input stands for its result.
     pub bypass: bool,
     /// How much of the result shows over the input, from 0 to 1. Colours are weighed by their alpha.
     pub mix: f32,
@@ -70,28 +67,16 @@ pub struct PassSlot {
 
 impl PassSlot {
     pub(super) fn new(pass: Box<dyn ChainPass>) -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        let file = pass.downcast_ref::<Shader<Values>>().and_then(|shader| shader.source().stages().last());
-        let name = match (file, pass.values().struct_name()) {
-            (Some((_, path)), _) => path.rsplit('/').next().unwrap_or(path),
-            (None, name) => name.strip_suffix("Settings").filter(|stem| !stem.is_empty()).unwrap_or(name),
-        };
-        Self {
-            name: name.to_owned(),
-            bypass: false,
-            mix: 1.0,
-            meaning: None,
-            id: PassId(NEXT.fetch_add(1, Ordering::Relaxed)),
-            pass,
-        }
+        let name = default_name(&*pass).to_owned();
+        Self { name, bypass: false, mix: 1.0, meaning: None, id: PassId(unique_id()), pass }
     }
 
-    /// Its id.
+    /// The pass's id.
     pub fn id(&self) -> PassId {
         self.id
     }
 
-    /// Its typed key, if the pass is a `P`.
+    /// The pass's typed key, if it is a `P`.
     pub fn key<P: ChainPass>(&self) -> Option<PassKey<P>> {
         self.pass().downcast_ref::<P>().map(|_| PassKey::new(self.id))
     }
@@ -110,6 +95,7 @@ impl PassSlot {
         self.pass
     }
 
+    /// The pass, if it is a chain itself.
     pub(super) fn nested(&self) -> Option<&Chain> {
         self.pass().downcast_ref()
     }
@@ -118,6 +104,7 @@ impl PassSlot {
         self.pass_mut().downcast_mut()
     }
 
+    /// Whether the pass would have no effect on the picture, and so is not run.
     pub(super) fn is_off(&self) -> bool {
         self.bypass || self.mix == 0.0
     }
@@ -137,14 +124,26 @@ impl PassSlot {
         })
     }
 
-    /// With its number, since several passes may have one name.
+    /// What an error calls the pass at `index`. The label has its number too, since several passes may have one name.
     pub(super) fn label(&self, index: usize) -> String {
         format!("`{}` (pass {})", shown(&self.name), index + 1)
     }
 
+    /// Wraps an error of the pass at `index`, so that it names the pass.
     pub(crate) fn failed(&self, index: usize, cause: Error) -> Error {
         Error::Pass { pass: self.label(index), cause: Box::new(cause) }
     }
+}
+
+/// The name of a new slot: `Taa` for a struct `TaaSettings`, and the name of the GLSL file where there is no struct.
+fn default_name(pass: &dyn ChainPass) -> &str {
+    if let Some(shader) = pass.downcast_ref::<Shader<Values>>()
+        && let Some((_, path)) = shader.source().stages().last()
+    {
+        return path.rsplit('/').next().unwrap_or(path);
+    }
+    let name = pass.values().struct_name();
+    name.strip_suffix("Settings").filter(|stem| !stem.is_empty()).unwrap_or(name)
 }
 
 impl fmt::Debug for PassSlot {

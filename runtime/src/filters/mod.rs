@@ -1,4 +1,4 @@
-//! The shipped filters.
+//! The shipped filters. They use only what the crate makes public, so a filter of your own can do all that they do.
 
 pub mod image;
 pub mod temporal;
@@ -20,7 +20,7 @@ impl Catalog {
     }
 }
 
-/// For the prelude.
+/// The setter traits of all shipped filters, for the prelude.
 pub(crate) mod setters {
     pub use super::image::{
         BlendSetters as _, BloomSetters as _, ColorMatrixSetters as _, ContrastSetters as _, CropResizeSetters as _,

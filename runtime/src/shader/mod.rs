@@ -38,11 +38,11 @@ use glam::{UVec3, Vec4};
 pub use batch::Batch;
 use batch::Window;
 pub use block::{Block, BlockOf, Draft, Storage};
+pub use color::{Present, Scratch};
 use destination::{Destination, written_outputs};
 use inbox::Inbox;
 use links::{Links, SourceEdit};
 pub use mirror::Mirror;
-pub(crate) use once::draw_once;
 pub use pass::Pass;
 #[cfg(feature = "reload")]
 pub use reload::Reload;
@@ -209,7 +209,7 @@ impl<U: Uniforms> Shader<U> {
     }
 
     /// Fails with `fault` unless [`writes_output`](Self::writes_output). New GLSL that fails is refused.
-    pub(crate) fn require_output(&mut self, gpu: &mut Gpu, index: usize, fault: impl Fn() -> Error) -> Result<()> {
+    pub fn require_output(&mut self, gpu: &mut Gpu, index: usize, fault: impl Fn() -> Error) -> Result<()> {
         gpu.run(Access::Borrow, |context| {
             self.link_and_check(context, None, &|shader, context| {
                 if shader.selected_writes(context, index) { Ok(()) } else { Err(fault()) }

@@ -1,4 +1,4 @@
-//! A draw that keeps no texture alive.
+//! A draw whose values last for that draw alone.
 
 use crate::{
     error::Result,
@@ -7,13 +7,15 @@ use crate::{
     uniform::Uniforms,
 };
 
-/// Draws with these values and lets go of them, so that a chain's pool or the caller can free their textures.
-pub(crate) fn draw_once<U>(shader: &mut Shader<U>, values: U, gpu: &mut Gpu, output: &Target) -> Result<()>
-where
-    U: Uniforms + Default,
-{
-    **shader = values;
-    let drawn = shader.draw(gpu, output);
-    **shader = U::default();
-    drawn
+impl<U: Uniforms + Default> Shader<U> {
+    /// [Draws](Self::draw) with these values, and then resets the struct to its default.
+    ///
+    /// A sampler keeps its texture alive. A filter draws its passes in this way, so that no shader holds on to the
+    /// caller's pictures or to pooled targets between frames.
+    pub fn draw_values(&mut self, gpu: &mut Gpu, values: U, target: &Target) -> Result<()> {
+        **self = values;
+        let drawn = self.draw(gpu, target);
+        **self = U::default();
+        drawn
+    }
 }

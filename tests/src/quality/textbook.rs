@@ -1,13 +1,16 @@
 //! The TAA that is measured against.
 
 use uniformly::{
-    Format, Frame, Gpu, PingPong, Present, Reprojection, Result, Sampler2D, Shader, Target, Technique, Temporal,
+    ChainContext, Format, Gpu, PingPong, Present, Reprojection, Result, Sampler2D, Shader, Staged, Target, Technique,
     Uniforms,
 };
 
 /// TAA as tutorials teach it: bilinear history, a clip to one standard deviation of the 3x3, and a feedback of 0.9.
 /// It has the motion of the nearest depth, and is meant for 16 phases of jitter.
-pub type Textbook = Temporal<TextbookPasses>;
+pub type Textbook = Staged<TextbookSettings>;
+
+#[derive(Uniforms, Default)]
+pub struct TextbookSettings;
 
 #[derive(Uniforms, Default)]
 #[shader(fragment = "src/quality/glsl/textbook.frag")]
@@ -25,16 +28,25 @@ pub struct TextbookPasses {
     present: Present,
 }
 
-impl Technique for TextbookPasses {
-    type Settings = ();
+impl Technique for TextbookSettings {
+    type Passes = TextbookPasses;
 
-    fn draw(&mut self, gpu: &mut Gpu, _: &(), frame: &Frame, output: &Target) -> Result<()> {
-        let now = self.frames.advance(gpu, &frame.history, output.size(), &[Format::Rgba16F], |gpu, now, past| {
-            self.blend.set_frame(Reprojection::new(frame, past.is_some()));
-            self.blend.set_color(frame.color.clone());
-            self.blend.set_past(past.map(Target::sampler));
-            self.blend.draw(gpu, now)
+    const READS_FRAME: bool = true;
+
+    fn run(
+        &self,
+        passes: &mut TextbookPasses,
+        gpu: &mut Gpu,
+        context: &mut ChainContext,
+        output: &Target,
+    ) -> Result<()> {
+        let frame = &context.frame()?;
+        let now = passes.frames.advance(gpu, &frame.history, output.size(), &[Format::Rgba16F], |gpu, now, past| {
+            passes.blend.set_frame(Reprojection::new(frame, past.is_some()));
+            passes.blend.set_color(frame.color.clone());
+            passes.blend.set_past(past.map(Target::sampler));
+            passes.blend.draw(gpu, now)
         })?;
-        self.present.draw(gpu, now.sampler(), output)
+        passes.present.draw(gpu, now.sampler(), output)
     }
 }

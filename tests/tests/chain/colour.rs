@@ -33,6 +33,7 @@ fn ways_to_hold(gpu: &mut Gpu, size: UVec2, bytes: &[u8]) -> [Texture; 3] {
     [encoded, Texture::new(gpu, size, Format::Srgba8, bytes).unwrap(), linear]
 }
 
+/// One texel of the level 128, in each of the [`ways_to_hold`] it.
 fn grey(gpu: &mut Gpu) -> [Texture; 3] {
     ways_to_hold(gpu, UVec2::ONE, &[128, 128, 128, 255])
 }
@@ -45,6 +46,7 @@ fn shown(gpu: &mut Gpu, target: &Target) -> Vec<Vec4> {
     texels.map(|texel| if stores_light { texel.truncate().map(encode).extend(texel.w) } else { texel }).collect()
 }
 
+/// Asserts that the first pixel's red, encoded, is within 1 of this level out of 255.
 #[track_caller]
 fn assert_level(gpu: &mut Gpu, target: &Target, level: f32) {
     let found = shown(gpu, target)[0].x * 255.0;
@@ -58,7 +60,9 @@ fn brighter() -> Shader<Exposure> {
 #[test]
 fn a_stop_more_makes_128_into_175_in_a_chain_and_alone() {
     on_each_api(|gpu| {
-        let (mut chain, mut alone, mut neutral) = (Chain::new(), brighter(), Chain::new());
+        let mut chain = Chain::new();
+        let mut alone = brighter();
+        let mut neutral = Chain::new();
         chain.push(brighter());
         for photo in grey(gpu) {
             for format in TARGET_FORMATS {
@@ -86,6 +90,7 @@ fn every_image_filter_gives_one_picture_however_its_input_is_held() {
             let path = format!("{}/tests/chain/version_1/filters/{name}.json", env!("CARGO_MANIFEST_DIR"));
             let mut chain = Chain::open_preset(path, &catalog).unwrap();
             let slot = chain.slots_mut().next().unwrap();
+            // Most filters have no such field, and refuse it.
             _ = slot.pass_mut().values_mut().set_by_name("space", "Srgb".into());
             slot.mix = 0.75;
             let target = Target::new(gpu, chain.size_for(SIZE), Format::Rgba8).unwrap();
@@ -114,7 +119,8 @@ fn a_result_is_stretched_as_light() {
 fn each_input_of_a_blend_is_converted_by_its_own_meaning() {
     on_each_api(|gpu| {
         let target = Target::new(gpu, UVec2::ONE, Format::Rgba16F).unwrap();
-        let (mut chain, mut alone) = (Chain::new(), Shader::<Blend>::default());
+        let mut chain = Chain::new();
+        let mut alone = Shader::<Blend>::default();
         let blend = chain.push(Shader::<Blend>::default());
         for below in grey(gpu) {
             for above in grey(gpu) {
@@ -139,7 +145,8 @@ fn each_input_of_a_blend_is_converted_by_its_own_meaning() {
 fn a_series_of_filters_converts_once_each_way_and_other_passes_get_the_inputs_numbers() {
     on_each_api(|gpu| {
         let [photo, ..] = grey(gpu);
-        let (target, mut chain) = (Target::new(gpu, UVec2::ONE, Format::Rgba16F).unwrap(), Chain::new());
+        let target = Target::new(gpu, UVec2::ONE, Format::Rgba16F).unwrap();
+        let mut chain = Chain::new();
         for stops in [1.0, -2.0, 2.0] {
             chain.push(Shader::new(Exposure { stops, ..Exposure::default() }));
         }
@@ -159,7 +166,8 @@ fn a_series_of_filters_converts_once_each_way_and_other_passes_get_the_inputs_nu
 fn unknown_numbers_are_never_converted_and_a_declaration_is_a_change() {
     on_each_api(|gpu| {
         let data = Texture::new(gpu, UVec2::ONE, Format::Rgba8, &[100, 100, 100, 255]).unwrap();
-        let (target, mut chain) = (Target::new(gpu, UVec2::ONE, Format::Rgba8).unwrap(), Chain::new());
+        let target = Target::new(gpu, UVec2::ONE, Format::Rgba8).unwrap();
+        let mut chain = Chain::new();
         chain.push(brighter());
         chain.draw(gpu, &data.sampler(), &target).unwrap();
         assert_eq!((bytes(target.read(gpu).unwrap()[0])[0], target.meaning()), (200, Meaning::Unknown));
@@ -175,7 +183,8 @@ fn unknown_numbers_are_never_converted_and_a_declaration_is_a_change() {
 #[test]
 fn a_result_takes_the_meaning_that_its_target_was_given_or_already_holds() {
     on_each_api(|gpu| {
-        let ([encoded, _, linear], mut chain) = (grey(gpu), Chain::new());
+        let [encoded, _, linear] = grey(gpu);
+        let mut chain = Chain::new();
         let declared = Target::new(gpu, UVec2::ONE, Format::Rgba32F).unwrap();
         declared.output(0).unwrap().set_meaning(Meaning::Linear);
         chain.draw(gpu, &encoded.sampler(), &declared).unwrap();
@@ -193,7 +202,8 @@ fn transfer_does_nothing_to_a_picture_that_has_its_meaning() {
     on_each_api(|gpu| {
         let target = Target::new(gpu, UVec2::ONE, Format::Rgba32F).unwrap();
         for (direction, meaning) in [(Direction::Encode, Meaning::Encoded), (Direction::Decode, Meaning::Linear)] {
-            let (mut chain, mut alone) = (Chain::new(), Shader::new(Transfer { direction, ..Transfer::default() }));
+            let mut chain = Chain::new();
+            let mut alone = Shader::new(Transfer { direction, ..Transfer::default() });
             chain.push(alone.clone());
             chain.push(alone.clone());
             for photo in grey(gpu) {
@@ -212,7 +222,8 @@ fn transfer_does_nothing_to_a_picture_that_has_its_meaning() {
 #[test]
 fn a_pass_that_encodes_says_so_in_its_slot() {
     on_each_api(|gpu| {
-        let ([_, photo, _], (mut chain, keys)) = (grey(gpu), series(&[2.0]));
+        let [_, photo, _] = grey(gpu);
+        let (mut chain, keys) = series(&[2.0]);
         chain[keys[0].id()].meaning = Some(Meaning::Encoded);
         for format in TARGET_FORMATS {
             let target = Target::new(gpu, UVec2::ONE, format).unwrap();
@@ -266,7 +277,8 @@ fn a_temporal_filter_keeps_the_colour_of_its_frame() {
     on_each_api(|gpu| {
         let mut history = FrameHistory::new(Convention::OPENGL);
         history.capture(0, Mat4::IDENTITY, UVec2::ONE, Epoch::new());
-        let (depth, mut taa) = (solid(gpu, [128; 4]), Taa::default());
+        let depth = solid(gpu, [128; 4]);
+        let mut taa = Taa::default();
         for photo in grey(gpu) {
             for format in TARGET_FORMATS {
                 let target = Target::new(gpu, UVec2::ONE, format).unwrap();
@@ -281,7 +293,8 @@ fn a_temporal_filter_keeps_the_colour_of_its_frame() {
 fn results_between_passes_are_as_precise_as_the_input_or_the_target() {
     let exact = vec4(100_000.0, 4097.0, 1e-9, 1.0);
     on_each_api(|gpu| {
-        let (rig, (mut chain, keys)) = (rig::Rig::new(gpu), series(&[1.0, 1.0]));
+        let rig = rig::Rig::new(gpu);
+        let (mut chain, keys) = series(&[1.0, 1.0]);
         rig.input.write(gpu, bytemuck::cast_slice(&[exact; 32])).unwrap();
         chain[keys[1].id()].mix = 0.5;
         chain.push(Staged::<CropResize>::default());
@@ -289,7 +302,8 @@ fn results_between_passes_are_as_precise_as_the_input_or_the_target() {
         assert_eq!(rig.output.read(gpu).unwrap()[0], exact);
 
         let bytes_only = Target::new(gpu, SIZE, Format::Rgba8).unwrap();
-        let (photo, mut chain) = (Texture::new(gpu, SIZE, Format::Rgba8, &[9; 128]).unwrap(), series(&[1.0, 1.0]).0);
+        let photo = Texture::new(gpu, SIZE, Format::Rgba8, &[9; 128]).unwrap();
+        let mut chain = series(&[1.0, 1.0]).0;
         chain.draw(gpu, &photo.sampler(), &bytes_only).unwrap();
         assert_eq!(chain.stats().kept_bytes, 32 * 8, "half floats are enough for bytes");
     });

@@ -18,7 +18,8 @@ fn with_defines() -> Shader<Values> {
 fn a_pass_that_discards_is_still_cleared_after_a_failed_replace() {
     let holed = "out vec4 color; void main() { if (gl_FragCoord.x < 4.0) discard; color = vec4(1.0); }";
     on_each_api(|gpu| {
-        let (rig, mut chain) = (Rig::new(gpu), Chain::new());
+        let rig = Rig::new(gpu);
+        let mut chain = Chain::new();
         let pass = chain.push(Shader::with_source(Values::new(), holed));
         rig.draws(gpu, &mut chain);
         let before = rig.output.read(gpu).unwrap();
@@ -35,7 +36,8 @@ fn a_pass_that_discards_is_still_cleared_after_a_failed_replace() {
 #[test]
 fn a_preset_holds_the_glsl_that_is_drawing() {
     on_each_api(|gpu| {
-        let (rig, mut chain) = (Rig::new(gpu), Chain::new());
+        let rig = Rig::new(gpu);
+        let mut chain = Chain::new();
         let own = chain.push(with_defines());
         let listed = chain.push(step(1.0));
         rig.draws(gpu, &mut chain);
@@ -53,7 +55,8 @@ fn a_preset_holds_the_glsl_that_is_drawing() {
 #[test]
 fn glsl_that_failed_with_nothing_to_stand_in_is_not_saved() {
     on_each_api(|gpu| {
-        let (rig, mut chain) = (Rig::new(gpu), Chain::new());
+        let rig = Rig::new(gpu);
+        let mut chain = Chain::new();
         let pass = chain.push(with_defines());
         chain[pass].replace_source("oops");
         rig.try_draw(gpu, &mut chain).unwrap_err();
@@ -174,7 +177,8 @@ fn frameless_keeps_the_program_that_writes_depth() {
     let with_depth = "layout(location = 0) out vec4 color; layout(location = 1) out float depth;
                       void main() { color = vec4(1.0); depth = 1.0; }";
     on_each_api(|gpu| {
-        let (rig, mut history) = (Rig::new(gpu), FrameHistory::new(Convention::OPENGL));
+        let rig = Rig::new(gpu);
+        let mut history = FrameHistory::new(Convention::OPENGL);
         history.capture(0, Mat4::IDENTITY, SIZE, Epoch::new());
         let mut frameless = Frameless::new(Shader::with_source(Values::new(), with_depth));
         frameless.draw_reprojected(gpu, &history, 0.1, &rig.output).unwrap();

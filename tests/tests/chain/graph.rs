@@ -11,15 +11,18 @@ use crate::rig::*;
 #[test]
 fn passes_run_in_series_with_bypass_and_mix_and_can_be_rearranged() {
     on_each_api(|gpu| {
-        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[2.0, 0.5]));
-        let (first, second) = (keys[0], keys[1]);
+        let rig = Rig::new(gpu);
+        let (mut chain, keys) = series(&[2.0, 0.5]);
+        let first = keys[0];
+        let second = keys[1];
         chain[first].lift.set_by(0.25);
         rig.assert_shows(gpu, &mut chain, |x| (x * 2.0 + 0.25) * 0.5);
         assert_eq!(chain[second].source, Sampler2D::default(), "the field holds the input only during the run");
 
         chain[first.id()].mix = 0.25;
         rig.assert_shows(gpu, &mut chain, |x| x.lerp(x * 2.0 + 0.25, 0.25) * 0.5);
-        (chain[first.id()].mix, chain[second.id()].bypass) = (1.0, true);
+        chain[first.id()].mix = 1.0;
+        chain[second.id()].bypass = true;
         rig.assert_shows(gpu, &mut chain, |x| x * 2.0 + 0.25);
         chain[second.id()].bypass = false;
         chain.move_to(second, 0).unwrap();
@@ -32,7 +35,9 @@ fn passes_run_in_series_with_bypass_and_mix_and_can_be_rearranged() {
         assert!(chain.get(first).is_none() && chain.remove(first).is_none());
         assert_says(chain.move_to(first, 0).unwrap_err(), &["not in this chain"]);
         rig.assert_shows(gpu, &mut chain, |x| x * 1.5);
-        chain.slots_mut().for_each(|slot| slot.pass_mut().values_mut().set_by_name("gain", 2.into()).unwrap());
+        for slot in chain.slots_mut() {
+            slot.pass_mut().values_mut().set_by_name("gain", 2.into()).unwrap();
+        }
         rig.assert_shows(gpu, &mut chain, |x| x * 4.0);
         rig.assert_shows(gpu, &mut Chain::new(), |x| x);
     });
@@ -41,7 +46,8 @@ fn passes_run_in_series_with_bypass_and_mix_and_can_be_rearranged() {
 #[test]
 fn any_result_can_be_the_output_and_what_follows_it_is_not_run() {
     on_each_api(|gpu| {
-        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[2.0, 0.25, 4.0]));
+        let rig = Rig::new(gpu);
+        let (mut chain, keys) = series(&[2.0, 0.25, 4.0]);
         chain.set_output(Some(keys[1].id()));
         rig.assert_shows(gpu, &mut chain, |x| x * 0.5);
         assert_eq!(chain.stats().passes_run, 2);
@@ -64,9 +70,11 @@ fn any_result_can_be_the_output_and_what_follows_it_is_not_run() {
 #[test]
 fn a_graph_has_several_inputs_and_nested_chains() {
     on_each_api(|gpu| {
-        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[2.0, 4.0]));
+        let rig = Rig::new(gpu);
+        let (mut chain, keys) = series(&[2.0, 4.0]);
         let (inner, inner_keys) = series(&[0.5, 0.25]);
-        let (nested, sum) = (chain.push(inner), chain.push(step(1.0)));
+        let nested = chain.push(inner);
+        let sum = chain.push(step(1.0));
         chain.connect(Input::Chain, nested).unwrap();
         chain.connect_field(keys[0], sum, "other").unwrap();
         rig.assert_shows(gpu, &mut chain, |x| x * 0.125 + x * 2.0);
@@ -75,7 +83,7 @@ fn a_graph_has_several_inputs_and_nested_chains() {
         chain[nested][inner_keys[1]].gain = 1.0;
         rig.assert_shows(gpu, &mut chain, |x| x * 0.5 + x * 2.0);
         assert_eq!(chain.stats().passes_run, 2);
-        // Its readers now read what it did.
+        // The readers of a removed pass now read what that pass read.
         chain.remove(keys[0]);
         chain.remove(nested);
         assert_eq!(chain.connections(sum).collect::<Vec<_>>(), [(None, Input::Chain), (Some("other"), Input::Chain)]);
@@ -88,7 +96,9 @@ fn a_graph_has_several_inputs_and_nested_chains() {
 #[test]
 fn a_cycle_is_an_error_that_names_its_passes_and_changes_nothing() {
     let (mut chain, keys) = series(&[1.0; 4]);
-    chain.slots_mut().zip(["a", "b", "c", "d"]).for_each(|(slot, name)| slot.name = name.into());
+    for (slot, name) in chain.slots_mut().zip(["a", "b", "c", "d"]) {
+        slot.name = name.into();
+    }
     let error = chain.connect_field(keys[2], keys[0], "other").unwrap_err().to_string();
     assert_says(
         &error,
@@ -109,7 +119,9 @@ fn a_cycle_is_an_error_that_names_its_passes_and_changes_nothing() {
 fn a_very_long_chain_does_not_recurse() {
     let mut chain = Chain::new();
     let first = chain.push(Chain::new());
-    (0..50_000).for_each(|_| _ = chain.push(Chain::new()));
+    for _ in 0..50_000 {
+        chain.push(Chain::new());
+    }
     chain.remove(first);
     assert_eq!(chain.size_for(SIZE), SIZE);
 }
@@ -117,7 +129,9 @@ fn a_very_long_chain_does_not_recurse() {
 #[test]
 fn an_error_names_its_pass_and_leaves_the_output_and_the_chain_usable() {
     on_each_api(|gpu| {
-        let (rig, (inner, keys), mut chain) = (Rig::new(gpu), series(&[1.0, 2.0, 1.0]), Chain::new());
+        let rig = Rig::new(gpu);
+        let (inner, keys) = series(&[1.0, 2.0, 1.0]);
+        let mut chain = Chain::new();
         let nested = chain.push(inner);
         rig.assert_shows(gpu, &mut chain, |x| x * 2.0);
         let good = rig.output.read(gpu).unwrap();
@@ -141,7 +155,8 @@ fn an_error_names_its_pass_and_leaves_the_output_and_the_chain_usable() {
 #[test]
 fn sizes_follow_the_passes_and_the_result_fits_any_output() {
     on_each_api(|gpu| {
-        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[2.0]));
+        let rig = Rig::new(gpu);
+        let (mut chain, keys) = series(&[2.0]);
         let whole = Target::new(gpu, SIZE + uvec2(2, 0), Format::Rgba32F).unwrap();
         let part = whole.region(uvec2(2, 0), SIZE);
         chain.draw(gpu, &rig.input.sampler(), &part).unwrap();
@@ -165,7 +180,8 @@ fn sizes_follow_the_passes_and_the_result_fits_any_output() {
             assert_eq!(are_texels, sampling == Sampling::NEAREST);
         }
 
-        let (before, nothing) = (gpu.stats(), Target::new(gpu, UVec2::ZERO, Format::Rgba8).unwrap());
+        let before = gpu.stats();
+        let nothing = Target::new(gpu, UVec2::ZERO, Format::Rgba8).unwrap();
         chain.draw(gpu, &rig.input.sampler(), &nothing).unwrap();
         chain.draw(gpu, &nothing.sampler(), &output).unwrap();
         chain[small].settings.by = 4;
@@ -179,7 +195,8 @@ fn glsl_known_at_run_time_can_generate_and_discard_and_is_mixed_by_alpha() {
     on_each_api(|gpu| {
         let glsl =
             "uniform vec4 paint; out vec4 color; void main() { if (gl_FragCoord.x < 1.0) discard; color = paint; }";
-        let (rig, (mut chain, _)) = (Rig::new(gpu), series(&[1.0, 1.0]));
+        let rig = Rig::new(gpu);
+        let (mut chain, _) = series(&[1.0, 1.0]);
         let paint = chain.push(Shader::with_source(Values::new().with("paint", vec4(0.0, 1.0, 0.0, 0.0)), glsl));
         chain.push(step(1.0));
         chain.set_skipping(false);
@@ -202,13 +219,14 @@ fn glsl_known_at_run_time_can_generate_and_discard_and_is_mixed_by_alpha() {
 #[test]
 fn a_chain_outlives_the_loss_of_its_context() {
     let (mut chain, keys) = series(&[2.0, 1.0, 1.0]);
-    let mut host = Gl::headless().unwrap();
+    let first_host = Gl::headless().unwrap();
     let mut gl = recorder::wrap_current_context();
     chain[keys[1].id()].mix = 0.5;
     let old = Rig::new(&mut gl);
     old.assert_shows(&mut gl, &mut chain, |x| x * 2.0);
 
-    drop(std::mem::replace(&mut host, Gl::headless().unwrap()));
+    let host = Gl::headless().unwrap();
+    drop(first_host);
     gl.reset_after_loss();
     assert_says(old.try_draw(&mut gl, &mut chain).unwrap_err(), &["lost"]);
     Rig::new(&mut gl).assert_shows(&mut gl, &mut chain, |x| x * 2.0);
@@ -223,7 +241,8 @@ fn what_a_vertex_stage_leaves_uncovered_is_transparent() {
     let source = Source::from("out vec4 color; void main() { color = vec4(1.0); }");
     let source = source.stage(Stage::Vertex, "a.vert", vertex);
     on_each_api(|gpu| {
-        let (mut chain, target) = (Chain::new(), Target::new(gpu, uvec2(2, 1), Format::Rgba32F).unwrap());
+        let mut chain = Chain::new();
+        let target = Target::new(gpu, uvec2(2, 1), Format::Rgba32F).unwrap();
         let pass = chain.push(Shader::with_source(Values::new(), source.clone()));
         for (left, expected) in [(-1.0, [Vec4::ONE; 2]), (0.0, [Vec4::ZERO, Vec4::ONE])] {
             chain[pass].set("left", left);

@@ -1,5 +1,6 @@
 //! Values by name, chains and presets.
 
+mod alone;
 mod by_name;
 mod chain_presets;
 mod colour;

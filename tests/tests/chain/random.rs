@@ -15,7 +15,7 @@ use crate::rig::*;
 
 const MEANINGS: [Meaning; 3] = [Meaning::Unknown, Meaning::Linear, Meaning::Encoded];
 
-/// One edit, which depends only on the generator and the chain.
+/// Makes one random edit. It depends only on the generator and the chain, so twins with equal generators stay equal.
 fn edit(chain: &mut Chain, random: &mut Rng, maps: &[Texture], depth: u32) {
     let level = random.u8(0..4) as f32 * 0.3;
     let ids: Vec<_> = chain.slots().iter().map(|slot| slot.id()).collect();
@@ -73,15 +73,21 @@ fn some_step(chain: &mut Chain, seed: u64) -> Option<&mut Shader<Step>> {
     pass.downcast_mut()
 }
 
-/// Gives one pass of the first chain GLSL that fails, and at times gives its twin and it a define that works.
+/// Gives one pass of the first chain GLSL that fails, and at times gives both twins a define that works.
+///
+/// `draw` returns whether a chain could be drawn. The result is whether the broken GLSL was tried and failed.
 fn break_glsl(chains: &mut [Chain; 2], random: &mut Rng, mut draw: impl FnMut(&mut Chain) -> bool) -> bool {
-    let (seed, [chain, twin]) = (random.u64(..), chains);
+    let seed = random.u64(..);
+    let [chain, twin] = chains;
     let (Some(shader), Some(twin)) = (some_step(chain, seed), some_step(twin, seed)) else { return false };
     let is_define = random.bool();
-    match random.bool() {
-        _ if is_define => shader.define("lift", "oops!"),
-        true => shader.replace_source(shader.source().clone().stage(Stage::Fragment, "broken", "discard oops")),
-        false => shader.replace_source("#include <uniforms>\nout ivec4 color; void main() { color = ivec4(gain); }"),
+    let is_syntax_error = random.bool();
+    if is_define {
+        shader.define("lift", "oops!");
+    } else if is_syntax_error {
+        shader.replace_source(shader.source().clone().stage(Stage::Fragment, "broken", "discard oops"));
+    } else {
+        shader.replace_source("#include <uniforms>\nout ivec4 color; void main() { color = ivec4(gain); }");
     }
     if random.bool() {
         shader.define("SWIZZLE", "gbr");
@@ -97,15 +103,17 @@ fn break_glsl(chains: &mut [Chain; 2], random: &mut Rng, mut draw: impl FnMut(&m
 
 #[derive(Default)]
 struct Counts {
-    /// By the chain that skips, and by its twin.
+    /// The passes run by the chain that skips, and by its twin.
     passes_run: [usize; 2],
     failures: usize,
     reopenings: usize,
 }
 
-fn run(gpu: &mut Gpu, seed: u64, counts: &mut Counts) {
+/// Edits and draws one pair of twins for sixty turns, and compares their pictures after each.
+fn compare_twins(gpu: &mut Gpu, seed: u64, counts: &mut Counts) {
     let mut random = Rng::with_seed(seed);
-    let (input, drawn) = (picture(gpu, &texels(0)), Target::new(gpu, SIZE, Format::Rgba16F).unwrap());
+    let input = picture(gpu, &texels(0));
+    let drawn = Target::new(gpu, SIZE, Format::Rgba16F).unwrap();
     let maps = [picture(gpu, &texels(1)), drawn.output(0).unwrap().clone()];
     let mut outputs = [(); 2].map(|()| Target::new(gpu, SIZE, Format::Rgba32F).unwrap());
     let mut chains = [(); 2].map(|()| series(&[0.9, 1.1, 0.7]).0);
@@ -113,15 +121,25 @@ fn run(gpu: &mut Gpu, seed: u64, counts: &mut Counts) {
     for turn in 0..60 {
         for _ in 0..random.u8(..3) {
             let seed = random.u64(..);
-            chains.iter_mut().for_each(|chain| edit(chain, &mut Rng::with_seed(seed), &maps, 0));
+            for chain in &mut chains {
+                edit(chain, &mut Rng::with_seed(seed), &maps, 0);
+            }
         }
         let size = [SIZE, SIZE, SIZE - UVec2::ONE, uvec2(9, 7)][random.usize(..4)];
         match random.u8(..40) {
             0 => input.write(gpu, bytemuck::cast_slice(&texels(turn))).unwrap(),
             1 => maps[0].write(gpu, bytemuck::cast_slice(&texels(turn))).unwrap(),
             2 => drawn.clear(gpu, Vec4::splat(random.f32()), 1.0).unwrap(),
-            3 => outputs.iter().for_each(|output| output.clear(gpu, Vec4::ONE, 1.0).unwrap()),
-            4 | 5 => outputs.iter_mut().for_each(|output| output.resize(gpu, size).unwrap()),
+            3 => {
+                for output in &outputs {
+                    output.clear(gpu, Vec4::ONE, 1.0).unwrap();
+                }
+            }
+            4 | 5 => {
+                for output in &mut outputs {
+                    output.resize(gpu, size).unwrap();
+                }
+            }
             6..9 => chains[0].set_memory_limit(random.usize(..6 * RESULT)),
             9 => chains[0].set_memory_limit(usize::MAX),
             10 => input.set_meaning(random.choice(MEANINGS).unwrap()),
@@ -144,19 +162,24 @@ fn run(gpu: &mut Gpu, seed: u64, counts: &mut Counts) {
         assert_eq!(chains[1].stats().kept_bytes, 0, "seed {seed}, turn {turn}");
         if random.u8(..12) == 0 {
             let draw = |chain: &mut Chain| chain.draw(gpu, &input.sampler(), &outputs[0]).is_ok();
-            counts.failures += usize::from(break_glsl(&mut chains, &mut random, draw));
+            if break_glsl(&mut chains, &mut random, draw) {
+                counts.failures += 1;
+            }
         }
     }
 }
 
 #[test]
 fn skipping_failed_glsl_and_reopening_never_change_the_picture() {
-    let (first, counts) = (Cell::new(0), RefCell::new(Counts::default()));
+    let next_seed = Cell::new(0);
+    let counts = RefCell::new(Counts::default());
     on_each_api(|gpu| {
         // What to skip is decided above the backends, so the first searches widely, and the others check their own part.
-        let count = if first.get() == 0 { 40 } else { 5 };
-        for seed in first.replace(first.get() + count)..first.get() {
-            run(gpu, seed, &mut counts.borrow_mut());
+        let first = next_seed.get();
+        let end = first + if first == 0 { 40 } else { 5 };
+        next_seed.set(end);
+        for seed in first..end {
+            compare_twins(gpu, seed, &mut counts.borrow_mut());
         }
     });
     let Counts { passes_run: [skipping, all], failures, reopenings } = counts.take();

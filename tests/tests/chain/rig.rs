@@ -10,9 +10,9 @@ use uniformly::{
 };
 use uniformly_tests::fragment;
 
-/// Powers of two, so that linear sampling at the centre of a texel is exact.
+/// The size of most pictures. Its sides are powers of two, so that linear sampling at the centre of a texel is exact.
 pub const SIZE: UVec2 = uvec2(8, 4);
-/// The bytes of one intermediate of that size, which between 32-bit floats is of 32-bit floats too.
+/// The bytes of one result of that size. A [`Rig`] has 32-bit floats, so the results between its passes have too.
 pub const RESULT: usize = 8 * 4 * 16;
 
 #[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq)]
@@ -71,23 +71,21 @@ fn is_odd(taps: &u32) -> bool {
 
 pub fn scene() -> Scene {
     let light = Light { color: vec3(1.0, 0.5, 0.25), power: 2.0 };
-    let (shift, flips, turn, mode, modes, limit, spare, lens, map) = Default::default();
-    let (lights, sun) = (vec![light.clone()], light);
     Scene {
         over_all: 1.0,
         free: 0.0,
         taps: 3,
-        shift,
-        flips,
-        turn,
-        mode,
-        modes,
-        limit,
-        lights,
-        spare,
-        sun,
-        lens,
-        map,
+        shift: IVec2::ZERO,
+        flips: BVec2::FALSE,
+        turn: Mat2::IDENTITY,
+        mode: Mode::Plain,
+        modes: [Mode::Plain; 2],
+        limit: None,
+        lights: vec![light.clone()],
+        spare: None,
+        sun: light,
+        lens: Block::default(),
+        map: None,
         note: "",
     }
 }
@@ -97,7 +95,7 @@ pub struct Lift {
     pub by: f32,
 }
 
-/// Its colour is `source * gain + other + lift`.
+/// The pass that most chains here are made of. Its colour is `source * gain + other + lift`.
 #[derive(Uniforms, Clone)]
 pub struct Step {
     #[uniform(optional)]
@@ -111,10 +109,11 @@ pub struct Step {
 pub fn step(gain: f32) -> Shader<Step> {
     let declarations = "#include <uniforms>\n#ifndef SWIZZLE\n#define SWIZZLE rgb\n#endif";
     let color = "vec4(texture(source, uv).SWIZZLE * gain + texture(other, uv).rgb + lift.by, texture(source, uv).a)";
-    let (other, source, lift) = Default::default();
-    Shader::with_source(Step { other, source, gain, lift }, fragment(declarations, color))
+    let values = Step { other: Sampler2D::default(), source: Sampler2D::default(), gain, lift: Block::default() };
+    Shader::with_source(values, fragment(declarations, color))
 }
 
+/// A chain of one [`Step`] for each gain, and their keys.
 pub fn series(gains: &[f32]) -> (Chain, Vec<PassKey<Shader<Step>>>) {
     let mut chain = Chain::new();
     let keys = gains.iter().map(|&gain| chain.push(step(gain))).collect();
@@ -165,7 +164,8 @@ impl ChainPass for Shrink {
     fn open_file(&mut self, path: &Path) -> Result<()> {
         let text =
             std::fs::read_to_string(path).map_err(|cause| Error::File { path: path.into(), cause: cause.into() })?;
-        (self.shader.gain, self.file) = (text.trim().parse().unwrap(), Some(path.into()));
+        self.shader.gain = text.trim().parse().unwrap();
+        self.file = Some(path.into());
         Ok(())
     }
 }
@@ -174,7 +174,7 @@ pub fn catalog() -> Catalog {
     Catalog::shipped().with("test.step", || step(1.0)).with("test.shrink", || shrink(0))
 }
 
-/// Opaque, and different in every texel, in values that half floats hold exactly.
+/// A picture that is opaque and different in every texel, with values that half floats hold exactly.
 pub fn texels(seed: u32) -> Vec<Vec4> {
     let texel = |index: u32| (uvec2(index + 1, index * 7 % 24).extend(seed % 32).as_vec3() / 32.0).extend(1.0);
     (0..SIZE.element_product()).map(texel).collect()

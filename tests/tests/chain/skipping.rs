@@ -12,11 +12,14 @@ use crate::rig::*;
 #[test]
 fn dragging_the_last_slider_of_ten_runs_one_pass() {
     on_each_api(|gpu| {
-        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[1.0; 10]));
+        let rig = Rig::new(gpu);
+        let (mut chain, keys) = series(&[1.0; 10]);
         assert_eq!([rig.draws(gpu, &mut chain), rig.draws(gpu, &mut chain)], [10, 0]);
         for (pass, gain, draws) in [(9, 2.0, 1), (9, 3.0, 1), (9, 3.0, 0), (6, 0.5, 4), (0, 0.25, 10)] {
-            // As an inspector does, whether or not a slider moved.
-            chain.slots_mut().for_each(|slot| _ = slot.pass_mut().values_mut());
+            // An inspector borrows every pass mutably, whether or not a slider moved.
+            for slot in chain.slots_mut() {
+                slot.pass_mut().values_mut();
+            }
             chain[keys[pass]].gain = gain;
             assert_eq!(rig.draws(gpu, &mut chain), draws);
         }
@@ -27,12 +30,17 @@ fn dragging_the_last_slider_of_ten_runs_one_pass() {
 #[test]
 fn every_way_to_change_a_pass_is_seen() {
     on_each_api(|gpu| {
-        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[1.0; 3]));
-        let (middle, black) = (keys[1], [Vec4::ZERO; 32]);
-        let (map, drawn) = (picture(gpu, &black), Target::new(gpu, SIZE, Format::Rgba16F).unwrap());
-        let (remote, lift, source) =
-            (chain[middle].remote(), chain[middle].lift.clone(), chain[middle].source().clone());
+        let rig = Rig::new(gpu);
+        let (mut chain, keys) = series(&[1.0; 3]);
+        let middle = keys[1];
+        let black = [Vec4::ZERO; 32];
+        let map = picture(gpu, &black);
+        let drawn = Target::new(gpu, SIZE, Format::Rgba16F).unwrap();
+        let remote = chain[middle].remote();
+        let lift = chain[middle].lift.clone();
+        let source = chain[middle].source().clone();
         rig.draws(gpu, &mut chain);
+        // After the change, one frame makes this many draws, and the next makes none.
         macro_rules! reruns {
             ($change:expr, $draws:expr) => {
                 $change;
@@ -73,7 +81,8 @@ fn a_texture_that_the_host_may_have_drawn_into_counts_as_changed() {
         let borrowed =
             unsafe { Texture::from_raw(gl, name, SIZE, Format::Rgba8, uniformly::Rows::BottomFirst) }.unwrap();
         for map in [bound.sampler(), raw_target.sampler(), raw_texture.sampler(), borrowed.sampler()] {
-            let (rig, (mut chain, keys)) = (Rig::new(gl), series(&[1.0; 3]));
+            let rig = Rig::new(gl);
+            let (mut chain, keys) = series(&[1.0; 3]);
             chain[keys[1]].other = map;
             assert_eq!([(); 3].map(|()| rig.draws(gl, &mut chain)), [3, 2, 2]);
             assert_eq!(chain.stats().kept_bytes, RESULT, "what cannot be reused is not kept");
@@ -90,7 +99,7 @@ fn a_texture_that_the_host_may_have_drawn_into_counts_as_changed() {
             assert_eq!(output.read(gl).unwrap()[0].x, level / 4.0);
         }
 
-        // An output like this, as a window, is filled again by a copy.
+        // The host may have overwritten such an output, as it may a window, so a copy fills it again.
         let rig = Rig { output: raw_target, ..Rig::new(gl) };
         assert_eq!([(); 2].map(|()| (rig.draws(gl, &mut chain), chain.stats().passes_run)), [(3, 2), (1, 0)]);
     });
@@ -99,7 +108,8 @@ fn a_texture_that_the_host_may_have_drawn_into_counts_as_changed() {
 #[test]
 fn twenty_passes_need_two_pooled_targets_and_keep_no_more_than_the_limit() {
     on_each_api(|gpu| {
-        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[1.0; 20]));
+        let rig = Rig::new(gpu);
+        let (mut chain, keys) = series(&[1.0; 20]);
         for (limit, kept) in [(0, 0), (RESULT - 1, 0), (3 * RESULT + 1, 3), (usize::MAX, 19), (RESULT, 1)] {
             chain.set_memory_limit(limit);
             assert!(chain.stats().kept_bytes <= limit, "at once");
@@ -123,7 +133,8 @@ fn twenty_passes_need_two_pooled_targets_and_keep_no_more_than_the_limit() {
 #[test]
 fn the_pool_does_not_grow_while_sizes_change() {
     on_each_api(|gpu| {
-        let (output, (mut chain, _)) = (Rig::new(gpu).output, series(&[1.0; 3]));
+        let output = Rig::new(gpu).output;
+        let (mut chain, _) = series(&[1.0; 3]);
         let mut input = Target::new(gpu, SIZE, Format::Rgba8).unwrap();
         chain.set_memory_limit(0);
         for width in 10..30 {

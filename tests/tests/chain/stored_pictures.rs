@@ -26,7 +26,8 @@ fn preset_path(name: &str) -> PathBuf {
 /// Ramps and a sharp edge, with light above 1 and a part that is transparent.
 fn input_texels() -> Vec<Vec4> {
     let texel = |index: u32| {
-        let (x, y) = ((index % SIZE.x) as f32, (index / SIZE.x) as f32);
+        let x = (index % SIZE.x) as f32;
+        let y = (index / SIZE.x) as f32;
         let blue = if x + y > 14.0 { 1.5 } else { 0.125 };
         vec4(x / 16.0, y / 16.0, blue, (y / 4.0).min(1.0))
     };
@@ -39,7 +40,8 @@ fn draw(gpu: &mut Gpu, chain: &mut Chain) -> Target {
     let color = texture(&input_texels());
     let depth = texture(&vec![Vec4::splat(0.5); SIZE.element_product() as usize]);
     let output = Target::new(gpu, chain.size_for(SIZE), Format::Rgba32F).unwrap();
-    let (mut history, epoch) = (FrameHistory::new(Convention::OPENGL), Epoch::new());
+    let mut history = FrameHistory::new(Convention::OPENGL);
+    let epoch = Epoch::new();
     for id in 0..4 {
         history.capture(id, Mat4::from_translation(Vec3::X * 0.1 * id as f32), SIZE, epoch);
         let frame = Frame::new(&history, jitter(id, 32), color.sampler(), depth.sampler());

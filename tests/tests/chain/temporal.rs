@@ -1,7 +1,7 @@
 //! Temporal filters as passes.
 
 use uniformly::{
-    Catalog, Chain, Convention, Epoch, Format, Frame, FrameHistory, MotionBlur, Taa, Target, Upscale,
+    Catalog, Chain, Convention, Denoise, Epoch, Format, Frame, FrameHistory, MotionBlur, Taa, Target, Upscale,
     glam::{Mat4, Vec3, Vec4},
     temporal::MotionBlurSettings,
 };
@@ -12,15 +12,21 @@ use crate::rig::*;
 #[test]
 fn taa_in_a_chain_is_taa_applied_to_the_pass_before() {
     on_each_api(|gpu| {
-        let (rig, (mut chain, _)) = (Rig::new(gpu), series(&[2.0]));
-        let (taa, last) = (chain.push(Taa::default()), chain.push(step(1.0)));
-        let (mut before, mut alone) = (step(2.0), Taa::default());
-        (chain[taa].max_samples, alone.max_samples, before.source) = (8.0, 8.0, rig.input.sampler());
+        let rig = Rig::new(gpu);
+        let (mut chain, _) = series(&[2.0]);
+        let taa = chain.push(Taa::default());
+        let last = chain.push(step(1.0));
+        let mut before = step(2.0);
+        let mut alone = Taa::default();
+        chain[taa].max_samples = 8.0;
+        alone.max_samples = 8.0;
+        before.source = rig.input.sampler();
         assert_says(rig.try_draw(gpu, &mut chain).unwrap_err(), &["`Taa` (pass 2)", "`draw_frame`"]);
 
         let [between, expected] = [(); 2].map(|()| Target::new(gpu, SIZE, Format::Rgba16F).unwrap());
         let depth = picture(gpu, &[Vec4::splat(0.5); 32]).sampler();
-        let (mut history, epoch) = (FrameHistory::new(Convention::OPENGL), Epoch::new());
+        let mut history = FrameHistory::new(Convention::OPENGL);
+        let epoch = Epoch::new();
         for id in 0..4 {
             history.capture(id, Mat4::IDENTITY, SIZE, epoch);
             let frame = Frame::new(&history, chain[taa].jitter(id), rig.input.sampler(), depth.clone());
@@ -40,12 +46,15 @@ fn taa_in_a_chain_is_taa_applied_to_the_pass_before() {
 #[test]
 fn upscale_takes_the_size_of_the_chains_target() {
     on(uniformly::Gl::headless, |gpu| {
-        let (mut chain, mut inner, mut history) = (Chain::new(), Chain::new(), FrameHistory::new(Convention::OPENGL));
+        let mut chain = Chain::new();
+        let mut inner = Chain::new();
+        let mut history = FrameHistory::new(Convention::OPENGL);
         inner.push(Upscale::default());
         chain.push(inner);
         chain.push(step(1.0));
         history.capture(0, Mat4::IDENTITY, SIZE, Epoch::new());
-        let (color, depth) = (picture(gpu, &texels(0)), picture(gpu, &[Vec4::splat(0.5); 32]));
+        let color = picture(gpu, &texels(0));
+        let depth = picture(gpu, &[Vec4::splat(0.5); 32]);
         let frame = Frame::new(&history, Default::default(), color.sampler(), depth.sampler());
         let [output, expected] = [(); 2].map(|()| Target::new(gpu, SIZE * 2, Format::Rgba16F).unwrap());
         chain.draw_frame(gpu, &frame, &output).unwrap();
@@ -57,9 +66,12 @@ fn upscale_takes_the_size_of_the_chains_target() {
 #[test]
 fn a_corrected_camera_is_a_change() {
     on(uniformly::Gl::headless, |gpu| {
-        let (rig, mut chain, mut history) = (Rig::new(gpu), Chain::new(), FrameHistory::new(Convention::OPENGL));
+        let rig = Rig::new(gpu);
+        let mut chain = Chain::new();
+        let mut history = FrameHistory::new(Convention::OPENGL);
         chain.push(MotionBlur::new(MotionBlurSettings { max_length: 0.5, ..Default::default() }));
-        let (depth, epoch) = (picture(gpu, &[Vec4::splat(0.5); 32]).sampler(), Epoch::new());
+        let depth = picture(gpu, &[Vec4::splat(0.5); 32]).sampler();
+        let epoch = Epoch::new();
         let [_, still, moved] = [(0, 0.0), (1, 0.0), (1, 1.5)].map(|(id, x)| {
             history.capture(id, Mat4::from_translation(Vec3::X * x), SIZE, epoch);
             let frame = Frame::new(&history, Default::default(), rig.input.sampler(), depth.clone());
@@ -71,19 +83,40 @@ fn a_corrected_camera_is_a_change() {
 }
 
 #[test]
-fn a_temporal_pass_lets_go_of_the_pools_target() {
+fn a_temporal_pass_lets_go_of_the_pools_targets() {
     on(uniformly::Gl::headless, |gpu| {
-        let (rig, mut history) = (Rig::new(gpu), FrameHistory::new(Convention::OPENGL));
+        let rig = Rig::new(gpu);
+        let mut history = FrameHistory::new(Convention::OPENGL);
         history.capture(0, Mat4::IDENTITY, SIZE, Epoch::new());
         let frame = Frame::new(&history, Default::default(), rig.input.sampler(), rig.input.sampler());
-        for name in ["taa", "motion_blur", "denoise"] {
+        // Each filter borrows these textures from the pool, and reads one more: the result of the pass before it.
+        for (name, borrowed) in [("taa", 1), ("motion_blur", 3), ("denoise", 8)] {
             let mut chain = series(&[2.0]).0;
             chain.push_boxed(Catalog::shipped().make(name).unwrap());
             chain.draw_frame(gpu, &frame, &rig.output).unwrap();
             gpu.free_unused().unwrap();
             chain.free_targets();
             let calls = recorder::record(|| gpu.free_unused().unwrap());
-            assert_eq!(calls.named("glDeleteTextures").count(), 1, "{name}");
+            assert_eq!(calls.named("glDeleteTextures").count(), borrowed + 1, "{name}");
+        }
+    });
+}
+
+#[test]
+fn temporal_passes_share_the_targets_that_they_need_within_a_frame() {
+    on_each_api(|gpu| {
+        let rig = Rig::new(gpu);
+        let mut history = FrameHistory::new(Convention::OPENGL);
+        history.capture(0, Mat4::IDENTITY, SIZE, Epoch::new());
+        let frame = Frame::new(&history, Default::default(), rig.input.sampler(), rig.input.sampler());
+        let mut chain = Chain::new();
+        for _ in 0..3 {
+            chain.push(Denoise::default());
+            chain.draw_frame(gpu, &frame, &rig.output).unwrap();
+            // One target has four RGBA outputs, and two have an RGBA and a red one. All are of half floats.
+            let bytes_a_pixel = 4 * 8 + 2 * (8 + 2);
+            assert_eq!(chain.stats().pooled_targets, 3);
+            assert_eq!(chain.stats().pooled_bytes, SIZE.element_product() as usize * bytes_a_pixel);
         }
     });
 }

@@ -1,4 +1,7 @@
 //! `Blend`, against the text of Compositing and Blending Level 1.
+//!
+//! The reference keeps the specification's names: `cb` is the backdrop's colour, `cs` the source's, and `ab` and `a` are
+//! their alphas.
 
 use uniformly::{
     Shader,
@@ -37,7 +40,7 @@ fn separable(mode: BlendMode, cb: f32, cs: f32) -> f32 {
         }
         Difference => (cb - cs).abs(),
         Exclusion => cb + cs - 2.0 * cb * cs,
-        Hue | Saturation | Color | Luminosity => unreachable!(),
+        _ => panic!("{mode:?} is not a separable mode"),
     }
 }
 
@@ -47,7 +50,8 @@ fn lum(c: Vec3) -> f32 {
 
 fn set_lum(c: Vec3, l: f32) -> Vec3 {
     let mut c = c + (l - lum(c));
-    let (n, x) = (c.min_element(), c.max_element());
+    let n = c.min_element();
+    let x = c.max_element();
     if n < 0.0 {
         c = l + (c - l) * l / (l - n);
     }
@@ -66,7 +70,10 @@ fn set_sat(c: Vec3, s: f32) -> Vec3 {
 }
 
 fn composite(mode: BlendMode, backdrop: Vec4, source: Vec4) -> Vec4 {
-    let (cb, cs, ab, a) = (backdrop.truncate(), source.truncate(), backdrop.w, source.w);
+    let cb = backdrop.truncate();
+    let cs = source.truncate();
+    let ab = backdrop.w;
+    let a = source.w;
     let mixed = match mode {
         Hue => set_lum(set_sat(cs, sat(cb)), lum(cb)),
         Saturation => set_lum(set_sat(cb, sat(cs)), lum(cb)),
@@ -74,20 +81,23 @@ fn composite(mode: BlendMode, backdrop: Vec4, source: Vec4) -> Vec4 {
         Luminosity => set_lum(cb, lum(cs)),
         _ => Vec3::from([0, 1, 2].map(|channel| separable(mode, cb[channel], cs[channel]))),
     };
-    straightened((a * (1.0 - ab) * cs + a * ab * mixed + (1.0 - a) * ab * cb).extend(a + ab * (1.0 - a)))
+    unpremultiplied((a * (1.0 - ab) * cs + a * ab * mixed + (1.0 - a) * ab * cb).extend(a + ab * (1.0 - a)))
 }
 
 #[test]
 fn all_sixteen_modes_follow_the_specification_in_each_space() {
-    let (below, above) = (Picture::noise(3, 1.0), Picture::noise(4, 1.0));
+    let below = Picture::noise(3, 1.0);
+    let above = Picture::noise(4, 1.0);
     on_each_api(|gpu| {
         let mut blend = Shader::new(Blend { source: below.upload(gpu), layer: above.upload(gpu), ..Blend::default() });
         for (space, opacity) in [(Space::Srgb, 1.0), (Space::Input, 0.6)] {
             for mode in MODES {
-                (blend.mode, blend.space, blend.opacity) = (mode, space, opacity);
+                blend.mode = mode;
+                blend.space = space;
+                blend.opacity = opacity;
                 let reference = Picture::from_fn(SIZE, |place| {
-                    let top = enter(space, above.at(place)) * Vec4::ONE.with_w(opacity);
-                    leave(space, composite(mode, enter(space, below.at(place)), top))
+                    let top = to_space(space, above.at(place)) * Vec4::ONE.with_w(opacity);
+                    from_space(space, composite(mode, to_space(space, below.at(place)), top))
                 });
                 let drawn = Picture::drawn(gpu, SIZE, |gpu, target| blend.draw(gpu, target));
                 drawn.assert_is(&format!("blend-{mode:?}-{space:?}"), &reference, 5e-4);

@@ -13,13 +13,16 @@ use uniformly_tests::on_each_api;
 
 use crate::picture::*;
 
-/// Draws `filter(source, knob)` for several settings. `knob(a, b)` gives `a`, then `b`, then values between them.
-fn check<U: Uniforms + HasSource + Debug>(
+/// Draws `filter(source, knob)` for twelve settings, and compares each picture with `formula`.
+///
+/// `knob(a, b)` gives `a` in the first setting, `b` in the second, and a random value between them in the others.
+fn check_formula<U: Uniforms + HasSource + Debug>(
     gpu: &mut Gpu,
     filter: impl Fn(Sampler2D, &mut dyn FnMut(f32, f32) -> f32) -> U,
     formula: impl Fn(&U, &Picture) -> Picture,
 ) {
-    let (picture, mut random) = (Picture::noise(1, 3.0), Rng::with_seed(2));
+    let picture = Picture::noise(1, 3.0);
+    let mut random = Rng::with_seed(2);
     let source = picture.upload(gpu);
     for case in 0..12 {
         let mut knob = |least: f32, most: f32| match case {
@@ -34,6 +37,7 @@ fn check<U: Uniforms + HasSource + Debug>(
     }
 }
 
+/// Chooses a space by a knob from 0 to 1.
 fn space(knob: f32) -> Space {
     SPACES[usize::from(knob > 0.5)]
 }
@@ -45,17 +49,17 @@ fn floored(rgb: Vec3) -> Vec3 {
 #[test]
 fn opacity_exposure_and_vignette_follow_their_formulas() {
     on_each_api(|gpu| {
-        check(
+        check_formula(
             gpu,
             |source, knob| Opacity { source, opacity: knob(0.0, 1.0) },
             |filter, picture| picture.map(|texel| texel.with_w(texel.w * filter.opacity)),
         );
-        check(
+        check_formula(
             gpu,
             |source, knob| Exposure { source, stops: knob(-10.0, 10.0) },
             |filter, picture| picture.map_rgb(|rgb| rgb * 2f32.powf(filter.stops)),
         );
-        check(
+        check_formula(
             gpu,
             |source, knob| Vignette { source, start: knob(0.0, 1.0), amount: knob(0.0, 1.0) },
             |&Vignette { start, amount, .. }, picture| {
@@ -72,12 +76,12 @@ fn opacity_exposure_and_vignette_follow_their_formulas() {
 #[test]
 fn contrast_levels_and_the_matrix_follow_their_formulas_in_each_space() {
     on_each_api(|gpu| {
-        check(
+        check_formula(
             gpu,
             |source, knob| Contrast { source, contrast: knob(0.0, 4.0), space: space(knob(0.0, 1.0)) },
             |filter, picture| picture.map_in(filter.space, |rgb| floored((rgb - 0.5) * filter.contrast + 0.5)),
         );
-        check(
+        check_formula(
             gpu,
             |source, knob| Levels {
                 source,
@@ -95,7 +99,7 @@ fn contrast_levels_and_the_matrix_follow_their_formulas_in_each_space() {
                 picture.map_in(space, |rgb| rgb.map(level))
             },
         );
-        check(
+        check_formula(
             gpu,
             |source, knob| ColorMatrix {
                 source,
@@ -105,7 +109,8 @@ fn contrast_levels_and_the_matrix_follow_their_formulas_in_each_space() {
             },
             |&ColorMatrix { matrix, offset, space, .. }, picture| {
                 let most = Vec4::INFINITY.with_w(1.0);
-                picture.map(|texel| leave(space, (matrix * enter(space, texel) + offset).clamp(Vec4::ZERO, most)))
+                picture
+                    .map(|texel| from_space(space, (matrix * to_space(space, texel) + offset).clamp(Vec4::ZERO, most)))
             },
         );
     });
@@ -138,7 +143,7 @@ fn saturation_hue_and_white_balance_follow_their_formulas() {
     // The fit is checked against CIE illuminant A, which is a black body.
     assert!(black_body(2856.0).abs_diff_eq(dvec3(1.0985, 1.0, 0.35585), 3e-3));
     on_each_api(|gpu| {
-        check(
+        check_formula(
             gpu,
             |source, knob| Saturation { source, saturation: knob(0.0, 4.0) },
             |filter, picture| {
@@ -146,12 +151,12 @@ fn saturation_hue_and_white_balance_follow_their_formulas() {
                 picture.map_rgb(|rgb| floored(grey(rgb).lerp(rgb, filter.saturation)))
             },
         );
-        check(
+        check_formula(
             gpu,
             |source, knob| Hue { source, degrees: knob(-180.0, 180.0) },
             |filter, picture| picture.map_rgb(|rgb| floored(hue_rotation(filter.degrees) * rgb)),
         );
-        check(
+        check_formula(
             gpu,
             |source, knob| WhiteBalance { source, temperature: knob(2000.0, 15000.0), tint: knob(-1.0, 1.0) },
             |filter, picture| {
@@ -182,7 +187,7 @@ fn pbr_neutral(rgb: Vec3) -> Vec3 {
 fn each_tone_curve_and_the_srgb_curve_follow_their_formulas() {
     let curves = [ToneCurve::Neutral, ToneCurve::Aces, ToneCurve::Aces, ToneCurve::Reinhard];
     on_each_api(|gpu| {
-        check(
+        check_formula(
             gpu,
             |source, knob| ToneMap { source, curve: curves[knob(0.0, 3.0) as usize] },
             |filter, picture| {
@@ -190,10 +195,11 @@ fn each_tone_curve_and_the_srgb_curve_follow_their_formulas() {
                     ToneCurve::Neutral => pbr_neutral(c),
                     ToneCurve::Reinhard => c / (1.0 + c),
                     ToneCurve::Aces => (c * (2.51 * c + 0.03) / (c * (2.43 * c + 0.59) + 0.14)).min(Vec3::ONE),
+                    other => panic!("{other:?} has no reference here"),
                 })
             },
         );
-        check(
+        check_formula(
             gpu,
             |source, knob| Transfer {
                 source,

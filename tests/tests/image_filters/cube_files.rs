@@ -110,7 +110,8 @@ fn a_missing_or_huge_file_is_refused() {
 
 #[test]
 fn a_damaged_file_is_read_or_named_and_never_panics() {
-    let (mut random, variants) = (fastrand::Rng::with_seed(7), variants());
+    let mut random = fastrand::Rng::with_seed(7);
+    let variants = variants();
     let mut refused = 0;
     for _ in 0..2000 {
         let mut bytes = random.choice(&variants).unwrap().1.clone();

@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use uniformly::{
+    Staged,
     glam::{Vec3, vec3},
-    image::{Cube, Lut},
+    image::{Cube, Lut, Space},
 };
 use uniformly_tests::on_each_api;
 
@@ -28,42 +29,52 @@ impl Table {
         Self { side, domain, entries: (0..side.pow(axes)).map(entry).collect() }
     }
 
+    /// The entries, as the lines of a `.cube` file.
     fn text(&self) -> String {
-        self.entries.iter().fold(String::new(), |mut text, entry| {
+        let mut text = String::new();
+        for entry in &self.entries {
             writeln!(text, "{} {} {}", entry.x, entry.y, entry.z).unwrap();
-            text
-        })
+        }
+        text
     }
 
+    /// The entry at or below `rgb` along each axis, and the fraction of the way from there to the next.
     fn locate(&self, rgb: Vec3) -> ([usize; 3], Vec3) {
-        let ([least, most], last) = (self.domain, self.side as f32 - 1.0);
+        let [least, most] = self.domain;
+        let last = self.side as f32 - 1.0;
         let at = (rgb.clamp(least, most) - least) / (most - least) * last;
-        let before = at.floor().min(Vec3::splat(last - 1.0));
-        (before.to_array().map(|index| index as usize), at - before)
+        let below = at.floor().min(Vec3::splat(last - 1.0));
+        (below.to_array().map(|index| index as usize), at - below)
     }
 
     fn curves(&self, rgb: Vec3) -> Vec3 {
-        let (before, past) = self.locate(rgb);
-        Vec3::from([0, 1, 2].map(|c| self.entries[before[c]].lerp(self.entries[before[c] + 1], past[c])[c]))
+        let (below, fraction) = self.locate(rgb);
+        Vec3::from([0, 1, 2].map(|c| self.entries[below[c]].lerp(self.entries[below[c] + 1], fraction[c])[c]))
     }
 
     fn tetrahedral(&self, rgb: Vec3) -> Vec3 {
-        let ((mut corner, past), mut axes) = (self.locate(rgb), [0, 1, 2]);
-        axes.sort_by(|&a, &b| past[b].total_cmp(&past[a]));
+        let (mut corner, fraction) = self.locate(rgb);
+        let mut axes = [0, 1, 2];
+        axes.sort_by(|&a, &b| fraction[b].total_cmp(&fraction[a]));
         let entry = |[r, g, b]: [usize; 3]| self.entries[r + self.side * (g + self.side * b)];
-        axes.into_iter().fold(entry(corner), |sum, axis| {
+        let mut sum = entry(corner);
+        for axis in axes {
             let from = entry(corner);
             corner[axis] += 1;
-            sum + (entry(corner) - from) * past[axis]
-        })
+            sum += (entry(corner) - from) * fraction[axis];
+        }
+        sum
     }
 }
 
 #[test]
 fn each_kind_of_table_is_interpolated_as_its_specification_says() {
     let picture = Picture::noise(6, 1.5);
-    let (unit, odd) = ([Vec3::ZERO, Vec3::ONE], [vec3(0.1, -0.5, 0.0), vec3(0.9, 1.0, 2.0)]);
-    let (plain, shifted, long) = (Table::new(5, 3, unit), Table::new(2, 3, odd), Table::new(4097, 1, odd));
+    let unit = [Vec3::ZERO, Vec3::ONE];
+    let odd = [vec3(0.1, -0.5, 0.0), vec3(0.9, 1.0, 2.0)];
+    let plain = Table::new(5, 3, unit);
+    let shifted = Table::new(2, 3, odd);
+    let long = Table::new(4097, 1, odd);
     let shaper = Table::new(3, 1, [Vec3::ZERO, Vec3::splat(2.0)]);
     let shaped = Table::new(4, 3, [Vec3::splat(0.25), Vec3::ONE]);
     let domain = "DOMAIN_MIN 0.1 -0.5 0\nDOMAIN_MAX 0.9 1 2";
@@ -74,8 +85,8 @@ fn each_kind_of_table_is_interpolated_as_its_specification_says() {
         (format!("{domain}\nLUT_1D_SIZE 4097\n{}", long.text()), &|rgb| long.curves(rgb)),
         (format!("{both}\n{}{}", shaper.text(), shaped.text()), &|rgb| shaped.tetrahedral(shaper.curves(rgb))),
     ];
-    // One filter for all contexts, so its tables must be made again on each.
-    let lut = std::cell::RefCell::new(Alone::new(Lut::default()));
+    // One filter serves all contexts, so it must upload its tables again on each.
+    let lut = std::cell::RefCell::new(Staged::new(Lut::default()));
     on_each_api(|gpu| {
         let lut = &mut *lut.borrow_mut();
         lut.source = picture.upload(gpu);
@@ -85,13 +96,15 @@ fn each_kind_of_table_is_interpolated_as_its_specification_says() {
         for (text, formula) in &cases {
             lut.table = Cube::parse("test.cube", text.as_bytes()).unwrap();
             for (space, amount) in SPACES.into_iter().zip([1.0, 0.4]) {
-                (lut.space, lut.amount) = (space, amount);
+                lut.space = space;
+                lut.amount = amount;
                 let reference = picture.map_in(space, |rgb| rgb.lerp(formula(rgb), amount));
                 Picture::drawn(gpu, SIZE, |gpu, target| lut.draw(gpu, target)).assert_is("lut", &reference, 5e-4);
             }
         }
 
-        (lut.space, lut.amount) = (SPACES[1], 1.0);
+        lut.space = Space::Input;
+        lut.amount = 1.0;
         let rotated = picture.map_rgb(|rgb| vec3(rgb.y, rgb.z, rgb.x).min(Vec3::ONE));
         for (name, bytes) in cube_files::variants() {
             lut.table = Cube::parse(name, &bytes).unwrap();

@@ -1,7 +1,7 @@
 //! The filters that mix pixels.
 
 use uniformly::{
-    Format, Shader, Target,
+    ChainPass, Format, Shader, Staged, Target,
     glam::{IVec2, UVec2, Vec4, ivec2, uvec2},
     image::{Bloom, CropResize, GaussianBlur, Sharpen},
 };
@@ -11,17 +11,21 @@ use crate::picture::*;
 
 /// Resamples one axis to `length` pixels, with the kernel stretched by the scale if it shrinks.
 fn convolve(picture: &Picture, axis: usize, length: u32, reach: f32, kernel: impl Fn(f32) -> f32) -> Picture {
-    let (scale, mut size) = (picture.size[axis] as f32 / length as f32, picture.size);
+    let scale = picture.size[axis] as f32 / length as f32;
+    let stretch = scale.max(1.0);
+    let mut size = picture.size;
     size[axis] = length;
-    let (stretch, mut sum) = (scale.max(1.0), Vec::new());
     Picture::from_fn(size, |mut place| {
         let centre = (place[axis] as f32 + 0.5) * scale - 0.5;
-        sum.clear();
+        let mut sum = Vec4::ZERO;
+        let mut total_weight = 0.0;
         for at in (centre - reach * stretch).floor() as i32..=(centre + reach * stretch).ceil() as i32 {
             place[axis] = at;
-            sum.push((picture.at(place), kernel((at as f32 - centre) / stretch)));
+            let weight = kernel((at as f32 - centre) / stretch);
+            sum += picture.at(place) * weight;
+            total_weight += weight;
         }
-        sum.iter().map(|&(texel, weight)| texel * weight).sum::<Vec4>() / sum.iter().map(|tap| tap.1).sum::<f32>()
+        sum / total_weight
     })
 }
 
@@ -61,7 +65,7 @@ fn a_blur_of_any_radius_is_the_gaussian_and_weighs_by_alpha() {
     let radii = [0.0, 0.3, 1.0, 1.7, 1.8, 2.5, 3.3, 7.0, 20.0, 90.0];
     let references = radii.map(|radius| (radius, gaussian(&scene.map(premultiplied), radius)));
     on_each_api(|gpu| {
-        let mut blur = Alone::new(GaussianBlur { source: scene.upload(gpu), radius: 0.0 });
+        let mut blur = Staged::new(GaussianBlur { source: scene.upload(gpu), radius: 0.0 });
         for (radius, reference) in &references {
             blur.radius = *radius;
             let drawn = Picture::drawn(gpu, SIZE, |gpu, target| blur.draw(gpu, target));
@@ -83,13 +87,14 @@ fn a_blur_of_any_radius_is_the_gaussian_and_weighs_by_alpha() {
 fn bloom_adds_the_blurred_highlights() {
     let scene = scene();
     on_each_api(|gpu| {
-        let mut bloom = Alone::new(Bloom::default());
+        let mut bloom = Staged::new(Bloom::default());
         for (threshold, radius, intensity) in [(0.8, 5.0, 1.0), (0.0, 1.0, 0.5), (2.0, 3.0, 2.0), (9.0, 3.0, 1.0)] {
             *bloom = Bloom { source: scene.upload(gpu), threshold, radius, intensity };
             let excess = |peak: f32| if peak > threshold { (peak - threshold) / peak } else { 0.0 };
             let glow = gaussian(&scene.map_rgb(|rgb| rgb * excess(rgb.max_element())).map(premultiplied), radius);
             let reference = Picture::from_fn(SIZE, |place| {
-                let (own, glow) = (premultiplied(scene.at(place)), glow.at(place).truncate() * intensity);
+                let own = premultiplied(scene.at(place));
+                let glow = glow.at(place).truncate() * intensity;
                 own + glow.extend((1.0 - own.w) * glow.max_element().min(1.0))
             });
             let drawn = Picture::drawn(gpu, SIZE, |gpu, target| bloom.draw(gpu, target));
@@ -106,8 +111,8 @@ fn sharpen_is_an_unsharp_mask_that_weighs_by_alpha() {
         let reference = Picture::from_fn(SIZE, |place| {
             let weights = [1.0, 2.0, 1.0, 2.0, 4.0, 2.0, 1.0, 2.0, 1.0];
             let taps = (0..9).map(|tap| premultiplied(scene.at(place + ivec2(tap % 3 - 1, tap / 3 - 1))));
-            let (own, mean) =
-                (scene.at(place), straightened(taps.zip(weights).map(|(tap, weight)| tap * weight).sum()));
+            let own = scene.at(place);
+            let mean = unpremultiplied(taps.zip(weights).map(|(tap, weight)| tap * weight).sum());
             (own + 1.5 * (own - mean)).max(Vec4::ZERO).with_w(own.w)
         });
         Picture::drawn(gpu, SIZE, |gpu, target| sharpen.draw(gpu, target)).assert_is("sharpen", &reference, 1e-4);
@@ -129,7 +134,7 @@ fn crop_resize_cuts_whole_pixels_and_resamples_without_aliasing() {
     // Where alpha is near 0, the kernel's negative lobes leave a colour that half floats cannot pin down.
     let scene = scene().map(|texel| texel.with_w(0.5 + 0.5 * texel.w));
     on_each_api(|gpu| {
-        let mut resize = Alone::new(CropResize { source: scene.upload(gpu), ..CropResize::default() });
+        let mut resize = Staged::new(CropResize { source: scene.upload(gpu), ..CropResize::default() });
         let margins = [0.1, 0.25, 0.3, 0.05];
         for (margins, origin, cropped, asked, size) in [
             ([0.0; 4], IVec2::ZERO, SIZE, UVec2::ZERO, SIZE),
@@ -139,13 +144,13 @@ fn crop_resize_cuts_whole_pixels_and_resamples_without_aliasing() {
             ([0.0; 4], IVec2::ZERO, SIZE, uvec2(50, 3), uvec2(50, 3)),
             ([0.0; 4], IVec2::ZERO, SIZE, uvec2(1, 0), uvec2(1, 1)),
         ] {
-            let values = &mut *resize;
-            [values.left, values.right, values.top, values.bottom] = margins;
-            [values.width, values.height] = asked.to_array();
-            assert_eq!(resize.chain.size_for(SIZE), size);
+            let [left, right, top, bottom] = margins;
+            *resize =
+                CropResize { source: resize.source.clone(), left, right, top, bottom, width: asked.x, height: asked.y };
+            assert_eq!(resize.output_size(SIZE, SIZE), size);
             let crop = Picture::from_fn(cropped, |place| premultiplied(scene.at(origin + place)));
             let reference = convolve(&convolve(&crop, 0, size.x, 2.0, catmull_rom), 1, size.y, 2.0, catmull_rom);
-            let reference = reference.map(|texel| straightened(texel).max(Vec4::ZERO));
+            let reference = reference.map(|texel| unpremultiplied(texel).max(Vec4::ZERO));
             Picture::drawn(gpu, size, |gpu, target| resize.draw(gpu, target)).assert_is("resize", &reference, 3e-3);
         }
 
@@ -157,7 +162,8 @@ fn crop_resize_cuts_whole_pixels_and_resamples_without_aliasing() {
         resize.source = red_beside_transparent_green().upload(gpu);
         assert_pure_red(&Picture::drawn(gpu, uvec2(23, 14), |gpu, target| resize.draw(gpu, target)));
 
-        (resize.left, resize.right) = (0.6, 0.5);
+        resize.left = 0.6;
+        resize.right = 0.5;
         let target = Target::new(gpu, SIZE, Format::Rgba8).unwrap();
         assert_says(resize.draw(gpu, &target).unwrap_err(), &["`left`", "`right`", "nothing"]);
     });

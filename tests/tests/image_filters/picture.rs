@@ -1,16 +1,13 @@
 //! Pictures on the CPU, and what several formulas share.
 
-use std::ops::{Deref, DerefMut};
-
 use uniformly::{
-    Chain, Format, Gpu, Reflect, Result, Sampler2D, Target, Texture,
-    chain::PassKey,
+    Format, Gpu, Result, Sampler2D, Target, Texture,
     glam::{IVec2, UVec2, Vec2, Vec3, Vec4, uvec2},
-    image::{Space, Staged, Stages},
+    image::Space,
 };
 use uniformly_tests::assert_same_picture;
 
-/// Odd, and not square.
+/// The size of most pictures. It is odd and not square, so that a swapped axis or a rounded half shows.
 pub const SIZE: UVec2 = uvec2(37, 23);
 
 #[derive(Clone)]
@@ -56,10 +53,12 @@ impl Picture {
         self.map(|texel| change(texel.truncate()).extend(texel.w))
     }
 
+    /// Applies `change` to the colours as a filter with this `space` sees them.
     pub fn map_in(&self, space: Space, change: impl Fn(Vec3) -> Vec3) -> Self {
-        self.map(|texel| leave(space, change(enter(space, texel).truncate()).extend(texel.w)))
+        self.map(|texel| from_space(space, change(to_space(space, texel).truncate()).extend(texel.w)))
     }
 
+    /// The picture as a float texture of unknown meaning.
     pub fn upload(&self, gpu: &mut Gpu) -> Sampler2D {
         Texture::new(gpu, self.size, Format::Rgba32F, bytemuck::cast_slice(&self.texels)).unwrap().sampler()
     }
@@ -72,7 +71,7 @@ impl Picture {
         Self { size, texels: target.read(gpu).unwrap() }
     }
 
-    /// The tolerance is absolute up to about 1, and relative above it.
+    /// Asserts that this is `reference`. The tolerance is absolute up to about 1, and relative above it.
     #[track_caller]
     pub fn assert_is(&self, name: &str, reference: &Self, tolerance: f32) {
         let squeeze = |x: f32| if x > 1.0 { 1.0 + x.ln() } else { x };
@@ -81,43 +80,11 @@ impl Picture {
     }
 }
 
-/// A filter of several stages, alone in a chain whose input is the filter's own `source`.
-pub struct Alone<U: Stages> {
-    pub chain: Chain,
-    key: PassKey<Staged<U>>,
-}
-
-impl<U: Stages> Alone<U> {
-    pub fn new(values: U) -> Self {
-        let mut chain = Chain::new();
-        Self { key: chain.push(Staged::new(values)), chain }
-    }
-
-    pub fn draw(&mut self, gpu: &mut Gpu, target: &Target) -> Result<()> {
-        let source = self.get_by_name("source")?.to().unwrap();
-        self.chain.draw(gpu, &source, target)
-    }
-}
-
-impl<U: Stages> Deref for Alone<U> {
-    type Target = U;
-
-    fn deref(&self) -> &U {
-        &self.chain[self.key]
-    }
-}
-
-impl<U: Stages> DerefMut for Alone<U> {
-    fn deref_mut(&mut self) -> &mut U {
-        &mut self.chain[self.key]
-    }
-}
-
 pub fn premultiplied(texel: Vec4) -> Vec4 {
     (texel * texel.w).with_w(texel.w)
 }
 
-pub fn straightened(texel: Vec4) -> Vec4 {
+pub fn unpremultiplied(texel: Vec4) -> Vec4 {
     if texel.w > 0.0 { (texel / texel.w).with_w(texel.w.min(1.0)) } else { Vec4::ZERO }
 }
 
@@ -131,10 +98,12 @@ pub fn decode(code: Vec3) -> Vec3 {
 
 pub const SPACES: [Space; 2] = [Space::Srgb, Space::Input];
 
-pub fn enter(space: Space, texel: Vec4) -> Vec4 {
+/// Converts linear light to the values that a formula in this space is applied to.
+pub fn to_space(space: Space, texel: Vec4) -> Vec4 {
     if space == Space::Srgb { encode(texel.truncate()).extend(texel.w) } else { texel }
 }
 
-pub fn leave(space: Space, texel: Vec4) -> Vec4 {
+/// Undoes [`to_space`].
+pub fn from_space(space: Space, texel: Vec4) -> Vec4 {
     if space == Space::Srgb { decode(texel.truncate()).extend(texel.w) } else { texel }
 }

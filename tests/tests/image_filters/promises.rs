@@ -11,7 +11,7 @@ use uniformly_tests::*;
 
 use crate::{cube_files::ROTATE, picture::*};
 
-/// The names, and whether a new filter leaves the picture as it is. Saved presets depend on the names.
+/// Each filter's name, and whether its default leaves the picture as it is. Saved presets depend on the names.
 const FILTERS: [(&str, bool); 17] = [
     ("exposure", true),
     ("contrast", true),
@@ -32,6 +32,7 @@ const FILTERS: [(&str, bool); 17] = [
     ("transfer", false),
 ];
 
+/// A chain of the one filter of this name. A blend gets the input as its layer too.
 fn chain_of(name: &str) -> Chain {
     let mut chain = Chain::new();
     let pass = chain.push_boxed(Catalog::shipped().make(name).expect(name));
@@ -41,9 +42,11 @@ fn chain_of(name: &str) -> Chain {
     chain
 }
 
+/// Draws each filter with its defaults, and then with an empty output and an empty input.
 fn check_defaults(gpu: &mut Gpu) {
     let picture = Picture::noise(8, 1.0).map(|texel| texel.with_w(1.0));
-    let (source, empty) = (picture.upload(gpu), Target::new(gpu, uvec2(0, 5), Format::Rgba8).unwrap());
+    let source = picture.upload(gpu);
+    let empty = Target::new(gpu, uvec2(0, 5), Format::Rgba8).unwrap();
     for (name, is_identity) in FILTERS {
         let mut chain = chain_of(name);
         let drawn = Picture::drawn(gpu, SIZE, |gpu, target| chain.draw(gpu, &source, target));
@@ -86,14 +89,15 @@ fn a_photo_and_a_cube_file_give_the_bytes_that_a_photo_editor_would() {
     on_each_api(|gpu| {
         let source = Texture::open_srgb(gpu, &photo_path).unwrap().sampler();
         let mut chain = Chain::new();
-        let (lut, crop) = (chain.push(Staged::<Lut>::default()), chain.push(Staged::<CropResize>::default()));
+        let lut = chain.push(Staged::<Lut>::default());
+        let crop = chain.push(Staged::<CropResize>::default());
         chain[crop].set_top(0.25);
         let target = Target::new(gpu, chain.size_for(uvec2(16, 32)), Format::Srgba8).unwrap();
         let negative = "LUT_1D_SIZE 2\n1 1 1\n0 0 0";
         type Change = fn([u8; 4]) -> [u8; 4];
         let cases: [(_, Change); 2] =
             [(ROTATE, |[r, g, b, a]| [g, b, r, a]), (negative, |[r, g, b, a]| [!r, !g, !b, a])];
-        // The same path both times: the chain must see that the table is another.
+        // The path is the same both times, so the chain must notice the new table by its contents.
         for (text, expected) in cases {
             std::fs::write(&cube_path, text).unwrap();
             chain[lut.id()].pass_mut().open_file(&cube_path).unwrap();
@@ -146,7 +150,9 @@ fn a_filter_stays_exact_across_a_wide_picture_and_in_a_part_of_a_target() {
 
 #[test]
 fn light_that_overflowed_a_half_float_stays_bright_and_a_nan_does_not_spread() {
-    let (size, sun, nan) = (uvec2(24, 5), 2 * 24 + 3, 2 * 24 + 20);
+    let size = uvec2(24, 5);
+    let sun = 2 * 24 + 3;
+    let nan = 2 * 24 + 20;
     let mut texels = vec![Vec4::new(0.5, 0.5, 0.5, 1.0); 24 * 5];
     texels[sun..sun + 2].fill(Vec4::INFINITY.with_w(1.0));
     texels[nan] = Vec4::NAN.with_w(1.0);
@@ -163,7 +169,9 @@ fn light_that_overflowed_a_half_float_stays_bright_and_a_nan_does_not_spread() {
             }
             chain.draw(gl, &source, &target).unwrap();
             let drawn = target.read(gl).unwrap();
-            let (has_nan, lit, beside) = (drawn.iter().any(|texel| texel.is_nan()), drawn[sun], drawn[nan - 1]);
+            let has_nan = drawn.iter().any(|texel| texel.is_nan());
+            let lit = drawn[sun];
+            let beside = drawn[nan - 1];
             if has_nan || lit.min_element() < 0.25 || beside.min_element() < 0.1 || beside.max_element() > 1.0 {
                 faults.push(format!("{name}, mix {mix}: {lit}, and beside the NaN {beside}"));
             }

@@ -1,8 +1,9 @@
+// The formulas are those of W3C's Compositing and Blending Level 1. `below` is its backdrop, and `above` its source.
 #include <uniforms>
 #include "picture.glsl"
 #include "space.glsl"
 
-// `BlendMode`.
+// The values of `BlendMode`. `Luminosity` is the one that is left.
 const int NORMAL = 0, MULTIPLY = 1, SCREEN = 2, OVERLAY = 3, DARKEN = 4, LIGHTEN = 5, COLOR_DODGE = 6, COLOR_BURN = 7,
     HARD_LIGHT = 8, SOFT_LIGHT = 9, DIFFERENCE = 10, EXCLUSION = 11, HUE = 12, SATURATION = 13, COLOR = 14;
 
@@ -30,18 +31,22 @@ float luminosity(vec3 rgb) {
     return dot(rgb, vec3(0.3, 0.59, 0.11));
 }
 
+// Gives `rgb` the luminosity of `other`, and moves it towards grey as far as is needed to stay within 0 to 1. This is
+// the specification's SetLum with ClipColor.
 vec3 with_luminosity_of(vec3 rgb, vec3 other) {
     float level = luminosity(other);
-    vec3 around = rgb - luminosity(rgb);
-    float room = min(level / max(-smallest(around), TINY), (1.0 - level) / max(largest(around), TINY));
-    return level + around * min(room, 1.0);
+    vec3 chroma = rgb - luminosity(rgb);
+    float largest_scale = min(level / max(-min_channel(chroma), TINY), (1.0 - level) / max(max_channel(chroma), TINY));
+    return level + chroma * min(largest_scale, 1.0);
 }
 
+// Gives `rgb` the saturation of `other`. This is the specification's SetSat.
 vec3 with_saturation_of(vec3 rgb, vec3 other) {
-    float spread = largest(rgb) - smallest(rgb);
-    return spread > TINY ? (rgb - smallest(rgb)) * (largest(other) - smallest(other)) / spread : vec3(0.0);
+    float spread = max_channel(rgb) - min_channel(rgb);
+    return spread > TINY ? (rgb - min_channel(rgb)) * (max_channel(other) - min_channel(other)) / spread : vec3(0.0);
 }
 
+// The specification's blend function B, for the chosen mode.
 vec3 blended(vec3 below, vec3 above) {
     switch (mode) {
     case MULTIPLY: return below * above;
@@ -63,10 +68,11 @@ vec3 blended(vec3 below, vec3 above) {
 }
 
 void main() {
-    vec4 below = enter(space, picture(source)), above = enter(space, picture(layer));
+    vec4 below = to_space(space, read_picture(source));
+    vec4 above = to_space(space, read_picture(layer));
     if (mode != NORMAL) {
         above.rgb = mix(above.rgb, blended(clamp(below.rgb, 0.0, 1.0), clamp(above.rgb, 0.0, 1.0)), below.a);
     }
     above.a *= opacity;
-    color = leave(space, straightened(premultiplied(above) + premultiplied(below) * (1.0 - above.a)));
+    color = from_space(space, unpremultiplied(premultiplied(above) + premultiplied(below) * (1.0 - above.a)));
 }

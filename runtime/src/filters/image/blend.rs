@@ -1,3 +1,5 @@
+//! The filter that lays one picture over another.
+
 use super::Space;
 use crate::{resource::Sampler2D, uniform::Uniforms};
 
@@ -34,6 +36,7 @@ impl Default for Blend {
 
 /// A mode of [`Blend`]. All but `Normal` see their colours clamped to 0 to 1.
 #[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum BlendMode {
     /// The layer.
     #[default]

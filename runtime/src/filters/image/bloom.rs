@@ -1,13 +1,15 @@
+//! The filter that makes highlights glow.
+
 use super::{
-    Stages,
-    blurrer::{Blurred, Blurrer},
+    blur::{Blur, Blurred},
+    separable::Separable,
 };
 use crate::{
-    chain::ChainContext,
+    chain::{ChainContext, Technique},
     error::Result,
     gpu::{Gpu, Target},
     resource::{Meaning, Sampler2D},
-    shader::{Shader, draw_once},
+    shader::Shader,
     uniform::Uniforms,
 };
 
@@ -45,21 +47,25 @@ struct AddGlow {
     intensity: f32,
 }
 
-pub struct Passes(Blurrer, Shader<AddGlow>);
+/// The shaders of [`Bloom`].
+pub struct BloomPasses {
+    kernel: Separable,
+    add_glow: Shader<AddGlow>,
+}
 
-impl Default for Passes {
+impl Default for BloomPasses {
     fn default() -> Self {
-        Self(Blurrer::new(true), Shader::default())
+        Self { kernel: Separable::gaussian_of_highlights(), add_glow: Shader::default() }
     }
 }
 
-impl Stages for Bloom {
-    type Passes = Passes;
+impl Technique for Bloom {
+    type Passes = BloomPasses;
 
-    fn run(&self, passes: &mut Passes, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
-        let Passes(blurrer, add_glow) = passes;
-        blurrer.0.threshold = self.threshold;
-        let blurred = blurrer.blur(gpu, context, &self.source, self.radius)?;
-        draw_once(add_glow, AddGlow { source: self.source.clone(), blurred, intensity: self.intensity }, gpu, output)
+    fn run(&self, passes: &mut BloomPasses, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
+        let blur = Blur { source: &self.source, sigma: self.radius, threshold: self.threshold };
+        let blurred = blur.draw(gpu, context, &mut passes.kernel)?;
+        let values = AddGlow { source: self.source.clone(), blurred, intensity: self.intensity };
+        passes.add_glow.draw_values(gpu, values, output)
     }
 }

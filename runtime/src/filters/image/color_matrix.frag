@@ -3,6 +3,6 @@
 #include "space.glsl"
 
 void main() {
-    color = leave(space, max(matrix * enter(space, picture(source)) + offset, 0.0));
+    color = from_space(space, max(matrix * to_space(space, read_picture(source)) + offset, 0.0));
     color.a = min(color.a, 1.0);
 }

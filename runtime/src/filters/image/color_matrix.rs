@@ -1,3 +1,5 @@
+//! The filter that mixes the four channels by a matrix.
+
 use glam::{Mat4, Vec4};
 
 use super::Space;
@@ -13,7 +15,7 @@ pub struct ColorMatrix {
     /// Each column is what one input channel adds to the output.
     #[uniform(range = -16.0..=16.0)]
     pub matrix: Mat4,
-    /// Added last.
+    /// What is added after the matrix has been applied.
     #[uniform(range = -16.0..=16.0)]
     pub offset: Vec4,
     /// The values that the formula is applied to.

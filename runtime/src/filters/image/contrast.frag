@@ -3,7 +3,7 @@
 #include "space.glsl"
 
 void main() {
-    color = enter(space, picture(source));
+    color = to_space(space, read_picture(source));
     color.rgb = max((color.rgb - 0.5) * contrast + 0.5, 0.0);
-    color = leave(space, color);
+    color = from_space(space, color);
 }

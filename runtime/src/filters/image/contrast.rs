@@ -1,3 +1,5 @@
+//! The filter that changes contrast.
+
 use super::Space;
 use crate::{resource::Sampler2D, uniform::Uniforms};
 

@@ -2,6 +2,6 @@
 #include "picture.glsl"
 
 void main() {
-    color = picture(source);
+    color = read_picture(source);
     color.rgb *= exp2(stops);
 }

@@ -1,6 +1,6 @@
 #include <uniforms>
-#include "blurred.glsl"
+#include "blur.glsl"
 
 void main() {
-    color = straightened(blur_result());
+    color = unpremultiplied(blur_result());
 }

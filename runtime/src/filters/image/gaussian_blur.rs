@@ -1,13 +1,15 @@
+//! The filter that blurs.
+
 use super::{
-    Stages,
-    blurrer::{Blurred, Blurrer},
+    blur::{Blur, Blurred},
+    separable::Separable,
 };
 use crate::{
-    chain::ChainContext,
+    chain::{ChainContext, Technique},
     error::Result,
     gpu::{Gpu, Target},
     resource::{Meaning, Sampler2D},
-    shader::{Shader, draw_once},
+    shader::Shader,
     uniform::Uniforms,
 };
 
@@ -35,20 +37,24 @@ struct Enlarge {
     blurred: Blurred,
 }
 
-pub struct Passes(Blurrer, Shader<Enlarge>);
+/// The shaders of [`GaussianBlur`].
+pub struct BlurPasses {
+    kernel: Separable,
+    enlarge: Shader<Enlarge>,
+}
 
-impl Default for Passes {
+impl Default for BlurPasses {
     fn default() -> Self {
-        Self(Blurrer::new(false), Shader::default())
+        Self { kernel: Separable::gaussian(), enlarge: Shader::default() }
     }
 }
 
-impl Stages for GaussianBlur {
-    type Passes = Passes;
+impl Technique for GaussianBlur {
+    type Passes = BlurPasses;
 
-    fn run(&self, passes: &mut Passes, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
-        let Passes(blurrer, enlarge) = passes;
-        let blurred = blurrer.blur(gpu, context, &self.source, self.radius)?;
-        draw_once(enlarge, Enlarge { blurred }, gpu, output)
+    fn run(&self, passes: &mut BlurPasses, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
+        let blur = Blur { source: &self.source, sigma: self.radius, threshold: 0.0 };
+        let blurred = blur.draw(gpu, context, &mut passes.kernel)?;
+        passes.enlarge.draw_values(gpu, Enlarge { blurred }, output)
     }
 }

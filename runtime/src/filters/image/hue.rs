@@ -1,3 +1,5 @@
+//! The filter that rotates hues.
+
 use crate::{
     resource::{Meaning, Sampler2D},
     uniform::Uniforms,

@@ -1,3 +1,5 @@
+//! The filter that sets the black point, the white point and gamma.
+
 use super::Space;
 use crate::{resource::Sampler2D, uniform::Uniforms};
 
@@ -12,7 +14,7 @@ pub struct Levels {
     /// The value that becomes black.
     #[uniform(range = 0.0..=1.0)]
     pub black: f32,
-    /// The value that becomes white. At or below `black`, the picture is cut in two there.
+    /// The value that becomes white. At or below `black`, it makes `black` a hard threshold.
     #[uniform(range = 0.0..=1.0)]
     pub white: f32,
     /// Above 1, the middle tones get lighter.

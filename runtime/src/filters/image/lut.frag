@@ -2,15 +2,16 @@
 #include "picture.glsl"
 #include "space.glsl"
 
-// The entry before `rgb` along each axis, and how far it is from there to the next.
-ivec3 locate(vec3 rgb, Domain domain, out vec3 past) {
-    vec3 at = clamp((rgb - domain.least) / (domain.most - domain.least), 0.0, 1.0) * float(domain.side - 1);
-    ivec3 before = clamp(ivec3(at), 0, domain.side - 2);
-    past = at - vec3(before);
-    return before;
+// Finds the entry of a table at or below `rgb` along each axis. `fraction` is the way from there to the next entry.
+ivec3 locate(vec3 rgb, TableShape shape, out vec3 fraction) {
+    vec3 share = clamp((rgb - shape.domain_min) / (shape.domain_max - shape.domain_min), 0.0, 1.0);
+    vec3 position = share * float(shape.size - 1);
+    ivec3 below = clamp(ivec3(position), 0, shape.size - 2);
+    fraction = position - vec3(below);
+    return below;
 }
 
-// The curves are folded into rows, since they may be longer than a texture is wide.
+// Reads one entry of each channel's curve. The curves are folded into rows, as they may be longer than a texture is wide.
 vec3 curve_entries(ivec3 index) {
     int width = textureSize(curves, 0).x;
     ivec3 row = index / width, column = index - row * width;
@@ -22,29 +23,36 @@ vec3 curve_entries(ivec3 index) {
 }
 
 vec3 through_curves(vec3 rgb) {
-    vec3 past;
-    ivec3 before = locate(rgb, curves_domain, past);
-    return mix(curve_entries(before), curve_entries(before + 1), past);
+    vec3 fraction;
+    ivec3 below = locate(rgb, curves_shape, fraction);
+    return mix(curve_entries(below), curve_entries(below + 1), fraction);
 }
 
-// Tetrahedral: from the cell's first corner to its last, one axis at a time, the one most advanced first.
-vec3 through_cube(vec3 rgb) {
-    vec3 past;
-    ivec3 corner = locate(rgb, cube_domain, past);
-    int rg = int(past.r >= past.g), gb = int(past.g >= past.b), rb = int(past.r >= past.b);
-    ivec3 rank = ivec3(rg + rb, 1 - rg + gb, 2 - rb - gb);
-    float most = largest(past), least = smallest(past), middle = past.r + past.g + past.b - most - least;
-    return (1.0 - most) * texelFetch(cube, corner, 0).rgb
-        + (most - middle) * texelFetch(cube, corner + (rank >> 1), 0).rgb
-        + (middle - least) * texelFetch(cube, corner + min(rank, 1), 0).rgb
-        + least * texelFetch(cube, corner + 1, 0).rgb;
+// Tetrahedral interpolation. The four corners lie on a path from the cell's lowest corner to its highest, which steps
+// along one axis at a time, in the order of falling `fraction`.
+vec3 through_lattice(vec3 rgb) {
+    vec3 fraction;
+    ivec3 corner = locate(rgb, lattice_shape, fraction);
+    int r_over_g = int(fraction.r >= fraction.g);
+    int g_over_b = int(fraction.g >= fraction.b);
+    int r_over_b = int(fraction.r >= fraction.b);
+    // The axis with the largest fraction has the rank 2, and the one with the smallest has 0.
+    ivec3 rank = ivec3(r_over_g + r_over_b, 1 - r_over_g + g_over_b, 2 - r_over_b - g_over_b);
+    ivec3 after_one_step = rank >> 1, after_two_steps = min(rank, 1);
+
+    float largest = max_channel(fraction), smallest = min_channel(fraction);
+    float middle = fraction.r + fraction.g + fraction.b - largest - smallest;
+    return (1.0 - largest) * texelFetch(lattice, corner, 0).rgb
+        + (largest - middle) * texelFetch(lattice, corner + after_one_step, 0).rgb
+        + (middle - smallest) * texelFetch(lattice, corner + after_two_steps, 0).rgb
+        + smallest * texelFetch(lattice, corner + 1, 0).rgb;
 }
 
 void main() {
-    color = enter(space, picture(source));
+    color = to_space(space, read_picture(source));
     vec3 graded = color.rgb;
-    if (curves_domain.side > 0) graded = through_curves(graded);
-    if (cube_domain.side > 0) graded = through_cube(graded);
+    if (curves_shape.size > 0) graded = through_curves(graded);
+    if (lattice_shape.size > 0) graded = through_lattice(graded);
     color.rgb = mix(color.rgb, graded, amount);
-    color = leave(space, color);
+    color = from_space(space, color);
 }

@@ -1,23 +1,22 @@
-use std::{
-    cell::RefCell,
-    sync::{Arc, Weak},
-};
+//! The filter that grades colour by a lookup table.
 
-use glam::{UVec3, Vec3, Vec4, uvec3};
+use std::{path::Path, sync::Arc};
 
-use super::{Cube, Space, Stages, cube::Table};
+use glam::Vec3;
+
+use super::{Cube, Space, cube_reader::Table, lut_textures::LutTextures};
 use crate::{
-    chain::ChainContext,
+    chain::{ChainContext, Technique},
     error::Result,
-    gpu::{Gpu, Target, Texture3D},
-    resource::{Format, Sampler2D, Sampler3D},
-    shader::{Shader, draw_once},
-    uniform::Uniforms,
+    gpu::{Gpu, Target},
+    resource::{Sampler2D, Sampler3D},
+    shader::Shader,
+    uniform::{Fingerprint, Uniforms},
 };
 
 /// Looks each colour up in a `.cube` file: `mix(rgb, table(rgb), amount)`.
 ///
-/// A 3D table is interpolated in tetrahedra, and curves in lines. An input is first clamped to the table's domain.
+/// A 3D table is interpolated in tetrahedra, and curves linearly. An input is first clamped to the table's domain.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
 pub struct Lut {
     /// The picture.
@@ -39,12 +38,20 @@ impl Default for Lut {
     }
 }
 
+/// What the shader must know about a [`Table`] besides its entries.
 #[derive(Uniforms, Default)]
-struct Domain {
-    /// 0 if there is no such table.
-    side: i32,
-    least: Vec3,
-    most: Vec3,
+struct TableShape {
+    /// The number of entries along each axis, or 0 if the file has no such table.
+    size: i32,
+    domain_min: Vec3,
+    domain_max: Vec3,
+}
+
+impl TableShape {
+    fn of(table: Option<&Table>) -> Self {
+        let Some(&Table { size, domain_min, domain_max, .. }) = table else { return Self::default() };
+        Self { size: size as i32, domain_min, domain_max }
+    }
 }
 
 #[derive(Uniforms, Default)]
@@ -54,91 +61,58 @@ struct LookUp {
     #[uniform(optional)]
     curves: Sampler3D,
     #[uniform(optional)]
-    cube: Sampler3D,
-    curves_domain: Domain,
-    cube_domain: Domain,
+    lattice: Sampler3D,
+    curves_shape: TableShape,
+    lattice_shape: TableShape,
     amount: f32,
     space: Space,
 }
 
+/// The shader and the textures of [`Lut`].
 #[derive(Default)]
-pub struct Passes {
-    shader: Shader<LookUp>,
-    uploaded: Option<Arc<Uploaded>>,
+pub struct LutPasses {
+    look_up: Shader<LookUp>,
+    textures: Option<Arc<LutTextures>>,
 }
 
-/// The tables of one file on one context, which all passes with that file share.
-struct Uploaded {
-    table: Cube,
-    /// The curves, then the 3D table.
-    textures: [Option<Texture3D>; 2],
-}
+impl Technique for Lut {
+    type Passes = LutPasses;
 
-thread_local! {
-    /// A context stays on its thread, so its tables are all here.
-    static UPLOADED: RefCell<Vec<Weak<Uploaded>>> = const { RefCell::new(Vec::new()) };
-}
-
-impl Uploaded {
-    fn holds(&self, gpu: &Gpu, table: &Cube) -> bool {
-        self.table == *table && self.textures.iter().flatten().all(|texture| texture.belongs_to(gpu))
-    }
-
-    fn find_or_upload(gpu: &mut Gpu, table: &Cube) -> Result<Arc<Self>> {
-        let known = UPLOADED.with_borrow_mut(|all| {
-            all.retain(|uploaded| uploaded.strong_count() > 0);
-            all.iter().filter_map(Weak::upgrade).find(|uploaded| uploaded.holds(gpu, table))
-        });
-        if let Some(known) = known {
-            return Ok(known);
-        }
-        let [curves, cube] =
-            table.tables().each_ref().map(|table| table.as_ref().map(|table| upload(gpu, table)).transpose());
-        let uploaded = Arc::new(Self { table: table.clone(), textures: [curves?, cube?] });
-        UPLOADED.with_borrow_mut(|all| all.push(Arc::downgrade(&uploaded)));
-        Ok(uploaded)
-    }
-}
-
-impl Stages for Lut {
-    type Passes = Passes;
-
-    fn run(&self, passes: &mut Passes, gpu: &mut Gpu, _: &mut ChainContext, output: &Target) -> Result<()> {
-        let tables = self.table.tables();
-        let uploaded = match passes.uploaded.take().filter(|uploaded| uploaded.holds(gpu, &self.table)) {
-            Some(uploaded) => uploaded,
-            None => Uploaded::find_or_upload(gpu, &self.table)?,
+    fn run(&self, passes: &mut LutPasses, gpu: &mut Gpu, _: &mut ChainContext, output: &Target) -> Result<()> {
+        let still_valid = passes.textures.take().filter(|textures| textures.are_of(gpu, &self.table));
+        let textures = match still_valid {
+            Some(textures) => textures,
+            None => LutTextures::find_or_upload(gpu, &self.table)?,
         };
-        let uploaded = passes.uploaded.insert(uploaded);
-        let [curves, cube] =
-            uploaded.textures.each_ref().map(|texture| texture.as_ref().map(Texture3D::sampler).unwrap_or_default());
-        let domain = |&Table { side, domain: [least, most], .. }: &Table| Domain { side: side as i32, least, most };
-        let [curves_domain, cube_domain] =
-            tables.each_ref().map(|table| table.as_ref().map(domain).unwrap_or_default());
-        let (source, amount, space) = (self.source.clone(), self.amount, self.space);
-        draw_once(
-            &mut passes.shader,
-            LookUp { source, curves, cube, curves_domain, cube_domain, amount, space },
-            gpu,
-            output,
-        )
+        let tables = self.table.tables();
+        let values = LookUp {
+            source: self.source.clone(),
+            curves: textures.curves(),
+            lattice: textures.lattice(),
+            curves_shape: TableShape::of(tables.curves.as_ref()),
+            lattice_shape: TableShape::of(tables.lattice.as_ref()),
+            amount: self.amount,
+            space: self.space,
+        };
+        passes.textures = Some(textures);
+        passes.look_up.draw_values(gpu, values, output)
     }
 
-    fn table(&self) -> Option<&Cube> {
-        Some(&self.table)
+    fn fingerprint(&self, fingerprint: &mut Fingerprint) {
+        fingerprint.add(&self.table);
     }
 
-    fn table_mut(&mut self) -> Option<&mut Cube> {
-        Some(&mut self.table)
+    fn file(&self) -> Option<&Path> {
+        self.table.path()
     }
-}
 
-fn upload(gpu: &mut Gpu, table: &Table) -> Result<Texture3D> {
-    /// The side that every device allows.
-    const ROW: u32 = 256;
-    let are_curves = table.entries.len() == table.side as usize;
-    let size = if are_curves { uvec3(ROW, table.side.div_ceil(ROW), 1) } else { UVec3::splat(table.side) };
-    let mut texels = table.entries.clone();
-    texels.resize(size.element_product() as usize, Vec4::ZERO);
-    Texture3D::new(gpu, size, Format::Rgba32F, bytemuck::cast_slice(&texels))
+    fn open_file(&mut self, path: &Path) -> Result<()> {
+        self.table = Cube::open(path)?;
+        Ok(())
+    }
+
+    fn share_file(&mut self, other: &Self) -> bool {
+        self.table = other.table.clone();
+        true
+    }
 }

@@ -2,8 +2,11 @@
 //! [`Meaning`](crate::Meaning).
 //!
 //! They work on linear light, and known colour is converted for them. The filters whose formulas are meant for encoded
-//! values have a field `space`: see [`Space`]. [`GaussianBlur`], [`Bloom`],
-//! [`CropResize`] and [`Lut`] go into a [`Staged`], and all others into a [`Shader`].
+//! values have a field `space`: see [`Space`].
+//!
+//! [`GaussianBlur`], [`Bloom`], [`CropResize`] and [`Lut`] go into a [`Staged`], and all others into a [`Shader`]. Both
+//! can be drawn alone, or be passes of a chain. A later release may give a filter more fields, so end a struct literal
+//! with `..Default::default()`.
 //!
 //! ```
 //! use uniformly::{Chain, Shader, image::{Exposure, GaussianBlur, Staged}};
@@ -16,22 +19,23 @@
 
 mod blend;
 mod bloom;
-mod blurrer;
+mod blur;
 mod color_matrix;
 mod contrast;
 mod crop_resize;
 mod cube;
+mod cube_reader;
 mod exposure;
 mod gaussian_blur;
 mod hue;
 mod levels;
 mod lut;
+mod lut_textures;
 mod opacity;
 mod saturation;
+mod separable;
 mod sharpen;
 mod space;
-mod staged;
-mod sweep;
 mod tone_map;
 mod transfer;
 mod vignette;
@@ -52,12 +56,12 @@ pub use opacity::{Opacity, OpacitySetters};
 pub use saturation::{Saturation, SaturationSetters};
 pub use sharpen::{Sharpen, SharpenSetters};
 pub use space::Space;
-pub use staged::{Staged, Stages};
 pub use tone_map::{ToneCurve, ToneMap, ToneMapSetters};
 pub use transfer::{Direction, Transfer, TransferSetters};
 pub use vignette::{Vignette, VignetteSetters};
 pub use white_balance::{WhiteBalance, WhiteBalanceSetters};
 
+pub use crate::chain::Staged;
 use crate::{chain::Catalog, shader::Shader};
 
 /// The image filters alone, under the names that they have in [`Catalog::shipped`]: for a menu of what suits a photo.

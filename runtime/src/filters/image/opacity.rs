@@ -1,3 +1,5 @@
+//! The filter that scales alpha.
+
 use crate::{
     resource::{Meaning, Sampler2D},
     uniform::Uniforms,

@@ -9,37 +9,39 @@ vec4 premultiplied(vec4 straight) {
     return vec4(straight.rgb * straight.a, straight.a);
 }
 
-vec4 straightened(vec4 weighed) {
-    return weighed.a > 0.0 ? vec4(weighed.rgb / weighed.a, min(weighed.a, 1.0)) : vec4(0.0);
+vec4 unpremultiplied(vec4 value) {
+    return value.a > 0.0 ? vec4(value.rgb / value.a, min(value.a, 1.0)) : vec4(0.0);
 }
 
-// A texel, or the nearest one on the edge.
-vec4 texel(sampler2D image, ivec2 at) {
+// Reads a texel, or for a place outside the image, the nearest texel on its edge.
+vec4 clamped_texel(sampler2D image, ivec2 at) {
     return finite(texelFetch(image, clamp(at, ivec2(0), textureSize(image, 0) - 1), 0));
 }
 
-// The picture at this pixel: its very texel if the two line up, and else bilinear. `texture` would let the colour of
-// transparent texels bleed.
-vec4 picture(sampler2D image) {
-    vec2 at = uv * vec2(textureSize(image, 0)) - 0.5;
-    ivec2 corner = ivec2(floor(at + 1.0 / 128.0));
-    vec2 past = max(at - vec2(corner), 0.0);
-    int taps = max(past.x, past.y) < 1.0 / 128.0 ? 1 : 4;
-    vec4 last = vec4(0.0), sum = vec4(0.0);
-    // A loop, since a software driver runs both sides of a branch.
+// Reads the image at this pixel: one texel if the two line up, and otherwise a bilinear mean that is weighted by alpha.
+// `texture` would let the colour of transparent texels bleed.
+vec4 read_picture(sampler2D image) {
+    // A pixel this near to a texel's centre lines up with it. The tolerance covers the rounding of `uv`.
+    const float TOLERANCE = 1.0 / 128.0;
+    vec2 position = uv * vec2(textureSize(image, 0)) - 0.5;
+    ivec2 corner = ivec2(floor(position + TOLERANCE));
+    vec2 fraction = max(position - vec2(corner), 0.0);
+    int taps = max(fraction.x, fraction.y) < TOLERANCE ? 1 : 4;
+    vec4 texel = vec4(0.0), sum = vec4(0.0);
+    // One loop serves both cases, since a software driver would run both sides of a branch.
     for (int tap = 0; tap < taps; tap++) {
         ivec2 offset = ivec2(tap & 1, tap >> 1);
-        vec2 weights = mix(1.0 - past, past, vec2(offset));
-        last = texel(image, corner + offset);
-        sum += premultiplied(last) * weights.x * weights.y;
+        vec2 weights = mix(1.0 - fraction, fraction, vec2(offset));
+        texel = clamped_texel(image, corner + offset);
+        sum += premultiplied(texel) * weights.x * weights.y;
     }
-    return taps == 1 ? last : straightened(sum);
+    return taps == 1 ? texel : unpremultiplied(sum);
 }
 
-float largest(vec3 rgb) {
+float max_channel(vec3 rgb) {
     return max(rgb.r, max(rgb.g, rgb.b));
 }
 
-float smallest(vec3 rgb) {
+float min_channel(vec3 rgb) {
     return min(rgb.r, min(rgb.g, rgb.b));
 }

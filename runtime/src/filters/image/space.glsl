@@ -2,13 +2,15 @@
 #pragma once
 #include "../../shader/color/srgb.glsl"
 
-// `Space::Srgb`.
+// The value of `Space::Srgb`.
 const int SRGB = 0;
 
-vec4 enter(int which, vec4 value) {
+// Converts a picture's colour to the values that the filter's formula is applied to.
+vec4 to_space(int which, vec4 value) {
     return vec4(which == SRGB ? srgb_encode(value.rgb) : value.rgb, value.a);
 }
 
-vec4 leave(int which, vec4 value) {
+// Undoes `to_space`.
+vec4 from_space(int which, vec4 value) {
     return vec4(which == SRGB ? srgb_decode(value.rgb) : value.rgb, value.a);
 }

@@ -1,7 +1,10 @@
+//! The choice of the values that a filter's formula is applied to.
+
 use crate::{resource::Meaning, uniform::Uniforms};
 
 /// The values that a filter's formula is applied to.
 #[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Space {
     /// Colour that is encoded as sRGB, as photo editors and browsers have it. Numbers of unknown meaning are taken for
     /// linear light.

@@ -1,3 +1,5 @@
+//! The filter that compresses bright light for a screen.
+
 use crate::{
     resource::{Meaning, Sampler2D},
     uniform::Uniforms,
@@ -16,6 +18,7 @@ pub struct ToneMap {
 
 /// A curve of [`ToneMap`].
 #[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ToneCurve {
     /// Khronos PBR Neutral, which keeps hues, and leaves the middle tones almost as they are.
     #[default]

@@ -2,10 +2,10 @@
 #include "picture.glsl"
 #include "space.glsl"
 
-// `Direction::Encode`.
+// The value of `Direction::Encode`.
 const int ENCODE = 0;
 
 void main() {
-    color = picture(source);
+    color = read_picture(source);
     color.rgb = direction == ENCODE ? srgb_encode(color.rgb) : srgb_decode(color.rgb);
 }

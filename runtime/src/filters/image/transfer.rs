@@ -1,3 +1,5 @@
+//! The filter that applies or undoes the sRGB curve.
+
 use crate::{
     resource::{Meaning, Sampler2D},
     uniform::Uniforms,
@@ -13,7 +15,7 @@ pub struct Transfer {
     /// The picture.
     #[uniform(converts_to = self.direction.result())]
     pub source: Sampler2D,
-    /// Which way.
+    /// Whether to encode or to decode.
     pub direction: Direction,
 }
 
@@ -28,6 +30,7 @@ pub enum Direction {
 }
 
 impl Direction {
+    /// The meaning that the picture has afterwards.
     fn result(self) -> Meaning {
         match self {
             Self::Encode => Meaning::Encoded,

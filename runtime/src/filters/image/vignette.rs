@@ -1,3 +1,5 @@
+//! The filter that darkens the corners.
+
 use crate::{
     resource::{Meaning, Sampler2D},
     uniform::Uniforms,

@@ -1,11 +1,11 @@
 #include <uniforms>
 #include "picture.glsl"
 
-// Written by rows, so each goes to the right of its vector.
+// These matrices are written by rows, so each is applied as `vector * matrix`. The second is the Bradford matrix.
 const mat3 RGB_TO_XYZ = mat3(0.4124, 0.3576, 0.1805, 0.2126, 0.7152, 0.0722, 0.0193, 0.1192, 0.9505);
 const mat3 XYZ_TO_CONES = mat3(0.8951, 0.2664, -0.1614, -0.7502, 1.7135, 0.0367, 0.0389, -0.0685, 1.0296);
 
-// A black body of luminance 1, by Krystek's fit of its CIE 1960 (u, v).
+// The cone responses to a black body of luminance 1, by Krystek's fit of its CIE 1960 chromaticity (u, v).
 vec3 black_body_cones(float kelvin) {
     vec3 powers = vec3(1.0, kelvin, kelvin * kelvin);
     float u = dot(powers, vec3(0.860117757, 1.54118254e-4, 1.28641212e-7))
@@ -16,7 +16,7 @@ vec3 black_body_cones(float kelvin) {
 }
 
 void main() {
-    color = picture(source);
+    color = read_picture(source);
     mat3 to_cones = RGB_TO_XYZ * XYZ_TO_CONES;
     vec3 cones = color.rgb * to_cones * black_body_cones(6500.0) / black_body_cones(temperature);
     color.rgb = max(cones * inverse(to_cones), 0.0);

@@ -1,3 +1,5 @@
+//! The filter that corrects the colour of the light.
+
 use crate::{
     resource::{Meaning, Sampler2D},
     uniform::Uniforms,

@@ -1,29 +1,31 @@
 //! Filters that reuse earlier frames.
 //!
-//! Each is a [`Temporal`] over a [`Technique`]. Its passes see the [`Frame`] through a [`Reprojection`], keep their
-//! history in a [`PingPong`], and show it with [`Present`].
+//! Each is a [`Staged`] whose [`Technique`](crate::Technique) reads a [`Frame`](crate::Frame). Its shaders see the frame
+//! through a [`Reprojection`], keep their history in a [`PingPong`], and show it with [`Present`](crate::Present). The
+//! targets that are needed only within a frame come from the pool of the [`ChainContext`](crate::ChainContext).
+//!
+//! A later release may add fields to the settings, so end a struct literal with `..Default::default()`.
 
 mod accumulate;
 mod debug;
 mod denoise;
-mod filter;
-mod frame;
 mod frameless;
 mod motion_blur;
 mod ping_pong;
-mod present;
 mod reprojection;
 mod taa;
 mod upscale;
 
 pub use debug::DebugViews;
 pub use denoise::{Denoise, DenoisePasses, DenoiseSettings, DenoiseSettingsSetters};
-pub use filter::{Technique, Temporal};
-pub use frame::Frame;
 pub use frameless::{Frameless, FramelessSettings};
 pub use motion_blur::{MotionBlur, MotionBlurPasses, MotionBlurSettings, MotionBlurSettingsSetters};
-pub use ping_pong::{PingPong, Scratch};
-pub use present::Present;
+pub use ping_pong::PingPong;
 pub use reprojection::Reprojection;
 pub use taa::{Taa, TaaPasses, TaaQuality, TaaSettings, TaaSettingsSetters};
 pub use upscale::{Upscale, UpscalePasses, UpscaleSettings, UpscaleSettingsSetters};
+
+use crate::chain::Staged;
+
+/// A temporal filter: the [`Staged`] of settings whose [`Technique`](crate::Technique) reads a frame.
+pub type Temporal<Settings> = Staged<Settings>;

@@ -1,52 +1,27 @@
-//! The targets that a filter owns, which are made when first needed and again when they no longer fit.
+//! The targets that hold a temporal filter's history from one frame to the next.
 
 use glam::UVec2;
 
 use crate::{
     error::Result,
-    gpu::{Attachments, Gpu, Target},
+    gpu::{Gpu, Target},
     history::HistorySnapshot,
     resource::Format,
+    shader::Scratch,
 };
-
-/// A target between two passes of one frame.
-#[derive(Debug, Default)]
-pub struct Scratch(Option<Target>);
-
-impl Scratch {
-    /// A target of this size and these formats, on this context: the same as last time, if that one fits.
-    pub fn get(&mut self, gpu: &mut Gpu, size: UVec2, formats: &[Format]) -> Result<&Target> {
-        self.get_with_depth(gpu, size, formats, None)
-    }
-
-    /// [`get`](Self::get), with a depth buffer of this format.
-    pub fn get_with_depth(
-        &mut self,
-        gpu: &mut Gpu,
-        size: UVec2,
-        formats: &[Format],
-        depth: Option<Format>,
-    ) -> Result<&Target> {
-        let has_depth = |target: &Target| target.depth().map(|own| own.format()) == depth;
-        let target = match self.0.take().filter(|target| fits(target, gpu, size, formats) && has_depth(target)) {
-            Some(target) => target,
-            None => Target::with(gpu, size, Attachments { colors: formats, depth, samples: 1 })?,
-        };
-        Ok(self.0.insert(target))
-    }
-
-    fn last(&self) -> Option<&Target> {
-        self.0.as_ref()
-    }
-}
 
 /// The history of a temporal pass: two targets that take turns, and the knowledge of which frame each holds.
 #[derive(Debug, Default)]
 pub struct PingPong {
-    sides: [Scratch; 2],
-    /// The frame that was drawn into each side.
-    serials: [Option<u64>; 2],
-    latest: usize,
+    latest: Side,
+    earlier: Side,
+}
+
+#[derive(Debug, Default)]
+struct Side {
+    storage: Scratch,
+    /// The serial of the frame that the target holds. It is `None` before the first draw, and after one that failed.
+    serial: Option<u64>,
 }
 
 impl PingPong {
@@ -62,28 +37,22 @@ impl PingPong {
         formats: &[Format],
         draw: impl FnOnce(&mut Gpu, &Target, Option<&Target>) -> Result<()>,
     ) -> Result<&Target> {
-        if self.serials[self.latest].is_some_and(|serial| serial != history.serial()) {
-            self.latest = 1 - self.latest;
+        let is_new_frame = self.latest.serial.is_some_and(|serial| serial != history.serial());
+        if is_new_frame {
+            std::mem::swap(&mut self.latest, &mut self.earlier);
         }
-        let [first, second] = &mut self.sides;
-        let (now, past) = if self.latest == 0 { (first, second) } else { (second, first) };
-        let follows = history.available() && self.serials[1 - self.latest] == history.previous_serial();
-        let past = past.last().filter(|past| follows && fits(past, gpu, size, formats));
+        let holds_previous_frame = history.available() && self.earlier.serial == history.previous_serial();
+        let past = self.earlier.storage.target_that_fits(gpu, size, formats).filter(|_| holds_previous_frame);
 
-        self.serials[self.latest] = None;
-        let now = now.get(gpu, size, formats)?;
+        self.latest.serial = None;
+        let now = self.latest.storage.get(gpu, size, formats)?;
         draw(gpu, now, past)?;
-        self.serials[self.latest] = Some(history.serial());
+        self.latest.serial = Some(history.serial());
         Ok(now)
     }
 
     /// The target that [`advance`](Self::advance) last drew.
     pub fn latest(&self) -> Option<&Target> {
-        self.serials[self.latest].and(self.sides[self.latest].last())
+        self.latest.serial.and(self.latest.storage.target())
     }
-}
-
-fn fits(target: &Target, gpu: &Gpu, size: UVec2, formats: &[Format]) -> bool {
-    let own_formats = (0..).map_while(|index| Some(target.output(index)?.format()));
-    target.belongs_to(gpu) && target.size() == size && own_formats.eq(formats.iter().copied())
 }

@@ -2,8 +2,7 @@
 
 use glam::{Mat4, Vec2};
 
-use super::Frame;
-use crate::{history::Convention, resource::Sampler2D, uniform::Uniforms};
+use crate::{chain::Frame, history::Convention, resource::Sampler2D, uniform::Uniforms};
 
 /// What a pass needs to find where a pixel was a frame ago.
 ///
@@ -11,12 +10,13 @@ use crate::{history::Convention, resource::Sampler2D, uniform::Uniforms};
 /// declares these uniforms with the prefix `frame_` and has the functions that read them.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
 #[uniform(prefix = "frame_")]
+#[non_exhaustive]
 pub struct Reprojection {
     /// The depth buffer.
     pub depth: Sampler2D,
     /// The motion vectors, if there are any.
     pub motion: Option<Sampler2D>,
-    /// Whether there are.
+    /// Whether the frame has motion vectors.
     pub has_motion: bool,
     /// Whether the pass has a picture of the last frame that it may use.
     pub has_past: bool,

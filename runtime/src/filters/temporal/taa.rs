@@ -3,27 +3,30 @@
 use glam::Vec2;
 
 use super::{
-    Frame, Technique, Temporal, UpscaleSettings,
-    accumulate::{Accumulator, SAMPLES_A_PERIOD, Tuning},
+    UpscaleSettings,
+    accumulate::{Accumulator, SAMPLES_PER_PERIOD, Tuning},
 };
 use crate::{
+    chain::{ChainContext, Staged, Technique},
     error::Result,
     gpu::{Gpu, Target, Texture},
+    history::jitter,
     uniform::Uniforms,
 };
 
 /// Temporal antialiasing. Its settings are fields: `taa.quality = TaaQuality::Highest`.
 ///
 /// It reads the frame's colour and depth, and its motion and mask if it has them.
-pub type Taa = Temporal<TaaPasses>;
+pub type Taa = Staged<TaaSettings>;
 
 /// How fine a history [`Taa`] keeps.
 #[derive(Uniforms, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TaaQuality {
-    /// The frame's size.
+    /// The history has the frame's size.
     #[default]
     Standard,
-    /// Twice that along each axis: much sharper in motion, for about three times the time.
+    /// The history has twice that size along each axis: much sharper in motion, for about three times the time.
     Highest,
 }
 
@@ -53,14 +56,15 @@ impl Default for TaaSettings {
 impl Taa {
     /// The jitter to draw this frame with, in pixels; see [`jittered`](crate::jittered).
     pub fn jitter(&self, frame_id: u64) -> Vec2 {
-        crate::history::jitter(
-            frame_id,
-            if self.quality == TaaQuality::Highest { 2 * SAMPLES_A_PERIOD } else { SAMPLES_A_PERIOD },
-        )
+        let period = match self.quality {
+            TaaQuality::Standard => SAMPLES_PER_PERIOD,
+            TaaQuality::Highest => 2 * SAMPLES_PER_PERIOD,
+        };
+        jitter(frame_id, period)
     }
 }
 
-/// The passes of [`Taa`].
+/// The shaders and the history of [`Taa`].
 #[derive(Debug, Default)]
 pub struct TaaPasses {
     accumulator: Accumulator,
@@ -74,15 +78,17 @@ impl TaaPasses {
     }
 }
 
-impl Technique for TaaPasses {
-    type Settings = TaaSettings;
+impl Technique for TaaSettings {
+    type Passes = TaaPasses;
 
-    fn draw(&mut self, gpu: &mut Gpu, settings: &TaaSettings, frame: &Frame, output: &Target) -> Result<()> {
-        let TaaSettings { quality, max_samples, clip, white } = *settings;
-        let (size, tuning) = match quality {
-            TaaQuality::Standard => (output.size(), Tuning::Same),
-            TaaQuality::Highest => (output.size() * 2, Tuning::Halved),
+    const READS_FRAME: bool = true;
+
+    fn run(&self, passes: &mut TaaPasses, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
+        let Self { quality, max_samples, clip, white } = *self;
+        let tuning = match quality {
+            TaaQuality::Standard => Tuning::Same,
+            TaaQuality::Highest => Tuning::Halved,
         };
-        self.accumulator.draw(gpu, UpscaleSettings { max_samples, clip, white }, frame, size, tuning, output)
+        passes.accumulator.draw(gpu, context, UpscaleSettings { max_samples, clip, white }, tuning, output)
     }
 }

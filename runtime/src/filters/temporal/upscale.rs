@@ -2,13 +2,12 @@
 
 use glam::{UVec2, Vec2};
 
-use super::{
-    Frame, Technique, Temporal,
-    accumulate::{Accumulator, SAMPLES_A_PERIOD, Tuning},
-};
+use super::accumulate::{Accumulator, SAMPLES_PER_PERIOD, Tuning};
 use crate::{
+    chain::{ChainContext, Staged, Technique},
     error::{Error, Result},
     gpu::{Gpu, Target, Texture},
+    history::jitter,
     uniform::Uniforms,
 };
 
@@ -16,7 +15,7 @@ use crate::{
 ///
 /// Capture the history at the size that you draw, and draw with [`jitter`](Upscale::jitter) and
 /// [`texture_bias`](Upscale::texture_bias). It reads the same inputs as [`Taa`](super::Taa), and takes its place.
-pub type Upscale = Temporal<UpscalePasses>;
+pub type Upscale = Staged<UpscaleSettings>;
 
 /// The settings of [`Upscale`], which derefs to them.
 #[derive(Uniforms, Clone, Copy, Debug, PartialEq)]
@@ -42,7 +41,7 @@ impl Default for UpscaleSettings {
 impl Upscale {
     /// The jitter to draw this frame with, in input pixels. Its period grows with the ratio of their areas.
     pub fn jitter(&self, frame_id: u64, input: UVec2, output: UVec2) -> Vec2 {
-        crate::history::jitter(frame_id, (f32::from(SAMPLES_A_PERIOD) * area_ratio(input, output)).round() as u16)
+        jitter(frame_id, (f32::from(SAMPLES_PER_PERIOD) * area_ratio(input, output)).round() as u16)
     }
 
     /// What to add to the mipmap level of the scene's textures, so that they hold the detail that the output can show.
@@ -51,7 +50,7 @@ impl Upscale {
     }
 }
 
-/// The passes of [`Upscale`].
+/// The shaders and the history of [`Upscale`].
 #[derive(Debug, Default)]
 pub struct UpscalePasses {
     accumulator: Accumulator,
@@ -64,32 +63,43 @@ impl UpscalePasses {
     }
 }
 
-impl Technique for UpscalePasses {
-    type Settings = UpscaleSettings;
+impl Technique for UpscaleSettings {
+    type Passes = UpscalePasses;
 
-    const RESIZES: bool = true;
+    const READS_FRAME: bool = true;
 
-    fn check_sizes(frame: &Frame, output: UVec2) -> Result<()> {
-        frame.check_inputs()?;
-        let input = frame.history.size();
-        // A third is rounded down, as the caller's `output / 3` is.
-        if input.cmple(output).all() && input.cmpge((output / 3).max(UVec2::ONE)).all() {
-            return Ok(());
-        }
-        Err(Error::Usage(format!(
-            "`output` is {}x{}, but each side must be from 1 to 3 times that of the frame, which is {}x{}",
-            output.x, output.y, input.x, input.y
-        )))
+    fn output_size(&self, _: UVec2, goal: UVec2) -> UVec2 {
+        goal
     }
 
-    fn draw(&mut self, gpu: &mut Gpu, settings: &UpscaleSettings, frame: &Frame, output: &Target) -> Result<()> {
-        let is_slight = area_ratio(frame.history.size(), output.size()) < 1.5;
+    fn run(
+        &self,
+        passes: &mut UpscalePasses,
+        gpu: &mut Gpu,
+        context: &mut ChainContext,
+        output: &Target,
+    ) -> Result<()> {
+        let input = context.frame()?.history.size();
+        check_ratio(input, output.size())?;
+        let is_slight = area_ratio(input, output.size()) < 1.5;
         let tuning = if is_slight { Tuning::Same } else { Tuning::Enlarged };
-        self.accumulator.draw(gpu, *settings, frame, output.size(), tuning, output)
+        passes.accumulator.draw(gpu, context, *self, tuning, output)
     }
 }
 
-/// Output pixels for each input pixel, kept to what is supported so that a size of zero gives a number too.
+/// Refuses an output that is smaller than the input, or more than three times as large, along either axis.
+fn check_ratio(input: UVec2, output: UVec2) -> Result<()> {
+    // A third is rounded down, as the caller's `output / 3` is.
+    if input.cmple(output).all() && input.cmpge((output / 3).max(UVec2::ONE)).all() {
+        return Ok(());
+    }
+    Err(Error::Usage(format!(
+        "`output` is {}x{}, but each side must be from 1 to 3 times that of the frame, which is {}x{}",
+        output.x, output.y, input.x, input.y
+    )))
+}
+
+/// The number of output pixels for each input pixel. It is clamped to what is supported, so a size of zero gives one too.
 fn area_ratio(input: UVec2, output: UVec2) -> f32 {
     (output.as_vec2() / input.max(UVec2::ONE).as_vec2()).element_product().clamp(1.0, 9.0)
 }

@@ -1,15 +1,24 @@
-//! Colour on its way through a filter.
+//! Colour on its way through a filter, and the temporary targets that carry it.
 //!
-//! A filter says which [`Meaning`] each of its pictures must have. `route` works out what has to be converted, and a
-//! `Workspace` does it, with the targets of its `pool` and the shader of `copy`. Chains use the same parts.
+//! A filter says which [`Meaning`] each of its pictures must have. A [`Route`] works out what has to be converted, and
+//! a [`Workspace`] converts it: [`Present`] draws a copy to a target from the pool, and the copy overrides the filter's
+//! field for one run. This file does that for a [`Shader`] that is drawn alone. Chains use the same parts.
 
-mod copy;
+// Some methods of the pool and the workspace serve chains alone.
+#![cfg_attr(not(feature = "chain"), allow(dead_code))]
+
+mod overrides;
 mod pool;
+mod present;
 mod route;
+mod scratch;
 mod workspace;
 
-pub(crate) use pool::Pool;
+#[cfg(feature = "chain")]
+pub(crate) use pool::texture_bytes;
+pub use present::Present;
 pub(crate) use route::{Route, main_field, picture_in};
+pub use scratch::Scratch;
 pub(crate) use workspace::Workspace;
 
 use super::{Coverage, Shader};
@@ -21,14 +30,16 @@ use crate::{
 };
 
 impl<U: Uniforms> Shader<U> {
-    /// Draws a struct that treats colour. Its tasks have run, and what remotes set has been taken in.
+    /// Draws a struct that has a field with `expects` or `converts_to`, and converts its inputs and its result.
+    ///
+    /// The caller has run the shader's tasks, and taken in what its remotes have set.
     pub(super) fn draw_as_filter(&mut self, gpu: &mut Gpu, target: &Target) -> Result<()> {
         if target.viewport().is_empty() {
             return Ok(());
         }
         let mut workspace = self.workspace.take().unwrap_or_default();
         let drawn = gpu.scope(|gpu| self.draw_converting(gpu, &mut workspace, target));
-        workspace.pool.trim();
+        workspace.pool.end();
         self.workspace = Some(workspace);
         drawn
     }
@@ -42,31 +53,50 @@ impl<U: Uniforms> Shader<U> {
             return workspace.copy(gpu, &input, route.result, target);
         }
 
-        let originals = workspace.convert_inputs(gpu, &mut self.values)?;
-        let changed = if originals.is_empty() { FieldMask::EMPTY } else { FieldMask::ALL };
-        self.queue = self.queue.union(changed);
-        let drawn = workspace.draw_result(gpu, route.written, route.result, target, |gpu, drawn_to| {
-            let is_between = !std::ptr::eq(drawn_to, target);
-            if is_between && target.output(1).is_some() && self.writes_output(gpu, 1)? {
-                let advice = "give its first output the format `Srgba8`, or declare that linear";
-                let name = U::SCHEMA.name;
-                return Err(Error::Usage(format!("`{name}` has several outputs, which cannot be converted; {advice}")));
-            }
-            self.draw_numbers(gpu, drawn_to, Coverage::Whole)
-        });
-        originals.restore(&mut self.values);
-        self.queue = self.queue.union(changed);
+        // The fields are changed in place, since `DerefMut` would take in a remote's new picture unconverted.
+        let checkpoint = workspace.checkpoint();
+        let filled = workspace.fill_fields(gpu, &mut self.values);
+        let overridden = if workspace.has_overrides() { FieldMask::ALL } else { FieldMask::EMPTY };
+        self.queue = self.queue.union(overridden);
+        let drawn = filled.and_then(|()| self.draw_and_store(gpu, workspace, route, target));
+        workspace.roll_back(checkpoint, &mut self.values);
+        self.queue = self.queue.union(overridden);
         drawn
+    }
+
+    /// Draws to `target`: directly if it takes the numbers that the GLSL writes, and otherwise through a conversion.
+    fn draw_and_store(
+        &mut self,
+        gpu: &mut Gpu,
+        workspace: &mut Workspace,
+        route: Route,
+        target: &Target,
+    ) -> Result<()> {
+        if route.suits(target) {
+            self.draw_numbers(gpu, target, Coverage::Whole)?;
+            target.note_meaning(route.written);
+            return Ok(());
+        }
+        if target.output(1).is_some() && self.writes_output(gpu, 1)? {
+            let advice = "give its first output the format `Srgba8`, or declare that linear";
+            let name = U::SCHEMA.name;
+            return Err(Error::Usage(format!("`{name}` has several outputs, which cannot be converted; {advice}")));
+        }
+        let unconverted = workspace.pool.lend(gpu, target.size())?;
+        self.draw_numbers(gpu, &unconverted, Coverage::Whole)?;
+        unconverted.note_meaning(route.written);
+        workspace.copy(gpu, &unconverted.sampler(), route.result, target)
     }
 
     /// Refuses a picture of the wrong meaning, for the draws that cannot convert it.
     pub(super) fn check_meanings(&self) -> Result<()> {
-        let Some(mismatch) = route::mismatches(&self.values).into_iter().next() else { return Ok(()) };
-        let fault = match mismatch.expected {
-            Meaning::Linear => "expects linear light, and holds encoded colour; open it with `open_srgb`",
-            _ => "expects encoded colour, and holds linear light; open it with `open`",
-        };
-        let reason = format!("{fault}, as only `draw` and chains convert");
-        Err(Error::Value { field: format!("`{}`", mismatch.field), reason })
+        route::try_each_mismatch(&self.values, |mismatch| {
+            let fault = match mismatch.expected {
+                Meaning::Linear => "expects linear light, and holds encoded colour; open it with `open_srgb`",
+                _ => "expects encoded colour, and holds linear light; open it with `open`",
+            };
+            let reason = format!("{fault}, as only `draw` and chains convert");
+            Err(Error::Value { field: format!("`{}`", mismatch.field), reason })
+        })
     }
 }

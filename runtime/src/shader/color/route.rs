@@ -1,65 +1,80 @@
-//! Which meaning a picture has before, inside and after a filter.
+//! Which meaning a picture has before, inside and after a filter. Nothing here needs a GPU.
 
 use crate::{
+    gpu::Target,
     resource::{Meaning, Sampler2D},
     uniform::{Reflect, Setting, Treatment, Uniform},
 };
 
-/// The meanings along the way of a filter's main input.
+/// The meanings that a filter's main input has on its way through the filter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Route {
-    /// What the filter is given.
+    /// The meaning that the input must be converted to before the filter reads it.
     pub given: Meaning,
-    /// What its GLSL writes.
+    /// The meaning of the numbers that the filter writes.
     pub written: Meaning,
-    /// What the result is converted to for those who take its numbers as they are.
+    /// The meaning that the result is converted to for a reader that expects none in particular.
     pub result: Meaning,
-    /// The filter only converts, and the picture is converted already.
+    /// Whether a copy can replace the filter, because all that it does is to convert to a meaning that the input has.
     pub is_copy: bool,
 }
 
 impl Route {
     /// The route of a picture of the meaning `input` through the field of this name.
     pub fn through(values: &dyn Reflect, field: Option<&str>, input: Meaning) -> Self {
-        let mut route = Self { given: input, written: input, result: input, is_copy: false };
-        values.visit_treatments(&mut |name, treatment| match treatment {
-            _ if field != Some(name) => {}
-            Treatment::Expects(expected) if input.differs_from(expected) => {
-                route.given = expected;
-                route.written = expected;
-            }
-            Treatment::Expects(_) => {}
-            Treatment::ConvertsTo(converted) => {
-                route.written = converted;
-                route.result = converted;
-                route.is_copy = input.is_known() && input == converted;
+        let mut route = Self::expecting(Meaning::Unknown, input);
+        values.visit_treatments(&mut |name, treatment| {
+            if field == Some(name) {
+                route = match treatment {
+                    Treatment::Expects(expected) => Self::expecting(expected, input),
+                    Treatment::ConvertsTo(converted) => Self::converting_to(converted, input),
+                };
             }
         });
         route
     }
+
+    /// The route through a filter that reads and writes the meaning `expected`.
+    pub fn expecting(expected: Meaning, input: Meaning) -> Self {
+        let inside = if input.differs_from(expected) { expected } else { input };
+        Self { given: inside, written: inside, result: input, is_copy: false }
+    }
+
+    /// The route through a filter that only gives its input the meaning `converted`.
+    fn converting_to(converted: Meaning, input: Meaning) -> Self {
+        Self { given: input, written: converted, result: converted, is_copy: input.is_known() && input == converted }
+    }
+
+    /// Whether `output` can take the numbers that the filter writes, with no conversion after it.
+    pub fn suits(self, output: &Target) -> bool {
+        !self.written.differs_from(output.meaning_for(self.result))
+    }
 }
 
-/// A field whose picture has another meaning than it expects.
-pub(super) struct Mismatch {
-    pub field: String,
+/// A field whose picture has another meaning than the field expects.
+pub(super) struct Mismatch<'a> {
+    pub field: &'a str,
     pub picture: Sampler2D,
     pub expected: Meaning,
 }
 
-pub(super) fn mismatches(values: &dyn Reflect) -> Vec<Mismatch> {
-    let mut found = Vec::new();
+/// Calls `each` for every mismatch in `values`, until it fails.
+pub(super) fn try_each_mismatch<E>(
+    values: &dyn Reflect,
+    mut each: impl FnMut(Mismatch) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut result = Ok(());
     values.visit_treatments(&mut |field, treatment| {
+        let Treatment::Expects(expected) = treatment else { return };
         let picture = picture_in(values, field);
-        if let Treatment::Expects(expected) = treatment
-            && picture.meaning().differs_from(expected)
-        {
-            found.push(Mismatch { field: field.to_owned(), picture, expected });
+        if result.is_ok() && picture.meaning().differs_from(expected) {
+            result = each(Mismatch { field, picture, expected });
         }
     });
-    found
+    result
 }
 
-/// What a `sampler2D` field holds. `None`, and any other field, give an unset sampler.
+/// What a `sampler2D` field holds. A field that is `None`, or of another type, gives an unset sampler.
 pub(crate) fn picture_in(values: &dyn Reflect, field: &str) -> Sampler2D {
     match values.get_by_name(field) {
         Ok(sampler @ Setting::Sampler(..)) => sampler.to().unwrap_or_default(),
@@ -67,8 +82,14 @@ pub(crate) fn picture_in(values: &dyn Reflect, field: &str) -> Sampler2D {
     }
 }
 
-/// The field of a shader's main input: the `sampler2D` called `source`, or else its first.
+/// The field of a filter's main input: the `sampler2D` called `source`, or else the first one.
 pub(crate) fn main_field(values: &dyn Reflect) -> Option<&str> {
-    let pictures = (0..).map_while(|index| values.describe_at(index)).filter(|field| field.ty == Sampler2D::TYPE);
-    pictures.map(|field| field.ident).min_by_key(|&ident| ident != "source")
+    let mut first = None;
+    for field in (0..).map_while(|index| values.describe_at(index)).filter(|field| field.ty == Sampler2D::TYPE) {
+        if field.ident == "source" {
+            return Some(field.ident);
+        }
+        first = first.or(Some(field.ident));
+    }
+    first
 }

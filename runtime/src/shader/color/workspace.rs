@@ -2,102 +2,105 @@
 
 use std::fmt;
 
-use super::{Pool, copy::Copier, route::mismatches};
+use super::{
+    overrides::Overrides,
+    pool::{LoanNumber, Pool},
+    present::Present,
+    route::{picture_in, try_each_mismatch},
+};
 use crate::{
     error::Result,
     gpu::{Gpu, Target},
-    resource::{Meaning, Sampler2D},
+    resource::{Meaning, Sampler2D, Sampling},
     uniform::Reflect,
 };
 
-/// What a chain, or a filter that is drawn alone, keeps for the draws between its own.
+/// What a chain, or a filter that is drawn alone, needs around the filters' own draws.
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub pool: Pool,
-    copier: Copier,
+    present: Present,
+    overrides: Overrides,
 }
 
-/// The pictures that fields held before [`Workspace::convert_inputs`].
+/// The state of a [`Workspace`] before one filter's run, which [`Workspace::roll_back`] returns to.
 #[must_use]
-pub(crate) struct Originals(Vec<(String, Sampler2D)>);
-
-impl Originals {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn restore(self, values: &mut dyn Reflect) {
-        for (field, picture) in self.0 {
-            // Only a `check` can refuse, and then the converted picture stays, which shows the same.
-            let _ = values.set_by_name(&field, picture.into());
-        }
-    }
+pub(crate) struct Checkpoint {
+    next_loan: LoanNumber,
+    override_count: usize,
 }
 
 impl Workspace {
-    /// `picture` with this meaning, read in the same way. It is a pooled copy if the numbers must change.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { next_loan: self.pool.next_loan(), override_count: self.overrides.len() }
+    }
+
+    /// Restores the fields of `values` that were overridden since `checkpoint`, and takes back the targets that were
+    /// lent since then. It must follow every run, even one that failed.
+    pub fn roll_back(&mut self, checkpoint: Checkpoint, values: &mut dyn Reflect) {
+        self.overrides.restore(checkpoint.override_count, values);
+        self.pool.give_back_from(checkpoint.next_loan);
+    }
+
+    /// Whether any field is overridden at present.
+    pub fn has_overrides(&self) -> bool {
+        self.overrides.len() > 0
+    }
+
+    /// `picture` with this meaning, and with its own sampling. It is a pooled copy if the numbers must change.
     pub fn converted(&mut self, gpu: &mut Gpu, picture: Sampler2D, meaning: Meaning) -> Result<Sampler2D> {
         if !picture.meaning().differs_from(meaning) {
             return Ok(picture);
         }
-        let copy = self.pool.copy_of(gpu, &picture, |gpu, copy| self.copier.copy(gpu, &picture, meaning, copy))?;
-        Ok(copy.sampler_with(picture.sampling()))
+        let convert = |gpu: &mut Gpu, copy: &Target| self.present.convert(gpu, picture.clone(), meaning, copy);
+        Ok(self.pool.copy_of(gpu, &picture, convert)?.sampler_with(picture.sampling()))
     }
 
-    /// Gives each field that expects a meaning its picture with that meaning. After an error all are as they were.
-    pub fn convert_inputs(&mut self, gpu: &mut Gpu, values: &mut dyn Reflect) -> Result<Originals> {
-        let mut originals = Originals(Vec::new());
-        for mismatch in mismatches(values) {
-            let converted = self.converted(gpu, mismatch.picture.clone(), mismatch.expected);
-            if let Err(error) = converted.and_then(|picture| Ok(values.set_by_name(&mismatch.field, picture.into())?)) {
-                originals.restore(values);
-                return Err(error);
-            }
-            originals.0.push((mismatch.field, mismatch.picture));
-        }
-        Ok(originals)
+    /// Notes that `field` is to hold `input` from the next [`fill_fields`](Self::fill_fields) on.
+    ///
+    /// If the field asks for a sampling, the input is read with that. If the input is unset, the field keeps its texture.
+    pub fn connect_input(&mut self, values: &dyn Reflect, field: &str, input: Sampler2D) {
+        let own = picture_in(values, field);
+        let picture = if input.size().is_none() {
+            own
+        } else if own.sampling() != Sampling::default() {
+            input.with(own.sampling())
+        } else {
+            input
+        };
+        self.overrides.push(field, picture);
     }
 
-    /// Stretches `picture` to `output`, as a result of the meaning `result` is stored there.
+    /// Puts the connected inputs into their fields. Then it gives each field whose picture has another meaning than the
+    /// field expects a converted copy.
+    pub fn fill_fields(&mut self, gpu: &mut Gpu, values: &mut dyn Reflect) -> Result<()> {
+        self.overrides.assign(values)?;
+        try_each_mismatch(values, |mismatch| -> Result<()> {
+            let converted = self.converted(gpu, mismatch.picture, mismatch.expected)?;
+            self.overrides.push(mismatch.field, converted);
+            Ok(())
+        })?;
+        self.overrides.assign(values)
+    }
+
+    /// Stretches `picture` to `output`, and converts it as that target stores a result of the meaning `result`.
     pub fn copy(&mut self, gpu: &mut Gpu, picture: &Sampler2D, result: Meaning, output: &Target) -> Result<()> {
-        // Texels are blended as light, so that a stretched picture is the same however it was held.
+        // Texels are blended as linear light, so that a stretched picture is the same whichever meaning it had.
         let blended_as = if picture.size() == Some(output.size()) { picture.meaning() } else { Meaning::Linear };
         let picture = self.converted(gpu, picture.clone(), blended_as)?;
-        self.copier.copy(gpu, &picture, output.meaning_for(result), output)
+        self.present.convert(gpu, picture, output.meaning_for(result), output)
     }
 
     /// Shows `amount` of `overlay` over `picture`, in the overlay's meaning. An unset `picture` is transparent.
     pub fn mix(
         &mut self,
         gpu: &mut Gpu,
-        picture: &Sampler2D,
-        overlay: &Sampler2D,
+        picture: Sampler2D,
+        overlay: Sampler2D,
         amount: f32,
         output: &Target,
     ) -> Result<()> {
-        self.copier.mix(gpu, picture, overlay, amount, output)
-    }
-
-    /// Has `draw` write numbers of the meaning `written`, and stores them in `output` as a result of the meaning `result`.
-    ///
-    /// `draw` gets `output` itself unless the numbers must change.
-    pub fn draw_result(
-        &mut self,
-        gpu: &mut Gpu,
-        written: Meaning,
-        result: Meaning,
-        output: &Target,
-        draw: impl FnOnce(&mut Gpu, &Target) -> Result<()>,
-    ) -> Result<()> {
-        if !written.differs_from(output.meaning_for(result)) {
-            draw(gpu, output)?;
-            output.note_meaning(written);
-            return Ok(());
-        }
-        let between = self.pool.take(gpu, output.size())?;
-        draw(gpu, &between)?;
-        between.note_meaning(written);
-        self.copy(gpu, &between.sampler(), result, output)
+        self.present.mix(gpu, picture, overlay, amount, output)
     }
 }
 

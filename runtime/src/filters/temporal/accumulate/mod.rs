@@ -5,21 +5,35 @@
 //! would: it keeps a count of the samples that the texel is worth, which blur, disocclusion and change reduce, in place
 //! of a fixed feedback.
 
-use glam::{UVec2, Vec2};
+use glam::Vec2;
 
-use super::{Frame, PingPong, Present, Reprojection, Scratch, UpscaleSettings};
+use super::{PingPong, Reprojection, UpscaleSettings};
 use crate::{
+    chain::{ChainContext, Frame},
     error::Result,
     gpu::{Gpu, Target, Texture},
     resource::{Format, Sampler2D, Sampling},
-    shader::{Shader, draw_once},
+    shader::{Present, Shader},
     uniform::Uniforms,
 };
 
 /// How many samples a period of the jitter puts in each pixel of the output, at the least.
 ///
-/// A still pixel can be no truer than its samples: with 32, that of a thin diagonal line is off by up to 0.2.
-pub(super) const SAMPLES_A_PERIOD: u16 = 896;
+/// A still pixel is only as accurate as its samples: with 32, the coverage of a thin diagonal line is off by up to 0.2.
+pub(super) const SAMPLES_PER_PERIOD: u16 = 896;
+
+/// The outputs of `track`, which have the frame's size.
+const TRACK_FORMATS: &[Format] = &[Format::Rgba16F; 4];
+const TRACK_CHANGES: usize = 1;
+const TRACK_SAMPLES: usize = 2;
+const TRACK_FLIPS: usize = 3;
+
+/// The outputs of `resolve`: the colour of the history, and its state.
+const HISTORY_FORMATS: &[Format] = &[Format::Rgba16F; 2];
+const HISTORY_STATE: usize = 1;
+
+/// How many times smaller than the frame the output of `gather` is, along each axis.
+const GATHER_SHRINK: u32 = 4;
 
 /// What both `track` and `resolve` read.
 #[derive(Uniforms, Clone, Debug, Default)]
@@ -65,18 +79,19 @@ struct Resolve {
     wide_changes: Sampler2D,
 }
 
-/// A column of `tuning.glsl`.
+/// How the history's size relates to those of the frame and the output. It selects a column of constants in `tuning.glsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Tuning {
     /// The history has about the frame's size.
     #[default]
     Same,
-    /// It has twice the size, and is shown halved.
+    /// The history has twice the size, and is shown halved.
     Halved,
-    /// It is larger, and is shown as it is.
+    /// The history is larger than the frame, and is shown as it is.
     Enlarged,
 }
 
+/// The shaders and the history of one `Taa` or `Upscale`.
 #[derive(Debug, Default)]
 pub(super) struct Accumulator {
     track: Shader<Track>,
@@ -85,63 +100,53 @@ pub(super) struct Accumulator {
     tuning: Tuning,
     /// Whether the history is premultiplied.
     transparent: bool,
-    /// Those of the last even frame and the last odd one, in texels.
+    /// The jitters of the last even frame and the last odd one, in texels. A frame that is drawn twice finds the same past.
     jitters: [Vec2; 2],
     tracks: PingPong,
-    wide_changes: Scratch,
     history: PingPong,
     present: Present,
 }
 
 impl Accumulator {
-    /// Adds the frame to a history of `size`, and draws that to `output`.
+    /// Adds the context's frame to the history, and draws the history to `output`.
     pub fn draw(
         &mut self,
         gpu: &mut Gpu,
+        context: &mut ChainContext,
         settings: UpscaleSettings,
-        frame: &Frame,
-        size: UVec2,
         tuning: Tuning,
         output: &Target,
     ) -> Result<()> {
-        const TRACKS: &[Format] = &[Format::Rgba16F; 4];
-        const HISTORY: &[Format] = &[Format::Rgba16F; 2];
-        if self.transparent != frame.transparent {
-            self.transparent = frame.transparent;
-            self.history = PingPong::default();
-        }
-        if std::mem::replace(&mut self.tuning, tuning) != tuning {
-            self.track.define("TUNING", tuning as u32);
-            self.resolve.define("TUNING", tuning as u32);
-        }
+        let frame = &context.frame()?;
+        self.adapt(frame, tuning);
         let frame_size = frame.history.size();
+        let size = if tuning == Tuning::Halved { output.size() * 2 } else { output.size() };
         let parity = frame.history.frame_id().map_or(0, |id| id as usize % 2);
 
-        let history = self.history.advance(gpu, &frame.history, size, HISTORY, |gpu, history, past| {
+        let history = self.history.advance(gpu, &frame.history, size, HISTORY_FORMATS, |gpu, history, past| {
             let mut inputs = Inputs {
                 frame: Reprojection::new(frame, past.is_some()),
                 past: past.map(Target::sampler),
-                past_state: past.map(|past| past.output_sampler(1)),
+                past_state: past.map(|past| past.output_sampler(HISTORY_STATE)),
                 past_tracks: None,
                 past_jitter: self.jitters[1 - parity],
             };
             self.jitters[parity] = inputs.frame.jitter;
-            let tracks = self.tracks.advance(gpu, &frame.history, frame_size, TRACKS, |gpu, tracks, past_tracks| {
-                inputs.past_tracks = past_tracks.map(Target::sampler);
+            let tracks = self.tracks.advance(gpu, &frame.history, frame_size, TRACK_FORMATS, |gpu, tracks, past| {
+                inputs.past_tracks = past.map(Target::sampler);
                 let values = Track {
                     inputs: inputs.clone(),
                     color: frame.color.clone(),
-                    past_samples: past_tracks.map(|past| past.output_sampler(2)),
-                    past_flips: past_tracks.map(|past| past.output_sampler(3)),
+                    past_samples: past.map(|past| past.output_sampler(TRACK_SAMPLES)),
+                    past_flips: past.map(|past| past.output_sampler(TRACK_FLIPS)),
                     white: settings.white,
                 };
-                draw_once(&mut self.track, values, gpu, tracks)
+                self.track.draw_values(gpu, values, tracks)
             })?;
 
-            let wide_changes =
-                self.wide_changes.get(gpu, frame_size.map(|side| side.div_ceil(4)), &[Format::Rgba16F])?;
-            self.gather.set_changes(tracks.output_sampler(1));
-            self.gather.draw(gpu, wide_changes)?;
+            let gathered_size = frame_size.map(|side| side.div_ceil(GATHER_SHRINK));
+            let wide_changes = context.scratch_with_formats(gpu, gathered_size, &[Format::Rgba16F])?;
+            self.gather.draw_values(gpu, Gather { changes: tracks.output_sampler(TRACK_CHANGES) }, &wide_changes)?;
 
             let values = Resolve {
                 settings,
@@ -149,18 +154,32 @@ impl Accumulator {
                 size: size.as_vec2(),
                 mask: frame.mask.clone().map(|mask| mask.with(Sampling::NEAREST)),
                 tracks: tracks.sampler(),
-                changes: tracks.output_sampler(1),
-                samples: tracks.output_sampler(2),
-                flips: tracks.output_sampler(3),
+                changes: tracks.output_sampler(TRACK_CHANGES),
+                samples: tracks.output_sampler(TRACK_SAMPLES),
+                flips: tracks.output_sampler(TRACK_FLIPS),
                 wide_changes: wide_changes.sampler(),
             };
-            draw_once(&mut self.resolve, values, gpu, history)
+            self.resolve.draw_values(gpu, values, history)
         })?;
         self.present.unpremultiply(frame.transparent);
         self.present.draw(gpu, history.sampler(), output)
     }
 
+    /// Drops a history whose alpha meant something else than the frame's does, and gives the shaders their tuning.
+    fn adapt(&mut self, frame: &Frame, tuning: Tuning) {
+        if self.transparent != frame.transparent {
+            self.transparent = frame.transparent;
+            self.history = PingPong::default();
+        }
+        if self.tuning != tuning {
+            self.tuning = tuning;
+            self.track.define("TUNING", tuning as u32);
+            self.resolve.define("TUNING", tuning as u32);
+        }
+    }
+
+    /// See [`TaaPasses::state`](super::TaaPasses::state).
     pub fn state(&self) -> Option<&Texture> {
-        self.history.latest()?.output(1)
+        self.history.latest()?.output(HISTORY_STATE)
     }
 }

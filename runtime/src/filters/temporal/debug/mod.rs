@@ -1,13 +1,18 @@
 //! Pictures of what the temporal filters see and do.
 
-use super::{Frame, Reprojection};
+use super::Reprojection;
 use crate::{
+    chain::Frame,
     error::Result,
     gpu::{Gpu, Target, Texture},
     resource::Sampler2D,
     shader::Shader,
     uniform::Uniforms,
 };
+
+/// The channels of a [state texture](super::TaaPasses::state).
+const AGE_CHANNEL: i32 = 0;
+const REJECTION_CHANNEL: i32 = 3;
 
 #[derive(Uniforms, Debug, Default)]
 #[shader(fragment = "src/filters/temporal/debug/motion.frag")]
@@ -49,14 +54,14 @@ impl DebugViews {
     ///
     /// Rest is 0.5 in every channel. Red and green reach 0 and 1 at `fastest` pixels a frame along u and v.
     pub fn motion(&mut self, gpu: &mut Gpu, frame: &Frame, fastest: f32, output: &Target) -> Result<()> {
-        check(frame, output)?;
+        check_frame(frame, output)?;
         *self.motion = Motion { frame: Reprojection::new(frame, false), fastest };
         self.motion.draw(gpu, output)
     }
 
     /// Linear depth as grey, which reaches 1 at `farthest` world units. The sky is blue.
     pub fn depth(&mut self, gpu: &mut Gpu, frame: &Frame, farthest: f32, output: &Target) -> Result<()> {
-        check(frame, output)?;
+        check_frame(frame, output)?;
         *self.depth = Depth { frame: Reprojection::new(frame, false), farthest };
         self.depth.draw(gpu, output)
     }
@@ -65,7 +70,7 @@ impl DebugViews {
     ///
     /// `state` is [`taa.passes().state()`](super::TaaPasses::state), or that of an [`Upscale`](super::Upscale).
     pub fn rejection(&mut self, gpu: &mut Gpu, state: &Texture, output: &Target) -> Result<()> {
-        *self.state = State { state: state.sampler(), channel: 3, white_at: 1.0 };
+        *self.state = State { state: state.sampler(), channel: REJECTION_CHANNEL, white_at: 1.0 };
         self.state.draw(gpu, output)
     }
 
@@ -73,12 +78,12 @@ impl DebugViews {
     ///
     /// `state` is as for [`rejection`](Self::rejection).
     pub fn age(&mut self, gpu: &mut Gpu, state: &Texture, white_at: f32, output: &Target) -> Result<()> {
-        *self.state = State { state: state.sampler(), channel: 0, white_at };
+        *self.state = State { state: state.sampler(), channel: AGE_CHANNEL, white_at };
         self.state.draw(gpu, output)
     }
 }
 
-/// A minimised window has nothing to show, whatever its textures still hold.
-fn check(frame: &Frame, output: &Target) -> Result<()> {
+/// Checks the frame, unless the output is empty: a minimised window has nothing to show, whatever its textures hold.
+fn check_frame(frame: &Frame, output: &Target) -> Result<()> {
     if output.viewport().is_empty() { Ok(()) } else { frame.check_inputs() }
 }

@@ -2,15 +2,37 @@
 //!
 //! The light on each surface is averaged over time, for as long as it does not change. What noise is left is known for
 //! each pixel, and is smoothed among neighbours that lie on the same surface and differ by no more than that noise.
+//!
+//! | Shader | Does |
+//! |---|---|
+//! | `classify` | Finds each pixel's material, whose colour the light is divided by |
+//! | `reproject` | Fetches the history from where each surface was, and finds this frame's sample of the light |
+//! | `accumulate` | Adds the sample to the history |
+//! | `smooth` | Runs one level of the spatial filter |
+//! | `shade` | Multiplies the smoothed light by the material's colour again |
 
-use super::{Frame, PingPong, Reprojection, Scratch, Technique, Temporal};
+use super::{PingPong, Reprojection};
 use crate::{
+    chain::{ChainContext, Frame, Staged, Technique},
     error::Result,
     gpu::{Gpu, Target},
     resource::{Format, Sampler2D},
-    shader::{Shader, draw_once},
+    shader::Shader,
     uniform::Uniforms,
 };
+
+/// The outputs of `accumulate`, as `history.glsl` describes them.
+const HISTORY_FORMATS: &[Format] = &[Format::Rgba16F; 3];
+const LIGHT: usize = 0;
+const STATISTICS: usize = 1;
+const SURFACES: usize = 2;
+
+/// The outputs of `reproject`: those of a history, and then this frame's samples.
+const REPROJECTED_FORMATS: &[Format] = &[Format::Rgba16F; 4];
+const SAMPLES: usize = 3;
+
+/// The outputs of `smooth`: the light, and the first channel of its statistics.
+const SMOOTHED_FORMATS: &[Format] = &[Format::Rgba16F, Format::R16F];
 
 /// The settings of [`Denoise`], which derefs to them.
 #[derive(Uniforms, Clone, Copy, Debug, PartialEq)]
@@ -46,8 +68,8 @@ struct Past {
 
 impl Past {
     fn of(target: Option<&Target>) -> Self {
-        let [light, statistics, surfaces] = [0, 1, 2].map(|index| target.map(|target| target.output_sampler(index)));
-        Self { light, statistics, surfaces }
+        let output = |index| target.map(|target| target.output_sampler(index));
+        Self { light: output(LIGHT), statistics: output(STATISTICS), surfaces: output(SURFACES) }
     }
 }
 
@@ -116,9 +138,9 @@ struct Shade {
 /// With [`Frame::albedo`], textures stay sharp, since only the light on them is filtered. With [`Frame::normal`], so do
 /// creases and curved surfaces. Depth, normals and albedo must themselves be free of noise. A pixel whose albedo is
 /// exactly black is passed through, which suits lamps.
-pub type Denoise = Temporal<DenoisePasses>;
+pub type Denoise = Staged<DenoiseSettings>;
 
-/// The passes of [`Denoise`].
+/// The shaders and the history of [`Denoise`].
 #[derive(Debug, Default)]
 pub struct DenoisePasses {
     classify: Shader<Classify>,
@@ -127,69 +149,118 @@ pub struct DenoisePasses {
     smooth: Shader<Smooth>,
     shade: Shader<Shade>,
     materials: PingPong,
-    reprojected: Scratch,
-    frames: PingPong,
-    /// Whether the light in `frames` is premultiplied.
+    history: PingPong,
+    /// Whether the light in `history` is premultiplied.
     transparent: bool,
-    smoothed: [Scratch; 2],
 }
 
-impl Technique for DenoisePasses {
-    type Settings = DenoiseSettings;
+/// The results of `classify`.
+struct Materials {
+    now: Sampler2D,
+    past: Option<Sampler2D>,
+}
 
-    fn draw(&mut self, gpu: &mut Gpu, settings: &DenoiseSettings, frame: &Frame, output: &Target) -> Result<()> {
+impl Technique for DenoiseSettings {
+    type Passes = DenoisePasses;
+
+    const READS_FRAME: bool = true;
+
+    fn run(
+        &self,
+        passes: &mut DenoisePasses,
+        gpu: &mut Gpu,
+        context: &mut ChainContext,
+        output: &Target,
+    ) -> Result<()> {
+        let frame = &context.frame()?;
+        let materials = passes.classify(gpu, frame)?;
+        let history = passes.accumulate(gpu, context, self, frame, &materials)?;
+
+        // Each level reads the result of the one before, so two targets take turns.
+        let mut latest = history.clone();
+        for level in 0..self.levels {
+            let smoothed = context.scratch_with_formats(gpu, output.size(), SMOOTHED_FORMATS)?;
+            let values = Smooth {
+                frame: Reprojection::new(frame, false),
+                lights: latest.output_sampler(LIGHT),
+                errors: latest.output_sampler(STATISTICS),
+                surfaces: history.output_sampler(SURFACES),
+                materials: materials.now.clone(),
+                stride: 1 << level,
+                smoothing: self.smoothing,
+            };
+            passes.smooth.draw_values(gpu, values, &smoothed)?;
+            if level > 0 {
+                context.give_back(latest);
+            }
+            latest = smoothed;
+        }
+
+        let values = Shade {
+            frame: Reprojection::new(frame, false),
+            color: frame.color.clone(),
+            materials: materials.now,
+            lights: latest.output_sampler(LIGHT),
+        };
+        passes.shade.draw_values(gpu, values, output)
+    }
+}
+
+impl DenoisePasses {
+    /// Finds this frame's materials, and returns them with the last frame's.
+    fn classify(&mut self, gpu: &mut Gpu, frame: &Frame) -> Result<Materials> {
+        let size = frame.history.size();
+        let mut past_materials = None;
+        let now = self.materials.advance(gpu, &frame.history, size, &[Format::Rgba16F], |gpu, now, past| {
+            past_materials = past.map(Target::sampler);
+            let values = Classify {
+                frame: Reprojection::new(frame, false),
+                color: frame.color.clone(),
+                albedo: frame.albedo.clone(),
+                has_albedo: frame.albedo.is_some(),
+            };
+            self.classify.draw_values(gpu, values, now)
+        })?;
+        Ok(Materials { now: now.sampler(), past: past_materials })
+    }
+
+    /// Reprojects the history and adds this frame's light to it. Returns the new history.
+    fn accumulate(
+        &mut self,
+        gpu: &mut Gpu,
+        context: &mut ChainContext,
+        settings: &DenoiseSettings,
+        frame: &Frame,
+        materials: &Materials,
+    ) -> Result<Target> {
         if self.transparent != frame.transparent {
             self.transparent = frame.transparent;
-            self.frames = PingPong::default();
+            self.history = PingPong::default();
         }
-        let size = output.size();
-        let mut past_materials = None;
-        let materials = self
-            .materials
-            .advance(gpu, &frame.history, size, &[Format::Rgba16F], |gpu, now, past| {
-                past_materials = past.map(Target::sampler);
-                let values = Classify {
-                    frame: Reprojection::new(frame, false),
-                    color: frame.color.clone(),
-                    albedo: frame.albedo.clone(),
-                    has_albedo: frame.albedo.is_some(),
-                };
-                draw_once(&mut self.classify, values, gpu, now)
-            })?
-            .sampler();
-
-        let now = self.frames.advance(gpu, &frame.history, size, &[Format::Rgba16F; 3], |gpu, now, past| {
+        let size = frame.history.size();
+        let history = self.history.advance(gpu, &frame.history, size, HISTORY_FORMATS, |gpu, now, past| {
             let reprojection = Reprojection::new(frame, past.is_some());
-            let reprojected = self.reprojected.get(gpu, size, &[Format::Rgba16F; 4])?;
+            let reprojected = context.scratch_with_formats(gpu, size, REPROJECTED_FORMATS)?;
             let values = Reproject {
                 frame: reprojection.clone(),
                 past: Past::of(past),
                 color: frame.color.clone(),
-                materials: materials.clone(),
-                past_materials,
+                materials: materials.now.clone(),
+                past_materials: materials.past.clone(),
                 normal: frame.normal.clone(),
                 mask: frame.mask.clone(),
             };
-            draw_once(&mut self.reproject, values, gpu, reprojected)?;
+            self.reproject.draw_values(gpu, values, &reprojected)?;
 
-            let (past, samples) = (Past::of(Some(reprojected)), reprojected.output_sampler(3));
-            let values =
-                Accumulate { settings: *settings, frame: reprojection, past, samples, materials: materials.clone() };
-            draw_once(&mut self.accumulate, values, gpu, now)
+            let values = Accumulate {
+                settings: *settings,
+                frame: reprojection,
+                past: Past::of(Some(&reprojected)),
+                samples: reprojected.output_sampler(SAMPLES),
+                materials: materials.now.clone(),
+            };
+            self.accumulate.draw_values(gpu, values, now)
         })?;
-
-        let [mut lights, mut errors, surfaces] = [0, 1, 2].map(|index| now.output_sampler(index));
-        let reprojection = Reprojection::new(frame, false);
-        for level in 0..settings.levels {
-            let smoothed = self.smoothed[level as usize % 2].get(gpu, size, &[Format::Rgba16F, Format::R16F])?;
-            let (frame, surfaces, smoothing) = (reprojection.clone(), surfaces.clone(), settings.smoothing);
-            let values =
-                Smooth { frame, lights, errors, surfaces, materials: materials.clone(), stride: 1 << level, smoothing };
-            draw_once(&mut self.smooth, values, gpu, smoothed)?;
-            [lights, errors] = [0, 1].map(|index| smoothed.output_sampler(index));
-        }
-
-        let values = Shade { frame: reprojection, color: frame.color.clone(), materials, lights };
-        draw_once(&mut self.shade, values, gpu, output)
+        Ok(history.clone())
     }
 }

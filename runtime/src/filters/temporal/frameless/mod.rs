@@ -11,7 +11,7 @@ use std::ops::{Deref, DerefMut};
 
 use glam::Mat4;
 
-use passes::Passes;
+use passes::{Passes, SHADED_DEPTH};
 
 use crate::{
     error::{Error, Result},
@@ -30,7 +30,7 @@ pub struct FramelessSettings {
     /// The share of the pixels that come due within one `period`.
     #[uniform(range = 0.000_001..=1.0)]
     pub share: f32,
-    /// In seconds. It is the unit of `share`, and need not be the length of a frame.
+    /// The time that `share` refers to, in seconds. It need not be the length of a frame.
     #[uniform(range = 0.000_001..=1e6)]
     pub period: f32,
     /// How far a pixel moves to its new value when it is shaded. 1 replaces it.
@@ -54,13 +54,15 @@ impl Default for FramelessSettings {
 
 /// A costly full-screen shader, of which each frame runs only the part that is due.
 ///
-/// It derefs to your [`Shader`], and so to its fields and setters.
+/// It derefs to your [`Shader`], and so to its fields and setters. It is a way to draw that shader, and not a filter: it
+/// has no input picture, and each draw needs the time that has passed. So it is not a pass of a chain. To filter what it
+/// draws, make its target the chain's input.
 #[derive(Debug)]
 pub struct Frameless<U> {
     shader: Shader<U>,
     settings: FramelessSettings,
     passes: Passes,
-    /// Stands in for the user's history when there is none.
+    /// A still camera, which stands in for the user's history in [`draw`](Self::draw).
     fixed_camera: FrameHistory,
     epoch: Epoch,
 }
@@ -98,7 +100,7 @@ impl<U: Uniforms> Frameless<U> {
         elapsed: f32,
         output: &Target,
     ) -> Result<()> {
-        self.shader.require_output(gpu, 1, || {
+        self.shader.require_output(gpu, SHADED_DEPTH, || {
             let name = U::SCHEMA.name;
             Error::Usage(format!(
                 "to be reprojected, `{name}` must write its depth to a `layout(location = 1) out float`"
@@ -109,7 +111,7 @@ impl<U: Uniforms> Frameless<U> {
 
     /// Drops the picture, so that the next frame shades all of it.
     pub fn invalidate(&mut self) {
-        self.passes.forget();
+        self.passes.drop_picture();
     }
 
     /// The settings.

@@ -2,24 +2,29 @@
 
 use glam::{Vec2, Vec4};
 
-use super::{FramelessSettings, carry::Carry, schedule::Schedule};
+use super::{
+    super::{PingPong, Reprojection},
+    FramelessSettings,
+    carry::Carry,
+    schedule::Schedule,
+};
 use crate::{
-    PingPong, Present, Reprojection, Scratch,
-    backend::Stencil,
+    chain::Frame,
     error::Result,
-    filters::temporal::Frame,
-    gpu::{Gpu, Target, Texture},
+    gpu::{Gpu, Stencil, Target, Texture},
     history::HistorySnapshot,
     resource::{Format, Sampler2D, USampler2D},
-    shader::Shader,
+    shader::{Present, Scratch, Shader},
     uniform::Uniforms,
 };
 
-/// Colours, and the points that they show: see `points.glsl`.
-pub const PICTURE: &[Format] = &[Format::Rgba16F, Format::Rgba16F];
+/// The outputs of the kept picture: its colours, and the surface points that they show, as `points.glsl` describes them.
+pub const PICTURE_FORMATS: &[Format] = &[Format::Rgba16F, Format::Rgba16F];
+pub const PICTURE_POINTS: usize = 1;
 
 /// What the user's shader draws to: its colour and its linear depth.
-const SHADED: &[Format] = &[Format::Rgba16F, Format::R16F];
+const SHADED_FORMATS: &[Format] = &[Format::Rgba16F, Format::R16F];
+pub const SHADED_DEPTH: usize = 1;
 
 #[derive(Uniforms, Debug, Default)]
 #[shader(fragment = "src/filters/temporal/frameless/mark.frag")]
@@ -40,6 +45,7 @@ struct Merge {
     points: Option<Sampler2D>,
 }
 
+/// The shaders around the user's own, and the picture that is kept between frames.
 #[derive(Debug, Default)]
 pub struct Passes {
     carry: Carry,
@@ -52,6 +58,7 @@ pub struct Passes {
 }
 
 impl Passes {
+    /// Runs `shader` where the picture is due, and draws the whole picture to `output`.
     pub fn draw<U: Uniforms>(
         &mut self,
         gpu: &mut Gpu,
@@ -64,19 +71,23 @@ impl Passes {
         if output.viewport().is_empty() {
             return Ok(());
         }
+        let size = history.size();
         gpu.scope(|gpu| {
-            let shaded = self.shaded.get_with_depth(gpu, history.size(), SHADED, Some(Format::Depth24Stencil8))?;
-            let frame = Frame::new(history, Vec2::ZERO, shaded.sampler(), shaded.output_sampler(1));
+            let shaded = self.shaded.get_with_depth(gpu, size, SHADED_FORMATS, Some(Format::Depth24Stencil8))?;
+            let frame = Frame::new(history, Vec2::ZERO, shaded.sampler(), shaded.output_sampler(SHADED_DEPTH));
             frame.check_sizes(output.size())?;
 
-            let picture = self.picture.advance(gpu, history, history.size(), PICTURE, |gpu, now, past| {
+            let picture = self.picture.advance(gpu, history, size, PICTURE_FORMATS, |gpu, now, past| {
                 let carried = past.map(|past| self.carry.apply(gpu, &frame, past)).transpose()?;
-                let points = carried.map(|carried| carried.output_sampler(1));
+                let points = carried.map(|carried| carried.output_sampler(PICTURE_POINTS));
                 let waits = self.schedule.advance(gpu, settings, history, elapsed, points.clone())?;
+
+                // The stencil test rejects the pixels that are not due before the costly shader runs.
                 shaded.clear(gpu, Vec4::ZERO, 1.0)?;
                 self.mark.waits = waits.clone();
                 self.mark.draw_with_stencil(gpu, shaded, Stencil::Mark)?;
                 shader.draw_with_stencil(gpu, shaded, Stencil::WhereMarked)?;
+
                 *self.merge = Merge {
                     settings: *settings,
                     frame: Reprojection::new(&frame, carried.is_some()),
@@ -91,7 +102,7 @@ impl Passes {
         })
     }
 
-    pub fn forget(&mut self) {
+    pub fn drop_picture(&mut self) {
         self.picture = PingPong::default();
     }
 

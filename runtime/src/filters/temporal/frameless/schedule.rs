@@ -1,8 +1,7 @@
-//! Which quads are due.
+//! Chooses the quads of 2x2 pixels that are shaded in this frame.
 
-use super::FramelessSettings;
+use super::{super::PingPong, FramelessSettings};
 use crate::{
-    PingPong,
     error::Result,
     gpu::{Gpu, Texture},
     history::HistorySnapshot,
@@ -32,7 +31,9 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    /// This frame's waits. `points` are those of the carried picture; without them everything is due.
+    /// Draws the lottery, and returns how long each quad has now waited. A quad with a wait of 0 is due.
+    ///
+    /// `points` are the surface points of the carried picture. Without them every quad is due.
     pub fn advance(
         &mut self,
         gpu: &mut Gpu,
@@ -46,12 +47,12 @@ impl Schedule {
             self.first_frame = frame_id;
         }
         let round_number = frame_id.wrapping_sub(self.first_frame) as u32;
-        let waits =
-            self.waits.advance(gpu, history, (history.size() + 1) / 2, &[Format::R32Ui], |gpu, now, past| {
-                let past = past.map(|past| past.sampler().unsigned());
-                *self.lottery = Lottery { settings: *settings, elapsed, round_number, past, points };
-                self.lottery.draw(gpu, now)
-            })?;
+        let quad_count = (history.size() + 1) / 2;
+        let waits = self.waits.advance(gpu, history, quad_count, &[Format::R32Ui], |gpu, now, past| {
+            let past = past.map(|past| past.sampler().unsigned());
+            *self.lottery = Lottery { settings: *settings, elapsed, round_number, past, points };
+            self.lottery.draw(gpu, now)
+        })?;
         Ok(waits.sampler().unsigned())
     }
 

@@ -2,18 +2,26 @@
 //!
 //! For each moment of the exposure, a pixel looks for the nearest surface whose motion carries it there. The motions
 //! worth trying are its own, and the two that differ most among those that can reach its tile.
+//!
+//! | Shader | Does |
+//! |---|---|
+//! | `streaks` | Finds each pixel's motion during the exposure |
+//! | `within_tile` | Picks two of the streaks in each tile |
+//! | `around_tile` | Picks two of the streaks that can reach each tile from the tiles around it |
+//! | `expose` | Averages the moments of the exposure |
 
-use super::{Frame, Reprojection, Scratch, Technique, Temporal};
+use super::Reprojection;
 use crate::{
+    chain::{ChainContext, Staged, Technique},
     error::Result,
     gpu::{Gpu, Target},
     resource::{Format, Sampler2D, Sampling},
-    shader::{Shader, draw_once},
+    shader::Shader,
     uniform::Uniforms,
 };
 
-/// The side of a tile in pixels. `tiles.glsl` has it too.
-const TILE: u32 = 16;
+/// The side of a tile in pixels. It must equal the constant in `tiles.glsl`.
+const TILE_SIDE: u32 = 16;
 
 /// The settings of [`MotionBlur`], which derefs to them.
 #[derive(Uniforms, Clone, Copy, Debug, PartialEq)]
@@ -54,6 +62,7 @@ struct WithinTile {
 #[shader(fragment = "src/filters/temporal/motion_blur/around_tile.frag")]
 struct AroundTile {
     tiles: Sampler2D,
+    /// How many tiles away a streak can start and still reach this one.
     reach: i32,
 }
 
@@ -72,46 +81,52 @@ struct Expose {
 ///
 /// A moving object blurs over what is behind it, and a still one stays sharp before a moving background. Without motion
 /// vectors, only the camera's motion blurs. A frame whose history is unavailable, as after a cut, is not blurred.
-pub type MotionBlur = Temporal<MotionBlurPasses>;
+pub type MotionBlur = Staged<MotionBlurSettings>;
 
-/// The passes of [`MotionBlur`].
+/// The shaders of [`MotionBlur`]. It keeps no history.
 #[derive(Debug, Default)]
 pub struct MotionBlurPasses {
-    find_streaks: Shader<Streaks>,
+    streaks: Shader<Streaks>,
     within_tile: Shader<WithinTile>,
     around_tile: Shader<AroundTile>,
     expose: Shader<Expose>,
-    streaks: Scratch,
-    tiles: [Scratch; 2],
 }
 
-impl Technique for MotionBlurPasses {
-    type Settings = MotionBlurSettings;
+impl Technique for MotionBlurSettings {
+    type Passes = MotionBlurPasses;
 
-    fn draw(&mut self, gpu: &mut Gpu, settings: &MotionBlurSettings, frame: &Frame, output: &Target) -> Result<()> {
-        let (size, reprojection) = (output.size(), Reprojection::new(frame, true));
-        let streaks = self.streaks.get(gpu, size, &[Format::Rgba16F])?;
-        let values = Streaks { settings: *settings, frame: reprojection.clone() };
-        draw_once(&mut self.find_streaks, values, gpu, streaks)?;
+    const READS_FRAME: bool = true;
 
-        let tile_count = size.map(|side| side.div_ceil(TILE));
-        let [within, around] = &mut self.tiles;
-        let within = within.get(gpu, tile_count, &[Format::Rgba16F])?;
-        self.within_tile.streaks = streaks.sampler();
-        self.within_tile.draw(gpu, within)?;
+    fn run(
+        &self,
+        passes: &mut MotionBlurPasses,
+        gpu: &mut Gpu,
+        context: &mut ChainContext,
+        output: &Target,
+    ) -> Result<()> {
+        const FORMATS: &[Format] = &[Format::Rgba16F];
+        let frame = context.frame()?;
+        let reprojection = Reprojection::new(&frame, true);
+        let size = output.size();
 
-        let around = around.get(gpu, tile_count, &[Format::Rgba16F])?;
-        let reach = (0.5 * settings.max_length * size.y as f32 / TILE as f32).ceil() as i32;
-        let values = AroundTile { tiles: within.sampler(), reach };
-        draw_once(&mut self.around_tile, values, gpu, around)?;
+        let streaks = context.scratch_with_formats(gpu, size, FORMATS)?;
+        passes.streaks.draw_values(gpu, Streaks { settings: *self, frame: reprojection.clone() }, &streaks)?;
+
+        let tile_count = size.map(|side| side.div_ceil(TILE_SIDE));
+        let within = context.scratch_with_formats(gpu, tile_count, FORMATS)?;
+        passes.within_tile.draw_values(gpu, WithinTile { streaks: streaks.sampler() }, &within)?;
+
+        let around = context.scratch_with_formats(gpu, tile_count, FORMATS)?;
+        let reach = (0.5 * self.max_length * size.y as f32 / TILE_SIDE as f32).ceil() as i32;
+        passes.around_tile.draw_values(gpu, AroundTile { tiles: within.sampler(), reach }, &around)?;
 
         let values = Expose {
             frame: reprojection,
-            color: frame.color.clone().with(Sampling::LINEAR),
+            color: frame.color.with(Sampling::LINEAR),
             streaks: streaks.sampler(),
             tiles: around.sampler(),
-            max_samples: settings.max_samples,
+            max_samples: self.max_samples,
         };
-        draw_once(&mut self.expose, values, gpu, output)
+        passes.expose.draw_values(gpu, values, output)
     }
 }

@@ -6,6 +6,7 @@ use crate::{
     error::{Error, Result},
     history::HistorySnapshot,
     resource::Sampler2D,
+    uniform::Fingerprint,
 };
 
 /// One rendered frame, with its camera. Every texture has the size that was captured.
@@ -85,8 +86,7 @@ impl Frame {
         self.check_size("output", output)
     }
 
-    /// Checks that the jitter is finite, and that the inputs have the size that was captured: for a filter whose output
-    /// has another.
+    /// Checks that the jitter is finite, and that the inputs have the size that was captured.
     pub fn check_inputs(&self) -> Result<()> {
         if self.history.frame_id().is_none() {
             return Err(Error::Usage("the frame's history is empty; call `capture` before making the `Frame`".into()));
@@ -102,10 +102,26 @@ impl Frame {
             ("albedo", self.albedo.as_ref()),
             ("mask", self.mask.as_ref()),
         ];
-        inputs.into_iter().filter_map(|(name, input)| Some((name, input?))).try_for_each(|(name, input)| {
+        for (name, input) in inputs {
+            let Some(input) = input else { continue };
             let size = input.size().ok_or_else(|| Error::Usage(format!("the frame's `{name}` is unset")))?;
-            self.check_size(name, size)
-        })
+            self.check_size(name, size)?;
+        }
+        Ok(())
+    }
+
+    /// Adds everything but the colour, since in a chain each pass's own input takes the colour's place.
+    pub(super) fn add_to(&self, fingerprint: &mut Fingerprint) {
+        fingerprint.add((self.history.serial(), self.history.previous_serial()));
+        // A second capture may correct the camera of a frame, which then keeps its serial.
+        fingerprint.add_value(&self.history.packed());
+        fingerprint.add_value(&self.history.camera_change());
+        fingerprint.add_value(&self.jitter);
+        fingerprint.add(self.transparent);
+        fingerprint.add_value(&self.depth);
+        for map in [&self.motion, &self.normal, &self.albedo, &self.mask] {
+            fingerprint.add_value(map);
+        }
     }
 
     fn check_size(&self, name: &str, size: UVec2) -> Result<()> {

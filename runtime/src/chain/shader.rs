@@ -1,18 +1,16 @@
-//! Shaders and temporal filters as passes.
-
-use glam::UVec2;
+//! A shader as a filter of one draw.
 
 use super::{ChainContext, ChainPass};
 use crate::{
     error::Result,
-    filters::temporal::{Technique, Temporal},
     gpu::{Gpu, Target},
     shader::{Coverage, Shader, color::main_field},
     source::Source,
     uniform::{Fingerprint, Reflect, Setting, Uniforms},
 };
 
-/// Its input goes to the `sampler2D` field called `source`, or else to its first. Without one it only generates.
+/// The main input goes to the `sampler2D` field called `source`, or else to the first one. A shader without any only
+/// generates a picture.
 impl<U: Uniforms + Send + 'static> ChainPass for Shader<U> {
     fn values(&self) -> &dyn Reflect {
         &**self
@@ -49,28 +47,5 @@ impl<U: Uniforms + Send + 'static> ChainPass for Shader<U> {
 
     fn replace_glsl(&mut self, source: Source) {
         self.replace_source(source);
-    }
-}
-
-/// Draw the chain with [`Chain::draw_frame`].
-impl<T: Technique<Settings: Uniforms + Send> + Send + 'static> ChainPass for Temporal<T> {
-    fn values(&self) -> &dyn Reflect {
-        &**self
-    }
-
-    fn values_mut(&mut self) -> &mut dyn Reflect {
-        &mut **self
-    }
-
-    fn run(&mut self, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
-        self.apply(gpu, &context.frame()?, output)
-    }
-
-    fn output_size(&self, input: UVec2, goal: UVec2) -> UVec2 {
-        if T::RESIZES { goal } else { input }
-    }
-
-    fn reads_frame(&self) -> bool {
-        true
     }
 }
