@@ -94,8 +94,6 @@ pub use backend::vulkan::{self, Vulkan};
 #[cfg(feature = "chain")]
 pub use chain::{Catalog, Chain, ChainContext, ChainPass, Frame, Input, Staged, Technique};
 pub use error::{Error, Result};
-#[cfg(any(feature = "image", feature = "serde"))]
-pub use file::replace_file;
 #[cfg(feature = "filters")]
 pub use filters::{
     image, temporal,
@@ -180,7 +178,7 @@ pub mod __private {
                 assert_picture, assert_range, assert_type,
             },
             push::assert_push,
-            reflect::{Change, Place, assign_fields, write_fields},
+            reflect::{Change, Settable as Place, assign_fields, write_fields},
             validate::Verdict,
         },
     };

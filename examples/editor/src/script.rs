@@ -2,13 +2,15 @@
 //!
 //! Its uniforms come and go with the text, so it takes a `Watch` where a derived shader would call `Shader::watch`.
 
-use std::path::Path;
-
-use anyhow::{Result, anyhow};
-use eframe::egui::Context;
-use uniformly::{
-    Error, Format, Gl, Sampler2D, Shader, Source, Stage, Target, Values, Watch, glam::UVec2, replace_file,
+use std::{
+    fs,
+    io::{self, Write as _},
+    path::Path,
 };
+
+use anyhow::{Context as _, Result, anyhow};
+use eframe::egui::Context;
+use uniformly::{Error, Format, Gl, Sampler2D, Shader, Source, Stage, Target, Values, Watch, glam::UVec2};
 
 use crate::notes::Notes;
 
@@ -90,7 +92,7 @@ impl Script {
     }
 
     pub fn save(&mut self, path: &Path, context: &Context) -> Result<()> {
-        replace_file(path, self.text.as_bytes())?;
+        replace_file(path, &self.text).with_context(|| path.display().to_string())?;
         let Self { saved, watch, .. } = Self::open(path, context)?;
         (self.saved, self.watch, self.is_stale) = (saved, watch, true);
         (self.stored, self.is_behind, self.is_unreadable) = (self.text.clone(), false, false);
@@ -136,4 +138,22 @@ impl Script {
 fn fragment(source: &Source) -> (&str, &str) {
     let name = source.stages().find(|(stage, _)| *stage == Stage::Fragment).map(|(_, name)| name);
     source.files().find(|(file, _)| Some(*file) == name).unwrap_or_default()
+}
+
+/// Writes a temporary file and renames it over the old one, so that a failed write leaves the old file whole.
+fn replace_file(path: &Path, text: &str) -> io::Result<()> {
+    // A symbolic link stays a link, and its target is replaced.
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().unwrap_or(&target);
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Ok(old) = fs::metadata(&target) {
+        if !old.is_file() || old.permissions().readonly() {
+            return Err(io::Error::other("it is read-only, or not a file"));
+        }
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(&target)?;
+    Ok(())
 }

@@ -6,23 +6,23 @@ mod replace;
 use std::{fs, io, path::Path};
 
 #[cfg(any(feature = "image", feature = "serde"))]
-pub use replace::*;
+pub(crate) use replace::*;
 
 use crate::error::Error;
 
 /// Opens a regular file for reading.
 pub(crate) fn open_file(path: &Path) -> io::Result<fs::File> {
-    // Opening a pipe would already wait for a writer.
+    // The check comes first, because opening a pipe waits for a writer.
     check_is_file(fs::metadata(path)?)?;
     fs::File::open(path)
 }
 
-/// Reading a pipe may never end, and a device must not be renamed over.
-pub(crate) fn check_is_file(found: fs::Metadata) -> io::Result<fs::Metadata> {
-    if found.is_file() { Ok(found) } else { Err(io::Error::other("it is not a file")) }
+/// Fails for anything but a regular file. Reading a pipe may never end, and a device must not be replaced.
+pub(crate) fn check_is_file(metadata: fs::Metadata) -> io::Result<fs::Metadata> {
+    if metadata.is_file() { Ok(metadata) } else { Err(io::Error::other("it is not a file")) }
 }
 
-/// Makes an error that names the file.
+/// A function for `map_err` that turns any cause into an [`Error::File`] about `path`.
 pub(crate) fn about<C: Into<Box<dyn std::error::Error + Send + Sync>>>(path: &Path) -> impl Fn(C) -> Error {
     move |cause| Error::File { path: path.to_owned(), cause: cause.into() }
 }

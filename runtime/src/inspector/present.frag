@@ -5,6 +5,6 @@ out vec4 color;
 
 void main() {
     vec4 texel = texture(picture, (gl_FragCoord.xy - corner) / size);
-    // egui blends encoded colours, premultiplied.
+    // egui blends colours that are sRGB-encoded and have premultiplied alpha.
     color = vec4((encode ? srgb_encode(texel.rgb) : texel.rgb) * texel.a, texel.a);
 }

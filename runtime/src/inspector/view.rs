@@ -1,6 +1,6 @@
-//! A picture of ours inside egui's.
+//! Shows what a shader or a chain draws inside an egui window.
 //!
-//! The picture is drawn at once, into a target, so the caller can borrow its shader and hears of errors on the spot.
+//! The picture is drawn at once, into a target, so the caller can borrow its shader and gets errors straight away.
 //! Only the copy to the window waits for egui's callback, which must be `'static`.
 
 use std::sync::{Arc, Mutex};
@@ -18,36 +18,42 @@ use crate::{
     uniform::Uniforms,
 };
 
-/// Shows what a shader or a chain draws in a rectangle of an egui that is painted by egui_glow, as eframe's `glow` is.
+/// Shows what a shader or a chain draws in an egui rectangle. egui must paint with egui_glow, as eframe's `glow` does.
 ///
-/// Keep one for each rectangle. egui clips the picture, and blends it by its straight alpha.
+/// Keep one view for each rectangle. egui clips the picture, and blends it by its straight alpha.
 #[derive(Debug)]
 pub struct View {
     format: Format,
     target: Option<Target>,
-    shared: Arc<Mutex<Shared>>,
+    shared: Arc<Mutex<CallbackState>>,
 }
 
+/// What a view shares with its paint callback.
 #[derive(Debug)]
-struct Shared {
-    present: Shader<Present>,
+struct CallbackState {
+    present: Shader<CopyToWindow>,
+    /// The error of the last callback, which the next [`View::show`] returns.
     error: Option<Error>,
 }
 
 #[derive(Uniforms, Debug, Default)]
 #[shader(fragment = "src/inspector/present.frag")]
-struct Present {
+struct CopyToWindow {
     picture: Sampler2D,
+    /// The lower left corner of the rectangle, in the window's pixels.
     corner: Vec2,
+    /// The size of the rectangle, in pixels.
     size: Vec2,
+    /// Whether the picture samples as linear light, and so must be encoded as sRGB.
     encode: bool,
 }
 
 impl View {
-    /// With [`Encoding::Plain`], the default, colours are shown as they are. With `Srgb` they are linear light.
+    /// With [`Encoding::Plain`], the default, drawn colours are shown as they are. With `Srgb` they count as linear light.
     pub fn new(encoding: Encoding) -> Self {
         let encode = encoding == Encoding::Srgb;
-        let shared = Shared { present: Shader::new(Present { encode, ..Present::default() }), error: None };
+        let shared =
+            CallbackState { present: Shader::new(CopyToWindow { encode, ..CopyToWindow::default() }), error: None };
         Self {
             format: if encode { Format::Srgba8 } else { Format::Rgba8 },
             target: None,
@@ -55,9 +61,14 @@ impl View {
         }
     }
 
-    /// Calls `draw` with a target that has the pixels of `rect`, unless that is out of sight, and shows the target.
+    /// Calls `draw` with a target of the size of `rect` in pixels, and shows that target in `rect`.
     ///
-    /// `gl` must be egui's context. If `draw` fails, the target is shown as it stands, and the error is returned.
+    /// `gl` must be egui's context. If `rect` is out of sight, `draw` is not called.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the target cannot be made, or if egui could not paint it in the previous frame. If `draw` fails, the
+    /// target is still shown, and the error is returned.
     pub fn show(
         &mut self,
         ui: &Ui,
@@ -70,7 +81,9 @@ impl View {
         if !rect.is_positive() || !ui.is_rect_visible(rect) {
             return Ok(());
         }
-        self.target.take_if(|target| !target.belongs_to(gl));
+        if self.target.as_ref().is_some_and(|target| !target.belongs_to(gl)) {
+            self.target = None;
+        }
         let target = match &mut self.target {
             Some(target) => target,
             none => none.insert(Target::new(gl, UVec2::ZERO, self.format)?),
@@ -78,9 +91,10 @@ impl View {
         target.resize(gl, (vec2(rect.width(), rect.height()) * scale).round().as_uvec2())?;
         let drawn = draw(gl, target);
 
-        let (picture, shared, failed) = (target.sampler(), self.shared.clone(), self.shared.clone());
+        let picture = target.sampler();
+        let shared = self.shared.clone();
         let bind = move |gl: &mut Gl, info: PaintCallbackInfo| {
-            // egui cuts its viewport off at the window's edges, so `uv` would squeeze the picture.
+            // egui clamps its viewport to the window, so sampling by `uv` would squeeze a picture that is partly outside.
             let pixels = (info.viewport * info.pixels_per_point).round_to_pixels(1.0);
             let present = &mut lock(&shared).present;
             present.set_picture(picture.clone());
@@ -88,10 +102,12 @@ impl View {
             present.set_size(vec2(pixels.width(), pixels.height()));
             present.bind(gl)
         };
-        let callback = Gl::egui_callback(bind, move |error| lock(&failed).error = Some(error));
+        let shared = self.shared.clone();
+        let callback = Gl::egui_callback(bind, move |error| lock(&shared).error = Some(error));
         ui.painter().add(PaintCallback { rect, callback: Arc::new(callback) });
-        // A callback has nobody to return to, so its error is the next frame's.
-        drawn.and(lock(&self.shared).error.take().map_or(Ok(()), Err))
+        let callback_error = lock(&self.shared).error.take();
+        drawn?;
+        callback_error.map_or(Ok(()), Err)
     }
 }
 

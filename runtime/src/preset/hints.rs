@@ -1,32 +1,45 @@
-//! The `hints` of a `"glsl"` pass: the ranges, labels and variants that its values were declared with.
+//! One member of the key `hints`: the range, label, doc and variants that a value was declared with.
 
 use std::ops::Bound;
 
 use uniform_glsl::shown;
 
-use super::{Fault, Json, Kind, Members};
+use super::json::{Fault, Json, Kind, Member, Object};
 use crate::uniform::{Declaration, Field, Form, Range};
 
 /// The hints of one value, if it has any.
 pub(super) fn write(field: &Field) -> Option<Json> {
     let mut members = Vec::new();
     if let Some(Range { start, end, inclusive }) = field.range {
-        members.extend(start.is_finite().then(|| ("min", Json::number(start))));
-        members.extend(end.is_finite().then(|| (if inclusive { "max" } else { "below" }, Json::number(end))));
+        if start.is_finite() {
+            members.push(Member::new("min", Json::number(start)));
+        }
+        if end.is_finite() {
+            members.push(Member::new(if inclusive { "max" } else { "below" }, Json::number(end)));
+        }
     }
-    for (key, text) in [("label", field.label), ("doc", field.doc)] {
-        members.extend((!text.is_empty()).then(|| (key, text.into())));
+    if !field.label.is_empty() {
+        members.push(Member::new("label", field.label));
     }
-    members.extend(field.color.then(|| ("color", Kind::Bool(true).into())));
+    if !field.doc.is_empty() {
+        members.push(Member::new("doc", field.doc));
+    }
+    if field.color {
+        members.push(Member::new("color", Kind::Bool(true)));
+    }
     if let Form::Enum(variants) = field.form {
-        let numbers = variants.iter().map(|variant| (&*variant.name, Json::number(variant.word.cast_signed().into())));
-        members.push(("variants", Json::object(numbers)));
+        let numbers =
+            variants.iter().map(|variant| Member::new(&variant.name, Kind::Int(variant.word.cast_signed().into())));
+        members.push(Member::new("variants", Kind::OrderedObject(numbers.collect())));
     }
     (!members.is_empty()).then(|| Json::object(members))
 }
 
+/// Adds the hints of one value to its declaration.
 pub(super) fn read(json: &Json, mut declaration: Declaration) -> Result<Declaration, Fault> {
-    let hints = Members::of(json, "a hint")?.only(&["min", "max", "below", "label", "doc", "color", "variants"])?;
+    let hints = Object::of(json, "a hint")?;
+    hints.refuse_other_keys(&["min", "max", "below", "label", "doc", "color", "variants"])?;
+
     let bound = |key: &str| hints.get(key).map(|json| json.to_number(&format!("`{key}`"))).transpose();
     let start = bound("min")?.map_or(Bound::Unbounded, Bound::Included);
     let end = match (bound("max")?, bound("below")?) {
@@ -35,23 +48,27 @@ pub(super) fn read(json: &Json, mut declaration: Declaration) -> Result<Declarat
         (None, Some(below)) => Bound::Excluded(below),
         (None, None) => Bound::Unbounded,
     };
-    if (start, end) != (Bound::Unbounded, Bound::Unbounded) {
+    if start != Bound::Unbounded || end != Bound::Unbounded {
         declaration = declaration.range((start, end));
     }
     if let Some(label) = hints.get("label") {
-        declaration = declaration.label(label.text("`label`")?);
+        declaration = declaration.label(label.to_text("`label`")?);
     }
     if let Some(doc) = hints.get("doc") {
-        declaration = declaration.doc(doc.text("`doc`")?);
+        declaration = declaration.doc(doc.to_text("`doc`")?);
     }
     if let Some(color) = hints.get("color") {
-        declaration = declaration.color(color.flag("`color`")?);
+        declaration = declaration.color(color.to_bool("`color`")?);
     }
+
     let mut variants = Vec::new();
-    for (name, json) in hints.within("variants")? {
-        let number = if let Kind::Int(int) = json.kind { i32::try_from(int).ok() } else { None };
-        variants
-            .push((name, number.ok_or_else(|| json.is_not(&format!("the variant `{}`", shown(name)), "an `int`"))?));
+    for (name, json) in hints.pairs_at("variants")? {
+        let what = format!("the variant `{}`", shown(name));
+        let number = json.to_number(&what)?;
+        if f64::from(number as i32) != number {
+            return Err(json.must_be(&what, "an `int`"));
+        }
+        variants.push((name, number as i32));
     }
     Ok(declaration.variants(variants))
 }

@@ -1,40 +1,51 @@
-//! The `values` of a struct or a pass.
+//! The key `values`: the contents of the fields of a struct or a pass.
 
-use super::{Fault, Json, Kind, Members};
-use crate::{
-    error::Result,
-    uniform::{Field, Reflect, Setting, Type},
-};
+use super::json::{Fault, Json, Kind, Member, Object};
+use crate::uniform::{Field, Refusal, Setting, Type};
 
-pub(super) fn write(values: &(impl Reflect + ?Sized)) -> Result<Json> {
-    values.check_rules()?;
-    Ok(write_fields(&values.describe(), &values.get_by_name("")?))
+/// The object that stores a struct's `values`, whose description is `fields`. Samplers are left out.
+pub(super) fn write(fields: &[Field], values: &Setting) -> Json {
+    let Setting::Struct(values) = values else { return Kind::Null.into() };
+    let mut members = Vec::new();
+    for (field, (_, value)) in fields.iter().zip(values) {
+        let json = match field.ty.innermost() {
+            Type::Sampler(_) => continue,
+            Type::Struct(schema) | Type::Block(schema, _) => write_structs(schema.fields, value),
+            _ => to_json(value),
+        };
+        members.push(Member::new(field.ident, json));
+    }
+    Json::object(members)
 }
 
-pub(super) fn write_fields(fields: &[Field], setting: &Setting) -> Json {
-    let Setting::Struct(settings) = setting else { return Kind::Null.into() };
-    let stored = fields.iter().zip(settings).filter(|(field, _)| !matches!(field.ty.innermost(), Type::Sampler(_)));
-    Json::object(stored.map(|(field, (_, setting))| (field.ident, to_json(setting, field.ty.innermost()))))
-}
-
-fn to_json(setting: &Setting, innermost: &Type) -> Json {
-    match (setting, innermost) {
-        (Setting::Struct(_), Type::Struct(schema) | Type::Block(schema, _)) => write_fields(schema.fields, setting),
-        (Setting::None | Setting::Sampler(..) | Setting::Struct(_), _) => Kind::Null.into(),
-        (&Setting::Bool(flag), _) => Kind::Bool(flag).into(),
-        (&Setting::Int(int), _) => Kind::Int(int).into(),
-        (&Setting::Float(float), _) => Setting::name_of_float(float).map_or(Kind::Float(float).into(), Json::from),
-        (Setting::Variant(name), _) => name.as_str().into(),
-        (Setting::List(items), _) => Json::list(items.iter().map(|item| to_json(item, innermost))),
+/// Does what [`write()`] does, for a struct, `None`, or an array of those.
+fn write_structs(fields: &[Field], value: &Setting) -> Json {
+    match value {
+        Setting::List(items) => Json::list(items.iter().map(|item| write_structs(fields, item))),
+        _ => write(fields, value),
     }
 }
 
-pub(super) fn read(json: &Json, values: &mut (impl Reflect + ?Sized)) -> Result<(), Fault> {
-    Members::of(json, "`values`")?;
-    values.set_by_name("", to_setting(json)).map_err(|refusal| part(json, &refusal.name).fault(refusal))
+/// Translates a value that holds no sampler.
+pub(super) fn to_json(setting: &Setting) -> Json {
+    match setting {
+        Setting::None | Setting::Sampler(..) => Kind::Null.into(),
+        &Setting::Bool(flag) => Kind::Bool(flag).into(),
+        &Setting::Int(int) => Kind::Int(int).into(),
+        &Setting::Float(float) => Setting::name_of_float(float).map_or(Kind::Float(float).into(), Json::from),
+        Setting::Variant(name) => name.as_str().into(),
+        Setting::List(items) => Json::list(items.iter().map(to_json)),
+        Setting::Struct(fields) => Json::object(fields.iter().map(|(name, value)| Member::new(name, to_json(value)))),
+    }
 }
 
-fn to_setting(json: &Json) -> Setting {
+/// Translates the object `values`, and gives it to `set`. A refusal becomes a fault at the value that it names.
+pub(super) fn read(values: &Json, set: impl FnOnce(Setting) -> Result<(), Refusal>) -> Result<(), Fault> {
+    Object::of(values, "`values`")?;
+    set(to_setting(values)).map_err(|refusal| find_part(values, &refusal.name).fault(refusal))
+}
+
+pub(super) fn to_setting(json: &Json) -> Setting {
     match &json.kind {
         Kind::Null => Setting::None,
         &Kind::Bool(flag) => Setting::Bool(flag),
@@ -42,18 +53,18 @@ fn to_setting(json: &Json) -> Setting {
         &Kind::Float(float) => Setting::Float(float),
         Kind::Text(name) => name.as_str().into(),
         Kind::List(items) => Setting::List(items.iter().map(to_setting).collect()),
-        Kind::Object(members) => {
-            Setting::Struct(members.iter().map(|(key, json)| (key.clone(), to_setting(json))).collect())
+        Kind::Object(members) | Kind::OrderedObject(members) => {
+            Setting::Struct(members.iter().map(|member| (member.key.clone(), to_setting(&member.value))).collect())
         }
     }
 }
 
-/// What a name such as `lights[1].power` leads to, or the nearest around it that the preset has.
-fn part<'a>(mut json: &'a Json, name: &str) -> &'a Json {
+/// The value that a name such as `lights[1].power` leads to. If the preset lacks it, this is the nearest one around it.
+fn find_part<'a>(mut json: &'a Json, name: &str) -> &'a Json {
     for step in name.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
         let inner = match &json.kind {
             Kind::List(items) => step.parse().ok().and_then(|index: usize| items.get(index)),
-            _ => Members::of(json, "").ok().and_then(|members| members.get(step)),
+            _ => Object::of(json, "").ok().and_then(|object| object.get(step)),
         };
         let Some(inner) = inner else { break };
         json = inner;

@@ -1,7 +1,10 @@
 //! Transformations as a graph of shared, immutable nodes, which are composed only when a matrix is needed.
 //!
-//! Each node is one operation and points to its parent; no node at all is the identity. `stack` makes nodes, `node`
-//! composes and compares them, and `pool` reuses their memory.
+//! Each node is one operation and points to its parent. A transform without a node is the identity. To *compose* a
+//! transform is to multiply the operations from the root down to its node. A *save* is a node that changes nothing, but
+//! caches the composed matrix for its descendants.
+//!
+//! `stack` makes nodes, `node` composes and compares them, and `pool` reuses their memory.
 
 mod node;
 mod pool;
@@ -13,7 +16,7 @@ use std::{
 };
 
 use glam::{Mat3, Mat4, Vec3};
-use node::{Matrix, Node, Operation};
+use node::{Node, NodeMatrix, Operation};
 pub use stack::TransformStack;
 use triomphe::Arc;
 
@@ -21,10 +24,10 @@ use crate::uniform::{Key, Type, Uniform, Visitor};
 
 /// A complete and immutable transformation, in one pointer. It comes from a [`TransformStack`] or a `Mat4`.
 ///
-/// As a field it is a `mat4`, which is composed only if the program holds another.
+/// As a field it is a `mat4`. A draw composes the matrix only if the program holds a different transform.
 ///
-/// Two are equal if the same operations made them, on any stacks. That is decided without composing, so two that reach
-/// one matrix by different ways are not equal.
+/// Two transforms are equal if the same operations made them, on any stacks. The comparison composes nothing, so two
+/// different sequences of operations are unequal even if they give the same matrix.
 #[derive(Clone, Default)]
 pub struct Transform(Option<Arc<Node>>);
 
@@ -32,7 +35,7 @@ impl Transform {
     /// The transformation that changes nothing.
     pub const IDENTITY: Self = Self(None);
 
-    /// The product of its operations, from the nearest save that has been composed before.
+    /// The product of the operations. The work starts at the nearest [save](TransformStack::save) that was composed before.
     #[inline(always)]
     pub fn matrix(&self) -> Mat4 {
         self.compose(0)
@@ -49,29 +52,45 @@ impl Transform {
     pub fn normal_matrix(&self) -> Mat3 {
         let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(self.matrix());
         let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        Some(cofactors / x.dot(cofactors.x_axis)).filter(Mat3::is_finite).unwrap_or(cofactors)
+        let determinant = x.dot(cofactors.x_axis);
+        let inverse_transpose = cofactors / determinant;
+        if inverse_transpose.is_finite() { inverse_transpose } else { cofactors }
     }
 
-    /// The offset by which to [`translate`](TransformStack::translate) this to get `other`, if only translations
-    /// follow what they have in common. Nothing is composed.
+    /// The offset by which to [`translate`](TransformStack::translate) this transform to get `other`.
+    ///
+    /// It is `None` unless the two differ only by translations at their ends. Nothing is composed.
     pub fn translation_to(&self, other: &Self) -> Option<Vec3> {
         node::translation(self, other)
     }
 
-    /// Never given to another transformation, and shared only by clones and saves of this one.
+    /// A number that only the clones and saves of this transform share. It is never reused, and the identity has 0.
     #[inline(always)]
     fn id(&self) -> u64 {
         self.0.as_ref().map_or(0, |node| node.id)
     }
 
-    /// Tells apart the matrices that one transformation gives.
+    /// The key by which a draw recognises one of this transform's matrices without composing it.
     #[inline(always)]
-    fn key(&self, matrix: u64) -> Key {
-        Key::new(self.id() * 4 + matrix)
+    fn key(&self, kind: MatrixKind) -> Key {
+        Key::new(self.id() * MatrixKind::KEYS_PER_ID + kind as u64)
     }
 }
 
-/// The first of `count` ids that this process never gives out again. It is never 0.
+/// The matrices that a field can hold for one transform.
+#[derive(Clone, Copy)]
+enum MatrixKind {
+    Plain,
+    Inverse,
+    Normal,
+}
+
+impl MatrixKind {
+    /// This is a power of two, so that making a key takes a shift and no multiplication.
+    const KEYS_PER_ID: u64 = 4;
+}
+
+/// Reserves `count` consecutive ids for the life of the process, and returns the first, which is never 0.
 fn reserve_ids(count: u64) -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(count, Ordering::Relaxed)
@@ -80,7 +99,8 @@ fn reserve_ids(count: u64) -> u64 {
 impl From<Mat4> for Transform {
     fn from(matrix: Mat4) -> Self {
         Self::IDENTITY.into_child(reserve_ids(1), |node| {
-            (node.operation, node.matrix) = (Operation::Load, Matrix::Given(matrix.to_cols_array()))
+            node.operation = Operation::Load;
+            node.matrix = NodeMatrix::Operand(matrix.to_cols_array());
         })
     }
 }
@@ -96,12 +116,14 @@ impl Uniform for Transform {
 
     #[inline(always)]
     fn visit(&self, visitor: &mut impl Visitor) {
-        visitor.keyed(self.key(0), || self.matrix());
+        visitor.keyed(self.key(MatrixKind::Plain), || self.matrix());
     }
 
     fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
         let mut matrix = Mat4::IDENTITY;
-        matrix.assign(words).map(|()| *self = matrix.into())
+        matrix.assign(words)?;
+        *self = matrix.into();
+        Some(())
     }
 
     fn blank() -> Option<Self> {
@@ -118,7 +140,7 @@ impl Uniform for InverseMatrix {
 
     #[inline(always)]
     fn visit(&self, visitor: &mut impl Visitor) {
-        visitor.keyed(self.0.key(1), || self.0.inverse().unwrap_or(Mat4::ZERO));
+        visitor.keyed(self.0.key(MatrixKind::Inverse), || self.0.inverse().unwrap_or(Mat4::ZERO));
     }
 }
 
@@ -131,6 +153,6 @@ impl Uniform for NormalMatrix {
 
     #[inline(always)]
     fn visit(&self, visitor: &mut impl Visitor) {
-        visitor.keyed(self.0.key(2), || self.0.normal_matrix());
+        visitor.keyed(self.0.key(MatrixKind::Normal), || self.0.normal_matrix());
     }
 }

@@ -1,20 +1,20 @@
 //! The matrix stack, which records operations and multiplies nothing.
 
-use std::{fmt, mem};
+use std::{fmt, mem, sync::OnceLock};
 
 use glam::{Mat4, Quat, Vec3, Vec4, camera::rh::proj::opengl};
 
-use super::{Matrix, Node, Operation, Transform, reserve_ids};
+use super::{Node, NodeMatrix, Operation, Transform, reserve_ids};
 use crate::error::{Error, Result};
 
-/// A stack takes this many ids at a time, so that an operation needs no atomic.
-const IDS: u64 = 4096;
-/// A chain gets a save at least this often, so that composing its end costs the same however long it has grown.
+/// A stack reserves this many ids at a time, so that most operations touch no atomic counter.
+const IDS_PER_RESERVATION: u64 = 4096;
+/// A save is inserted at least once in this many nodes, so that composing the top costs the same at any depth.
 const SAVE_EVERY: usize = 32;
 
 /// A matrix stack whose every state is a [`Transform`] that can be kept.
 ///
-/// Each operation applies to a mesh before those that were made earlier, as in `top * operation`.
+/// Each operation multiplies on the right, as in `top * operation`, so the last one applies to a mesh first.
 ///
 /// ```
 /// use uniformly::{TransformStack, glam::{Quat, Vec3}};
@@ -31,23 +31,34 @@ const SAVE_EVERY: usize = 32;
 /// # Ok::<(), uniformly::Error>(())
 /// ```
 ///
-/// A transform holds all the operations since the last [`load`](Self::load), so load a stack that lives across frames,
-/// or pop it, in each.
+/// A transform holds all the operations since the last [`load`](Self::load), so a stack that lives across frames
+/// must be loaded or popped in each frame, or it grows.
 #[derive(Default)]
 pub struct TransformStack {
-    /// The top, but for `pending`.
+    /// The top of the stack, without the `pending` operation.
     base: Transform,
-    /// The last operation, whose id is `last_id`. It gets a node only from `top` or the next operation, so the stack never shares
-    /// a leaf, and counts no reference to it.
+    /// The latest operation. It gets a node only from `top` or from the next operation. So the stack holds no reference
+    /// to the leaf that `top` returns, and that leaf can be reused without an atomic operation.
     pending: Pending,
     /// How many pops go back to `base` itself.
     pushes: usize,
-    /// What the pops after those go back to.
-    outer: Vec<(Transform, usize)>,
+    /// The bases that later pops go back to, with the innermost last.
+    outer: Vec<PushedBase>,
+    /// The id of the latest operation.
     last_id: u64,
+    /// The last of the ids that this stack has reserved.
     last_reserved: u64,
 }
 
+/// An earlier `base`, which a pop will restore.
+#[derive(Clone)]
+struct PushedBase {
+    base: Transform,
+    /// How many further pops go back to this base, once it is restored.
+    pushes: usize,
+}
+
+/// An operation that has no node yet. The fields are those of a [`Node`].
 #[derive(Clone, Copy, Default)]
 struct Pending {
     operation: Option<Operation>,
@@ -58,9 +69,10 @@ struct Pending {
 impl Pending {
     #[inline(always)]
     fn write(&self, operation: Operation, node: &mut Node) {
-        (node.operation, node.numbers) = (operation, self.numbers.to_array());
+        node.operation = operation;
+        node.numbers = self.numbers.to_array();
         if operation == Operation::Multiply {
-            node.matrix = Matrix::Given(self.matrix.to_cols_array());
+            node.matrix = NodeMatrix::Operand(self.matrix.to_cols_array());
         }
     }
 }
@@ -80,29 +92,37 @@ impl TransformStack {
         }
     }
 
-    /// [`save`](Self::save)s the top, for [`pop`](Self::pop) to go back to.
+    /// Remembers the top, for [`pop`](Self::pop) to go back to. It also [saves](Self::save) the top.
     #[inline(always)]
     pub fn push(&mut self) -> &mut Self {
-        self.save().pushes += 1;
+        self.save();
+        self.pushes += 1;
         self
     }
 
-    /// Makes the top keep its matrix once it is composed, so that all that is built on it shares that work.
+    /// Makes the top cache its matrix when it is first composed, so that all transforms built on it share that work.
     #[inline(always)]
     pub fn save(&mut self) -> &mut Self {
-        if self.pending.operation.is_some() || self.base.0.as_ref().is_some_and(|node| !node.keeps_matrix()) {
-            self.settle();
+        if self.pending.operation.is_some() || self.base.0.as_ref().is_some_and(|node| !node.caches_matrix()) {
+            self.commit_pending();
             self.add_save();
         }
         self
     }
 
-    /// Goes back to the top at the matching [`push`](Self::push). Without one it is an error, and changes nothing.
+    /// Goes back to the top at the matching [`push`](Self::push).
+    ///
+    /// # Errors
+    ///
+    /// Fails, and changes nothing, if there is no such push.
     #[inline(always)]
     pub fn pop(&mut self) -> Result<()> {
-        match self.pushes.checked_sub(1) {
-            Some(pushes) => self.pushes = pushes,
-            None => (self.base, self.pushes) = self.outer.pop().ok_or_else(unmatched_pop)?,
+        if self.pushes > 0 {
+            self.pushes -= 1;
+        } else {
+            let PushedBase { base, pushes } = self.outer.pop().ok_or_else(unmatched_pop)?;
+            self.base = base;
+            self.pushes = pushes;
         }
         self.pending.operation = None;
         Ok(())
@@ -111,25 +131,26 @@ impl TransformStack {
     /// Moves by `offset`.
     #[inline(always)]
     pub fn translate(&mut self, offset: Vec3) -> &mut Self {
-        self.step(Operation::Translate, offset.extend(0.0))
+        self.record(Operation::Translate, offset.extend(0.0))
     }
 
     /// Turns by a quaternion of length 1.
     #[inline(always)]
     pub fn rotate(&mut self, rotation: Quat) -> &mut Self {
-        self.step(Operation::Rotate, rotation.into())
+        self.record(Operation::Rotate, rotation.into())
     }
 
     /// Scales along each axis.
     #[inline(always)]
     pub fn scale(&mut self, factors: Vec3) -> &mut Self {
-        self.step(Operation::Scale, factors.extend(0.0))
+        self.record(Operation::Scale, factors.extend(0.0))
     }
 
     /// Multiplies by `matrix`, on the right.
     #[inline(always)]
     pub fn multiply(&mut self, matrix: Mat4) -> &mut Self {
-        self.step(Operation::Multiply, Vec4::ZERO).pending.matrix = matrix;
+        self.record(Operation::Multiply, Vec4::ZERO);
+        self.pending.matrix = matrix;
         self
     }
 
@@ -170,24 +191,26 @@ impl TransformStack {
         self.load(opengl::orthographic(left, right, bottom, top, near, far))
     }
 
+    /// Makes an operation the pending one, with a new id.
     #[inline(always)]
-    fn step(&mut self, operation: Operation, numbers: Vec4) -> &mut Self {
+    fn record(&mut self, operation: Operation, numbers: Vec4) -> &mut Self {
         if self.pending.operation.is_some() {
-            self.settle();
+            self.commit_pending();
         }
         if self.last_id == self.last_reserved {
-            self.last_id = reserve_ids(IDS) - 1;
-            self.last_reserved = self.last_id + IDS;
+            self.last_id = reserve_ids(IDS_PER_RESERVATION) - 1;
+            self.last_reserved = self.last_id + IDS_PER_RESERVATION;
         }
         self.last_id += 1;
-        (self.pending.operation, self.pending.numbers) = (Some(operation), numbers);
+        self.pending.operation = Some(operation);
+        self.pending.numbers = numbers;
         self
     }
 
-    /// Makes `base` the whole of the top.
-    fn settle(&mut self) {
+    /// Gives the pending operation a node, which becomes the new `base`.
+    fn commit_pending(&mut self) {
         let Some(operation) = self.pending.operation else { return };
-        let node = extend(&mut self.base, self.pushes, self.last_id, |node| self.pending.write(operation, node));
+        let node = child_of_base(&mut self.base, self.pushes, self.last_id, |node| self.pending.write(operation, node));
         self.pending.operation = None;
         self.replace_base(node);
         if self.base.depth() % SAVE_EVERY == SAVE_EVERY - 1 {
@@ -195,27 +218,31 @@ impl TransformStack {
         }
     }
 
+    /// Puts a save on top of `base`, unless that already caches its matrix. The save has the id of its parent.
     fn add_save(&mut self) {
-        if let Some(id) = self.base.0.as_ref().filter(|node| !node.keeps_matrix()).map(|node| node.id) {
-            let node = extend(&mut self.base, self.pushes, id, |node| {
-                (node.operation, node.matrix) = (Operation::Save, Matrix::Kept(Default::default()))
+        if let Some(id) = self.base.0.as_ref().filter(|node| !node.caches_matrix()).map(|node| node.id) {
+            let node = child_of_base(&mut self.base, self.pushes, id, |node| {
+                node.operation = Operation::Save;
+                node.matrix = NodeMatrix::Cache(OnceLock::new());
             });
             self.replace_base(node);
         }
     }
 
+    /// Sets `base`, and keeps the old one in `outer` if a pop will go back to it.
     #[inline]
     fn replace_base(&mut self, base: Transform) {
         let old = mem::replace(&mut self.base, base);
-        if let Some(pushes) = mem::take(&mut self.pushes).checked_sub(1) {
-            self.outer.push((old, pushes));
+        if self.pushes > 0 {
+            self.outer.push(PushedBase { base: old, pushes: self.pushes - 1 });
+            self.pushes = 0;
         }
     }
 }
 
-/// A child of `base`, which takes over the stack's reference unless a pop will need that.
+/// Makes a child of `base`. The child takes over the stack's reference to `base`, unless a pop will need it.
 #[inline(always)]
-fn extend(base: &mut Transform, pushes: usize, id: u64, write: impl FnOnce(&mut Node)) -> Transform {
+fn child_of_base(base: &mut Transform, pushes: usize, id: u64, write: impl FnOnce(&mut Node)) -> Transform {
     if pushes == 0 { mem::take(base).into_child(id, write) } else { base.child(id, write) }
 }
 
@@ -227,6 +254,7 @@ fn unmatched_pop() -> Error {
 /// The clone shares every node, and can be popped as far as the original.
 impl Clone for TransformStack {
     fn clone(&self) -> Self {
+        // The clone gets none of the reserved ids, or both stacks would give out the same ones.
         Self { base: self.base.clone(), outer: self.outer.clone(), last_reserved: self.last_id, ..*self }
     }
 }

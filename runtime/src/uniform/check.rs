@@ -1,7 +1,11 @@
 //! Compares fields with GLSL declarations.
 //!
-//! It is all `const fn`, so `cargo build` and the link run the same code and give the same diagnosis. Whatever the
-//! table is not certain of passes here, and is compared with the driver's own list at the link.
+//! Everything here is a `const fn`, so `cargo build` and the link run the same code and give the same diagnosis. That is
+//! also why the loops use slice patterns and not iterators.
+//!
+//! The declarations come as a [`Table`] from our own reader of GLSL. A declaration that the reader is not certain of
+//! passes here, and is compared with the driver's list of uniforms at the link. A field *feeds* the uniform that has its
+//! name.
 
 use uniform_glsl::{Kind, Length, Packing, Report, Table, Variable, equal};
 
@@ -45,7 +49,7 @@ pub const fn assert_discriminant(fits: bool) {
 #[track_caller]
 pub const fn assert_type(schema: &Schema, index: usize, name: &str, ty: &str, lengths: &[Length], place: &str) {
     let field = &schema.fields[index];
-    // Constants are interpreted, so the usual case takes the shortest way.
+    // The compiler interprets a `const fn` slowly, so the usual case returns before a table is built.
     if let (Type::Numeric(numeric), []) = (&field.ty, lengths)
         && equal(numeric.glsl(), ty)
     {
@@ -58,68 +62,80 @@ pub const fn assert_type(schema: &Schema, index: usize, name: &str, ty: &str, le
 /// Stops the build unless the field at `index` fits the variable that the derive found for it.
 #[track_caller]
 pub const fn assert_feeds(schema: &Schema, index: usize, table: &Table, variable: usize) {
-    let mut check = Check::new(table, true);
-    check.variable(&schema.fields[index], &table.variables[variable]);
-    check.report.assert_clean();
+    let mut checker = Checker::new(table, Unfed::IsFault);
+    checker.compare(&schema.fields[index], &table.variables[variable]);
+    checker.report.assert_clean();
 }
 
 /// Stops the build unless each field of the flattened struct at `index` fits a declaration.
 #[track_caller]
 pub const fn assert_declared(schema: &Schema, index: usize, table: &Table) {
-    let mut check = Check::new(table, true);
-    check.field(&schema.fields[index], None);
-    check.report.assert_clean();
+    let mut checker = Checker::new(table, Unfed::IsFault);
+    checker.check_field(&schema.fields[index], None);
+    checker.report.assert_clean();
 }
 
 /// Stops the build unless one field feeds each uniform. The derive does this itself where it can see every name.
 #[track_caller]
 pub const fn assert_fed(schema: &Schema, table: &Table) {
-    let mut coverage = Check::new(table, true);
-    coverage.coverage(schema.fields, schema.external, None);
+    let mut coverage = Checker::new(table, Unfed::IsFault);
+    coverage.check_coverage(schema.fields, schema.external, None);
     if coverage.report.as_str().is_empty() {
         return;
     }
-    // A misspelt name has its own error, and leaves its uniform unfed too.
-    let mut names = Check::new(table, true);
-    names.fields(schema.fields, None);
-    if names.undeclared == 0 {
+    // A misspelt name also leaves its uniform unfed, but has already caused an error of its own.
+    let mut names = Checker::new(table, Unfed::IsFault);
+    names.check_fields(schema.fields, None);
+    if names.undeclared_count == 0 {
         coverage.report.assert_clean();
     }
 }
 
-/// The faults of one field at the link, where a member that is not fed matters only if the driver kept it.
+/// The faults of one field at the link. A struct's unfed member is not among them, since the driver may have removed it.
 pub(crate) fn faults(field: &Field, table: &Table) -> Vec<String> {
-    faults_found_by(Check::new(table, false), field)
+    faults_found_by(Checker::new(table, Unfed::IsFaultInBlocks), field)
 }
 
-/// The faults of a field of a batch's object. The driver lists none of it, so every member must be fed.
+/// The faults of a field of a batch's object. The driver does not list such a uniform, so all its members must be fed.
 pub(crate) fn object_faults(field: &Field, table: &Table) -> Vec<String> {
-    faults_found_by(Check::new(table, true), field)
+    faults_found_by(Checker::new(table, Unfed::IsFault), field)
 }
 
-fn faults_found_by(mut check: Check, field: &Field) -> Vec<String> {
-    check.field(field, None);
-    check.report.as_str().lines().map(str::to_owned).collect()
+fn faults_found_by(mut checker: Checker, field: &Field) -> Vec<String> {
+    checker.check_field(field, None);
+    checker.report.as_str().lines().map(str::to_owned).collect()
 }
 
-struct Check<'a> {
+/// Whether a struct's member that no field feeds is reported.
+#[derive(Clone, Copy)]
+enum Unfed {
+    IsFault,
+    /// It is reported only inside a block, where a missing member would move the later ones.
+    IsFaultInBlocks,
+}
+
+/// Walks fields and declarations together, and collects the faults in a report.
+///
+/// In each method, `parent` is the struct or block whose members are compared, or `None` for the program's uniforms.
+struct Checker<'a> {
     table: &'a Table<'a>,
     report: Report,
-    is_build: bool,
-    /// How many fields named nothing.
-    undeclared: usize,
+    unfed: Unfed,
+    /// How many fields had no declaration of their name.
+    undeclared_count: usize,
     /// The Rust struct whose fields are being compared, if it is not the outermost.
     owner: Option<&'static str>,
-    /// Inside a block, the index of the member that the next field must feed.
+    /// Inside a block, this is the least index of a member that the next field may feed.
     next_in_block: Option<usize>,
 }
 
-impl<'a> Check<'a> {
-    const fn new(table: &'a Table<'a>, is_build: bool) -> Self {
-        Self { table, report: Report::new(), is_build, undeclared: 0, owner: None, next_in_block: None }
+impl<'a> Checker<'a> {
+    const fn new(table: &'a Table<'a>, unfed: Unfed) -> Self {
+        Self { table, report: Report::new(), unfed, undeclared_count: 0, owner: None, next_in_block: None }
     }
 
-    const fn fault(&mut self) -> &mut Report {
+    /// Begins a new line of the report.
+    const fn begin_fault(&mut self) -> &mut Report {
         let report = self.report.fault();
         if let Some(owner) = self.owner { report.say(&["in `", owner, "`, "]) } else { report }
     }
@@ -131,82 +147,98 @@ impl<'a> Check<'a> {
         }
     }
 
-    const fn fields(&mut self, mut fields: &[Field], parent: Option<&Variable>) {
+    const fn check_fields(&mut self, mut fields: &[Field], parent: Option<&Variable>) {
         while let [field, rest @ ..] = fields {
-            self.field(field, parent);
+            self.check_field(field, parent);
             fields = rest;
         }
     }
 
-    const fn field(&mut self, field: &Field, parent: Option<&Variable>) {
-        if let (true, Type::Struct(schema)) = (field.flatten, field.ty) {
-            let outer = self.owner.replace(schema.name);
-            self.fields(schema.fields, parent);
-            self.owner = outer;
+    /// Finds the declaration of a field's name, and compares the two.
+    const fn check_field(&mut self, field: &Field, parent: Option<&Variable>) {
+        if let Some(schema) = field.flattened() {
+            let outer_owner = self.owner;
+            self.owner = Some(schema.name);
+            self.check_fields(schema.fields, parent);
+            self.owner = outer_owner;
             return;
         }
         let scope = self.scope(parent);
-        let expected = self.next_in_block;
+        let is_in_block = self.next_in_block.is_some();
         match Variable::position(scope, field.name) {
             Some(index) if scope[index].certain => {
                 let variable = &scope[index];
-                if matches!(expected, Some(expected) if index < expected) {
-                    self.fault().say(&["`", field.ident, "` comes later in Rust than in its block ("]);
+                if matches!(self.next_in_block, Some(next) if index < next) {
+                    self.begin_fault().say(&["`", field.ident, "` comes later in Rust than in its block ("]);
                     self.report.say(&[variable.place, "); a block needs the same order in both"]);
                 }
-                self.variable(field, variable);
-                if expected.is_some() {
+                self.compare(field, variable);
+                if is_in_block {
                     self.next_in_block = Some(index + 1);
                 }
             }
             Some(_) => {}
-            // Leaving a member out of a block would move the ones after it, so there `optional` does not help.
-            None if field.optional && expected.is_none() => {}
+            // A member that a block lacks would move the members after it, so `optional` does not apply in a block.
+            None if field.optional && !is_in_block => {}
             None if parent.is_none() && !self.table.complete => {}
             None => {
-                self.undeclared += 1;
-                self.table.report_undeclared(parent, field.name, self.fault());
+                self.undeclared_count += 1;
+                self.table.report_undeclared(parent, field.name, self.begin_fault());
             }
         }
     }
 
-    const fn variable(&mut self, field: &Field, variable: &Variable) {
-        let is_struct = variable.members.1 > 0;
+    /// Compares the type of a field with that of its declaration.
+    const fn compare(&mut self, field: &Field, variable: &Variable) {
         let same_type = match (*field.ty.innermost(), variable.kind) {
             (Type::Block(_, Layout::Std140), Kind::UniformBlock(_)) => true,
             (Type::Block(_, Layout::Std430), Kind::StorageBlock(_)) => true,
             (Type::Block(..), _) | (_, Kind::UniformBlock(_) | Kind::StorageBlock(_)) => false,
-            (Type::Struct(_), _) => is_struct,
+            (Type::Struct(_), _) => has_members(variable),
             (ty, _) => equal(ty.glsl(), variable.ty),
         };
         if !same_type || !same_lengths(&field.ty, variable.lengths) {
-            self.fault().say(&["`", field.ident, "` is "]);
+            self.begin_fault().say(&["`", field.ident, "` is "]);
             describe_field(&field.ty, &mut self.report);
             self.report.say(&[" in Rust, but `", variable.name, "` is "]);
             describe_variable(variable, &mut self.report);
             self.report.say(&[" in ", variable.place, "; ", remedy(&field.ty, variable)]);
             return;
         }
-        let (schema, in_block) = match *field.ty.innermost() {
-            Type::Struct(schema) => (schema, self.next_in_block.is_some()),
+        match *field.ty.innermost() {
+            Type::Struct(schema) => self.compare_members(schema, variable, self.next_in_block.is_some()),
             Type::Block(schema, layout) => {
-                self.packing(variable, layout);
-                (schema, true)
+                self.check_packing(variable, layout);
+                self.compare_members(schema, variable, true);
             }
-            _ => return,
-        };
-        let (outer, undeclared) = ((self.next_in_block, self.owner), self.undeclared);
-        (self.next_in_block, self.owner) = (if in_block { Some(0) } else { None }, Some(schema.name));
-        self.fields(schema.fields, Some(variable));
-        // A build names a misspelt member once, not again as unfed.
-        let must_be_covered = if self.is_build { self.undeclared == undeclared } else { in_block };
-        if must_be_covered {
-            self.coverage(schema.fields, &[], Some(variable));
+            _ => {}
         }
-        (self.next_in_block, self.owner) = outer;
     }
 
-    const fn packing(&mut self, block: &Variable, layout: Layout) {
+    /// Compares the fields of a Rust struct with the members of a GLSL struct or block.
+    const fn compare_members(&mut self, schema: &Schema, variable: &Variable, is_in_block: bool) {
+        let outer_next_in_block = self.next_in_block;
+        let outer_owner = self.owner;
+        let undeclared_before = self.undeclared_count;
+        self.next_in_block = if is_in_block { Some(0) } else { None };
+        self.owner = Some(schema.name);
+
+        self.check_fields(schema.fields, Some(variable));
+        let must_be_covered = match self.unfed {
+            // A misspelt member has been reported once, and is not reported again as unfed.
+            Unfed::IsFault => self.undeclared_count == undeclared_before,
+            Unfed::IsFaultInBlocks => is_in_block,
+        };
+        if must_be_covered {
+            self.check_coverage(schema.fields, &[], Some(variable));
+        }
+
+        self.next_in_block = outer_next_in_block;
+        self.owner = outer_owner;
+    }
+
+    /// Checks that a block's layout qualifiers are those that its Rust side is packed with.
+    const fn check_packing(&mut self, block: &Variable, layout: Layout) {
         let (Kind::UniformBlock(packing) | Kind::StorageBlock(packing)) = block.kind else { return };
         let fault = match (packing, layout) {
             (Packing::Std140, Layout::Std140) | (Packing::Std430, Layout::Std430) => return,
@@ -215,55 +247,64 @@ impl<'a> Check<'a> {
             (_, Layout::Std140) => "must be declared `layout(std140)`",
             (_, Layout::Std430) => "must be declared `layout(std430)`",
         };
-        self.fault().say(&["the block `", block.ty, "` (", block.place, ") ", fault]);
+        self.begin_fault().say(&["the block `", block.ty, "` (", block.place, ") ", fault]);
     }
 
-    const fn coverage(&mut self, fields: &[Field], external: &[&str], parent: Option<&Variable>) {
-        let (scope, mut index) = (self.scope(parent), 0);
+    /// Checks that exactly one field feeds each declaration, unless it is `external` or needs no value.
+    const fn check_coverage(&mut self, fields: &[Field], external: &[&str], parent: Option<&Variable>) {
+        let scope = self.scope(parent);
+        let mut index = 0;
         while index < scope.len() {
             let variable = &scope[index];
-            match feeders(fields, scope, index) {
-                0 if variable.needs_field() && !is_listed(external, scope, index) => {
-                    variable.report_unfed(self.fault())
-                }
-                0 | 1 => {}
-                _ => {
-                    _ = self.fault().say(&["two fields feed `", variable.name, "` (", variable.place, "); rename one"])
-                }
+            let feeder_count = count_feeders(fields, scope, index);
+            if feeder_count == 0 && variable.needs_field() && !any_resolves_to(external, scope, index) {
+                variable.report_unfed(self.begin_fault());
+            }
+            if feeder_count > 1 {
+                self.begin_fault().say(&["two fields feed `", variable.name, "` (", variable.place, "); rename one"]);
             }
             index += 1;
         }
     }
 }
 
-const fn names(name: &str, scope: &[Variable], index: usize) -> bool {
-    // Asking about the one variable first keeps the whole check quadratic.
+const fn has_members(variable: &Variable) -> bool {
+    let (_, count) = variable.members;
+    count > 0
+}
+
+/// Whether looking `name` up in `scope` finds the variable at `index`.
+const fn resolves_to(name: &str, scope: &[Variable], index: usize) -> bool {
+    // The first test is cheap and nearly always false. Without it, checking coverage would take cubic time.
     Variable::position(std::slice::from_ref(&scope[index]), name).is_some()
         && matches!(Variable::position(scope, name), Some(found) if found == index)
 }
 
-const fn feeders(mut fields: &[Field], scope: &[Variable], index: usize) -> usize {
+const fn any_resolves_to(mut names: &[&str], scope: &[Variable], index: usize) -> bool {
+    while let [name, rest @ ..] = names {
+        if resolves_to(name, scope, index) {
+            return true;
+        }
+        names = rest;
+    }
+    false
+}
+
+/// How many of the fields feed the variable at `index` of `scope`.
+const fn count_feeders(mut fields: &[Field], scope: &[Variable], index: usize) -> usize {
     let mut count = 0;
     while let [field, rest @ ..] = fields {
-        count += match field.ty {
-            Type::Struct(schema) if field.flatten => feeders(schema.fields, scope, index),
-            _ => names(field.name, scope, index) as usize,
-        };
+        match field.ty {
+            Type::Struct(schema) if field.flatten => count += count_feeders(schema.fields, scope, index),
+            _ if resolves_to(field.name, scope, index) => count += 1,
+            _ => {}
+        }
         fields = rest;
     }
     count
 }
 
-const fn is_listed(mut list: &[&str], scope: &[Variable], index: usize) -> bool {
-    while let [name, rest @ ..] = list {
-        if names(name, scope, index) {
-            return true;
-        }
-        list = rest;
-    }
-    false
-}
-
+/// Whether a type has the array dimensions of a declaration. A `Vec`, or a length that is not known, fits any length.
 const fn same_lengths(ty: &Type, lengths: &[Length]) -> bool {
     match (ty, lengths) {
         (Type::Array(_, Some(ours)), [Length::Known(theirs), ..]) if *ours != *theirs => false,
@@ -273,6 +314,7 @@ const fn same_lengths(ty: &Type, lengths: &[Length]) -> bool {
     }
 }
 
+/// The advice that ends the message about a wrong type.
 const fn remedy(ty: &Type, variable: &Variable) -> &'static str {
     match (ty.innermost(), variable.kind) {
         (Type::Struct(_) | Type::Block(_, Layout::Std430), Kind::UniformBlock(_)) => "make the field a `Block<_>`",
@@ -300,7 +342,7 @@ const fn describe_variable(variable: &Variable, report: &mut Report) {
     let noun = match variable.kind {
         Kind::UniformBlock(_) => "the uniform block ",
         Kind::StorageBlock(_) => "the storage block ",
-        _ if variable.members.1 > 0 => "the struct ",
+        _ if has_members(variable) => "the struct ",
         _ => "",
     };
     report.say(&[noun, "`", variable.ty]);

@@ -1,98 +1,113 @@
-//! Writes the GLSL that declares a struct's uniforms.
+//! Writes the GLSL that declares a struct's uniforms, for `#include <uniforms>`.
 
 use uniform_glsl::check_name;
 
-use super::{Field, Layout, Schema, Type};
+use super::{Field, Layout, Schema, Type, leaves};
 use crate::error::{Error, Result};
 
-/// Refuses the names that GLSL cannot have, which [`Values`](super::Values) may have been given by anyone.
+/// Refuses names that are not GLSL identifiers. A name in [`Values`](super::Values) may come from anyone, and must not
+/// become code.
 ///
-/// An optional or external one does no harm, unless the GLSL includes the [`declarations`].
+/// The name of an optional or external uniform does no harm unless the GLSL includes the [`declarations`].
 pub(crate) fn check_names(fields: &[Field], external: &[&str], are_included: bool) -> Result<()> {
-    let fields = fields.iter().filter(|field| !field.flatten && (are_included || !field.optional));
-    let mut names = fields.map(|field| field.name).chain(external.iter().copied().filter(|_| are_included));
-    names.try_for_each(|name| check_name(name, "a uniform").map_err(Error::Glsl))
+    let check = |name| check_name(name, "a uniform").map_err(Error::Glsl);
+    for field in leaves(fields) {
+        if are_included || !field.optional {
+            check(field.name)?;
+        }
+    }
+    if are_included {
+        for name in external {
+            check(name)?;
+        }
+    }
+    Ok(())
 }
 
+/// The GLSL that defines the structs which `fields` use, and then declares the fields.
 pub(crate) fn declarations(fields: &[Field]) -> String {
-    let mut writer = Writer::default();
-    let uniforms = writer.fields(fields, Scope::Program);
-    let definitions = writer.structs.iter().map(|known| known.glsl());
-    definitions.chain([uniforms]).collect()
+    let mut writer = GlslWriter::default();
+    let uniforms = writer.declare_all(fields, Scope::Program);
+    writer.structs.iter().map(StructDefinition::glsl).chain([uniforms]).collect()
 }
 
+/// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq)]
 enum Scope {
     Program,
-    Members,
-    StorageMembers,
+    StructOrUniformBlock,
+    StorageBlock,
 }
 
-struct Definition {
+struct StructDefinition {
     rust_name: &'static str,
-    name: String,
-    body: String,
+    glsl_name: String,
+    members: String,
 }
 
-impl Definition {
-    /// Guarded, so that two structs' declarations, or one's and a shipped include, may stand in one stage.
+impl StructDefinition {
+    /// The definition has an include guard, because one stage may include the same struct in two ways.
     fn glsl(&self) -> String {
-        let Self { name, body, .. } = self;
-        format!("#ifndef UNIFORMLY_{name}\n#define UNIFORMLY_{name}\nstruct {name} {{\n{body}}};\n#endif\n")
+        let Self { glsl_name: name, members, .. } = self;
+        format!("#ifndef UNIFORMLY_{name}\n#define UNIFORMLY_{name}\nstruct {name} {{\n{members}}};\n#endif\n")
     }
 }
 
-/// Collects struct definitions, each after those that it uses.
 #[derive(Default)]
-struct Writer {
-    structs: Vec<Definition>,
+struct GlslWriter {
+    /// The structs that were met so far. Each comes after those that it uses.
+    structs: Vec<StructDefinition>,
 }
 
-impl Writer {
-    fn fields(&mut self, fields: &[Field], scope: Scope) -> String {
-        fields.iter().map(|field| self.field(field, scope)).collect()
+impl GlslWriter {
+    fn declare_all(&mut self, fields: &[Field], scope: Scope) -> String {
+        let mut text = String::new();
+        for field in leaves(fields) {
+            text += &self.declare(&field, scope);
+        }
+        text
     }
 
-    fn field(&mut self, field: &Field, scope: Scope) -> String {
+    fn declare(&mut self, field: &Field, scope: Scope) -> String {
         let name = field.name;
-        let (mut ty, mut lengths) = (&field.ty, String::new());
+        let mut ty = &field.ty;
+        let mut lengths = String::new();
         while let Type::Array(element, length) = ty {
             lengths += &match length {
                 Some(length) => format!("[{length}]"),
-                None if scope == Scope::StorageMembers => "[]".into(),
+                None if scope == Scope::StorageBlock => "[]".into(),
                 None => format!("[{name}_LENGTH]"),
             };
             ty = element;
         }
-        let lead = if scope == Scope::Program { "uniform " } else { "    " };
+        let prefix = if scope == Scope::Program { "uniform " } else { "    " };
         let ty = match *ty {
-            Type::Struct(schema) if field.flatten => return self.fields(schema.fields, scope),
-            Type::Struct(schema) => format!("{lead}{}", self.define(schema)),
+            Type::Struct(schema) => format!("{prefix}{}", self.define_struct(schema)),
             Type::Block(schema, layout) => {
                 let (qualifiers, scope) = match layout {
-                    Layout::Std140 => ("layout(std140) uniform", Scope::Members),
-                    Layout::Std430 => ("layout(std430) buffer", Scope::StorageMembers),
+                    Layout::Std140 => ("layout(std140) uniform", Scope::StructOrUniformBlock),
+                    Layout::Std430 => ("layout(std430) buffer", Scope::StorageBlock),
                 };
-                // The field's name keeps two blocks of one struct apart.
-                format!("{qualifiers} {}_{name} {{\n{}}}", schema.name, self.fields(schema.fields, scope))
+                // The block name contains the field's name, so that two blocks of one struct do not clash.
+                format!("{qualifiers} {}_{name} {{\n{}}}", schema.name, self.declare_all(schema.fields, scope))
             }
-            _ => format!("{lead}{}", ty.glsl()),
+            _ => format!("{prefix}{}", ty.glsl()),
         };
         format!("{ty} {name}{lengths};\n")
     }
 
     /// Returns the struct's GLSL name. Different structs of one Rust name, such as two uses of a generic, are numbered.
-    fn define(&mut self, schema: &Schema) -> String {
-        let body = self.fields(schema.fields, Scope::Members);
-        let namesakes = || self.structs.iter().filter(|known| known.rust_name == schema.name);
-        if let Some(known) = namesakes().find(|known| known.body == body) {
-            return known.name.clone();
+    fn define_struct(&mut self, schema: &Schema) -> String {
+        let members = self.declare_all(schema.fields, Scope::StructOrUniformBlock);
+        let same_name = || self.structs.iter().filter(|known| known.rust_name == schema.name);
+        if let Some(known) = same_name().find(|known| known.members == members) {
+            return known.glsl_name.clone();
         }
-        let name = match namesakes().count() {
+        let glsl_name = match same_name().count() {
             0 => schema.name.to_owned(),
             count => format!("{}_{}", schema.name, count + 1),
         };
-        self.structs.push(Definition { rust_name: schema.name, name: name.clone(), body });
-        name
+        self.structs.push(StructDefinition { rust_name: schema.name, glsl_name: glsl_name.clone(), members });
+        glsl_name
     }
 }

@@ -1,9 +1,9 @@
-//! The set of fields that wait for the next draw.
+//! A set of a struct's fields, such as those that are dirty.
 
-/// One bit a field.
+/// A set of field indices, with one bit for each.
 ///
-/// Fields whose indices differ by 64 share a bit. Queueing one then also hashes the other, which uploads nothing, and
-/// in return any struct's queue is one register.
+/// Indices that differ by a multiple of 64 share a bit, so the set fits one register for any struct. It may therefore
+/// contain more fields than were inserted. For dirty fields, that costs one more comparison and no upload.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct FieldMask(u64);
 
@@ -33,8 +33,12 @@ impl FieldMask {
 
     /// The indices of the items that pass `test`.
     pub fn of<T>(items: &[T], test: impl Fn(&T) -> bool) -> Self {
-        let mut queue = Self::EMPTY;
-        items.iter().enumerate().filter(|(_, item)| test(item)).for_each(|(index, _)| queue.insert(index));
-        queue
+        let mut mask = Self::EMPTY;
+        for (index, item) in items.iter().enumerate() {
+            if test(item) {
+                mask.insert(index);
+            }
+        }
+        mask
     }
 }

@@ -1,13 +1,10 @@
 //! A hash of everything that a picture depends on.
 
-use std::{
-    hash::{Hash, Hasher},
-    sync::atomic::Ordering,
-};
+use std::{hash::Hash, sync::atomic::Ordering};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{FieldVisitor, Layout, SharedBytes, Uniform, Uniforms, Visitor};
+use super::{FieldVisitor, Layout, ResourceRef, Uniform, Uniforms, Visitor};
 use crate::resource::AnySampler;
 
 /// A hash of everything that a picture depends on. A [`Chain`](crate::Chain) skips a pass while it stays the same.
@@ -18,7 +15,7 @@ pub struct Fingerprint {
 }
 
 impl Fingerprint {
-    /// The [hash](Self::finish) of what `add` adds.
+    /// Lets `add` fill a new fingerprint, and returns its [hash](Self::finish).
     pub(crate) fn of(add: impl FnOnce(&mut Self)) -> Option<u128> {
         let mut fingerprint = Self::default();
         add(&mut fingerprint);
@@ -32,10 +29,10 @@ impl Fingerprint {
 
     /// Adds the bits of a value, and the contents of its textures and blocks.
     ///
-    /// What others can write without our knowledge is [unknown](Self::add_unknown): a storage block, a borrowed
-    /// texture, and one whose raw handle was given out or whose target was bound.
+    /// Contents that can change without this library's knowledge count as [unknown](Self::add_unknown): a storage block,
+    /// a borrowed texture, and a texture whose raw handle was given out or whose target was bound.
     pub fn add_value(&mut self, value: &impl Uniform) {
-        value.visit(&mut Adder(self));
+        value.visit(&mut HashingVisitor(self));
     }
 
     /// Notes that the picture depends on something that cannot be hashed, so that it always counts as changed.
@@ -43,62 +40,84 @@ impl Fingerprint {
         self.is_unknown = true;
     }
 
-    /// The 128-bit hash, unless a part is unknown.
+    /// The 128-bit hash, or `None` if any part was unknown.
     pub fn finish(&self) -> Option<u128> {
         (!self.is_unknown).then(|| self.hasher.digest128())
     }
 
     pub(super) fn add_fields(&mut self, values: &impl Uniforms) {
         self.add(values.revision());
-        self.is_unknown |= !values.external().is_empty();
-        values.visit_fields(&mut Adder(self));
+        if !values.external().is_empty() {
+            self.add_unknown();
+        }
+        values.visit_fields(&mut HashingVisitor(self));
     }
 }
 
-/// Each kind of value begins with a tag of its own, so that no two sequences of values give the same bytes.
-struct Adder<'a>(&'a mut Fingerprint);
+/// The tag that precedes each value in the hash, so that no two sequences of values give the same bytes.
+#[derive(Hash)]
+#[repr(u8)]
+enum Tag {
+    Numbers,
+    Elements,
+    Structure,
+    Sampler,
+    Block,
+    Absent,
+}
 
-impl FieldVisitor for Adder<'_> {
+/// Adds each value that it is shown to a fingerprint.
+struct HashingVisitor<'a>(&'a mut Fingerprint);
+
+impl FieldVisitor for HashingVisitor<'_> {
     fn field<T: Uniform>(&mut self, _: usize, value: &T) {
         value.visit(self);
     }
 }
 
-impl Visitor for Adder<'_> {
+impl Visitor for HashingVisitor<'_> {
     fn numbers(&mut self, words: &[u32]) {
-        self.0.add((0u8, words));
+        self.0.add((Tag::Numbers, words));
     }
 
     fn elements<T: Uniform>(&mut self, items: &[T]) {
-        self.0.add((1u8, items.len()));
-        match T::as_words(items) {
-            Some(words) => self.0.add(words),
-            None => items.iter().for_each(|item| item.visit(self)),
+        self.0.add((Tag::Elements, items.len()));
+        if let Some(words) = T::as_words(items) {
+            return self.0.add(words);
+        }
+        for item in items {
+            item.visit(self);
         }
     }
 
     fn structure(&mut self, value: &impl Uniforms) {
-        self.0.hasher.write_u8(2);
+        self.0.add(Tag::Structure);
         self.0.add_fields(value);
     }
 
-    fn sampler(&mut self, AnySampler { image, sampling }: &AnySampler) {
-        let version = image.as_ref().map(|image| image.content.version());
-        self.0.is_unknown |= version == Some(None);
-        self.0.add((3u8, version, sampling, image.as_ref().map(|image| image.meaning())));
-    }
-
-    fn block(&mut self, block: &SharedBytes) {
-        self.0.is_unknown |= block.layout == Layout::Std430;
-        self.0.add((4u8, block.version.load(Ordering::Acquire)));
+    /// A resource is represented by the version of its contents, which is unique among all resources.
+    fn resource(&mut self, resource: ResourceRef) {
+        match resource {
+            ResourceRef::Sampler(AnySampler { image, sampling }) => {
+                self.0.add((Tag::Sampler, sampling, image.is_some()));
+                let Some(image) = image else { return };
+                match image.content.version() {
+                    Some(version) => self.0.add((version, image.meaning())),
+                    None => self.0.add_unknown(),
+                }
+            }
+            // A shader can write to a storage block, which does not advance its version.
+            ResourceRef::Block(block) if block.layout == Layout::Std430 => self.0.add_unknown(),
+            ResourceRef::Block(block) => self.0.add((Tag::Block, block.version.load(Ordering::Acquire))),
+        }
     }
 
     fn absent(&mut self) {
-        self.0.hasher.write_u8(5);
+        self.0.add(Tag::Absent);
     }
 }
 
-/// A hash wide enough to stand for its key.
+/// A hash of `key` with 128 bits, which is enough to be stored and compared in place of the key.
 pub(crate) fn hash_of(key: impl Hash) -> u128 {
     let mut hasher = Xxh3Default::new();
     key.hash(&mut hasher);

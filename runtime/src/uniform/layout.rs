@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Field, Numeric, Type, Uniforms, pack};
+use super::{Field, Numeric, Type, Uniforms, leaves, pack};
 
-/// A block layout. Use it directly if you keep your own buffers:
+/// The rules by which a block's members are laid out in memory. Use it directly if you keep your own buffers:
 ///
 /// ```
 /// use uniformly::{Layout, Uniforms, glam::Vec3};
@@ -22,6 +22,7 @@ use super::{Field, Numeric, Type, Uniforms, pack};
 ///
 /// A block holds no samplers and no blocks, and a `Vec` only as its last field; `cargo build` refuses anything else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Layout {
     /// The layout of uniform blocks.
     Std140,
@@ -41,7 +42,7 @@ impl Layout {
     pub fn offsets<T: Uniforms>(self) -> Vec<(String, usize)> {
         const { assert_packable(T::SCHEMA.fields, true) };
         let mut offsets = Vec::new();
-        self.list_fields(T::SCHEMA.fields, "", 0, &mut offsets);
+        self.collect_member_offsets(T::SCHEMA.fields, "", 0, &mut offsets);
         offsets
     }
 
@@ -59,13 +60,14 @@ impl Layout {
         pack::pack(self, value, bytes);
     }
 
+    /// Does what [`size`](Self::size) does, for any list of fields.
     pub(crate) const fn block_size(self, fields: &[Field]) -> usize {
         let end = self.end_of(fields, 0);
-        // The length of a shader's unsized array follows from the size, so padding would add elements.
-        if ends_in_vec(fields) { end } else { end.next_multiple_of(self.widen(self.widest(fields))) }
+        // A shader computes the length of an unsized array from the block's size, so padding would add elements.
+        if ends_in_vec(fields) { end } else { end.next_multiple_of(self.struct_alignment(fields)) }
     }
 
-    /// The bytes of `field`, when the field before it ends at `cursor`.
+    /// The range of bytes that `field` occupies, if the field before it ends at the offset `cursor`.
     pub(crate) const fn place(self, field: &Field, cursor: usize) -> Range<usize> {
         match field.ty {
             Type::Struct(schema) if field.flatten => cursor..self.end_of(schema.fields, cursor),
@@ -78,7 +80,7 @@ impl Layout {
 
     /// The distance between the elements of an array.
     pub(crate) const fn stride(self, element: &Type) -> usize {
-        self.size_of(element).next_multiple_of(self.widen(self.alignment(element)))
+        self.size_of(element).next_multiple_of(self.aggregate_alignment(self.alignment(element)))
     }
 
     /// The distance between the elements of the array that `fields` end in.
@@ -91,12 +93,14 @@ impl Layout {
 
     /// The distance between the columns of a matrix.
     pub(crate) const fn column_stride(self, matrix: Numeric) -> usize {
-        self.widen(vector_alignment(matrix))
+        self.aggregate_alignment(vector_alignment(matrix))
     }
 
+    /// The offset after the last of `fields`, if they are laid out from the offset `cursor`.
     const fn end_of(self, mut fields: &[Field], mut cursor: usize) -> usize {
         while let [field, rest @ ..] = fields {
-            (cursor, fields) = (self.place(field, cursor).end, rest);
+            cursor = self.place(field, cursor).end;
+            fields = rest;
         }
         cursor
     }
@@ -111,59 +115,73 @@ impl Layout {
         }
     }
 
+    /// The specification calls this the base alignment.
     const fn alignment(self, ty: &Type) -> usize {
         match *ty {
             Type::Numeric(vector) if vector.columns == 1 => vector_alignment(vector),
             Type::Numeric(matrix) => self.column_stride(matrix),
-            Type::Array(element, _) => self.widen(self.alignment(element)),
-            Type::Struct(schema) => self.widen(self.widest(schema.fields)),
+            Type::Array(element, _) => self.aggregate_alignment(self.alignment(element)),
+            Type::Struct(schema) => self.struct_alignment(schema.fields),
             Type::Sampler(_) | Type::Block(..) => 4,
         }
     }
 
-    const fn widest(self, mut fields: &[Field]) -> usize {
-        let mut widest = 4;
+    const fn struct_alignment(self, mut fields: &[Field]) -> usize {
+        let mut largest = 4;
         while let [field, rest @ ..] = fields {
             let alignment = self.alignment(&field.ty);
-            (widest, fields) = (if alignment > widest { alignment } else { widest }, rest);
+            if alignment > largest {
+                largest = alignment;
+            }
+            fields = rest;
         }
-        widest
+        self.aggregate_alignment(largest)
     }
 
-    /// The whole difference between the two: std140 aligns arrays, matrices and structs like a `vec4`.
-    const fn widen(self, alignment: usize) -> usize {
+    /// The alignment of an array, a matrix or a struct whose parts have `part_alignment`.
+    ///
+    /// This is the only difference between the two layouts: std140 rounds it up to the alignment of a `vec4`.
+    const fn aggregate_alignment(self, part_alignment: usize) -> usize {
         match self {
             Self::Std140 => 16,
-            Self::Std430 => alignment,
+            Self::Std430 => part_alignment,
         }
     }
 
-    fn list_fields(self, fields: &[Field], prefix: &str, mut cursor: usize, list: &mut Vec<(String, usize)>) {
-        for field in fields {
-            let bytes = self.place(field, cursor);
-            match field.ty {
-                Type::Struct(schema) if field.flatten => self.list_fields(schema.fields, prefix, cursor, list),
-                ref ty => self.list(ty, format!("{prefix}{}", field.name), bytes.start, list),
-            }
+    fn collect_member_offsets(
+        self,
+        fields: &[Field],
+        prefix: &str,
+        mut cursor: usize,
+        offsets: &mut Vec<(String, usize)>,
+    ) {
+        for field in leaves(fields) {
+            let bytes = self.place(&field, cursor);
+            self.collect_offsets(&field.ty, format!("{prefix}{}", field.name), bytes.start, offsets);
             cursor = bytes.end;
         }
     }
 
-    fn list(self, ty: &Type, name: String, offset: usize, list: &mut Vec<(String, usize)>) {
+    fn collect_offsets(self, ty: &Type, name: String, offset: usize, offsets: &mut Vec<(String, usize)>) {
         match *ty {
-            Type::Struct(schema) => self.list_fields(schema.fields, &format!("{name}."), offset, list),
-            Type::Array(element, length) => (0..length.unwrap_or(1)).for_each(|index| {
-                self.list(element, format!("{name}[{index}]"), offset + index * self.stride(element), list)
-            }),
-            _ => list.push((name, offset)),
+            Type::Struct(schema) => self.collect_member_offsets(schema.fields, &format!("{name}."), offset, offsets),
+            Type::Array(element, length) => {
+                for index in 0..length.unwrap_or(1) {
+                    let element_offset = offset + index * self.stride(element);
+                    self.collect_offsets(element, format!("{name}[{index}]"), element_offset, offsets);
+                }
+            }
+            _ => offsets.push((name, offset)),
         }
     }
 }
 
+/// The alignment of a vector, or of one column of a matrix. A `vec3` is aligned as a `vec4` is.
 const fn vector_alignment(numeric: Numeric) -> usize {
     (numeric.rows as usize).next_power_of_two() * 4
 }
 
+/// The type of the last field, after flattening.
 const fn last_type(fields: &[Field]) -> Option<Type> {
     match fields.last() {
         Some(Field { flatten: true, ty: Type::Struct(schema), .. }) => last_type(schema.fields),
@@ -176,12 +194,12 @@ pub(crate) const fn ends_in_vec(fields: &[Field]) -> bool {
     matches!(last_type(fields), Some(Type::Array(_, None)))
 }
 
-/// Stops the build unless `fields` can be laid out. `at_end` says that nothing of the block follows them.
+/// Stops the build unless `fields` can be laid out. `at_end` says that no other member of the block follows them.
 pub(crate) const fn assert_packable(mut fields: &[Field], at_end: bool) {
     while let [field, rest @ ..] = fields {
-        let last = at_end && rest.is_empty();
+        let is_last = at_end && rest.is_empty();
         let mut ty = match &field.ty {
-            Type::Array(element, None) if last => element,
+            Type::Array(element, None) if is_last => element,
             ty => ty,
         };
         while let Type::Array(element, Some(_)) = ty {
@@ -190,7 +208,7 @@ pub(crate) const fn assert_packable(mut fields: &[Field], at_end: bool) {
         let fault = match ty {
             Type::Numeric(_) => None,
             Type::Struct(schema) => {
-                assert_packable(schema.fields, last && field.flatten);
+                assert_packable(schema.fields, is_last && field.flatten);
                 None
             }
             Type::Array(..) => Some("a `Vec` can only be the last field of a block; use an array"),

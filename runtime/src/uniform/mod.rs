@@ -1,7 +1,18 @@
-//! What a value is, with no GPU in sight.
+//! What a uniform's value is. Nothing here uses a GPU.
 //!
-//! A type has a description ([`Type`]) and a way to visit its value ([`Uniform::visit`]). The derive emits those two
-//! and little else. Uploading, packing, validating and checking against GLSL are ordinary code that reads them.
+//! A type has a description ([`Type`]) and a way to show its value to a visitor ([`Uniform::visit`]). The derive emits
+//! those two and little else. Everything else is ordinary code that reads them:
+//!
+//! | Job | Modules |
+//! |---|---|
+//! | Describing types and fields | `schema`, `types` |
+//! | Comparing fields with GLSL, and writing GLSL for them | `check`, `declare` |
+//! | Laying values out in memory | `layout`, `pack`, `unpadded`, `push` |
+//! | Finding what has changed | `field_mask`, `last_sent`, `fingerprint` |
+//! | The attributes `range`, `check`, `expects` and `converts_to` | `validate`, `treatment` |
+//! | Values by name | `reflect`, `values` |
+//!
+//! A *word* is 32 bits: one component of a scalar, a vector or a matrix.
 
 pub(crate) mod check;
 mod declare;
@@ -33,8 +44,9 @@ pub use layout::Layout;
 pub(crate) use layout::ends_in_vec;
 pub(crate) use object::{assert_known_to, assert_plain, object_stride, placed_fields};
 pub(crate) use pack::{repack_field, unpack};
-use reflect::{Change, Place};
+use reflect::{Change, Settable};
 pub use reflect::{Reflect, Refusal, Setting};
+pub(crate) use schema::leaves;
 pub use schema::{Field, Form, Numeric, Range, Scalar, Schema, Type, Variant};
 pub use shared_bytes::SharedBytes;
 pub(crate) use shared_bytes::{BufferCopy, Published};
@@ -45,6 +57,7 @@ pub use values::{Declaration, Values};
 
 use crate::resource::AnySampler;
 
+/// Makes each field of a struct a uniform, or makes an enum without fields an `int`.
 ///
 /// | On the struct | Meaning |
 /// |---|---|
@@ -61,13 +74,13 @@ use crate::resource::AnySampler;
 /// | `skip` | Not a uniform |
 /// | `flatten` | A struct whose own fields stand in its place |
 /// | `color` | Marks a `vec3` or `vec4` as a colour; nothing is converted |
-/// | `expects = Meaning::Linear` | The GLSL needs this [`Meaning`] of a `Sampler2D`, which `draw` converts. It may use `self` |
+/// | `expects = Meaning::Linear` | The GLSL needs this [`Meaning`](crate::Meaning) of a `Sampler2D`, which `draw` converts. It may use `self` |
 /// | `converts_to = Meaning::Encoded` | All that the GLSL does is to give the main input this meaning |
 /// | `push` | On Vulkan it travels as a push constant; 128 bytes in all |
 /// | `range = 0.0..=1.0` | A draw fails if any component is outside it |
 /// | `check = path` | A draw fails if `path(&field)` is `false` or `Err` |
 ///
-/// It also makes a trait of setters, `<Struct>Setters`.
+/// The derive also makes a trait of setters, `<Struct>Setters`.
 pub use uniform_derive::Uniforms;
 
 /// A type that a field of a [`Uniforms`] struct may have.
@@ -102,7 +115,7 @@ pub trait Uniform: Sized {
 
     /// Shows the value to `visitor`, in the shape that [`TYPE`](Self::TYPE) promises.
     ///
-    /// What it shows may change only through `&mut self`, or a draw will not notice.
+    /// The shown value may change only through `&mut self`. A draw does not notice a change behind a shared reference.
     fn visit(&self, visitor: &mut impl Visitor);
 
     /// Overwrites the value with the next words, in the order in which `visit` shows them.
@@ -118,12 +131,13 @@ pub trait Uniform: Sized {
         None
     }
 
-    /// As `visit`, but a block shows its struct.
+    /// Does what `visit` does, except that a block shows the struct inside it, and not its buffer.
     #[doc(hidden)]
     fn visit_contents(&self, visitor: &mut impl Visitor) {
         self.visit(visitor);
     }
 
+    /// Applies a change by name to this value, or to a part of it.
     #[doc(hidden)]
     fn write(&mut self, change: Change) -> Result<(), Refusal> {
         reflect::write_numbers(self, change)
@@ -135,7 +149,7 @@ pub trait Uniform: Sized {
     }
 }
 
-/// A set of named uniforms. Derive it; [`Values`] is the one for names known only at run time.
+/// A set of named uniforms. Derive it for a struct, or use [`Values`] if the names are known only at run time.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a struct of uniforms",
     note = "put `#[derive(Uniforms)]` on it"
@@ -168,19 +182,21 @@ pub trait Uniforms {
         Cow::Borrowed(Self::SCHEMA.fields)
     }
 
-    /// One of [`fields`](Self::fields), without allocating.
+    /// The item of [`fields`](Self::fields) at `index`. This does not allocate.
     #[doc(hidden)]
     fn field_at(&self, index: usize) -> Option<Field<'_>> {
         Self::SCHEMA.fields.get(index).copied()
     }
 
+    /// The index of the field that Rust calls `ident`.
     #[doc(hidden)]
     fn field_index(&self, ident: &str) -> Option<usize> {
         Self::SCHEMA.fields.iter().position(|field| field.ident == ident)
     }
 
+    /// Borrows the field at `index`, to set it without knowing its type.
     #[doc(hidden)]
-    fn field_mut(&mut self, _index: usize) -> Option<&mut dyn Place> {
+    fn field_mut(&mut self, _index: usize) -> Option<&mut dyn Settable> {
         None
     }
 
@@ -198,11 +214,13 @@ pub trait Uniforms {
     }
 }
 
-/// What [`Uniform::visit`] shows its value to, by calling exactly one method or the `visit` of another value.
+/// A reader of values, such as the code that uploads them.
+///
+/// [`Uniform::visit`] calls exactly one of these methods, or passes the visitor on to the `visit` of another value.
 pub trait Visitor {
-    /// The bits of a scalar, a vector or a matrix: columns first, without padding.
+    /// Receives the bits of a scalar, a vector or a matrix: columns first, without padding.
     fn numbers(&mut self, words: &[u32]);
-    /// A matrix that is dear to compute. A reader that has seen `key` before need not ask for it.
+    /// Receives a matrix that is costly to compute. A visitor that has seen `key` before need not call `value`.
     #[doc(hidden)]
     #[inline(always)]
     fn keyed<T: Uniform>(&mut self, _key: Key, value: impl FnOnce() -> T)
@@ -211,28 +229,48 @@ pub trait Visitor {
     {
         value().visit(self);
     }
-    /// An array.
+    /// Receives an array or a `Vec`.
     fn elements<T: Uniform>(&mut self, items: &[T]);
-    /// A struct.
+    /// Receives a struct.
     fn structure(&mut self, value: &impl Uniforms);
-    /// A sampler.
+    /// Receives a value that is bound, not uploaded. A visitor that reads only numbers needs no method for these.
+    ///
+    /// Match `resource` without a wildcard, so that a new kind of resource stops the build until it is handled.
     #[doc(hidden)]
-    fn sampler(&mut self, _sampler: &AnySampler) {}
-    /// A block.
+    #[inline(always)]
+    fn resource(&mut self, _resource: ResourceRef<'_>) {}
+    /// Passes a sampler to [`resource`](Self::resource).
     #[doc(hidden)]
-    fn block(&mut self, _block: &SharedBytes) {}
-    /// `None`.
+    #[inline(always)]
+    fn sampler(&mut self, sampler: &AnySampler) {
+        self.resource(ResourceRef::Sampler(sampler));
+    }
+    /// Passes a block to [`resource`](Self::resource).
+    #[doc(hidden)]
+    #[inline(always)]
+    fn block(&mut self, block: &SharedBytes) {
+        self.resource(ResourceRef::Block(block));
+    }
+    /// Receives an `Option` that is `None`.
     fn absent(&mut self) {}
 }
 
-/// A reader of a struct's fields.
+/// A value that lives in GPU memory, as a [`Visitor`] sees it.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum ResourceRef<'a> {
+    Sampler(&'a AnySampler),
+    Block(&'a SharedBytes),
+}
+
+/// A reader of a struct's fields. In each method, `index` is the field's index in the schema.
 pub trait FieldVisitor {
-    /// The field at `index` of the schema.
+    /// Receives the value of a field.
     fn field<T: Uniform>(&mut self, index: usize, value: &T);
-    /// The `check` function of the field at `index`, ready to call.
+    /// Receives a closure that runs a field's `check` function.
     #[inline(always)]
     fn check(&mut self, _index: usize, _check: impl FnOnce() -> Result<(), String>) {}
-    /// The `expects` or `converts_to` of the field at `index`, ready to evaluate.
+    /// Receives a closure that evaluates a field's `expects` or `converts_to`.
     #[inline(always)]
     fn treatment(&mut self, _index: usize, _treatment: impl FnOnce() -> Treatment) {}
 }

@@ -1,23 +1,18 @@
-//! Which fields travel as push constants.
+//! Which fields are push constants on Vulkan, and whether they fit.
 
 use uniform_glsl::Report;
 
-use super::{Field, Layout, Schema, Type, object::first_not_plain};
+use super::{Field, Layout, Schema, Type, leaves, object::first_not_plain};
 
 /// The bytes of push constants that every Vulkan device has.
 pub(crate) const PUSH_LIMIT: usize = 128;
 
-/// The names of the uniforms that `fields` push, in order.
-pub(crate) fn pushed_names<'a>(fields: &[Field<'a>], all: bool) -> Vec<&'a str> {
-    let names = |field: &Field<'a>| match field.ty {
-        Type::Struct(schema) if field.flatten => pushed_names(schema.fields, all || field.push),
-        _ if all || is_pushed(field) => vec![field.name],
-        _ => Vec::new(),
-    };
-    fields.iter().flat_map(names).collect()
+/// The GLSL names of the fields that are pushed, in order. With `push_all`, that is every field.
+pub(crate) fn pushed_names<'a>(fields: &[Field<'a>], push_all: bool) -> Vec<&'a str> {
+    leaves(fields).filter(|field| push_all || is_pushed(field)).map(|field| field.name).collect()
 }
 
-/// Stops the build unless what the struct pushes is plain data, and fits.
+/// Stops the build unless the struct's pushed fields are plain data, and fit.
 #[track_caller]
 pub const fn assert_push(schema: &Schema) {
     let mut report = Report::new();
@@ -25,39 +20,50 @@ pub const fn assert_push(schema: &Schema) {
     report.assert_clean();
 }
 
-/// Where the pushed fields end, if they start at `cursor`.
-pub(crate) const fn pushed_end(mut fields: &[Field], all: bool, mut cursor: usize, report: &mut Report) -> usize {
+/// Lays out the pushed fields from the offset `cursor`, reports those that cannot be pushed, and returns the end offset.
+///
+/// `push_all` says that the fields belong to a flattened struct that is marked `push`.
+pub(crate) const fn pushed_end(mut fields: &[Field], push_all: bool, mut cursor: usize, report: &mut Report) -> usize {
     while let [field, rest @ ..] = fields {
-        let start = cursor;
-        match field.ty {
-            Type::Struct(schema) if field.flatten => {
-                cursor = pushed_end(schema.fields, all || field.push, cursor, report);
-            }
-            _ if !all && !is_pushed(field) => {}
-            _ if first_not_plain(std::slice::from_ref(field)).is_some() => {
-                report.fault().say(&["`", field.ident, "` cannot be pushed: it holds a sampler, a block or a `Vec`"]);
-            }
-            _ => {
-                cursor = Layout::Std140.place(field, cursor).end;
-                if start <= PUSH_LIMIT && cursor > PUSH_LIMIT {
-                    report.fault().say(&["with `", field.ident, "`, the push constants take "]).number(cursor);
-                    report.say(&[" bytes, and Vulkan guarantees 128; push fewer fields"]);
-                }
-            }
+        if let Some(schema) = field.flattened() {
+            cursor = pushed_end(schema.fields, push_all || field.push, cursor, report);
+        } else if push_all || is_pushed(field) {
+            cursor = end_of_pushed_field(field, cursor, report);
         }
         fields = rest;
     }
     cursor
 }
 
-/// A struct whose fields are all `push` is pushed wherever it is a field.
-const fn is_pushed(field: &Field) -> bool {
-    let Type::Struct(Schema { fields: members @ [_, ..], .. }) = field.ty else { return field.push };
-    let mut members: &[Field] = members;
-    while let [member, rest @ ..] = members
-        && is_pushed(member)
-    {
-        members = rest;
+const fn end_of_pushed_field(field: &Field, cursor: usize, report: &mut Report) -> usize {
+    if first_not_plain(std::slice::from_ref(field)).is_some() {
+        report.fault().say(&["`", field.ident, "` cannot be pushed: it holds a sampler, a block or a `Vec`"]);
+        return cursor;
     }
-    field.push || members.is_empty()
+    let end = Layout::Std140.place(field, cursor).end;
+    // Only the first field that passes the limit is reported.
+    if cursor <= PUSH_LIMIT && end > PUSH_LIMIT {
+        report.fault().say(&["with `", field.ident, "`, the push constants take "]).number(end);
+        report.say(&[" bytes, and Vulkan guarantees 128; push fewer fields"]);
+    }
+    end
+}
+
+/// A field is pushed if it is marked `push`, or if it is a struct whose fields are all pushed.
+const fn is_pushed(field: &Field) -> bool {
+    match field.ty {
+        _ if field.push => true,
+        Type::Struct(schema) => !schema.fields.is_empty() && are_all_pushed(schema.fields),
+        _ => false,
+    }
+}
+
+const fn are_all_pushed(mut fields: &[Field]) -> bool {
+    while let [field, rest @ ..] = fields {
+        if !is_pushed(field) {
+            return false;
+        }
+        fields = rest;
+    }
+    true
 }

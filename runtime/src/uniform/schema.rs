@@ -1,12 +1,13 @@
-//! The description of a type.
+//! The descriptions of types and fields, which the derive emits as constants.
 
 use std::{borrow::Cow, fmt, sync::LazyLock};
 
 use super::Layout;
 use crate::resource::{Dimension, Sampled, SamplerType};
 
-/// What each component of a number is.
+/// The type of each component of a scalar, a vector or a matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Scalar {
     /// `bool`, as a word that is 0 or 1.
     Bool,
@@ -27,24 +28,32 @@ pub struct Numeric {
 }
 
 impl Numeric {
-    /// A vector of 2 to 4 components, or with 1 a scalar.
+    /// A vector of 2 to 4 components, or a scalar if `components` is 1.
+    ///
+    /// # Panics
+    ///
+    /// Panics for any other count.
     pub const fn vector(scalar: Scalar, components: usize) -> Self {
         assert!(matches!(components, 1..=4), "a GLSL vector has at most 4 components");
         Self { scalar, columns: 1, rows: components as u8 }
     }
 
     /// A matrix of floats.
+    ///
+    /// # Panics
+    ///
+    /// Panics unless it has 2 to 4 columns and 2 to 4 rows.
     pub const fn matrix(columns: usize, rows: usize) -> Self {
         assert!(matches!((columns, rows), (2..=4, 2..=4)), "a GLSL matrix has 2 to 4 columns and rows");
         Self { scalar: Scalar::Float, columns: columns as u8, rows: rows as u8 }
     }
 
-    /// What each component is.
+    /// The type of each component.
     pub const fn scalar(self) -> Scalar {
         self.scalar
     }
 
-    /// How many columns it has: 1, but for a matrix.
+    /// The number of columns, which is 1 for a scalar or a vector.
     pub const fn columns(self) -> usize {
         self.columns as usize
     }
@@ -59,7 +68,7 @@ impl Numeric {
         self.columns as usize * self.rows as usize
     }
 
-    /// Its name in GLSL.
+    /// The name of the type in GLSL.
     pub const fn glsl(self) -> &'static str {
         let by_rows = match (self.scalar, self.columns) {
             (Scalar::Bool, _) => ["bool", "bvec2", "bvec3", "bvec4"],
@@ -78,6 +87,7 @@ impl Numeric {
         Self::all().find(|numeric| numeric.glsl() == name)
     }
 
+    /// Every scalar, vector and matrix type.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         let scalars = [Scalar::Bool, Scalar::Int, Scalar::Uint, Scalar::Float];
         let vectors = scalars.into_iter().flat_map(|scalar| (1..=4).map(move |rows| Self::vector(scalar, rows)));
@@ -88,12 +98,13 @@ impl Numeric {
 
 /// A GLSL type, as a Rust type declares it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Type {
     /// A scalar, vector or matrix.
     Numeric(Numeric),
     /// A sampler.
     Sampler(SamplerType),
-    /// An array and its length. A `Vec` has none.
+    /// An array, with the type of its elements and its length. A `Vec` has no length.
     Array(&'static Type, Option<usize>),
     /// A struct.
     Struct(&'static Schema),
@@ -110,13 +121,13 @@ impl Type {
         matches!(self.innermost(), Self::Numeric(Numeric { scalar: Scalar::Float, columns: 1, rows: 3 | 4 }))
     }
 
-    /// An array of this type, for one that is chosen at run time. `None` unless it is a number or a sampler.
+    /// The type of an array of this type, for use at run time. It is `None` unless this is a number or a sampler.
     pub fn array(&self, length: Option<usize>) -> Option<Self> {
-        Self::elements().iter().find(|element| *element == self).map(|element| Self::Array(element, length))
+        Self::numbers_and_samplers().iter().find(|element| *element == self).map(|element| Self::Array(element, length))
     }
 
-    /// Every number and sampler, since an array's type points to its element's for good.
-    pub(crate) fn elements() -> &'static [Self] {
+    /// Every numeric and sampler type. [`Array`](Self::Array) needs a `'static` element, which it can borrow from here.
+    pub(crate) fn numbers_and_samplers() -> &'static [Self] {
         static ALL: LazyLock<Vec<Type>> = LazyLock::new(|| {
             let dimensions = [Dimension::D2, Dimension::D3, Dimension::Cube, Dimension::D2Array];
             let reads = [Sampled::Float, Sampled::Int, Sampled::Uint, Sampled::Shadow];
@@ -146,14 +157,15 @@ impl Type {
     }
 }
 
-/// What a Rust type is beyond its [`Type`], as far as editing it by name is concerned.
+/// What a Rust type adds to its GLSL [`Type`]: an enum is an `int` to GLSL, and an `Option<T>` is a `T`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Form<'a> {
-    /// Nothing more.
+    /// The GLSL type says everything.
     Plain,
-    /// An enum.
+    /// An enum, with its variants.
     Enum(&'a [Variant]),
-    /// An `Option`.
+    /// An `Option`, with the form of its contents.
     Option(&'a Form<'a>),
     /// An array or a `Vec`, with the form of its elements.
     Array(&'a Form<'a>),
@@ -174,11 +186,11 @@ impl<'a> Form<'a> {
 /// The description of one variant of an enum.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variant {
-    /// Its name in Rust, or the one that a [`Declaration`](crate::reflect::Declaration) gave it.
+    /// The variant's name in Rust, or in its [`Declaration`](crate::reflect::Declaration).
     pub name: Cow<'static, str>,
-    /// Its doc comment.
+    /// The variant's doc comment.
     pub doc: &'static str,
-    /// The bits of the `int` or `uint` that it is sent as.
+    /// The bits of the `int` or `uint` that the variant is sent as.
     pub word: u32,
 }
 
@@ -187,43 +199,46 @@ pub struct Variant {
 pub struct Schema {
     /// The struct's name.
     pub name: &'static str,
-    /// Its fields, without the skipped ones.
+    /// The struct's fields, without the skipped ones.
     pub fields: &'static [Field<'static>],
     /// The uniforms that other code sets.
     pub external: &'static [&'static str],
 }
 
-/// The description of one field.
+/// The description of one field. It will gain further members, so match it with `..`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Field<'a> {
-    /// Its name in Rust.
+    /// The field's name in Rust.
     pub ident: &'a str,
-    /// Its name in GLSL.
+    /// The field's name in GLSL.
     pub name: &'a str,
-    /// Where it is declared, as `file:line`. Empty if it is not declared in Rust.
+    /// Where the field is declared, as `file:line`. It is empty for a value that is declared at run time.
     pub place: &'a str,
-    /// Its type.
+    /// The field's GLSL type.
     pub ty: Type,
-    /// Whether it is an enum or an `Option`, or holds those.
+    /// Whether the field is an enum or an `Option`, or an array of those.
     pub form: Form<'a>,
-    /// What an inspector calls it. If this is empty, it goes by `ident`.
+    /// What an inspector calls the field. If this is empty, the inspector shows `ident`.
     pub label: &'a str,
-    /// Its doc comment, as Markdown.
+    /// The field's doc comment, as Markdown.
     pub doc: &'a str,
-    /// The GLSL need not declare it, and a sampler may be unset.
+    /// Whether the GLSL may leave the uniform out, and a sampler may be unset.
     pub optional: bool,
-    /// Its own fields stand in its place.
+    /// Whether the field is a struct whose own fields are the uniforms.
     pub flatten: bool,
-    /// It is a colour. The value is not converted.
+    /// Whether the field is a colour. This is a hint for tools, and the value is not converted.
     pub color: bool,
-    /// On Vulkan it travels as a push constant.
+    /// Whether the field is a push constant on Vulkan.
     pub push: bool,
-    /// It has a `check` function.
+    /// Whether the field has a `check` function.
     pub checked: bool,
-    /// It has `expects` or `converts_to`.
+    /// Whether the field has `expects` or `converts_to`.
     pub treats_color: bool,
-    /// Where each of its components must lie.
+    /// The range in which each of the field's components must lie.
     pub range: Option<Range>,
+    // `#[non_exhaustive]` would forbid the `Field { .., ..base }` that the derive emits in other crates.
+    #[doc(hidden)]
+    pub __non_exhaustive: (),
 }
 
 impl<'a> Field<'a> {
@@ -245,6 +260,15 @@ impl<'a> Field<'a> {
             checked: false,
             treats_color: false,
             range: None,
+            __non_exhaustive: (),
+        }
+    }
+
+    /// The struct whose fields stand in this field's place, if it is marked `flatten`.
+    pub(crate) const fn flattened(&self) -> Option<&'static Schema> {
+        match self.ty {
+            Type::Struct(schema) if self.flatten => Some(schema),
+            _ => None,
         }
     }
 
@@ -255,10 +279,24 @@ impl<'a> Field<'a> {
     }
 }
 
+/// The fields as GLSL sees them: each flattened struct is replaced by its own fields, at any depth.
+///
+/// A field of a flattened struct that is marked `push` is yielded with `push` set.
+pub(crate) fn leaves<'a>(fields: &[Field<'a>]) -> impl Iterator<Item = Field<'a>> + use<'a> {
+    let mut stack: Vec<Field<'a>> = fields.iter().rev().copied().collect();
+    std::iter::from_fn(move || {
+        loop {
+            let field = stack.pop()?;
+            let Some(schema) = field.flattened() else { return Some(field) };
+            stack.extend(schema.fields.iter().rev().map(|inner| Field { push: inner.push || field.push, ..*inner }));
+        }
+    })
+}
+
 /// The bounds of `range = a..=b`. A bound that was left out is infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Range {
-    /// The least value.
+    /// The least value that is allowed.
     pub start: f64,
     /// The upper bound.
     pub end: f64,
@@ -278,10 +316,9 @@ impl fmt::Display for Range {
         let short =
             |bound: f64| if f64::from(bound as f32) == bound { (bound as f32).to_string() } else { bound.to_string() };
         let start = if self.start.is_finite() { short(self.start) } else { String::new() };
-        match (self.end.is_finite(), self.inclusive) {
-            (false, _) => write!(f, "{start}.."),
-            (true, false) => write!(f, "{start}..{}", short(self.end)),
-            (true, true) => write!(f, "{start}..={}", short(self.end)),
+        if !self.end.is_finite() {
+            return write!(f, "{start}..");
         }
+        write!(f, "{start}{}{}", if self.inclusive { "..=" } else { ".." }, short(self.end))
     }
 }

@@ -7,9 +7,9 @@ use crate::resource::Meaning;
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Treatment {
-    /// The GLSL needs this meaning. `Unknown` takes the numbers as they are.
+    /// The GLSL needs a picture with this meaning. With `Unknown`, it takes the numbers as they are.
     Expects(Meaning),
-    /// All that the GLSL does is to give the picture this meaning.
+    /// The GLSL does nothing but convert the picture to this meaning.
     ConvertsTo(Meaning),
 }
 
@@ -18,7 +18,7 @@ impl Schema {
     pub(crate) const fn treats_color(&self) -> bool {
         let mut fields = self.fields;
         while let [field, rest @ ..] = fields {
-            if field.treats_color || nested_filter(field).is_some() {
+            if field.treats_color || nested_struct_with_treatment(field).is_some() {
                 return true;
             }
             fields = rest;
@@ -27,38 +27,39 @@ impl Schema {
     }
 }
 
-const fn nested_filter(field: &Field) -> Option<&'static Schema> {
+/// The struct that `field` holds, alone or in an array, if any field of that struct has a treatment.
+const fn nested_struct_with_treatment(field: &Field) -> Option<&'static Schema> {
     match field.ty.innermost() {
         Type::Struct(schema) if schema.treats_color() => Some(schema),
         _ => None,
     }
 }
 
-/// Calls `each` with the name, as [`Reflect`](super::Reflect) takes it, of each field that has a treatment.
+/// Calls `each` with the name and the treatment of each field that has one. Names are those of [`Reflect`](super::Reflect).
 pub(super) fn visit_treatments<U: Uniforms>(values: &U, each: &mut dyn FnMut(&str, Treatment)) {
     if const { U::SCHEMA.treats_color() } {
-        values.visit_fields(&mut Finder { schema: U::SCHEMA, path: String::new(), each });
+        values.visit_fields(&mut TreatmentFinder { schema: U::SCHEMA, path: String::new(), each });
     }
 }
 
-struct Finder<'a> {
+struct TreatmentFinder<'a> {
     schema: &'static Schema,
-    /// The name of the struct that is being visited. It is empty for the outermost, which therefore allocates nothing.
+    /// The name of the struct that is being visited. It is empty for the outermost, so the usual case allocates nothing.
     path: String,
     each: &'a mut dyn FnMut(&str, Treatment),
 }
 
-impl Finder<'_> {
+impl TreatmentFinder<'_> {
     fn path_of(&self, ident: &str) -> String {
         if self.path.is_empty() { ident.to_owned() } else { format!("{}.{ident}", self.path) }
     }
 }
 
-impl FieldVisitor for Finder<'_> {
+impl FieldVisitor for TreatmentFinder<'_> {
     fn field<T: Uniform>(&mut self, index: usize, value: &T) {
         let field = &self.schema.fields[index];
-        if let Some(schema) = nested_filter(field) {
-            value.visit(&mut Finder { schema, path: self.path_of(field.ident), each: self.each });
+        if let Some(schema) = nested_struct_with_treatment(field) {
+            value.visit(&mut TreatmentFinder { schema, path: self.path_of(field.ident), each: self.each });
         }
     }
 
@@ -73,12 +74,16 @@ impl FieldVisitor for Finder<'_> {
     }
 }
 
-impl Visitor for Finder<'_> {
+impl Visitor for TreatmentFinder<'_> {
     fn numbers(&mut self, _: &[u32]) {}
 
     fn elements<T: Uniform>(&mut self, items: &[T]) {
         for (index, item) in items.iter().enumerate() {
-            item.visit(&mut Finder { schema: self.schema, path: format!("{}[{index}]", self.path), each: self.each });
+            item.visit(&mut TreatmentFinder {
+                schema: self.schema,
+                path: format!("{}[{index}]", self.path),
+                each: self.each,
+            });
         }
     }
 

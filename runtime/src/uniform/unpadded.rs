@@ -1,4 +1,6 @@
-//! A value's words one after another, with no padding: how a loose array is uploaded, and how a batch holds an object.
+//! Writes a value's words one after another, with no padding.
+//!
+//! An array outside a block is uploaded in this form, and a batch holds its objects in it.
 
 use std::ops::Range;
 
@@ -17,17 +19,20 @@ pub(crate) const fn words_of(ty: &Type) -> usize {
 pub(crate) const fn words_of_fields(mut fields: &[Field]) -> usize {
     let mut words = 0;
     while let [field, rest @ ..] = fields {
-        (words, fields) = (words + words_of(&field.ty), rest);
+        words += words_of(&field.ty);
+        fields = rest;
     }
     words
 }
 
-/// The keys of the matrices in a run of words. It stays empty until one has a key.
+/// The [`Key`] of each matrix in a buffer of words, so that an unchanged `Transform` need not be composed again.
+///
+/// It allocates nothing until a value with a key is written.
 #[derive(Default)]
 pub(crate) struct Keys(Vec<Key>);
 
 impl Keys {
-    /// Any value with a key has more words than this, so no two share a place here.
+    /// The buffer has one key for this many words. A value with a key has more words, so no two values share a key.
     const SPACING: usize = 8;
 
     pub fn clear(&mut self) {
@@ -38,42 +43,47 @@ impl Keys {
     #[inline(always)]
     fn forget(&mut self, words: Range<usize>) {
         if words.len() > Self::SPACING && !self.0.is_empty() {
-            self.forget_places(words.start / Self::SPACING..words.end / Self::SPACING);
+            self.forget_indices(words.start / Self::SPACING..words.end / Self::SPACING);
         }
     }
 
     #[inline(never)]
-    fn forget_places(&mut self, places: Range<usize>) {
-        self.0.iter_mut().take(places.end).skip(places.start).for_each(|key| *key = Key::NONE);
+    fn forget_indices(&mut self, indices: Range<usize>) {
+        for key in self.0.iter_mut().take(indices.end).skip(indices.start) {
+            *key = Key::NONE;
+        }
     }
 
+    /// The key of the value that begins at the index `word` of the buffer.
     #[inline(always)]
     fn at(&mut self, word: usize) -> &mut Key {
-        let place = word / Self::SPACING;
-        if place >= self.0.len() {
-            self.0.resize(place + 1, Key::NONE);
+        let index = word / Self::SPACING;
+        if index >= self.0.len() {
+            self.0.resize(index + 1, Key::NONE);
         }
-        &mut self.0[place]
+        &mut self.0[index]
     }
 }
 
-/// Writes values over the last ones, and notes whether that changed anything. Inlined, every offset is a constant.
+/// Overwrites a buffer's words with new values, and notes whether any word changed.
+///
+/// The methods are inlined, so that the offset of every field becomes a constant.
 pub(crate) struct UnpaddedWriter<'a, F> {
-    room: &'a mut [u32],
-    /// Where `room` starts among the words that `keys` is of.
+    output: &'a mut [u32],
+    /// The index at which `output` begins in the buffer that `keys` describes.
     origin: usize,
     keys: &'a mut Keys,
-    /// The words of the value that is being shown.
+    /// The part of `output` that belongs to the value that is being visited.
     span: Range<usize>,
     pub changed: bool,
-    /// Is told the first word of each `None`.
+    /// This is called with the index of the first word of each `None`.
     on_absent: F,
 }
 
 impl<'a, F: FnMut(usize)> UnpaddedWriter<'a, F> {
     #[inline(always)]
-    pub fn new(room: &'a mut [u32], origin: usize, keys: &'a mut Keys, on_absent: F) -> Self {
-        Self { room, origin, keys, span: 0..0, changed: false, on_absent }
+    pub fn new(output: &'a mut [u32], origin: usize, keys: &'a mut Keys, on_absent: F) -> Self {
+        Self { output, origin, keys, span: 0..0, changed: false, on_absent }
     }
 
     /// Writes the next value, which has `words` words.
@@ -82,20 +92,27 @@ impl<'a, F: FnMut(usize)> UnpaddedWriter<'a, F> {
         let span = self.span.end..self.span.end + words;
         self.span = span.clone();
         value.visit(self);
+        // The parts of an array or a struct have moved the span.
         self.span = span;
     }
 
-    /// Writes zeros up to the end of the room.
+    /// Writes zeros up to the end of the output.
     pub fn finish(&mut self) {
-        self.span = self.span.end..self.room.len();
-        self.zero();
+        self.span = self.span.end..self.output.len();
+        self.write_zeros();
     }
 
-    fn zero(&mut self) {
-        let room = self.room.get_mut(self.span.clone()).unwrap_or_default();
-        self.changed |= room.iter().any(|&word| word != 0);
-        room.fill(0);
+    fn write_zeros(&mut self) {
+        let old = self.output.get_mut(self.span.clone()).unwrap_or_default();
+        self.changed |= old.iter().any(|&word| word != 0);
+        old.fill(0);
         self.forget_keys();
+    }
+
+    /// Makes the next [`put`](Self::put) write at the start of the current value, for its first element or member.
+    #[inline(always)]
+    fn rewind(&mut self) {
+        self.span.end = self.span.start;
     }
 
     #[inline(always)]
@@ -115,10 +132,10 @@ impl<F: FnMut(usize)> Visitor for UnpaddedWriter<'_, F> {
     #[inline(always)]
     fn numbers(&mut self, words: &[u32]) {
         let words = &words[..words.len().min(self.span.len())];
-        if let Some(room) = self.room.get_mut(self.span.start..self.span.start + words.len())
-            && differ(room, words)
+        if let Some(old) = self.output.get_mut(self.span.start..self.span.start + words.len())
+            && differ(old, words)
         {
-            room.copy_from_slice(words);
+            old.copy_from_slice(words);
             self.changed = true;
             self.forget_keys();
         }
@@ -138,18 +155,20 @@ impl<F: FnMut(usize)> Visitor for UnpaddedWriter<'_, F> {
         if let Some(words) = T::as_words(items) {
             return self.numbers(words);
         }
-        self.span.end = self.span.start;
-        items.iter().for_each(|item| self.field(0, item));
+        self.rewind();
+        for item in items {
+            self.field(0, item);
+        }
     }
 
     #[inline(always)]
     fn structure(&mut self, value: &impl Uniforms) {
-        self.span.end = self.span.start;
+        self.rewind();
         value.visit_fields(self);
     }
 
     fn absent(&mut self) {
         (self.on_absent)(self.span.start);
-        self.zero();
+        self.write_zeros();
     }
 }

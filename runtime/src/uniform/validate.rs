@@ -1,4 +1,4 @@
-//! `range` and `check`.
+//! Enforces a field's *rules*: the attributes `range` and `check`.
 
 use std::fmt::Display;
 
@@ -9,7 +9,7 @@ use super::{Field, FieldMask, FieldVisitor, Key, Range, Refusal, Scalar, Type, U
     message = "a `check` function returns `bool` or `Result<(), impl Display>`, not `{Self}`"
 )]
 pub trait Verdict {
-    /// Why the value was refused, if it was.
+    /// Turns a refusal into the reason that a message gives. `check` is the name of the function.
     fn verdict(self, check: &str) -> Result<(), String>;
 }
 
@@ -25,119 +25,155 @@ impl<E: Display> Verdict for Result<(), E> {
     }
 }
 
-/// Whether the field, or anything inside it, has a rule. A block validates itself.
+/// Whether the field, or anything inside it, has a rule. A block's rules do not count, as it validates itself.
 pub(crate) fn has_rule(field: &Field) -> bool {
     let nested = matches!(field.ty.innermost(), Type::Struct(schema) if schema.fields.iter().any(has_rule));
     field.checked || field.range.is_some() || nested
 }
 
-/// Finds the first of the `queued` fields that breaks a rule, and returns its label and the reason.
-pub(crate) fn validate<U: Uniforms>(values: &U, queued: FieldMask) -> Result<(), (String, String)> {
+/// Checks the fields in `mask`. The error holds the label of the first field that breaks a rule, and the reason.
+pub(crate) fn validate<U: Uniforms>(values: &U, mask: FieldMask) -> Result<(), (String, String)> {
     if U::SCHEMA.fields.is_empty() {
-        let mut declared = DeclaredRanges { values, queued, result: Ok(()) };
-        values.visit_fields(&mut declared);
-        return declared.result;
+        let mut validator = DeclaredRangeValidator { values, mask, result: Ok(()) };
+        values.visit_fields(&mut validator);
+        return validator.result;
     }
-    first_fault(values, queued).map_or(Ok(()), |(field, path, reason)| Err((field.label(&path), reason)))
+    match first_violation(values, mask) {
+        Some(FieldViolation { field, violation }) => Err((field.label(&violation.path), violation.reason)),
+        None => Ok(()),
+    }
 }
 
 /// Checks one value against the range of a field that is known only at run time.
 pub(super) fn check_range(field: &Field, value: &impl Uniform) -> Result<(), Refusal> {
-    let mut rule = Rule { ty: field.ty.innermost(), range: field.range, fault: None };
-    value.visit(&mut rule);
-    rule.fault.map_or(Ok(()), |Fault { path, reason }| Err(Refusal { name: path, reason }))
+    match violation_in(field, value) {
+        Some(Violation { path, reason }) => Err(Refusal { name: path, reason }),
+        None => Ok(()),
+    }
 }
 
-/// Checks the fields of `Values`, which are not in its schema.
-struct DeclaredRanges<'a, U> {
+/// The first of the fields in `mask` that breaks a rule. It looks only at the schema, so it finds none in `Values`.
+#[inline(always)]
+pub(super) fn first_violation<U: Uniforms>(values: &U, mask: FieldMask) -> Option<FieldViolation> {
+    // This saves a walk over the entries of `Values`, which may be thousands.
+    if U::SCHEMA.fields.is_empty() {
+        return None;
+    }
+    let mut validator = StructValidator { fields: U::SCHEMA.fields, mask, found: None };
+    values.visit_fields(&mut validator);
+    validator.found
+}
+
+/// The reason why one component, which has the bits `word`, is outside `range`.
+#[inline]
+pub(super) fn range_violation(word: u32, scalar: Scalar, range: Range) -> Option<String> {
+    // The bounds of a float are rounded to `f32`, because 0.1f32 is above 0.1f64 and must still pass `..=0.1`.
+    let (value, start, end) = match scalar {
+        Scalar::Float => (f32::from_bits(word).into(), (range.start as f32).into(), (range.end as f32).into()),
+        Scalar::Int => (f64::from(word.cast_signed()), range.start, range.end),
+        Scalar::Uint | Scalar::Bool => (f64::from(word), range.start, range.end),
+    };
+    if value >= start && (value < end || range.inclusive && value == end) {
+        return None;
+    }
+    Some(describe_range_violation(value, scalar, range))
+}
+
+#[cold]
+fn describe_range_violation(value: f64, scalar: Scalar, range: Range) -> String {
+    let shown = if scalar == Scalar::Float { (value as f32).to_string() } else { value.to_string() };
+    format!("holds {shown}, which is outside its range {range}")
+}
+
+/// A broken rule inside one value.
+pub(super) struct Violation {
+    /// The way from the value to the part that is at fault, such as `[1].power`. It is built while the visitors return,
+    /// so a valid value costs no text.
+    pub path: String,
+    pub reason: String,
+}
+
+/// A broken rule, and the field of a struct in which it was found.
+pub(super) struct FieldViolation {
+    pub field: &'static Field<'static>,
+    pub violation: Violation,
+}
+
+#[inline(always)]
+fn violation_in(field: &Field, value: &impl Uniform) -> Option<Violation> {
+    let mut validator = ValueValidator { ty: field.ty.innermost(), range: field.range, found: None };
+    value.visit(&mut validator);
+    validator.found
+}
+
+/// Checks the fields of `Values`, which are declared at run time and so are not in its schema.
+struct DeclaredRangeValidator<'a, U> {
     values: &'a U,
-    queued: FieldMask,
+    mask: FieldMask,
     result: Result<(), (String, String)>,
 }
 
-impl<U: Uniforms> FieldVisitor for DeclaredRanges<'_, U> {
+impl<U: Uniforms> FieldVisitor for DeclaredRangeValidator<'_, U> {
     fn field<T: Uniform>(&mut self, index: usize, value: &T) {
-        if let Some(field) = self.values.field_at(index).filter(|_| self.queued.contains(index) && self.result.is_ok())
+        if self.mask.contains(index)
+            && self.result.is_ok()
+            && let Some(field) = self.values.field_at(index)
+            && let Some(violation) = violation_in(&field, value)
         {
-            self.result = check_range(&field, value).map_err(|refusal| (field.label(&refusal.name), refusal.reason));
+            self.result = Err((field.label(&violation.path), violation.reason));
         }
     }
 }
 
-/// The first of the `queued` fields that breaks a rule, the path to the fault inside it, and the reason.
-#[inline(always)]
-pub(super) fn first_fault<U: Uniforms>(
-    values: &U,
-    queued: FieldMask,
-) -> Option<(&'static Field<'static>, String, String)> {
-    // `Values` checks a value as it is set by name, and may have thousands of others.
-    if U::SCHEMA.fields.is_empty() {
-        return None;
-    }
-    let mut members = Members { fields: U::SCHEMA.fields, queued, fault: None };
-    values.visit_fields(&mut members);
-    members.fault.map(|(index, fault)| (&U::SCHEMA.fields[index], fault.path, fault.reason))
-}
-
-struct Fault {
-    /// Grows from the inside out, so that a valid value costs no text.
-    path: String,
-    reason: String,
-}
-
-struct Members {
+/// Checks the fields of a derived struct, up to the first that breaks a rule.
+struct StructValidator {
     fields: &'static [Field<'static>],
-    queued: FieldMask,
-    fault: Option<(usize, Fault)>,
+    mask: FieldMask,
+    found: Option<FieldViolation>,
 }
 
-impl Members {
+impl StructValidator {
     #[inline(always)]
-    fn wanted(&self, index: usize) -> Option<&'static Field<'static>> {
-        self.fields.get(index).filter(|_| self.queued.contains(index) && self.fault.is_none())
+    fn field_to_check(&self, index: usize) -> Option<&'static Field<'static>> {
+        self.fields.get(index).filter(|_| self.mask.contains(index) && self.found.is_none())
     }
 }
 
-impl FieldVisitor for Members {
+impl FieldVisitor for StructValidator {
     #[inline(always)]
     fn field<T: Uniform>(&mut self, index: usize, value: &T) {
-        if let Some(field) = self.wanted(index) {
-            let mut rule = Rule { ty: field.ty.innermost(), range: field.range, fault: None };
-            value.visit(&mut rule);
-            self.fault = rule.fault.map(|fault| (index, fault));
+        if let Some(field) = self.field_to_check(index)
+            && let Some(violation) = violation_in(field, value)
+        {
+            self.found = Some(FieldViolation { field, violation });
         }
     }
 
     #[inline(always)]
     fn check(&mut self, index: usize, check: impl FnOnce() -> Result<(), String>) {
-        if self.wanted(index).is_some() {
-            self.fault = check().err().map(|reason| (index, Fault { path: String::new(), reason }));
+        if let Some(field) = self.field_to_check(index)
+            && let Err(reason) = check()
+        {
+            self.found = Some(FieldViolation { field, violation: Violation { path: String::new(), reason } });
         }
     }
 }
 
-struct Rule<'a> {
+/// Checks the value of one field against the field's range, and any struct inside it against that struct's rules.
+struct ValueValidator<'a> {
+    /// The field's type inside all array dimensions.
     ty: &'a Type,
     range: Option<Range>,
-    fault: Option<Fault>,
+    found: Option<Violation>,
 }
 
-impl Visitor for Rule<'_> {
+impl Visitor for ValueValidator<'_> {
     #[inline]
     fn numbers(&mut self, words: &[u32]) {
         let (Some(range), Type::Numeric(numeric)) = (self.range, self.ty) else { return };
         for &word in words {
-            // A float is compared as a float: 0.1f32 is above 0.1f64, and must pass `..=0.1`.
-            let (value, start, end) = match numeric.scalar {
-                Scalar::Float => (f32::from_bits(word).into(), (range.start as f32).into(), (range.end as f32).into()),
-                Scalar::Int => (f64::from(word.cast_signed()), range.start, range.end),
-                Scalar::Uint | Scalar::Bool => (f64::from(word), range.start, range.end),
-            };
-            if !(value >= start && (value < end || range.inclusive && value == end)) {
-                let shown =
-                    if numeric.scalar == Scalar::Float { (value as f32).to_string() } else { value.to_string() };
-                let reason = format!("holds {shown}, which is outside its range {range}");
-                self.fault = Some(Fault { path: String::new(), reason });
+            if let Some(reason) = range_violation(word, numeric.scalar, range) {
+                self.found = Some(Violation { path: String::new(), reason });
                 return;
             }
         }
@@ -156,19 +192,20 @@ impl Visitor for Rule<'_> {
         }
         for (index, item) in items.iter().enumerate() {
             item.visit(self);
-            if let Some(fault) = &mut self.fault {
-                return fault.path.insert_str(0, &format!("[{index}]"));
+            if let Some(violation) = &mut self.found {
+                violation.path.insert_str(0, &format!("[{index}]"));
+                return;
             }
         }
     }
 
     fn structure(&mut self, value: &impl Uniforms) {
         let Type::Struct(schema) = self.ty else { return };
-        let mut members = Members { fields: schema.fields, queued: FieldMask::ALL, fault: None };
-        value.visit_fields(&mut members);
-        self.fault = members.fault.map(|(index, Fault { path, reason })| Fault {
-            path: format!(".{}{path}", schema.fields[index].ident),
-            reason,
-        });
+        let mut validator = StructValidator { fields: schema.fields, mask: FieldMask::ALL, found: None };
+        value.visit_fields(&mut validator);
+        if let Some(FieldViolation { field, mut violation }) = validator.found {
+            violation.path.insert_str(0, &format!(".{}", field.ident));
+            self.found = Some(violation);
+        }
     }
 }

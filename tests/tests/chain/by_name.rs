@@ -28,7 +28,8 @@ fn the_description_has_doc_comments_variants_and_options() {
 
 #[test]
 fn every_kind_of_value_is_set_and_read_by_name() {
-    let (mut scene, light) = (scene(), Light { color: Vec3::Y, power: 9.0 });
+    let mut scene = scene();
+    let light = Light { color: Vec3::Y, power: 9.0 };
     let settings: [(&str, Setting); 14] = [
         ("over_all", 2.5.into()),
         ("taps", u32::MAX.into()),
@@ -66,6 +67,7 @@ fn every_kind_of_value_is_set_and_read_by_name() {
 #[test]
 fn a_refused_value_is_named_and_changes_nothing() {
     let weak = Light { color: Vec3::X, power: 0.5 };
+    // The first three changes succeed, and must be undone.
     let late_fault = [
         ("free", 1.0.into()),
         ("lights", Setting::List(vec![])),
@@ -95,14 +97,19 @@ fn a_refused_value_is_named_and_changes_nothing() {
         ("map", Sampler3D::default().into(), &["`map` must be a `sampler2D`, not a `sampler3D`"]),
         ("", fields(&late_fault), &["`taps` is refused"]),
     ];
-    let (mut scene, before) = (scene(), format!("{:?}", scene()));
+    let mut scene = scene();
+    let before = format!("{scene:?}");
     for (name, setting, says) in cases {
         assert_says(scene.set_by_name(name, setting).unwrap_err(), says);
         assert_eq!(format!("{scene:?}"), before, "after `{name}`");
     }
 
     scene.taps = 2;
-    assert_eq!(scene.set_by_name("free", 1.0.into()), Ok(()), "another field's fault is not this one's");
+    assert_eq!(
+        scene.set_by_name("free", 1.0.into()),
+        Ok(()),
+        "a bad value in `taps` does not stop `free` from being set"
+    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A chain as JSON.
+//! The preset of a chain.
 
 use std::{fs, path::Path};
 
@@ -60,7 +60,9 @@ fn every_shipped_filter_and_edited_glsl_come_back() {
         shader
     });
     let mut chain = Chain::new();
-    catalog.names().for_each(|name| _ = chain.push_boxed(catalog.make(name).unwrap()));
+    for name in catalog.names() {
+        chain.push_boxed(catalog.make(name).unwrap());
+    }
     let edited = chain.push(step(2.0));
     chain[edited].replace_source("// \"quoted\" \\ \u{feff}\r\n\t\u{1}");
     let json = chain.to_json(&catalog).unwrap();
@@ -116,7 +118,9 @@ fn a_chain_that_would_not_open_is_not_saved() {
     assert_says(deep.to_json(&catalog()).unwrap_err(), &["nest at most"]);
 
     let mut long = Chain::new();
-    (0..MAX_PASSES).for_each(|_| _ = long.push(Chain::new()));
+    for _ in 0..MAX_PASSES {
+        long.push(Chain::new());
+    }
     let json = long.to_json(&catalog()).unwrap();
     assert_eq!(Chain::from_json(&json, &catalog()).unwrap().len(), MAX_PASSES);
     let longer = json.replacen("[]", r#"[{"filter": "taa"}]"#, 1);

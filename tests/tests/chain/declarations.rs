@@ -1,5 +1,7 @@
 //! Values whose ranges, labels and variants are declared at run time.
 
+use std::ops::Bound;
+
 use uniformly::{
     Catalog, Chain, Reflect, Sampler2D, Setting, Shader, Uniform, Values,
     glam::{Vec3, vec4},
@@ -39,6 +41,7 @@ fn a_declaration_that_does_not_suit_its_type_is_refused() {
         (Declaration::new(f32::TYPE).range(1.0..1.0), "empty range"),
         (Declaration::new(f32::TYPE).color(true), "to be a colour"),
         (Declaration::new(f32::TYPE).variants([("A", 0)]), "to have variants"),
+        (Declaration::new(i32::TYPE).variants([("A", 0), ("A", 1)]), "two variants of one name"),
         (Declaration::new(crate::rig::Lens::TYPE), "must be a number"),
     ];
     let mut values = Values::new().with("level", 1.0);
@@ -57,4 +60,26 @@ fn a_preset_keeps_declarations() {
     let opened = opened.slots()[0].pass().values();
     assert_eq!(opened.describe(), chain[key].describe());
     assert_eq!(opened.get_by_name("shape"), Ok("Square".into()));
+}
+
+#[test]
+fn a_range_may_exclude_its_start() {
+    let above_one = (Bound::Excluded(1.0), Bound::Unbounded);
+    for (ty, least) in [(f32::TYPE, Setting::Float(1f32.next_up())), (i32::TYPE, Setting::Int(2))] {
+        let mut values = Values::new();
+        values.declare("scale", Declaration::new(ty).range(above_one)).unwrap();
+        let mut reopened: Values = serde_json::from_value(serde_json::to_value(&values).unwrap()).unwrap();
+        for values in [&mut values, &mut reopened] {
+            assert_says(values.set_by_name("scale", 1.into()).unwrap_err(), &["`scale` holds 1"]);
+            values.set_by_name("scale", least.clone()).unwrap();
+        }
+    }
+}
+
+#[test]
+fn an_enum_that_a_preset_gives_no_value_starts_as_its_first_variant() {
+    let preset = r#"{ "version": 1, "values": {}, "uniforms": { "shape": "int" },
+                      "hints": { "shape": { "variants": { "Square": 4, "Round": 0 } } } }"#;
+    let values: Values = serde_json::from_str(preset).unwrap();
+    assert_eq!(values.get_by_name("shape"), Ok("Square".into()));
 }

@@ -7,6 +7,7 @@ mod colour;
 mod declarations;
 mod failed_glsl;
 mod graph;
+mod host_files;
 mod preset_files;
 mod presets;
 mod random;

@@ -13,7 +13,8 @@ use crate::{presets::SCENE, rig::*};
 #[test]
 fn a_preset_opens_as_people_save_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, clean) = (folder.path().join("évening look.JSON"), SCENE.replace('\r', ""));
+    let path = folder.path().join("évening look.JSON");
+    let clean = SCENE.replace('\r', "");
     let windows = format!("\u{feff}{}\r\n", clean.replace('\n', "\r\n"));
     let utf16 = |to_bytes: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(to_bytes).collect();
     let compact: String = clean.split_whitespace().collect();
@@ -46,7 +47,8 @@ fn a_preset_opens_as_people_save_it() {
 #[test]
 fn a_reader_never_sees_half_a_save() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, done) = (folder.path().join("look.json"), AtomicBool::new(false));
+    let path = folder.path().join("look.json");
+    let done = AtomicBool::new(false);
     let scenes = [1, 300].map(|count| Scene { lights: vec![scene().sun; count], ..scene() });
     let texts = scenes.each_ref().map(|scene| scene.to_json().unwrap());
     scenes[0].save_preset(&path).unwrap();

@@ -1,7 +1,7 @@
-//! A struct as JSON.
+//! The preset of one struct.
 
 use uniformly::{
-    Preset, Sampler2D, Uniforms,
+    Preset, Sampler2D, Shader, Uniforms,
     glam::{Vec3, bvec2, ivec2, vec2},
     preset::{MAX_BYTES, MAX_DEPTH},
 };
@@ -37,8 +37,8 @@ fn floats_come_back_bit_for_bit() {
     let hard =
         [-0.0, 1e-45, f32::MIN_POSITIVE, f32::MAX, f32::MIN, f32::INFINITY, f32::NAN, 7.038531e-26, 16_777_216.0];
     let any = std::iter::repeat_with(|| f32::from_bits(random.u32(..))).filter(|float| !float.is_nan());
-    let (saved, mut loaded) =
-        (Floats { all: hard.into_iter().chain(any.take(20_000)).collect() }, Floats { all: vec![] });
+    let saved = Floats { all: hard.into_iter().chain(any.take(20_000)).collect() };
+    let mut loaded = Floats { all: vec![] };
     loaded.set_from_json(&saved.to_json().unwrap()).unwrap();
     assert!(bytemuck::cast_slice::<_, u32>(&saved.all) == bytemuck::cast_slice::<_, u32>(&loaded.all));
 }
@@ -64,7 +64,8 @@ fn an_error_names_the_field_and_the_line_and_changes_nothing() {
         ("45.0", "180", &["line 32:", "`lens.angle` holds 180"]),
         ("45.0", "45.0,", &["line 33:", "not JSON", "trailing comma"]),
     ];
-    let (mut scene, before) = (scene(), format!("{:?}", scene()));
+    let mut scene = scene();
+    let before = format!("{scene:?}");
     for (good, bad, says) in cases {
         for ending in ["\n", "\r\n", "\r"] {
             let text = SCENE.replace('\r', "").replace(good, bad).replace('\n', ending);
@@ -90,4 +91,35 @@ fn a_preset_past_a_limit_is_refused() {
     let deep = format!("{{\"version\": 1, \"values\": {}", "[".repeat(1_000_000));
     assert_says(scene().set_from_json(&deep).unwrap_err(), &[&format!("at most {MAX_DEPTH}")]);
     assert_says(scene().set_from_json(&(SCENE.to_owned() + &" ".repeat(MAX_BYTES))).unwrap_err(), &["at most 8 MiB"]);
+}
+
+#[test]
+fn a_shader_saves_the_values_that_a_remote_has_set() {
+    let shader = step(1.0);
+    shader.remote().set_gain(2.0);
+    let mut loaded = step(0.0);
+    loaded.remote().set_gain(3.0);
+    loaded.set_from_json(&shader.to_json().unwrap()).unwrap();
+    assert_eq!(loaded.into_inner().gain, 2.0);
+
+    shader.remote().set_gain(9.0);
+    assert_says(shader.to_json().unwrap_err(), &["`gain` holds 9"]);
+    let mended = step(9.0);
+    mended.remote().set_gain(2.0);
+    assert_eq!(mended.to_json().unwrap(), step(2.0).to_json().unwrap());
+}
+
+#[test]
+fn a_remotes_value_is_not_saved_if_its_check_refuses_it() {
+    #[derive(Uniforms)]
+    struct Kernel {
+        #[uniform(check = is_odd)]
+        taps: u32,
+    }
+    fn is_odd(taps: &u32) -> bool {
+        taps % 2 == 1
+    }
+    let shader = Shader::with_source(Kernel { taps: 1 }, "");
+    shader.remote().set_taps(2);
+    assert_says(shader.to_json().unwrap_err(), &["`taps` is refused by `is_odd`"]);
 }

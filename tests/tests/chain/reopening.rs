@@ -18,7 +18,7 @@ fn drawn(gpu: &mut Gpu, rig: &Rig, chain: &mut Chain) -> Vec<Vec4> {
     rig.output.read(gpu).unwrap()
 }
 
-/// Saves before it draws, since a draw takes in what waits.
+/// The chain is saved before it is drawn, because a draw would take in the values that remotes have set.
 #[track_caller]
 fn assert_reopens_the_same(gpu: &mut Gpu, rig: &Rig, chain: &mut Chain, catalog: &Catalog) {
     let json = chain.to_json(catalog).unwrap();
@@ -28,7 +28,7 @@ fn assert_reopens_the_same(gpu: &mut Gpu, rig: &Rig, chain: &mut Chain, catalog:
 }
 
 #[test]
-fn the_way_that_a_field_reads_is_stored() {
+fn the_sampling_of_a_field_is_stored() {
     #[derive(Uniforms, Default)]
     struct Shifted {
         source: Sampler2D,
@@ -42,8 +42,9 @@ fn the_way_that_a_field_reads_is_stored() {
     let glsl = fragment("#include <uniforms>", "texture(source, uv * 1.7) + texture(other, uv * 2.3)");
     let tiled = Sampler2D::default().with(Sampling::NEAREST.wrap(Wrap::Repeat));
     let mipmapped = Sampler2D::default().with(Sampling::TRILINEAR.wrap(Wrap::Mirror));
-    let listed = glsl.clone();
-    let catalog = Catalog::shipped().with("test.shifted", move || Shader::with_source(Shifted::default(), &listed));
+    let catalog_glsl = glsl.clone();
+    let catalog =
+        Catalog::shipped().with("test.shifted", move || Shader::with_source(Shifted::default(), &catalog_glsl));
     on_each_api(|gpu| {
         let mut chain = Chain::new();
         let values = Values::new().with("source", tiled.clone()).with("other", None::<Sampler2D>);
@@ -74,7 +75,8 @@ fn the_chosen_output_is_stored() {
 #[test]
 fn a_value_that_a_remote_has_set_is_stored() {
     on_each_api(|gpu| {
-        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[1.0]));
+        let rig = Rig::new(gpu);
+        let (mut chain, keys) = series(&[1.0]);
         chain[keys[0]].remote().set_gain(2.0);
         assert_reopens_the_same(gpu, &rig, &mut chain, &catalog());
         chain[keys[0]].remote().set_gain(9.0);
@@ -83,9 +85,11 @@ fn a_value_that_a_remote_has_set_is_stored() {
 }
 
 #[test]
-fn a_texture_of_a_passs_own_is_an_error_where_the_picture_needs_it() {
+fn a_texture_that_a_pass_holds_is_an_error_where_the_picture_needs_it() {
     on_each_api(|gpu| {
-        let (rig, mut chain, layer) = (Rig::new(gpu), Chain::new(), solid(gpu, [255, 0, 0, 128]));
+        let rig = Rig::new(gpu);
+        let layer = solid(gpu, [255, 0, 0, 128]);
+        let mut chain = Chain::new();
         let blend = chain.push(Shader::new(Blend { source: layer.clone(), layer, ..Blend::default() }));
         assert_says(chain.to_json(&catalog()).unwrap_err(), &["`Blend` (pass 1)", "`layer`", "cannot store"]);
         chain.connect_field(Input::Chain, blend, "layer").unwrap();
@@ -99,7 +103,8 @@ fn a_texture_of_a_passs_own_is_an_error_where_the_picture_needs_it() {
 #[test]
 fn a_table_is_saved_only_if_its_file_holds_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, preset) = (folder.path().join("invert.cube"), folder.path().join("look.json"));
+    let path = folder.path().join("invert.cube");
+    let preset = folder.path().join("look.json");
     let mut chain = Chain::new();
     chain.push(Staged::new(Lut { table: Cube::parse(&path, INVERTING_CUBE.as_bytes()).unwrap(), ..Lut::default() }));
     assert_says(chain.save_preset(&preset, &catalog()).unwrap_err(), &["`Lut` (pass 1)", "invert.cube"]);
@@ -109,8 +114,8 @@ fn a_table_is_saved_only_if_its_file_holds_it() {
 
     fs::write(&path, INVERTING_CUBE).unwrap();
     on_each_api(|gpu| {
-        let (rig, mut chain) =
-            (Rig::new(gpu), Chain::from_json(&chain.to_json(&catalog()).unwrap(), &catalog()).unwrap());
+        let rig = Rig::new(gpu);
+        let mut chain = Chain::from_json(&chain.to_json(&catalog()).unwrap(), &catalog()).unwrap();
         assert_reopens_the_same(gpu, &rig, &mut chain, &catalog());
     });
 }
@@ -120,7 +125,8 @@ fn a_texture_may_be_left_out_on_request_or_come_from_the_catalog() {
     on_each_api(|gpu| {
         let layer = solid(gpu, [255, 0, 0, 128]);
         let watermark = move || Shader::new(Blend { layer: layer.clone(), ..Blend::default() });
-        let (rig, mut chain) = (Rig::new(gpu), Chain::new());
+        let rig = Rig::new(gpu);
+        let mut chain = Chain::new();
         chain.push(watermark());
         let json = chain.to_json(&Catalog::shipped().leave_out_textures(true)).unwrap();
         let mut reopened = Chain::from_json(&json, &Catalog::shipped()).unwrap();
@@ -132,7 +138,8 @@ fn a_texture_may_be_left_out_on_request_or_come_from_the_catalog() {
 #[test]
 fn the_meaning_that_a_slot_states_is_stored() {
     on_each_api(|gpu| {
-        let (rig, (mut chain, keys)) = (Rig::new(gpu), series(&[1.0]));
+        let rig = Rig::new(gpu);
+        let (mut chain, keys) = series(&[1.0]);
         chain.push(Shader::new(Exposure { stops: 1.0, ..Exposure::default() }));
         let as_numbers = drawn(gpu, &rig, &mut chain);
         chain[keys[0].id()].meaning = Some(Meaning::Encoded);

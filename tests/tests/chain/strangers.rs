@@ -20,7 +20,7 @@ fn lut_pass(file: &str) -> String {
     format!(r#"{{"filter": "lut", "file": {file:?}}}"#)
 }
 
-/// `more` is further members, each with a comma before it.
+/// A pass with GLSL of its own. `more` holds further keys, each with a comma before it.
 fn glsl_pass(more: &str) -> String {
     let text = "out vec4 color; void main() { color = vec4(1.0); }";
     format!(r#"{{"filter": "glsl", "glsl": {{"fragment": "a", "files": {{"a": "{text}"}}}} {more}}}"#)
@@ -31,7 +31,7 @@ fn open(folder: &Path, passes: &str, catalog: &Catalog) -> uniformly::Result<Cha
     Chain::open_preset(folder.join("look.json"), catalog)
 }
 
-/// Two filters, and nothing else.
+/// A catalog of two filters, which allows neither GLSL nor outside files.
 fn strict_catalog() -> Catalog {
     Catalog::empty().with("lut", Staged::<Lut>::default).with("test.step", || step(1.0))
 }
@@ -53,7 +53,8 @@ fn an_empty_catalog_allows_no_glsl() {
 #[test]
 fn an_empty_catalog_allows_no_file_outside_the_presets_folder() {
     let root = tempfile::tempdir().unwrap();
-    let (folder, outside) = (root.path().join("shared"), root.path().join("private.cube"));
+    let folder = root.path().join("shared");
+    let outside = root.path().join("private.cube");
     fs::create_dir_all(folder.join("tables")).unwrap();
     fs::write(&outside, CUBE).unwrap();
     fs::write(folder.join("tables/own.cube"), CUBE).unwrap();
@@ -99,7 +100,7 @@ fn passes_that_name_one_file_share_one_table() {
 
     on(Gl::headless, |gl| {
         let rig = Rig::new(gl);
-        // This makes the black textures that stand for the tables which a file lacks.
+        // A first draw creates the fallback textures, so that they are not counted below.
         rig.draws(gl, &mut Chain::from_json(&preset(r#"{"filter": "lut"}"#), &catalog()).unwrap());
         let calls = recorder::record(|| _ = rig.draws(gl, &mut chain));
         assert_eq!(calls.count("glTexImage3D"), 1);
@@ -109,7 +110,7 @@ fn passes_that_name_one_file_share_one_table() {
 #[test]
 fn an_error_carries_a_name_escaped_and_cut() {
     let hostile = format!("\\u001b[2J\\n{}", "x".repeat(100_000));
-    let is_tame = |message: String| {
+    let assert_short_and_escaped = |message: String| {
         assert!(message.len() < 3000 && !message.contains('\u{1b}'), "{} bytes: {message:.200}", message.len());
     };
     let fail_to_open = [
@@ -128,7 +129,9 @@ fn an_error_carries_a_name_escaped_and_cut() {
         glsl_pass(r#", "optional": ["NAME"]"#),
     ];
     for passes in fail_to_open {
-        is_tame(Chain::from_json(&preset(&passes.replace("NAME", &hostile)), &catalog()).unwrap_err().to_string());
+        assert_short_and_escaped(
+            Chain::from_json(&preset(&passes.replace("NAME", &hostile)), &catalog()).unwrap_err().to_string(),
+        );
     }
     let fail_to_draw = [
         r#"{"filter": "blend", "name": "NAME"}"#.to_owned(),
@@ -139,7 +142,7 @@ fn an_error_carries_a_name_escaped_and_cut() {
     on_each_api(|gpu| {
         for passes in &fail_to_draw {
             let mut chain = Chain::from_json(&preset(&passes.replace("NAME", &hostile)), &catalog()).unwrap();
-            is_tame(Rig::new(gpu).try_draw(gpu, &mut chain).unwrap_err().to_string());
+            assert_short_and_escaped(Rig::new(gpu).try_draw(gpu, &mut chain).unwrap_err().to_string());
         }
     });
 }
@@ -183,7 +186,8 @@ fn a_pass_may_have_thousands_of_inputs_up_to_a_limit() {
     };
     assert_says(with_inputs(10_001).unwrap_err(), &["`uniforms` may have at most 10000"]);
     on_each_api(|gpu| {
-        let (rig, mut chain) = (Rig::new(gpu), with_inputs(4000).unwrap());
+        let rig = Rig::new(gpu);
+        let mut chain = with_inputs(4000).unwrap();
         assert_eq!(chain.connections(chain.find::<Shader<Values>>().unwrap()).count(), 4000);
         rig.input.set_meaning(uniformly::Meaning::Encoded);
         assert_eq!(rig.draws(gpu, &mut chain), 4, "all inputs share one converted copy");

@@ -18,6 +18,7 @@ thread_local!(static COMPOSED: Cell<usize> = const { Cell::new(0) });
 #[derive(Clone, Default)]
 struct Counted(Transform);
 
+/// Passes a transform on to the visitor inside, and counts when that visitor asks for the matrix.
 struct Counting<'a, V>(&'a mut V);
 
 impl Uniform for Counted {
@@ -30,11 +31,14 @@ impl Uniform for Counted {
 
 impl<V: Visitor> Visitor for Counting<'_, V> {
     fn keyed<T: Uniform>(&mut self, key: Key, value: impl FnOnce() -> T) {
-        self.0.keyed(key, || (COMPOSED.set(COMPOSED.get() + 1), value()).1);
+        self.0.keyed(key, || {
+            COMPOSED.set(COMPOSED.get() + 1);
+            value()
+        });
     }
 
     fn numbers(&mut self, _: &[u32]) {
-        panic!("it was composed unasked");
+        panic!("the transform was composed before a visitor asked for its matrix");
     }
 
     fn elements<T: Uniform>(&mut self, _: &[T]) {}
@@ -64,6 +68,7 @@ fn an_unchanged_transform_is_never_composed() {
         let mut batch = Batch::with_source(Values::new(), source);
         let mut placed = Placed::default();
         type Change = fn(&mut Placed);
+        // Each change comes with the number of transforms that it makes a draw compose, and the colour that is drawn.
         let changes: [(Change, usize, Vec4); 5] = [
             (|placed| placed.model.0 = at(1.0), 4, vec4(1.0, 0.0, 0.0, 0.0)),
             (|placed| placed.level = 2.0, 0, vec4(1.0, 0.0, 0.0, 2.0)),
@@ -80,6 +85,7 @@ fn an_unchanged_transform_is_never_composed() {
             change(&mut placed);
             let looped = first_pixel(gpu, |gpu| {
                 shader.bound(gpu, |pass| {
+                    // The first change is to the first draw, before which the program holds no values.
                     if composed < 4 {
                         **pass = before;
                         pass.draw(any_triangle)?;
@@ -99,7 +105,7 @@ fn an_unchanged_transform_is_never_composed() {
 }
 
 #[test]
-fn a_key_never_outlives_its_value() {
+fn a_transform_is_sent_again_after_another_value_took_its_place() {
     #[derive(Uniforms)]
     struct Holds<T> {
         model: T,
@@ -108,24 +114,23 @@ fn a_key_never_outlives_its_value() {
     fn holding<T: Uniform + Clone>(value: T) -> Holds<T> {
         Holds { model: value.clone(), bones: [value.clone(), value] }
     }
-    let (declarations, color) = ("uniform mat4 model, bones[2];", "vec4(model[3].x, bones[0][3].x, bones[1][3].x, 0)");
+    let declarations = "uniform mat4 model, bones[2];";
+    let color = "vec4(model[3].x, bones[0][3].x, bones[1][3].x, 0)";
     let expected = |x| Vec3::splat(x).extend(0.0);
     on_each_api(|gpu| {
-        // All of these share one program.
+        // These four shaders share one program.
         let moved = at(2.0);
         let mut keyed = shader(holding(Some(moved.clone())), declarations, color);
         let mut plain = shader(holding(Mat4::from_translation(Vec3::X * 7.0)), declarations, color);
         let mut inverse = shader(holding(InverseMatrix(moved.clone())), declarations, color);
         let mut absent = shader(holding(None::<Transform>), declarations, color);
-        for (other, x) in [(0, 7.0), (1, -2.0), (2, 0.0)] {
-            assert_eq!(pixel(gpu, &mut keyed), expected(2.0));
-            let drawn = match other {
-                0 => pixel(gpu, &mut plain),
-                1 => pixel(gpu, &mut inverse),
-                _ => pixel(gpu, &mut absent),
-            };
-            assert_eq!(drawn, expected(x));
-        }
+        assert_eq!(pixel(gpu, &mut keyed), expected(2.0));
+        assert_eq!(pixel(gpu, &mut plain), expected(7.0));
+        assert_eq!(pixel(gpu, &mut keyed), expected(2.0));
+        assert_eq!(pixel(gpu, &mut inverse), expected(-2.0));
+        assert_eq!(pixel(gpu, &mut keyed), expected(2.0));
+        assert_eq!(pixel(gpu, &mut absent), expected(0.0));
+
         let mut batch = Batch::with_source(Values::new(), fragment(declarations, color));
         batch.push(holding(None));
         for (value, x) in [(Some(moved.clone()), 2.0), (None, 0.0), (Some(moved), 2.0)] {

@@ -18,13 +18,17 @@ enum Step {
     Save,
     Push,
     Pop,
-    /// Keeps the top, and composes it now or only at the end.
-    Keep(bool),
-    /// Drops a kept one, so that its nodes are reused.
+    /// Keeps the top, to be checked at the end.
+    Keep {
+        compose_now: bool,
+    },
+    /// Drops a kept transform, so that its nodes are reused.
     Forget(usize),
+    /// Loads a kept transform.
     LoadKept(usize),
-    /// Goes on with a clone, and later with the stack that it was cloned from.
+    /// Replaces the second stack with a clone of the first.
     Fork,
+    /// Swaps the two stacks.
     Switch,
 }
 
@@ -40,48 +44,107 @@ fn step() -> impl Strategy<Value = Step> {
         1 => prop_oneof![matrix().prop_map(Step::Load), Just(Step::Identity), any::<usize>().prop_map(Step::LoadKept)],
         7 => prop_oneof![6 => Just(Step::Push), 1 => Just(Step::Save)],
         6 => Just(Step::Pop),
-        8 => any::<bool>().prop_map(Step::Keep),
+        8 => any::<bool>().prop_map(|compose_now| Step::Keep { compose_now }),
         2 => any::<usize>().prop_map(Step::Forget),
         1 => prop_oneof![Just(Step::Fork), Just(Step::Switch)],
     ]
 }
 
-/// A plain matrix, and a number for the last thing that happened to it that was not a translation.
-type Plain = (Mat4, usize);
+/// What a transform should be, computed with plain matrix products.
+#[derive(Clone, Copy)]
+struct Expected {
+    matrix: Mat4,
+    /// The number of the last step that was not a translation. Transforms that share it differ only by translations.
+    last_other_step: usize,
+}
 
-fn run(program: &[Step]) -> Vec<(Transform, Plain)> {
-    let (mut stack, mut plain) = (TransformStack::new(), vec![(Mat4::IDENTITY, 0)]);
-    let (mut other, mut kept) = ((stack.clone(), plain.clone()), Vec::<(Transform, Plain)>::new());
+const IDENTITY: Expected = Expected { matrix: Mat4::IDENTITY, last_other_step: 0 };
+
+#[derive(Clone)]
+struct Kept {
+    transform: Transform,
+    expected: Expected,
+}
+
+/// A stack, and a model of it.
+#[derive(Clone)]
+struct ModelledStack {
+    stack: TransformStack,
+    top: Expected,
+    pushed: Vec<Expected>,
+}
+
+impl ModelledStack {
+    fn keep(&self) -> Kept {
+        Kept { transform: self.stack.top(), expected: self.top }
+    }
+}
+
+/// Runs the steps, and returns the transforms that they kept.
+fn run(program: &[Step]) -> Vec<Kept> {
+    let mut current = ModelledStack { stack: TransformStack::new(), top: IDENTITY, pushed: Vec::new() };
+    let mut other = current.clone();
+    let mut kept: Vec<Kept> = Vec::new();
     for (number, step) in (1..).zip(program) {
-        let (top, last) = *plain.last().unwrap();
-        *plain.last_mut().unwrap() = match *step {
-            Step::Translate(by) => (stack.translate(by), (top * Mat4::from_translation(by), last)).1,
-            Step::Rotate(by) => (stack.rotate(by), (top * Mat4::from_quat(by), number)).1,
-            Step::Scale(by) => (stack.scale(by), (top * Mat4::from_scale(by), number)).1,
-            Step::Multiply(by) => (stack.multiply(by), (top * by, number)).1,
-            Step::Load(matrix) => (stack.load(matrix), (matrix, number)).1,
-            Step::Identity => (stack.load_identity(), (Mat4::IDENTITY, 0)).1,
-            Step::LoadKept(index) if !kept.is_empty() => {
-                let (transform, plain) = kept[index % kept.len()].clone();
-                (stack.load(transform), plain).1
-            }
-            _ => (top, last),
-        };
+        let ModelledStack { stack, top, pushed } = &mut current;
+        let new_top = |matrix| Expected { matrix, last_other_step: number };
         match *step {
-            Step::Save => _ = stack.save(),
-            Step::Push => (stack.push(), plain.push((top, last))).1,
-            Step::Pop => assert_eq!(stack.pop().is_ok(), plain.len() > 1 && plain.pop().is_some()),
-            Step::Keep(now) => {
-                assert!(!now || is_near(stack.top().matrix(), top));
-                kept.push((stack.top(), (top, last)));
+            Step::Translate(by) => {
+                stack.translate(by);
+                top.matrix *= Mat4::from_translation(by);
             }
-            Step::Forget(index) if !kept.is_empty() => drop(kept.swap_remove(index % kept.len())),
-            Step::Fork => other = (stack.clone(), plain.clone()),
-            Step::Switch => (stack, plain) = std::mem::replace(&mut other, (stack, plain)),
-            _ => {}
+            Step::Rotate(by) => {
+                stack.rotate(by);
+                *top = new_top(top.matrix * Mat4::from_quat(by));
+            }
+            Step::Scale(by) => {
+                stack.scale(by);
+                *top = new_top(top.matrix * Mat4::from_scale(by));
+            }
+            Step::Multiply(by) => {
+                stack.multiply(by);
+                *top = new_top(top.matrix * by);
+            }
+            Step::Load(matrix) => {
+                stack.load(matrix);
+                *top = new_top(matrix);
+            }
+            Step::Identity => {
+                stack.load_identity();
+                *top = IDENTITY;
+            }
+            Step::Save => {
+                stack.save();
+            }
+            Step::Push => {
+                stack.push();
+                pushed.push(*top);
+            }
+            Step::Pop => {
+                let popped = stack.pop();
+                assert_eq!(popped.is_ok(), !pushed.is_empty());
+                *top = pushed.pop().unwrap_or(*top);
+            }
+            Step::Keep { compose_now } => {
+                if compose_now {
+                    assert!(is_near(stack.top().matrix(), top.matrix));
+                }
+                kept.push(current.keep());
+            }
+            Step::Forget(_) | Step::LoadKept(_) if kept.is_empty() => {}
+            Step::Forget(index) => {
+                kept.swap_remove(index % kept.len());
+            }
+            Step::LoadKept(index) => {
+                let Kept { transform, expected } = kept[index % kept.len()].clone();
+                stack.load(transform);
+                *top = expected;
+            }
+            Step::Fork => other = current.clone(),
+            Step::Switch => std::mem::swap(&mut current, &mut other),
         }
     }
-    kept.push((stack.top(), *plain.last().unwrap()));
+    kept.push(current.keep());
     kept
 }
 
@@ -94,43 +157,52 @@ proptest! {
 
     #[test]
     fn random_programs_agree_with_plain_products(program in prop::collection::vec(step(), 0..200)) {
-        let (kept, again) = (run(&program), run(&program));
-        for ((transform, (matrix, last)), (twin, _)) in kept.iter().zip(&again) {
-            prop_assert_eq!(transform, twin, "the same operations on another stack");
-            prop_assert!(is_near(transform.matrix(), *matrix));
-            prop_assert!(is_near(transform.inverse().unwrap() * *matrix, Mat4::IDENTITY));
-            prop_assert!(transform.normal_matrix().abs_diff_eq(Mat3::from_mat4(*matrix).inverse().transpose(), 1e-3));
-            for (other, (theirs, their_last)) in &kept {
-                let offset = transform.translation_to(other);
-                prop_assert_eq!(offset.is_some(), last == their_last);
-                prop_assert!(offset.is_none_or(|offset| is_near(*matrix * Mat4::from_translation(offset), *theirs)));
-                prop_assert!(transform != other || transform.matrix() == other.matrix());
+        let kept = run(&program);
+        let second_run = run(&program);
+        for (Kept { transform, expected }, twin) in kept.iter().zip(&second_run) {
+            let matrix = expected.matrix;
+            prop_assert_eq!(transform, &twin.transform, "the same operations on another stack");
+            prop_assert!(is_near(transform.matrix(), matrix));
+            prop_assert!(is_near(transform.inverse().unwrap() * matrix, Mat4::IDENTITY));
+            prop_assert!(transform.normal_matrix().abs_diff_eq(Mat3::from_mat4(matrix).inverse().transpose(), 1e-3));
+            for other in &kept {
+                let offset = transform.translation_to(&other.transform);
+                prop_assert_eq!(offset.is_some(), expected.last_other_step == other.expected.last_other_step);
+                if let Some(offset) = offset {
+                    prop_assert!(is_near(matrix * Mat4::from_translation(offset), other.expected.matrix));
+                }
+                prop_assert!(*transform != other.transform || transform.matrix() == other.transform.matrix());
             }
         }
     }
 }
 
 #[test]
-fn a_chain_a_million_deep_resolves_compares_and_drops_on_a_small_stack() {
-    let chain = |pushes: bool| {
+fn a_transform_a_million_deep_composes_compares_and_drops_on_a_small_stack() {
+    fn translations() -> Transform {
         let mut stack = TransformStack::new();
-        for _ in 0..if pushes { 500_000 } else { 1_000_000 } {
-            stack.translate(Vec3::X * if pushes { 2.0 } else { 1.0 });
-            if pushes {
-                stack.push();
-            }
+        for _ in 0..1_000_000 {
+            stack.translate(Vec3::X);
         }
         stack.top()
-    };
+    }
+    fn translations_and_saves() -> Transform {
+        let mut stack = TransformStack::new();
+        for _ in 0..500_000 {
+            stack.translate(Vec3::X * 2.0).push();
+        }
+        stack.top()
+    }
     let on_a_small_stack = |work: Box<dyn FnOnce() + Send>| {
         std::thread::Builder::new().stack_size(512 << 10).spawn(work).unwrap().join().unwrap()
     };
-    // It drops into its thread's pool, which is freed as the thread ends.
+    // `plain` is dropped into its thread's pool, which is freed as the thread ends.
     on_a_small_stack(Box::new(move || {
-        let (plain, saved) = (chain(false), chain(true));
+        let plain = translations();
+        let saved = translations_and_saves();
         assert_eq!([plain.matrix().w_axis.x, saved.matrix().w_axis.x], [1e6; 2]);
         assert_eq!(plain.translation_to(&saved), Some(Vec3::ZERO));
-        // This thread has no pool.
+        // `saved` is dropped on a thread whose pool has no room, so it is freed at once.
         on_a_small_stack(Box::new(move || drop(saved)));
     }));
 }

@@ -1,25 +1,25 @@
 //! Values by name: what presets, chains and inspectors are built on.
 //!
 //! A [`Field`] describes a value, and a [`Setting`] is a copy of one without its Rust type. `read` makes settings
-//! through the same visit that uploads use, and `write` takes them back.
+//! through the same visit that uploads use, and `write` stores settings in a value.
 
 mod read;
 mod rules;
 mod setting;
 mod write;
 
-use std::fmt::Write as _;
-
 use uniform_glsl::shown;
 
+#[cfg(feature = "serde")]
+pub(crate) use rules::check_rules_with_changes;
 pub use setting::Setting;
-pub use write::{Change, Place, assign_fields, write_fields};
+pub use write::{Change, Settable, assign_fields, write_fields};
 pub(crate) use write::{write_block, write_elements, write_numbers};
 
 use super::{Field, Fingerprint, Treatment, Type, Uniforms, treatment};
 use crate::error::Error;
 
-/// The values of any [`Uniforms`] struct, by name. Unlike `Uniforms`, it can be a `dyn`.
+/// Describes, reads and sets the values of any [`Uniforms`] struct by name. Unlike `Uniforms`, it works as a `dyn`.
 ///
 /// A name is written as in Rust: `radius`, `fog.color`, `lights[1].power`. Flattened structs and blocks are reached
 /// through their fields too, and the empty name is the whole struct.
@@ -54,9 +54,13 @@ pub trait Reflect {
     }
 
     /// A copy of the value of that name.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no field has the name, an index is past the end, or the name leads through a `None`.
     fn get_by_name(&self, name: &str) -> Result<Setting, Refusal>;
 
-    /// The type of the value of that name, whether or not that is `None`.
+    /// The type of the value of that name, even if the value is an `Option` that is `None`.
     fn type_by_name(&self, name: &str) -> Option<Type> {
         let (ident, rest) = split_field(name);
         let field = (0..).map_while(|index| self.describe_at(index)).find(|field| field.ident == ident)?;
@@ -65,10 +69,16 @@ pub trait Reflect {
 
     /// Sets the value of that name. Of a struct, only the fields that `value` names are set.
     ///
-    /// An unknown name, a wrong type, or a value that breaks a `range` or `check` changes nothing.
+    /// # Errors
+    ///
+    /// An unknown name, a wrong type, or a value that breaks a `range` or `check` is refused, and changes nothing.
     fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal>;
 
-    /// Whether each field but the samplers keeps its `range` and `check`, which a plain assignment does not ask.
+    /// Checks the `range` and `check` of every field but the samplers. Assigning to a field does not check them.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Value`] names the first field that breaks one.
     fn check_rules(&self) -> Result<(), Error>;
 
     /// Adds all the values to a fingerprint, with the contents of their textures and blocks.
@@ -102,7 +112,7 @@ impl<U: Uniforms> Reflect for U {
     }
 
     fn check_rules(&self) -> Result<(), Error> {
-        rules::check(self).map_err(|(field, reason)| Error::Value { field, reason })
+        rules::check_rules(self, |_| false)
     }
 
     fn add_to(&self, fingerprint: &mut Fingerprint) {
@@ -114,30 +124,32 @@ impl<U: Uniforms> Reflect for U {
     }
 }
 
-/// Why a value could not be read or set by name. `?` makes an [`Error::Value`] of it.
+/// Why a value could not be read or set by name. The `?` operator converts it to an [`Error::Value`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{}` {reason}", shown(name))]
 #[non_exhaustive]
 pub struct Refusal {
     /// The whole name of the part that is at fault, such as `lights[1].power`.
     pub name: String,
-    /// What is wrong, as the rest of a sentence.
+    /// What is wrong, as the rest of a sentence that begins with the name.
     pub reason: String,
 }
 
 impl Refusal {
-    /// The name grows from the inside out, so that success costs no text.
+    /// A refusal with no name yet. Each caller on the way out prepends its part, so that success costs no text.
     pub(crate) fn new(reason: impl Into<String>) -> Self {
         Self { name: String::new(), reason: reason.into() }
     }
 
+    /// Prepends the name of the field in which the refusal arose.
     pub(crate) fn inside(mut self, outer: &str) -> Self {
         let dot = if self.name.is_empty() || self.name.starts_with('[') { "" } else { "." };
         self.name = format!("{outer}{dot}{}", self.name);
         self
     }
 
-    fn at(self, index: usize) -> Self {
+    /// Prepends the index of the element in which the refusal arose.
+    fn at_index(self, index: usize) -> Self {
         self.inside(&format!("[{index}]"))
     }
 
@@ -163,7 +175,7 @@ fn split_index(name: &str, length: usize) -> Result<(usize, &str), Refusal> {
     let parts = name.strip_prefix('[').and_then(|name| name.split_once(']'));
     match parts.and_then(|(index, rest)| Some((index.parse().ok()?, rest))) {
         Some((index, rest)) if index < length => Ok((index, rest)),
-        Some((index, _)) => Err(Refusal::new(format!("does not exist: the length is {length}")).at(index)),
+        Some((index, _)) => Err(Refusal::new(format!("does not exist: the length is {length}")).at_index(index)),
         None => Err(Refusal::no_such_part(name)),
     }
 }
@@ -181,6 +193,7 @@ fn type_of_part(ty: Type, name: &str) -> Option<Type> {
     }
 }
 
+/// The index of the field that Rust calls `ident`.
 fn find_field<U: Uniforms>(values: &U, ident: &str) -> Result<usize, Refusal> {
     values.field_index(ident).ok_or_else(|| {
         let known = one_of((0..).map_while(|index| Some(values.field_at(index)?.ident)));
@@ -188,12 +201,12 @@ fn find_field<U: Uniforms>(values: &U, ident: &str) -> Result<usize, Refusal> {
     })
 }
 
-/// Lists names for a message, though not hundreds of them.
+/// Lists names for a message. A long list is cut short.
 pub(crate) fn one_of<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let Some(first) = names.next() else { return "none".into() };
-    let mut text = format!("`{}`", shown(first));
-    for name in names.by_ref().take(31) {
-        let _ = write!(text, ", `{}`", shown(name));
+    const MOST_NAMES: usize = 32;
+    let quoted: Vec<String> = names.by_ref().take(MOST_NAMES).map(|name| format!("`{}`", shown(name))).collect();
+    if quoted.is_empty() {
+        return "none".into();
     }
-    text + if names.next().is_some() { " and more" } else { "" }
+    quoted.join(", ") + if names.next().is_some() { " and more" } else { "" }
 }

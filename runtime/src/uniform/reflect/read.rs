@@ -1,75 +1,84 @@
-//! From a value to a [`Setting`].
+//! Copies a value, or a named part of it, into a [`Setting`].
 
 use super::{Refusal, Setting, find_field, split_field, split_index};
-use crate::{
-    resource::AnySampler,
-    uniform::{FieldVisitor, Form, Type, Uniform, Uniforms, Visitor},
-};
+use crate::uniform::{FieldVisitor, Form, ResourceRef, Type, Uniform, Uniforms, Visitor};
 
-/// The part of `value` that `name` leads to.
+/// The part of `value` that `name` leads to. The empty name is the whole value.
 pub(super) fn read(value: &impl Uniform, ty: &Type, form: &Form, name: &str) -> Result<Setting, Refusal> {
-    let mut reader = Reader { ty, form: form.required(), name, result: None };
+    let mut reader = ValueReader { ty, form: form.required(), name, result: None };
     value.visit_contents(&mut reader);
     reader.result.unwrap_or_else(|| Err(Refusal::new("has a hand-written `visit` that does not show its `TYPE`")))
 }
 
+/// Does what [`read`] does, for a struct.
 pub(super) fn read_fields<U: Uniforms>(values: &U, name: &str) -> Result<Setting, Refusal> {
-    let (ident, rest) = split_field(name);
-    let wanted = if name.is_empty() { None } else { Some(find_field(values, ident)?) };
-    let mut members = Members { values, wanted, rest, result: Ok(Setting::Struct(Vec::new())) };
-    match wanted {
-        Some(index) => values.visit_field(index, &mut members),
-        None => values.visit_fields(&mut members),
+    let (ident, name_in_field) = split_field(name);
+    let only_field = if name.is_empty() { None } else { Some(find_field(values, ident)?) };
+    let mut reader = StructReader { values, only_field, name_in_field, result: Ok(Setting::Struct(Vec::new())) };
+    match only_field {
+        Some(index) => values.visit_field(index, &mut reader),
+        None => values.visit_fields(&mut reader),
     }
-    members.result
+    reader.result
 }
 
-struct Members<'a, U> {
+struct StructReader<'a, U> {
     values: &'a U,
-    /// Without one, all are.
-    wanted: Option<usize>,
-    rest: &'a str,
+    /// The index of the one field to read. If it is `None`, all fields are collected in a [`Setting::Struct`].
+    only_field: Option<usize>,
+    /// The rest of the name, which leads to a part of that field.
+    name_in_field: &'a str,
     result: Result<Setting, Refusal>,
 }
 
-impl<U: Uniforms> FieldVisitor for Members<'_, U> {
+impl<U: Uniforms> FieldVisitor for StructReader<'_, U> {
     fn field<T: Uniform>(&mut self, index: usize, value: &T) {
-        let is_wanted = self.wanted.is_none_or(|wanted| wanted == index) && self.result.is_ok();
-        let Some(field) = is_wanted.then(|| self.values.field_at(index)).flatten() else { return };
-        let part = read(value, &field.ty, &field.form, self.rest).map_err(|refusal| refusal.inside(field.ident));
-        match (part, self.wanted, &mut self.result) {
-            (Ok(part), None, Ok(Setting::Struct(fields))) => fields.push((field.ident.to_owned(), part)),
-            (part, _, result) => *result = part,
+        if self.only_field.is_some_and(|wanted| wanted != index) {
+            return;
+        }
+        let (Ok(result), Some(field)) = (&mut self.result, self.values.field_at(index)) else { return };
+        match read(value, &field.ty, &field.form, self.name_in_field) {
+            Ok(part) => match result {
+                Setting::Struct(fields) if self.only_field.is_none() => fields.push((field.ident.to_owned(), part)),
+                _ => *result = part,
+            },
+            Err(refusal) => self.result = Err(refusal.inside(field.ident)),
         }
     }
 }
 
-struct Reader<'a> {
+struct ValueReader<'a> {
     ty: &'a Type,
     form: &'a Form<'a>,
+    /// The name of the wanted part of the value.
     name: &'a str,
+    /// This stays `None` if the value's `visit` shows something that does not fit `ty`.
     result: Option<Result<Setting, Refusal>>,
 }
 
-impl Reader<'_> {
-    fn leaf(&mut self, setting: Setting) {
+impl ValueReader<'_> {
+    /// Finishes with a value that has no named parts.
+    fn finish(&mut self, setting: Setting) {
         self.result = Some(if self.name.is_empty() { Ok(setting) } else { Err(Refusal::no_such_part(self.name)) });
     }
 }
 
-impl Visitor for Reader<'_> {
+impl Visitor for ValueReader<'_> {
     fn numbers(&mut self, words: &[u32]) {
         if let Type::Numeric(numeric) = *self.ty {
-            self.leaf(Setting::of_words(numeric, self.form, words));
+            self.finish(Setting::of_words(numeric, self.form, words));
         }
     }
 
     fn elements<T: Uniform>(&mut self, items: &[T]) {
         let Type::Array(ty, _) = self.ty else { return };
-        let one = |index: usize, rest| read(&items[index], ty, self.form.element(), rest).map_err(|e| e.at(index));
-        self.result = Some(match self.name {
-            "" => (0..items.len()).map(|index| one(index, "")).collect::<Result<_, _>>().map(Setting::List),
-            name => split_index(name, items.len()).and_then(|(index, rest)| one(index, rest)),
+        let read_element = |index: usize, name| {
+            read(&items[index], ty, self.form.element(), name).map_err(|refusal| refusal.at_index(index))
+        };
+        self.result = Some(if self.name.is_empty() {
+            (0..items.len()).map(|index| read_element(index, "")).collect::<Result<_, _>>().map(Setting::List)
+        } else {
+            split_index(self.name, items.len()).and_then(|(index, rest)| read_element(index, rest))
         });
     }
 
@@ -77,13 +86,19 @@ impl Visitor for Reader<'_> {
         self.result = Some(read_fields(value, self.name));
     }
 
-    fn sampler(&mut self, sampler: &AnySampler) {
-        if let Type::Sampler(ty) = *self.ty {
-            self.leaf(Setting::Sampler(ty, sampler.clone()));
+    fn resource(&mut self, resource: ResourceRef) {
+        match resource {
+            ResourceRef::Sampler(sampler) => {
+                if let Type::Sampler(ty) = *self.ty {
+                    self.finish(Setting::Sampler(ty, sampler.clone()));
+                }
+            }
+            // `visit_contents` shows the struct inside a block, and not the block.
+            ResourceRef::Block(_) => {}
         }
     }
 
     fn absent(&mut self) {
-        self.leaf(Setting::None);
+        self.finish(Setting::None);
     }
 }

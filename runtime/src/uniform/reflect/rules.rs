@@ -1,39 +1,116 @@
-//! `range` and `check` of a struct together with its blocks, without a draw.
+//! Checks `range` and `check` without a draw, in a struct and in its blocks.
 
+#[cfg(feature = "serde")]
+use super::{Reflect, Refusal, Setting};
+#[cfg(feature = "serde")]
+use crate::uniform::{Field, validate::range_violation};
 use crate::{
+    error::{Error, Result},
     sync::lock,
-    uniform::{FieldMask, FieldVisitor, SharedBytes, Type, Uniform, Uniforms, Visitor, validate::validate},
+    uniform::{FieldMask, FieldVisitor, ResourceRef, Type, Uniform, Uniforms, Visitor, validate::validate},
 };
 
-/// The label of the first field that breaks a rule, and the reason.
-pub(super) fn check<U: Uniforms>(values: &U) -> Result<(), (String, String)> {
-    validate(values, FieldMask::of(&values.fields(), |field| !matches!(field.ty.innermost(), Type::Sampler(_))))?;
-    let mut blocks = Blocks(None);
-    values.visit_fields(&mut blocks);
-    blocks.0.map_or(Ok(()), Err)
+/// Fails on the first field that breaks a rule. Samplers, and the fields for whose index `is_exempt` holds, are left out.
+pub(super) fn check_rules<U: Uniforms>(values: &U, is_exempt: impl Fn(usize) -> bool) -> Result<()> {
+    let mut checked = FieldMask::EMPTY;
+    for (index, field) in values.fields().iter().enumerate() {
+        if !is_exempt(index) && !matches!(field.ty.innermost(), Type::Sampler(_)) {
+            checked.insert(index);
+        }
+    }
+    validate(values, checked).map_err(|(field, reason)| Error::Value { field, reason })?;
+
+    let mut finder = InvalidBlockFinder { first_error: None };
+    values.visit_fields(&mut finder);
+    finder.first_error.map_or(Ok(()), Err)
 }
 
-/// Finds the first fault that a block has noted of itself.
-struct Blocks(Option<(String, String)>);
+/// Checks the rules that `values` would have to keep if its fields were set to `next`, without setting them.
+///
+/// A `check` function needs a real value, so for a changed field it runs only if [`Uniform::blank`] can make a `U`.
+#[cfg(feature = "serde")]
+pub(crate) fn check_rules_with_changes<U: Uniforms + Uniform>(values: &U, next: &Setting) -> Result<()> {
+    let Setting::Struct(next_fields) = next else { return values.check_rules() };
+    let is_changed = |index: usize| {
+        let (ident, next_value) = &next_fields[index];
+        values.get_by_name(ident).as_ref() != Ok(next_value)
+    };
+    check_rules(values, is_changed)?;
 
-impl FieldVisitor for Blocks {
+    let mut scratch = U::blank();
+    for (index, field) in U::SCHEMA.fields.iter().enumerate() {
+        if !is_changed(index) || matches!(field.ty.innermost(), Type::Sampler(_)) {
+            continue;
+        }
+        let (_, next_value) = &next_fields[index];
+        check_ranges(field, next_value).map_err(|refusal| refusal.inside(field.ident))?;
+        if let Some(scratch) = &mut scratch {
+            scratch.set_by_name(field.ident, next_value.clone())?;
+        }
+    }
+    Ok(())
+}
+
+/// Checks every number in `value`, which is the value of `field` or a part of it, against its range.
+#[cfg(feature = "serde")]
+fn check_ranges(field: &Field, value: &Setting) -> Result<(), Refusal> {
+    match (value, field.ty.innermost()) {
+        (Setting::List(items), _) => {
+            for (index, item) in items.iter().enumerate() {
+                check_ranges(field, item).map_err(|refusal| refusal.at_index(index))?;
+            }
+        }
+        (Setting::Struct(members), Type::Struct(schema) | Type::Block(schema, _)) => {
+            for (member, (_, value)) in schema.fields.iter().zip(members) {
+                check_ranges(member, value).map_err(|refusal| refusal.inside(member.ident))?;
+            }
+        }
+        (Setting::Int(_) | Setting::Float(_), Type::Numeric(numeric)) => {
+            if let Some(range) = field.range
+                && let Some(reason) = range_violation(value.to_word(numeric.scalar)?, numeric.scalar, range)
+            {
+                return Err(Refusal::new(reason));
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// A block validates itself whenever it changes. This finds the first block that has recorded a broken rule.
+struct InvalidBlockFinder {
+    first_error: Option<Error>,
+}
+
+impl FieldVisitor for InvalidBlockFinder {
     fn field<T: Uniform>(&mut self, _: usize, value: &T) {
         value.visit(self);
     }
 }
 
-impl Visitor for Blocks {
+impl Visitor for InvalidBlockFinder {
     fn numbers(&mut self, _: &[u32]) {}
 
     fn elements<T: Uniform>(&mut self, items: &[T]) {
-        items.iter().for_each(|item| item.visit(self));
+        for item in items {
+            item.visit(self);
+        }
     }
 
     fn structure(&mut self, value: &impl Uniforms) {
         value.visit_fields(self);
     }
 
-    fn block(&mut self, block: &SharedBytes) {
-        self.0 = self.0.take().or_else(|| lock(&block.published).invalid.clone());
+    fn resource(&mut self, resource: ResourceRef) {
+        match resource {
+            ResourceRef::Sampler(_) => {}
+            ResourceRef::Block(block) => {
+                if self.first_error.is_none()
+                    && let Some((field, reason)) = lock(&block.published).invalid.clone()
+                {
+                    self.first_error = Some(Error::Value { field, reason });
+                }
+            }
+        }
     }
 }

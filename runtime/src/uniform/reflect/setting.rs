@@ -5,25 +5,35 @@ use uniform_glsl::shown;
 use super::{Change, Refusal, one_of, read};
 use crate::{
     resource::{AnySampler, SamplerType},
-    uniform::{Form, Numeric, Range, Scalar, Type, Uniform},
+    uniform::{Field, Form, Numeric, Range, Scalar, Type, Uniform, Variant},
 };
 
 /// A value without its Rust type, as [`Reflect`](super::Reflect) reads and sets it.
 ///
-/// Any uniform converts into one, and a string converts into a [`Variant`](Self::Variant).
+/// Any uniform converts into a setting with `into`, and [`to`](Self::to) converts back. A string becomes a
+/// [`Variant`](Self::Variant).
+///
+/// ```
+/// use uniformly::{Setting, glam::{Vec2, vec2}};
+///
+/// let setting = Setting::from(vec2(1.0, 2.0));
+/// assert_eq!(setting, Setting::List(vec![Setting::Float(1.0), Setting::Float(2.0)]));
+/// assert_eq!(setting.to::<Vec2>(), Some(vec2(1.0, 2.0)));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Setting {
-    /// An `Option` that is `None`. One that is `Some` is its value.
+    /// An `Option` that is `None`. An `Option` that is `Some` is represented by its value.
     None,
     /// A `bool`.
     Bool(bool),
-    /// An `int` or a `uint`. A `float` takes one too.
+    /// An `int` or a `uint`. A `float` field accepts this too.
     Int(i64),
-    /// A `float`. An `int` or a `uint` takes one that is whole.
+    /// A `float`. An `int` or `uint` field accepts this if it is a whole number.
     Float(f32),
-    /// An enum, by the name of its variant. A `float` takes `NaN`, `Infinity` and `-Infinity`.
+    /// An enum, by the name of its variant. A `float` field accepts the names `NaN`, `Infinity` and `-Infinity`.
     Variant(String),
-    /// A sampler.
+    /// A sampler, with its texture.
     Sampler(SamplerType, AnySampler),
     /// The components of a vector, the columns of a matrix, or the elements of an array.
     List(Vec<Setting>),
@@ -36,15 +46,16 @@ const NAMED_FLOATS: [(&str, f32); 3] =
     [("NaN", f32::NAN), ("Infinity", f32::INFINITY), ("-Infinity", f32::NEG_INFINITY)];
 
 impl Setting {
-    /// The value as a `T`, if it is one.
+    /// The value as a `T`. It is `None` if the value does not fit, or if `T` has no [`Uniform::blank`].
     pub fn to<T: Uniform>(&self) -> Option<T> {
         let mut value = T::blank()?;
-        value.write(Change::whole(self)).ok().map(|()| value)
+        value.write(Change::whole(self)).ok()?;
+        Some(value)
     }
 
     /// A scalar, vector or matrix of a type chosen at run time, from its components, columns first.
     ///
-    /// `None` if the count is wrong, or a component does not fit the type, as 0.5 does not fit an `int`.
+    /// The result is `None` if the count is wrong, or if a component does not fit the type, as 0.5 does not fit an `int`.
     pub fn from_components(ty: Numeric, components: &[f64]) -> Option<Self> {
         let word = |&component: &f64| match ty.scalar {
             Scalar::Float => Some((component as f32).to_bits()),
@@ -56,6 +67,7 @@ impl Setting {
         (words.len() == ty.words()).then(|| Self::of_words(ty, &Form::Plain, &words))
     }
 
+    /// A copy of `value`.
     pub(crate) fn of<T: Uniform>(value: &T) -> Self {
         read::read(value, &T::TYPE, &T::FORM, "").unwrap_or(Self::None)
     }
@@ -68,12 +80,9 @@ impl Setting {
         match (ty, form.required()) {
             (_, Form::Enum([first, ..])) => Self::Variant(first.name.to_string()),
             (&Type::Numeric(numeric), _) => Self::of_components(numeric, |column, row| {
-                let plain = f64::from(u8::from(numeric.columns > 1 && column == row));
-                let number = range.map_or(plain, |Range { start, end, inclusive }| match plain.max(start) {
-                    number if number < end => number,
-                    _ if inclusive => end,
-                    _ => (end - 1.0).max(start),
-                });
+                let is_diagonal = numeric.columns > 1 && column == row;
+                let usual = if is_diagonal { 1.0 } else { 0.0 };
+                let number = range.map_or(usual, |range| move_into_range(usual, range));
                 match numeric.scalar {
                     Scalar::Bool => Self::Bool(false),
                     Scalar::Int | Scalar::Uint => Self::Int(number.ceil() as i64),
@@ -86,12 +95,13 @@ impl Setting {
                 Self::List(vec![Self::initial(element, form.element(), range); length])
             }
             (Type::Struct(schema) | Type::Block(schema, _), _) => {
-                let fields = schema.fields.iter();
-                Self::Struct(fields.map(|f| (f.ident.into(), Self::initial(&f.ty, &f.form, f.range))).collect())
+                let initial = |field: &Field| (field.ident.into(), Self::initial(&field.ty, &field.form, field.range));
+                Self::Struct(schema.fields.iter().map(initial).collect())
             }
         }
     }
 
+    /// The name of an infinity or a NaN. A finite float has none.
     #[cfg(feature = "serde")]
     pub(crate) fn name_of_float(float: f32) -> Option<&'static str> {
         NAMED_FLOATS
@@ -100,6 +110,7 @@ impl Setting {
             .map(|(name, _)| *name)
     }
 
+    /// The setting of a scalar, a vector or a matrix that has these words. An enum's number becomes its variant.
     pub(crate) fn of_words(numeric: Numeric, form: &Form, words: &[u32]) -> Self {
         if let Form::Enum(variants) = form
             && let Some(variant) = variants.iter().find(|variant| words == [variant.word])
@@ -117,6 +128,7 @@ impl Setting {
         })
     }
 
+    /// Builds a scalar, a vector or a matrix by calling `component` with each column and row.
     fn of_components(numeric: Numeric, component: impl Fn(usize, usize) -> Self) -> Self {
         let list = |count: u8, part: &dyn Fn(usize) -> Self| match count {
             1 => part(0),
@@ -127,39 +139,48 @@ impl Setting {
 
     /// Appends the words of a number, or of an array of them, in the order in which they are visited.
     pub(crate) fn push_words(&self, ty: &Type, form: &Form, words: &mut Vec<u32>) -> Result<(), Refusal> {
-        let each = |items: &[Self], ty: &Type, words: &mut Vec<u32>| {
-            let mut items = items.iter().enumerate();
-            items.try_for_each(|(index, item)| item.push_words(ty, form.element(), words).map_err(|e| e.at(index)))
-        };
-        match (*ty, form, self) {
-            (_, Form::Enum(variants), _) => {
-                let named = |name: &str| matches!(self, Self::Variant(own) if own == name);
-                let variant = variants.iter().find(|variant| named(&variant.name)).ok_or_else(|| {
-                    self.is_not(&format!("one of {}", one_of(variants.iter().map(|variant| &*variant.name))))
-                })?;
-                words.push(variant.word);
+        if let Form::Enum(variants) = form {
+            words.push(self.to_variant(variants)?.word);
+            return Ok(());
+        }
+        // A vector is a list of scalars, a matrix a list of vectors, and an array a list of its elements.
+        let (items, item_type) = match *ty {
+            Type::Numeric(Numeric { scalar, columns: 1, rows: 1 }) => {
+                words.push(self.to_word(scalar)?);
+                return Ok(());
             }
-            (Type::Numeric(Numeric { scalar, columns: 1, rows: 1 }), ..) => words.push(self.word(scalar)?),
-            (Type::Numeric(numeric @ Numeric { scalar, columns, rows }), ..) => {
-                let (count, part, parts) =
-                    if columns == 1 { (rows, 1, "components") } else { (columns, rows, "columns") };
-                match self {
-                    Self::List(items) if items.len() == usize::from(count) => {
-                        each(items, &Type::Numeric(Numeric::vector(scalar, part.into())), words)?;
-                    }
-                    _ => return Err(self.is_not(&format!("a `{}`, as a list of {count} {parts}", numeric.glsl()))),
-                }
+            Type::Numeric(numeric) => {
+                let item_rows = if numeric.columns == 1 { 1 } else { numeric.rows() };
+                (self.to_components_or_columns(numeric)?, Type::Numeric(Numeric::vector(numeric.scalar, item_rows)))
             }
-            (Type::Array(element, length), ..) => each(self.elements(length)?, element, words)?,
+            Type::Array(element, length) => (self.to_elements(length)?, *element),
             _ => return Err(Refusal::new("cannot be set by name: its type is written by hand")),
+        };
+        for (index, item) in items.iter().enumerate() {
+            item.push_words(&item_type, form.element(), words).map_err(|refusal| refusal.at_index(index))?;
         }
         Ok(())
     }
 
-    fn word(&self, scalar: Scalar) -> Result<u32, Refusal> {
+    fn to_variant<'a>(&self, variants: &'a [Variant]) -> Result<&'a Variant, Refusal> {
+        let named = variants.iter().find(|variant| matches!(self, Self::Variant(name) if *name == variant.name));
+        named.ok_or_else(|| self.must_be(&format!("one of {}", one_of(variants.iter().map(|variant| &*variant.name)))))
+    }
+
+    fn to_components_or_columns(&self, numeric: Numeric) -> Result<&[Self], Refusal> {
+        let (count, noun) =
+            if numeric.columns == 1 { (numeric.rows(), "components") } else { (numeric.columns(), "columns") };
+        match self {
+            Self::List(items) if items.len() == count => Ok(items),
+            _ => Err(self.must_be(&format!("a `{}`, as a list of {count} {noun}", numeric.glsl()))),
+        }
+    }
+
+    /// The bits of this setting as one component of the type `scalar`.
+    pub(super) fn to_word(&self, scalar: Scalar) -> Result<u32, Refusal> {
         let whole = match *self {
             Self::Int(int) => Some(int),
-            // From 2^24 on, a float may be the rounding of another whole number.
+            // From 2^24 on, a float may have been rounded from a different whole number.
             Self::Float(float) if float.fract() == 0.0 && float.abs() < 16_777_216.0 => Some(float as i64),
             _ => None,
         };
@@ -175,26 +196,27 @@ impl Setting {
             _ => None,
         };
         let article = if scalar == Scalar::Int { "an" } else { "a" };
-        word.ok_or_else(|| self.is_not(&format!("{article} `{}`", Numeric::vector(scalar, 1).glsl())))
+        word.ok_or_else(|| self.must_be(&format!("{article} `{}`", Numeric::vector(scalar, 1).glsl())))
     }
 
-    /// The elements, for an array of this length, or without one for a `Vec`.
-    pub(crate) fn elements(&self, length: Option<usize>) -> Result<&[Self], Refusal> {
+    /// The items of this list, which must have `length` of them. A `Vec` has no length, and takes any number.
+    pub(crate) fn to_elements(&self, length: Option<usize>) -> Result<&[Self], Refusal> {
         match (self, length) {
             (Self::List(items), _) if length.is_none_or(|length| length == items.len()) => Ok(items),
-            (_, Some(length)) => Err(self.is_not(&format!("a list of {length}"))),
-            (_, None) => Err(self.is_not("a list")),
+            (_, Some(length)) => Err(self.must_be(&format!("a list of {length}"))),
+            (_, None) => Err(self.must_be("a list")),
         }
     }
 
-    pub(crate) fn sampler(&self, ty: SamplerType) -> Result<AnySampler, Refusal> {
+    pub(crate) fn to_sampler(&self, ty: SamplerType) -> Result<AnySampler, Refusal> {
         match self {
             Self::Sampler(own, sampler) if *own == ty => Ok(sampler.clone()),
-            _ => Err(self.is_not(&format!("a `{}`", ty.glsl()))),
+            _ => Err(self.must_be(&format!("a `{}`", ty.glsl()))),
         }
     }
 
-    pub(super) fn is_not(&self, wanted: &str) -> Refusal {
+    /// The refusal that this setting is not what was `wanted`.
+    pub(super) fn must_be(&self, wanted: &str) -> Refusal {
         let given = match self {
             Self::None => "none".into(),
             Self::Bool(flag) => flag.to_string(),
@@ -206,6 +228,18 @@ impl Setting {
             Self::Struct(_) => "a struct".into(),
         };
         Refusal::new(format!("must be {wanted}, not {given}"))
+    }
+}
+
+/// `number` if it lies in `range`, or else a nearby number that does.
+fn move_into_range(number: f64, Range { start, end, inclusive }: Range) -> f64 {
+    let number = number.max(start);
+    if number < end {
+        number
+    } else if inclusive {
+        end
+    } else {
+        (end - 1.0).max(start)
     }
 }
 

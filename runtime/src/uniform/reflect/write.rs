@@ -1,35 +1,40 @@
-//! From a [`Setting`] to a value.
+//! Stores a [`Setting`] in a value, or in a named part of it.
 //!
-//! A `check` function needs the real value, so a change is made first, and undone if it is refused. Hence nothing is
-//! dropped that could not be made again.
+//! A `check` function needs the real value, so a change is made first, and undone if it is refused. That is why a change
+//! may drop only values that could be made again.
 
 use super::{Refusal, Setting, find_field, read, split_field, split_index};
-use crate::uniform::{FieldMask, Uniform, Uniforms, validate::first_fault};
+use crate::uniform::{
+    FieldMask, Uniform, Uniforms,
+    validate::{FieldViolation, first_violation},
+};
 
 /// A setting on its way to the part of a value that `name` leads to.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Change<'a> {
+    /// The rest of the name. It is empty once the change has reached its part.
     pub(crate) name: &'a str,
     pub(crate) setting: &'a Setting,
-    /// It puts back what was there, valid or not.
+    /// Whether this change restores the old value, which must succeed even if that value breaks a rule.
     pub(crate) is_undo: bool,
 }
 
 impl<'a> Change<'a> {
+    /// A change that replaces the whole value.
     pub(crate) fn whole(setting: &'a Setting) -> Self {
         Self { name: "", setting, is_undo: false }
     }
 }
 
-/// A field of any type, borrowed to be changed.
+/// The methods of [`Uniform`] that set a value, as a trait that works as a `dyn`.
 #[doc(hidden)]
-pub trait Place {
+pub trait Settable {
     fn assign_words(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()>;
     fn take_change(&mut self, change: Change) -> Result<(), Refusal>;
 }
 
-impl<T: Uniform> Place for T {
+impl<T: Uniform> Settable for T {
     fn assign_words(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
         self.assign(words)
     }
@@ -39,54 +44,79 @@ impl<T: Uniform> Place for T {
     }
 }
 
+/// Sets the value of that name and checks its rules. After a refusal, the struct is as it was.
 pub(super) fn set<U: Uniforms>(values: &mut U, name: &str, setting: &Setting) -> Result<(), Refusal> {
     let old = read::read_fields(values, name)?;
-    let written = write_fields(values, Change { name, ..Change::whole(setting) }).and_then(|()| {
-        // Another field may have been assigned a bad value, which must not stop this one from being set.
-        let mut touched = FieldMask::EMPTY;
-        let mut touch = |ident| values.field_index(ident).into_iter().for_each(|index| touched.insert(index));
-        match (name, setting) {
-            ("", Setting::Struct(fields)) => fields.iter().for_each(|(ident, _)| touch(ident)),
-            _ => touch(split_field(name).0),
+    let change = Change { name, setting, is_undo: false };
+    let result = write_fields(values, change).and_then(|()| check_changed_fields(values, change));
+    if result.is_err() {
+        // The caller needs the first refusal, whatever becomes of the undo.
+        _ = write_fields(values, Change { name, setting: &old, is_undo: true });
+    }
+    result
+}
+
+/// Checks only the fields that `change` names. A bad value in another field must not stop these from being set.
+fn check_changed_fields<U: Uniforms>(values: &U, change: Change) -> Result<(), Refusal> {
+    let mut changed = FieldMask::EMPTY;
+    let mut insert = |ident: &str| {
+        if let Some(index) = values.field_index(ident) {
+            changed.insert(index);
         }
-        first_fault(values, touched)
-            .map_or(Ok(()), |(field, path, reason)| Err(Refusal { name: format!("{}{path}", field.ident), reason }))
-    });
-    written.inspect_err(|_| drop(write_fields(values, Change { name, setting: &old, is_undo: true })))
-}
-
-/// `Uniform::assign` of a struct.
-#[doc(hidden)]
-pub fn assign_fields<U: Uniforms>(values: &mut U, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
-    (0..U::SCHEMA.fields.len()).try_for_each(|index| values.field_mut(index)?.assign_words(words))
-}
-
-/// `Uniform::write` of a struct.
-#[doc(hidden)]
-pub fn write_fields<U: Uniforms>(values: &mut U, change: Change) -> Result<(), Refusal> {
-    let mut write = |ident: &str, change: Change| {
-        let index = find_field(values, ident)?;
-        let place = values.field_mut(index).ok_or_else(|| Refusal::new("cannot be set by name"));
-        place.and_then(|place| place.take_change(change)).map_err(|refusal| refusal.inside(ident))
     };
-    match (change.name, change.setting) {
-        ("", Setting::Struct(fields)) => {
-            fields.iter().try_for_each(|(ident, setting)| write(ident, Change { setting, ..change }))
+    if let ("", Setting::Struct(fields)) = (change.name, change.setting) {
+        for (ident, _) in fields {
+            insert(ident);
         }
-        ("", other) => Err(other.is_not(&format!("the fields of `{}`", U::SCHEMA.name))),
-        (name, _) => {
-            let (ident, name) = split_field(name);
-            write(ident, Change { name, ..change })
+    } else {
+        let (ident, _) = split_field(change.name);
+        insert(ident);
+    }
+    match first_violation(values, changed) {
+        Some(FieldViolation { field, violation }) => {
+            Err(Refusal { name: format!("{}{}", field.ident, violation.path), reason: violation.reason })
         }
+        None => Ok(()),
     }
 }
 
-/// A block has rules of its own, which the struct around it does not look at.
+/// Implements `Uniform::assign` for a struct.
+#[doc(hidden)]
+pub fn assign_fields<U: Uniforms>(values: &mut U, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
+    for index in 0..U::SCHEMA.fields.len() {
+        values.field_mut(index)?.assign_words(words)?;
+    }
+    Some(())
+}
+
+/// Implements `Uniform::write` for a struct.
+#[doc(hidden)]
+pub fn write_fields<U: Uniforms>(values: &mut U, change: Change) -> Result<(), Refusal> {
+    if !change.name.is_empty() {
+        let (ident, name) = split_field(change.name);
+        return write_field(values, ident, Change { name, ..change });
+    }
+    let Setting::Struct(fields) = change.setting else {
+        return Err(change.setting.must_be(&format!("the fields of `{}`", U::SCHEMA.name)));
+    };
+    for (ident, setting) in fields {
+        write_field(values, ident, Change { setting, ..change })?;
+    }
+    Ok(())
+}
+
+fn write_field<U: Uniforms>(values: &mut U, ident: &str, change: Change) -> Result<(), Refusal> {
+    let index = find_field(values, ident)?;
+    let field = values.field_mut(index).ok_or_else(|| Refusal::new("cannot be set by name").inside(ident))?;
+    field.take_change(change).map_err(|refusal| refusal.inside(ident))
+}
+
+/// Implements `Uniform::write` for the struct inside a block. It checks the rules, since the outer struct does not.
 pub(crate) fn write_block<U: Uniforms>(values: &mut U, change: Change) -> Result<(), Refusal> {
     if change.is_undo { write_fields(values, change) } else { set(values, change.name, change.setting) }
 }
 
-/// Passes a change on to the element that it names, or to each.
+/// Passes a change on to the element that it names. A change of the whole array is split among all the elements.
 pub(crate) fn write_elements<T>(
     items: &mut [T],
     change: Change,
@@ -94,30 +124,36 @@ pub(crate) fn write_elements<T>(
 ) -> Result<(), Refusal> {
     if !change.name.is_empty() {
         let (index, name) = split_index(change.name, items.len())?;
-        return write(&mut items[index], Change { name, ..change }).map_err(|refusal| refusal.at(index));
+        return write(&mut items[index], Change { name, ..change }).map_err(|refusal| refusal.at_index(index));
     }
-    let settings = change.setting.elements(Some(items.len()))?;
-    items.iter_mut().zip(settings).enumerate().try_for_each(|(index, (item, setting))| {
-        write(item, Change { setting, ..change }).map_err(|refusal| refusal.at(index))
-    })
+    let settings = change.setting.to_elements(Some(items.len()))?;
+    for (index, (item, setting)) in items.iter_mut().zip(settings).enumerate() {
+        write(item, Change { setting, ..change }).map_err(|refusal| refusal.at_index(index))?;
+    }
+    Ok(())
 }
 
-/// `Uniform::write` of a type that is only its words.
+/// Implements `Uniform::write` through `Uniform::assign`, for a type that consists of numbers.
 pub(crate) fn write_numbers<T: Uniform>(value: &mut T, change: Change) -> Result<(), Refusal> {
-    let words_of = |setting: &Setting| {
+    let words_of = |setting: &Setting| -> Result<Vec<u32>, Refusal> {
         let mut words = Vec::new();
-        setting.push_words(&T::TYPE, &T::FORM, &mut words).map(|()| words)
+        setting.push_words(&T::TYPE, &T::FORM, &mut words)?;
+        Ok(words)
     };
-    // A type that cannot be set, or not without rounding, still takes the value that it has.
+    // Setting the value that is already there succeeds and touches nothing. So a whole struct can be read and set again,
+    // even if it has a type that lacks `assign`, or whose `assign` rounds.
     let old = read::read(value, &T::TYPE, &T::FORM, change.name)?;
-    let words = words_of(change.setting);
-    if words.as_ref().map_or(old == *change.setting, |words| words_of(&old).as_ref() == Ok(words)) {
+    let new_words = words_of(change.setting);
+    let is_unchanged = match &new_words {
+        Ok(new_words) => words_of(&old).as_ref() == Ok(new_words),
+        Err(_) => old == *change.setting,
+    };
+    if is_unchanged {
         return Ok(());
     }
     if !change.name.is_empty() {
         return Err(Refusal::new("can only be set as a whole"));
     }
-    let assigned = value.assign(&mut words?.into_iter());
-    assigned
-        .ok_or_else(|| Refusal::new("cannot be set to that: its type lacks `Uniform::assign`, or refuses the value"))
+    let reason = "cannot be set to that: its type lacks `Uniform::assign`, or refuses the value";
+    value.assign(&mut new_words?.into_iter()).ok_or_else(|| Refusal::new(reason))
 }

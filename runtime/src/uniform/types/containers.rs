@@ -24,7 +24,7 @@ impl<T: Uniform, const N: usize> Uniform for [T; N] {
     }
 }
 
-/// Feeds a GLSL array of any length that holds it. The elements past its end are zero.
+/// A `Vec` feeds any GLSL array that is at least as long. The elements past its end are zero.
 impl<T: Uniform> Uniform for Vec<T> {
     const TYPE: Type = Type::Array(&T::TYPE, None);
     const FORM: Form<'static> = Form::Array(&T::FORM);
@@ -43,9 +43,9 @@ impl<T: Uniform> Uniform for Vec<T> {
     }
 
     fn write(&mut self, change: Change) -> Result<(), Refusal> {
-        let length = if change.name.is_empty() { change.setting.elements(None)?.len() } else { self.len() };
+        let length = if change.name.is_empty() { change.setting.to_elements(None)?.len() } else { self.len() };
         if length != self.len() {
-            blank::<T>()?;
+            require_blank::<T>()?;
             self.truncate(length);
             self.extend((self.len()..length).map_while(|_| T::blank()));
         }
@@ -82,19 +82,26 @@ impl<T: Uniform> Uniform for Option<T> {
     }
 
     fn write(&mut self, change: Change) -> Result<(), Refusal> {
-        let to_none = change.name.is_empty() && matches!(change.setting, Setting::None);
-        match (self.as_mut(), to_none) {
-            (None, true) => Ok(()),
-            (None, false) => self.insert(blank()?).write(change),
-            (Some(_), true) => blank::<T>().map(|_| *self = None),
-            (Some(value), false) => value.write(change),
+        let becomes_none = change.name.is_empty() && matches!(change.setting, Setting::None);
+        if becomes_none {
+            if self.is_some() {
+                require_blank::<T>()?;
+                *self = None;
+            }
+            return Ok(());
+        }
+        match self {
+            Some(value) => value.write(change),
+            None => self.insert(require_blank()?).write(change),
         }
     }
 }
 
-/// A new value. Without one, an old value is not dropped either, since that could not be undone. So an empty `Vec` or a
-/// `None` counts as one only if what it may hold has one too.
-fn blank<T: Uniform>() -> Result<T, Refusal> {
+/// Makes a new `T`, or refuses a change that would add or drop one.
+///
+/// Dropping needs this too, because a refused change is undone by making the dropped value again. For the same reason,
+/// `Vec<T>` and `Option<T>` have a [`Uniform::blank`] only if `T` has one.
+fn require_blank<T: Uniform>() -> Result<T, Refusal> {
     let reason = "cannot gain or lose a value by name: it holds a block, a skipped field, or a type without `blank`";
     T::blank().ok_or_else(|| Refusal::new(reason))
 }

@@ -21,7 +21,7 @@ pub type Mat4x2 = Matrix<4, 2>;
 /// A `mat4x3`.
 pub type Mat4x3 = Matrix<4, 3>;
 
-/// Ones on the diagonal, as glam's matrices default to.
+/// The default has ones on its diagonal, as glam's matrices do.
 impl<const COLUMNS: usize, const ROWS: usize> Default for Matrix<COLUMNS, ROWS> {
     fn default() -> Self {
         Self(std::array::from_fn(|column| std::array::from_fn(|row| f32::from(row == column))))

@@ -17,7 +17,7 @@ vectors!(Vector2<u32> => UVec2, Vector3<u32> => UVec3, Vector4<u32> => UVec4);
 vectors!(Point2<f32> => Vec2, Point2<i32> => IVec2, Point2<u32> => UVec2);
 vectors!(Point3<f32> => Vec3, Point3<i32> => IVec3, Point3<u32> => UVec3);
 
-// mint names rows first, and GLSL columns first.
+// In the name of a matrix, mint puts the rows first, and GLSL the columns.
 macro_rules! matrices {
     ($($by_columns:ident $by_rows:ident $known:ty,)*) => {$(
         uniform_as!($by_columns<f32> => $known, |m| Matrix(m.into()), |m| m.0.into());

@@ -1,4 +1,4 @@
-//! The built-in [`Uniform`](super::Uniform) types, one file a family.
+//! The built-in [`Uniform`](super::Uniform) types, with one file for each family.
 
 mod containers;
 pub(super) mod matrix;
@@ -7,7 +7,7 @@ mod mint;
 mod numbers;
 mod sampler;
 
-/// Implements `Uniform` for a type by converting it to and from one that already has it.
+/// Implements `Uniform` for `$ty` by converting it `$to` and `$from` the type `$known`, which already implements it.
 macro_rules! uniform_as {
     ($ty:ty => $known:ty, $to:expr, $from:expr) => {
         impl $crate::uniform::Uniform for $ty {
@@ -20,7 +20,8 @@ macro_rules! uniform_as {
             }
 
             fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
-                let (from, mut known): (fn($known) -> Self, _) = ($from, <$known>::default());
+                let from: fn($known) -> Self = $from;
+                let mut known = <$known>::default();
                 $crate::uniform::Uniform::assign(&mut known, words)?;
                 *self = from(known);
                 Some(())
@@ -35,7 +36,7 @@ macro_rules! uniform_as {
 }
 use uniform_as;
 
-/// The methods of `Uniform` for a type whose memory is its words.
+/// Implements the methods of `Uniform` for a type whose bytes are exactly its words, in order and without padding.
 macro_rules! stored_as_words {
     () => {
         #[inline(always)]
@@ -44,8 +45,11 @@ macro_rules! stored_as_words {
         }
 
         fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
-            let own: &mut [u32] = bytemuck::cast_slice_mut(std::slice::from_mut(self));
-            own.iter_mut().try_for_each(|word| words.next().map(|next| *word = next))
+            let own_words: &mut [u32] = bytemuck::cast_slice_mut(std::slice::from_mut(self));
+            for word in own_words {
+                *word = words.next()?;
+            }
+            Some(())
         }
 
         fn blank() -> Option<Self> {

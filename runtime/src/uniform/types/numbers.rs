@@ -8,7 +8,7 @@ use super::{
 };
 use crate::uniform::{Numeric, Scalar::*, Type, Uniform, Visitor};
 
-macro_rules! plain {
+macro_rules! without_padding {
     ($($ty:ty: $shape:ident($($argument:expr),*),)*) => {$(
         impl Uniform for $ty {
             const TYPE: Type = Type::Numeric(Numeric::$shape($($argument),*));
@@ -17,7 +17,7 @@ macro_rules! plain {
     )*};
 }
 
-plain! {
+without_padding! {
     f32: vector(Float, 1), Vec2: vector(Float, 2), Vec3: vector(Float, 3), Vec4: vector(Float, 4),
     i32: vector(Int, 1), IVec2: vector(Int, 2), IVec3: vector(Int, 3), IVec4: vector(Int, 4),
     u32: vector(Uint, 1), UVec2: vector(Uint, 2), UVec3: vector(Uint, 3), UVec4: vector(Uint, 4),
@@ -36,9 +36,9 @@ macro_rules! booleans {
             }
 
             fn assign(&mut self, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
-                let mut own = [0u32; $count];
-                own.assign(words)?;
-                *self = $from(own.map(|word| word != 0));
+                let mut flags = [0u32; $count];
+                flags.assign(words)?;
+                *self = $from(flags.map(|word| word != 0));
                 Some(())
             }
 
@@ -58,7 +58,7 @@ booleans! {
     BVec4A: 4, Into::into, Self::from;
 }
 
-// These hold padding, which must reach neither the hash nor the driver.
+// These types may hold padding, which must be neither compared nor uploaded.
 uniform_as!(Vec3A => Vec3, Mat3A => Mat3);
 uniform_as!(Affine2 => Mat3x2, |a| Matrix(a.to_cols_array_2d()), |m| Self::from_cols_array_2d(&m.0));
 uniform_as!(Affine3 => Mat4x3, |a| Matrix(a.to_cols_array_2d()), |m| Self::from_cols_array_2d(&m.0));

@@ -21,6 +21,7 @@ impl<S: Shape, R: Reads> Uniform for Sampler<S, R> {
     }
 
     fn write(&mut self, change: Change) -> Result<(), Refusal> {
-        change.setting.sampler(SamplerType(S::DIMENSION, R::SAMPLED)).map(|any| self.any = any)
+        self.any = change.setting.to_sampler(SamplerType(S::DIMENSION, R::SAMPLED))?;
+        Ok(())
     }
 }

@@ -1,10 +1,13 @@
 //! The contents of one value of [`Values`](super::Values), in the form that a draw reads.
 //!
-//! A [`Setting`] holds a vector as a list on the heap. This holds it as words, so setting one allocates nothing.
+//! A [`Setting`] holds a vector as a list on the heap. [`Contents`] holds it as words, so that setting a vector
+//! allocates nothing.
 
 use crate::{
     resource::AnySampler,
-    uniform::{Change, Form, Refusal, Setting, Type, Uniform, Uniforms, Values, Visitor, reflect::write_elements},
+    uniform::{
+        Change, Form, Refusal, ResourceRef, Setting, Type, Uniform, Uniforms, Values, Visitor, reflect::write_elements,
+    },
 };
 
 /// The words of the largest numeric type, a `mat4`.
@@ -19,12 +22,14 @@ pub(super) enum Contents {
 }
 
 impl Contents {
+    /// A copy of a number, a sampler, or an array of those.
     pub fn of(value: &impl Uniform) -> Self {
         let mut contents = Self::Absent;
         value.visit(&mut contents);
         contents
     }
 
+    /// Does what `Uniform::write` does, for contents that are declared with this type and form.
     pub fn write(&mut self, ty: &Type, form: &Form, change: Change) -> Result<(), Refusal> {
         let write_element = |item: &mut Self, element: &Type, change: Change| item.write(element, &Form::Plain, change);
         if let (Type::Array(element, _), Self::Elements(items)) = (ty, &mut *self)
@@ -34,9 +39,9 @@ impl Contents {
         }
         match (*ty, change.setting) {
             (_, Setting::None) => *self = Self::Absent,
-            (Type::Sampler(ty), setting) => *self = Self::Sampler(setting.sampler(ty)?),
+            (Type::Sampler(ty), setting) => *self = Self::Sampler(setting.to_sampler(ty)?),
             (Type::Array(element, length), setting) => {
-                let mut items = vec![Self::Absent; setting.elements(length)?.len()];
+                let mut items = vec![Self::Absent; setting.to_elements(length)?.len()];
                 write_elements(&mut items, change, |item, change| write_element(item, element, change))?;
                 *self = Self::Elements(items);
             }
@@ -50,7 +55,7 @@ impl Contents {
     }
 }
 
-/// As a visitor, it records what it is shown.
+/// Visiting a value replaces the contents with a copy of that value.
 impl Visitor for Contents {
     fn numbers(&mut self, shown: &[u32]) {
         let count = shown.len().min(MOST_WORDS);
@@ -65,14 +70,17 @@ impl Visitor for Contents {
 
     fn structure(&mut self, _: &impl Uniforms) {}
 
-    fn sampler(&mut self, sampler: &AnySampler) {
-        *self = Self::Sampler(sampler.clone());
+    fn resource(&mut self, resource: ResourceRef) {
+        match resource {
+            ResourceRef::Sampler(sampler) => *self = Self::Sampler(sampler.clone()),
+            // `Values::store` does not compile for a block, nor for a struct.
+            ResourceRef::Block(_) => {}
+        }
     }
 }
 
-/// As a uniform, it shows what it has recorded.
 impl Uniform for Contents {
-    // Readers take types from `Values::fields`, so this one is never read.
+    // This type is a placeholder. Visitors take the real one from `Values::fields`.
     const TYPE: Type = Type::Struct(Values::SCHEMA);
 
     fn visit(&self, visitor: &mut impl Visitor) {

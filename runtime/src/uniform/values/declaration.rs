@@ -1,10 +1,13 @@
 //! What a value of [`Values`](super::Values) is, apart from its contents.
 
-use std::ops::{Bound, RangeBounds};
+use std::{
+    collections::HashSet,
+    ops::{Bound, RangeBounds},
+};
 
 use crate::uniform::{Field, Form, Numeric, Range, Refusal, Scalar, Type, Variant};
 
-/// The type of a value of [`Values`](super::Values), with all that attributes would say of a struct's field.
+/// The type of one of the [`Values`](super::Values), with what attributes and a doc comment would say of a struct's field.
 ///
 /// ```
 /// use uniformly::{Reflect, Uniform, Values, reflect::Declaration};
@@ -28,7 +31,7 @@ pub struct Declaration {
 }
 
 impl Declaration {
-    /// A number, a sampler, or an array of those.
+    /// Declares a number, a sampler, or an array of those, such as `f32::TYPE` or `<[Vec2; 4]>::TYPE`.
     pub fn new(ty: Type) -> Self {
         Self {
             ty,
@@ -45,7 +48,9 @@ impl Declaration {
     pub fn range(self, range: impl RangeBounds<f64>) -> Self {
         let start = match range.start_bound() {
             Bound::Included(&start) => start,
-            Bound::Excluded(start) => start.next_up(),
+            // A range stores its least value, and that of a `float` is compared as an `f32`.
+            Bound::Excluded(&start) if self.holds_floats() => (start as f32).next_up().into(),
+            Bound::Excluded(start) => start.floor() + 1.0,
             Bound::Unbounded => f64::NEG_INFINITY,
         };
         let end = match range.end_bound() {
@@ -56,12 +61,12 @@ impl Declaration {
         Self { range: Some(Range { start, end, inclusive }), ..self }
     }
 
-    /// What an inspector calls the value, in place of its name.
+    /// Sets the text that an inspector shows in place of the value's name.
     pub fn label(self, label: impl Into<String>) -> Self {
         Self { label: label.into(), ..self }
     }
 
-    /// What a doc comment would say. An inspector shows it as the tooltip.
+    /// Sets the text that an inspector shows as the value's tooltip.
     pub fn doc(self, doc: impl Into<String>) -> Self {
         Self { doc: doc.into(), ..self }
     }
@@ -73,18 +78,22 @@ impl Declaration {
         Self { variants: variants.into_iter().map(variant).collect(), ..self }
     }
 
-    /// Whether it is a colour: a `vec3` or a `vec4`. Nothing is converted.
+    /// Marks a `vec3` or a `vec4` as a colour, so that an inspector shows a picker. The value is not converted.
     pub fn color(self, is_color: bool) -> Self {
         Self { is_color, ..self }
     }
 
-    /// Whether the GLSL need not declare it, and a sampler may be unset.
+    /// Lets the GLSL leave the uniform out, and lets a sampler be unset.
     pub fn optional(self, is_optional: bool) -> Self {
         Self { is_optional, ..self }
     }
 
     pub(super) fn ty(&self) -> &Type {
         &self.ty
+    }
+
+    fn holds_floats(&self) -> bool {
+        matches!(self.ty.innermost(), Type::Numeric(numeric) if numeric.scalar == Scalar::Float)
     }
 
     pub(super) fn is_optional(&self) -> bool {
@@ -109,17 +118,23 @@ impl Declaration {
 
     /// Makes the checks that `cargo build` makes of a field's attributes.
     pub(super) fn check(&self) -> Result<(), Refusal> {
-        let element = self.ty.innermost();
-        let is_whole_number =
-            [Scalar::Int, Scalar::Uint].map(|scalar| Type::Numeric(Numeric::vector(scalar, 1))).contains(&self.ty);
-        let fault = match self.range {
-            _ if !matches!(element, Type::Numeric(_) | Type::Sampler(_)) => "must be a number, a sampler or an array",
-            Some(_) if !element.can_have_range() => "holds no numbers, so it cannot have a range",
-            Some(range) if range.is_empty() => "has an empty range",
-            _ if self.is_color && !element.can_be_color() => "must be a `vec3` or a `vec4` to be a colour",
-            _ if !self.variants.is_empty() && !is_whole_number => "must be an `int` or a `uint` to have variants",
-            _ => return Ok(()),
-        };
-        Err(Refusal::new(fault))
+        let require = |holds: bool, fault: &str| if holds { Ok(()) } else { Err(Refusal::new(fault)) };
+        let is_plain = matches!(self.ty.innermost(), Type::Numeric(_) | Type::Sampler(_));
+        require(is_plain, "must be a number, a sampler or an array")?;
+        if let Some(range) = self.range {
+            require(self.ty.can_have_range(), "holds no numbers, so it cannot have a range")?;
+            require(!range.is_empty(), "has an empty range")?;
+        }
+        if self.is_color {
+            require(self.ty.can_be_color(), "must be a `vec3` or a `vec4` to be a colour")?;
+        }
+        if !self.variants.is_empty() {
+            let is_integer =
+                matches!(self.ty, Type::Numeric(Numeric { scalar: Scalar::Int | Scalar::Uint, columns: 1, rows: 1 }));
+            require(is_integer, "must be an `int` or a `uint` to have variants")?;
+            let names: HashSet<&str> = self.variants.iter().map(|variant| &*variant.name).collect();
+            require(names.len() == self.variants.len(), "has two variants of one name")?;
+        }
+        Ok(())
     }
 }

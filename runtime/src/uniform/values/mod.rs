@@ -9,7 +9,7 @@ use contents::Contents;
 pub use declaration::Declaration;
 
 use super::{
-    Change, Field, FieldVisitor, Form, Place, Reflect, Refusal, Schema, Setting, Type, Uniform, Uniforms,
+    Change, Field, FieldVisitor, Form, Reflect, Refusal, Schema, Settable, Setting, Type, Uniform, Uniforms,
     validate::check_range,
 };
 use crate::{resource::AnySampler, sync::unique_id};
@@ -30,8 +30,10 @@ use crate::{resource::AnySampler, sync::unique_id};
 #[derive(Clone, Debug, Default)]
 pub struct Values {
     entries: Vec<Entry>,
+    /// The index of each entry, by its name.
     indices: HashMap<String, usize>,
     external: Vec<String>,
+    /// A new unique id whenever a name or a declaration changes, so that shaders check the values against their GLSL again.
     revision: u64,
 }
 
@@ -68,19 +70,21 @@ impl Values {
         self
     }
 
-    /// Adds or replaces a value. If its type stays, so does its declaration.
+    /// Adds or replaces a value. If the type stays the same, the value keeps its declaration.
+    ///
+    /// A declared range is checked at the next draw. [`set_by_name`](Reflect::set_by_name) checks it at once.
     pub fn set(&mut self, name: &str, value: impl Uniform) {
         self.store(name, value);
     }
 
     /// Adds a value whose type is chosen at run time, or gives a value another declaration.
     ///
-    /// A value keeps its contents if its type stays. Otherwise it starts as an unset sampler, as the first variant, or as
-    /// `None`, which is the GLSL's initializer or else zero.
+    /// A value keeps any contents that it has, if its type stays the same. Otherwise it starts as an unset sampler, as
+    /// the first variant, or as `None`, which stands for the GLSL's initializer or else zero.
     ///
     /// # Errors
     ///
-    /// A declaration that `cargo build` would refuse on a field, such as a range on a sampler, changes nothing.
+    /// A declaration that does not suit its type, such as a range on a sampler, is refused, and changes nothing.
     pub fn declare(&mut self, name: &str, declaration: Declaration) -> Result<(), Refusal> {
         declaration.check().map_err(|refusal| refusal.inside(name))?;
         let contents = match (declaration.ty(), declaration.form()) {
@@ -88,15 +92,17 @@ impl Values {
             (_, Form::Enum([first, ..])) => Contents::of(&first.word),
             _ => Contents::Absent,
         };
-        match self.indices.get(name) {
-            None => _ = self.push(name, declaration, contents),
-            Some(&index) => {
-                if self.entries[index].declaration.ty() != declaration.ty() {
-                    self.entries[index].contents = contents;
-                }
-                self.redeclare(index, declaration);
-            }
+        let Some(&index) = self.indices.get(name) else {
+            self.push(name, declaration, contents);
+            return Ok(());
+        };
+        let entry = &mut self.entries[index];
+        // An enum that stayed `None` would have no variant for a menu to show.
+        let needs_variant = matches!((&entry.contents, declaration.form()), (Contents::Absent, Form::Enum(_)));
+        if needs_variant || entry.declaration.ty() != declaration.ty() {
+            entry.contents = contents;
         }
+        self.redeclare(index, declaration);
         Ok(())
     }
 
@@ -105,7 +111,7 @@ impl Values {
         self.indices.get(name).map(|&index| &self.entries[index].declaration)
     }
 
-    /// Takes a value out of the set.
+    /// Takes a value out of the set, and returns its contents. The last value of the set moves to its position.
     pub fn remove(&mut self, name: &str) -> Option<Setting> {
         let removed = self.get_by_name(name).unwrap_or(Setting::None);
         let index = self.indices.remove(name)?;
@@ -137,6 +143,7 @@ impl Values {
         index
     }
 
+    /// Adds a value whose name is new, and returns its index.
     fn push(&mut self, name: &str, declaration: Declaration, contents: Contents) -> usize {
         let index = self.entries.len();
         self.indices.insert(name.to_owned(), index);
@@ -146,8 +153,10 @@ impl Values {
     }
 
     fn redeclare(&mut self, index: usize, declaration: Declaration) {
-        self.entries[index].declaration = declaration;
-        self.revision = unique_id();
+        if self.entries[index].declaration != declaration {
+            self.entries[index].declaration = declaration;
+            self.revision = unique_id();
+        }
     }
 }
 
@@ -181,7 +190,7 @@ impl Uniforms for Values {
         self.indices.get(ident).copied()
     }
 
-    fn field_mut(&mut self, index: usize) -> Option<&mut dyn Place> {
+    fn field_mut(&mut self, index: usize) -> Option<&mut dyn Settable> {
         Some(self.entries.get_mut(index)?)
     }
 
@@ -194,8 +203,8 @@ impl Uniforms for Values {
     }
 }
 
-/// Setting by name keeps the type, and holds to the range.
-impl Place for Entry {
+/// Setting by name keeps the declared type, and checks the declared range.
+impl Settable for Entry {
     fn assign_words(&mut self, _: &mut dyn Iterator<Item = u32>) -> Option<()> {
         None
     }
@@ -203,7 +212,7 @@ impl Place for Entry {
     fn take_change(&mut self, change: Change) -> Result<(), Refusal> {
         let field = self.declaration.as_field(&self.name);
         if change.is_undo {
-            // What was there may be a number that no variant has, which reads as that number.
+            // The old value may be a number that no variant has. It was then read as a plain number.
             let form = if let Setting::Variant(_) = change.setting { field.form } else { Form::Plain };
             return self.contents.write(&field.ty, &form, change);
         }

@@ -1,0 +1,102 @@
+//! The keys `glsl` and `defines` of a pass.
+//!
+//! Throughout, `original` is the GLSL of a new pass of the same filter. Only what differs from it is stored, so that
+//! later improvements to a filter reach old presets.
+
+use std::collections::BTreeMap;
+
+use uniform_glsl::shown;
+
+use crate::{
+    error::{Error, Result},
+    preset::json::{Fault, Json, Kind, Member, Named, Object},
+    source::{Source, Stage},
+};
+
+const STAGES: [Named<Stage>; 2] = [Named(Stage::Vertex, "vertex"), Named(Stage::Fragment, "fragment")];
+
+pub(super) fn write(source: &Source, original: &Source) -> Result<Vec<Member>> {
+    let mut glsl = Vec::new();
+    for (stage, file_name) in source.stages() {
+        let Some(Named(_, key)) = STAGES.iter().find(|Named(known, _)| *known == stage) else {
+            return Err(Error::Usage("it has a compute stage, which a preset cannot store".into()));
+        };
+        glsl.push(Member::new(key, file_name));
+    }
+
+    let mut members = Vec::new();
+    let is_original_text = source.stages().eq(original.stages()) && source.files().eq(original.files());
+    if !is_original_text {
+        glsl.push(Member::new("files", Json::object(source.files().map(|(name, text)| Member::new(name, text)))));
+        members.push(Member::new("glsl", Json::object(glsl)));
+    }
+    let defines = changed_defines(source, original);
+    if !defines.is_empty() {
+        members.push(Member::new("defines", Json::object(defines)));
+    }
+    Ok(members)
+}
+
+/// The text of each define that is new or different, and then a null for each that was removed.
+fn changed_defines(source: &Source, original: &Source) -> Vec<Member> {
+    let defines: BTreeMap<&str, &str> = source.defines().collect();
+    let original_defines: BTreeMap<&str, &str> = original.defines().collect();
+    let mut changes = Vec::new();
+    for (&name, &text) in &defines {
+        if original_defines.get(name) != Some(&text) {
+            changes.push(Member::new(name, text));
+        }
+    }
+    for &name in original_defines.keys() {
+        if !defines.contains_key(name) {
+            changes.push(Member::new(name, Kind::Null));
+        }
+    }
+    changes
+}
+
+pub(super) fn read(pass: Object, original: &Source) -> Result<Source, Fault> {
+    let mut source = match pass.get("glsl") {
+        Some(glsl) => read_text(glsl, original)?,
+        None => original.clone(),
+    };
+    // A source keeps its defines sorted, so adding them in order takes linear time.
+    let defines: BTreeMap<&str, &Json> =
+        pass.members_at("defines")?.iter().map(|member| (&*member.key, &member.value)).collect();
+    for (name, json) in &defines {
+        if !json.is_null() {
+            source = source.define(name, json.to_text(&format!("the define `{}`", shown(name)))?);
+        }
+    }
+    for (name, _) in original.defines() {
+        if defines.get(name).is_some_and(|json| json.is_null()) {
+            source = source.undefine(name);
+        }
+    }
+    Ok(source)
+}
+
+/// A source with the files and stages of the object `glsl`, and the defines of `original`.
+fn read_text(glsl: &Json, original: &Source) -> Result<Source, Fault> {
+    let glsl = Object::of(glsl, "`glsl`")?;
+    glsl.refuse_other_keys(&["vertex", "fragment", "files"])?;
+    let files = Object::of(glsl.require("files")?, "`files`")?;
+    glsl.require("fragment")?;
+
+    let mut source = Source::new();
+    for (name, text) in original.defines() {
+        source = source.define(name, text);
+    }
+    for Member { key: name, value: text } in files.members() {
+        source = source.include(name, text.to_text("a file of GLSL")?.to_owned());
+    }
+    for Named(stage, key) in STAGES {
+        let Some(json) = glsl.get(key) else { continue };
+        let name = json.to_text("a stage")?;
+        let Some(text) = files.get(name) else {
+            return Err(json.fault(format!("`{}` is not among the `files`", shown(name))));
+        };
+        source = source.stage(stage, name, text.to_text("a file of GLSL")?.to_owned());
+    }
+    Ok(source)
+}

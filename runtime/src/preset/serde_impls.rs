@@ -1,0 +1,90 @@
+//! serde's traits for [`Values`] and [`Setting`].
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use uniform_glsl::shown;
+
+use super::{
+    declarations,
+    document::{self, Document, Subject},
+    json::{Fault, Json, Member, Object},
+    samplers,
+    structs::Storable,
+    values,
+};
+use crate::{
+    error::{Error, Result},
+    uniform::{Reflect, Setting, Values},
+};
+
+/// Writes the preset of a struct, with the keys that declare the values. Textures are not stored.
+impl Serialize for Values {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        write_values(self).map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+/// Every sampler comes back without its texture.
+impl<'de> Deserialize<'de> for Values {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        document::deserialize(deserializer, Subject::Struct, read_values)
+    }
+}
+
+fn write_values(all: &Values) -> Result<Document> {
+    let contents = all.checked_values()?;
+    let mut members = vec![Member::new("values", values::write(&all.describe(), &contents))];
+    members.extend(declarations::write(all)?);
+
+    // Reading the preset back finds what would not load, and shows which samplers differ from a new one.
+    let mut preset = Json::object(members);
+    let reopened = Object::of(&preset, "a preset").and_then(read_values).map_err(|fault| Error::Usage(fault.reason))?;
+    samplers::write(&mut preset, &contents, &reopened, &|_| true)?;
+    Document::new(preset.into_members())
+}
+
+fn read_values(preset: Object) -> Result<Values, Fault> {
+    preset.require("uniforms")?;
+    let mut all = declarations::read(preset)?;
+    values::read(preset.require("values")?, |values| all.set_by_name("", values))?;
+    samplers::read(preset, &mut all)?;
+    Ok(all)
+}
+
+/// Writes `{ "version": 1, "value": .. }`. A setting that holds a sampler is an error.
+impl Serialize for Setting {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let document =
+            check_is_storable(self).and_then(|()| Document::new([Member::new("value", values::to_json(self))]));
+        document.map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+/// An infinity or a NaN comes back as its name, in a [`Setting::Variant`], which a `float` takes.
+impl<'de> Deserialize<'de> for Setting {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        document::deserialize(deserializer, Subject::Setting, |preset| preset.require("value").map(values::to_setting))
+    }
+}
+
+fn check_is_storable(setting: &Setting) -> Result<()> {
+    match setting {
+        Setting::Sampler(..) => {
+            let advice = "serialize its struct with `uniformly::preset::fields`, which leaves samplers out";
+            Err(Error::Usage(format!("a `Setting` that holds a sampler cannot be stored; {advice}")))
+        }
+        Setting::List(items) => items.iter().try_for_each(check_is_storable),
+        Setting::Struct(fields) => {
+            let mut seen = HashSet::new();
+            for (name, value) in fields {
+                if !seen.insert(name) {
+                    return Err(Error::Usage(format!("`{}` is given twice", shown(name))));
+                }
+                check_is_storable(value)?;
+            }
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
