@@ -1,4 +1,4 @@
-//! An encoder for each kind of file. The picture has samples that its kind can hold.
+//! An encoder for each kind of file.
 
 use std::io::{Seek, Write};
 
@@ -11,8 +11,9 @@ use tiff::{
     tags::{ExtraSamples, Tag, Type},
 };
 
-use super::{Cause, Exif, SaveOptions, check_room};
+use super::{Cause, Exif, SaveOptions, check_free_memory};
 
+/// Writes `picture`, whose type of sample `download` has chosen to suit the kind of file.
 pub fn encode(
     picture: &DynamicImage,
     kind: ImageFormat,
@@ -21,31 +22,31 @@ pub fn encode(
 ) -> Result<(), Cause> {
     let exif = options.exif.as_ref();
     // The encoders of these kinds work on a part at a time. The others keep copies of the picture and of the file.
-    let streams = matches!(
+    let is_streamed = matches!(
         kind,
         ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::Tiff | ImageFormat::OpenExr | ImageFormat::Hdr
     );
-    check_room(if streams { 0 } else { 4 * picture.as_bytes().len() as u64 })?;
+    check_free_memory(if is_streamed { 0 } else { 4 * picture.as_bytes().len() as u64 })?;
     let size = [picture.width(), picture.height()];
     match (kind, picture) {
         (ImageFormat::Png, _) => write_png(picture, exif, output),
         (ImageFormat::Jpeg, _) => write_jpeg(picture, options, output),
-        (ImageFormat::WebP, _) => write_with(WebPEncoder::new_lossless(output), picture, exif),
-        (ImageFormat::OpenExr, DynamicImage::ImageRgba32F(floats)) => write_exr(floats, output),
-        (ImageFormat::Tiff, DynamicImage::ImageRgba8(bytes)) => {
-            write_tiff::<colortype::RGBA8>(size, bytes, exif, output)
+        (ImageFormat::WebP, _) => write_with_exif(WebPEncoder::new_lossless(output), picture, exif),
+        (ImageFormat::OpenExr, DynamicImage::ImageRgba32F(samples)) => write_exr(samples, output),
+        (ImageFormat::Tiff, DynamicImage::ImageRgba8(samples)) => {
+            write_tiff::<colortype::RGBA8>(size, samples, exif, output)
         }
-        (ImageFormat::Tiff, DynamicImage::ImageRgba16(words)) => {
-            write_tiff::<colortype::RGBA16>(size, words, exif, output)
+        (ImageFormat::Tiff, DynamicImage::ImageRgba16(samples)) => {
+            write_tiff::<colortype::RGBA16>(size, samples, exif, output)
         }
-        (ImageFormat::Tiff, DynamicImage::ImageRgba32F(floats)) => {
-            write_tiff::<colortype::RGBA32Float>(size, floats, exif, output)
+        (ImageFormat::Tiff, DynamicImage::ImageRgba32F(samples)) => {
+            write_tiff::<colortype::RGBA32Float>(size, samples, exif, output)
         }
         _ => Ok(picture.write_to(output, kind)?),
     }
 }
 
-fn write_with(mut encoder: impl ImageEncoder, picture: &DynamicImage, exif: Option<&Exif>) -> Result<(), Cause> {
+fn write_with_exif(mut encoder: impl ImageEncoder, picture: &DynamicImage, exif: Option<&Exif>) -> Result<(), Cause> {
     if let Some(exif) = exif {
         encoder.set_exif_metadata(exif.bytes().to_vec())?;
     }
@@ -54,32 +55,32 @@ fn write_with(mut encoder: impl ImageEncoder, picture: &DynamicImage, exif: Opti
 
 fn write_jpeg(picture: &DynamicImage, options: &SaveOptions, output: impl Write) -> Result<(), Cause> {
     /// A segment has a 16-bit length, which also counts itself and the six bytes that name EXIF.
-    const MOST_EXIF: usize = u16::MAX as usize - 8;
+    const MAX_EXIF_BYTES: usize = u16::MAX as usize - 8;
     let SaveOptions { jpeg_quality, exif } = options;
     if !(1..=100).contains(jpeg_quality) {
         return Err(format!("`jpeg_quality` must be from 1 to 100, and is {jpeg_quality}").into());
     }
-    if exif.as_ref().is_some_and(|exif| exif.bytes().len() > MOST_EXIF) {
+    if exif.as_ref().is_some_and(|exif| exif.bytes().len() > MAX_EXIF_BYTES) {
         return Err("a JPEG holds at most 64 KiB of EXIF; save a PNG, or leave `exif` out".into());
     }
-    write_with(JpegEncoder::new_with_quality(output, *jpeg_quality), picture, exif.as_ref())
+    write_with_exif(JpegEncoder::new_with_quality(output, *jpeg_quality), picture, exif.as_ref())
 }
 
 fn write_png(picture: &DynamicImage, exif: Option<&Exif>, output: impl Write) -> Result<(), Cause> {
-    let words = picture.as_rgba16();
+    let deep_samples = picture.as_rgba16();
     let mut info = png::Info::with_size(picture.width(), picture.height());
     info.color_type = png::ColorType::Rgba;
-    info.bit_depth = if words.is_some() { png::BitDepth::Sixteen } else { png::BitDepth::Eight };
+    info.bit_depth = if deep_samples.is_some() { png::BitDepth::Sixteen } else { png::BitDepth::Eight };
     info.exif_metadata = exif.map(|exif| exif.bytes().into());
     let mut encoder = png::Encoder::with_info(output, info)?;
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(1 << 16)?;
-    match words {
+    match deep_samples {
         None => stream.write_all(picture.as_bytes())?,
-        Some(words) => {
-            for row in words.chunks(4 * picture.width() as usize) {
-                let big_endian: Vec<_> = row.iter().map(|word| word.to_be()).collect();
+        Some(samples) => {
+            for row in samples.chunks(4 * picture.width() as usize) {
+                let big_endian: Vec<_> = row.iter().map(|sample| sample.to_be()).collect();
                 stream.write_all(bytemuck::cast_slice(&big_endian))?;
             }
         }
@@ -108,10 +109,13 @@ where
     let mut image = encoder.new_image::<C>(width, height)?;
     let directory = image.encoder();
     directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
-    // The texts go in as bytes, since a copyright sign is common in them and is no ASCII.
+    // The texts are written as bytes. They often hold a copyright sign, and the crate refuses a string that is not ASCII.
     let mut texts = tiff::Directory::empty();
-    for (number, text) in exif.map(Exif::texts).transpose()?.unwrap_or_default() {
-        texts.extend([(Tag::from_u16_exhaustive(number), directory.write_entry_bytes(Type::ASCII, &text)?)]);
+    if let Some(exif) = exif {
+        for text in exif.tiff_texts()? {
+            let entry = directory.write_entry_bytes(Type::ASCII, &text.bytes)?;
+            texts.extend([(Tag::from_u16_exhaustive(text.tag), entry)]);
+        }
     }
     directory.extend_from(&texts);
     Ok(image.write_data(samples)?)

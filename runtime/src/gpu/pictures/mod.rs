@@ -1,22 +1,24 @@
-//! Picture files.
+//! Opening and saving picture files.
 //!
-//! To open one, a decoder for its kind describes it in a `Header` and then hands over its pixels, a strip at a time.
-//! `upload` turns each strip upright, converts its colour by `color`, and writes it to the texture. So little more than
-//! the texture is in memory at once.
+//! Both work on one strip at a time, which is a few whole rows, so that they need little memory beside the texture.
 //!
-//! To save one, `save` reads strips back and converts them to the file's samples, which `encode` writes.
+//! | Direction | Steps |
+//! |---|---|
+//! | Opening | A decoder in `decode` describes the file in a `Header`, and then hands over its pixels. `upload` turns them upright, converts them by `color`, and writes them to the texture |
+//! | Saving | `download` reads the texels back and converts them to the file's samples. `encode` writes the file |
 //!
-//! Our own large buffers are allocated fallibly. A codec would abort where it finds no memory, so `check_room` makes
-//! sure of its share before it runs.
+//! Running out of memory must be an error. Our own large buffers are allocated fallibly. A codec aborts the process
+//! instead, so `check_free_memory` tries to allocate what the codec will need before it runs.
 
 mod color;
 mod decode;
+mod download;
 mod encode;
+mod header;
 mod metadata;
 mod open;
 mod preview;
 mod save;
-mod transfer;
 mod upload;
 
 pub use metadata::Exif;
@@ -29,16 +31,17 @@ use crate::error::Result;
 /// Why a file could not be opened or saved. The caller adds the file's name.
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
-/// How many rows of this width are converted at a time. As floats they take about 1 MiB.
+/// How many rows of this width make a strip. As floats, a strip takes about 1 MiB.
 fn rows_per_strip(width: u32) -> u32 {
-    ((1 << 16) / width.max(1)).max(1)
+    const PIXELS_PER_STRIP: u32 = 1 << 16;
+    (PIXELS_PER_STRIP / width.max(1)).max(1)
 }
 
-/// Fails unless there is memory for `bytes`, and for the strips and small buffers of a codec besides.
-fn check_room(bytes: u64) -> Result<()> {
-    const SMALL_BUFFERS: u64 = 16 << 20;
-    let room = memory::with_capacity::<u8>(bytes.saturating_add(SMALL_BUFFERS))?;
+/// Fails unless `bytes` can be allocated now, with a margin for strips and for a codec's small buffers.
+fn check_free_memory(bytes: u64) -> Result<()> {
+    const MARGIN: u64 = 16 << 20;
+    let trial = memory::with_capacity::<u8>(bytes.saturating_add(MARGIN))?;
     // The compiler may remove an allocation that nothing uses.
-    std::hint::black_box(room);
+    std::hint::black_box(trial);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The ways to open a picture.
+//! The public calls that open a picture.
 
 use std::{
     io::{BufReader, Cursor},
@@ -16,6 +16,7 @@ use crate::{
 
 /// What opening a picture puts in the texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum OpenAs {
     /// The picture as a viewer shows it. See [`Texture::open`].
     #[default]
@@ -44,9 +45,21 @@ impl Default for OpenOptions {
     }
 }
 
+impl OpenOptions {
+    /// Sets what the texture holds.
+    pub fn open_as(self, open_as: OpenAs) -> Self {
+        Self { open_as, ..self }
+    }
+
+    /// Sets the most memory that the texture and its decoder may take together.
+    pub fn max_bytes(self, max_bytes: u64) -> Self {
+        Self { max_bytes, ..self }
+    }
+}
+
 impl From<OpenAs> for OpenOptions {
     fn from(open_as: OpenAs) -> Self {
-        Self { open_as, ..Self::default() }
+        Self::default().open_as(open_as)
     }
 }
 
@@ -66,23 +79,20 @@ impl Texture {
         Self::open_with(gpu, path, OpenAs::Linear)
     }
 
-    /// Reads the stored numbers of a file that is no colour, such as a normal map. They are only turned upright.
+    /// Reads the stored numbers of a file that does not hold colour, such as a normal map. It is only turned upright.
     pub fn open_data(gpu: &mut Gpu, path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(gpu, path, OpenAs::Data)
     }
 
-    /// Reads a picture as an [`OpenAs`] or [`OpenOptions`] say.
+    /// Reads a picture. `options` is an [`OpenAs`] or an [`OpenOptions`].
     pub fn open_with(gpu: &mut Gpu, path: impl AsRef<Path>, options: impl Into<OpenOptions>) -> Result<Self> {
-        open(gpu, path.as_ref(), options.into())
+        let path = path.as_ref();
+        let mut input = BufReader::new(open_file(path).map_err(about(path))?);
+        decode(gpu, &mut input, ImageFormat::from_path(path).ok(), options.into()).map_err(about(path))
     }
 
-    /// Reads a picture file that is already in memory, as an [`OpenAs`] or [`OpenOptions`] say.
+    /// Reads a picture file that is already in memory. `options` is an [`OpenAs`] or an [`OpenOptions`].
     pub fn from_memory(gpu: &mut Gpu, bytes: &[u8], options: impl Into<OpenOptions>) -> Result<Self> {
         decode(gpu, &mut Cursor::new(bytes), None, options.into()).map_err(Error::Other)
     }
-}
-
-fn open(gpu: &mut Gpu, path: &Path, options: OpenOptions) -> Result<Texture> {
-    let mut input = BufReader::new(open_file(path).map_err(about(path))?);
-    decode(gpu, &mut input, ImageFormat::from_path(path).ok(), options).map_err(about(path))
 }

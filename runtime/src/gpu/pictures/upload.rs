@@ -1,51 +1,22 @@
-//! The way of decoded pixels into a texture.
+//! Writing decoded pixels to a texture, upright and converted.
+//!
+//! A decoder gives positions as the file stores them, from the top left and before any turn. A texture's rows count from
+//! the bottom.
 
-use glam::{UVec2, Vec4, uvec2};
+use glam::{UVec2, Vec3, Vec4, uvec2};
 use image::{ColorType, DynamicImage, ImageBuffer, metadata::Orientation};
 
 use super::{
-    Cause, OpenAs, OpenOptions, check_room,
-    color::{ColorSpace, ColorTag, Depth, Model},
-    rows_per_strip, transfer,
+    Cause, OpenAs, OpenOptions, check_free_memory,
+    color::{ColorSpace, srgb},
+    header::{Header, SampleType},
+    rows_per_strip,
 };
 use crate::{
     backend::Access,
     gpu::{Gpu, Texture, memory, texture::check_size},
     resource::{Dimension, Format, Meaning},
 };
-
-/// What a file says before its pixels.
-pub struct Header {
-    /// The size as it is stored, before it is turned upright.
-    pub size: UVec2,
-    pub orientation: Orientation,
-    pub model: Model,
-    pub depth: Depth,
-    pub tag: ColorTag,
-    pub is_premultiplied: bool,
-    /// The memory that the decoder needs, if it holds more than a strip at a time.
-    pub decoder_bytes: u64,
-}
-
-impl Header {
-    /// The header of an upright picture with straight alpha that says nothing about its colour.
-    pub fn new(size: UVec2, color: ColorType) -> Self {
-        let depth = match color.bytes_per_pixel() / color.channel_count() {
-            1 => Depth::Bytes,
-            2 => Depth::Words,
-            _ => Depth::Floats,
-        };
-        Self {
-            size,
-            orientation: Orientation::NoTransforms,
-            model: if color.has_color() { Model::Rgb } else { Model::Grey },
-            depth,
-            tag: ColorTag::None,
-            is_premultiplied: false,
-            decoder_bytes: 0,
-        }
-    }
-}
 
 /// A texture that a decoder is filling. The decoder must give it every pixel.
 pub struct Upload<'a> {
@@ -54,61 +25,65 @@ pub struct Upload<'a> {
     orientation: Orientation,
     format: Format,
     meaning: Meaning,
-    /// `None` if the texture takes the stored numbers.
+    /// The conversion of each strip, or `None` if the texture takes the stored numbers.
     conversion: Option<Conversion>,
-    /// It is made for the first strip, so a file that has only a header costs nothing.
+    /// The texture is made for the first strip, so that a file which has only a header costs nothing.
     texture: Option<Texture>,
 }
 
 impl<'a> Upload<'a> {
-    /// Checks that the picture fits the device, the limit and the memory.
+    /// Checks that the picture fits the device, `max_bytes` and the free memory, and chooses the format.
     pub fn new(gpu: &'a mut Gpu, header: Header, options: OpenOptions) -> Result<Self, Cause> {
-        let Header { size, orientation, model, depth, tag, is_premultiplied, decoder_bytes } = header;
+        let Header { size, orientation, model, sample_type, color_tag, is_premultiplied, decoder_bytes } = header;
         if size.min_element() == 0 {
             return Err("the picture has no pixels".into());
         }
         check_size(&gpu.limits(), Dimension::D2, size.extend(1))?;
 
-        let space = if options.open_as == OpenAs::Data { None } else { Some(ColorSpace::new(tag, model, depth)?) };
-        let holds_light = space.as_ref().is_some_and(ColorSpace::holds_light);
+        let space =
+            if options.open_as == OpenAs::Data { None } else { Some(ColorSpace::new(color_tag, model, sample_type)?) };
+        let is_hdr = space.as_ref().is_some_and(ColorSpace::is_hdr);
         let meaning = match options.open_as {
             OpenAs::Data => Meaning::Unknown,
-            OpenAs::Shown if !holds_light => Meaning::Encoded,
+            OpenAs::Shown if !is_hdr => Meaning::Encoded,
             OpenAs::Shown | OpenAs::Linear => Meaning::Linear,
         };
         let format = match meaning {
-            _ if depth != Depth::Bytes || holds_light => Format::Rgba32F,
+            _ if sample_type != SampleType::U8 || is_hdr => Format::Rgba32F,
             Meaning::Linear => Format::Srgba8,
             _ => Format::Rgba8,
         };
-        check_limit(size, format, decoder_bytes, options.max_bytes)?;
-        check_room(decoder_bytes)?;
+        check_max_bytes(size, format, decoder_bytes, options.max_bytes)?;
+        check_free_memory(decoder_bytes)?;
 
-        let stored_as = if format == Format::Srgba8 { Meaning::Encoded } else { meaning };
+        // A shader samples `Srgba8` as linear light, but its bytes are encoded.
+        let texel_meaning = if format == Format::Srgba8 { Meaning::Encoded } else { meaning };
         let conversion = space
-            .filter(|space| is_premultiplied || !space.is_already(stored_as))
-            .map(|space| Conversion { space, is_premultiplied, stored_as });
+            .filter(|space| is_premultiplied || !space.is_already(texel_meaning))
+            .map(|space| Conversion { space, is_premultiplied, texel_meaning });
         Ok(Self { gpu, stored_size: size, orientation, format, meaning, conversion, texture: None })
     }
 
     /// Takes whole rows of tightly packed samples, in the machine's byte order, from the row `top` on.
-    pub fn put_rows(&mut self, mut top: u32, color: ColorType, samples: &[u8]) -> Result<(), Cause> {
+    pub fn put_rows(&mut self, mut top: u32, color_type: ColorType, samples: &[u8]) -> Result<(), Cause> {
         let width = self.stored_size.x;
-        let row_bytes = width as usize * usize::from(color.bytes_per_pixel());
+        let row_bytes = width as usize * usize::from(color_type.bytes_per_pixel());
         for strip in samples.chunks(row_bytes * rows_per_strip(width) as usize) {
             let size = uvec2(width, (strip.len() / row_bytes) as u32);
-            self.put(uvec2(0, top), to_image(size, color, strip).ok_or("its samples are of an unknown type")?)?;
+            let strip = to_image(size, color_type, strip).ok_or("its samples are of an unknown type")?;
+            self.put_strip(uvec2(0, top), strip)?;
             top += size.y;
         }
         Ok(())
     }
 
-    /// Takes a rectangle of any size, whose pixels `pixel_at` gives by their place in it.
-    pub fn put_pixels(&mut self, corner: UVec2, size: UVec2, pixel_at: impl Fn(UVec2) -> Vec4) -> Result<(), Cause> {
+    /// Takes a rectangle of any size, whose top left pixel is at `corner`. `pixel_at` takes positions from there.
+    pub fn put_rectangle(&mut self, corner: UVec2, size: UVec2, pixel_at: impl Fn(UVec2) -> Vec4) -> Result<(), Cause> {
         let rows = rows_per_strip(size.x);
         for top in (0..size.y).step_by(rows as usize) {
             let pixel = |x, y| image::Rgba(pixel_at(uvec2(x, top + y)).to_array());
-            self.put(corner + uvec2(0, top), ImageBuffer::from_fn(size.x, rows.min(size.y - top), pixel).into())?;
+            let strip = ImageBuffer::from_fn(size.x, rows.min(size.y - top), pixel);
+            self.put_strip(corner + uvec2(0, top), strip.into())?;
         }
         Ok(())
     }
@@ -120,12 +95,12 @@ impl<'a> Upload<'a> {
     }
 
     /// Takes a strip whose top left pixel is stored at `corner`.
-    fn put(&mut self, corner: UVec2, mut strip: DynamicImage) -> Result<(), Cause> {
-        let last = corner + uvec2(strip.width(), strip.height()) - 1;
-        if last.cmpge(self.stored_size).any() {
+    fn put_strip(&mut self, corner: UVec2, mut strip: DynamicImage) -> Result<(), Cause> {
+        let opposite_corner = corner + uvec2(strip.width(), strip.height()) - 1;
+        if opposite_corner.cmpge(self.stored_size).any() {
             return Err("its pixels lie outside the picture".into());
         }
-        let origin = self.texel_of(corner).min(self.texel_of(last));
+        let origin = self.texel_of(corner).min(self.texel_of(opposite_corner));
         strip.apply_orientation(self.orientation);
         strip.apply_orientation(Orientation::FlipVertical);
         if let Some(conversion) = &self.conversion {
@@ -139,6 +114,7 @@ impl<'a> Upload<'a> {
         Ok(texture.write_region(self.gpu, origin, uvec2(strip.width(), strip.height()), strip.as_bytes())?)
     }
 
+    /// Makes the texture for the first strip. Before each later one, lets the backend free the last strip's staging memory.
     fn texture_for_next_strip(&mut self) -> Result<Texture, Cause> {
         if let Some(texture) = &self.texture {
             self.gpu.run(Access::Borrow, |context| context.backend.finish_uploads())?;
@@ -146,15 +122,16 @@ impl<'a> Upload<'a> {
         }
         let size = self.texel_of(UVec2::ZERO).max(self.texel_of(self.stored_size - 1)) + 1;
         let texture = Texture::unfilled(self.gpu, size, self.format)?;
-        // A software driver's texture takes the same memory that the strips need.
-        check_room(0)?;
-        Ok(self.texture.insert(texture).clone())
+        // A software driver keeps the texture in the process, so no memory may be left for the strips.
+        check_free_memory(0)?;
+        self.texture = Some(texture.clone());
+        Ok(texture)
     }
 
     /// Where a stored pixel lies in the upright texture, whose bottom row is first.
     fn texel_of(&self, pixel: UVec2) -> UVec2 {
-        let (from_left, from_top) = pixel.into();
-        let (from_right, from_bottom) = (self.stored_size - 1 - pixel).into();
+        let UVec2 { x: from_left, y: from_top } = pixel;
+        let UVec2 { x: from_right, y: from_bottom } = self.stored_size - 1 - pixel;
         match self.orientation {
             Orientation::NoTransforms => uvec2(from_left, from_bottom),
             Orientation::FlipHorizontal => uvec2(from_right, from_bottom),
@@ -172,46 +149,50 @@ impl<'a> Upload<'a> {
 struct Conversion {
     space: ColorSpace,
     is_premultiplied: bool,
-    stored_as: Meaning,
+    /// The meaning of the numbers that are written to the texture.
+    texel_meaning: Meaning,
 }
 
 impl Conversion {
     fn apply(&self, pixels: &mut [[f32; 4]]) -> Result<(), Cause> {
         if self.is_premultiplied {
-            for pixel in pixels.iter_mut() {
-                // Light with no coverage, such as a glow, has no straight form. It is kept as it is.
-                if let [red, green, blue, alpha] = *pixel
-                    && alpha > 0.0
-                    && alpha < 1.0
-                {
-                    *pixel = [red / alpha, green / alpha, blue / alpha, alpha];
-                }
-            }
+            unpremultiply(pixels);
         }
-        let meaning = self.space.to_srgb(pixels)?;
-        if meaning != self.stored_as {
+        let meaning = self.space.convert_to_srgb(pixels)?;
+        if meaning != self.texel_meaning {
             for pixel in pixels {
-                transfer::convert(glam::Vec3::from_slice(pixel), meaning, self.stored_as).write_to_slice(pixel);
+                srgb::convert(Vec3::from_slice(pixel), meaning, self.texel_meaning).write_to_slice(pixel);
             }
         }
         Ok(())
     }
 }
 
-fn check_limit(size: UVec2, format: Format, decoder_bytes: u64, max_bytes: u64) -> Result<(), Cause> {
+fn unpremultiply(pixels: &mut [[f32; 4]]) {
+    for pixel in pixels {
+        let [red, green, blue, alpha] = *pixel;
+        // Light with no coverage, such as a glow, has no straight form, so it is kept as it is.
+        if alpha > 0.0 && alpha < 1.0 {
+            *pixel = [red / alpha, green / alpha, blue / alpha, alpha];
+        }
+    }
+}
+
+fn check_max_bytes(size: UVec2, format: Format, decoder_bytes: u64, max_bytes: u64) -> Result<(), Cause> {
     let needed = (memory::area(size) * format.bytes() as u64).saturating_add(decoder_bytes);
     if needed <= max_bytes {
         return Ok(());
     }
     let amount = |bytes: u64| if bytes < 1 << 20 { format!("{bytes} bytes") } else { format!("{} MiB", bytes >> 20) };
-    let (UVec2 { x, y }, needed, limit) = (size, amount(needed), amount(max_bytes));
-    Err(format!("a picture of {x}x{y} needs {needed}, and the limit is {limit}; `OpenOptions::max_bytes` sets it")
-        .into())
+    let problem =
+        format!("a picture of {}x{} needs {}, and the limit is {}", size.x, size.y, amount(needed), amount(max_bytes));
+    Err(format!("{problem}; `OpenOptions::max_bytes` sets it").into())
 }
 
-fn to_image(size: UVec2, color: ColorType, samples: &[u8]) -> Option<DynamicImage> {
-    let mut image = DynamicImage::new(size.x, size.y, color);
-    let room: &mut [u8] = match &mut image {
+/// Copies samples into an image. Returns `None` for a type that `image` has gained since this was written.
+fn to_image(size: UVec2, color_type: ColorType, samples: &[u8]) -> Option<DynamicImage> {
+    let mut image = DynamicImage::new(size.x, size.y, color_type);
+    let image_bytes: &mut [u8] = match &mut image {
         DynamicImage::ImageLuma8(buffer) => buffer,
         DynamicImage::ImageLumaA8(buffer) => buffer,
         DynamicImage::ImageRgb8(buffer) => buffer,
@@ -224,6 +205,6 @@ fn to_image(size: UVec2, color: ColorType, samples: &[u8]) -> Option<DynamicImag
         DynamicImage::ImageRgba32F(buffer) => bytemuck::cast_slice_mut(buffer),
         _ => return None,
     };
-    room.copy_from_slice(samples);
+    image_bytes.copy_from_slice(samples);
     Some(image)
 }

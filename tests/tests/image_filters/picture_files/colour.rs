@@ -49,22 +49,71 @@ fn a_grey_profile_is_applied() {
     }
 }
 
-/// An RGB profile that is only a lookup table, as a scanner's is. It is linear sRGB with red and blue swapped.
+fn big_endian(numbers: &[u32]) -> Vec<u8> {
+    numbers.iter().flat_map(|number| number.to_be_bytes()).collect()
+}
+
+/// An RGB profile that is only a lookup table, as a scanner's is. It describes linear sRGB with red and blue swapped.
 fn profile_of_tables() -> Vec<u8> {
-    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<_>>();
-    let colorants = [vec3(0.1431, 0.0606, 0.7139), vec3(0.3851, 0.7169, 0.0971), vec3(0.436, 0.2225, 0.0139)];
-    let corners = (0..8).map(|bits| {
-        Mat3::from_cols(colorants[0], colorants[1], colorants[2])
-            * vec3((bits >> 2) as f32, (bits >> 1 & 1) as f32, (bits & 1) as f32)
-    });
-    let grid = corners.flat_map(|xyz| xyz.to_array()).flat_map(|value| ((value * 32768.0) as u16).to_be_bytes());
-    let (matrix, curves) = (words(&[65536, 0, 0, 0, 65536, 0, 0, 0, 65536]), [0, 0, 255, 255].repeat(3));
-    let table =
-        [&b"mft2\0\0\0\0\x03\x03\x02\0"[..], &matrix, &[0, 2, 0, 2], &curves, &grid.collect::<Vec<_>>(), &curves]
-            .concat();
+    let rgb_to_xyz =
+        Mat3::from_cols(vec3(0.1431, 0.0606, 0.7139), vec3(0.3851, 0.7169, 0.0971), vec3(0.436, 0.2225, 0.0139));
+    let corners = (0..8).map(|bits| rgb_to_xyz * vec3((bits >> 2) as f32, (bits >> 1 & 1) as f32, (bits & 1) as f32));
+    let grid: Vec<_> =
+        corners.flat_map(|xyz| xyz.to_array()).flat_map(|value| ((value * 32768.0) as u16).to_be_bytes()).collect();
+    let identity_matrix = big_endian(&[65536, 0, 0, 0, 65536, 0, 0, 0, 65536]);
+    let identity_curves = [0, 0, 255, 255].repeat(3);
+    // This is ICC's lut16Type, with three inputs, three outputs, a grid of side 2, and curves of two entries.
+    let table = [
+        &b"mft2\0\0\0\0\x03\x03\x02\0"[..],
+        &identity_matrix,
+        &[0, 2, 0, 2],
+        &identity_curves,
+        &grid,
+        &identity_curves,
+    ]
+    .concat();
     let length = table.len() as u32;
-    let header = [&words(&[144 + length, 0, 0x0240_0000])[..], b"scnrRGB XYZ ", &[0; 12], b"acsp", &[0; 88]].concat();
-    [header, words(&[1, u32::from_be_bytes(*b"A2B0"), 144, length]), table].concat()
+    let size_and_version = big_endian(&[144 + length, 0, 0x0240_0000]);
+    let header = [&size_and_version[..], b"scnrRGB XYZ ", &[0; 12], b"acsp", &[0; 88]].concat();
+    let list_of_tags = big_endian(&[1, u32::from_be_bytes(*b"A2B0"), 144, length]);
+    [header, list_of_tags, table].concat()
+}
+
+/// The EXIF of a camera: a `ColorSpace`, and an `InteroperabilityIndex`, each in its own directory.
+fn camera_exif(color_space: u32, interoperability_index: &[u8; 4]) -> Vec<u8> {
+    let entry = |tag: u16, value_type: u16, count: u32, value: [u8; 4]| {
+        [&tag.to_le_bytes()[..], &value_type.to_le_bytes(), &count.to_le_bytes(), &value].concat()
+    };
+    let directory = |entries: &[Vec<u8>]| [vec![entries.len() as u8, 0], entries.concat(), vec![0; 4]].concat();
+    let pointer = |tag, offset: u32| entry(tag, 4, 1, offset.to_le_bytes());
+    [
+        b"II*\0\x08\0\0\0".to_vec(),
+        directory(&[pointer(0x8769, 26)]),
+        directory(&[entry(0xa001, 3, 1, color_space.to_le_bytes()), pointer(0xa005, 56)]),
+        directory(&[entry(0x0001, 2, 4, *interoperability_index)]),
+    ]
+    .concat()
+}
+
+#[test]
+fn a_camera_may_state_adobe_rgb_in_its_exif_without_a_profile() {
+    const SRGB: u32 = 1;
+    const UNCALIBRATED: u32 = 0xffff;
+    let folder = Folder::new();
+    // Adobe RGB holds the green of sRGB as these numbers.
+    let as_stored = vec4(144.0, 255.0, 60.0, 255.0) / 255.0;
+    let photo = ImageBuffer::from_pixel(8, 8, Rgb([144u8, 255, 60]));
+    for (color_space, index, shown) in [
+        (UNCALIBRATED, b"R03\0", vec4(0.0, 1.0, 0.0, 1.0)),
+        (UNCALIBRATED, b"R98\0", as_stored),
+        (SRGB, b"R03\0", as_stored),
+    ] {
+        let file = File::create(folder.path("camera.jpg")).unwrap();
+        let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(file, 100);
+        image::ImageEncoder::set_exif_metadata(&mut encoder, camera_exif(color_space, index)).unwrap();
+        photo.write_with_encoder(encoder).unwrap();
+        on_each_api(|gpu| assert_within(4.0, "camera.jpg", &opened(gpu, &folder.path("camera.jpg")), &[shown; 64]));
+    }
 }
 
 #[test]
@@ -91,10 +140,9 @@ fn inks_are_converted_by_their_press_profile() {
 
 #[test]
 fn the_colour_chunks_of_a_png_are_heeded_in_their_order_of_precedence() {
-    let numbers = |numbers: &[u32]| numbers.iter().flat_map(|number| number.to_be_bytes()).collect::<Vec<_>>();
-    let gamma = |gamma| (b"gAMA", numbers(&[gamma]));
-    let srgb_primaries = (b"cHRM", numbers(&[31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000]));
-    let p3_primaries = (b"cHRM", numbers(&[31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000]));
+    let gamma = |gamma| (b"gAMA", big_endian(&[gamma]));
+    let srgb_primaries = (b"cHRM", big_endian(&[31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000]));
+    let p3_primaries = (b"cHRM", big_endian(&[31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000]));
     let srgb = (b"sRGB", vec![0]);
     let code_points = |primaries, transfer, is_full| (b"cICP", vec![primaries, transfer, 0, is_full]);
     let cases = [

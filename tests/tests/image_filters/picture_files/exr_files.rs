@@ -11,7 +11,7 @@ use super::*;
 
 type Exr = Image<Layer<AnyChannels<FlatSamples>>>;
 
-/// One pixel.
+/// An EXR of one pixel, with these channels.
 fn exr(channels: &[(&str, f32)]) -> Exr {
     let channels = channels.iter().map(|&(name, value)| AnyChannel::new(name, FlatSamples::F32(vec![value])));
     Image::from_channels((1, 1), AnyChannels::sort(channels.collect()))
@@ -24,7 +24,7 @@ fn open(gpu: &mut Gpu, image: &Exr) -> Vec<Vec4> {
 }
 
 #[test]
-fn open_and_open_srgb_both_give_its_light() {
+fn open_and_open_srgb_both_give_linear_light() {
     let folder = Folder::new();
     exr(&[("R", 0.2), ("G", 8.0), ("B", -0.5)]).write().to_file(folder.path("a.exr")).unwrap();
     on_each_api(|gpu| {
@@ -37,7 +37,7 @@ fn open_and_open_srgb_both_give_its_light() {
 }
 
 #[test]
-fn its_alpha_is_straight_in_the_texture_and_premultiplied_in_the_file() {
+fn alpha_is_straight_in_the_texture_and_premultiplied_in_the_file() {
     let folder = Folder::new();
     exr(&[("R", 0.5), ("G", 0.5), ("B", 0.5), ("A", 0.5)]).write().to_file(folder.path("a.exr")).unwrap();
     on_each_api(|gpu| {
@@ -76,7 +76,7 @@ fn the_picture_is_found_among_channels_of_any_names() {
 }
 
 #[test]
-fn its_primaries_are_converted() {
+fn stated_primaries_are_converted() {
     // sRGB's red in ACEScg, by the matrix that the ACES reference configuration has.
     let mut aces = exr(&[("R", 4.0 * 0.613097), ("G", 4.0 * 0.070194), ("B", 4.0 * 0.020616)]);
     aces.attributes.chromaticities = Some(Chromaticities {
@@ -89,7 +89,7 @@ fn its_primaries_are_converted() {
 }
 
 #[test]
-fn its_data_is_placed_in_its_display_window() {
+fn the_data_window_is_placed_in_the_display_window() {
     let halves = FlatSamples::F16((0..35u8).map(f16::from).collect());
     let mut image =
         Image::from_channels((7, 5), AnyChannels::sort([AnyChannel::new("Y", halves)].into_iter().collect()));

@@ -25,6 +25,10 @@ fn every_layout_opens_as_libvips_reads_it() {
         ("grey16.tif", "vips colourspace card16.png grey16.tif grey16", 0.0),
         ("bits.tif", "vips colourspace card.png bits.tif[bitdepth=1,miniswhite] b-w", 0.0),
         ("fax.tif", "tiffcp -c g4 bits.tif fax.tif", 0.0),
+        ("reversed-fax.tif", "tiffcp -f lsb2msb -c g4 bits.tif reversed-fax.tif", 0.0),
+        ("reversed-bits.tif", "tiffcp -f lsb2msb -c none bits.tif reversed-bits.tif", 0.0),
+        ("reversed-bytes.tif", "tiffcp -f lsb2msb -c none plain.tif reversed-bytes.tif", 0.0),
+        ("reversed-lzw.tif", "tiffcp -f lsb2msb -c lzw deep.tif reversed-lzw.tif", 0.0),
         ("nibbles.tif", "vips colourspace card.png nibbles.tif[bitdepth=4] b-w", 0.0),
         ("jpeg.tif", "vips copy card.png jpeg.tif[compression=jpeg]", 3.0),
         ("planes.tif", "tiffcp -p separate -r 7 plain.tif planes.tif", 0.0),
@@ -57,7 +61,7 @@ fn the_associated_alpha_of_a_tiff_becomes_straight() {
 #[test]
 fn a_radiance_file_and_a_tiff_of_floats_are_linear_light() {
     let folder = Folder::new();
-    // It is large enough to be decoded in several strips.
+    // The picture is large enough to be decoded in several strips.
     let light = ImageBuffer::from_fn(600, 256, |_, y| Rgb([8.0, 0.25, y as f32 / 16.0]));
     light.save(folder.path("a.hdr")).unwrap();
     folder.run("vips rad2float a.hdr a.tif");
@@ -77,6 +81,7 @@ fn a_picture_of_many_strips_or_tiles_is_upright_in_each_orientation() {
         DynamicImage::from(ImageBuffer::from_fn(500, 290, |x, y| Rgb([x as u8, y as u8, (x / 9 + y / 7) as u8])));
     folder.run("vips copy card.png tiles.tif[tile,tile-width=16,tile-height=16]");
     for number in 1..=8 {
+        // This EXIF has one field, the orientation.
         let exif = [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0", &[number, 0, 0, 0, 0, 0, 0, 0][..]].concat();
         let mut encoder = image::codecs::png::PngEncoder::new(File::create(folder.path("large.png")).unwrap());
         encoder.set_exif_metadata(exif).unwrap();
@@ -104,21 +109,24 @@ fn a_picture_of_many_strips_or_tiles_is_upright_in_each_orientation() {
 #[test]
 fn exif_is_found_where_other_tools_put_it() {
     let folder = Folder::new();
+    // This EXIF has an orientation of a quarter turn, and the copyright "Ann".
     let exif = b"II*\0\x08\0\0\0\x02\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\x98\x82\x02\0\x04\0\0\0Ann\0\0\0\0\0";
-    // ImageMagick writes it after the pixels of a PNG.
+    // ImageMagick writes EXIF after the pixels of a PNG.
     let mut writer = png::Encoder::new(File::create(folder.path("late.png")).unwrap(), 2, 1).write_header().unwrap();
     writer.write_image_data(&[0, 255]).unwrap();
     writer.write_chunk(png::chunk::eXIf, exif).unwrap();
     writer.finish().unwrap();
-    // libvips starts that of a WebP as a JPEG's starts.
-    let mut encoder = image::codecs::webp::WebPEncoder::new_lossless(File::create(folder.path("named.webp")).unwrap());
+    // libvips gives the EXIF of a WebP the prefix that belongs in a JPEG.
+    let mut encoder =
+        image::codecs::webp::WebPEncoder::new_lossless(File::create(folder.path("prefixed.webp")).unwrap());
     encoder.set_exif_metadata([&b"Exif\0\0"[..], exif].concat()).unwrap();
     encoder.write_image(&[0, 255], 2, 1, image::ExtendedColorType::L8).unwrap();
     on_each_api(|gpu| {
-        for name in ["late.png", "named.webp"] {
+        for name in ["late.png", "prefixed.webp"] {
             let texture = Texture::open(gpu, folder.path(name)).unwrap();
-            assert_eq!((texture.size(), top_first(gpu, &texture)), ((1, 2).into(), vec![Vec4::W, Vec4::ONE]), "{name}");
-            let options = SaveOptions { exif: Exif::open(folder.path(name)).unwrap(), ..Default::default() };
+            assert_eq!(texture.size(), (1, 2).into(), "{name}");
+            assert_eq!(top_first(gpu, &texture), [Vec4::W, Vec4::ONE], "{name}");
+            let options = SaveOptions::default().exif(Exif::open(folder.path(name)).unwrap());
             texture.save_with(gpu, folder.path("saved.jpg"), &options).unwrap();
             assert!(std::fs::read(folder.path("saved.jpg")).unwrap().windows(4).any(|text| text == b"Ann\0"), "{name}");
         }
@@ -126,7 +134,7 @@ fn exif_is_found_where_other_tools_put_it() {
 }
 
 #[test]
-fn a_picture_of_many_strips_opens_inside_a_frame_of_the_hosts() {
+fn a_picture_of_many_strips_opens_inside_a_frame_that_the_host_records() {
     let folder = Folder::new();
     ImageBuffer::from_fn(500, 290, |x, y| Rgb([x as u8, y as u8, 7])).save(folder.path("large.png")).unwrap();
     vulkan::on_host(|host, guest| {

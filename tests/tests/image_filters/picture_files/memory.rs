@@ -1,4 +1,4 @@
-//! A picture takes little more memory than its texture, and finding none is an error.
+//! A picture takes little more memory than its texture, and running out of memory is an error.
 //!
 //! Each test runs again in a process of its own, so that it may measure and limit the whole process.
 
@@ -12,7 +12,7 @@ use super::*;
 const MIB: u64 = 1 << 20;
 const FOLDER: &str = "UNIFORMLY_TEST_FOLDER";
 
-/// Has `prepare` write files, and runs `test` on them in a new process, once on each backend.
+/// Calls `prepare` to write files, and runs `test` on those files in a new process, once on each backend.
 fn in_own_process(prepare: impl FnOnce(&Folder), test: impl Fn(&mut Gpu, &Path)) {
     if let Some(folder) = std::env::var_os(FOLDER) {
         test(&mut Gl::headless().unwrap(), folder.as_ref());
@@ -63,7 +63,7 @@ fn opening_takes_at_most_half_as_much_again_as_the_texture() {
         light.save(folder.path("light.exr")).unwrap();
     };
     in_own_process(prepare, |gpu, folder| {
-        // Each is kept, so that the next cannot take over its memory.
+        // Each texture is kept, so that the next cannot take over its memory.
         let mut textures = vec![Texture::open(gpu, folder.join("card.png")).unwrap()];
         textures[0].read(gpu).unwrap();
         for name in ["grey16.png", "rgb.png", "rgb.jpg", "rgb.tif", "light.hdr", "light.exr"] {

@@ -20,14 +20,15 @@ use uniformly::{Gpu, Texture, glam::Vec4};
 
 const ADOBE_RGB: &str = "/usr/share/color/icc/colord/AdobeRGB1998.icc";
 const PRO_PHOTO: &str = "/usr/share/color/icc/colord/ProPhotoRGB.icc";
-/// Its gamma is 1.
+/// A grey profile with a gamma of 1.
 const LINEAR_GREY: &str = "/usr/share/color/icc/Gray.icc";
 
 /// A temporary folder, in which tools run.
 struct Folder(tempfile::TempDir);
 
 impl Folder {
-    /// It holds `card.png`, `alpha.png`, and those two in 16 bits as `card16.png` and `alpha16.png`.
+    /// Makes a folder with a test card: opaque as `card.png`, translucent as `alpha.png`, and in 16 bits as
+    /// `card16.png` and `alpha16.png`.
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         let card = image::DynamicImage::from(ImageBuffer::from_fn(40, 24, |x, y| {
@@ -75,7 +76,7 @@ fn stored(path: &Path) -> Vec<Vec4> {
     image::open(path).unwrap().into_rgba32f().pixels().map(|pixel| Vec4::from(pixel.0)).collect()
 }
 
-/// The texels, top row first.
+/// The texels of a texture, top row first.
 fn top_first(gpu: &mut Gpu, texture: &Texture) -> Vec<Vec4> {
     texture.read(gpu).unwrap().rchunks(texture.size().x as usize).flatten().copied().collect()
 }

@@ -1,4 +1,4 @@
-//! Opening numbers that are no colour, opening from memory, and the options of opening and saving.
+//! Opening numbers that are not colour, opening from memory, and the options of opening and saving.
 
 use std::fs;
 
@@ -60,9 +60,8 @@ fn a_picture_in_memory_opens_as_its_file_does() {
 fn the_limit_on_memory_can_be_set() {
     let folder = Folder::new();
     on_each_api(|gpu| {
-        let mut open = |max_bytes| {
-            Texture::open_with(gpu, folder.path("card16.png"), OpenOptions { max_bytes, ..Default::default() })
-        };
+        let mut open =
+            |max_bytes| Texture::open_with(gpu, folder.path("card16.png"), OpenOptions::default().max_bytes(max_bytes));
         assert_says(open(40 * 24 * 16 - 1).unwrap_err(), &["card16.png", "40x24", "15360 bytes", "15359 bytes"]);
         assert_eq!(open(40 * 24 * 16).unwrap().size(), (40, 24).into());
     });
@@ -74,7 +73,7 @@ fn the_quality_of_a_jpeg_can_be_set() {
     on_each_api(|gpu| {
         let photo = Texture::open(gpu, folder.path("card.png")).unwrap();
         let mut save =
-            |jpeg_quality| photo.save_with(gpu, folder.path("a.jpg"), &SaveOptions { jpeg_quality, exif: None });
+            |quality| photo.save_with(gpu, folder.path("a.jpg"), &SaveOptions::default().jpeg_quality(quality));
         for (quality, quantizer) in [(75, 8), (100, 1)] {
             save(quality).unwrap();
             assert_says(save(0).unwrap_err(), &["a.jpg", "`jpeg_quality`", "1 to 100"]);

@@ -1,4 +1,4 @@
-//! PNG.
+//! The decoder for PNG.
 
 use glam::vec2;
 use image::{ColorType, metadata::Orientation};
@@ -10,12 +10,16 @@ use crate::gpu::{
     pictures::{
         Cause, OpenOptions,
         color::{ColorTag, Primaries},
+        header::Header,
+        metadata::StoredExif,
         rows_per_strip,
-        upload::{Header, Upload},
+        upload::Upload,
     },
 };
 
-pub fn decode(gpu: &mut Gpu, input: &mut dyn Input, options: OpenOptions) -> Result<Texture, Cause> {
+pub fn decode(gpu: &mut Gpu, mut input: &mut dyn Input, options: OpenOptions) -> Result<Texture, Cause> {
+    // EXIF may follow the pixels, and the orientation is needed before them.
+    let exif = StoredExif::read(&mut input)?;
     let mut decoder = Decoder::new(input);
     decoder.set_ignore_text_chunk(true);
     decoder.set_transformations(Transformations::EXPAND);
@@ -23,26 +27,27 @@ pub fn decode(gpu: &mut Gpu, input: &mut dyn Input, options: OpenOptions) -> Res
 
     let (channels, bits) = reader.output_color_type();
     let is_deep = bits == BitDepth::Sixteen;
-    let by_channels = match is_deep {
-        true => [ColorType::L16, ColorType::La16, ColorType::Rgb16, ColorType::Rgba16],
-        false => [ColorType::L8, ColorType::La8, ColorType::Rgb8, ColorType::Rgba8],
+    let types_by_channel_count = if is_deep {
+        [ColorType::L16, ColorType::La16, ColorType::Rgb16, ColorType::Rgba16]
+    } else {
+        [ColorType::L8, ColorType::La8, ColorType::Rgb8, ColorType::Rgba8]
     };
-    let color = by_channels[channels.samples() - 1];
+    let color_type = types_by_channel_count[channels.samples() - 1];
     let info = reader.info();
-    let ((width, height), is_interlaced) = (info.size(), info.interlaced);
+    let (width, height) = info.size();
+    let is_interlaced = info.interlaced;
     if info.frame_control.is_some_and(|frame| (frame.width, frame.height) != (width, height)) {
         return Err("its first frame is not of the picture's size".into());
     }
-    // No row of an interlaced picture is whole before its last passes.
+    // No row of an interlaced picture is complete before the last passes of the interlacing.
     let rows_at_once = if is_interlaced { height } else { rows_per_strip(width) };
-    let row_bytes = u64::from(width) * u64::from(color.bytes_per_pixel());
+    let row_bytes = u64::from(width) * u64::from(color_type.bytes_per_pixel());
     let buffer_bytes = row_bytes.saturating_mul(rows_at_once.into());
-    let orientation = info.exif_metadata.as_deref().and_then(Orientation::from_exif_chunk);
     let header = Header {
-        orientation: orientation.unwrap_or(Orientation::NoTransforms),
-        tag: color_tag(info),
+        orientation: exif.and_then(|exif| exif.orientation()).unwrap_or(Orientation::NoTransforms),
+        color_tag: color_tag(info),
         decoder_bytes: if is_interlaced { buffer_bytes } else { 0 },
-        ..Header::new((width, height).into(), color)
+        ..Header::new((width, height).into(), color_type)
     };
     let mut upload = Upload::new(gpu, header, options)?;
 
@@ -61,28 +66,25 @@ pub fn decode(gpu: &mut Gpu, input: &mut dyn Input, options: OpenOptions) -> Res
                 *sample = u16::from_be_bytes(*sample).to_ne_bytes();
             }
         }
-        upload.put_rows(top, color, rows)?;
+        upload.put_rows(top, color_type, rows)?;
     }
-    // Asking for one more row has the reader check the checksum of the last chunk of data.
+    // Asking for one more row makes the reader verify the checksum of the last chunk of data.
     if !is_interlaced {
         reader.next_row()?;
     }
     upload.finish()
 }
 
-/// The first of these that the file has counts: `cICP`; `iCCP`; `sRGB`; `cHRM` and `gAMA`.
+/// Reads the colour chunks in their order of precedence: `cICP`, `iCCP`, `sRGB`, and last `cHRM` with `gAMA`.
 fn color_tag(info: &Info) -> ColorTag {
-    if let Some(code) = info.coding_independent_code_points
-        && let Some(tag) =
-            ColorTag::from_code_points(code.color_primaries, code.transfer_function, code.is_video_full_range_image)
-    {
+    if let Some(tag) = info.coding_independent_code_points.and_then(ColorTag::from_code_points) {
         return tag;
     }
     if let Some(profile) = &info.icc_profile {
         return ColorTag::Icc(profile.to_vec());
     }
     if info.srgb.is_some() {
-        return ColorTag::None;
+        return ColorTag::Untagged;
     }
     let point = |(x, y): (ScaledFloat, ScaledFloat)| vec2(x.into_value(), y.into_value());
     // Some tools write zeros for what they do not know.
@@ -93,5 +95,5 @@ fn color_tag(info: &Info) -> ColorTag {
         white: point(chunk.white),
     });
     let exponent = info.gama_chunk.map(ScaledFloat::into_value).filter(|&gamma| gamma > 0.0).map(f32::recip);
-    ColorTag::Described { primaries: primaries.unwrap_or(Primaries::SRGB), exponent }
+    ColorTag::Chromaticities { primaries: primaries.unwrap_or(Primaries::SRGB), exponent }
 }
