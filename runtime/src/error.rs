@@ -5,7 +5,7 @@ use std::{fmt, path::PathBuf};
 /// The result of anything that can fail here.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong. After any of these the context and the shader are still usable.
+/// What went wrong. After any error but [`DeviceLost`](Self::DeviceLost), the context and the shader are still usable.
 #[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -41,15 +41,18 @@ pub enum Error {
     /// A call's arguments do not fit each other.
     #[error("{}", printable(.0))]
     Usage(String),
-    /// There is no usable driver, or it lacks a feature, or it failed.
+    /// The device has no memory left, or the process has none for a picture. Make room or ask for less, and try again.
+    #[error("{}", printable(.0))]
+    OutOfMemory(String),
+    /// The context or the device is gone, with all of its textures and targets.
+    #[error("{}", printable(.0))]
+    DeviceLost(String),
+    /// The device lacks a feature or a format, or there is no device that is good enough.
+    #[error("{}", printable(.0))]
+    Unsupported(String),
+    /// The driver failed for another reason.
     #[error("{}", printable(.0))]
     Driver(String),
-    /// The process has no memory left for a picture's texels.
-    #[error("out of memory: there is no room for {} MiB", bytes.div_ceil(1 << 20))]
-    OutOfMemory {
-        /// How much was asked for.
-        bytes: u64,
-    },
     /// A file could not be read or written.
     #[error("{}", printable(&format!("{}: {cause}", path.display())))]
     File {
@@ -88,9 +91,22 @@ impl Error {
     pub(crate) fn check_limit(what: impl fmt::Display, needed: usize, limit: usize) -> Result<()> {
         if needed > limit { Err(Self::Limit { what: what.to_string(), needed, limit }) } else { Ok(()) }
     }
+
+    /// Says where the error arose.
+    ///
+    /// An error that a program may recover from keeps its variant, so that one `match` finds it after any call. It gets
+    /// `place` in front of its message. Any other error is given to `wrap`.
+    pub(crate) fn located(self, place: impl fmt::Display, wrap: impl FnOnce(Self) -> Self) -> Self {
+        match self {
+            Self::OutOfMemory(message) => Self::OutOfMemory(format!("{place}: {message}")),
+            Self::DeviceLost(message) => Self::DeviceLost(format!("{place}: {message}")),
+            Self::Unsupported(message) => Self::Unsupported(format!("{place}: {message}")),
+            other => wrap(other),
+        }
+    }
 }
 
-/// A message as a terminal or a log can take it, whatever names it quotes: with no control codes, and not endless.
+/// Makes a message fit for a terminal or a log, whatever names it quotes: it escapes control codes, and cuts what is too long.
 fn printable(message: &str) -> String {
     const MOST_LINES: usize = 200;
     const LONGEST_LINE: usize = 1000;
@@ -117,7 +133,7 @@ fn printable(message: &str) -> String {
     text
 }
 
-// `unwrap` and a failed `main` print this form, and a compiler's log is unreadable once escaped.
+// `unwrap` and a failed `main` print the `Debug` form. A derived one would escape a compiler's log until it is unreadable.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

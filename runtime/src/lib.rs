@@ -63,6 +63,8 @@ mod transform;
 pub mod source;
 mod spirv_reader;
 
+mod mirror;
+
 // Some parts serve one API alone, and with neither there can be no `Gpu`.
 #[cfg_attr(not(all(feature = "gl", feature = "vulkan")), allow(dead_code))]
 #[cfg_attr(not(any(feature = "gl", feature = "vulkan")), allow(unreachable_code, unused_variables))]
@@ -73,6 +75,8 @@ mod backend;
 pub mod gpu;
 
 pub mod shader;
+
+mod batch;
 
 #[cfg(feature = "chain")]
 pub mod chain;
@@ -88,9 +92,10 @@ pub mod preset;
 #[cfg(feature = "vulkan")]
 pub use ash;
 #[cfg(feature = "gl")]
-pub use backend::gl::Gl;
+pub use backend::gl::interop::Gl;
 #[cfg(feature = "vulkan")]
-pub use backend::vulkan::{self, Vulkan};
+pub use backend::vulkan::interop::Vulkan;
+pub use batch::Batch;
 #[cfg(feature = "chain")]
 pub use chain::{Catalog, Chain, ChainContext, ChainPass, Frame, Input, Staged, Technique};
 pub use error::{Error, Result};
@@ -114,6 +119,7 @@ pub use history::{Convention, Epoch, FrameHistory, PushHistory, jitter, jittered
 pub use inspector::View;
 #[cfg(feature = "egui")]
 pub use inspector::inspect;
+pub use mirror::{Binding, Mirror};
 #[cfg(feature = "serde")]
 pub use preset::Preset;
 pub use resource::{
@@ -123,11 +129,10 @@ pub use resource::{
 };
 #[cfg(feature = "reload")]
 pub use shader::Reload;
-pub use shader::{Batch, Block, Mirror, Present, Remote, Scratch, Shader, Storage};
+pub use shader::{Block, Present, Remote, Scratch, Shader, Storage};
 #[cfg(feature = "reload")]
 pub use source::Watch;
 pub use source::{Source, Stage};
-pub use spirv_reader::Binding;
 pub use transform::{InverseMatrix, NormalMatrix, Transform, TransformStack};
 pub use uniform::{
     Layout, Mat2x3, Mat2x4, Mat3x2, Mat3x4, Mat4x2, Mat4x3, Reflect, Setting, Uniform, Uniforms, Values,
@@ -148,6 +153,15 @@ pub mod schema {
     pub use crate::{
         resource::{AnySampler, Dimension, Sampled, SamplerType, marker},
         uniform::{Field, Form, Matrix, Numeric, Range, Scalar, Schema, Type, Variant, Visitor},
+    };
+}
+
+/// The parts of the Vulkan backend that a host with a device, images or meshes of its own needs.
+#[cfg(feature = "vulkan")]
+pub mod vulkan {
+    pub use crate::backend::vulkan::{
+        Blend, Commands, MeshState, Queue, Raw, StencilTest, VertexBuffer,
+        interop::{FrameId, HostImage, LentImage, MeshBuffer, Options, Vulkan},
     };
 }
 

@@ -77,7 +77,7 @@ impl Glsl {
     fn compare(&mut self, item: &Struct, interface: &Interface, path: &syn::LitStr, errors: &mut Errors) {
         interface.with_table(|table| {
             // `#include <uniforms>` declares whatever the fields are, so no name can be missing.
-            let table = Table { complete: table.complete && !interface.includes_own(), ..*table };
+            let table = Table { complete: table.complete && !interface.includes_uniforms(), ..*table };
             let scope = table.top_level();
             let mut fed = vec![false; scope.len()];
             let mut look_up = |name: &str, required: bool| match Variable::position(scope, name) {
@@ -97,7 +97,7 @@ impl Glsl {
                     continue;
                 }
                 match look_up(&field.name, field.attributes.optional.is_none()) {
-                    Ok(Some(twin)) if interface.includes_own() => errors.at(
+                    Ok(Some(twin)) if interface.includes_uniforms() => errors.at(
                         field.name_token(),
                         format!(
                             "`#include <uniforms>` declares `{}`; remove it from {}",

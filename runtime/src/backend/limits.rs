@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::UVec3;
-use uniform_glsl::{Kind, Table, Variable, limits::ELEMENTS, shown};
+use uniform_glsl::{Kind, PerStage, Table, Variable, limits::ELEMENTS, shown};
 
 use crate::{
     error::{Error, Result},
@@ -11,8 +11,12 @@ use crate::{
     uniform::Numeric,
 };
 
+/// The most colour outputs that we let a target have. No known device has more.
+pub(crate) const MAX_OUTPUTS: usize = 8;
+
 /// What a device allows. A limit of zero means that it lacks the feature.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Limits {
     /// The width and height of a 2D or array texture.
     pub texture_size: usize,
@@ -36,12 +40,12 @@ pub struct Limits {
     pub storage_block_size: usize,
     /// The work groups of one dispatch.
     pub work_groups: UVec3,
-    /// The vertex, fragment and compute stages.
-    pub stages: [StageLimits; 3],
+    pub(crate) stages: PerStage<StageLimits>,
 }
 
 /// What one stage may use.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct StageLimits {
     /// Samplers.
     pub samplers: usize,
@@ -67,6 +71,11 @@ const TOLERATED_BLOCKS: usize = 1024;
 const TOLERATED_BLOCK_SIZE: usize = 4 * ELEMENTS;
 
 impl Limits {
+    /// What one stage may use.
+    pub fn stage(&self, stage: Stage) -> StageLimits {
+        self.stages[stage]
+    }
+
     /// Finds a limit that a stage's declarations pass.
     ///
     /// Only what the driver keeps counts against a limit, so this explains a failed link and does not prevent one.
@@ -84,7 +93,7 @@ impl Limits {
     }
 
     fn demands(&self, stage: Stage, table: &Table) -> Vec<Demand> {
-        let limits = self.stages[stage as usize];
+        let limits = self.stages[stage];
         let count = |what: &str, weigh: fn(&Variable) -> usize, limit, tolerated| Demand {
             what: format!("the number of {what} in `{}`", table.origin),
             needed: Tally::new(table, weigh).total(table.top_level()),

@@ -131,7 +131,8 @@ impl PassSlot {
 
     /// Wraps an error of the pass at `index`, so that it names the pass.
     pub(crate) fn failed(&self, index: usize, cause: Error) -> Error {
-        Error::Pass { pass: self.label(index), cause: Box::new(cause) }
+        let pass = self.label(index);
+        cause.located(format!("in {pass}"), |cause| Error::Pass { pass, cause: Box::new(cause) })
     }
 }
 

@@ -1,4 +1,4 @@
-//! A context of any backend.
+//! A context of any backend, and the one way into it.
 
 use std::{
     cell::{Cell, RefCell, RefMut},
@@ -7,85 +7,56 @@ use std::{
 };
 
 use super::{
-    api::Functions,
-    programs::{IDLE_PROGRAMS, Programs},
+    FallbackTextures, Stats,
+    program::{IDLE_PROGRAMS, ProgramCache},
 };
 use crate::{
-    backend::{Access, Backend, Limits},
+    backend::{ApiFunctions, Backend, HostState, Limits, Turn},
     error::{Error, Result},
-    resource::{Format, Handle, Object, Owner},
+    resource::{Format, Handle, Id, Owner},
 };
 
-/// Counts since the context was made. Subtract two to count a frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// Values, and spans of arrays and blocks, that were sent.
-    pub uploads: u64,
-    /// Values that were hashed and found unchanged. One that is not even queued is not counted.
-    pub skips: u64,
-    /// The bytes of all uploads.
-    pub bytes: u64,
-    /// Uniform locations that were looked up.
-    pub lookups: u64,
-    /// Draws and dispatches, those inside `bound` included.
-    pub draws: u64,
-}
-
-impl Stats {
-    #[inline(always)]
-    pub(crate) fn count_upload(&mut self, bytes: usize) {
-        self.uploads += 1;
-        self.bytes += bytes as u64;
-    }
-}
-
-impl std::ops::Sub for Stats {
-    type Output = Self;
-
-    fn sub(self, earlier: Self) -> Self {
-        Self {
-            uploads: self.uploads.saturating_sub(earlier.uploads),
-            skips: self.skips.saturating_sub(earlier.skips),
-            bytes: self.bytes.saturating_sub(earlier.bytes),
-            lookups: self.lookups.saturating_sub(earlier.lookups),
-            draws: self.draws.saturating_sub(earlier.draws),
-        }
-    }
-}
-
-thread_local! {
-    /// Counts the calls into all contexts of this thread. While it stands still, no state of ours has been touched.
-    static TURN: Cell<u64> = const { Cell::new(1) };
-}
+/// The end of the message for an object that is used with the wrong context.
+pub(crate) const FOREIGN_OBJECT: &str =
+    "belongs to another context, or to one that was lost; make it again on this one";
 
 /// A context of any backend. `Gl` and `Vulkan` deref to it, so `&mut gl` serves wherever one is asked for.
 pub struct Gpu {
-    pub(crate) shared: Rc<Shared>,
-    pub(crate) functions: Functions,
+    shared: Rc<SharedContext>,
+    /// These are kept here and not in the backend, since a backend that outlives its `Gpu`s must not keep them alive.
+    functions: ApiFunctions,
 }
 
-pub(crate) struct Shared {
-    pub context: RefCell<Context>,
-    /// Apart from the other counts, so that a draw with nothing to send need not borrow the context.
+/// What all `Gpu`s of one context share.
+pub(crate) struct SharedContext {
+    context: RefCell<Context>,
+    /// This count is kept outside [`Context::stats`], so that a draw with nothing to send need not borrow the context.
     draws: Cell<u64>,
-    scopes: Cell<usize>,
+    open_scopes: Cell<usize>,
 }
 
+/// A backend, and what is kept above it. The fields are separate so that a draw can borrow several at once.
 pub(crate) struct Context {
     pub backend: Box<dyn Backend>,
     pub owner: Arc<Owner>,
-    pub programs: Programs,
+    pub programs: ProgramCache,
+    pub fallback_textures: FallbackTextures,
     pub stats: Stats,
-    /// Room for an array's words on their way to the driver.
-    pub scratch: Vec<u32>,
+    /// A buffer in which an array's words are gathered on their way to the driver.
+    pub gathered_words: Vec<u32>,
 }
 
-impl Shared {
+impl SharedContext {
     pub fn new(backend: impl Backend) -> Rc<Self> {
-        let (owner, programs, stats, scratch) = Default::default();
-        let context = RefCell::new(Context { backend: Box::new(backend), owner, programs, stats, scratch });
-        Rc::new(Self { context, draws: Cell::new(0), scopes: Cell::new(0) })
+        let context = Context {
+            backend: Box::new(backend),
+            owner: Arc::default(),
+            programs: ProgramCache::default(),
+            fallback_textures: FallbackTextures::default(),
+            stats: Stats::default(),
+            gathered_words: Vec::new(),
+        };
+        Rc::new(Self { context: RefCell::new(context), draws: Cell::new(0), open_scopes: Cell::new(0) })
     }
 }
 
@@ -106,7 +77,7 @@ impl Gpu {
 
     /// What the device allows.
     pub fn limits(&self) -> Limits {
-        self.shared.context.borrow().backend.limits().clone()
+        *self.shared.context.borrow().backend.limits()
     }
 
     /// The device and its driver, for people to read.
@@ -124,59 +95,83 @@ impl Gpu {
         self.shared.context.borrow().backend.can_filter(format)
     }
 
+    /// Sets whether each draw and dispatch is labelled with the name of its struct, for a debugger such as RenderDoc.
+    ///
+    /// At first they are not. Labels need `KHR_debug` on OpenGL and `VK_EXT_debug_utils` on Vulkan, and are left out without.
+    pub fn show_labels(&mut self, show: bool) {
+        self.shared.context.borrow_mut().backend.show_labels(show);
+    }
+
     /// Frees all that was dropped, and the programs that no shader uses.
     ///
-    /// Every call frees the former, and only a few of the latter are kept, so this matters only when you are done
-    /// with a context that lives on.
+    /// Every call frees what was dropped, and only a few unused programs are kept. So this matters only when you are done
+    /// with a context that lives on, or when memory has run out.
     pub fn free_unused(&mut self) -> Result<()> {
-        self.run(Access::Borrow, |context| {
-            context.free_idle_programs(0);
+        self.run(HostState::Restore, |context| {
+            context.programs.free_idle(&mut *context.backend, 0);
             Ok(())
         })
     }
 
-    /// Starts afresh after the context was lost, without calling the API.
+    /// Starts afresh after the context was lost.
     ///
     /// Shaders, blocks and filters rebuild themselves at their next draw. Textures and targets must be made again.
     pub fn reset_after_loss(&mut self) {
         let mut context = self.shared.context.borrow_mut();
-        context.backend.forget();
+        context.backend.forget_everything();
+        // With a new owner, every old handle counts as another context's, and so can never yield its id.
         context.owner.retire();
-        (context.owner, context.programs) = Default::default();
-        Self::next_turn();
+        context.owner = Arc::default();
+        context.programs = ProgramCache::default();
+        context.fallback_textures = FallbackTextures::default();
+        Turn::advance();
     }
 
-    /// The one way in: frees what was dropped, and runs `work` on a backend that is ready.
-    pub(crate) fn run<R>(&self, access: Access, work: impl FnOnce(&mut Context) -> Result<R>) -> Result<R> {
-        let _scope = (access == Access::Borrow).then(|| Scope::enter(self));
+    pub(crate) fn new(shared: Rc<SharedContext>, functions: ApiFunctions) -> Self {
+        Self { shared, functions }
+    }
+
+    /// Readies the backend, frees what was dropped, and runs `work`. Every call that reaches the driver starts here.
+    pub(crate) fn run<R>(&self, host_state: HostState, work: impl FnOnce(&mut Context) -> Result<R>) -> Result<R> {
+        let _scope = (host_state == HostState::Restore).then(|| Scope::enter(self));
         let context = &mut *self.context()?;
-        Self::next_turn();
-        context.backend.begin(access)?;
+        Turn::advance();
+        context.backend.begin(host_state)?;
         if let Some(dropped) = context.owner.take_dropped() {
-            dropped.into_iter().for_each(|object| context.backend.free(object));
-            context.free_idle_programs(IDLE_PROGRAMS);
+            for resource in dropped {
+                context.backend.free(resource);
+            }
+            context.programs.free_idle(&mut *context.backend, IDLE_PROGRAMS);
         }
         work(context)
     }
 
-    /// The context as the last [`run`](Self::run) left it, for a caller who has seen that the turn is unchanged.
+    /// The context as the last [`run`](Self::run) left it.
+    ///
+    /// The caller may use the backend's API only if it has seen that the [`Turn`] has not advanced since.
     #[inline]
     pub(crate) fn context(&self) -> Result<RefMut<'_, Context>> {
-        self.shared.context.try_borrow_mut().map_err(|_| reentered())
+        self.shared.context.try_borrow_mut().map_err(|_| Self::used_during_draw())
     }
 
-    /// Another handle to this context.
-    pub(crate) fn share(&self) -> Self {
-        Self { shared: self.shared.clone(), functions: self.functions.clone() }
+    #[cold]
+    pub(crate) fn used_during_draw() -> Error {
+        Error::Usage("a context was used from a `check` or `visit` function, in the middle of a draw".into())
     }
 
     #[inline(always)]
-    pub(crate) fn turn() -> u64 {
-        TURN.get()
+    pub(crate) fn functions(&self) -> &ApiFunctions {
+        &self.functions
     }
 
-    pub(crate) fn next_turn() {
-        TURN.set(TURN.get() + 1);
+    /// Another `Gpu` of this context.
+    pub(crate) fn share(&self) -> Self {
+        Self::new(self.shared.clone(), self.functions.clone())
+    }
+
+    /// Whether the object of this handle was made by this context, since its last loss.
+    pub(super) fn owns(&self, handle: &Handle<impl Id>) -> bool {
+        self.context().is_ok_and(|context| handle.id_in(&context.owner).is_some())
     }
 
     #[inline(always)]
@@ -185,43 +180,39 @@ impl Gpu {
     }
 }
 
-#[cold]
-fn reentered() -> Error {
-    Error::Usage("the context was used from a `check` or `visit` function, in the middle of a draw".into())
-}
-
-/// Ends the backend's work when the outermost one is dropped, by a panic too.
+/// An open scope. When the outermost one is dropped, by a panic too, the backend restores the host's state.
 pub(crate) struct Scope(Gpu);
 
 impl Scope {
     pub fn enter(gpu: &Gpu) -> Self {
-        gpu.shared.scopes.set(gpu.shared.scopes.get() + 1);
+        gpu.shared.open_scopes.update(|count| count + 1);
         Self(gpu.share())
     }
 }
 
 impl Drop for Scope {
     fn drop(&mut self) {
-        let scopes = &self.0.shared.scopes;
-        scopes.set(scopes.get() - 1);
-        if let (0, Ok(mut context)) = (scopes.get(), self.0.context()) {
-            Gpu::next_turn();
+        let open_scopes = &self.0.shared.open_scopes;
+        open_scopes.update(|count| count - 1);
+        if open_scopes.get() == 0
+            && let Ok(mut context) = self.0.context()
+        {
+            Turn::advance();
             context.backend.end();
         }
     }
 }
 
 impl Context {
-    pub fn handle(&self, object: Object) -> Handle {
-        Handle::new(&self.owner, object)
+    /// Makes the handle that owns a new object of the backend's.
+    pub fn own<I: Id>(&self, id: I) -> Handle<I> {
+        Handle::new(&self.owner, id)
     }
 
-    /// The backend's number for a handle. `what` names the object in an error.
-    pub fn id(&self, handle: &Handle, what: &str) -> Result<usize> {
-        handle.id_in(&self.owner).ok_or_else(|| Error::Usage(format!("{what} {}", Self::FOREIGN)))
+    /// The backend's id of a handle's object. `what` names the object in the error for a handle of another context.
+    pub fn id_of<I: Id>(&self, handle: &Handle<I>, what: &str) -> Result<I> {
+        handle.id_in(&self.owner).ok_or_else(|| Error::Usage(format!("{what} {FOREIGN_OBJECT}")))
     }
-
-    pub const FOREIGN: &str = "belongs to another context, or to one that was lost; make it again on this one";
 }
 
 impl Drop for Context {

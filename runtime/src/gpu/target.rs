@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec4};
 
-use super::{
-    Context, Gpu, Texture,
-    texture::{check_size, clamp_depth, to_floats},
-};
+use super::{Attachments, Context, Gpu, Texture, texture::check_size};
 use crate::{
-    backend::{Access, Canvas, Readable, Rows, Viewport},
-    error::{Error, Result},
-    resource::{Dimension, Format, Handle, Image, Meaning, Object, Role, Sampled, Sampler2D, Sampling},
-    sync::lock,
+    backend::{
+        Framebuffer, HostState, Load, PassDescriptor, RenderArea, Rows, TargetDescriptor, TextureView, Viewport,
+    },
+    error::Result,
+    resource::{Dimension, Format, Handle, Meaning, Role, Sampler2D, Sampling, TargetId, TextureRecord, clamp_depth},
 };
 
 /// What a window does with the colours that a shader writes.
@@ -24,50 +22,34 @@ pub enum Encoding {
     Srgb,
 }
 
-/// The parts of a [`Target`].
-#[derive(Clone, Copy, Debug)]
-pub struct Attachments<'a> {
-    /// The format of each `layout(location = i) out`.
-    pub colors: &'a [Format],
-    /// The format of the depth buffer, if it has one.
-    pub depth: Option<Format>,
-    /// Samples a pixel. With more than 1, they are resolved for you whenever the target is sampled or read.
-    pub samples: u32,
-}
-
-impl Default for Attachments<'_> {
-    fn default() -> Self {
-        Self { colors: &[], depth: None, samples: 1 }
-    }
-}
-
 /// A handle to something that can be drawn to: textures, or the window. Clones share it.
 ///
 /// A size of zero is allowed, as a minimised window has it: nothing is drawn, and nothing fails.
 #[derive(Clone, Debug)]
 pub struct Target {
-    pub(crate) surface: Surface,
+    surface: Surface,
+    /// The rectangle that [`Target::region`] keeps to. Without one, the whole surface is drawn.
     region: Option<Viewport>,
     rows: Rows,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Surface {
-    Own(Arc<Own>),
-    /// Without a handle it is the window.
+enum Surface {
+    Textures(Arc<AttachedTextures>),
+    /// A framebuffer of the host's, whose textures we do not know. Without a handle, it is the window.
     Host {
-        handle: Option<Arc<Handle>>,
+        handle: Option<Arc<Handle<TargetId>>>,
         size: UVec2,
         format: Format,
     },
 }
 
 #[derive(Debug)]
-pub(crate) struct Own {
-    // First, so that it is freed before its textures.
-    pub handle: Handle,
-    /// The colour outputs, then the depth. Never empty.
-    pub textures: Vec<Texture>,
+struct AttachedTextures {
+    // This field is first, so that the target is freed before its textures.
+    handle: Handle<TargetId>,
+    /// The colour outputs, and then the depth buffer. There is at least one.
+    textures: Vec<Texture>,
 }
 
 impl Target {
@@ -79,20 +61,13 @@ impl Target {
     /// A target with any outputs, filled with zeros, and a depth buffer, filled with 1.
     pub fn with(gpu: &mut Gpu, size: UVec2, attachments: Attachments) -> Result<Self> {
         let Attachments { colors, depth, samples } = attachments;
-        gpu.scope(|gpu| {
-            let own = gpu.run(Access::Borrow, |context| {
-                check_attachments(context, attachments)?;
-                let role = if samples > 1 { Role::Resolved } else { Role::Attached };
-                let textures = colors.iter().chain(&depth).map(|&format| Texture::create(context, format, role));
-                let textures = textures.collect::<Result<Vec<_>>>()?;
-                let ids: Vec<_> =
-                    textures.iter().filter_map(|texture| texture.image.handle.id_in(&context.owner)).collect();
-                let id =
-                    context.backend.create_target(&ids[..colors.len()], ids.get(colors.len()).copied(), samples)?;
-                Ok(Own { handle: context.handle(Object::Target(id)), textures })
-            })?;
-            let target = Self::whole(Surface::Own(Arc::new(own)), Rows::BottomFirst);
-            target.allocate(gpu, size)?;
+        gpu.run(HostState::Restore, |context| {
+            attachments.check(&*context.backend)?;
+            let role = if samples > 1 { Role::ResolveTarget } else { Role::Attachment };
+            let textures = colors.iter().chain(&depth).map(|&format| Texture::create(context, format, role));
+            let textures = textures.collect::<Result<_>>()?;
+            let target = Self::of_textures(context, textures, samples, Rows::BottomFirst)?;
+            target.allocate(context, size)?;
             Ok(target)
         })
     }
@@ -116,15 +91,16 @@ impl Target {
         if self.whole_size() == size {
             return Ok(());
         }
-        let mut resized = Ok(());
-        match &mut self.surface {
-            Surface::Host { size: own, .. } => *own = size,
-            Surface::Own(_) => resized = self.allocate(gpu, size),
-        }
-        // This fails only on a context that is lost or is not the target's, where the target is not bound.
-        _ = gpu.run(Access::Leave, |context| {
-            let target = self.handle().map(|handle| context.id(handle, "the target")).transpose()?;
-            context.backend.follow_resize(target, self.whole_size());
+        let resized = if let Surface::Host { size: host_size, .. } = &mut self.surface {
+            *host_size = size;
+            Ok(())
+        } else {
+            gpu.run(HostState::Restore, |context| self.allocate(context, size))
+        };
+        // This fails only on a context that is lost or is not the target's, and there the target is not bound.
+        _ = gpu.run(HostState::Overwrite, |context| {
+            let framebuffer = self.framebuffer(context)?;
+            context.backend.follow_resize(framebuffer, self.whole_size());
             Ok(())
         });
         resized
@@ -132,45 +108,20 @@ impl Target {
 
     /// Fills every colour output with `color`, and the depth buffer with `depth`, which is clamped to 0 to 1.
     pub fn clear(&self, gpu: &mut Gpu, color: Vec4, depth: f32) -> Result<()> {
-        self.fill(gpu, color, Some(clamp_depth(depth)))
+        self.clear_region(gpu, color, Load::Clear(clamp_depth(depth)))
     }
 
     /// Fills every colour output with `color`, and leaves the depth buffer alone.
     pub fn clear_color(&self, gpu: &mut Gpu, color: Vec4) -> Result<()> {
-        self.fill(gpu, color, None)
-    }
-
-    fn fill(&self, gpu: &mut Gpu, color: Vec4, depth: Option<f32>) -> Result<()> {
-        gpu.run(Access::Borrow, |context| {
-            let canvas = self.canvas(context)?;
-            if canvas.viewport.is_empty() { Ok(()) } else { context.backend.clear(canvas, color, depth) }
-        })
+        self.clear_region(gpu, color, Load::Keep)
     }
 
     /// Sends your own draws here. On OpenGL it sets the framebuffer, the viewport and sRGB encoding, and leaves them set.
     pub fn bind(&self, gpu: &mut Gpu) -> Result<()> {
-        gpu.run(Access::Leave, |context| {
-            let canvas = self.canvas(context)?;
-            self.expose();
-            context.backend.hand_over(canvas)
+        gpu.run(HostState::Overwrite, |context| {
+            let area = self.lend_to_host(context)?;
+            context.backend.set_host_area(area)
         })
-    }
-
-    /// The pixels of the first output as they are stored, bottom row first. See [`Texture::read`].
-    pub fn read(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
-        match &self.surface {
-            Surface::Own(own) => own.textures[0].read_area(gpu, self.viewport()),
-            Surface::Host { format, .. } => gpu.run(Access::Borrow, |context| {
-                let canvas = self.canvas(context)?;
-                let mut texels = context.read(Readable::Host(canvas.target), *format, canvas.viewport)?;
-                if canvas.flip.is_some() {
-                    // Reversing the whole, and then each row, turns it over without a second buffer.
-                    texels.reverse();
-                    texels.chunks_mut(canvas.viewport.size.x.max(1) as usize).for_each(<[Vec4]>::reverse);
-                }
-                Ok(to_floats(texels, *format))
-            }),
-        }
     }
 
     /// The size of the part that is drawn.
@@ -187,7 +138,7 @@ impl Target {
     /// The format of the first output.
     pub fn format(&self) -> Format {
         match &self.surface {
-            Surface::Own(own) => own.textures[0].format(),
+            Surface::Textures(attached) => attached.textures[0].format(),
             Surface::Host { format, .. } => *format,
         }
     }
@@ -195,7 +146,7 @@ impl Target {
     /// What the numbers of the first output stand for. See [`Texture::meaning`].
     pub fn meaning(&self) -> Meaning {
         match &self.surface {
-            Surface::Own(own) => own.textures[0].meaning(),
+            Surface::Textures(attached) => attached.textures[0].meaning(),
             Surface::Host { format: Format::Srgba8, .. } => Meaning::Linear,
             Surface::Host { .. } => Meaning::Unknown,
         }
@@ -233,12 +184,12 @@ impl Target {
 
     /// Whether it can be used with this context. After a loss, or on another context, it must be made again.
     pub fn belongs_to(&self, gpu: &Gpu) -> bool {
-        gpu.context().is_ok_and(|context| self.handle().is_none_or(|handle| handle.id_in(&context.owner).is_some()))
+        self.handle().is_none_or(|handle| gpu.owns(handle))
     }
 
     /// The meaning that a filter must write here for a result of the meaning `result`.
     pub(crate) fn meaning_for(&self, result: Meaning) -> Meaning {
-        let declared = self.textures().first().and_then(|texture| texture.image.meaning.declared());
+        let declared = self.textures().first().and_then(|texture| texture.record().declared_meaning());
         let is_part = self.size() != self.whole_size();
         match declared {
             _ if !result.is_known() => result,
@@ -256,89 +207,146 @@ impl Target {
     /// Notes what a filter has just written to the first output.
     pub(crate) fn note_meaning(&self, meaning: Meaning) {
         if let Some(texture) = self.output(0) {
-            texture.image.meaning.note(meaning);
+            texture.record().note_meaning(meaning);
         }
     }
 
-    /// Notes that from now on the host may draw to the textures at any time.
-    pub(crate) fn expose(&self) {
-        self.textures().iter().for_each(|texture| texture.image.content.expose());
+    /// A target of these textures: the colour outputs, and then any depth buffer.
+    pub(crate) fn of_textures(context: &mut Context, textures: Vec<Texture>, samples: u32, rows: Rows) -> Result<Self> {
+        let formats: Vec<_> = textures.iter().map(Texture::format).collect();
+        let depth = formats.last().copied().filter(|format| format.is_depth());
+        let color_count = formats.len() - usize::from(depth.is_some());
+        Attachments { colors: &formats[..color_count], depth, samples }.check(&*context.backend)?;
+
+        let views = textures.iter().map(|texture| Ok(TextureView::whole(texture.id_in(context)?)));
+        let views = views.collect::<Result<Vec<_>>>()?;
+        let descriptor =
+            TargetDescriptor { colors: &views[..color_count], depth: views.get(color_count).copied(), samples };
+        let id = context.backend.create_target(descriptor)?;
+        Ok(Self::whole(Surface::Textures(Arc::new(AttachedTextures { handle: context.own(id), textures })), rows))
     }
 
-    /// Whatever draws gets its canvas here, so this is where the textures count as changed.
-    pub(crate) fn canvas(&self, context: &Context) -> Result<Canvas> {
-        self.textures().iter().for_each(|texture| texture.image.note_write());
-        let target = self.handle().map(|handle| context.id(handle, "the target")).transpose()?;
-        let srgb =
-            self.format() == Format::Srgba8 || self.textures().iter().any(|texture| texture.format() == Format::Srgba8);
-        let canvas = Canvas { target, viewport: self.viewport(), region: self.region, flip: self.flip(), srgb };
-        Ok(canvas.resized(self.whole_size()))
+    pub(crate) fn of_host_framebuffer(handle: Handle<TargetId>, size: UVec2, format: Format, rows: Rows) -> Self {
+        Self::whole(Surface::Host { handle: Some(Arc::new(handle)), size, format }, rows)
     }
 
-    pub(crate) fn flip(&self) -> Option<u32> {
+    /// The area for the host to draw to, which it may do at any time from now on.
+    pub(crate) fn lend_to_host(&self, context: &Context) -> Result<RenderArea> {
+        let area = self.area_to_write(context)?;
+        for texture in self.textures() {
+            texture.record().expose();
+        }
+        Ok(area)
+    }
+
+    /// The area for a pass that is about to run. Every pass gets it here, so this is where the textures get a new version.
+    pub(crate) fn area_to_write(&self, context: &Context) -> Result<RenderArea> {
+        let area = self.render_area(context)?;
+        for texture in self.textures() {
+            texture.record().note_write();
+        }
+        Ok(area)
+    }
+
+    pub(super) fn render_area(&self, context: &Context) -> Result<RenderArea> {
+        let has_srgb_texture = self.textures().iter().any(|texture| texture.format() == Format::Srgba8);
+        Ok(RenderArea {
+            framebuffer: self.framebuffer(context)?,
+            size: self.whole_size(),
+            region: self.region,
+            rows: self.rows,
+            encodes_srgb: has_srgb_texture || self.format() == Format::Srgba8,
+        })
+    }
+
+    /// The format of each colour output.
+    pub(crate) fn color_formats(&self) -> impl Iterator<Item = Format> {
+        let later = self.textures().iter().skip(1).map(Texture::format);
+        std::iter::once(self.format()).chain(later).filter(|format| !format.is_depth())
+    }
+
+    /// See [`RenderArea::flip_height`].
+    pub(crate) fn flip_height(&self) -> Option<u32> {
         (self.rows == Rows::TopFirst).then(|| self.whole_size().y)
     }
 
-    pub(crate) fn whole(surface: Surface, rows: Rows) -> Self {
+    /// Whether a draw to this target writes that texture.
+    pub(crate) fn draws_to(&self, record: &Arc<TextureRecord>) -> bool {
+        self.textures().iter().any(|texture| Arc::ptr_eq(texture.record(), record))
+    }
+
+    /// The colour outputs, and then the depth buffer. The window and a borrowed framebuffer have none that we know.
+    pub(super) fn textures(&self) -> &[Texture] {
+        match &self.surface {
+            Surface::Textures(attached) => &attached.textures,
+            Surface::Host { .. } => &[],
+        }
+    }
+
+    fn whole(surface: Surface, rows: Rows) -> Self {
         Self { surface, region: None, rows }
     }
 
-    pub(crate) fn holds(&self, image: &Arc<Image>) -> bool {
-        self.textures().iter().any(|texture| Arc::ptr_eq(&texture.image, image))
-    }
-
-    fn handle(&self) -> Option<&Handle> {
+    fn handle(&self) -> Option<&Handle<TargetId>> {
         match &self.surface {
-            Surface::Own(own) => Some(&own.handle),
+            Surface::Textures(attached) => Some(&attached.handle),
             Surface::Host { handle, .. } => handle.as_deref(),
         }
     }
 
-    fn textures(&self) -> &[Texture] {
-        if let Surface::Own(own) = &self.surface { &own.textures } else { &[] }
+    fn framebuffer(&self, context: &Context) -> Result<Framebuffer> {
+        match self.handle() {
+            Some(handle) => Ok(Framebuffer::Target(context.id_of(handle, "the target")?)),
+            None => Ok(Framebuffer::Window),
+        }
     }
 
     fn whole_size(&self) -> UVec2 {
         match &self.surface {
-            Surface::Own(own) => own.textures[0].size(),
+            Surface::Textures(attached) => attached.textures[0].size(),
             Surface::Host { size, .. } => *size,
         }
     }
 
-    fn allocate(&self, gpu: &mut Gpu, size: UVec2) -> Result<()> {
-        gpu.run(Access::Borrow, |context| {
-            check_size(context.backend.limits(), Dimension::D2, size.extend(1))?;
-            let stored = size.max(UVec2::ONE);
-            let canvas = Canvas { viewport: Viewport::whole(stored), ..self.canvas(context)? };
-            let resized = canvas.target.map_or(Ok(()), |id| context.backend.resize_target(id, stored.extend(1)));
-            // An OpenGL driver that ran out of memory has dropped the old texels too.
-            let size = match resized {
-                Ok(()) => size,
-                Err(Error::Driver(_)) if !context.backend.resizes_all_or_nothing() => UVec2::ZERO,
-                Err(_) => return resized,
-            };
-            self.textures().iter().for_each(|texture| *lock(&texture.image.size) = size.extend(1));
-            resized.and_then(|()| context.backend.clear(canvas, Vec4::ZERO, Some(1.0)))
+    fn clear_region(&self, gpu: &mut Gpu, color: Vec4, depth: Load<f32>) -> Result<()> {
+        gpu.run(HostState::Restore, |context| {
+            let area = self.area_to_write(context)?;
+            if area.viewport().is_empty() {
+                return Ok(());
+            }
+            context.backend.run_pass(&clearing_pass(area, color, depth))
         })
+    }
+
+    /// Gives the textures this size, and fills them as a new target's.
+    fn allocate(&self, context: &mut Context, size: UVec2) -> Result<()> {
+        check_size(context.backend.limits(), Dimension::D2, size.extend(1))?;
+        // Neither API allows an empty attachment, so a target of size zero stores one pixel.
+        let stored_size = size.max(UVec2::ONE);
+        let area = RenderArea { size: stored_size, region: None, ..self.area_to_write(context)? };
+        let Framebuffer::Target(id) = area.framebuffer else { return Ok(()) };
+        if let Err(failure) = context.backend.resize_target(id, stored_size) {
+            if failure.has_lost_texels {
+                self.note_size(UVec2::ZERO);
+            }
+            return Err(failure.error);
+        }
+        self.note_size(size);
+        context.backend.run_pass(&clearing_pass(area, Vec4::ZERO, Load::Clear(1.0)))
+    }
+
+    fn note_size(&self, size: UVec2) {
+        for texture in self.textures() {
+            texture.record().set_size(size.extend(1));
+        }
     }
 }
 
-pub(crate) fn check_attachments(context: &Context, Attachments { colors, depth, samples }: Attachments) -> Result<()> {
-    let backend = &context.backend;
-    Error::check_limit("the number of a target's outputs", colors.len(), backend.limits().outputs)?;
-    Error::check_limit("the number of a target's samples", samples as usize, backend.limits().samples.max(1))?;
-    let misplaced =
-        colors.iter().find(|format| format.is_depth()).or(depth.as_ref().filter(|format| !format.is_depth()));
-    let fault = if let Some(format) = misplaced {
-        format!("{format:?} is in the wrong place: `colors` takes colour formats, and `depth` a depth format")
-    } else if colors.is_empty() && depth.is_none() {
-        "a target needs a colour output or a depth buffer".into()
-    } else if samples > 1 && colors.iter().any(|format| format.sampled() != Sampled::Float) {
-        "an integer output cannot have several samples".into()
-    } else if let Some(format) = colors.iter().find(|&&format| !backend.can_draw_to(format)) {
-        return Err(Error::Driver(format!("{} cannot draw to {format:?}", backend.name())));
-    } else {
-        return Ok(());
-    };
-    Err(Error::Usage(fault))
+fn clearing_pass(area: RenderArea, color: Vec4, depth: Load<f32>) -> PassDescriptor<'static> {
+    let mut pass = PassDescriptor::new("clear", area);
+    for output in &mut pass.colors {
+        output.load = Load::Clear(color);
+    }
+    pass.depth.load = depth;
+    pass
 }

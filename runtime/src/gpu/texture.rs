@@ -1,30 +1,23 @@
-//! Textures.
+//! Textures: making them, filling them, and keeping what is made from their texels up to date.
 
-use std::{
-    fmt,
-    marker::PhantomData,
-    sync::{Arc, Mutex},
-};
+use std::{fmt, marker::PhantomData, sync::Arc};
 
-use bytemuck::Pod;
-use glam::{UVec2, UVec3, UVec4, Vec4};
+use glam::{UVec2, UVec3};
 
-use super::{Context, Gpu, memory};
+use super::{Context, Gpu};
 use crate::{
-    backend::{Access, Limits, Readable, Rows, Viewport},
+    backend::{Backend, HostState, Limits, Rows, TextureDescriptor, TextureWrite, Viewport},
     error::{Error, Result},
     resource::{
-        AnySampler, Content, Dimension, Format, Image, Meaning, MeaningRecord, Object, Role, Sampled, Sampler,
-        Sampling,
+        AnySampler, Dependent, Dimension, Format, Meaning, Role, Sampler, Sampling, TextureId, TextureRecord,
         marker::{Cube, D2, D2Array, D3, Float, Shape},
     },
-    sync::lock,
 };
 
 /// A handle to a texture of any shape. Clones and samplers share it, and the last one dropped frees it.
 #[derive(Clone)]
 pub struct TextureOf<S> {
-    pub(crate) image: Arc<Image>,
+    record: Arc<TextureRecord>,
     shape: PhantomData<S>,
 }
 
@@ -44,7 +37,7 @@ impl<S: Shape> TextureOf<S> {
             return Err(Error::Usage(format!("a 3D texture cannot have the format {format:?}")));
         }
         gpu.scope(|gpu| {
-            let texture = gpu.run(Access::Borrow, |context| Self::create(context, format, Role::Free))?;
+            let texture = gpu.run(HostState::Restore, |context| Self::create(context, format, Role::Standalone))?;
             texture.replace(gpu, size, bytes)?;
             Ok(texture)
         })
@@ -63,37 +56,39 @@ impl<S: Shape> TextureOf<S> {
         if size.min_element() == 0 {
             return Err(Error::Usage(format!("a texture cannot be empty, and this one is {size}")));
         }
-        if self.image.role != Role::Free && size != self.image.size() {
+        if self.record.role != Role::Standalone && size != self.record.size() {
             return Err(Error::Usage("this texture's size is its target's or the host's to change".into()));
         }
-        self.store(gpu, None, size, bytes).map(|()| *lock(&self.image.size) = size)
+        self.store(gpu, TextureWrite::Whole(size), bytes)?;
+        self.record.set_size(size);
+        Ok(())
     }
 
     /// Its size.
     pub fn size(&self) -> S::Size {
-        S::size(self.image.size())
+        S::size(self.record.size())
     }
 
     /// Its format.
     pub fn format(&self) -> Format {
-        self.image.format
+        self.record.format
     }
 
     /// What the numbers that a shader samples from it stand for. `Srgba8` always samples as linear light.
     pub fn meaning(&self) -> Meaning {
-        self.image.meaning()
+        self.record.meaning()
     }
 
     /// Declares what its numbers stand for, now and after any write. No texel changes.
     ///
     /// A filter or a chain that draws to it converts its result to this meaning.
     pub fn set_meaning(&self, meaning: Meaning) {
-        self.image.meaning.declare(meaning);
+        self.record.declare_meaning(meaning);
     }
 
     /// Whether it can be used with this context. After a loss, or on another context, it must be made again.
     pub fn belongs_to(&self, gpu: &Gpu) -> bool {
-        gpu.context().is_ok_and(|context| self.image.handle.id_in(&context.owner).is_some())
+        gpu.owns(&self.record.handle)
     }
 
     /// A linear, clamped sampler; nearest where the format cannot be filtered.
@@ -106,46 +101,90 @@ impl<S: Shape> TextureOf<S> {
 
     /// A sampler that reads as you choose.
     pub fn sampler_with(&self, sampling: Sampling) -> Sampler<S, Float> {
-        Sampler::from_any(AnySampler { image: Some(self.image.clone()), sampling })
+        Sampler::from_any(AnySampler { texture: Some(self.record.clone()), sampling })
     }
 
-    pub(crate) fn create(context: &mut Context, format: Format, role: Role) -> Result<Self> {
-        let id = context.backend.create_texture(S::DIMENSION, format)?;
-        Ok(Self::wrap(context, id, UVec3::ZERO, format, role))
+    /// A texture that has no texels yet.
+    pub(super) fn create(context: &mut Context, format: Format, role: Role) -> Result<Self> {
+        let descriptor = TextureDescriptor { dimension: S::DIMENSION, format, is_attachment: role != Role::Standalone };
+        let id = context.backend.create_texture(descriptor)?;
+        Ok(Self::of_id(context, id, UVec3::ZERO, format, role))
     }
 
-    /// A handle to a texture of the host's.
-    pub(crate) fn adopt(context: &Context, id: usize, size: UVec3, format: Format, rows: Rows) -> Self {
-        Self::wrap(context, id, size, format, if rows == Rows::TopFirst { Role::Mirrored } else { Role::Borrowed })
+    /// Checks a texture of the host's, and makes a handle to it. `register` gives the texture an id in the backend.
+    pub(crate) fn borrow_from_host(
+        context: &mut Context,
+        size: UVec3,
+        format: Format,
+        rows: Rows,
+        register: impl FnOnce(&mut Context) -> Result<TextureId>,
+    ) -> Result<Self> {
+        if rows == Rows::TopFirst && (S::DIMENSION != Dimension::D2 || size.min_element() == 0) {
+            return Err(Error::Usage("only a 2D texture with texels can be borrowed with its top row first".into()));
+        }
+        check_size(context.backend.limits(), S::DIMENSION, size)?;
+        let role = match rows {
+            Rows::BottomFirst => Role::Borrowed,
+            Rows::TopFirst => Role::MirroredCopy,
+        };
+        let id = register(context)?;
+        Ok(Self::of_id(context, id, size, format, role))
     }
 
-    fn wrap(context: &Context, id: usize, size: UVec3, format: Format, role: Role) -> Self {
-        let handle = context.handle(Object::Texture(id));
-        let content = Content::new(matches!(role, Role::Borrowed | Role::Mirrored));
-        let meaning = MeaningRecord::default();
-        let image = Image { handle, dimension: S::DIMENSION, format, role, size: Mutex::new(size), content, meaning };
-        Self { image: Arc::new(image), shape: PhantomData }
+    /// Brings the texture up to date for the host, which may write it at any time from now on.
+    pub(crate) fn lend_to_host(&self, context: &mut Context) -> Result<TextureId> {
+        let id = self.resolved_id(context)?;
+        self.record.expose();
+        Ok(id)
     }
 
-    /// See [`Textures::write_texture`](super::Textures::write_texture).
-    fn store(&self, gpu: &mut Gpu, part: Option<UVec2>, size: UVec3, bytes: &[u8]) -> Result<()> {
-        gpu.run(Access::Borrow, |context| {
-            let (id, format) = (context.id(&self.image.handle, "the texture")?, self.format());
-            check_size(context.backend.limits(), S::DIMENSION, size)?;
-            let needed = size.to_array().into_iter().fold(format.bytes() as u64, |bytes, side| bytes * u64::from(side));
-            Err(Error::Usage(match self.image.role {
-                Role::Resolved => "a target with several samples can be drawn to or cleared, but not written".into(),
-                Role::Mirrored => "a borrowed texture whose top row is first is the host's to write".into(),
-                _ if needed != bytes.len() as u64 => {
-                    format!("a {format:?} texture of {size} needs {needed} bytes, but {} were given", bytes.len())
-                }
-                _ if needed == 0 => return Ok(()),
-                _ => {
-                    self.image.note_write();
-                    return context.backend.write_texture(id, part, size, bytes);
-                }
-            }))
+    /// The backend's id of the texture, after its first level has been brought up to date.
+    pub(super) fn resolved_id(&self, context: &mut Context) -> Result<TextureId> {
+        let id = self.id_in(context)?;
+        refresh_texture(&mut *context.backend, &self.record, id, false)?;
+        Ok(id)
+    }
+
+    pub(super) fn id_in(&self, context: &Context) -> Result<TextureId> {
+        context.id_of(&self.record.handle, "the texture")
+    }
+
+    pub(super) fn record(&self) -> &Arc<TextureRecord> {
+        &self.record
+    }
+
+    fn of_id(context: &Context, id: TextureId, size: UVec3, format: Format, role: Role) -> Self {
+        let record = TextureRecord::new(context.own(id), S::DIMENSION, format, role, size);
+        Self { record: Arc::new(record), shape: PhantomData }
+    }
+
+    fn store(&self, gpu: &mut Gpu, write: TextureWrite, bytes: &[u8]) -> Result<()> {
+        gpu.run(HostState::Restore, |context| {
+            let id = self.id_in(context)?;
+            check_size(context.backend.limits(), S::DIMENSION, write.size())?;
+            self.check_writable()?;
+            let needed = write.byte_count(self.format());
+            if needed != bytes.len() as u64 {
+                let (format, size, given) = (self.format(), write.size(), bytes.len());
+                let fault = format!("a {format:?} texture of {size} needs {needed} bytes, but {given} were given");
+                return Err(Error::Usage(fault));
+            }
+            if needed == 0 {
+                return Ok(());
+            }
+            self.record.note_write();
+            context.backend.write_texture(id, write, bytes)
         })
+    }
+
+    /// Refuses a texture whose texels the next resolve would replace.
+    fn check_writable(&self) -> Result<()> {
+        let fault = match self.record.role {
+            Role::Standalone | Role::Attachment | Role::Borrowed => return Ok(()),
+            Role::ResolveTarget => "a target with several samples can be drawn to or cleared, but not written",
+            Role::MirroredCopy => "a borrowed texture whose top row is first is the host's to write",
+        };
+        Err(Error::Usage(fault.into()))
     }
 }
 
@@ -156,100 +195,62 @@ impl Texture {
         if origin.saturating_add(size).cmpgt(whole).any() {
             return Err(Error::Usage(format!("a region of {size} at {origin} lies outside a texture of {whole}")));
         }
-        self.store(gpu, Some(origin), size.extend(1), bytes)
-    }
-
-    /// The texels as they are stored, bottom row first. Missing colours are 0 and a missing alpha is 1; depth is in x.
-    pub fn read(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
-        self.read_area(gpu, Viewport::whole(self.size()))
-    }
-
-    /// The texels of an integer format, exactly. For a signed one, add `as_ivec4()`.
-    pub fn read_integers(&self, gpu: &mut Gpu) -> Result<Vec<UVec4>> {
-        if self.format().sampled() == Sampled::Float {
-            return Err(Error::Usage(format!("{:?} is not an integer format; use `read`", self.format())));
-        }
-        self.read_bits(gpu, Viewport::whole(self.size()))
-    }
-
-    pub(crate) fn read_area(&self, gpu: &mut Gpu, area: Viewport) -> Result<Vec<Vec4>> {
-        Ok(to_floats(self.read_bits(gpu, area)?, self.format()))
-    }
-
-    fn read_bits<T: Pod>(&self, gpu: &mut Gpu, area: Viewport) -> Result<Vec<T>> {
-        gpu.run(Access::Borrow, |context| {
-            let source = Readable::Texture(context.id(&self.image.handle, "the texture")?);
-            context.read(source, self.format(), area)
-        })
+        self.store(gpu, TextureWrite::Region(Viewport { origin, size }), bytes)
     }
 
     /// A texture whose texels are undefined until the caller has written them all.
     #[cfg(feature = "image")]
-    pub(crate) fn unfilled(gpu: &mut Gpu, size: UVec2, format: Format) -> Result<Self> {
-        gpu.run(Access::Borrow, |context| {
+    pub(super) fn unfilled(gpu: &mut Gpu, size: UVec2, format: Format) -> Result<Self> {
+        gpu.run(HostState::Restore, |context| {
             check_size(context.backend.limits(), Dimension::D2, size.extend(1))?;
-            let texture = Self::create(context, format, Role::Free)?;
-            let id = context.id(&texture.image.handle, "the texture")?;
+            let texture = Self::create(context, format, Role::Standalone)?;
+            let id = texture.id_in(context)?;
             context.backend.allocate_texture(id, size.extend(1))?;
-            *lock(&texture.image.size) = size.extend(1);
+            texture.record.set_size(size.extend(1));
             Ok(texture)
         })
     }
 }
 
-impl Context {
-    /// The bits that [`Textures::read`](super::Textures::read) gives, in a type of four words.
-    pub(crate) fn read<T: Pod>(&mut self, source: Readable, format: Format, area: Viewport) -> Result<Vec<T>> {
-        let side = area.size.max_element() as usize;
-        Error::check_limit("the longer side of the picture to read", side, self.backend.limits().texture_size)?;
-        let mut texels = memory::zeroed(memory::area(area.size))?;
-        if !texels.is_empty() {
-            self.backend.read(source, format, area, bytemuck::cast_slice_mut(&mut texels))?;
-        }
-        Ok(texels)
+/// Resolves a texture, and makes its mipmaps if they are needed, unless those are up to date already.
+///
+/// Everything that samples, reads or lends a texture calls this first.
+pub(crate) fn refresh_texture(
+    backend: &mut dyn Backend,
+    record: &TextureRecord,
+    id: TextureId,
+    needs_mipmaps: bool,
+) -> Result<()> {
+    // Most textures have nothing that can go stale, and this spares them the record's lock.
+    if !needs_mipmaps && !record.has(Dependent::Resolved) {
+        return Ok(());
     }
-}
-
-/// Turns the bits of an integer format into floats, in place.
-pub(crate) fn to_floats(mut texels: Vec<Vec4>, format: Format) -> Vec<Vec4> {
-    let convert: fn(UVec4) -> Vec4 = match format.sampled() {
-        Sampled::Uint => |words| words.as_vec4(),
-        Sampled::Int => |words| words.as_ivec4().as_vec4(),
-        Sampled::Float | Sampled::Shadow => return texels,
-    };
-    for texel in &mut texels {
-        *texel = convert(bytemuck::cast(*texel));
+    let now = record.snapshot(|| backend.host_writes(id));
+    if record.is_stale(Dependent::Resolved, now) {
+        backend.resolve(id)?;
+        record.note_made(Dependent::Resolved, now);
     }
-    texels
-}
-
-/// Vulkan forbids a depth outside 0 to 1, and OpenGL clamps only some. NaN becomes 0.
-pub(crate) fn clamp_depth(depth: f32) -> f32 {
-    if depth > 0.0 { depth.min(1.0) } else { 0.0 }
-}
-
-/// Checks a texture of the host's before it is borrowed.
-pub(crate) fn check_borrowed(limits: &Limits, dimension: Dimension, size: UVec3, rows: Rows) -> Result<()> {
-    if rows == Rows::TopFirst && (dimension != Dimension::D2 || size.min_element() == 0) {
-        return Err(Error::Usage("only a 2D texture with texels can be borrowed with its top row first".into()));
+    if needs_mipmaps && record.is_stale(Dependent::Mipmaps, now) {
+        backend.generate_mipmaps(id)?;
+        record.note_made(Dependent::Mipmaps, now);
     }
-    check_size(limits, dimension, size)
+    Ok(())
 }
 
-pub(crate) fn check_size(limits: &Limits, dimension: Dimension, size: UVec3) -> Result<()> {
-    let (side, depth) = match dimension {
+pub(super) fn check_size(limits: &Limits, dimension: Dimension, size: UVec3) -> Result<()> {
+    let (most_side, most_depth) = match dimension {
         Dimension::D2 => (limits.texture_size, 1),
         Dimension::D3 => (limits.texture_3d_size, limits.texture_3d_size),
         Dimension::Cube => (limits.cube_size, 6),
         Dimension::D2Array => (limits.texture_size, limits.layers),
     };
     let UVec2 { x, y } = size.truncate();
-    Error::check_limit(format_args!("the longer side of a {x}x{y} texture"), x.max(y) as usize, side)?;
-    Error::check_limit(format_args!("the depth of a {x}x{y} texture"), size.z as usize, depth)
+    Error::check_limit(format_args!("the longer side of a {x}x{y} texture"), x.max(y) as usize, most_side)?;
+    Error::check_limit(format_args!("the depth of a {x}x{y} texture"), size.z as usize, most_depth)
 }
 
 impl<S: Shape> fmt::Debug for TextureOf<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Texture({:?} {:?} {})", S::DIMENSION, self.format(), self.image.size())
+        write!(f, "Texture({:?} {:?} {})", S::DIMENSION, self.format(), self.record.size())
     }
 }

@@ -9,7 +9,7 @@ use egui::{PaintCallback, PaintCallbackInfo, Rect, Ui, emath::GuiRounding as _};
 use glam::{UVec2, Vec2, vec2};
 
 use crate::{
-    backend::gl::Gl,
+    backend::gl::interop::Gl,
     error::{Error, Result},
     gpu::{Encoding, Target},
     resource::{Format, Sampler2D},

@@ -77,7 +77,7 @@ fn find_in_structs<'a>(fields: &[Field], value: &'a Setting, name: &str, found: 
 /// The samplers in `value` that have a texture, all with the default sampling, so that only the textures are compared.
 fn textures_of(value: &Setting) -> Vec<AnySampler> {
     match value {
-        Setting::Sampler(_, sampler) if sampler.image.is_some() => {
+        Setting::Sampler(_, sampler) if sampler.texture.is_some() => {
             vec![AnySampler { sampling: Sampling::default(), ..sampler.clone() }]
         }
         Setting::List(items) => items.iter().flat_map(textures_of).collect(),

@@ -95,3 +95,8 @@ impl Format {
         }
     }
 }
+
+/// Clamps a depth to 0 to 1, and turns NaN into 0. Vulkan forbids any other depth, and OpenGL clamps only some.
+pub(crate) fn clamp_depth(depth: f32) -> f32 {
+    if depth > 0.0 { depth.min(1.0) } else { 0.0 }
+}

@@ -2,11 +2,15 @@
 
 mod format;
 mod handle;
+mod id;
 mod meaning;
 mod sampler;
+mod texture_record;
 
 pub use format::Format;
-pub(crate) use handle::{Content, Handle, Image, Object, Owner, Role};
+pub(crate) use format::clamp_depth;
+pub(crate) use handle::{Handle, Owner};
+pub(crate) use id::{BufferId, FenceId, Id, IdMap, ProgramId, ResourceId, TargetId, TextureId};
 pub use meaning::Meaning;
-pub(crate) use meaning::MeaningRecord;
 pub use sampler::*;
+pub(crate) use texture_record::{Dependent, Role, TextureRecord};

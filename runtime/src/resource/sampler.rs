@@ -2,10 +2,11 @@
 
 use std::{fmt, marker::PhantomData, sync::Arc};
 
-use super::{Format, Image, Meaning};
+use super::{Format, Meaning, TextureRecord};
 
 /// The shape of a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Dimension {
     /// A picture.
     D2,
@@ -59,6 +60,7 @@ pub enum Filter {
 
 /// What lies outside a texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// Its edge.
     #[default]
@@ -91,6 +93,27 @@ impl Sampling {
     /// The same, with `wrap` on every axis.
     pub const fn wrap(self, wrap: Wrap) -> Self {
         Self { wrap: [wrap; 3], ..self }
+    }
+}
+
+/// All that a backend makes a sampler object of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct SamplerKey {
+    pub sampling: Sampling,
+    /// Whether it compares depths, as a shadow sampler does.
+    pub compares: bool,
+}
+
+impl SamplerKey {
+    /// The key for a GLSL sampler of type `ty`. A texture that the device cannot filter is read as nearest, except that
+    /// comparisons can always be filtered.
+    pub fn new(mut sampling: Sampling, ty: Option<SamplerType>, can_filter: bool) -> Self {
+        let compares = matches!(ty, Some(SamplerType(_, Sampled::Shadow)));
+        if !can_filter && !compares {
+            sampling.filter = Filter::Nearest;
+            sampling.mipmaps = sampling.mipmaps.map(|_| Filter::Nearest);
+        }
+        Self { sampling, compares }
     }
 }
 
@@ -153,7 +176,7 @@ use marker::*;
 /// A sampler of any type, as a [`Setting`](crate::Setting) holds it.
 #[derive(Clone, Debug, Default)]
 pub struct AnySampler {
-    pub(crate) image: Option<Arc<Image>>,
+    pub(crate) texture: Option<Arc<TextureRecord>>,
     pub(crate) sampling: Sampling,
 }
 
@@ -196,17 +219,17 @@ impl<S: Shape, R> Sampler<S, R> {
 
     /// The texture's size now, unless the sampler is unset.
     pub fn size(&self) -> Option<S::Size> {
-        self.any.image.as_ref().map(|image| S::size(image.size()))
+        self.any.texture.as_ref().map(|texture| S::size(texture.size()))
     }
 
     /// The texture's format, unless the sampler is unset.
     pub fn format(&self) -> Option<Format> {
-        self.any.image.as_ref().map(|image| image.format)
+        self.any.texture.as_ref().map(|texture| texture.format)
     }
 
     /// What the numbers that it reads stand for. That of an unset sampler is unknown.
     pub fn meaning(&self) -> Meaning {
-        self.any.image.as_ref().map_or(Meaning::Unknown, |image| image.meaning())
+        self.any.texture.as_ref().map_or(Meaning::Unknown, |texture| texture.meaning())
     }
 
     /// How it reads.
@@ -258,7 +281,7 @@ impl<S, R> PartialEq for Sampler<S, R> {
 
 impl PartialEq for AnySampler {
     fn eq(&self, other: &Self) -> bool {
-        let key = |any: &AnySampler| (any.image.as_ref().map(Arc::as_ptr), any.sampling);
+        let key = |any: &AnySampler| (any.texture.as_ref().map(Arc::as_ptr), any.sampling);
         key(self) == key(other)
     }
 }
@@ -266,8 +289,8 @@ impl PartialEq for AnySampler {
 impl<S: Shape, R: Reads> fmt::Debug for Sampler<S, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let glsl = SamplerType(S::DIMENSION, R::SAMPLED).glsl();
-        match &self.any.image {
-            Some(image) => write!(f, "{glsl}({:?} {})", image.format, image.size()),
+        match &self.any.texture {
+            Some(texture) => write!(f, "{glsl}({:?} {})", texture.format, texture.size()),
             None => write!(f, "{glsl}(unset)"),
         }
     }

@@ -1,72 +1,81 @@
-//! What a program is readied for, and whether it suits that.
+//! The work that a program is readied for, and whether the program suits that work.
 
 use uniform_glsl::Output;
 
 use crate::{
-    backend::{Backend, Extent},
+    backend::{Backend, HostDrawsLast, OutputMask},
     error::{Error, Result},
     gpu::{Program, Target},
     resource::Sampled,
 };
 
-/// What the values are sent for.
+/// The work that a shader's values are sent for.
 #[derive(Clone, Copy)]
 pub(super) enum Destination<'a> {
-    /// Our full-screen draw.
+    /// Our full-screen draw to this target.
     Target(&'a Target),
-    /// The host's draw, which comes at once.
-    Host,
-    /// The host's work, before which it may still change its target.
-    Unknown,
     /// Our dispatch.
-    Compute,
+    Dispatch,
+    /// The host's draw inside `bound`, which comes at once.
+    InsideBound,
+    /// The host's work after `bind`, before which it may still change its target.
+    AfterBind,
 }
 
 impl Destination<'_> {
+    /// Refuses a program of the wrong kind. `name` is that of the shader's struct.
     pub fn check(self, program: &Program, name: &str) -> Result<()> {
-        Err(Error::Usage(match (self, program.is_compute, &program.linked.attribute) {
-            (Self::Target(_), true, _) => format!("`{name}` is a compute shader; use `dispatch`"),
-            (Self::Compute, false, _) => format!("`{name}` is not a compute shader; use `draw`"),
-            (Self::Target(_), _, Some(attribute)) => {
-                format!(
-                    "`{name}` reads the vertex attribute `{attribute}`, and `draw` has no mesh; use `bound` or `bind`"
-                )
+        let fault = match (self, &program.linked.attribute) {
+            (Self::Target(_), _) if program.is_compute => "is a compute shader; use `dispatch`".to_owned(),
+            (Self::Dispatch, _) if !program.is_compute => "is not a compute shader; use `draw`".to_owned(),
+            (Self::Target(_), Some(attribute)) => {
+                format!("reads the vertex attribute `{attribute}`, and `draw` has no mesh; use `bound` or `bind`")
             }
             _ => return Ok(()),
-        }))
+        };
+        Err(Error::Usage(format!("`{name}` {fault}")))
     }
 
-    /// Tells the backend of draws that the host will issue with a program that is in use.
-    pub fn begin(self, backend: &mut dyn Backend, program: &Program) -> Result<()> {
-        let extent = match self {
-            Self::Host if !program.is_compute => Extent::Bound,
-            Self::Unknown if !program.is_compute => Extent::Open,
-            _ => return Ok(()),
+    /// Makes `program` the one in use, set to draw the right way up for this work.
+    pub fn use_program(self, backend: &mut dyn Backend, program: &mut Program) -> Result<()> {
+        backend.use_program(program.linked.id)?;
+        let flip_height = match self {
+            Self::Target(target) => target.flip_height(),
+            Self::Dispatch => None,
+            Self::InsideBound => begin_host_draws(backend, program, HostDrawsLast::UntilEnded)?,
+            Self::AfterBind => begin_host_draws(backend, program, HostDrawsLast::Indefinitely)?,
         };
-        let written = program.outputs.as_ref().map_or(u32::MAX, |outputs| {
-            outputs.iter().enumerate().map(|(location, output)| u32::from(output.is_some()) << location).sum()
-        });
-        backend.begin_host_draws(written, extent)
+        program.set_flip(backend, flip_height);
+        Ok(())
     }
 }
 
-/// The outputs of `target` that the program writes, as a bit set.
-pub(super) fn written_outputs(program: &Program, target: &Target) -> Result<u32> {
-    let Some(outputs) = &program.outputs else { return Ok(u32::MAX) };
-    let later = (1..).map_while(|index| Some(target.output(index)?.format()));
-    let formats = std::iter::once(target.format()).chain(later).filter(|format| !format.is_depth());
-    let mut indices = 0;
-    for (index, (format, output)) in formats.zip(outputs).enumerate() {
-        let Some(Output { name: variable, ty, place, .. }) = output else { continue };
-        indices |= 1 << index;
+/// Tells the backend that the host will draw with the program in use, and returns the flip height of the host's target.
+fn begin_host_draws(backend: &mut dyn Backend, program: &Program, until: HostDrawsLast) -> Result<Option<u32>> {
+    if program.is_compute {
+        return Ok(None);
+    }
+    let written = match &program.outputs {
+        Some(outputs) => OutputMask::of(outputs.iter().map(Option::is_some)),
+        None => OutputMask::ALL,
+    };
+    backend.begin_host_draws(written, until)?;
+    Ok(backend.host_flip_height())
+}
+
+/// The outputs of `target` that the program writes. It is an error if one holds another kind of number than is written.
+pub(super) fn written_outputs(program: &Program, target: &Target) -> Result<OutputMask> {
+    let Some(outputs) = &program.outputs else { return Ok(OutputMask::ALL) };
+    for (format, output) in target.color_formats().zip(outputs) {
+        let Some(Output { name, ty, place, .. }) = output else { continue };
         let written = match ty.as_bytes().first() {
             Some(b'i') => Sampled::Int,
             Some(b'u') => Sampled::Uint,
             _ => Sampled::Float,
         };
         if written != format.sampled() {
-            return Err(Error::Usage(format!("{place}: `out {ty} {variable}` cannot be written to {format:?}")));
+            return Err(Error::Usage(format!("{place}: `out {ty} {name}` cannot be written to {format:?}")));
         }
     }
-    Ok(indices)
+    Ok(OutputMask::of(outputs.iter().take(target.color_formats().count()).map(Option::is_some)))
 }

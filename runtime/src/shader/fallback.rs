@@ -1,46 +1,43 @@
 //! Going back to the last good program when new GLSL does not link, or links and cannot draw.
+//!
+//! Work is split in two. A *check* does everything that can fail for the program's sake, and writes no pixel and no
+//! storage block. So it can be repeated with other GLSL, to find out whether the new GLSL is what made it fail.
 
 use std::sync::Arc;
 
 use super::Shader;
 use crate::{
-    backend::Access,
+    backend::HostState,
     error::{Error, Result},
     gpu::{Context, Gpu},
-    source::{Objects, Source},
+    source::{ObjectLayout, Source},
     uniform::Uniforms,
 };
 
-/// Does all that can fail for the program's sake, and changes no pixel and no storage block.
 type Check<'a, U> = &'a dyn Fn(&mut Shader<U>, &mut Context) -> Result<()>;
 
 impl<U: Uniforms> Shader<U> {
-    /// Runs `ready`, which readies the program for work of the host's. It decides whether new GLSL stays.
-    pub(super) fn attempt(
+    /// Runs the check `prepare`, and then `work` with its result. If both succeed, GLSL that is on trial is accepted.
+    ///
+    /// `prepare` may run several times, and `work` succeeds at most once.
+    pub(super) fn with_fallback<T>(
         &mut self,
         gpu: &Gpu,
-        access: Access,
-        ready: impl Fn(&mut Self, &mut Context) -> Result<()>,
+        host_state: HostState,
+        prepare: impl Fn(&mut Self, &mut Context) -> Result<T>,
+        work: impl Fn(T, &mut Context) -> Result<()>,
     ) -> Result<()> {
-        self.attempt_then(gpu, access, ready, |(), _| Ok(()))
-    }
-
-    /// [`attempt`](Self::attempt), followed by work of ours. `ready` may run several times, and `act` succeeds only once.
-    pub(super) fn attempt_then<T>(
-        &mut self,
-        gpu: &Gpu,
-        access: Access,
-        ready: impl Fn(&mut Self, &mut Context) -> Result<T>,
-        act: impl Fn(T, &mut Context) -> Result<()>,
-    ) -> Result<()> {
-        let result = gpu.run(access, |context| {
-            let error = match ready(self, context).map(|readied| act(readied, context)) {
-                // Of the errors of `act`, only the driver's can be the program's fault.
-                Err(error) | Ok(Err(error @ Error::Driver(_))) => error,
-                Ok(acted) => return acted,
+        let result = gpu.run(host_state, |context| {
+            let error = match prepare(self, context) {
+                Err(error) => error,
+                Ok(prepared) => match work(prepared, context) {
+                    // Vulkan makes the pipeline only now, so the driver may still refuse the program.
+                    Err(error @ (Error::Driver(_) | Error::Unsupported(_))) => error,
+                    outcome => return outcome,
+                },
             };
-            self.recover(context, error, &|shader, context| ready(shader, context).map(drop))?;
-            act(ready(self, context)?, context)
+            self.recover(context, error, &|shader, context| prepare(shader, context).map(drop))?;
+            work(prepare(self, context)?, context)
         });
         if result.is_ok() && self.links.is_on_trial() {
             self.links.accept();
@@ -50,30 +47,35 @@ impl<U: Uniforms> Shader<U> {
         result
     }
 
-    /// Links, and runs `check`. New GLSL that fails either is refused, and any other stays on trial.
-    pub(super) fn link_and_check(
-        &mut self,
-        context: &mut Context,
-        objects: Option<Objects>,
-        check: Check<U>,
-    ) -> Result<()> {
-        let check: Check<U> = &|shader, context| {
-            shader.link_for(context, objects)?;
-            check(shader, context)
-        };
+    /// Runs a check alone. New GLSL that fails it is refused, and new GLSL that passes stays on trial.
+    pub(super) fn check_with_fallback(&mut self, context: &mut Context, check: Check<U>) -> Result<()> {
         check(self, context).or_else(|error| self.recover(context, error, check))
     }
 
-    /// Falls back if that mends `error`. It returns the error unless the user has heard of it already, or will.
+    /// Links, and goes back to the last good GLSL if that fails.
+    pub(super) fn link_with_fallback(&mut self, context: &mut Context, objects: Option<ObjectLayout>) -> Result<()> {
+        self.check_with_fallback(context, &|shader, context| shader.select_link(context, objects))
+    }
+
+    /// Goes back to the last good GLSL if that mends `error`, which `check` has just returned.
+    ///
+    /// The user hears of each failure once. So this returns `Ok` if an earlier draw has returned the error, or if it goes
+    /// to a watch's `report`. The work can then go on with the old program.
     #[cold]
     fn recover(&mut self, context: &mut Context, error: Error, check: Check<U>) -> Result<()> {
+        // The GLSL is not to blame for these, and is tried again at the next draw.
+        if matches!(error, Error::OutOfMemory(_) | Error::DeviceLost(_)) {
+            return Err(error);
+        }
         let Some(last_good) = self.links.last_good(context, &self.values) else { return Err(error) };
         let was_reported = self.links.was_reported(context);
         let has_linked = self.links.is_selected(context, &self.values);
-        // If the old program fails too, the fault may be a value's or the target's, and a later draw decides. Only text
-        // that does not link is surely at fault.
-        let has_fallen_back = self.fall_back(context, &last_good, check)
-            || (!has_linked && self.fall_back(context, &last_good, &|_, _| Ok(())));
+        let mut has_fallen_back = self.try_fall_back(context, &last_good, check);
+        // If the old program fails the check too, the fault may be a value's or the target's, and a later draw decides.
+        // But text that does not link is surely at fault.
+        if !has_fallen_back && !has_linked {
+            has_fallen_back = self.try_fall_back(context, &last_good, &|_, _| Ok(()));
+        }
         if !has_fallen_back {
             return Err(error);
         }
@@ -82,25 +84,30 @@ impl<U: Uniforms> Shader<U> {
         if was_reported { Ok(()) } else { Err(error) }
     }
 
-    /// Selects the last good GLSL, with each later edit that passes `check`. Returns false if that GLSL itself does not.
-    fn fall_back(&mut self, context: &mut Context, last_good: &Arc<Source>, check: Check<U>) -> bool {
+    /// Selects the last good GLSL, with each later edit that passes `check`.
+    ///
+    /// If the last good GLSL does not pass by itself, this changes nothing and returns false.
+    fn try_fall_back(&mut self, context: &mut Context, last_good: &Arc<Source>, check: Check<U>) -> bool {
         let failed = self.links.clone();
-        let mut works = |shader: &mut Self, source: &Arc<Source>| {
-            shader.note_new_plan();
-            shader.links.stand_in(context, &shader.values, source.clone()).is_ok() && check(shader, context).is_ok()
-        };
-        if !works(self, last_good) {
+        if !self.try_stand_in(context, last_good, check) {
             self.links = failed;
-            self.note_new_plan();
+            self.note_new_bindings();
             return false;
         }
         let mut kept = last_good.clone();
         for edit in failed.edits() {
             let candidate = edit.applied_to(&kept);
-            if *candidate != *failed.wanted() && works(self, &candidate) {
+            if *candidate != *failed.wanted() && self.try_stand_in(context, &candidate, check) {
                 kept = candidate;
             }
         }
-        works(self, &kept)
+        // The last candidate may have failed, and would then still be selected.
+        self.try_stand_in(context, &kept, check)
+    }
+
+    /// Selects `source` in place of the wanted GLSL, and returns whether it links and passes `check`.
+    fn try_stand_in(&mut self, context: &mut Context, source: &Arc<Source>, check: Check<U>) -> bool {
+        self.note_new_bindings();
+        self.links.stand_in(context, &self.values, source.clone()).is_ok() && check(self, context).is_ok()
     }
 }

@@ -3,7 +3,6 @@
 use std::{
     any::Any,
     collections::{HashMap, VecDeque},
-    hash::Hash,
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering},
@@ -14,35 +13,49 @@ use crate::{
     error::Result,
     gpu::Gpu,
     sync::lock,
-    uniform::{FieldMask, Setting, Uniform, hash_of},
+    uniform::{FieldMask, Setting, Uniform},
 };
 
 pub(super) type Task = Box<dyn FnOnce(&mut Gpu) -> Result<()> + Send>;
 
+/// The hash of the key that the user gave to a task.
+type TaskKey = u128;
+
 pub(super) struct Inbox<U> {
-    /// Written only under the lock, and read without it: an idle remote costs this one load.
+    /// It is written only under the lock, and read without it. So an idle remote costs a draw only this one load.
     has_mail: AtomicBool,
     mail: Mutex<Mail<U>>,
 }
 
 struct Mail<U> {
-    values: Pending<U>,
-    /// Empty slots for the next edit to fill.
-    spare: Pending<U>,
-    tasks: VecDeque<(Option<u128>, Task)>,
-    /// The place of each keyed task, counting those that have run.
-    places: HashMap<u128, usize>,
+    values: WaitingValues<U>,
+    /// Empty cells for the next `edit` to fill, so that it need not allocate.
+    spare: WaitingValues<U>,
+    tasks: VecDeque<QueuedTask>,
+    /// The number of each keyed task that waits. Tasks are numbered from 0, in the order in which they are queued.
+    task_numbers: HashMap<TaskKey, usize>,
+    /// How many tasks have been run, which is also the number of the first one in `tasks`.
     tasks_run: usize,
+    /// How often the shader has taken in its mail.
     deliveries: u64,
+}
+
+struct QueuedTask {
+    key: Option<TaskKey>,
+    task: Task,
 }
 
 impl<U> Default for Inbox<U> {
     fn default() -> Self {
-        let (values, spare, tasks, places, tasks_run, deliveries) = Default::default();
-        Self {
-            has_mail: AtomicBool::new(false),
-            mail: Mutex::new(Mail { values, spare, tasks, places, tasks_run, deliveries }),
-        }
+        let mail = Mail {
+            values: WaitingValues::default(),
+            spare: WaitingValues::default(),
+            tasks: VecDeque::new(),
+            task_numbers: HashMap::new(),
+            tasks_run: 0,
+            deliveries: 0,
+        };
+        Self { has_mail: AtomicBool::new(false), mail: Mutex::new(mail) }
     }
 }
 
@@ -53,14 +66,14 @@ impl<U> Inbox<U> {
     }
 
     /// Changes the waiting values, all of which one draw then sees together.
-    pub fn post(&self, change: impl FnOnce(&mut Pending<U>)) {
+    pub fn post(&self, change: impl FnOnce(&mut WaitingValues<U>)) {
         let mut mail = lock(&self.mail);
         self.has_mail.store(true, Ordering::Release);
         change(&mut mail.values);
     }
 
     /// Lets `fill` set values with no lock held, and then posts them together.
-    pub fn post_together<R>(&self, fill: impl FnOnce(Pending<U>) -> (Pending<U>, R)) -> R {
+    pub fn post_together<R>(&self, fill: impl FnOnce(WaitingValues<U>) -> (WaitingValues<U>, R)) -> R {
         let spare = std::mem::take(&mut lock(&self.mail).spare);
         let (mut staged, result) = fill(spare);
         self.post(|values| staged.move_into(values));
@@ -77,37 +90,40 @@ impl<U> Inbox<U> {
     /// A copy of each value that waits, with the index of its field.
     pub fn waiting_values(&self) -> Vec<(usize, Setting)> {
         let mail = lock(&self.mail);
-        mail.values.0.iter().enumerate().filter_map(|(index, slot)| Some((index, slot.as_ref()?.setting()?))).collect()
+        mail.values.0.iter().enumerate().filter_map(|(index, cell)| Some((index, cell.as_ref()?.setting()?))).collect()
     }
 
+    /// Moves the waiting values into the struct, and marks their fields as dirty.
     #[cold]
-    pub fn deliver(&self, values: &mut U, queue: &mut FieldMask) {
+    pub fn deliver(&self, values: &mut U, dirty: &mut FieldMask) {
         let mut mail = lock(&self.mail);
         mail.deliveries += 1;
-        for (index, slot) in mail.values.0.iter_mut().enumerate() {
-            if let Some(slot) = slot.as_mut().filter(|slot| slot.is_full()) {
-                queue.insert(index);
-                slot.deliver(values);
+        for (index, cell) in mail.values.0.iter_mut().enumerate() {
+            if let Some(cell) = cell.as_mut().filter(|cell| cell.is_full()) {
+                dirty.insert(index);
+                cell.deliver(values);
             }
         }
         self.has_mail.store(!mail.tasks.is_empty(), Ordering::Release);
     }
 
-    pub fn push_task(&self, key: Option<impl Hash>, task: Task) {
-        let key = key.map(hash_of);
-        let mut guard = lock(&self.mail);
-        let mail = &mut *guard;
+    /// Queues a task. If one with the same key waits, the new task takes its place.
+    pub fn push_task(&self, key: Option<TaskKey>, task: Task) {
+        let mut mail = lock(&self.mail);
         self.has_mail.store(true, Ordering::Release);
-        let next = mail.tasks_run + mail.tasks.len();
-        let place = key.map_or(next, |key| *mail.places.entry(key).or_insert(next));
-        match mail.tasks.get_mut(place - mail.tasks_run) {
-            Some((_, waiting)) => {
-                let _replaced = std::mem::replace(waiting, task);
-                // What the old task captured may post to this inbox as it is dropped.
-                drop(guard);
-            }
-            None => mail.tasks.push_back((key, task)),
+        if let Some(&number) = key.and_then(|key| mail.task_numbers.get(&key)) {
+            let index = number - mail.tasks_run;
+            let replaced = std::mem::replace(&mut mail.tasks[index].task, task);
+            // What the old task captured may post to this inbox as it is dropped, so the lock goes first.
+            drop(mail);
+            drop(replaced);
+            return;
         }
+        if let Some(key) = key {
+            let number = mail.tasks_run + mail.tasks.len();
+            mail.task_numbers.insert(key, number);
+        }
+        mail.tasks.push_back(QueuedTask { key, task });
     }
 
     /// Runs the tasks that wait now, one at a time and with no lock held, so a task may queue more or panic.
@@ -115,9 +131,11 @@ impl<U> Inbox<U> {
         let count = lock(&self.mail).tasks.len();
         for _ in 0..count {
             let mut mail = lock(&self.mail);
-            let Some((key, task)) = mail.tasks.pop_front() else { break };
+            let Some(QueuedTask { key, task }) = mail.tasks.pop_front() else { break };
             mail.tasks_run += 1;
-            key.map(|key| mail.places.remove(&key));
+            if let Some(key) = key {
+                mail.task_numbers.remove(&key);
+            }
             drop(mail);
             task(gpu)?;
         }
@@ -125,43 +143,47 @@ impl<U> Inbox<U> {
     }
 }
 
-/// At most one value for each field. A slot is kept once it is made, so a steady stream of sets does not allocate.
-pub(super) struct Pending<U>(Vec<Option<Box<dyn Slot<U>>>>);
+/// At most one value for each field. A cell is kept once it is made, so a steady stream of sets does not allocate.
+pub(super) struct WaitingValues<U>(Vec<Option<Box<dyn FieldCell<U>>>>);
 
-impl<U> Default for Pending<U> {
+impl<U> Default for WaitingValues<U> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<U> Pending<U> {
+impl<U> WaitingValues<U> {
     pub fn put<T: Uniform + Send + 'static>(&mut self, index: usize, field: fn(&mut U) -> &mut T, value: T)
     where
         U: 'static,
     {
-        let slot = self.slot(index);
-        match slot.as_mut().and_then(|slot| slot.as_any().downcast_mut::<Typed<U, T>>()) {
+        let cell = self.cell(index);
+        match cell.as_mut().and_then(|cell| cell.as_any().downcast_mut::<TypedCell<U, T>>()) {
             Some(typed) => typed.value = Some(value),
-            None => *slot = Some(Box::new(Typed { field, value: Some(value) })),
+            None => *cell = Some(Box::new(TypedCell { field, value: Some(value) })),
         }
     }
 
+    /// Moves each value to `other`, where it replaces any that waits. The emptied cells are kept.
     fn move_into(&mut self, other: &mut Self) {
-        for (index, slot) in self.0.iter_mut().enumerate() {
-            if slot.as_ref().is_some_and(|slot| slot.is_full()) {
-                std::mem::swap(slot, other.slot(index));
-                slot.iter_mut().for_each(|replaced| replaced.clear());
+        for (index, cell) in self.0.iter_mut().enumerate() {
+            if cell.as_ref().is_some_and(|cell| cell.is_full()) {
+                std::mem::swap(cell, other.cell(index));
+                if let Some(replaced) = cell {
+                    replaced.clear();
+                }
             }
         }
     }
 
-    fn slot(&mut self, index: usize) -> &mut Option<Box<dyn Slot<U>>> {
+    fn cell(&mut self, index: usize) -> &mut Option<Box<dyn FieldCell<U>>> {
         self.0.resize_with(self.0.len().max(index + 1), || None);
         &mut self.0[index]
     }
 }
 
-trait Slot<U>: Send {
+/// Holds at most one value for a field of `U`, whatever that field's type is.
+trait FieldCell<U>: Send {
     fn is_full(&self) -> bool;
     fn setting(&self) -> Option<Setting>;
     fn deliver(&mut self, values: &mut U);
@@ -169,12 +191,12 @@ trait Slot<U>: Send {
     fn as_any(&mut self) -> &mut dyn Any;
 }
 
-struct Typed<U, T> {
+struct TypedCell<U, T> {
     field: fn(&mut U) -> &mut T,
     value: Option<T>,
 }
 
-impl<U: 'static, T: Uniform + Send + 'static> Slot<U> for Typed<U, T> {
+impl<U: 'static, T: Uniform + Send + 'static> FieldCell<U> for TypedCell<U, T> {
     fn is_full(&self) -> bool {
         self.value.is_some()
     }

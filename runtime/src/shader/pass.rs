@@ -1,12 +1,12 @@
-//! `bound`: many draws of the user's own with one shader.
+//! `bound`: many draws of the host's with one shader.
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Destination, Holder, Shader, Store, Window};
+use super::{Holder, ObjectRange, Shader, Store, destination::Destination};
 use crate::{
-    backend::Access,
+    backend::Turn,
     error::Result,
-    gpu::{Api, Gpu},
+    gpu::Api,
     uniform::{FieldMask, Uniform, Uniforms, Values},
 };
 
@@ -14,13 +14,16 @@ use crate::{
 pub struct Pass<'a, U, A> {
     shader: &'a mut Shader<U>,
     api: &'a mut A,
-    /// The turn in which the program and its bindings were set up. In any other, they must be set up again.
-    turn: u64,
+    /// The turn in which the program, its textures and its blocks were set up. In any other, they must be set up again.
+    ///
+    /// It is `Turn::NEVER` during each update, so that an error or a panic makes the next draw start afresh.
+    set_up_in: Turn,
+    /// The [`Uniforms::revision`] of the values at that time.
     revision: u64,
     /// The fields that hold blocks, which can change without this shader being told.
-    blocks: FieldMask,
+    block_fields: FieldMask,
     /// The objects that the next draw reads, in a batch.
-    window: Option<Window<'a>>,
+    objects: Option<ObjectRange<'a>>,
 }
 
 impl<U: Uniforms> Shader<U> {
@@ -34,36 +37,22 @@ impl<U: Uniforms> Shader<U> {
     /// The GL name of the program, linked now if need be, for setting its `external` uniforms. Shaders of one source
     /// share it, and it is valid until this one is dropped or its source changes.
     #[cfg(feature = "gl")]
-    pub fn raw(&mut self, gl: &mut crate::backend::gl::Gl) -> Result<glow::Program> {
-        gl.run(Access::Leave, |context| {
-            self.link(context)?;
-            crate::backend::gl::Gl::raw_program(context, self.links.selected().program)
+    pub fn raw(&mut self, gl: &mut crate::backend::gl::interop::Gl) -> Result<glow::Program> {
+        use crate::backend::{HostState, gl::interop::Gl};
+        gl.run(HostState::Overwrite, |context| {
+            self.link_with_fallback(context, None)?;
+            Gl::raw_program(context, self.links.selected().program)
         })
     }
 }
 
 impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
-    #[inline(always)]
-    pub(super) fn run<R>(shader: &'a mut Shader<U>, api: &'a mut A, draws: impl FnOnce(&mut Self) -> R) -> R {
-        let mut pass = Self { shader, api, turn: 0, revision: 0, blocks: FieldMask::EMPTY, window: None };
-        let result = draws(&mut pass);
-        pass.end();
-        result
-    }
-
-    fn end(&mut self) {
-        self.turn = 0;
-        if let Ok(mut context) = self.api.gpu().context() {
-            context.backend.end_host_draws();
-        }
-    }
-
     /// Sends what changed, then calls `draw`, which issues your draw call. After an error it is not called.
     #[inline(always)]
     pub fn draw<R>(&mut self, draw: impl FnOnce(A::Raw<'_>) -> R) -> Result<R> {
-        if self.turn != Gpu::turn() || self.shader.has_mail() {
+        if self.set_up_in != Turn::current() || self.shader.has_mail() {
             self.set_up()?;
-        } else if self.shader.queue.union(self.blocks) != FieldMask::EMPTY {
+        } else if self.shader.dirty.union(self.block_fields) != FieldMask::EMPTY {
             self.update()?;
         }
         self.api.gpu().count_draw();
@@ -72,60 +61,80 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
 
     /// The context, for any other call between two draws. The next draw sets everything up again.
     pub fn api(&mut self) -> &mut A {
-        // It could even be swapped for another context.
+        // The caller could even swap it for another context.
         self.end();
         self.api
     }
 
+    #[inline(always)]
+    pub(crate) fn run<R>(shader: &'a mut Shader<U>, api: &'a mut A, draws: impl FnOnce(&mut Self) -> R) -> R {
+        let mut pass =
+            Self { shader, api, set_up_in: Turn::NEVER, revision: 0, block_fields: FieldMask::EMPTY, objects: None };
+        let result = draws(&mut pass);
+        pass.end();
+        result
+    }
+
+    /// Makes the next draws read these objects of a batch.
+    pub(crate) fn select_objects(&mut self, objects: ObjectRange<'a>) -> Result<()> {
+        let previous = self.objects.replace(objects);
+        let is_set_up = self.set_up_in == Turn::current();
+        self.set_up_in = Turn::NEVER;
+        if is_set_up {
+            let context = &mut *self.api.gpu().context()?;
+            objects.bind(context, self.shader.links.selected(), previous.as_ref())?;
+            context.backend.ready_for_host()?;
+            self.set_up_in = Turn::current();
+        }
+        Ok(())
+    }
+
+    /// The name of an attribute that the draw which was just issued advances within this many instances.
+    pub(crate) fn instanced_attribute(&mut self, instances: usize) -> Result<Option<String>> {
+        if self.set_up_in != Turn::current() {
+            return Ok(None);
+        }
+        let context = &mut *self.api.gpu().context()?;
+        let program = self.shader.links.selected().program;
+        if context.programs[program].linked.attribute.is_none() {
+            return Ok(None);
+        }
+        Ok(context.backend.instanced_attribute(program, instances))
+    }
+
+    #[inline(never)]
+    fn set_up(&mut self) -> Result<()> {
+        self.set_up_in = Turn::NEVER;
+        self.shader.prepare_for_host(self.api.gpu(), Destination::InsideBound, self.objects.as_ref())?;
+        self.set_up_in = Turn::current();
+        self.revision = self.shader.values.revision();
+        self.block_fields = self.shader.links.selected().bindings.block_fields;
+        Ok(())
+    }
+
+    /// Sends what changed, to a program that is still set up.
     #[inline(never)]
     fn update(&mut self) -> Result<()> {
         if self.revision != self.shader.values.revision() {
             return self.set_up();
         }
-        let turn = std::mem::take(&mut self.turn);
-        let (gpu, shader) = (&*self.api.gpu(), &mut *self.shader);
+        let set_up_in = std::mem::replace(&mut self.set_up_in, Turn::NEVER);
+        let gpu = &*self.api.gpu();
         let context = &mut *gpu.context()?;
-        shader.check_rules()?;
-        shader.send(context, Destination::Host, Some(gpu))?;
-        if A::DEFERS {
+        self.shader.check_rules()?;
+        self.shader.upload_dirty(context, gpu.functions())?;
+        if A::DEFERS_WORK {
             context.backend.ready_for_host()?;
         }
-        self.turn = turn;
+        self.set_up_in = set_up_in;
         Ok(())
     }
 
-    /// Makes the next draws read other objects.
-    pub(super) fn show(&mut self, window: Window<'a>) -> Result<()> {
-        let bound = self.window.replace(window);
-        if std::mem::take(&mut self.turn) == Gpu::turn() {
-            let context = &mut *self.api.gpu().context()?;
-            window.bind(bound.as_ref(), context, self.shader.links.selected())?;
-            context.backend.ready_for_host()?;
-            self.turn = Gpu::turn();
+    fn end(&mut self) {
+        self.set_up_in = Turn::NEVER;
+        if let Ok(mut context) = self.api.gpu().context() {
+            context.backend.end_host_draws();
         }
-        Ok(())
-    }
-
-    /// An attribute that the draw just issued advances within this many instances.
-    pub(super) fn instanced_attribute(&mut self, instances: usize) -> Result<Option<String>> {
-        if self.turn != Gpu::turn() {
-            return Ok(None);
-        }
-        let context = &mut *self.api.gpu().context()?;
-        let linked = &context.programs.all[self.shader.links.selected().program].linked;
-        Ok(linked.attribute.as_ref().and_then(|_| context.backend.instanced_attribute(linked.id, instances)))
-    }
-
-    #[inline(never)]
-    fn set_up(&mut self) -> Result<()> {
-        self.turn = 0;
-        self.shader.run_tasks(self.api.gpu())?;
-        self.shader.attempt(self.api.gpu(), Access::Leave, |shader, context| {
-            shader.prepare_with(context, Destination::Host, self.window.as_ref())
-        })?;
-        (self.turn, self.revision) = (Gpu::turn(), self.shader.values.revision());
-        self.blocks = self.shader.links.selected().plan.blocks;
-        Ok(())
     }
 }
 

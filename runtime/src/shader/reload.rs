@@ -5,9 +5,9 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Links, Shader, SourceEdit};
+use super::{LinkSet, Shader, SourceEdit};
 use crate::{
-    backend::Access,
+    backend::HostState,
     error::{Error, Result},
     gpu::Gpu,
     source::{Source, Watch},
@@ -61,13 +61,14 @@ impl<U: Uniforms> Shader<U> {
         U: 'static,
     {
         let report = Arc::new(report);
-        let (remote, tell) = (self.remote(), report.clone());
+        let remote = self.remote();
+        let report_save = report.clone();
         let watch = Watch::new(self.source(), move || {
-            remote.run_on_draw_keyed(KEY, |_| Ok(()));
-            tell(Reload::Saved);
+            remote.run_on_draw_keyed(WAKE_TASK_KEY, |_| Ok(()));
+            report_save(Reload::Saved);
         })?;
         self.reloader = Some(Box::new(Reloader { watch, report, state: SaveState::Reported }));
-        self.run_on_draw_keyed(KEY, |_| Ok(()));
+        self.run_on_draw_keyed(WAKE_TASK_KEY, |_| Ok(()));
         Ok(())
     }
 
@@ -83,10 +84,11 @@ impl<U: Uniforms> Shader<U> {
         reloader.report_outcome();
         if !source.has_stage_files_of(self.links.wanted()) {
             reloader.watch.turn_to(source);
-            self.run_on_draw_keyed(KEY, |_| Ok(()));
+            self.run_on_draw_keyed(WAKE_TASK_KEY, |_| Ok(()));
         }
     }
 
+    /// Reads the watched files again if any was saved, and puts the new GLSL on trial.
     pub(super) fn reload(&mut self, gpu: &mut Gpu) {
         let Some(reloader) = &mut self.reloader else { return };
         let Some(fresh) = reloader.watch.poll(watched_source(&self.links)) else { return };
@@ -96,7 +98,7 @@ impl<U: Uniforms> Shader<U> {
             Ok(()) => reloader.state = SaveState::OnTrial,
             Err(error) => (reloader.report)(Reload::Failed(error)),
         }
-        // A mistake that was undone gets no draw from a chain, whose picture is already right.
+        // A save that only undoes a mistake needs no trial. It is reported here, since a chain would skip the draw.
         self.report_reload();
     }
 
@@ -120,19 +122,19 @@ impl<U: Uniforms> Shader<U> {
         let watched = watched_source(&self.links);
         if !watched.has_stage_files_of(self.links.wanted()) {
             reloader.watch.turn_to(watched);
-            self.run_on_draw_keyed(KEY, |_| Ok(()));
+            self.run_on_draw_keyed(WAKE_TASK_KEY, |_| Ok(()));
         }
         Some(error)
     }
 
     /// Takes `source` if it links, so that a later define or another context starts from text that works.
     fn try_source(&mut self, gpu: &mut Gpu, source: Source) -> Result<()> {
-        gpu.run(Access::Borrow, |context| {
+        gpu.run(HostState::Restore, |context| {
             // Linking the old text first gives even a shader that has not drawn yet a program to go back to.
-            let was_linked = self.link_for(context, self.links.objects).is_ok();
+            let was_linked = self.select_link(context, self.links.objects).is_ok();
             let before = self.links.clone();
             self.links.edit(SourceEdit::Replace(Arc::new(source)));
-            let linked = self.link_for(context, before.objects);
+            let linked = self.select_link(context, before.objects);
             // With nothing good to go back to, draws should fail with the newest error.
             if linked.is_err() && was_linked {
                 self.links = before;
@@ -145,7 +147,7 @@ impl<U: Uniforms> Shader<U> {
 /// The source whose files are read again after a save.
 ///
 /// Other files that were asked for are followed even though they failed, so that mending them takes effect.
-fn watched_source(links: &Links) -> &Source {
+fn watched_source(links: &LinkSet) -> &Source {
     let wants_other_files = links.wanted().has_files() && !links.wanted().has_stage_files_of(links.source());
     if wants_other_files { links.wanted() } else { links.source() }
 }
@@ -160,4 +162,5 @@ impl Reloader {
     }
 }
 
-const KEY: &str = concat!(module_path!(), "::KEY");
+/// The key of the empty task that makes the next draw look at the files. Having one key, many saves queue one task.
+const WAKE_TASK_KEY: &str = concat!(module_path!(), "::wake");

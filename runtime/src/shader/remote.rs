@@ -7,9 +7,13 @@ use std::{
 
 use super::{
     Holder, Store,
-    inbox::{Inbox, Pending},
+    inbox::{Inbox, WaitingValues},
 };
-use crate::{error::Result, gpu::Gpu, uniform::Uniform};
+use crate::{
+    error::Result,
+    gpu::Gpu,
+    uniform::{Uniform, hash_of},
+};
 
 /// A handle to a [`Shader`](super::Shader) with its setters, which any thread may call.
 ///
@@ -18,7 +22,7 @@ use crate::{error::Result, gpu::Gpu, uniform::Uniform};
 pub struct Remote<U>(Weak<Inbox<U>>);
 
 /// The setters inside [`Remote::edit`].
-pub struct Edit<U>(Pending<U>);
+pub struct Edit<U>(WaitingValues<U>);
 
 impl<U> Remote<U> {
     pub(super) fn new(inbox: &Arc<Inbox<U>>) -> Self {
@@ -27,8 +31,8 @@ impl<U> Remote<U> {
 
     /// Sets several fields so that no draw sees only some of them. Draws go on while `edit` runs.
     pub fn edit<R>(&self, edit: impl FnOnce(&mut Edit<U>) -> R) -> R {
-        self.0.upgrade().unwrap_or_default().post_together(|pending| {
-            let mut staged = Edit(pending);
+        self.inbox().post_together(|waiting| {
+            let mut staged = Edit(waiting);
             let result = edit(&mut staged);
             (staged.0, result)
         })
@@ -36,12 +40,17 @@ impl<U> Remote<U> {
 
     /// See [`Shader::run_on_draw`](super::Shader::run_on_draw).
     pub fn run_on_draw(&self, task: impl FnOnce(&mut Gpu) -> Result<()> + Send + 'static) {
-        self.0.upgrade().unwrap_or_default().push_task(None::<()>, Box::new(task));
+        self.inbox().push_task(None, Box::new(task));
     }
 
     /// See [`Shader::run_on_draw_keyed`](super::Shader::run_on_draw_keyed).
     pub fn run_on_draw_keyed(&self, key: impl Hash, task: impl FnOnce(&mut Gpu) -> Result<()> + Send + 'static) {
-        self.0.upgrade().unwrap_or_default().push_task(Some(key), Box::new(task));
+        self.inbox().push_task(Some(hash_of(key)), Box::new(task));
+    }
+
+    /// Once the shader has been dropped, this is a new inbox that nobody reads.
+    fn inbox(&self) -> Arc<Inbox<U>> {
+        self.0.upgrade().unwrap_or_default()
     }
 }
 
@@ -63,7 +72,7 @@ impl<U> Holder for &Remote<U> {
 
 impl<U: 'static, T: Uniform + Send + 'static> Store<T> for &Remote<U> {
     fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
-        self.0.upgrade().unwrap_or_default().post(|pending| pending.put(index, field, value));
+        self.inbox().post(|waiting| waiting.put(index, field, value));
     }
 }
 

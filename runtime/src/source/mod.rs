@@ -18,15 +18,15 @@ use disk::Disk;
 pub(crate) use flip::FLIP;
 pub(crate) use full_screen::FULL_SCREEN_VERTEX;
 pub(crate) use log::translate;
-pub(crate) use objects::{FIRST_OBJECT, OBJECTS, Objects};
+pub(crate) use objects::{FIRST_OBJECT, OBJECTS, ObjectLayout};
 #[cfg_attr(not(feature = "vulkan"), allow(unused_imports))]
 pub(crate) use uniform_glsl::PerStage;
-use uniform_glsl::{Assembled, Driver, Files, Program};
+use uniform_glsl::{Assembled, Draft, Driver, Files, Program};
 pub use uniform_glsl::{Dialect, Stage};
 #[cfg(feature = "reload")]
 pub use watch::Watch;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// The uniforms and the block that we add to a program. Once it is linked they go by these names, which no user's can have.
 const ADDED: [&str; 3] = [FLIP, FIRST_OBJECT, OBJECTS];
@@ -129,21 +129,28 @@ impl Source {
         self
     }
 
-    /// The text of each stage for one driver. `own` is what `#include <uniforms>` stands for.
-    pub(crate) fn assemble(&self, driver: &Driver, own: &str, objects: Option<Objects>) -> Result<Assembled> {
+    /// The stages for one driver, with the rewrites that every backend needs.
+    ///
+    /// `declarations` is the text that `#include <uniforms>` stands for.
+    pub(crate) fn draft(
+        &self,
+        driver: &Driver,
+        declarations: &str,
+        objects: Option<ObjectLayout>,
+    ) -> Result<Assembled<Draft>> {
         let is_full_screen = match self.stages[..] {
             [(Stage::Fragment, _)] => true,
             [(Stage::Vertex, _), (Stage::Fragment, _)] | [(Stage::Compute, _)] => false,
             _ => {
-                return Err(crate::error::Error::Usage(
+                return Err(Error::Usage(
                     "a source needs a fragment stage, with or without a vertex stage, or a compute stage alone".into(),
                 ));
             }
         };
         let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
         let mut drafts = match objects {
-            Some(objects) => uniform_glsl::draft_for_batch(&program, driver, own, &objects.names())?,
-            None => uniform_glsl::draft(&program, driver, own)?,
+            Some(objects) => uniform_glsl::draft_for_batch(&program, driver, declarations, &objects.names())?,
+            None => uniform_glsl::draft(&program, driver, declarations)?,
         };
         if is_full_screen {
             drafts.stages.insert(0, full_screen::vertex_stage_for(&drafts.stages[0], driver)?);
@@ -151,8 +158,8 @@ impl Source {
         if let Some(objects) = objects {
             objects.add_loads(&mut drafts)?;
         }
-        drafts.stages.iter_mut().for_each(flip::add_flip);
-        Ok(drafts.finish())
+        flip::add_flip(&mut drafts.stages);
+        Ok(drafts)
     }
 }
 

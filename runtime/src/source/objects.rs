@@ -3,17 +3,14 @@
 //! The block is an array of `uvec4`. It is then the same in both stages, whichever structs and precisions each knows,
 //! and a driver lists one member and not thousands.
 
-use std::{
-    fmt::Write,
-    hash::{Hash, Hasher},
-};
+use std::hash::{Hash, Hasher};
 
-use uniform_glsl::{Assembled, Draft, Table, Variable};
+use uniform_glsl::{Assembled, Draft, Stage, Table, Variable};
 
 use super::name_in_glsl;
 use crate::{
     error::{Error, Result},
-    uniform::{Numeric, Scalar, Schema, Type, check, object_stride, placed_fields, words_of},
+    uniform::{Numeric, PlacedField, Scalar, Schema, Type, check, leaves, object_stride, placed_fields, words_of},
 };
 
 /// The block that holds the objects.
@@ -23,76 +20,93 @@ pub(crate) const FIRST_OBJECT: &str = "<first>";
 
 /// What a batch's program reads its objects from.
 #[derive(Clone, Copy)]
-pub(crate) struct Objects {
+pub(crate) struct ObjectLayout {
     pub schema: &'static Schema,
-    /// The bytes of the block.
+    /// The size of the uniform block in bytes.
     pub block_size: usize,
 }
 
-// By address. If a schema has two, that costs one more link.
-impl PartialEq for Objects {
+// Schemas are compared by their addresses. If the compiler has made two copies of one, that costs only one more link.
+impl PartialEq for ObjectLayout {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.schema, other.schema) && self.block_size == other.block_size
     }
 }
 
-impl Hash for Objects {
+impl Hash for ObjectLayout {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         (std::ptr::from_ref(self.schema), self.block_size).hash(hasher);
     }
 }
 
-impl Objects {
+impl ObjectLayout {
     /// The uniforms that each object has a value for.
     pub(super) fn names(&self) -> Vec<&'static str> {
-        placed_fields(self.schema.fields, 0).into_iter().map(|(field, _)| field.name).collect()
+        leaves(self.schema.fields).map(|field| field.name).collect()
     }
 
-    pub(super) fn add_loads(&self, assembled: &mut Assembled<Draft>) -> Result<()> {
-        let origin = assembled.interface.with_table(|table| table.origin.to_owned());
-        let [vertex, fragment] = &mut assembled.stages[..] else {
-            return Err(Error::Usage(format!("`{origin}` is a compute shader, and a batch draws")));
-        };
-        if [&vertex, &fragment].iter().any(|stage| stage.dialect.version < if stage.dialect.es { 300 } else { 330 }) {
-            return Err(Error::Glsl(format!("`{origin}`: a batch needs `#version 330` or `300 es`, or a later one")));
-        }
-        // Each stage, since a type that differs between them is uncertain in the program's table.
-        let mut faults = Vec::new();
-        for interface in [&assembled.interface, &vertex.interface, &fragment.interface] {
-            let is_program = std::ptr::eq(interface, &assembled.interface);
-            interface.with_table(|table| {
-                let table = &Table { complete: table.complete && is_program, ..*table };
-                for (field, _) in placed_fields(self.schema.fields, 0) {
-                    let found = check::object_faults(field, table).into_iter();
-                    faults.extend(found.map(|fault| format!("{}: {fault}", field.place)));
-                }
-            });
-            if !faults.is_empty() {
-                return Err(Error::Mismatch { name: self.schema.name, faults });
-            }
-        }
+    /// Makes each stage load its object's values before the user's `main` runs.
+    pub(super) fn add_loads(&self, drafts: &mut Assembled<Draft>) -> Result<()> {
+        self.check(drafts)?;
+        let prefix = &drafts.prefix;
+        let first_object = name_in_glsl(prefix, FIRST_OBJECT);
+        let [vertex, fragment] = &mut drafts.stages[..] else { unreachable!("`check` has refused any other stages") };
 
-        let prefix = &assembled.prefix;
-        let [objects, first] = [OBJECTS, FIRST_OBJECT].map(|added| name_in_glsl(prefix, added));
-        let [in_vertex, in_fragment] = [&vertex, &fragment].map(|stage| self.loads(stage));
-        let load = |stage: &mut Draft, start: &str, loads: &str| {
-            // The user's own names may hide the built-in function further down.
-            stage.declare(format!("highp vec4 {prefix}floats(highp uvec4 bits) {{ return uintBitsToFloat(bits); }}"));
-            let length = self.block_size / 16;
-            stage.append(format!("layout(std140) uniform {objects} {{ highp uvec4 {prefix}words[{length}]; }};"));
-            stage.before_main(&format!("highp int {prefix}at = {start}; {loads}"));
-        };
-        vertex.append(format!("uniform highp int {first};"));
-        load(vertex, &format!("{first} + gl_InstanceID * {}", object_stride(self.schema)), &in_vertex);
-        if !in_fragment.is_empty() {
-            vertex.append(format!("flat out highp int {prefix}object;"));
+        vertex.append(&format!("uniform highp int {first_object};"));
+        let loads = self.loads(vertex);
+        self.add_loads_to(vertex, &format!("{first_object} + gl_InstanceID * {}", object_stride(self.schema)), &loads);
+
+        let loads = self.loads(fragment);
+        if !loads.is_empty() {
+            // A fragment stage has no `gl_InstanceID`, so the vertex stage tells it where the object starts.
+            vertex.append(&format!("flat out highp int {prefix}object;"));
             vertex.before_main(&format!("{prefix}object = {prefix}at;"));
-            fragment.append(format!("flat in highp int {prefix}object;"));
-            load(fragment, &format!("{prefix}object"), &in_fragment);
+            fragment.append(&format!("flat in highp int {prefix}object;"));
+            self.add_loads_to(fragment, &format!("{prefix}object"), &loads);
         }
         Ok(())
     }
 
+    /// Checks that the program can be a batch's, and that the object's fields fit its declarations.
+    fn check(&self, drafts: &Assembled<Draft>) -> Result<()> {
+        let origin = drafts.interface.with_table(|table| table.origin.to_owned());
+        if !drafts.stages.iter().map(|stage| stage.stage).eq([Stage::Vertex, Stage::Fragment]) {
+            return Err(Error::Usage(format!("`{origin}` is a compute shader, and a batch draws")));
+        }
+        if drafts.stages.iter().any(|stage| stage.dialect.version < if stage.dialect.es { 300 } else { 330 }) {
+            return Err(Error::Glsl(format!("`{origin}`: a batch needs `#version 330` or `300 es`, or a later one")));
+        }
+        drafts.interface.with_table(|table| self.check_fields(table))?;
+        // A type that differs between the stages is uncertain in the program's table, so each stage is checked too. A
+        // stage need not declare every field, which is what an incomplete table allows.
+        for stage in &drafts.stages {
+            stage.interface.with_table(|table| self.check_fields(&Table { complete: false, ..*table }))?;
+        }
+        Ok(())
+    }
+
+    fn check_fields(&self, table: &Table) -> Result<()> {
+        let mut faults = Vec::new();
+        for field in leaves(self.schema.fields) {
+            faults.extend(
+                check::object_faults(&field, table).into_iter().map(|fault| format!("{}: {fault}", field.place)),
+            );
+        }
+        if faults.is_empty() { Ok(()) } else { Err(Error::Mismatch { name: self.schema.name, faults }) }
+    }
+
+    /// `start` is an expression for the index of the object's first `uvec4`.
+    fn add_loads_to(&self, stage: &mut Draft, start: &str, loads: &str) {
+        let prefix = stage.prefix.clone();
+        let block = name_in_glsl(&prefix, OBJECTS);
+        let length = self.block_size / 16;
+        // This function comes first, since a name of the user's may hide the built-in one further down.
+        stage.declare(&format!("highp vec4 {prefix}floats(highp uvec4 bits) {{ return uintBitsToFloat(bits); }}"));
+        stage.append(&format!("layout(std140) uniform {block} {{ highp uvec4 {prefix}words[{length}]; }};"));
+        stage.before_main(&format!("highp int {prefix}at = {start}; {loads}"));
+    }
+
+    /// The statements that load the fields which `stage` declares.
     fn loads(&self, stage: &Draft) -> String {
         stage.interface.with_table(|table| {
             let mut loads = Loads { table, prefix: &stage.prefix, text: String::new() };
@@ -102,7 +116,7 @@ impl Objects {
     }
 }
 
-/// An assignment for each scalar, vector and matrix that one stage declares. The driver drops those that it never reads.
+/// Writes an assignment for each scalar, vector and matrix that one stage declares. The driver drops those that it never reads.
 struct Loads<'a> {
     table: &'a Table<'a>,
     /// What the names that we add start with.
@@ -112,19 +126,21 @@ struct Loads<'a> {
 
 impl Loads<'_> {
     fn members(&mut self, schema: &'static Schema, parent: &str, scope: &[Variable], word: usize) {
-        for (field, word) in placed_fields(schema.fields, word) {
+        for PlacedField { field, first_word } in placed_fields(schema.fields, word) {
             if let Some(declared) = scope.iter().find(|declared| declared.name == field.name) {
-                self.value(&field.ty, &format!("{parent}{}", field.name), declared, word);
+                self.value(&field.ty, &format!("{parent}{}", field.name), declared, first_word);
             }
         }
     }
 
     fn value(&mut self, ty: &Type, path: &str, declared: &Variable, word: usize) {
         match *ty {
-            Type::Numeric(numeric) => _ = write!(self.text, "{path} = {}; ", read(self.prefix, numeric, word)),
-            Type::Array(element, length) => (0..length.unwrap_or(0)).for_each(|index| {
-                self.value(element, &format!("{path}[{index}]"), declared, word + index * words_of(element))
-            }),
+            Type::Numeric(numeric) => self.text += &format!("{path} = {}; ", read(self.prefix, numeric, word)),
+            Type::Array(element, length) => {
+                for index in 0..length.unwrap_or(0) {
+                    self.value(element, &format!("{path}[{index}]"), declared, word + index * words_of(element));
+                }
+            }
             Type::Struct(schema) => self.members(schema, &format!("{path}."), self.table.members(declared), word),
             Type::Sampler(_) | Type::Block(..) => {}
         }
@@ -133,12 +149,14 @@ impl Loads<'_> {
 
 /// The expression for the value that starts at `word` of the object.
 fn read(prefix: &str, numeric: Numeric, mut word: usize) -> String {
-    let (end, mut parts) = (word + numeric.words(), Vec::new());
+    let end = word + numeric.words();
+    // The value may lie across several `uvec4`s. Its constructor gets one swizzle of each.
+    let mut parts = Vec::new();
     while word < end {
         let lanes = &"xyzw"[word % 4..(word % 4 + end - word).min(4)];
         let bits = format!("{prefix}words[{prefix}at + {}]", word / 4);
-        let four = if numeric.scalar == Scalar::Float { format!("{prefix}floats({bits})") } else { bits };
-        parts.push(format!("{four}.{lanes}"));
+        let vector = if numeric.scalar == Scalar::Float { format!("{prefix}floats({bits})") } else { bits };
+        parts.push(format!("{vector}.{lanes}"));
         word += lanes.len();
     }
     format!("{}({})", numeric.glsl(), parts.join(", "))

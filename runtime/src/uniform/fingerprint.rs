@@ -98,11 +98,11 @@ impl Visitor for HashingVisitor<'_> {
     /// A resource is represented by the version of its contents, which is unique among all resources.
     fn resource(&mut self, resource: ResourceRef) {
         match resource {
-            ResourceRef::Sampler(AnySampler { image, sampling }) => {
-                self.0.add((Tag::Sampler, sampling, image.is_some()));
-                let Some(image) = image else { return };
-                match image.content.version() {
-                    Some(version) => self.0.add((version, image.meaning())),
+            ResourceRef::Sampler(AnySampler { texture, sampling }) => {
+                self.0.add((Tag::Sampler, sampling, texture.is_some()));
+                let Some(texture) = texture else { return };
+                match texture.version() {
+                    Some(version) => self.0.add((version, texture.meaning())),
                     None => self.0.add_unknown(),
                 }
             }

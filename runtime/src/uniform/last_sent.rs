@@ -1,18 +1,17 @@
-//! The hash that decides whether a value is uploaded.
+//! The copy of a uniform's last upload, which decides whether the next one can be skipped.
 //!
-//! A value's bits are its own hash, so no change can hide. Up to a `mat4`, comparing them is also cheaper than mixing
-//! them, and in an array it finds the exact span.
+//! Values are compared bit for bit. Unlike a hash, that cannot miss a change, and up to a `mat4` it is also cheaper.
 
-use std::ops::Range;
-
-/// The hash of a value that is computed on demand, as a [`Transform`](crate::Transform) is. Equal keys mean equal values.
+/// Identifies a value that is computed on demand, as a [`Transform`](crate::Transform) is.
+///
+/// Equal keys mean equal values, so a value whose key has not changed need not be computed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Key(u64);
 
 impl Key {
-    /// Where no value has been sent.
+    /// Stands for the key of a uniform that has not been sent yet.
     pub(crate) const NEVER: Self = Self(0);
-    /// Where a value without a key has.
+    /// Stands for the key of a value that has none.
     pub(crate) const NONE: Self = Self(1);
 
     #[inline(always)]
@@ -21,9 +20,9 @@ impl Key {
     }
 }
 
-/// The hash of the scalar, vector or matrix that was last uploaded. "Never" is a state of its own.
+/// The words of the scalar, vector or matrix that was last uploaded, if any was.
 #[derive(Default)]
-// So that vector instructions can read it in place.
+// The alignment lets vector instructions read the words in place.
 #[repr(C, align(16))]
 pub(crate) struct LastSent {
     words: [u32; 16],
@@ -31,25 +30,26 @@ pub(crate) struct LastSent {
 }
 
 impl LastSent {
-    /// Takes in a value, and returns whether it differs from the last.
+    /// Stores a value, and returns whether it must be uploaded: because it differs from the last, or is the first.
     #[inline(always)]
     pub fn update(&mut self, words: &[u32]) -> bool {
         let is_first = !self.was_uploaded();
         if is_first {
             self.key = Key::NONE;
         }
-        self.replace(words) || is_first
+        let has_changed = self.update_after_first(words);
+        has_changed || is_first
     }
 
-    /// [`update`](Self::update), where a value is known to have been uploaded.
+    /// [`update`](Self::update), for a caller who knows that some value has been uploaded.
     #[inline(always)]
-    pub fn replace(&mut self, words: &[u32]) -> bool {
-        let changed = differ(&self.words, words);
-        if changed {
+    pub fn update_after_first(&mut self, words: &[u32]) -> bool {
+        let has_changed = differ(&self.words, words);
+        if has_changed {
             self.words[..words.len()].copy_from_slice(words);
             self.key = Key::NONE;
         }
-        changed
+        has_changed
     }
 
     #[inline(always)]
@@ -58,53 +58,27 @@ impl LastSent {
     }
 }
 
-/// Compares as far as both go. Without a branch for each word, this is a few vector instructions.
+/// Whether two slices differ within the length of the shorter. With no branch for each word, it is a few vector instructions.
 #[inline(always)]
 pub(super) fn differ(old: &[u32], new: &[u32]) -> bool {
-    old.iter().zip(new).fold(0, |bits, (old, new)| bits | old ^ new) != 0
-}
-
-/// Makes `copy` equal to `new`, and returns the span that changed: all of it, if the lengths differed.
-///
-/// This is the hash of an array or a block. When everything changed, it stops at the first word from each end.
-pub(crate) fn update_copy<T: Copy + Eq>(copy: &mut Vec<T>, new: &[T]) -> Option<Range<usize>> {
-    if copy.len() != new.len() {
-        new.clone_into(copy);
-        return Some(0..new.len());
-    }
-    // Whole chunks first, which compiles to `memcmp`.
-    const CHUNK: usize = 64;
-    let front = CHUNK * copy.chunks(CHUNK).zip(new.chunks(CHUNK)).position(|(old, new)| old != new)?;
-    let back = CHUNK * copy.rchunks(CHUNK).zip(new.rchunks(CHUNK)).position(|(old, new)| old != new)?;
-    let differs = |&index: &usize| copy[index] != new[index];
-    let span = (front..new.len()).find(differs)?..(0..new.len() - back).rfind(differs)? + 1;
-    copy[span.clone()].copy_from_slice(&new[span.clone()]);
-    Some(span)
+    old.iter().zip(new).fold(0, |bits, (old, new)| bits | (old ^ new)) != 0
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{LastSent, update_copy};
+    use super::LastSent;
 
     #[test]
     fn every_bit_of_every_width_is_a_change() {
         for width in [1, 2, 3, 4, 6, 8, 9, 12, 16] {
-            let (mut hash, mut words) = (LastSent::default(), vec![0; width]);
-            assert!(hash.update(&words), "the first value, though it is zero");
+            let mut last_sent = LastSent::default();
+            let mut words = vec![0; width];
+            assert!(last_sent.update(&words), "the first value is uploaded, though it is zero");
             for bit in 0..width * 32 {
                 words[bit / 32] ^= 1 << (bit % 32);
-                assert_eq!([hash.update(&words), hash.update(&words)], [true, false], "bit {bit} of {width} words");
+                assert!(last_sent.update(&words), "bit {bit} of {width} words");
+                assert!(!last_sent.update(&words), "bit {bit} of {width} words");
             }
-        }
-    }
-
-    #[test]
-    fn the_span_runs_exactly_from_the_first_change_to_the_last() {
-        const LENGTH: usize = 150;
-        for (first, last) in (0..LENGTH).flat_map(|last| (0..=last).map(move |first| (first, last))) {
-            let (mut copy, mut new) = (vec![0u32; LENGTH], [0; LENGTH]);
-            (new[first], new[last]) = (1, 2);
-            assert_eq!([update_copy(&mut copy, &new), update_copy(&mut copy, &new)], [Some(first..last + 1), None]);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use uniform_glsl::Report;
 
-use super::{Field, Layout, Schema, Type, leaves, object::first_not_plain};
+use super::{Field, Layout, Schema, Type, first_not_plain, leaves};
 
 /// The bytes of push constants that every Vulkan device has.
 pub(crate) const PUSH_LIMIT: usize = 128;

@@ -5,32 +5,33 @@ use std::{
     sync::{Mutex, atomic::AtomicU64},
 };
 
-use super::Layout;
-use crate::resource::Handle;
+use super::{Layout, Spans, validate::InvalidField};
+use crate::resource::{BufferId, Handle};
 
 /// A block of any type, as a [`Visitor`](super::Visitor) sees it.
 ///
-/// Writers pack into it, so a draw never waits for a user's closure.
+/// A writer packs its change into these bytes when it has finished, so a draw never waits for a user's closure.
 #[derive(Debug)]
 pub struct SharedBytes {
     pub(crate) layout: Layout,
-    /// Unique among all versions of all blocks, so it alone says whether a binding is current.
+    /// It is unique among all versions of all blocks, so it alone tells whether a binding is up to date.
     pub(crate) version: AtomicU64,
     pub(crate) published: Mutex<Published>,
 }
 
+/// A block's value as its last finished change left it.
 #[derive(Debug, Default)]
 pub(crate) struct Published {
     pub bytes: Vec<u8>,
-    /// Each field's bytes.
+    /// Where each field lies in `bytes`.
     pub fields: Vec<Range<usize>>,
-    /// The field that breaks its `range` or `check`, and how.
-    pub invalid: Option<(String, String)>,
+    /// A field that cannot be drawn with. A setter returns no error, so the next draw reports it.
+    pub invalid: Option<InvalidField>,
     pub copies: Vec<BufferCopy>,
 }
 
 impl Published {
-    /// The bytes of one field in `packed`, which holds any value of the block.
+    /// The bytes of one field in `packed`, which may hold any value of the block.
     pub fn field_in<'a>(&self, packed: &'a [u8], index: usize) -> &'a [u8] {
         let end = self.fields.get(index + 1).map_or(packed.len(), |next| next.start);
         &packed[self.fields[index].start..end]
@@ -40,27 +41,22 @@ impl Published {
 /// A block's buffer on one context.
 #[derive(Debug)]
 pub(crate) struct BufferCopy {
-    pub buffer: Handle,
+    pub buffer: Handle<BufferId>,
+    /// The version of the block that the buffer holds.
     pub version: u64,
+    /// The buffer's length in bytes.
     pub size: usize,
-    /// From here on the buffer is zero.
+    /// How many bytes at the buffer's start may be other than zero.
     pub used: usize,
-    /// What a uniform block's buffer holds. Shaders write to a storage block, so for one of those this is not known.
+    /// What a uniform block's buffer holds. Shaders write to a storage block, so for one of those it is not known.
     pub sent: Vec<u8>,
-    /// The spans of a storage block that were written since the last upload: in order, and apart from each other.
-    pub dirty: Vec<Range<usize>>,
+    /// The spans of a storage block that were set since the last upload.
+    pub dirty: Spans,
 }
 
 impl BufferCopy {
-    pub fn mark_dirty(&mut self, spans: &[Range<usize>]) {
-        self.dirty.extend_from_slice(spans);
-        self.dirty.sort_unstable_by_key(|span| span.start);
-        self.dirty.dedup_by(|next, kept| {
-            let touches = next.start <= kept.end;
-            if touches {
-                kept.end = kept.end.max(next.end);
-            }
-            touches
-        });
+    /// The record of a buffer that has no bytes yet.
+    pub fn new(buffer: Handle<BufferId>) -> Self {
+        Self { buffer, version: 0, size: 0, used: 0, sent: Vec::new(), dirty: Spans::default() }
     }
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::{Field, FieldVisitor, Key, Type, Uniform, Uniforms, Visitor, last_sent::differ};
+use super::{Field, FieldVisitor, Key, Schema, Type, Uniform, Uniforms, Visitor, last_sent::differ, leaves};
 
 /// How many words a value of `ty` has.
 pub(crate) const fn words_of(ty: &Type) -> usize {
@@ -16,13 +16,56 @@ pub(crate) const fn words_of(ty: &Type) -> usize {
     }
 }
 
-pub(crate) const fn words_of_fields(mut fields: &[Field]) -> usize {
+const fn words_of_fields(mut fields: &[Field]) -> usize {
     let mut words = 0;
     while let [field, rest @ ..] = fields {
         words += words_of(&field.ty);
         fields = rest;
     }
     words
+}
+
+/// The distance between two of a batch's objects, in `vec4`s.
+pub(crate) const fn object_stride(object: &Schema) -> usize {
+    words_of_fields(object.fields).div_ceil(4)
+}
+
+/// A field, and the index of its first word.
+pub(crate) struct PlacedField<'a> {
+    pub field: Field<'a>,
+    pub first_word: usize,
+}
+
+/// The fields of a struct that starts at `first_word`. The fields of a flattened struct take that struct's place.
+pub(crate) fn placed_fields<'a>(fields: &[Field<'a>], first_word: usize) -> impl Iterator<Item = PlacedField<'a>> {
+    let mut next_word = first_word;
+    leaves(fields).map(move |field| {
+        let first_word = next_word;
+        next_word += words_of(&field.ty);
+        PlacedField { field, first_word }
+    })
+}
+
+/// The first field at any depth that is a sampler, a block or a `Vec`, or an array of those.
+///
+/// Such a field has no fixed number of words.
+pub(crate) const fn first_not_plain<'a>(mut fields: &'a [Field<'a>]) -> Option<&'a Field<'a>> {
+    while let [field, rest @ ..] = fields {
+        let mut ty = &field.ty;
+        while let Type::Array(element, Some(_)) = ty {
+            ty = element;
+        }
+        let found = match ty {
+            Type::Numeric(_) => None,
+            Type::Struct(schema) => first_not_plain(schema.fields),
+            Type::Array(..) | Type::Sampler(_) | Type::Block(..) => Some(field),
+        };
+        if found.is_some() {
+            return found;
+        }
+        fields = rest;
+    }
+    None
 }
 
 /// The [`Key`] of each matrix in a buffer of words, so that an unchanged `Transform` need not be composed again.

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::{Field, FieldMask, FieldVisitor, Key, Range, Refusal, Scalar, Type, Uniform, Uniforms, Visitor};
+use crate::error::Error;
 
 /// What a `check` function may return.
 #[diagnostic::on_unimplemented(
@@ -31,15 +32,29 @@ pub(crate) fn has_rule(field: &Field) -> bool {
     field.checked || field.range.is_some() || nested
 }
 
-/// Checks the fields in `mask`. The error holds the label of the first field that breaks a rule, and the reason.
-pub(crate) fn validate<U: Uniforms>(values: &U, mask: FieldMask) -> Result<(), (String, String)> {
+/// A field that cannot be drawn with.
+#[derive(Clone, Debug)]
+pub(crate) struct InvalidField {
+    /// The field, and where it is declared.
+    pub label: String,
+    pub reason: String,
+}
+
+impl From<InvalidField> for Error {
+    fn from(invalid: InvalidField) -> Self {
+        Self::Value { field: invalid.label, reason: invalid.reason }
+    }
+}
+
+/// Checks the fields in `mask`, up to the first that breaks a rule.
+pub(crate) fn validate<U: Uniforms>(values: &U, mask: FieldMask) -> Result<(), InvalidField> {
     if U::SCHEMA.fields.is_empty() {
         let mut validator = DeclaredRangeValidator { values, mask, result: Ok(()) };
         values.visit_fields(&mut validator);
         return validator.result;
     }
     match first_violation(values, mask) {
-        Some(FieldViolation { field, violation }) => Err((field.label(&violation.path), violation.reason)),
+        Some(FieldViolation { field, violation }) => Err(violation.in_field(field)),
         None => Ok(()),
     }
 }
@@ -93,6 +108,12 @@ pub(super) struct Violation {
     pub reason: String,
 }
 
+impl Violation {
+    fn in_field(self, field: &Field) -> InvalidField {
+        InvalidField { label: field.label(&self.path), reason: self.reason }
+    }
+}
+
 /// A broken rule, and the field of a struct in which it was found.
 pub(super) struct FieldViolation {
     pub field: &'static Field<'static>,
@@ -110,7 +131,7 @@ fn violation_in(field: &Field, value: &impl Uniform) -> Option<Violation> {
 struct DeclaredRangeValidator<'a, U> {
     values: &'a U,
     mask: FieldMask,
-    result: Result<(), (String, String)>,
+    result: Result<(), InvalidField>,
 }
 
 impl<U: Uniforms> FieldVisitor for DeclaredRangeValidator<'_, U> {
@@ -120,7 +141,7 @@ impl<U: Uniforms> FieldVisitor for DeclaredRangeValidator<'_, U> {
             && let Some(field) = self.values.field_at(index)
             && let Some(violation) = violation_in(&field, value)
         {
-            self.result = Err((field.label(&violation.path), violation.reason));
+            self.result = Err(violation.in_field(&field));
         }
     }
 }

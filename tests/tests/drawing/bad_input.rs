@@ -129,7 +129,7 @@ fn a_program_of_the_wrong_kind_is_an_error_and_not_a_black_frame() {
 fn passing_a_devices_limit_is_an_error_with_the_number_and_the_limit() {
     on_each_api(|gpu| {
         let limits = gpu.limits();
-        let stage = limits.stages[Stage::Fragment as usize];
+        let stage = limits.stage(Stage::Fragment);
         let assert_refused = |gpu: &mut Gpu, declarations: String, expression: &str, needed: usize, limit: usize| {
             let error = draw_error(gpu, &mut shader(Values::new(), &declarations, expression));
             assert_says(error, &[&format!("is {needed}, but this device allows {limit}")]);

@@ -14,8 +14,8 @@ const ROWS: &[&[&str]] = &[
     &["resource"],
     &["uniform"],
     &["history", "transform"],
-    &["source"],
-    &["backend"],
+    &["source", "spirv_reader"],
+    &["backend", "mirror"],
     &["gpu"],
     // The public faces of the backends wrap a `Gpu`.
     &["backend/gl/interop", "backend/vulkan/interop"],

@@ -2,13 +2,14 @@
 
 use std::cell::{Cell, OnceCell};
 
-/// Chunk `n` holds `2^n` values, and never moves.
+/// An append-only list. Chunk `n` holds `2^n` values and never moves, so adding a value invalidates no reference.
 pub struct Arena<T> {
     chunks: [OnceCell<Box<[OnceCell<T>]>>; 32],
     len: Cell<usize>,
 }
 
 impl<T> Arena<T> {
+    /// Adds `value`, which then lives as long as the arena.
     pub fn keep(&self, value: T) -> &T {
         self.len.set(self.len.get() + 1);
         let chunk = self.len.get().ilog2() as usize;

@@ -1,28 +1,31 @@
-//! Writes the text that a driver compiles.
+//! Reads a program at link time, and makes the drafts from which a driver's text is written.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::bindings;
 use crate::declared::Declarations;
 use crate::demote::demote;
 use crate::dialect::{Consulted, Dialect, Driver};
 use crate::draft::{Draft, Edit, unused_prefix};
 use crate::error::Error;
-use crate::files::OWN;
+use crate::facts::Facts;
+use crate::files::UNIFORMS_INCLUDE;
 use crate::interface::Interface;
-use crate::limits::Work;
-use crate::program::{Program, Reader, Reading, Store};
+use crate::limits::StepCounter;
+use crate::program::{Arenas, Program, ProgramReader, StageReading};
 use crate::stage::Stage;
-use crate::types;
+use crate::varyings::Output;
+use crate::{bindings, flow, types};
 
-/// A program as one driver will compile it.
+/// A program as one driver will compile it. Its stages are [`Draft`]s until [`finish`](Self::finish) writes their text.
 #[derive(Clone, Debug)]
 pub struct Assembled<S = StageText> {
     /// The stages, in the order of [`Program::stages`].
     pub stages: Vec<S>,
     /// What all the stages declare.
     pub interface: Interface,
+    /// What the code of the stages does.
+    pub facts: Facts,
     /// The block name and the first binding of each storage block. A block is left out if only a compiler can evaluate
     /// its binding, or if it has none and its `buffer` keyword comes from a macro.
     pub storage_bindings: Vec<(String, u32)>,
@@ -33,8 +36,9 @@ pub struct Assembled<S = StageText> {
 impl Assembled<Draft> {
     /// Writes the text of each stage.
     pub fn finish(self) -> Assembled {
-        let Self { stages, interface, storage_bindings, prefix } = self;
-        Assembled { stages: stages.into_iter().map(Draft::finish).collect(), interface, storage_bindings, prefix }
+        let Self { stages, interface, facts, storage_bindings, prefix } = self;
+        let stages = stages.into_iter().map(Draft::finish).collect();
+        Assembled { stages, interface, facts, storage_bindings, prefix }
     }
 }
 
@@ -45,66 +49,42 @@ pub struct StageText {
     pub stage: Stage,
     /// `#version`, the defines, and the source with its includes in place and without comments or blank lines.
     pub text: String,
-    /// The version of GLSL that it is in.
+    /// The version of GLSL that the stage was written in.
     pub dialect: Dialect,
     /// What this stage declares.
     pub interface: Interface,
-    /// Its `out` variables, if all of them could be read.
+    /// The stage's `out` variables. This is `None` if one of them could not be read, or if the stage has none and writes
+    /// its result in another way, such as through `gl_FragColor`.
     pub outputs: Option<Vec<Output>>,
-    pub(crate) places: Vec<(Arc<str>, Option<u32>)>,
+    /// Where each line of `text` came from. A line that was added has no origin.
+    pub(crate) origins: Vec<Option<LineOrigin>>,
 }
 
-/// An `out` variable of a built-in type.
+/// A line of one of the user's files.
 #[derive(Clone, Debug)]
-pub struct Output {
-    /// Its name.
-    pub name: String,
-    /// Its type, or an element's.
-    pub ty: String,
-    /// Its length if it is an array, and else 1.
-    pub count: usize,
-    /// The file and line of its name, as `file:line`.
-    pub place: String,
+pub(crate) struct LineOrigin {
+    pub file: Arc<str>,
+    pub line: u32,
 }
 
 impl StageText {
-    /// The `file:line` that a line of `text` came from, counting from 1. The header's own lines have none.
+    /// The `file:line` that a line of `text` came from, counting from 1. A line that was added has none.
     pub fn place(&self, line: usize) -> Option<String> {
-        let (file, line) = self.places.get(line.checked_sub(1)?)?;
-        line.map(|line| format!("{file}:{line}"))
+        let LineOrigin { file, line } = self.origins.get(line.checked_sub(1)?)?.as_ref()?;
+        Some(format!("{file}:{line}"))
     }
-}
-
-/// Writes a binding before each storage block that states none.
-fn binding_edits(reading: &Reading, bindings: &HashMap<&str, u32>) -> Vec<Edit> {
-    let unbound = reading.storage.iter().filter(|block| block.binding.is_none());
-    let edits = unbound.filter_map(|block| {
-        let text = format!("layout(binding = {}) {}", bindings.get(block.name.text)?, block.keyword.text);
-        Edit::replace(reading, &block.keyword, &block.keyword, text)
-    });
-    edits.collect()
-}
-
-/// Makes the declarations of `#include <uniforms>` `highp`, so that they are the same in all stages, whatever default
-/// precision each has there.
-fn precision_edits(reading: &Reading) -> Vec<Edit> {
-    let own = reading.tokens.iter().filter(|token| token.place.file == OWN);
-    // Desktop GLSL did not always allow a sampler a precision.
-    let types = own.filter(|token| types::is_number(token.text) || reading.dialect.es && types::is_opaque(token.text));
-    let highp = reading.dialect.highp();
-    types.filter_map(|ty| Edit::replace(reading, ty, ty, format!("{highp}{}", ty.text))).collect()
 }
 
 /// The text and the declarations of `program` for one driver, at link time.
 ///
-/// `own` is the text that `#include <uniforms>` stands for.
-pub fn assemble(program: &Program, driver: &Driver, own: &str) -> Result<Assembled, Error> {
-    Ok(draft(program, driver, own)?.finish())
+/// `uniforms_include` is the text that `#include <uniforms>` stands for.
+pub fn assemble(program: &Program, driver: &Driver, uniforms_include: &str) -> Result<Assembled, Error> {
+    Ok(draft(program, driver, uniforms_include)?.finish())
 }
 
-/// [`assemble`], for a caller that adds text of its own.
-pub fn draft(program: &Program, driver: &Driver, own: &str) -> Result<Assembled<Draft>, Error> {
-    draft_with(program, driver, own, None)
+/// [`assemble`], for a caller that rewrites the stages before their text is written.
+pub fn draft(program: &Program, driver: &Driver, uniforms_include: &str) -> Result<Assembled<Draft>, Error> {
+    draft_stages(program, driver, uniforms_include, None)
 }
 
 /// [`draft`], with the uniforms called `demoted` turned into plain globals, for the caller to load before `main`
@@ -112,41 +92,70 @@ pub fn draft(program: &Program, driver: &Driver, own: &str) -> Result<Assembled<
 pub fn draft_for_batch(
     program: &Program,
     driver: &Driver,
-    own: &str,
+    uniforms_include: &str,
     demoted: &[&str],
 ) -> Result<Assembled<Draft>, Error> {
     let demoted = demoted.iter().copied().collect();
-    draft_with(program, driver, own, Some(&demoted))
+    draft_stages(program, driver, uniforms_include, Some(&demoted))
 }
 
-fn draft_with(
+fn draft_stages(
     program: &Program,
     driver: &Driver,
-    own: &str,
+    uniforms_include: &str,
     demoted: Option<&HashSet<&str>>,
 ) -> Result<Assembled<Draft>, Error> {
-    let store = Store::default();
-    let mut reader = Reader::new(program, own, &store)?;
-    let readings = reader.read(driver, &mut Consulted::default(), &mut Work::default())?;
+    let arenas = Arenas::default();
+    let mut reader = ProgramReader::new(program, uniforms_include, &arenas)?;
+    let readings = reader.read(driver, &mut Consulted::default(), &mut StepCounter::default())?;
     if let Some(demoted) = demoted {
-        crate::flow::check_indices(&readings, demoted)?;
+        flow::check_indices(&readings, demoted)?;
     }
-    let edit = |reading| demoted.map_or(Ok(Vec::new()), |demoted| demote(reading, demoted));
-    let interface = |stages, readings: &[Reading]| {
-        Interface::new(stages, &Declarations::link(readings.iter().map(|stage| &stage.declarations)), &reader.records)
+    let interface_of = |stages, readings: &[StageReading]| {
+        let declarations = Declarations::link(readings.iter().map(|stage| &stage.scanned.declarations));
+        Interface::new(stages, &declarations, &reader.records)
     };
-    let bindings = bindings::assign(&readings.iter().flat_map(|stage| &stage.storage).collect::<Vec<_>>())?;
-    let by_name = bindings.iter().copied().collect();
+    let bindings = bindings::assign(readings.iter().flat_map(|stage| &stage.scanned.storage_blocks))?;
+    let bindings_by_name = bindings.iter().copied().collect();
     let prefix = unused_prefix(&readings);
-    let stages = readings.iter().enumerate().map(|(index, reading)| {
-        let interface = interface(&program.stages[index..=index], &readings[index..=index]);
-        let edits = [edit(reading)?, binding_edits(reading, &by_name), precision_edits(reading)].concat();
-        Ok(Draft::new(program.stages[index].0, reading, interface, edits, &prefix))
-    });
+
+    let mut stages = Vec::new();
+    for (index, reading) in readings.iter().enumerate() {
+        let mut edits = match demoted {
+            Some(demoted) => demote(reading, demoted)?,
+            None => Vec::new(),
+        };
+        edits.extend(binding_edits(reading, &bindings_by_name));
+        edits.extend(precision_edits(reading));
+        let interface = interface_of(&program.stages[index..=index], &readings[index..=index]);
+        stages.push(Draft::new(reading, interface, edits, &prefix));
+    }
     Ok(Assembled {
-        stages: stages.collect::<Result<_, Error>>()?,
-        interface: interface(program.stages, &readings),
+        stages,
+        interface: interface_of(program.stages, &readings),
+        facts: Facts::of(&readings),
         storage_bindings: bindings.into_iter().map(|(name, binding)| (name.to_owned(), binding)).collect(),
         prefix,
     })
+}
+
+/// Writes `layout(binding = ..)` before each storage block that states no binding.
+fn binding_edits(reading: &StageReading, bindings: &HashMap<&str, u32>) -> Vec<Edit> {
+    let unbound = reading.scanned.storage_blocks.iter().filter(|block| block.binding == bindings::Stated::Nothing);
+    let edits = unbound.filter_map(|block| {
+        let text = format!("layout(binding = {}) {}", bindings.get(block.name.text)?, block.keyword.text);
+        Edit::of_tokens(reading, &block.keyword, &block.keyword, text)
+    });
+    edits.collect()
+}
+
+/// Makes the declarations of `#include <uniforms>` `highp`, so that they are the same in all stages, whatever default
+/// precision each stage has at that point.
+fn precision_edits(reading: &StageReading) -> Vec<Edit> {
+    let included = reading.preprocessed.tokens.iter().filter(|token| token.place.file == UNIFORMS_INCLUDE);
+    // Early versions of desktop GLSL allow no precision on a sampler.
+    let types =
+        included.filter(|token| types::is_number(token.text) || reading.dialect.es && types::is_opaque(token.text));
+    let highp = reading.dialect.highp();
+    types.filter_map(|ty| Edit::of_tokens(reading, ty, ty, format!("{highp}{}", ty.text))).collect()
 }

@@ -1,57 +1,119 @@
-//! Gives storage blocks their bindings. GLSL ES has no call that could set them after the link.
+//! Gives storage blocks their bindings in the text. GLSL ES has no call that could set them after the link.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use crate::error::Error;
-use crate::scan::StorageBlock;
 use crate::table::Length;
+use crate::token::Token;
 
-/// The name and the first binding of each block that has a known one, in the order of their declarations.
-pub fn assign<'a>(blocks: &[&StorageBlock<'a>]) -> Result<Vec<(&'a str, u32)>, Error> {
-    // A block's declarations in all stages, with one that states a binding first.
-    let (mut groups, mut indices) = (Vec::<Vec<&StorageBlock>>::new(), HashMap::new());
-    for block in blocks {
-        let index = *indices.entry(block.name.text).or_insert(groups.len());
-        groups.resize_with(groups.len().max(index + 1), Vec::new);
-        groups[index].push(block);
-    }
-    groups.iter_mut().for_each(|group| group.sort_by_key(|block| block.binding.is_none()));
-
-    let mut taken: Vec<_> = (groups.iter().map(|group| group[0]))
-        .filter_map(|block| {
-            block.binding?.map(|first| (first, first.saturating_add(count(block).unwrap_or(1)), block.name))
-        })
-        .collect();
-    taken.sort_by_key(|(first, ..)| *first);
-    for ((_, end, earlier), (first, _, later)) in taken.iter().zip(taken.iter().skip(1)) {
-        if first < end {
-            let (name, other, place) = (later.text, earlier.text, earlier.place);
-            let fault = format!("the storage blocks `{name}` and `{other}` ({place}) share binding {first}");
-            return Err(later.place.error(format!("{fault}; change or remove one `binding`")));
-        }
-    }
-
-    let (mut free, mut taken) = (0u32, taken.iter().peekable());
-    let mut next_free = |count: u32| {
-        while let Some((_, end, _)) = taken.next_if(|(first, ..)| *first < free.saturating_add(count)) {
-            free = *end;
-        }
-        let first = free;
-        free = first.checked_add(count)?;
-        Some(first)
-    };
-    let bound = groups.iter().filter_map(|group| {
-        let writable = group.iter().all(|block| block.keyword.row.is_some());
-        let binding = group[0].binding.unwrap_or_else(|| count(group[0]).filter(|_| writable).and_then(&mut next_free));
-        Some((group[0].name.text, binding?))
-    });
-    Ok(bound.collect())
+/// One stage's declaration of a storage block.
+pub struct StorageBlock<'a> {
+    /// The block name, by which the stages share the block.
+    pub name: Token<'a>,
+    /// The `buffer` keyword, before which a binding can be written.
+    pub keyword: Token<'a>,
+    pub binding: Stated,
+    /// The dimensions of an array of blocks.
+    pub lengths: Vec<Length>,
 }
 
-/// How many bindings a block takes: one for each element of an array.
-fn count(block: &StorageBlock) -> Option<u32> {
-    block.lengths.iter().try_fold(1u32, |count, length| match *length {
-        Length::Known(length) => count.checked_mul(length.try_into().ok()?),
-        Length::Unsized | Length::Unknown => None,
-    })
+/// What a block's `layout(..)` says about its binding.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stated {
+    Nothing,
+    Number(u32),
+    /// An expression that only a compiler can evaluate.
+    Unknown,
+}
+
+impl StorageBlock<'_> {
+    /// How many bindings the block takes, which is one for each element of an array.
+    fn binding_count(&self) -> Option<u32> {
+        self.lengths.iter().try_fold(1u32, |count, length| match *length {
+            Length::Known(length) => count.checked_mul(length.try_into().ok()?),
+            Length::Unsized | Length::Unknown => None,
+        })
+    }
+}
+
+/// A storage block of the whole program.
+struct SharedBlock<'a, 'b> {
+    /// The first declaration that states a binding, or else the first of all.
+    declaration: &'b StorageBlock<'a>,
+    /// Whether a binding can be written before every declaration. It cannot where a macro makes the `buffer` keyword.
+    is_editable: bool,
+}
+
+/// Bindings that the source has given to a block.
+struct Reserved<'a> {
+    bindings: Range<u32>,
+    block_name: Token<'a>,
+}
+
+/// The name and the first binding of each block that states a number or can be given one, in the order of declaration.
+pub fn assign<'a: 'b, 'b>(
+    declarations: impl Iterator<Item = &'b StorageBlock<'a>>,
+) -> Result<Vec<(&'a str, u32)>, Error> {
+    let blocks = merge_stages(declarations);
+    let reserved = reserved_bindings(&blocks)?;
+    let mut reserved = reserved.iter().peekable();
+    let mut next_free = 0u32;
+    let mut assigned = Vec::new();
+    for SharedBlock { declaration, is_editable } in blocks {
+        match (declaration.binding, declaration.binding_count()) {
+            (Stated::Number(first), _) => assigned.push((declaration.name.text, first)),
+            (Stated::Nothing, Some(count)) if is_editable => {
+                while let Some(in_the_way) =
+                    reserved.next_if(|next| next.bindings.start < next_free.saturating_add(count))
+                {
+                    next_free = in_the_way.bindings.end;
+                }
+                if let Some(end) = next_free.checked_add(count) {
+                    assigned.push((declaration.name.text, next_free));
+                    next_free = end;
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(assigned)
+}
+
+fn merge_stages<'a, 'b>(declarations: impl Iterator<Item = &'b StorageBlock<'a>>) -> Vec<SharedBlock<'a, 'b>> {
+    let mut blocks = Vec::new();
+    let mut indices = HashMap::new();
+    for declaration in declarations {
+        let index = *indices.entry(declaration.name.text).or_insert(blocks.len());
+        if index == blocks.len() {
+            blocks.push(SharedBlock { declaration, is_editable: true });
+        }
+        let block = &mut blocks[index];
+        block.is_editable &= !declaration.keyword.is_from_macro;
+        if block.declaration.binding == Stated::Nothing && declaration.binding != Stated::Nothing {
+            block.declaration = declaration;
+        }
+    }
+    blocks
+}
+
+/// The bindings that the source states, in rising order. It is an error if two blocks share one.
+fn reserved_bindings<'a>(blocks: &[SharedBlock<'a, '_>]) -> Result<Vec<Reserved<'a>>, Error> {
+    let mut reserved = Vec::new();
+    for SharedBlock { declaration, .. } in blocks {
+        if let Stated::Number(first) = declaration.binding {
+            let end = first.saturating_add(declaration.binding_count().unwrap_or(1));
+            reserved.push(Reserved { bindings: first..end, block_name: declaration.name });
+        }
+    }
+    reserved.sort_by_key(|block| block.bindings.start);
+    for (earlier, later) in reserved.iter().zip(reserved.iter().skip(1)) {
+        if later.bindings.start < earlier.bindings.end {
+            return Err(later.block_name.place.error(format!(
+                "the storage blocks `{}` and `{}` ({}) share binding {}; change or remove one `binding`",
+                later.block_name.text, earlier.block_name.text, earlier.block_name.place, later.bindings.start
+            )));
+        }
+    }
+    Ok(reserved)
 }

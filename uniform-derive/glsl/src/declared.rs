@@ -2,42 +2,52 @@
 
 use std::collections::HashMap;
 
-use crate::error::Place;
+use crate::error::FileLine;
 use crate::table::{Kind, Length};
 
+/// The borrowed form of a [`Variable`](crate::Variable), whose documentation explains the fields.
 #[derive(Clone)]
 pub struct Declared<'a> {
     pub name: &'a str,
     pub ty: &'a str,
     pub lengths: Vec<Length>,
-    /// The index of its members in [`Records`].
+    /// For a struct or a block, the index of its members in [`Records`].
     pub record: Option<usize>,
     pub kind: Kind,
     pub certain: bool,
-    pub place: Place<'a>,
+    pub place: FileLine<'a>,
+}
+
+/// The name by which a linker matches a declaration across stages. A block goes by its block name, never by its
+/// instance name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum LinkName<'a> {
+    Uniform(&'a str),
+    UniformBlock(&'a str),
+    StorageBlock(&'a str),
 }
 
 impl<'a> Declared<'a> {
-    /// What the linker matches stages by. For a block that is never its instance name.
-    fn identity(&self) -> (&'static str, &'a str) {
+    fn link_name(&self) -> LinkName<'a> {
         match self.kind {
-            Kind::UniformBlock(_) => ("uniform", self.ty),
-            Kind::StorageBlock(_) => ("buffer", self.ty),
-            _ => ("", self.name),
+            Kind::UniformBlock(_) => LinkName::UniformBlock(self.ty),
+            Kind::StorageBlock(_) => LinkName::StorageBlock(self.ty),
+            _ => LinkName::Uniform(self.name),
         }
     }
 
+    /// Whether both have the same type and kind.
     fn agrees_with(&self, other: &Self) -> bool {
-        (self.ty, &self.lengths, self.record, self.kind) == (other.ty, &other.lengths, other.record, other.kind)
+        self.ty == other.ty && self.lengths == other.lengths && self.record == other.record && self.kind == other.kind
     }
 }
 
 /// The members of a struct or a block.
 pub struct Record<'a> {
     pub members: Vec<Declared<'a>>,
-    /// One more than the deepest record among its members.
+    /// How deep structs nest in this record. With only built-in members, that is 1.
     pub depth: usize,
-    /// The scalars, vectors, matrices and samplers in it.
+    /// The number of scalars, vectors, matrices and samplers in the record.
     pub elements: usize,
     pub has_matrix: bool,
     pub certain: bool,
@@ -47,13 +57,16 @@ pub struct Record<'a> {
 #[derive(Default)]
 pub struct Records<'a> {
     pub all: Vec<Record<'a>>,
+    /// The indices of the records, by their own name and that of their first member.
     by_name: HashMap<(&'a str, &'a str), Vec<usize>>,
 }
 
 impl<'a> Records<'a> {
-    /// Looking at no more namesakes than this keeps the cost linear. A miss only makes a variable uncertain.
+    /// A new record is compared with at most this many of the same name, which keeps the cost linear. If an equal one is
+    /// missed, a variable only becomes uncertain.
     const NAMESAKES: usize = 8;
 
+    /// Returns the index of the record with this name and these members, which is added if it is new.
     pub fn add(&mut self, name: &'a str, members: Vec<Declared<'a>>) -> usize {
         let namesakes = self.by_name.entry((name, members.first().map_or("", |first| first.name))).or_default();
         let same = |a: &Declared, b: &Declared| a.name == b.name && a.certain == b.certain && a.agrees_with(b);
@@ -72,7 +85,7 @@ impl<'a> Records<'a> {
         self.all.len() - 1
     }
 
-    /// The scalars, vectors, matrices and samplers in a variable. A length that is not known counts as 1.
+    /// The number of scalars, vectors, matrices and samplers in a variable. A length that is not known counts as 1.
     pub fn elements(&self, variable: &Declared) -> usize {
         let each = variable.record.map_or(1, |record| self.all[record].elements);
         variable.lengths.iter().map(|length| length.at_least()).fold(each, usize::saturating_mul)
@@ -83,12 +96,13 @@ impl<'a> Records<'a> {
     }
 }
 
-/// The uniforms and blocks of a stage or a program.
-#[derive(Clone)]
+/// The uniforms and blocks of a stage or a program. The default knows nothing: it is empty and incomplete.
+#[derive(Clone, Default)]
 pub struct Declarations<'a> {
     pub variables: Vec<Declared<'a>>,
+    /// This is false if the source may declare more than is listed.
     pub complete: bool,
-    pub includes_own: bool,
+    pub includes_uniforms: bool,
 }
 
 impl<'a> Declarations<'a> {
@@ -97,20 +111,21 @@ impl<'a> Declarations<'a> {
     where
         'a: 's,
     {
-        let mut linked = Self { variables: Vec::new(), complete: true, includes_own: false };
+        let mut linked = Self { variables: Vec::new(), complete: true, includes_uniforms: false };
         let mut indices = HashMap::new();
         for stage in stages {
             linked.complete &= stage.complete;
-            linked.includes_own |= stage.includes_own;
+            linked.includes_uniforms |= stage.includes_uniforms;
             for mut variable in stage.variables.iter().cloned() {
-                let index = *indices.entry(variable.identity()).or_insert(linked.variables.len());
+                let index = *indices.entry(variable.link_name()).or_insert(linked.variables.len());
                 let Some(known) = linked.variables.get_mut(index) else {
                     linked.variables.push(variable);
                     continue;
                 };
                 // One stage's initializer serves all of them.
                 if known.kind == Kind::Initialized || variable.kind == Kind::Initialized {
-                    (known.kind, variable.kind) = (Kind::Initialized, Kind::Initialized);
+                    known.kind = Kind::Initialized;
+                    variable.kind = Kind::Initialized;
                 }
                 known.certain &= variable.certain && known.agrees_with(&variable);
                 // A block answers to its block name anyway, so an instance name is the better one to keep.
@@ -124,17 +139,17 @@ impl<'a> Declarations<'a> {
 
     /// What the program declares on a driver that gives either `self` or `other`.
     pub fn either(mut self, other: Self) -> Self {
-        let key = |variable: &Declared<'a>| (variable.identity(), variable.name);
+        let key = |variable: &Declared<'a>| (variable.link_name(), variable.name);
         let mut others: HashMap<_, _> = other.variables.iter().map(|variable| (key(variable), variable)).collect();
         for variable in &mut self.variables {
-            variable.certain &=
-                others.remove(&key(variable)).is_some_and(|twin| twin.certain && twin.agrees_with(variable));
+            let twin = others.remove(&key(variable));
+            variable.certain &= twin.is_some_and(|twin| twin.certain && twin.agrees_with(variable));
         }
         let only_other = other.variables.iter().filter(|variable| others.contains_key(&key(variable)));
         self.variables.extend(only_other.map(|variable| Declared { certain: false, ..variable.clone() }));
         Self {
             complete: self.complete && other.complete,
-            includes_own: self.includes_own || other.includes_own,
+            includes_uniforms: self.includes_uniforms || other.includes_uniforms,
             ..self
         }
     }

@@ -1,4 +1,4 @@
-//! Which line defines each macro, at any point of a stage.
+//! Records which row defines each macro at any point of a stage, so that a macro can be undefined and then restored.
 
 use std::collections::HashMap;
 
@@ -10,12 +10,17 @@ pub struct Definitions<'a> {
 
 struct Change {
     row: usize,
+    /// This is true for a `#define`, and false for an `#undef`.
     is_defined: bool,
 }
 
 impl<'a> Definitions<'a> {
-    pub fn note(&mut self, name: &'a str, row: usize, is_defined: bool) {
-        self.by_name.entry(name).or_default().push(Change { row, is_defined });
+    pub fn note_define(&mut self, name: &'a str, row: usize) {
+        self.by_name.entry(name).or_default().push(Change { row, is_defined: true });
+    }
+
+    pub fn note_undef(&mut self, name: &'a str, row: usize) {
+        self.by_name.entry(name).or_default().push(Change { row, is_defined: false });
     }
 
     /// The row that defines `name` after all the lines so far.
@@ -24,11 +29,11 @@ impl<'a> Definitions<'a> {
         last.is_defined.then_some(last.row)
     }
 
-    /// Each macro that is defined where `row` begins, and the row that defines it.
-    pub fn at(&self, row: usize) -> Vec<(&'a str, usize)> {
+    /// The name of each macro that is defined where `row` begins, with the row that defines it.
+    pub fn in_force_at(&self, row: usize) -> HashMap<String, usize> {
         let defined = self.by_name.iter().filter_map(|(&name, changes)| {
             let last = changes.iter().rfind(|change| change.row < row)?;
-            last.is_defined.then_some((name, last.row))
+            last.is_defined.then(|| (name.to_owned(), last.row))
         });
         defined.collect()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::limits::{QUESTION_STEPS, STEPS, Work};
+use crate::limits::StepCounter;
 use crate::stage::Stage;
 use crate::token;
 
@@ -24,7 +24,7 @@ pub struct Driver<'a> {
     pub defines: &'a dyn Fn(&Question) -> bool,
 }
 
-/// A macro that only the driver knows of, and where it is met.
+/// A question to the driver: whether it defines a certain macro in a certain stage.
 #[derive(Clone, Copy, Debug)]
 pub struct Question<'a> {
     /// An identifier that starts with `GL_`, or `VULKAN`.
@@ -39,13 +39,14 @@ impl Question<'_> {
     /// The text of a stage that compiles only if the answer is `expected`.
     pub fn test(&self, expected: bool) -> String {
         let Self { name, version_line, .. } = self;
-        let otherwise = if expected { "ifndef" } else { "ifdef" };
-        format!("{version_line}\n#{otherwise} {name}\n#error\n#endif\nvoid main() {{}}\n")
+        let if_unexpected = if expected { "ifndef" } else { "ifdef" };
+        format!("{version_line}\n#{if_unexpected} {name}\n#error\n#endif\nvoid main() {{}}\n")
     }
 }
 
-/// The types of GLSL ES that take a precision, by the version that brought them. `?` is each of nothing, `i` and `u`.
-const PRECISE_TYPES: [(u32, &str); 4] = [
+/// The types of GLSL ES that take a precision, by the version that brought them.
+/// `?sampler2DMS` stands for `sampler2DMS`, `isampler2DMS` and `usampler2DMS`.
+const TYPES_WITH_PRECISION: [(u32, &str); 4] = [
     (100, "float int sampler2D samplerCube"),
     (
         300,
@@ -58,11 +59,12 @@ const PRECISE_TYPES: [(u32, &str); 4] = [
 
 impl Dialect {
     /// The dialect that a `#version` line states.
-    pub(crate) fn of(line: &str) -> Option<Self> {
+    pub fn of(line: &str) -> Option<Self> {
         let (number, rest) = token::first(token::directive(line)?.1);
-        let (version, profile) = (number.parse().ok()?, rest.trim());
-        let known = matches!(profile, "" | "core" | "compatibility" | "es");
-        known.then_some(Self { version, es: profile == "es" || version == 100 })
+        let version = number.parse().ok()?;
+        let profile = rest.trim();
+        let is_known = matches!(profile, "" | "core" | "compatibility" | "es");
+        is_known.then_some(Self { version, es: profile == "es" || version == 100 })
     }
 
     pub(crate) fn version_line(self) -> String {
@@ -80,9 +82,9 @@ impl Dialect {
     }
 
     /// One line that makes every type `highp`. Desktop GLSL needs none.
-    pub(crate) fn precision_line(self) -> Option<String> {
-        let eras = PRECISE_TYPES.iter().filter(|(since, _)| *since <= self.version);
-        let statements = eras.flat_map(|(_, types)| types.split(' ')).flat_map(|ty| {
+    pub fn precision_line(self) -> Option<String> {
+        let known = TYPES_WITH_PRECISION.iter().filter(|(since, _)| *since <= self.version);
+        let statements = known.flat_map(|(_, types)| types.split(' ')).flat_map(|ty| {
             let prefixes: &[&str] = if ty.starts_with('?') { &["", "i", "u"] } else { &[""] };
             prefixes.iter().map(move |prefix| format!("precision highp {prefix}{};", ty.trim_start_matches('?')))
         });
@@ -90,27 +92,40 @@ impl Dialect {
     }
 }
 
-/// What a reading asked of the driver. Another driver that gives the same answers gets the same result.
+/// Which parts of the driver's own dialect a reading depended on. A program with a `#version` depends on neither.
 #[derive(Default)]
 pub struct Consulted {
+    /// The source tested `GL_ES`.
     pub profile: bool,
+    /// The source used `__VERSION__`.
     pub version: bool,
 }
 
 /// The macros that a stage has without defining them.
 pub struct Predefined<'a> {
-    pub driver: &'a Driver<'a>,
+    driver: &'a Driver<'a>,
     /// What the stage's `#version` says, if the program has one.
-    pub stated: Option<Dialect>,
-    pub stage: Stage,
-    pub version_line: &'a str,
-    pub consulted: &'a mut Consulted,
-    /// What the driver has answered, since it compiles a shader for each question.
-    pub answers: HashMap<String, bool>,
+    stated: Option<Dialect>,
+    stage: Stage,
+    version_line: &'a str,
+    consulted: &'a mut Consulted,
+    /// The driver's answers are kept, since it compiles a shader for each question.
+    answers: HashMap<String, bool>,
 }
 
-impl Predefined<'_> {
-    pub fn value(&mut self, name: &str, line: Option<u32>, work: &mut Work) -> Option<u32> {
+impl<'a> Predefined<'a> {
+    pub fn new(
+        driver: &'a Driver<'a>,
+        stated: Option<Dialect>,
+        stage: Stage,
+        version_line: &'a str,
+        consulted: &'a mut Consulted,
+    ) -> Self {
+        Self { driver, stated, stage, version_line, consulted, answers: HashMap::new() }
+    }
+
+    /// The value of the macro `name` in the given line, or `None` if there is no such predefined macro.
+    pub fn value(&mut self, name: &str, line: Option<u32>, steps: &mut StepCounter) -> Option<u32> {
         if !matches!(name.as_bytes(), [b'G', b'L', b'_', ..] | [b'_', b'_', ..] | b"VULKAN") {
             return None;
         }
@@ -128,18 +143,17 @@ impl Predefined<'_> {
                 es.then_some(1)
             }
             _ if name.starts_with("__") => None,
-            _ => self.ask(name, work).then_some(if name == "VULKAN" { 100 } else { 1 }),
+            _ => self.ask_driver(name, steps).then_some(if name == "VULKAN" { 100 } else { 1 }),
         }
     }
 
-    fn ask(&mut self, name: &str, work: &mut Work) -> bool {
+    fn ask_driver(&mut self, name: &str, steps: &mut StepCounter) -> bool {
         if let Some(&answer) = self.answers.get(name) {
             return answer;
         }
-        // Once the steps are spent, the next line reports it.
-        work.0 += QUESTION_STEPS;
+        steps.count_question();
         let question = Question { name, stage: self.stage, version_line: self.version_line };
-        let answer = work.0 <= STEPS && (self.driver.defines)(&question);
+        let answer = steps.is_within_limit() && (self.driver.defines)(&question);
         self.answers.insert(name.to_owned(), answer);
         answer
     }

@@ -1,4 +1,4 @@
-//! Places in the user's files, and faults at them.
+//! The reader's error, and the place in the user's files that it points to.
 
 use std::fmt;
 
@@ -18,15 +18,16 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-#[derive(Clone, Copy, Debug)]
-pub struct Place<'a> {
+/// A line of a file, as messages name it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileLine<'a> {
     pub file: &'a str,
-    /// `None` for a file as a whole, and for text that we wrote.
+    /// The number counts from 1. It is `None` for a file as a whole, and for generated text.
     pub line: Option<u32>,
 }
 
-impl<'a> Place<'a> {
-    pub const fn whole(file: &'a str) -> Self {
+impl<'a> FileLine<'a> {
+    pub const fn whole_file(file: &'a str) -> Self {
         Self { file, line: None }
     }
 
@@ -35,9 +36,12 @@ impl<'a> Place<'a> {
     }
 }
 
-impl fmt::Display for Place<'_> {
+impl fmt::Display for FileLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.file)?;
-        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        Ok(())
     }
 }

@@ -1,10 +1,10 @@
-//! Integer expressions, for `#if` and for the lengths of arrays.
+//! Evaluates integer expressions, for `#if` and for the lengths of arrays.
 
 use crate::error::Error;
 use crate::limits::Limit;
 use crate::token::{Class, Token};
 
-/// A value that fits GLSL's `int` or `uint`. Compilers disagree on overflow, so we leave that undecided.
+/// A value that fits GLSL's `int` or `uint`. Compilers disagree on overflow, so an expression that overflows has no value.
 #[derive(Clone, Copy)]
 pub struct Integer {
     pub value: i64,
@@ -38,10 +38,11 @@ impl Integer {
 /// The value of `tokens`, or `None` if they are malformed or need a compiler. `names` gives the values of words.
 pub fn evaluate(tokens: &[Token], names: &dyn Fn(&str) -> Option<Integer>) -> Result<Option<Integer>, Error> {
     let mut parser = Parser { tokens, names, malformed: false };
-    let value = parser.choice(0)?;
+    let value = parser.conditional(0)?;
     Ok(value.filter(|_| parser.tokens.is_empty() && !parser.malformed))
 }
 
+/// A recursive-descent parser. Each method gives `None` for an expression without a value, and `depth` is its nesting.
 struct Parser<'a> {
     tokens: &'a [Token<'a>],
     names: &'a dyn Fn(&str) -> Option<Integer>,
@@ -49,25 +50,27 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn choice(&mut self, depth: usize) -> Result<Option<Integer>, Error> {
+    /// Reads a whole expression, which may be `a ? b : c`.
+    fn conditional(&mut self, depth: usize) -> Result<Option<Integer>, Error> {
         let condition = self.binary(1, depth)?;
         if !self.eat("?") {
             return Ok(condition);
         }
-        let yes = self.choice(depth + 1)?;
-        self.malformed |= !self.eat(":");
-        let no = self.choice(depth + 1)?;
+        let yes = self.conditional(depth + 1)?;
+        self.expect(":");
+        let no = self.conditional(depth + 1)?;
         Ok(condition.and_then(|condition| if condition.value != 0 { yes } else { no }))
     }
 
-    fn binary(&mut self, loosest: u8, depth: usize) -> Result<Option<Integer>, Error> {
+    /// Reads operands joined by the operators whose precedence is at least `least_precedence`.
+    fn binary(&mut self, least_precedence: u8, depth: usize) -> Result<Option<Integer>, Error> {
         let mut left = self.unary(depth)?;
         while let [operator, rest @ ..] = self.tokens
-            && let binding = precedence(operator.text)
-            && binding >= loosest
+            && let precedence = precedence(operator.text)
+            && precedence >= least_precedence
         {
             self.tokens = rest;
-            left = apply(operator.text, left, self.binary(binding + 1, depth)?);
+            left = apply(operator.text, left, self.binary(precedence + 1, depth)?);
         }
         Ok(left)
     }
@@ -86,8 +89,8 @@ impl Parser<'_> {
             }
             (Class::Word, name) => (self.names)(name),
             (_, "(") => {
-                let inner = self.choice(depth + 1)?;
-                self.malformed |= !self.eat(")");
+                let inner = self.conditional(depth + 1)?;
+                self.expect(")");
                 inner
             }
             (_, "+") => self.unary(depth + 1)?,
@@ -102,9 +105,17 @@ impl Parser<'_> {
     }
 
     fn eat(&mut self, text: &str) -> bool {
-        let found = self.tokens.first().is_some_and(|token| token.text == text);
-        self.tokens = &self.tokens[found as usize..];
-        found
+        let is_next = self.tokens.first().is_some_and(|token| token.text == text);
+        if is_next {
+            self.tokens = &self.tokens[1..];
+        }
+        is_next
+    }
+
+    fn expect(&mut self, text: &str) {
+        if !self.eat(text) {
+            self.malformed = true;
+        }
     }
 }
 
@@ -125,8 +136,10 @@ fn precedence(operator: &str) -> u8 {
     }
 }
 
+/// The result of a binary operator, or `None` if an operand that counts has no value or the result is undefined.
 fn apply(operator: &str, left: Option<Integer>, right: Option<Integer>) -> Option<Integer> {
-    let (operator, left) = (operator.as_bytes(), left?);
+    let operator = operator.as_bytes();
+    let left = left?;
     let truth = |holds: bool| Integer::new(holds as i64, false);
     // The side that is not evaluated may divide by zero.
     match operator {
@@ -134,7 +147,9 @@ fn apply(operator: &str, left: Option<Integer>, right: Option<Integer>) -> Optio
         b"||" => return truth(left.value != 0 || right?.value != 0),
         _ => {}
     }
-    let (a, b, unsigned) = (left.value, right?.value, left.unsigned || right?.unsigned);
+    let right = right?;
+    let (a, b) = (left.value, right.value);
+    let unsigned = left.unsigned || right.unsigned;
     if unsigned && (a < 0 || b < 0) {
         return None;
     }

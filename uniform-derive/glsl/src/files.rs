@@ -5,23 +5,24 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::{fs, io};
 
-use crate::error::{Error, Place};
+use crate::error::{Error, FileLine};
 use crate::limits::Limit;
-use crate::source::Source;
+use crate::source_file::{Line, SourceFile};
 use crate::token::{self, Class};
 
-/// The name of the struct's own declarations.
-pub const OWN: &str = "<uniforms>";
+/// The name of the include that declares the fields of the struct.
+pub const UNIFORMS_INCLUDE: &str = "<uniforms>";
 
+/// The name and the text of each include that ships with the library.
 const BUILT_IN: &[(&str, &str)] = &[
     ("<uniformly/frame_history.glsl>", include_str!("../include/frame_history.glsl")),
     ("<uniformly/motion.glsl>", include_str!("../include/motion.glsl")),
     ("<uniformly/reproject.glsl>", include_str!("../include/reproject.glsl")),
 ];
 
-/// Whether `name` is that of an include that we wrote.
-pub fn is_ours(name: &str) -> bool {
-    name == OWN || BUILT_IN.iter().any(|(known, _)| *known == name)
+/// Whether the library supplies the include called `name`.
+pub fn is_library_include(name: &str) -> bool {
+    name == UNIFORMS_INCLUDE || BUILT_IN.iter().any(|(known, _)| *known == name)
 }
 
 /// The texts of stages and includes, by name.
@@ -52,15 +53,19 @@ impl Files {
     ///
     /// It returns the names that it looked for under `root`, whether or not they were found.
     pub fn load_keeping(&mut self, root: &Path, name: &str, keep: impl Fn(&str) -> bool) -> Result<Vec<String>, Error> {
-        let (first, mut sought) = (normalise(name), Vec::new());
-        let (mut seen, mut unread, mut total) = (HashSet::from([first.clone()]), vec![first.clone()], 0);
+        let first = normalise(name);
+        let mut looked_for = Vec::new();
+        let mut seen = HashSet::from([first.clone()]);
+        let mut unread = vec![first.clone()];
+        let mut total_bytes = 0;
         while let Some(name) = unread.pop() {
-            let (path, place) = (root.join(&name), Place::whole(&name));
+            let path = root.join(&name);
+            let place = FileLine::whole_file(&name);
             let unreadable = |cause| place.error(format!("cannot read `{}`: {cause}; check the path", path.display()));
             let text = match self.texts.get(&name).filter(|_| keep(&name)) {
                 Some(kept) => kept.clone(),
                 None => {
-                    sought.push(name.clone());
+                    looked_for.push(name.clone());
                     match read(&path, place)? {
                         Ok(text) => text.into(),
                         Err(cause) if name == first => return Err(unreadable(cause)),
@@ -68,21 +73,22 @@ impl Files {
                     }
                 }
             };
-            total += text.len();
-            Limit::TotalBytes.check(total, place)?;
-            for line in Source::new(name.clone(), &text).lines() {
+            total_bytes += text.len();
+            Limit::TotalBytes.check(total_bytes, place)?;
+            for line in SourceFile::new(name.clone(), &text).lines() {
                 if let Some(("include", rest)) = token::directive(line.text)
                     && let Some(target) = include_target(&name, rest)
                     && rest.trim_start().starts_with('"')
-                    && seen.insert(target.clone())
+                    && !seen.contains(&target)
                 {
+                    seen.insert(target.clone());
                     Limit::Includes.check(seen.len(), line.place)?;
                     unread.push(target);
                 }
             }
             self.texts.insert(name, text);
         }
-        Ok(sought)
+        Ok(looked_for)
     }
 
     /// Takes out the file with this normalised name.
@@ -90,19 +96,29 @@ impl Files {
         self.texts.remove(name);
     }
 
+    /// Whether any file has the directive `#include <uniforms>`, active or not.
+    pub fn any_includes_uniforms(&self) -> bool {
+        let is_that_directive = |line: Line| matches!(token::directive(line.text), Some(("include", rest)) if rest.trim() == UNIFORMS_INCLUDE);
+        // Searching first spares most files the splitting into lines.
+        let mut candidates = self.iter().filter(|(_, text)| text.contains(UNIFORMS_INCLUDE));
+        candidates.any(|(name, text)| SourceFile::new(name.to_owned(), text).lines().any(is_that_directive))
+    }
+
     /// Each name and its text, ordered by name. A loaded file lies at `root.join(name)`.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.texts.iter().map(|(name, text)| (name.as_str(), text.as_ref()))
     }
 
+    /// The text of a file, or else that of the library's include of that name.
     pub(crate) fn get(&self, name: &str) -> Option<&str> {
         let built_in = || BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text);
         self.texts.get(name).map(Cow::as_ref).or_else(built_in)
     }
 }
 
-/// The outer error is a file that is too large.
-fn read(path: &Path, place: Place) -> Result<io::Result<String>, Error> {
+/// Reads a file. One that is too large is the outer error. One that cannot be read is the inner error, which the caller
+/// may ignore.
+fn read(path: &Path, place: FileLine) -> Result<io::Result<String>, Error> {
     match fs::metadata(path) {
         Ok(found) if found.is_file() => Limit::FileBytes.check(found.len().try_into().unwrap_or(usize::MAX), place)?,
         // Reading a pipe or a device may never end.
@@ -120,18 +136,21 @@ pub fn include_target(from: &str, rest: &str) -> Option<String> {
     }
     let Some((Class::Quoted, quoted, "")) = token::split(rest) else { return None };
     let path = &quoted[1..quoted.len() - 1];
-    let absolute = matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]);
-    let folder = from.rfind('/').filter(|_| !absolute).map_or("", |slash| &from[..=slash]);
+    let is_absolute = matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]);
+    let folder = from.rfind('/').filter(|_| !is_absolute).map_or("", |slash| &from[..=slash]);
     Some(normalise(&format!("{folder}{path}")))
 }
 
+/// Writes a path with forward slashes, and resolves `.` and `..` without asking the file system.
 pub fn normalise(name: &str) -> String {
     let relative = name.trim_start_matches(['/', '\\']);
     let mut parts = Vec::new();
     for part in relative.split(['/', '\\']) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }

@@ -1,6 +1,7 @@
-//! Declarations that outlive their source.
+//! The owned form of a [`Table`], which outlives the source that it was read from.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use crate::declared::{Declarations, Declared, Records};
 use crate::stage::Stage;
@@ -13,7 +14,7 @@ pub struct Interface {
     variables: Vec<OwnedVariable>,
     uniforms: usize,
     complete: bool,
-    includes_own: bool,
+    includes_uniforms: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -29,24 +30,36 @@ struct OwnedVariable {
 
 impl Interface {
     pub(crate) fn new(stages: &[(Stage, String)], declarations: &Declarations, records: &Records) -> Self {
-        // Each record that a uniform reaches is appended once, and all its uses point there.
+        // The list starts with the uniforms and blocks. The members of each record that they reach are appended once,
+        // and every variable of that type points to them.
         let mut listed: Vec<&Declared> = declarations.variables.iter().collect();
-        let (mut variables, mut ranges) = (Vec::new(), HashMap::new());
-        while let Some(&Declared { name, ty, ref lengths, record, kind, certain, place }) =
-            listed.get(variables.len()).copied()
-        {
-            let members = record.map_or((0, 0), |record| {
-                *ranges.entry(record).or_insert_with(|| {
-                    let (start, members) = (listed.len(), &records.all[record].members);
-                    listed.extend(members);
-                    (start, members.len())
-                })
+        let mut variables = Vec::new();
+        let mut members_by_record = HashMap::new();
+        while let Some(&declared) = listed.get(variables.len()) {
+            if let Some(record) = declared.record
+                && let Entry::Vacant(entry) = members_by_record.entry(record)
+            {
+                let members = &records.all[record].members;
+                entry.insert((listed.len(), members.len()));
+                listed.extend(members);
+            }
+            variables.push(OwnedVariable {
+                name: declared.name.to_owned(),
+                ty: declared.ty.to_owned(),
+                lengths: declared.lengths.clone(),
+                members: declared.record.map_or((0, 0), |record| members_by_record[&record]),
+                kind: declared.kind,
+                certain: declared.certain,
+                place: declared.place.to_string(),
             });
-            let (name, ty, lengths, place) = (name.to_owned(), ty.to_owned(), lengths.clone(), place.to_string());
-            variables.push(OwnedVariable { name, ty, lengths, members, kind, certain, place });
         }
-        let Declarations { complete, includes_own, .. } = *declarations;
-        Self { origin: origin(stages), variables, uniforms: declarations.variables.len(), complete, includes_own }
+        Self {
+            origin: origin(stages),
+            variables,
+            uniforms: declarations.variables.len(),
+            complete: declarations.complete,
+            includes_uniforms: declarations.includes_uniforms,
+        }
     }
 
     /// Lends the declarations as a [`Table`].
@@ -57,8 +70,8 @@ impl Interface {
 
     /// Whether an active `#include <uniforms>` was met. At build time that stands for nothing, and the table is complete
     /// without it.
-    pub fn includes_own(&self) -> bool {
-        self.includes_own
+    pub fn includes_uniforms(&self) -> bool {
+        self.includes_uniforms
     }
 }
 
@@ -69,11 +82,12 @@ impl OwnedVariable {
     }
 }
 
-/// The stages that the user wrote, if there are any: ours have names that start with `<built-in`.
+/// The file names for [`Table::origin`]. The library's own stages, whose names start with `<built-in`, are named only if
+/// the user wrote none.
 fn origin(stages: &[(Stage, String)]) -> String {
-    let all_ours = stages.iter().all(|(_, name)| name.starts_with("<built-in"));
+    let all_are_built_in = stages.iter().all(|(_, name)| name.starts_with("<built-in"));
     let mut names: Vec<_> = stages.iter().map(|(_, name)| name.as_str()).collect();
-    names.retain(|name| all_ours || !name.starts_with("<built-in"));
+    names.retain(|name| all_are_built_in || !name.starts_with("<built-in"));
     names.dedup();
     names.join("` or `")
 }

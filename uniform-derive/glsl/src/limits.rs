@@ -1,6 +1,6 @@
 //! The limits that keep hostile or mistaken source from hanging a build. Exceeding one is an [`Error`].
 
-use crate::error::{Error, Place};
+use crate::error::{Error, FileLine};
 use crate::shown;
 
 /// The bytes of one file.
@@ -37,13 +37,14 @@ pub(crate) enum Limit {
     IncludeDepth,
     Includes,
     Steps,
-    /// What nests, in the plural.
+    /// A limit on depth. The text names what nests, in the plural.
     Nesting(&'static str),
     Declarations,
 }
 
 impl Limit {
-    pub(crate) fn check(self, amount: usize, place: Place) -> Result<(), Error> {
+    /// Fails, at `place`, if `amount` is above this limit.
+    pub(crate) fn check(self, amount: usize, place: FileLine) -> Result<(), Error> {
         let (most, what, advice) = match self {
             Self::FileBytes => (FILE_BYTES, "bytes in one file", "move data into a texture or a buffer"),
             Self::TotalBytes => (TOTAL_BYTES, "bytes in all files", "include less"),
@@ -58,7 +59,8 @@ impl Limit {
     }
 }
 
-pub(crate) fn check_elements(name: &str, elements: usize, place: Place) -> Result<(), Error> {
+/// Fails if the variable called `name` has more than [`ELEMENTS`].
+pub(crate) fn check_elements(name: &str, elements: usize, place: FileLine) -> Result<(), Error> {
     if elements <= ELEMENTS {
         return Ok(());
     }
@@ -66,13 +68,25 @@ pub(crate) fn check_elements(name: &str, elements: usize, place: Place) -> Resul
     Err(place.error(format!("{fault}; move data into a texture or a buffer")))
 }
 
-/// The steps taken so far.
+/// Counts the preprocessor's work against [`STEPS`].
 #[derive(Default)]
-pub(crate) struct Work(pub usize);
+pub(crate) struct StepCounter {
+    steps: usize,
+}
 
-impl Work {
-    pub(crate) fn spend(&mut self, text: &str, place: Place) -> Result<(), Error> {
-        self.0 += 1 + text.len() / 16;
-        if self.0 > STEPS { Limit::Steps.check(self.0, place) } else { Ok(()) }
+impl StepCounter {
+    /// Counts the reading of one line or token, and fails once the limit is passed.
+    pub(crate) fn count(&mut self, text: &str, place: FileLine) -> Result<(), Error> {
+        self.steps += 1 + text.len() / 16;
+        if self.steps > STEPS { Limit::Steps.check(self.steps, place) } else { Ok(()) }
+    }
+
+    /// Counts a question to the driver. If that passes the limit, the next line or token reports it.
+    pub(crate) fn count_question(&mut self) {
+        self.steps += QUESTION_STEPS;
+    }
+
+    pub(crate) fn is_within_limit(&self) -> bool {
+        self.steps <= STEPS
     }
 }

@@ -1,23 +1,21 @@
-//! Reads all the stages of a program as one driver would.
+//! Preprocesses and scans all the stages of a program, as one driver would read them.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::arena::Arena;
-use crate::declared::{Declarations, Declared, Records};
-use crate::definitions::Definitions;
-use crate::demote::Outline;
+use crate::declared::Records;
 use crate::dialect::{Consulted, Dialect, Driver, Predefined};
-use crate::error::{Error, Place};
-use crate::files::{Files, OWN, include_target, normalise};
-use crate::limits::{INCLUDE_DEPTH, Limit, Work};
+use crate::error::{Error, FileLine};
+use crate::files::{Files, UNIFORMS_INCLUDE, include_target, normalise};
+use crate::limits::{INCLUDE_DEPTH, Limit, StepCounter};
 use crate::macros::Macros;
-use crate::preprocess::Preprocessor;
-use crate::scan::{DeclaredInput, Scanned, StorageBlock, scan};
+use crate::preprocess::{Preprocessed, Preprocessor};
+use crate::scan::{Scanned, scan};
 use crate::shown;
-use crate::source::{Line, Source};
+use crate::source_file::{Line, SourceFile};
 use crate::stage::Stage;
-use crate::token::{self, Token, check_name};
+use crate::token::{self, check_name};
 
 /// The source of one program.
 #[derive(Clone, Copy, Debug)]
@@ -30,49 +28,53 @@ pub struct Program<'a> {
     pub defines: &'a [(String, String)],
 }
 
-/// What tokens borrow from.
+/// Owns the text that tokens and lines borrow.
 #[derive(Default)]
-pub struct Store {
-    sources: Arena<Source>,
-    pub strings: Arena<String>,
+pub struct Arenas {
+    files: Arena<SourceFile>,
+    strings: Arena<String>,
 }
 
-/// Opens each file once, however many stages, includes and drivers read it.
-pub struct Library<'a> {
+/// Splits each file into lines once, however many stages, includes and drivers read it.
+pub struct FileCache<'a> {
     files: &'a Files,
-    own: &'a str,
-    store: &'a Store,
-    opened: RefCell<HashMap<&'a str, &'a Source>>,
-    bytes: Cell<usize>,
+    /// The text that `#include <uniforms>` stands for.
+    uniforms_include: &'a str,
+    arenas: &'a Arenas,
+    opened: RefCell<HashMap<&'a str, &'a SourceFile>>,
+    opened_bytes: Cell<usize>,
 }
 
-impl<'a> Library<'a> {
-    pub fn open(&self, name: &str) -> Result<Option<&'a Source>, Error> {
-        if let Some(source) = self.opened.borrow().get(name) {
-            return Ok(Some(source));
+impl<'a> FileCache<'a> {
+    /// The file with this normalised name, or `None` if there is none. It is an error if the file passes a limit.
+    pub fn open(&self, name: &str) -> Result<Option<&'a SourceFile>, Error> {
+        if let Some(file) = self.opened.borrow().get(name) {
+            return Ok(Some(file));
         }
-        let Some(text) = (if name == OWN { Some(self.own) } else { self.files.get(name) }) else { return Ok(None) };
-        Limit::FileBytes.check(text.len(), Place::whole(name))?;
-        self.bytes.set(self.bytes.get() + text.len());
-        Limit::TotalBytes.check(self.bytes.get(), Place::whole(name))?;
-        let source = self.store.sources.keep(Source::new(name.to_owned(), text));
-        self.opened.borrow_mut().insert(&source.name, source);
-        Ok(Some(source))
+        let text = if name == UNIFORMS_INCLUDE { Some(self.uniforms_include) } else { self.files.get(name) };
+        let Some(text) = text else { return Ok(None) };
+        Limit::FileBytes.check(text.len(), FileLine::whole_file(name))?;
+        self.opened_bytes.set(self.opened_bytes.get() + text.len());
+        Limit::TotalBytes.check(self.opened_bytes.get(), FileLine::whole_file(name))?;
+        let file = self.arenas.files.keep(SourceFile::new(name.to_owned(), text));
+        self.opened.borrow_mut().insert(&file.name, file);
+        Ok(Some(file))
     }
 
-    /// Keeps a line that no file has.
+    /// Gives generated text the same lifetime as the text of the files.
     pub fn keep(&self, text: String) -> &'a str {
-        self.store.strings.keep(text)
+        self.arenas.strings.keep(text)
     }
 
-    /// The `#version` line that begins `source`, or begins the include that does.
-    fn version(&self, mut source: &'a Source) -> Option<Line<'a>> {
+    /// The `#version` line that begins `file`. If an `#include` begins the file, the line is looked for in there.
+    fn version_line(&self, mut file: &'a SourceFile) -> Option<Line<'a>> {
+        let is_pragma = |line: &Line| matches!(token::directive(line.text), Some(("pragma", _)));
         for _ in 0..=INCLUDE_DEPTH {
-            let line =
-                source.lines().take(2).find(|line| !matches!(token::directive(line.text), Some(("pragma", _))))?;
-            source = match token::directive(line.text)? {
+            // `#pragma once` may come first.
+            let line = file.lines().take(2).find(|line| !is_pragma(line))?;
+            file = match token::directive(line.text)? {
                 ("version", _) => return Some(line),
-                ("include", rest) => self.open(&include_target(&source.name, rest)?).ok()??,
+                ("include", rest) => self.open(&include_target(&file.name, rest)?).ok()??,
                 _ => return None,
             };
         }
@@ -81,96 +83,86 @@ impl<'a> Library<'a> {
 }
 
 /// One stage, as one driver would read it.
-pub struct Reading<'a> {
+pub struct StageReading<'a> {
+    pub stage: Stage,
+    /// The `#version` line that applies: the stage's own, another stage's, or the driver's.
     pub version: Line<'a>,
     pub dialect: Dialect,
-    pub lines: Vec<Line<'a>>,
-    pub header_row: Option<usize>,
-    pub declarations: Declarations<'a>,
-    pub storage: Vec<StorageBlock<'a>>,
-    pub inputs: Vec<DeclaredInput<'a>>,
-    pub outputs: Vec<Declared<'a>>,
-    pub definitions: Definitions<'a>,
-    pub extensions: Vec<&'a str>,
-    pub numbered_lines: HashSet<(&'a str, u32)>,
-    /// The active code, with macros expanded.
-    pub tokens: Vec<Token<'a>>,
-    pub outline: Outline,
+    pub preprocessed: Preprocessed<'a>,
+    pub scanned: Scanned<'a>,
 }
 
 #[derive(Clone, Copy)]
 struct StageFile<'a> {
     stage: Stage,
-    source: &'a Source,
-    /// Its own `#version` line.
+    file: &'a SourceFile,
+    /// The file's own `#version` line.
     version: Option<Line<'a>>,
 }
 
-pub struct Reader<'a> {
-    library: Library<'a>,
+/// Reads one program, for any number of drivers.
+pub struct ProgramReader<'a> {
+    files: FileCache<'a>,
     stages: Vec<StageFile<'a>>,
+    /// The program's defines, as `#define` lines.
     defines: Vec<Line<'a>>,
+    /// The structs and blocks that all the readings so far have found.
     pub records: Records<'a>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(program: &Program<'a>, own: &'a str, store: &'a Store) -> Result<Self, Error> {
-        let library = Library { files: program.files, own, store, opened: RefCell::default(), bytes: Cell::new(0) };
-        let stages = program.stages.iter().map(|(stage, name)| {
-            let source = library.open(&normalise(name))?;
-            let source = source.ok_or_else(|| Place::whole(name).error("there is no such file; check the name"))?;
-            Ok(StageFile { stage: *stage, source, version: library.version(source) })
-        });
-        let stages = stages.collect::<Result<_, _>>()?;
-        let defines =
-            program.defines.iter().map(|(name, value)| define(name, value, store)).collect::<Result<_, _>>()?;
-        Ok(Self { library, stages, defines, records: Records::default() })
+impl<'a> ProgramReader<'a> {
+    /// `uniforms_include` is the text that `#include <uniforms>` stands for.
+    pub fn new(program: &Program<'a>, uniforms_include: &'a str, arenas: &'a Arenas) -> Result<Self, Error> {
+        let files = FileCache {
+            files: program.files,
+            uniforms_include,
+            arenas,
+            opened: RefCell::default(),
+            opened_bytes: Cell::new(0),
+        };
+        let mut stages = Vec::new();
+        for (stage, name) in program.stages {
+            let Some(file) = files.open(&normalise(name))? else {
+                return Err(FileLine::whole_file(name).error("there is no such file; check the name"));
+            };
+            stages.push(StageFile { stage: *stage, file, version: files.version_line(file) });
+        }
+        let defines = program.defines.iter().map(|(name, value)| define_line(name, value, arenas));
+        Ok(Self { files, stages, defines: defines.collect::<Result<_, _>>()?, records: Records::default() })
     }
 
+    /// Reads each stage as `driver` would, and notes in `consulted` what the result depended on.
     pub fn read(
         &mut self,
         driver: &Driver,
         consulted: &mut Consulted,
-        work: &mut Work,
-    ) -> Result<Vec<Reading<'a>>, Error> {
-        let strings = &self.library.store.strings;
-        let shared = self.stages.iter().find_map(|file| file.version);
+        steps: &mut StepCounter,
+    ) -> Result<Vec<StageReading<'a>>, Error> {
+        let strings = &self.files.arenas.strings;
+        let version_of_any_stage = self.stages.iter().find_map(|stage| stage.version);
         let mut readings = Vec::new();
-        for &StageFile { stage, source, version: own } in &self.stages {
-            let stated = own.or(shared).and_then(|line| Dialect::of(line.text));
-            let version = own.or(shared).unwrap_or_else(|| Line {
+        for &StageFile { stage, file, version } in &self.stages {
+            let stated_version = version.or(version_of_any_stage);
+            let stated_dialect = stated_version.and_then(|line| Dialect::of(line.text));
+            let version = stated_version.unwrap_or_else(|| Line {
                 text: strings.keep(driver.dialect.version_line()),
-                place: Place::whole(&source.name),
+                place: FileLine::whole_file(&file.name),
             });
-            let version_line = version.text.trim();
-            let predefined = Predefined { driver, stated, stage, version_line, consulted, answers: HashMap::new() };
-            let macros = Macros::new(predefined, strings, work);
-            let flattened = Preprocessor::new(&self.library, macros, version.text).run(&self.defines, source)?;
-            let Scanned { mut declarations, storage, inputs, outputs, outline } = scan(&flattened, &mut self.records)?;
-            declarations.complete &= Dialect::of(version.text).is_some();
-            let (dialect, header_row) = (stated.unwrap_or(driver.dialect), flattened.header_row);
-            readings.push(Reading {
-                version,
-                dialect,
-                lines: flattened.lines,
-                header_row,
-                declarations,
-                storage,
-                inputs,
-                outputs,
-                definitions: flattened.definitions,
-                extensions: flattened.extensions,
-                numbered_lines: flattened.numbered_lines,
-                tokens: flattened.tokens,
-                outline,
-            });
+            let predefined = Predefined::new(driver, stated_dialect, stage, version.text.trim(), consulted);
+            let macros = Macros::new(predefined, strings, steps);
+            let preprocessed = Preprocessor::new(&self.files, macros, version.text).run(&self.defines, file)?;
+            let mut scanned = scan(&preprocessed, &mut self.records)?;
+            scanned.declarations.complete &= Dialect::of(version.text).is_some();
+            let dialect = stated_dialect.unwrap_or(driver.dialect);
+            readings.push(StageReading { stage, version, dialect, preprocessed, scanned });
         }
         Ok(readings)
     }
 }
 
-fn define<'a>(name: &str, value: &str, store: &'a Store) -> Result<Line<'a>, Error> {
-    let place = Place::whole("<defines>");
+/// The `#define` line for one of a program's defines. A name or a value that could reach past that line is an error.
+fn define_line<'a>(name: &str, value: &str, arenas: &'a Arenas) -> Result<Line<'a>, Error> {
+    let place = FileLine::whole_file("<defines>");
     check_name(name, "a define").map_err(|fault| place.error(fault))?;
     let refuse =
         |advice| place.error(format!("\"{}\" cannot be the value of `{}`; {advice}", shown(value), shown(name)));
@@ -178,13 +170,13 @@ fn define<'a>(name: &str, value: &str, store: &'a Store) -> Result<Line<'a>, Err
         return Err(refuse("write it on one line, without a backslash or a comment"));
     }
     let value = match value.parse::<i128>() {
-        // As it stands, this negates a number that is too large for an `int`.
+        // GLSL would read `-2147483648` as the negation of a literal that is too large for an `int`.
         Ok(whole) if whole == i32::MIN.into() => "(-2147483647 - 1)",
-        // A leading zero makes it octal, and so smaller.
+        // A leading zero makes the literal octal, and so smaller than it was parsed here.
         Ok(whole) if i32::try_from(whole).is_err() && u32::try_from(whole).is_err() && !value.starts_with('0') => {
             return Err(refuse("GLSL's whole numbers have 32 bits"));
         }
         _ => value,
     };
-    Ok(Line { text: store.strings.keep(format!("#define {name} {value}")).trim_end(), place })
+    Ok(Line { text: arenas.strings.keep(format!("#define {name} {value}")).trim_end(), place })
 }

@@ -1,19 +1,20 @@
-//! The words that come before a declaration's type.
+//! Reads the qualifiers that come before a declaration's type.
 
+use crate::cursor::Cursor;
 use crate::table::Packing;
 use crate::token::Token;
-use crate::tree::Cursor;
 
-/// The part of `layout(..)` that a block or a member inherits.
+/// The part of `layout(..)` that a block inherits from the defaults, and a member from its block.
 #[derive(Clone, Copy, Default)]
-pub struct Layout {
+pub struct InheritedLayout {
     pub packing: Option<Packing>,
     pub row_major: Option<bool>,
 }
 
-impl Layout {
-    pub fn or(self, inherited: Self) -> Self {
-        Self { packing: self.packing.or(inherited.packing), row_major: self.row_major.or(inherited.row_major) }
+impl InheritedLayout {
+    /// This layout, with whatever it leaves open taken from `outer`.
+    pub fn or(self, outer: Self) -> Self {
+        Self { packing: self.packing.or(outer.packing), row_major: self.row_major.or(outer.row_major) }
     }
 }
 
@@ -21,69 +22,84 @@ impl Layout {
 pub struct Qualifiers<'a, 't> {
     /// The `uniform` or `buffer` keyword.
     pub storage: Option<Token<'a>>,
-    /// `const`, and no specialisation constant.
-    pub constant: bool,
-    /// `in`, or `varying`, which is that in a fragment stage.
-    pub input: bool,
-    pub out: bool,
+    /// Whether the variable is `const`, and is no specialisation constant.
+    pub is_constant: bool,
+    /// Whether the variable is `in`, or `varying`, which means the same in a fragment stage.
+    pub is_input: bool,
+    pub is_output: bool,
+    pub is_inout: bool,
     /// The words that say how a varying is interpolated, and `invariant`.
     pub interpolation: Vec<&'a str>,
+    /// The expression after `location =`. The next two fields are alike.
     pub location: Option<Cursor<'a, 't>>,
     pub component: Option<Cursor<'a, 't>>,
-    pub push_constant: bool,
-    pub layout: Layout,
-    /// `offset` or `align`.
-    pub explicit: bool,
     pub binding: Option<Cursor<'a, 't>>,
+    pub is_push_constant: bool,
+    pub layout: InheritedLayout,
+    pub has_offset_or_align: bool,
+    has_constant_id: bool,
 }
 
 impl<'a, 't> Qualifiers<'a, 't> {
-    /// Newer keywords such as `buffer` and `sample` may name a struct in older versions, which `is_struct` tells.
+    /// Reads up to the type. A newer keyword such as `buffer` or `sample` may name a struct in an older version, and
+    /// `is_struct` tells whether a word does.
     pub fn read(cursor: &mut Cursor<'a, 't>, is_struct: impl Fn(&str) -> bool) -> Self {
-        let (mut found, mut subroutine, mut specialised) = (Self::default(), false, false);
+        let mut found = Self::default();
+        let mut is_subroutine = false;
         loop {
             match cursor.peek() {
                 word if is_struct(word) => break,
                 "layout" => {
                     cursor.skip();
-                    for mut item in cursor.group("(").into_iter().flat_map(Cursor::items) {
-                        let name = item.word().map_or("", |name| name.text).to_ascii_lowercase();
-                        match name.as_str() {
-                            "std140" => found.layout.packing = Some(Packing::Std140),
-                            "std430" => found.layout.packing = Some(Packing::Std430),
-                            "shared" | "packed" | "scalar" => found.layout.packing = Some(Packing::Driver),
-                            "row_major" | "column_major" => found.layout.row_major = Some(name == "row_major"),
-                            "offset" | "align" => found.explicit = true,
-                            "binding" if item.eat("=") => found.binding = Some(item),
-                            "location" if item.eat("=") => found.location = Some(item),
-                            "component" if item.eat("=") => found.component = Some(item),
-                            "push_constant" => found.push_constant = true,
-                            "constant_id" => specialised = true,
-                            _ => {}
-                        }
+                    for item in cursor.group("(").into_iter().flat_map(Cursor::items) {
+                        found.read_layout_item(item);
                     }
                     continue;
                 }
                 "subroutine" => {
                     cursor.skip();
                     cursor.group("(");
-                    subroutine = true;
+                    is_subroutine = true;
                     continue;
                 }
                 "uniform" | "buffer" => found.storage = cursor.tokens.first().copied(),
-                "out" => found.out = true,
-                "const" => found.constant = true,
-                "in" | "varying" => found.input = true,
+                "out" => found.is_output = true,
+                "inout" => found.is_inout = true,
+                "const" => found.is_constant = true,
+                "in" | "varying" => found.is_input = true,
                 word @ ("flat" | "smooth" | "noperspective" | "centroid" | "sample" | "invariant") => {
                     found.interpolation.push(word)
                 }
                 "highp" | "mediump" | "lowp" | "precision" | "attribute" | "shared" | "patch" | "precise" => {}
-                "coherent" | "volatile" | "restrict" | "readonly" | "writeonly" | "inout" => {}
+                "coherent" | "volatile" | "restrict" | "readonly" | "writeonly" => {}
                 _ => break,
             }
             cursor.skip();
         }
-        // A subroutine uniform is set through another API, and is no uniform to the driver either.
-        Self { storage: found.storage.filter(|_| !subroutine), constant: found.constant && !specialised, ..found }
+        if is_subroutine {
+            // A subroutine uniform is set through another API, and the driver does not list it as a uniform either.
+            found.storage = None;
+        }
+        found.is_constant &= !found.has_constant_id;
+        found
+    }
+
+    /// Reads one of the items between the commas of `layout(..)`.
+    fn read_layout_item(&mut self, mut item: Cursor<'a, 't>) {
+        let name = item.word().map_or("", |name| name.text).to_ascii_lowercase();
+        let value = if item.eat("=") { Some(item) } else { None };
+        match name.as_str() {
+            "std140" => self.layout.packing = Some(Packing::Std140),
+            "std430" => self.layout.packing = Some(Packing::Std430),
+            "shared" | "packed" | "scalar" => self.layout.packing = Some(Packing::Driver),
+            "row_major" | "column_major" => self.layout.row_major = Some(name == "row_major"),
+            "offset" | "align" => self.has_offset_or_align = true,
+            "binding" => self.binding = value.or(self.binding),
+            "location" => self.location = value.or(self.location),
+            "component" => self.component = value.or(self.component),
+            "push_constant" => self.is_push_constant = true,
+            "constant_id" => self.has_constant_id = true,
+            _ => {}
+        }
     }
 }

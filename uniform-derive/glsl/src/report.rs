@@ -1,4 +1,4 @@
-//! Text that a `const fn` can write.
+//! A list of faults that a `const fn` can write, so that one check serves both the build and the link.
 
 const CAPACITY: usize = 2048;
 

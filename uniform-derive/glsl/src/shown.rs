@@ -1,4 +1,4 @@
-//! Other people's text in messages.
+//! Makes a name from an untrusted source safe to put into a message.
 
 use std::fmt::{self, Write};
 

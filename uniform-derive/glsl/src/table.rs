@@ -55,17 +55,17 @@ pub enum Kind {
 /// A uniform, a block, or a member of a struct or block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Variable<'a> {
-    /// Its name. A block without an instance name goes by its block name.
+    /// The variable's name. A block without an instance name goes by its block name.
     pub name: &'a str,
     /// A built-in type in its shortest spelling (`mat2` for `mat2x2`), or the name of the struct or block.
     pub ty: &'a str,
-    /// Its array dimensions, outermost first.
+    /// The array dimensions, outermost first.
     pub lengths: &'a [Length],
     /// The first index and the count of its members in the table. A built-in type has none.
     pub members: (usize, usize),
-    /// Where it lives.
+    /// Where the variable lives.
     pub kind: Kind,
-    /// False if it is declared, or declared this way, only on some drivers. Only its name may then be relied on.
+    /// False if the variable is declared, or declared this way, only on some drivers. Only its name may then be relied on.
     pub certain: bool,
     /// The file and line of its name, as `file:line`.
     pub place: &'a str,
@@ -123,13 +123,16 @@ impl<'a> Variable<'a> {
     ///
     /// A block also answers to its block name, in any case and with any underscores: `light_data` feeds `LightData`.
     pub const fn position(scope: &[Self], name: &str) -> Option<usize> {
-        let (mut index, mut by_block_name) = (0, None);
+        let mut index = 0;
+        let mut by_block_name = None;
         while index < scope.len() {
             let variable = &scope[index];
             if equal(variable.name, name) {
                 return Some(index);
             }
-            if variable.is_block() && (equal(variable.ty, name) || by_block_name.is_none() && alike(variable.ty, name))
+            if variable.is_block()
+                && (equal(variable.ty, name)
+                    || by_block_name.is_none() && equal_ignoring_case_and_underscores(variable.ty, name))
             {
                 by_block_name = Some(index);
             }
@@ -156,12 +159,16 @@ impl<'a> Variable<'a> {
         }
     }
 
+    /// The variable whose name is closest to `name`, and the edit distance between the two.
     const fn nearest<'s>(scope: &'s [Self], name: &str) -> Option<(&'s Self, usize)> {
-        let (mut index, mut best, mut least) = (0, None, usize::MAX);
+        let mut index = 0;
+        let mut best = None;
+        let mut least_distance = usize::MAX;
         while index < scope.len() {
             let distance = edit_distance(scope[index].name.as_bytes(), name.as_bytes());
-            if distance < least {
-                (best, least) = (Some((&scope[index], distance)), distance);
+            if distance < least_distance {
+                best = Some((&scope[index], distance));
+                least_distance = distance;
             }
             index += 1;
         }
@@ -171,25 +178,31 @@ impl<'a> Variable<'a> {
 
 /// `a == b`, which constants cannot write yet.
 pub const fn equal(a: &str, b: &str) -> bool {
-    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let a = a.as_bytes();
+    let b = b.as_bytes();
     let mut left = a.len();
     if left != b.len() {
         return false;
     }
-    // From the end, since the names of one shader often share a prefix, and each step of a constant is slow.
+    // The comparison starts at the end, since the names of one shader often share a prefix, and each step of constant
+    // evaluation is slow.
     while left > 0 && a[left - 1] == b[left - 1] {
         left -= 1;
     }
     left == 0
 }
 
-const fn alike(a: &str, b: &str) -> bool {
-    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
+const fn equal_ignoring_case_and_underscores(a: &str, b: &str) -> bool {
+    let mut a = a.as_bytes();
+    let mut b = b.as_bytes();
     loop {
         match (a, b) {
             ([b'_', rest @ ..], _) => a = rest,
             (_, [b'_', rest @ ..]) => b = rest,
-            ([x, a_rest @ ..], [y, b_rest @ ..]) if x.eq_ignore_ascii_case(y) => (a, b) = (a_rest, b_rest),
+            ([x, a_rest @ ..], [y, b_rest @ ..]) if x.eq_ignore_ascii_case(y) => {
+                a = a_rest;
+                b = b_rest;
+            }
             _ => return a.is_empty() && b.is_empty(),
         }
     }
@@ -201,11 +214,14 @@ const fn edit_distance(a: &[u8], b: &[u8]) -> usize {
         if a < b { a } else { b }
     }
     const LONGEST: usize = 48;
-    let (rows, columns) = (min(a.len(), LONGEST), min(b.len(), LONGEST));
+    let rows = min(a.len(), LONGEST);
+    let columns = min(b.len(), LONGEST);
+    // Only one row of the usual table is kept.
     let mut costs = [0; LONGEST + 1];
     let mut row = 0;
     while row <= rows {
-        let (mut diagonal, mut column) = (costs[0], 1);
+        let mut diagonal = costs[0];
+        let mut column = 1;
         costs[0] = row;
         while column <= columns {
             let above = costs[column];
@@ -215,7 +231,8 @@ const fn edit_distance(a: &[u8], b: &[u8]) -> usize {
                 let replace = diagonal + !a[row - 1].eq_ignore_ascii_case(&b[column - 1]) as usize;
                 min(replace, min(above, costs[column - 1]) + 1)
             };
-            (diagonal, column) = (above, column + 1);
+            diagonal = above;
+            column += 1;
         }
         row += 1;
     }

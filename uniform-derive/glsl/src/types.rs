@@ -2,8 +2,9 @@
 
 /// The shortest spelling of `name`, if it is a type of GLSL or of a common extension.
 pub fn built_in(name: &str) -> Option<&str> {
+    // The stem of a vector or a matrix ends at the `c` of `vec` or the `t` of `mat`.
     let (stem, shape) = name.split_at(name.rfind(['c', 't']).map_or(0, |last| last + 1));
-    let known = match (stem, shape.as_bytes()) {
+    let is_known = match (stem, shape.as_bytes()) {
         ("mat" | "dmat" | "f16mat", [columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4']) => {
             return Some(if columns == rows { &name[..name.len() - 2] } else { name });
         }
@@ -12,7 +13,7 @@ pub fn built_in(name: &str) -> Option<&str> {
         ("float" | "int" | "uint" | "atomic_uint" | "float16_t" | "int64_t" | "uint64_t", []) => true,
         _ => matches!(name, "bool" | "double") || is_opaque(name),
     };
-    known.then_some(name)
+    is_known.then_some(name)
 }
 
 /// Whether `name` is a scalar, vector or matrix of 32-bit floats or integers.
@@ -21,6 +22,7 @@ pub fn is_number(name: &str) -> bool {
     built_in(name).is_some() && matches!(stem, "float" | "int" | "uint" | "vec" | "ivec" | "uvec" | "mat")
 }
 
+/// Whether `name` is the type of a sampler or an image.
 pub fn is_opaque(name: &str) -> bool {
     let shape =
         ["sampler", "isampler", "usampler", "image", "iimage", "uimage"].iter().find_map(|s| name.strip_prefix(s));

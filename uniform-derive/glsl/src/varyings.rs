@@ -1,46 +1,74 @@
-//! What a stage takes from the one before it, and what it writes.
+//! A stage's inputs and outputs, as far as the library needs them.
 
 use std::collections::HashMap;
 
-use crate::assemble::Output;
-use crate::program::Reading;
+use crate::program::StageReading;
 use crate::table::Length;
 
-/// An `in vec2` variable.
+/// An `in vec2` variable, which the built-in vertex stage could feed with coordinates.
 #[derive(Clone, Debug)]
 pub struct Input {
-    /// Its name.
+    /// The variable's name.
     pub name: String,
     /// The location and the interpolation that the matching output must have too, as GLSL.
     pub qualifiers: String,
-    /// Whether the code has its name anywhere but in its declaration.
+    /// Whether the code has the name anywhere but in its declaration.
     pub is_mentioned: bool,
 }
 
-pub fn inputs(reading: &Reading) -> Vec<Input> {
-    let mut mentions: HashMap<_, _> = reading.inputs.iter().map(|input| (input.name, 0)).collect();
-    for token in &reading.tokens {
-        if let Some(count) = mentions.get_mut(token.text) {
+/// An `out` variable of a built-in type.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// The variable's name.
+    pub name: String,
+    /// The variable's type, or for an array the type of an element.
+    pub ty: String,
+    /// The length of an array, and otherwise 1.
+    pub count: usize,
+    /// The file and line of the name, as `file:line`.
+    pub place: String,
+}
+
+pub fn inputs(reading: &StageReading) -> Vec<Input> {
+    let declared = &reading.scanned.inputs;
+    let mut occurrences: HashMap<_, _> = declared.iter().map(|input| (input.name, 0)).collect();
+    for token in &reading.preprocessed.tokens {
+        if let Some(count) = occurrences.get_mut(token.text) {
             *count += 1;
         }
     }
-    let inputs = reading.inputs.iter().map(|input| Input {
+    let inputs = declared.iter().map(|input| Input {
         name: input.name.to_owned(),
         qualifiers: input.qualifiers.clone(),
-        is_mentioned: mentions[input.name] > 1,
+        is_mentioned: occurrences[input.name] > 1,
     });
     inputs.collect()
 }
 
-pub fn outputs(reading: &Reading) -> Option<Vec<Output>> {
-    let outputs = reading.outputs.iter().map(|output| {
+/// The value of [`StageText::outputs`](crate::StageText::outputs).
+pub fn outputs(reading: &StageReading) -> Option<Vec<Output>> {
+    let scanned = &reading.scanned;
+    if !scanned.declarations.complete || scanned.outputs.is_empty() && writes_without_out(reading) {
+        return None;
+    }
+    let outputs = scanned.outputs.iter().map(|output| {
         let count = match output.lengths[..] {
             [] => 1,
             [Length::Known(length)] => length,
             _ => return None,
         };
-        let (name, ty, place) = (output.name.to_owned(), output.ty.to_owned(), output.place.to_string());
-        (output.certain && output.record.is_none()).then_some(Output { name, ty, count, place })
+        (output.certain && output.record.is_none()).then(|| Output {
+            name: output.name.to_owned(),
+            ty: output.ty.to_owned(),
+            count,
+            place: output.place.to_string(),
+        })
     });
-    outputs.collect::<Option<_>>().filter(|_| reading.declarations.complete)
+    outputs.collect()
+}
+
+/// Whether the stage writes a built-in output of old GLSL, or an `inout` variable as framebuffer fetch has them.
+fn writes_without_out(reading: &StageReading) -> bool {
+    let mut tokens = reading.preprocessed.tokens.iter();
+    reading.scanned.has_inout_variable || tokens.any(|token| matches!(token.text, "gl_FragColor" | "gl_FragData"))
 }

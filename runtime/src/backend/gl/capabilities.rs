@@ -1,16 +1,18 @@
-//! What a context has, asked once.
+//! What a context can do. It is queried once.
 
 use glam::UVec3;
 use glow::*;
+use uniform_glsl::PerStage;
 
 use super::device::Functions;
 use crate::{
-    backend::{Dialect, Limits, StageLimits},
+    backend::{Limits, MAX_OUTPUTS, StageLimits},
     error::{Error, Result},
     resource::{Format, Sampled},
+    source::{Dialect, Stage},
 };
 
-// What glow has no name for.
+// glow has no names for these.
 const ALPHA_TEST: u32 = 0x0BC0;
 const POLYGON_STIPPLE: u32 = 0x0B42;
 const PACK_INVERT_MESA: u32 = 0x8758;
@@ -23,20 +25,23 @@ pub(super) struct Capabilities {
     pub name: String,
     pub dialect: Dialect,
     pub limits: Limits,
+    /// How many binding points for uniform blocks there are.
     pub uniform_bindings: u32,
-    /// Blending and the colour mask can differ between outputs.
+    /// Whether blending and the colour mask can differ between outputs.
     pub indexed_outputs: bool,
-    /// `GL_FRAMEBUFFER_SRGB` exists. Without it, an sRGB target always encodes.
+    /// Whether `GL_FRAMEBUFFER_SRGB` exists. Without it, an sRGB target always encodes.
     pub srgb_switch: bool,
-    /// It is a compatibility profile, with the state and the defaults of old OpenGL.
+    /// Whether it is a compatibility profile, with the state and the defaults of old OpenGL.
     pub compatibility: bool,
+    /// Whether it has the state that `glClipControl` sets.
     pub clip_control: bool,
+    /// Whether a transform feedback can be paused, and asked about.
     pub pauses_feedback: bool,
-    /// The switches that a full-screen pass depends on, blending aside.
+    /// The capabilities of `glEnable` that a full-screen pass depends on, except for blending.
     pub pass_switches: Vec<u32>,
     /// The parameters of `glPixelStore` that must be zero to read tightly packed texels back.
     pub pack_parameters: Vec<u32>,
-    /// The same, to upload them.
+    /// The parameters of `glPixelStore` that must be zero to upload tightly packed texels.
     pub unpack_parameters: Vec<u32>,
     draws_floats: bool,
     draws_halves: bool,
@@ -45,94 +50,36 @@ pub(super) struct Capabilities {
 
 impl Capabilities {
     pub fn query(gl: &Functions) -> Result<Self> {
+        let driver = Driver(gl);
         let &Version { major, minor, is_embedded: es, .. } = gl.version();
-        // SAFETY: current.
-        let (renderer, version) = unsafe { (gl.get_parameter_string(RENDERER), gl.get_parameter_string(VERSION)) };
+        // SAFETY: the context is current.
+        let [renderer, version] = [RENDERER, VERSION].map(|name| unsafe { gl.get_parameter_string(name) });
+        // GLES names itself in its version string, and desktop OpenGL does not.
         let name = format!("{renderer}, {}{version}", if es { "" } else { "OpenGL " });
-        let since = |desktop, embedded| (major, minor) >= if es { embedded } else { desktop };
-        if !since((3, 3), (3, 0)) {
-            return Err(Error::Driver(format!("OpenGL 3.3 or GLES 3.0 is needed, and this is {name}")));
+        if !driver.is_at_least((3, 3), (3, 0)) {
+            return Err(Error::Unsupported(format!("OpenGL 3.3 or GLES 3.0 is needed, and this is {name}")));
         }
-        let has = |extension| has_extension(gl, extension);
-        // WebGL's names do not match here. Its extensions can be listed and yet be off, and then have no state.
-        let has_state = |extension| gl.supported_extensions().contains(extension);
-        let compute = since((4, 3), (3, 1));
-        // SAFETY: current, and each parameter is one integer.
-        let get = |parameter| unsafe { gl.get_parameter_i32(parameter) }.cast_unsigned() as usize;
-        let if_compute = |parameter| if compute { get(parameter) } else { 0 };
-        // SAFETY: as above.
-        let groups = |axis| unsafe { gl.get_parameter_indexed_i32(MAX_COMPUTE_WORK_GROUP_COUNT, axis) }.cast_unsigned();
-        let stage = |get: &dyn Fn(u32) -> usize, [samplers, components, uniform_blocks, storage_blocks]: [u32; 4]| {
-            StageLimits {
-                samplers: get(samplers),
-                components: get(components),
-                uniform_blocks: get(uniform_blocks),
-                storage_blocks: if_compute(storage_blocks),
-            }
-        };
-        let limits = Limits {
-            texture_size: get(MAX_TEXTURE_SIZE),
-            texture_3d_size: get(MAX_3D_TEXTURE_SIZE),
-            cube_size: get(MAX_CUBE_MAP_TEXTURE_SIZE),
-            layers: get(MAX_ARRAY_TEXTURE_LAYERS),
-            outputs: get(MAX_DRAW_BUFFERS).min(get(MAX_COLOR_ATTACHMENTS)).min(32),
-            samples: get(MAX_SAMPLES),
-            samplers: get(MAX_COMBINED_TEXTURE_IMAGE_UNITS),
-            uniform_block_size: get(MAX_UNIFORM_BLOCK_SIZE),
-            block_alignment: get(UNIFORM_BUFFER_OFFSET_ALIGNMENT),
-            storage_block_size: if_compute(MAX_SHADER_STORAGE_BLOCK_SIZE),
-            work_groups: if compute { UVec3::from([0, 1, 2].map(groups)) } else { UVec3::ZERO },
-            stages: [stage(&get, VERTEX_LIMITS), stage(&get, FRAGMENT_LIMITS), stage(&if_compute, COMPUTE_LIMITS)],
-        };
 
-        let compatibility = !es
-            && get(CONTEXT_PROFILE_MASK) as u32 & CONTEXT_COMPATIBILITY_PROFILE_BIT != 0
-            && get(CONTEXT_FLAGS) as u32 & CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT == 0;
-        let clips = !es || ["GL_EXT_clip_cull_distance", "GL_APPLE_clip_distance"].into_iter().any(has_state);
-        let clip_distances = if clips { get(MAX_CLIP_DISTANCES) as u32 } else { 0 };
-        let pass_switches = those_present(&[
-            (true, &[DEPTH_TEST, STENCIL_TEST, SCISSOR_TEST, CULL_FACE, RASTERIZER_DISCARD, DITHER]),
-            (true, &[SAMPLE_ALPHA_TO_COVERAGE, SAMPLE_COVERAGE]),
-            (since((3, 3), (3, 1)), &[SAMPLE_MASK]),
-            (since((4, 0), (3, 2)), &[SAMPLE_SHADING]),
-            (!es, &[COLOR_LOGIC_OP, POLYGON_SMOOTH, SAMPLE_ALPHA_TO_ONE, DEPTH_CLAMP, MULTISAMPLE]),
-            (compatibility, &[ALPHA_TEST, POLYGON_STIPPLE]),
-            (clips, &Vec::from_iter(CLIP_DISTANCE0..CLIP_DISTANCE0 + clip_distances)),
-        ]);
-        let pack_parameters = those_present(&[
-            (true, &[PACK_ROW_LENGTH, PACK_SKIP_ROWS, PACK_SKIP_PIXELS]),
-            (!es, &[PACK_SWAP_BYTES]),
-            (has_state("GL_MESA_pack_invert"), &[PACK_INVERT_MESA]),
-            (has_state("GL_ANGLE_pack_reverse_row_order"), &[PACK_REVERSE_ROW_ORDER_ANGLE]),
-            (has_state("GL_APPLE_row_bytes"), &[PACK_ROW_BYTES_APPLE]),
-        ]);
-        let unpack_parameters = those_present(&[
-            (true, &[UNPACK_ROW_LENGTH, UNPACK_SKIP_ROWS, UNPACK_SKIP_PIXELS, UNPACK_IMAGE_HEIGHT, UNPACK_SKIP_IMAGES]),
-            (!es, &[UNPACK_SWAP_BYTES]),
-            (has_state("GL_APPLE_row_bytes"), &[UNPACK_ROW_BYTES_APPLE]),
-            // With this on, the driver would keep our pointer.
-            (has_state("GL_APPLE_client_storage"), &[UNPACK_CLIENT_STORAGE_APPLE]),
-            #[cfg(target_arch = "wasm32")]
-            (true, &super::web::UNPACK_SWITCHES),
-        ]);
-        let draws_floats = since((3, 3), (3, 2)) || has("GL_EXT_color_buffer_float");
+        let compatibility = driver.is_compatibility_profile();
+        let draws_floats = driver.is_at_least((3, 3), (3, 2)) || has_extension(gl, "GL_EXT_color_buffer_float");
         Ok(Self {
             name,
             dialect: Dialect { version: major * 100 + minor * 10, es },
-            limits,
-            uniform_bindings: get(MAX_UNIFORM_BUFFER_BINDINGS) as u32,
-            indexed_outputs: since((3, 3), (3, 2)),
-            srgb_switch: !es || has("GL_EXT_sRGB_write_control"),
+            limits: driver.limits(),
+            uniform_bindings: driver.integer(MAX_UNIFORM_BUFFER_BINDINGS) as u32,
+            indexed_outputs: driver.is_at_least((3, 3), (3, 2)),
+            srgb_switch: !es || has_extension(gl, "GL_EXT_sRGB_write_control"),
             compatibility,
-            clip_control: !es && (major, minor) >= (4, 5)
-                || ["GL_ARB_clip_control", "GL_EXT_clip_control"].into_iter().any(has_state),
-            pauses_feedback: since((4, 0), (3, 0)) || has_state("GL_ARB_transform_feedback2"),
-            pass_switches,
-            pack_parameters,
-            unpack_parameters,
+            clip_control: (!es && (major, minor) >= (4, 5))
+                || driver.has_state_of("GL_ARB_clip_control")
+                || driver.has_state_of("GL_EXT_clip_control"),
+            pauses_feedback: driver.is_at_least((4, 0), (3, 0)) || driver.has_state_of("GL_ARB_transform_feedback2"),
+            pass_switches: driver.pass_switches(compatibility),
+            pack_parameters: driver.pack_parameters(),
+            unpack_parameters: driver.unpack_parameters(),
             draws_floats,
-            draws_halves: draws_floats || has("GL_EXT_color_buffer_half_float"),
-            filters_floats: !es || has("GL_OES_texture_float_linear"),
+            draws_halves: draws_floats || has_extension(gl, "GL_EXT_color_buffer_half_float"),
+            filters_floats: !es || has_extension(gl, "GL_OES_texture_float_linear"),
         })
     }
 
@@ -144,7 +91,7 @@ impl Capabilities {
         }
     }
 
-    /// GLES cannot filter depth without comparing. Desktop could, but would then give another picture.
+    /// GLES cannot filter depth without comparing. Desktop OpenGL could, but would then give another picture.
     pub fn can_filter(&self, format: Format) -> bool {
         match format {
             Format::R32F | Format::Rg32F | Format::Rgba32F => self.filters_floats,
@@ -153,28 +100,166 @@ impl Capabilities {
     }
 }
 
-fn those_present(groups: &[(bool, &[u32])]) -> Vec<u32> {
-    groups.iter().filter(|(is_present, _)| *is_present).flat_map(|(_, names)| *names).copied().collect()
+/// Asks a current context about itself.
+struct Driver<'a>(&'a Context);
+
+/// The parameters of `glGet` for each of a stage's [`StageLimits`].
+struct StageParameters {
+    samplers: u32,
+    components: u32,
+    uniform_blocks: u32,
+    storage_blocks: u32,
 }
 
-const VERTEX_LIMITS: [u32; 4] = [
-    MAX_VERTEX_TEXTURE_IMAGE_UNITS,
-    MAX_VERTEX_UNIFORM_COMPONENTS,
-    MAX_VERTEX_UNIFORM_BLOCKS,
-    MAX_VERTEX_SHADER_STORAGE_BLOCKS,
-];
-const FRAGMENT_LIMITS: [u32; 4] = [
-    MAX_TEXTURE_IMAGE_UNITS,
-    MAX_FRAGMENT_UNIFORM_COMPONENTS,
-    MAX_FRAGMENT_UNIFORM_BLOCKS,
-    MAX_FRAGMENT_SHADER_STORAGE_BLOCKS,
-];
-const COMPUTE_LIMITS: [u32; 4] = [
-    MAX_COMPUTE_TEXTURE_IMAGE_UNITS,
-    MAX_COMPUTE_UNIFORM_COMPONENTS,
-    MAX_COMPUTE_UNIFORM_BLOCKS,
-    MAX_COMPUTE_SHADER_STORAGE_BLOCKS,
-];
+const STAGE_PARAMETERS: PerStage<StageParameters> = PerStage {
+    vertex: StageParameters {
+        samplers: MAX_VERTEX_TEXTURE_IMAGE_UNITS,
+        components: MAX_VERTEX_UNIFORM_COMPONENTS,
+        uniform_blocks: MAX_VERTEX_UNIFORM_BLOCKS,
+        storage_blocks: MAX_VERTEX_SHADER_STORAGE_BLOCKS,
+    },
+    fragment: StageParameters {
+        samplers: MAX_TEXTURE_IMAGE_UNITS,
+        components: MAX_FRAGMENT_UNIFORM_COMPONENTS,
+        uniform_blocks: MAX_FRAGMENT_UNIFORM_BLOCKS,
+        storage_blocks: MAX_FRAGMENT_SHADER_STORAGE_BLOCKS,
+    },
+    compute: StageParameters {
+        samplers: MAX_COMPUTE_TEXTURE_IMAGE_UNITS,
+        components: MAX_COMPUTE_UNIFORM_COMPONENTS,
+        uniform_blocks: MAX_COMPUTE_UNIFORM_BLOCKS,
+        storage_blocks: MAX_COMPUTE_SHADER_STORAGE_BLOCKS,
+    },
+};
+
+impl Driver<'_> {
+    fn is_es(&self) -> bool {
+        self.0.version().is_embedded
+    }
+
+    /// Whether the version is at least `desktop` on desktop OpenGL, or `es` on GLES. Each is a major and a minor number.
+    fn is_at_least(&self, desktop: (u32, u32), es: (u32, u32)) -> bool {
+        let version = self.0.version();
+        (version.major, version.minor) >= if self.is_es() { es } else { desktop }
+    }
+
+    /// Whether the context has the state that an extension adds.
+    ///
+    /// WebGL's extensions can be listed and yet be off, and then have no state. Their names lack the `GL_`, so none matches.
+    fn has_state_of(&self, extension: &str) -> bool {
+        self.0.supported_extensions().contains(extension)
+    }
+
+    fn has_compute(&self) -> bool {
+        self.is_at_least((4, 3), (3, 1))
+    }
+
+    fn is_compatibility_profile(&self) -> bool {
+        !self.is_es()
+            && self.integer(CONTEXT_PROFILE_MASK) as u32 & CONTEXT_COMPATIBILITY_PROFILE_BIT != 0
+            && self.integer(CONTEXT_FLAGS) as u32 & CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT == 0
+    }
+
+    fn integer(&self, parameter: u32) -> usize {
+        // SAFETY: the context is current, and each parameter that this file asks for is one integer.
+        unsafe { self.0.get_parameter_i32(parameter) }.cast_unsigned() as usize
+    }
+
+    fn limits(&self) -> Limits {
+        let mut limits = Limits {
+            texture_size: self.integer(MAX_TEXTURE_SIZE),
+            texture_3d_size: self.integer(MAX_3D_TEXTURE_SIZE),
+            cube_size: self.integer(MAX_CUBE_MAP_TEXTURE_SIZE),
+            layers: self.integer(MAX_ARRAY_TEXTURE_LAYERS),
+            outputs: self.integer(MAX_DRAW_BUFFERS).min(self.integer(MAX_COLOR_ATTACHMENTS)).min(MAX_OUTPUTS),
+            samples: self.integer(MAX_SAMPLES),
+            samplers: self.integer(MAX_COMBINED_TEXTURE_IMAGE_UNITS),
+            uniform_block_size: self.integer(MAX_UNIFORM_BLOCK_SIZE),
+            block_alignment: self.integer(UNIFORM_BUFFER_OFFSET_ALIGNMENT),
+            storage_block_size: 0,
+            work_groups: UVec3::ZERO,
+            stages: PerStage::from_fn(|stage| self.stage_limits(stage)),
+        };
+        if self.has_compute() {
+            // SAFETY: the context is current, and has this parameter for the axes 0 to 2.
+            let work_groups = |axis| unsafe { self.0.get_parameter_indexed_i32(MAX_COMPUTE_WORK_GROUP_COUNT, axis) };
+            limits.work_groups = [0, 1, 2].map(|axis| work_groups(axis).cast_unsigned()).into();
+            limits.storage_block_size = self.integer(MAX_SHADER_STORAGE_BLOCK_SIZE);
+        }
+        limits
+    }
+
+    fn stage_limits(&self, stage: Stage) -> StageLimits {
+        if stage == Stage::Compute && !self.has_compute() {
+            return StageLimits::default();
+        }
+        let parameters = &STAGE_PARAMETERS[stage];
+        StageLimits {
+            samplers: self.integer(parameters.samplers),
+            components: self.integer(parameters.components),
+            uniform_blocks: self.integer(parameters.uniform_blocks),
+            storage_blocks: if self.has_compute() { self.integer(parameters.storage_blocks) } else { 0 },
+        }
+    }
+
+    fn pass_switches(&self, is_compatibility_profile: bool) -> Vec<u32> {
+        let mut switches = vec![DEPTH_TEST, STENCIL_TEST, SCISSOR_TEST, CULL_FACE, RASTERIZER_DISCARD, DITHER];
+        switches.extend([SAMPLE_ALPHA_TO_COVERAGE, SAMPLE_COVERAGE]);
+        if self.is_at_least((3, 3), (3, 1)) {
+            switches.push(SAMPLE_MASK);
+        }
+        if self.is_at_least((4, 0), (3, 2)) {
+            switches.push(SAMPLE_SHADING);
+        }
+        if !self.is_es() {
+            switches.extend([COLOR_LOGIC_OP, POLYGON_SMOOTH, SAMPLE_ALPHA_TO_ONE, DEPTH_CLAMP, MULTISAMPLE]);
+        }
+        if is_compatibility_profile {
+            switches.extend([ALPHA_TEST, POLYGON_STIPPLE]);
+        }
+        if !self.is_es()
+            || self.has_state_of("GL_EXT_clip_cull_distance")
+            || self.has_state_of("GL_APPLE_clip_distance")
+        {
+            switches.extend(CLIP_DISTANCE0..CLIP_DISTANCE0 + self.integer(MAX_CLIP_DISTANCES) as u32);
+        }
+        switches
+    }
+
+    fn pack_parameters(&self) -> Vec<u32> {
+        let mut parameters = vec![PACK_ROW_LENGTH, PACK_SKIP_ROWS, PACK_SKIP_PIXELS];
+        if !self.is_es() {
+            parameters.push(PACK_SWAP_BYTES);
+        }
+        parameters.extend(self.of_extensions([
+            ("GL_MESA_pack_invert", PACK_INVERT_MESA),
+            ("GL_ANGLE_pack_reverse_row_order", PACK_REVERSE_ROW_ORDER_ANGLE),
+            ("GL_APPLE_row_bytes", PACK_ROW_BYTES_APPLE),
+        ]));
+        parameters
+    }
+
+    fn unpack_parameters(&self) -> Vec<u32> {
+        let mut parameters =
+            vec![UNPACK_ROW_LENGTH, UNPACK_SKIP_ROWS, UNPACK_SKIP_PIXELS, UNPACK_IMAGE_HEIGHT, UNPACK_SKIP_IMAGES];
+        if !self.is_es() {
+            parameters.push(UNPACK_SWAP_BYTES);
+        }
+        parameters.extend(self.of_extensions([
+            ("GL_APPLE_row_bytes", UNPACK_ROW_BYTES_APPLE),
+            // With this on, the driver would keep our pointer.
+            ("GL_APPLE_client_storage", UNPACK_CLIENT_STORAGE_APPLE),
+        ]));
+        #[cfg(target_arch = "wasm32")]
+        parameters.extend(super::web::UNPACK_SWITCHES);
+        parameters
+    }
+
+    /// Of pairs of an extension and a parameter that it adds, the parameters that the context has.
+    fn of_extensions<const N: usize>(&self, pairs: [(&'static str, u32); N]) -> impl Iterator<Item = u32> {
+        pairs.into_iter().filter(|(extension, _)| self.has_state_of(extension)).map(|(_, parameter)| parameter)
+    }
+}
 
 /// WebGL lists its extensions without the `GL_`.
 pub(super) fn has_extension(gl: &Context, name: &str) -> bool {

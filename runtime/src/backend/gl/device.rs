@@ -1,23 +1,30 @@
-//! The backend's objects, and its scope.
+//! The backend's objects, and the start and end of its calls.
 
 use std::sync::{Arc, Weak};
 
 use glow::HasContext;
-use slab::Slab;
 
 use super::{
-    buffers::Buffer, capabilities::Capabilities, extras::Extras, host_draws::HostState, link::Program,
-    setting::Setting, state::State, targets::Framebuffer, textures::Texture,
+    buffers::Buffer,
+    capabilities::Capabilities,
+    extras::Extras,
+    framebuffers::{ScratchFramebuffers, Target},
+    host_draws::HostDrawState,
+    link::Program,
+    samplers::SamplerObjects,
+    state_cache::StateCache,
+    state_item::StateItem,
+    textures::Texture,
 };
 use crate::{
-    backend::{Access, Backend, Limits},
+    backend::{Backend, HostState, Limits},
     error::{Error, Result},
-    resource::{Object, SamplerType, Sampling},
+    resource::{BufferId, FenceId, IdMap, ProgramId, ResourceId, TargetId, TextureId},
 };
 
 const CONTEXT_LOST_WEBGL: u32 = 0x9242;
 
-/// The GL functions, held weakly: glow calls GL as it is dropped, so it must not outlive the host's last `Arc`.
+/// The GL functions. They are held weakly: glow calls GL as it is dropped, so it must not outlive the host's last `Arc`.
 #[derive(Clone)]
 pub(super) struct Functions {
     glow: Weak<glow::Context>,
@@ -29,41 +36,47 @@ impl std::ops::Deref for Functions {
 
     #[inline(always)]
     fn deref(&self) -> &glow::Context {
-        // SAFETY: a `Device` is used only through a `Gpu`, which holds a strong `Arc`, and its drop calls no GL.
+        // SAFETY: a `Device` is used only through a `Gpu`, which holds a strong `Arc`, and dropping it calls no GL.
         unsafe { &*self.glow.as_ptr() }
     }
 }
 
+/// A context that we made, and so must make current ourselves.
+#[cfg(feature = "headless")]
+pub(super) trait OwnedContext {
+    fn make_current(&self) -> Result<()>;
+}
+
+/// One OpenGL context, with all that we have made in it.
 pub(super) struct Device {
     pub gl: Functions,
     pub capabilities: Capabilities,
-    pub state: State,
-    pub textures: Slab<Texture>,
-    pub targets: Slab<Framebuffer>,
-    pub buffers: Slab<Buffer>,
-    pub programs: Slab<Program>,
+    pub state: StateCache,
+    pub textures: IdMap<TextureId, Texture>,
+    pub targets: IdMap<TargetId, Target>,
+    pub buffers: IdMap<BufferId, Buffer>,
+    pub programs: IdMap<ProgramId, Program>,
+    pub fences: IdMap<FenceId, glow::Fence>,
     pub helpers: Helpers,
-    /// The program of the last `use_program`.
-    pub in_use: usize,
-    pub host: HostState,
-    /// The host was given a program with a storage block, and no barrier has followed its draws yet.
+    pub program_in_use: ProgramId,
+    pub host: HostDrawState,
+    /// The host was given a program with a storage block, and no memory barrier has followed its draws yet.
     pub host_may_have_stored: bool,
+    /// How many uniform locations have been looked up.
     pub lookups: u64,
+    pub shows_labels: bool,
     #[cfg(feature = "headless")]
-    pub headless: Option<super::headless::Headless>,
+    pub owned_context: Option<Box<dyn OwnedContext>>,
 }
 
-/// Objects that are made on first need and live as long as the context.
+/// Objects that are made on first need, and live as long as the context.
 #[derive(Default)]
 pub(super) struct Helpers {
+    /// A core profile cannot draw without a vertex array, even if no attribute is read.
     pub empty_vertex_array: Option<glow::VertexArray>,
-    /// For drawing and for reading, each with one colour and with depth alone.
-    pub framebuffers: [[Option<glow::Framebuffer>; 2]; 2],
-    pub copy_program: Option<usize>,
-    /// By sampling, and whether it compares.
-    pub samplers: Vec<((Sampling, bool), glow::Sampler)>,
-    /// The textures that unset samplers read.
-    pub blacks: Vec<(SamplerType, usize)>,
+    pub framebuffers: ScratchFramebuffers,
+    pub copy_bits_program: Option<ProgramId>,
+    pub samplers: SamplerObjects,
 }
 
 impl Device {
@@ -75,47 +88,90 @@ impl Device {
         let capabilities = Capabilities::query(&gl)?;
         gl.extras = extras.supported_by(&capabilities);
         Ok(Self {
-            state: State::new(gl.clone(), capabilities.indexed_outputs),
+            state: StateCache::new(gl.clone(), capabilities.indexed_outputs),
             gl,
             capabilities,
-            textures: Slab::new(),
-            targets: Slab::new(),
-            buffers: Slab::new(),
-            programs: Slab::new(),
+            textures: IdMap::default(),
+            targets: IdMap::default(),
+            buffers: IdMap::default(),
+            programs: IdMap::default(),
+            fences: IdMap::default(),
             helpers: Helpers::default(),
-            in_use: 0,
-            host: HostState::default(),
+            program_in_use: ProgramId::default(),
+            host: HostDrawState::default(),
             host_may_have_stored: false,
             lookups: 0,
+            shows_labels: false,
             #[cfg(feature = "headless")]
-            headless: None,
+            owned_context: None,
         })
     }
 
+    /// Makes a headless context current, and fails if a WebGL context is lost. Any other is the host's to keep current.
     pub fn make_current(&mut self) -> Result<()> {
         #[cfg(feature = "headless")]
-        if let Some(headless) = &self.headless {
-            return headless.make_current();
+        if let Some(context) = &self.owned_context {
+            return context.make_current();
         }
         #[cfg(target_arch = "wasm32")]
         self.state.web.check_alive()?;
         Ok(())
     }
 
+    /// Runs `work`, and then undoes its changes of state, even in the middle of a `bind`.
+    pub fn restoring_state<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.state.begin_nested();
+        let result = work(self);
+        self.state.end_nested(outer);
+        result
+    }
+
     /// Runs calls that can fail for want of memory or support, which GL tells only through its error flag.
     pub fn checked(&self, what: &str, calls: impl FnOnce()) -> Result<()> {
-        // SAFETY: current.
-        let error = || Some(unsafe { self.gl.get_error() }).filter(|&code| code != glow::NO_ERROR);
         // Errors that the host left are not ours to report. A lost context may return one for ever.
-        std::iter::from_fn(error).take(8).for_each(drop);
+        const MOST_OLD_ERRORS: usize = 8;
+        for _ in 0..MOST_OLD_ERRORS {
+            if self.take_error() == glow::NO_ERROR {
+                break;
+            }
+        }
         calls();
-        let reason = match error() {
-            None => return Ok(()),
-            Some(glow::OUT_OF_MEMORY) => "the device is out of memory".into(),
-            Some(glow::CONTEXT_LOST | CONTEXT_LOST_WEBGL) => "the context was lost".into(),
-            Some(code) => format!("the driver refused, with error {code:#06x}"),
-        };
-        Err(Error::Driver(format!("could not {what}: {reason}")))
+        match self.take_error() {
+            glow::NO_ERROR => Ok(()),
+            code => Err(error_of(code, what)),
+        }
+    }
+
+    /// The error for a call that made no object, or that returned null.
+    pub fn failure(&self, what: &str) -> Error {
+        error_of(self.take_error(), what)
+    }
+
+    fn take_error(&self) -> u32 {
+        // SAFETY: the context is current.
+        unsafe { self.gl.get_error() }
+    }
+
+    fn free_program(&mut self, program: ProgramId) {
+        let raw = self.programs.remove(program).raw;
+        // SAFETY: the context is current, and the program is ours.
+        unsafe {
+            // `bind` may have left it in use, and then GL would keep it.
+            if self.state.driver_holds(StateItem::Program(Some(raw))) {
+                self.gl.use_program(None);
+            }
+            self.gl.delete_program(raw);
+        }
+    }
+}
+
+/// The error for a code of `glGetError`, which was raised as we tried to do `what`.
+fn error_of(code: u32, what: &str) -> Error {
+    match code {
+        glow::OUT_OF_MEMORY => Error::OutOfMemory(format!("could not {what}: the device is out of memory")),
+        glow::CONTEXT_LOST | CONTEXT_LOST_WEBGL => Error::DeviceLost(format!("could not {what}: the context was lost")),
+        glow::NO_ERROR => Error::Driver(format!("could not {what}, and the driver gives no reason")),
+        _ => Error::Driver(format!("could not {what}: the driver refused, with error {code:#06x}")),
     }
 }
 
@@ -128,11 +184,12 @@ impl Backend for Device {
         &self.capabilities.name
     }
 
-    fn begin(&mut self, access: Access) -> Result<()> {
+    fn begin(&mut self, host_state: HostState) -> Result<()> {
         self.make_current()?;
-        self.state.begin(access);
-        if std::mem::take(&mut self.host_may_have_stored) {
-            // SAFETY: current, and a program with a storage block linked, so the context has this function.
+        self.state.begin(host_state);
+        if self.host_may_have_stored {
+            self.host_may_have_stored = false;
+            // SAFETY: the context is current, and has this function, since a program with a storage block has linked.
             unsafe { self.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
         }
         Ok(())
@@ -144,30 +201,28 @@ impl Backend for Device {
         }
     }
 
-    fn free(&mut self, object: Object) {
+    fn free(&mut self, resource: ResourceId) {
         // GL reuses names, so neither the cache nor the host's saved state may keep this one.
         self.state.restore();
-        match object {
-            Object::Texture(id) => self.free_texture(id),
-            Object::Target(id) => self.free_target(id),
-            // SAFETY: current, and the buffer is ours.
-            Object::Buffer(id) => unsafe { self.gl.delete_buffer(self.buffers.remove(id).raw) },
-            Object::Program(id) => {
-                let raw = self.programs.remove(id).raw;
-                // SAFETY: current, and the program is ours.
-                unsafe {
-                    // `bind` may have left it in use, and then GL would keep it.
-                    if self.state.is_bound(Setting::Program(Some(raw))) {
-                        self.gl.use_program(None);
-                    }
-                    self.gl.delete_program(raw);
-                }
-            }
+        match resource {
+            ResourceId::Texture(texture) => self.free_texture(texture),
+            ResourceId::Target(target) => self.free_target(target),
+            // SAFETY: the context is current, and the buffer is ours.
+            ResourceId::Buffer(buffer) => unsafe { self.gl.delete_buffer(self.buffers.remove(buffer).raw) },
+            ResourceId::Program(program) => self.free_program(program),
+            // SAFETY: the context is current, and the sync object is ours.
+            ResourceId::Fence(fence) => unsafe { self.gl.delete_sync(self.fences.remove(fence)) },
         }
     }
 
-    fn forget(&mut self) {
+    fn forget_everything(&mut self) {
         self.state.forget();
-        (self.textures, self.targets, self.buffers, self.programs, self.helpers, self.host) = Default::default();
+        self.textures = IdMap::default();
+        self.targets = IdMap::default();
+        self.buffers = IdMap::default();
+        self.programs = IdMap::default();
+        self.fences = IdMap::default();
+        self.helpers = Helpers::default();
+        self.host = HostDrawState::default();
     }
 }

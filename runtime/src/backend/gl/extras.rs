@@ -29,7 +29,7 @@ impl Extras {
         }
     }
 
-    /// Those that the context has. A loader may return a function for any name at all.
+    /// Keeps the functions that the context has. A loader may return a function for any name at all.
     pub fn supported_by(self, capabilities: &Capabilities) -> Self {
         let is_desktop = !capabilities.dialect.es;
         Self {

@@ -1,4 +1,4 @@
-//! GL's numbers for our formats and types.
+//! OpenGL's constants for our formats and types.
 
 use glow::*;
 
@@ -7,9 +7,18 @@ use crate::{
     uniform::{Numeric, Scalar, Type},
 };
 
-/// The internal format, and the format and type of the bytes that are uploaded.
-pub(super) fn texel(format: Format) -> (u32, u32, u32) {
-    match format {
+/// The three constants that `glTexImage2D` takes for a format.
+pub(super) struct TexelFormat {
+    /// How the texture stores its texels.
+    pub internal: u32,
+    /// The channels of the bytes that are uploaded.
+    pub channels: u32,
+    /// The type of each channel of those bytes.
+    pub data_type: u32,
+}
+
+pub(super) fn texel(format: Format) -> TexelFormat {
+    let (internal, channels, data_type) = match format {
         Format::R8 => (R8, RED, UNSIGNED_BYTE),
         Format::Rg8 => (RG8, RG, UNSIGNED_BYTE),
         Format::Rgb8 => (RGB8, RGB, UNSIGNED_BYTE),
@@ -31,7 +40,8 @@ pub(super) fn texel(format: Format) -> (u32, u32, u32) {
         Format::Depth24 => (DEPTH_COMPONENT24, DEPTH_COMPONENT, UNSIGNED_INT),
         Format::Depth24Stencil8 => (DEPTH24_STENCIL8, DEPTH_STENCIL, UNSIGNED_INT_24_8),
         Format::Depth32F => (DEPTH_COMPONENT32F, DEPTH_COMPONENT, FLOAT),
-    }
+    };
+    TexelFormat { internal, channels, data_type }
 }
 
 /// Where a texture is attached as output `index`, or as the depth.
@@ -79,11 +89,23 @@ pub(super) fn uniform_type(code: u32) -> Option<Type> {
         ),
         (Sampled::Shadow, [SAMPLER_2D_SHADOW, NONE, SAMPLER_CUBE_SHADOW, SAMPLER_2D_ARRAY_SHADOW]),
     ];
-    fn find<T, const N: usize>(code: u32, rows: impl IntoIterator<Item = (T, [u32; N])>) -> Option<(T, usize)> {
-        rows.into_iter().find_map(|(row, codes)| Some((row, codes.iter().position(|&known| known == code)?)))
-    }
     let dimensions = [Dimension::D2, Dimension::D3, Dimension::Cube, Dimension::D2Array];
-    (find(code, vectors).map(|(scalar, index)| Type::Numeric(Numeric::vector(scalar, index + 1))))
-        .or(find(code, matrices).map(|(columns, index)| Type::Numeric(Numeric::matrix(columns, index + 2))))
-        .or(find(code, samplers).map(|(sampled, index)| Type::Sampler(SamplerType(dimensions[index], sampled))))
+
+    let position_in = |codes: &[u32]| codes.iter().position(|&known| known == code);
+    for (scalar, codes) in vectors {
+        if let Some(index) = position_in(&codes) {
+            return Some(Type::Numeric(Numeric::vector(scalar, index + 1)));
+        }
+    }
+    for (columns, codes) in matrices {
+        if let Some(index) = position_in(&codes) {
+            return Some(Type::Numeric(Numeric::matrix(columns, index + 2)));
+        }
+    }
+    for (sampled, codes) in samplers {
+        if let Some(index) = position_in(&codes) {
+            return Some(Type::Sampler(SamplerType(dimensions[index], sampled)));
+        }
+    }
+    None
 }

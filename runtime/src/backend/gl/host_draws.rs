@@ -3,96 +3,107 @@
 use glam::UVec2;
 use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER};
 
-use super::{device::Device, passes::rectangle, setting::Setting, targets::DrawBuffers};
+use super::{device::Device, framebuffers::DrawBuffers, passes::rectangle, state_item::StateItem};
 use crate::{
-    backend::{Access, Backend, Canvas, Extent, HostDraws},
+    backend::{Backend, Framebuffer, HostDraws, HostDrawsLast, HostState, OutputMask, RenderArea},
     error::{Error, Result},
+    resource::{ProgramId, TargetId, TextureId},
 };
 
 #[derive(Default)]
-pub(super) struct HostState {
-    /// The canvas that the host was last handed, though it may have bound another since.
-    canvas: Option<Canvas>,
+pub(super) struct HostDrawState {
+    /// The area that the host was last given. It may have bound another framebuffer since.
+    area: Option<RenderArea>,
     masked: Option<MaskedOutputs>,
     /// Whether we turned the front face from counter-clockwise to clockwise.
-    reversed_winding: bool,
+    has_reversed_winding: bool,
     /// A framebuffer without attachments. It takes the place of a bound target that is freed, where GL would bind the
     /// window, and so tells a host that has bound nothing since from one that has bound the window.
     placeholder: Option<glow::Framebuffer>,
-    may_have_placeholder: bool,
+    may_have_placeholder_bound: bool,
 }
 
-/// A target whose draw buffers leave out the outputs that the program in use does not write.
+/// A target whose draw buffers we have changed, to leave out the outputs that the program in use does not write.
 struct MaskedOutputs {
-    target: usize,
-    hosts: DrawBuffers,
-    ours: DrawBuffers,
+    target: TargetId,
+    before: DrawBuffers,
+    after: DrawBuffers,
 }
 
 impl HostDraws for Device {
-    fn hand_over(&mut self, canvas: Canvas) -> Result<()> {
+    fn set_host_area(&mut self, area: RenderArea) -> Result<()> {
         self.undo_changes_for_host();
-        self.aim(canvas)?;
-        self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, self.framebuffer(canvas.target)?));
-        self.state.set(Setting::Viewport(rectangle(canvas.viewport)));
-        self.host.canvas = Some(canvas);
-        self.host.may_have_placeholder = false;
-        if let Some(target) = canvas.target {
-            self.expose(target);
-        }
+        self.bind_for_drawing(area)?;
+        self.state.set(StateItem::Framebuffer(READ_FRAMEBUFFER, self.raw_framebuffer(area.framebuffer)?));
+        self.state.set(StateItem::Viewport(rectangle(area.viewport())));
+        self.host.area = Some(area);
+        self.host.may_have_placeholder_bound = false;
+        self.share_with_host(area.framebuffer);
         Ok(())
     }
 
-    fn follow_resize(&mut self, target: Option<usize>, size: UVec2) {
-        let Some(old) = self.host.canvas.filter(|canvas| canvas.target == target) else { return };
-        let new = old.resized(size);
-        self.host.canvas = Some(new);
+    fn follow_resize(&mut self, framebuffer: Framebuffer, size: UVec2) {
+        let Some(old) = self.host.area.filter(|area| area.framebuffer == framebuffer) else { return };
+        let new = RenderArea { size, ..old };
+        self.host.area = Some(new);
         // A viewport that the host has set since is the host's to keep up to date.
-        if self.is_still_handed_over() && self.state.is_bound(Setting::Viewport(rectangle(old.viewport))) {
-            self.state.set(Setting::Viewport(rectangle(new.viewport)));
+        if self.is_host_area_still_bound() && self.state.driver_holds(StateItem::Viewport(rectangle(old.viewport()))) {
+            self.state.set(StateItem::Viewport(rectangle(new.viewport())));
         }
     }
 
-    fn host_draws_to(&mut self, texture: usize) -> bool {
-        self.handed_over_target().is_some_and(|id| self.targets[id].textures.contains(&texture))
-            && self.is_still_handed_over()
+    fn host_draws_to(&mut self, texture: TextureId) -> bool {
+        let views = self.host.area.map_or(&[][..], |area| self.views_of(area.framebuffer));
+        views.iter().any(|view| view.texture == texture) && self.is_host_area_still_bound()
     }
 
-    fn host_flip(&mut self) -> Option<u32> {
-        self.host.canvas?.flip.filter(|_| self.is_still_handed_over())
+    fn host_flip_height(&mut self) -> Option<u32> {
+        self.host.area?.flip_height().filter(|_| self.is_host_area_still_bound())
     }
 
-    fn begin_host_draws(&mut self, written: u32, extent: Extent) -> Result<()> {
+    fn host_writes(&self, _: TextureId) -> Option<u64> {
+        // The host's GL calls do not pass through us.
+        None
+    }
+
+    fn begin_host_draws(&mut self, written: OutputMask, until: HostDrawsLast) -> Result<()> {
         self.undo_changes_for_host();
-        if extent == Extent::Bound {
+        if until == HostDrawsLast::UntilEnded {
             self.check_target_is_alive()?;
-            // The front face is the whole context's, so it is changed only where it can be put back.
-            if self.host_flip().is_some() && self.state.is_bound(Setting::FrontFace(glow::CCW)) {
-                self.state.force(Setting::FrontFace(glow::CW));
-                self.host.reversed_winding = true;
+            // The front face is the whole context's, so it is changed only where it can be restored.
+            if self.host_flip_height().is_some() && self.state.driver_holds(StateItem::FrontFace(glow::CCW)) {
+                self.state.force(StateItem::FrontFace(glow::CW));
+                self.host.has_reversed_winding = true;
             }
         }
         self.mask_outputs(written);
         Ok(())
     }
 
+    fn ready_for_host(&mut self) -> Result<()> {
+        // Every upload and binding has taken effect already.
+        Ok(())
+    }
+
     fn end_host_draws(&mut self) {
-        if (self.host.masked.is_some() || self.host.reversed_winding) && self.begin(Access::Leave).is_ok() {
+        let has_changes = self.host.masked.is_some() || self.host.has_reversed_winding;
+        if has_changes && self.begin(HostState::Overwrite).is_ok() {
             self.undo_changes_for_host();
         }
     }
 
-    fn instanced_attribute(&mut self, program: usize, instances: usize) -> Option<String> {
+    fn instanced_attribute(&mut self, program: ProgramId, instances: usize) -> Option<String> {
         let program = self.programs[program].raw;
+        // A core profile raises an error for a query of an attribute while no vertex array is bound.
         let is_core = !self.capabilities.dialect.es && !self.capabilities.compatibility;
-        if is_core && self.state.is_bound(Setting::VertexArray(None)) {
+        if is_core && self.state.driver_holds(StateItem::VertexArray(None)) {
             return None;
         }
         let gl = &*self.gl;
         let parameter = |location, name| {
             // On the web glow passes on no `bool`, so there every array counts as enabled.
             let mut value = [1.0];
-            // SAFETY: current, and both parameters that are asked for are one number.
+            // SAFETY: the context is current, and both parameters that are asked for are one number.
             unsafe { gl.get_vertex_attrib_parameter_f32_slice(location, name, &mut value) };
             value[0] as usize
         };
@@ -100,7 +111,7 @@ impl HostDraws for Device {
             (1..instances).contains(&parameter(location, glow::VERTEX_ATTRIB_ARRAY_DIVISOR))
                 && parameter(location, glow::VERTEX_ATTRIB_ARRAY_ENABLED) != 0
         };
-        // SAFETY: current, and the program is linked.
+        // SAFETY: the context is current, and the program is linked.
         unsafe {
             (0..gl.get_active_attributes(program))
                 .filter_map(|index| Some(gl.get_active_attribute(program, index)?.name))
@@ -110,71 +121,73 @@ impl HostDraws for Device {
 }
 
 impl Device {
-    /// Comes before a target is freed.
-    pub fn withdraw_from_host(&mut self, target: usize) {
+    /// Takes a target that is about to be freed away from the host's draws.
+    pub fn withdraw_from_host(&mut self, target: TargetId) {
         self.host.masked.take_if(|masked| masked.target == target);
-        if self.handed_over_target() != Some(target) {
+        if self.host_target() != Some(target) {
             return;
         }
         // A borrowed framebuffer outlives its target, and stays bound.
-        if !self.targets[target].textures.is_empty() && self.is_still_handed_over() {
+        if !self.targets[target].is_borrowed() && self.is_host_area_still_bound() {
             if self.host.placeholder.is_none() {
-                // SAFETY: current.
-                self.host.placeholder = unsafe { self.gl.create_framebuffer() }.ok();
+                self.host.placeholder = self.new_framebuffer_object().ok();
             }
-            self.state.replace_hosts(Setting::Framebuffer(DRAW_FRAMEBUFFER, self.host.placeholder));
-            self.host.may_have_placeholder = self.host.placeholder.is_some();
+            self.state.set_permanently(StateItem::Framebuffer(DRAW_FRAMEBUFFER, self.host.placeholder));
+            self.host.may_have_placeholder_bound = self.host.placeholder.is_some();
         }
-        self.host.canvas = None;
+        self.host.area = None;
     }
 
-    /// Puts back what `begin_host_draws` changed.
+    /// Restores what `begin_host_draws` changed.
     pub fn undo_changes_for_host(&mut self) {
-        if std::mem::take(&mut self.host.reversed_winding) {
-            self.state.force(Setting::FrontFace(glow::CCW));
+        if self.host.has_reversed_winding {
+            self.host.has_reversed_winding = false;
+            self.state.force(StateItem::FrontFace(glow::CCW));
         }
-        let Some(MaskedOutputs { target, hosts, ours }) = self.host.masked.take() else { return };
-        let outer = self.state.detour();
-        self.state.set(Setting::Framebuffer(DRAW_FRAMEBUFFER, Some(self.targets[target].raw)));
-        // After a `bind`, the host may have chosen others.
-        if self.query_draw_buffers() == ours {
-            self.select_draw_buffers(&hosts);
-        }
-        self.state.end_detour(outer);
+        let Some(masked) = self.host.masked.take() else { return };
+        self.restoring_state(|device| {
+            device.state.set(StateItem::Framebuffer(DRAW_FRAMEBUFFER, Some(device.targets[masked.target].raw)));
+            // After a `bind`, the host may have chosen other draw buffers, and those stay.
+            if device.query_draw_buffers() == masked.after {
+                device.select_draw_buffers(&masked.before);
+            }
+        });
     }
 
+    /// Turns off the outputs of the host's target that are not `written`.
+    ///
     /// OpenGL fills an output that the program does not write with anything, and WebGL refuses the draw.
-    fn mask_outputs(&mut self, written: u32) {
-        let Some(target) = self.handed_over_target() else { return };
-        let Some(outputs) = self.targets[target].own_outputs() else { return };
-        if written.trailing_ones() as usize >= outputs || !self.is_still_handed_over() {
+    fn mask_outputs(&mut self, written: OutputMask) {
+        let Some(target) = self.host_target().filter(|&target| !self.targets[target].is_borrowed()) else { return };
+        let writes_all = (0..self.targets[target].outputs()).all(|output| written.contains(output));
+        if writes_all || !self.is_host_area_still_bound() {
             return;
         }
-        let hosts = self.query_draw_buffers();
-        let ours = std::array::from_fn(|output| if written >> output & 1 == 1 { hosts[output] } else { glow::NONE });
-        self.select_draw_buffers(&ours);
-        self.host.masked = Some(MaskedOutputs { target, hosts, ours });
+        let before = self.query_draw_buffers();
+        let after = std::array::from_fn(|output| if written.contains(output) { before[output] } else { glow::NONE });
+        self.select_draw_buffers(&after);
+        self.host.masked = Some(MaskedOutputs { target, before, after });
     }
 
     fn check_target_is_alive(&mut self) -> Result<()> {
-        let placeholder = Setting::Framebuffer(DRAW_FRAMEBUFFER, self.host.placeholder);
-        if self.host.may_have_placeholder && self.state.is_bound(placeholder) {
+        let placeholder = StateItem::Framebuffer(DRAW_FRAMEBUFFER, self.host.placeholder);
+        if self.host.may_have_placeholder_bound && self.state.driver_holds(placeholder) {
             let fault = "the target that your draws went to was dropped; call `Target::bind` on another";
             return Err(Error::Usage(fault.into()));
         }
-        self.host.may_have_placeholder = false;
+        self.host.may_have_placeholder_bound = false;
         Ok(())
     }
 
-    fn handed_over_target(&self) -> Option<usize> {
-        self.host.canvas?.target
+    fn host_target(&self) -> Option<TargetId> {
+        self.host.area?.framebuffer.target()
     }
 
-    /// This is a query, so it is asked only where the answer matters.
-    fn is_still_handed_over(&self) -> bool {
-        self.host.canvas.is_some_and(|canvas| {
-            let framebuffer = canvas.target.map(|id| self.targets[id].raw);
-            self.state.is_bound(Setting::Framebuffer(DRAW_FRAMEBUFFER, framebuffer))
+    /// Whether the host still draws to the area that we gave it. This queries GL, so it is asked only where it matters.
+    fn is_host_area_still_bound(&self) -> bool {
+        self.host.area.is_some_and(|area| {
+            let raw = area.framebuffer.target().map(|target| self.targets[target].raw);
+            self.state.driver_holds(StateItem::Framebuffer(DRAW_FRAMEBUFFER, raw))
         })
     }
 }

@@ -3,30 +3,30 @@
 use std::collections::HashSet;
 
 use glow::HasContext;
-use uniform_glsl::Question;
+use uniform_glsl::{PerStage, Question};
 
-use super::{capabilities::has_extension, device::Device, formats, uniforms::Uniform};
+use super::{capabilities::has_extension, device::Device, formats, programs::Uniform};
 use crate::{
     backend::{ActiveBlock, ActiveUniform, Linked, Log, NotLinked},
-    error::Error,
     source::Stage,
 };
 
 pub(super) struct Program {
     pub raw: glow::Program,
     pub uniforms: Vec<Uniform>,
-    /// The binding point of each block. A uniform block gets one when it is first fed, so an external one keeps its own.
-    pub bindings: Vec<Option<u32>>,
+    /// The binding point of each block. A uniform block gets one when it is first bound, so an external one keeps its own.
+    pub block_bindings: Vec<Option<u32>>,
     pub has_storage: bool,
     /// How many texture units its samplers have been given.
-    pub units: usize,
+    pub assigned_units: usize,
 }
 
-fn shader_kind(stage: Stage) -> u32 {
-    [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER, glow::COMPUTE_SHADER][stage as usize]
+fn shader_type(stage: Stage) -> u32 {
+    PerStage { vertex: glow::VERTEX_SHADER, fragment: glow::FRAGMENT_SHADER, compute: glow::COMPUTE_SHADER }[stage]
 }
 
 impl Device {
+    /// Finds out whether the driver defines a macro, by compiling a shader that fails unless it is as expected.
     pub fn compiler_defines(&self, question: &Question) -> bool {
         let gl = &*self.gl;
         if !question.name.starts_with("GL_") {
@@ -34,79 +34,62 @@ impl Device {
         }
         // The test is for the likelier answer, since one that fails shows in the host's debug output.
         let expected = has_extension(gl, question.name);
-        // SAFETY: current, and the shader is deleted once.
+        // SAFETY: the context is current, and the shader is deleted once.
         unsafe {
-            let Ok(shader) = gl.create_shader(shader_kind(question.stage)) else { return expected };
+            let Ok(shader) = gl.create_shader(shader_type(question.stage)) else { return expected };
             gl.shader_source(shader, &question.test(expected));
             gl.compile_shader(shader);
             let is_as_expected = gl.get_shader_compile_status(shader);
             gl.delete_shader(shader);
-            is_as_expected == expected
+            if is_as_expected { expected } else { !expected }
         }
     }
 
-    pub fn link_program(&mut self, stages: &[(Stage, &str)], storage: &[(String, u32)]) -> Result<Linked, NotLinked> {
-        let raw = self.compile_and_link(stages)?;
-        let gl = &*self.gl;
-        let mut linked = Linked::default();
-        let mut program = Program { raw, uniforms: Vec::new(), bindings: Vec::new(), has_storage: false, units: 0 };
-        // SAFETY: current, the program is linked, and the list of members is as long as the driver says it is.
-        unsafe {
-            let mut in_blocks = HashSet::new();
-            for block in 0..gl.get_program_parameter_i32(raw, glow::ACTIVE_UNIFORM_BLOCKS) as u32 {
-                let get = |parameter| gl.get_active_uniform_block_parameter_i32(raw, block, parameter) as usize;
-                let mut members = vec![0; get(glow::UNIFORM_BLOCK_ACTIVE_UNIFORMS)];
-                gl.get_active_uniform_block_parameter_i32_slice(
-                    raw,
-                    block,
-                    glow::UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES,
-                    &mut members,
-                );
-                in_blocks.extend(members);
-                let name = gl.get_active_uniform_block_name(raw, block);
-                linked.blocks.push(ActiveBlock { name, size: Some(get(glow::UNIFORM_BLOCK_DATA_SIZE)) });
-                program.bindings.push(None);
-            }
-            for (name, binding) in storage.iter().filter(|_| self.capabilities.limits.storage_block_size > 0) {
-                if gl.get_shader_storage_block_index(raw, name).is_some() {
-                    linked.blocks.push(ActiveBlock { name: name.clone(), size: None });
-                    program.bindings.push(Some(*binding));
-                    program.has_storage = true;
-                }
-            }
+    pub fn link_program(
+        &mut self,
+        stages: &[(Stage, &str)],
+        storage_bindings: &[(String, u32)],
+    ) -> Result<Linked, NotLinked> {
+        // SAFETY: the context is current.
+        let raw = unsafe { self.gl.create_program() }.map_err(|_| NotLinked::Failed(self.failure("make a program")))?;
+        // SAFETY: the context is current, and the program is not used again.
+        self.compile_and_link(raw, stages).inspect_err(|_| unsafe { self.gl.delete_program(raw) })?;
 
-            let loose = (0..gl.get_active_uniforms(raw)).filter(|&index| !in_blocks.contains(&(index as i32)));
-            for active in loose.filter_map(|index| gl.get_active_uniform(raw, index)) {
-                if !active.name.starts_with("gl_") {
-                    let array = active.name.strip_suffix("[0]").or((active.size > 1).then_some(&active.name));
-                    let name = array.unwrap_or(&active.name).to_owned();
-                    let uniform = ActiveUniform {
-                        name,
-                        ty: formats::uniform_type(active.utype),
-                        length: array.map(|_| active.size as usize),
-                    };
-                    program.uniforms.push(Uniform::new(uniform.clone()));
-                    linked.uniforms.push(uniform);
-                }
+        let mut blocks = self.active_uniform_blocks(raw);
+        let uniforms = self.active_loose_uniforms(raw, blocks.len());
+        let mut block_bindings = vec![None; blocks.len()];
+        let mut has_storage = false;
+        for (name, binding) in storage_bindings {
+            if self.has_storage_block(raw, name) {
+                blocks.push(ActiveBlock { name: name.clone(), size: None });
+                block_bindings.push(Some(*binding));
+                has_storage = true;
             }
-            let attributes = (0..gl.get_active_attributes(raw)).filter_map(|index| gl.get_active_attribute(raw, index));
-            linked.attribute = attributes.map(|attribute| attribute.name).find(|name| !name.starts_with("gl_"));
         }
-        linked.id = self.programs.insert(program);
-        Ok(linked)
+        let id = self.programs.insert(Program {
+            raw,
+            uniforms: uniforms.iter().cloned().map(Uniform::new).collect(),
+            block_bindings,
+            has_storage,
+            assigned_units: 0,
+        });
+        Ok(Linked { id, uniforms, blocks, attribute: self.first_attribute(raw), is_closed: false })
     }
 
-    fn compile_and_link(&self, stages: &[(Stage, &str)]) -> Result<glow::Program, NotLinked> {
+    fn compile_and_link(&self, program: glow::Program, stages: &[(Stage, &str)]) -> Result<(), NotLinked> {
         let gl = &*self.gl;
-        let failed = |reason| NotLinked::Failed(Error::Driver(reason));
         // glow does not check that a log is UTF-8, and a compiler may quote one byte of a stray character.
         let log = |stage, text: String| Log(stage, String::from_utf8_lossy(&text.into_bytes()).into_owned());
-        // SAFETY: current; glow passes each text's own length, and each object is deleted once.
+        let mut shaders = Vec::new();
+        let mut logs = Vec::new();
+        let mut failure = None;
+        // SAFETY: the context is current, glow passes each text's own length, and each shader is deleted once.
         unsafe {
-            let program = gl.create_program().map_err(failed)?;
-            let (mut shaders, mut logs) = (Vec::new(), Vec::new());
-            let created = stages.iter().try_for_each(|&(stage, text)| {
-                let shader = gl.create_shader(shader_kind(stage)).map_err(failed)?;
+            for &(stage, text) in stages {
+                let Ok(shader) = gl.create_shader(shader_type(stage)) else {
+                    failure = Some(self.failure("make a shader"));
+                    break;
+                };
                 gl.shader_source(shader, text);
                 gl.compile_shader(shader);
                 gl.attach_shader(program, shader);
@@ -114,9 +97,8 @@ impl Device {
                 if !gl.get_shader_compile_status(shader) {
                     logs.push(log(Some(stage), gl.get_shader_info_log(shader)));
                 }
-                Ok(())
-            });
-            if created.is_ok() && logs.is_empty() {
+            }
+            if failure.is_none() && logs.is_empty() {
                 gl.link_program(program);
                 if !gl.get_program_link_status(program) {
                     logs.push(log(None, gl.get_program_info_log(program)));
@@ -126,8 +108,76 @@ impl Device {
                 gl.detach_shader(program, shader);
                 gl.delete_shader(shader);
             }
-            let linked = created.and(if logs.is_empty() { Ok(program) } else { Err(NotLinked::Refused(logs)) });
-            linked.inspect_err(|_| gl.delete_program(program))
         }
+        match failure {
+            Some(error) => Err(NotLinked::Failed(error)),
+            None if logs.is_empty() => Ok(()),
+            None => Err(NotLinked::Refused(logs)),
+        }
+    }
+
+    /// The uniform blocks of a linked program, in the order of GL's own indices.
+    fn active_uniform_blocks(&self, program: glow::Program) -> Vec<ActiveBlock> {
+        let gl = &*self.gl;
+        // SAFETY: the context is current, and the program is linked.
+        unsafe {
+            let describe = |block| ActiveBlock {
+                name: gl.get_active_uniform_block_name(program, block),
+                size: Some(
+                    gl.get_active_uniform_block_parameter_i32(program, block, glow::UNIFORM_BLOCK_DATA_SIZE) as usize
+                ),
+            };
+            (0..gl.get_program_parameter_i32(program, glow::ACTIVE_UNIFORM_BLOCKS) as u32).map(describe).collect()
+        }
+    }
+
+    /// The active uniforms of a linked program that are not built in, and lie in none of its `block_count` blocks.
+    fn active_loose_uniforms(&self, program: glow::Program, block_count: usize) -> Vec<ActiveUniform> {
+        let gl = &*self.gl;
+        let mut in_blocks = HashSet::new();
+        // SAFETY: the context is current, the program is linked, and each list is as long as the driver says that it is.
+        unsafe {
+            for block in 0..block_count as u32 {
+                let count =
+                    gl.get_active_uniform_block_parameter_i32(program, block, glow::UNIFORM_BLOCK_ACTIVE_UNIFORMS);
+                let mut members = vec![0; count as usize];
+                let parameter = glow::UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES;
+                gl.get_active_uniform_block_parameter_i32_slice(program, block, parameter, &mut members);
+                in_blocks.extend(members);
+            }
+            (0..gl.get_active_uniforms(program))
+                .filter(|&index| !in_blocks.contains(&(index as i32)))
+                .filter_map(|index| gl.get_active_uniform(program, index))
+                .filter(|active| !active.name.starts_with("gl_"))
+                .map(describe_uniform)
+                .collect()
+        }
+    }
+
+    fn has_storage_block(&self, program: glow::Program, name: &str) -> bool {
+        // SAFETY: the context is current, and has this function if it has storage blocks.
+        self.capabilities.limits.storage_block_size > 0
+            && unsafe { self.gl.get_shader_storage_block_index(program, name) }.is_some()
+    }
+
+    /// The name of one attribute that a linked program reads, other than the built-in ones.
+    fn first_attribute(&self, program: glow::Program) -> Option<String> {
+        // SAFETY: the context is current, and the program is linked.
+        unsafe {
+            (0..self.gl.get_active_attributes(program))
+                .filter_map(|index| Some(self.gl.get_active_attribute(program, index)?.name))
+                .find(|name| !name.starts_with("gl_"))
+        }
+    }
+}
+
+fn describe_uniform(active: glow::ActiveUniform) -> ActiveUniform {
+    // Most drivers end an array's name in `[0]`, but some show an array only by its size.
+    let without_index = active.name.strip_suffix("[0]");
+    let is_array = without_index.is_some() || active.size > 1;
+    ActiveUniform {
+        name: without_index.unwrap_or(&active.name).to_owned(),
+        ty: formats::uniform_type(active.utype),
+        length: is_array.then_some(active.size as usize),
     }
 }

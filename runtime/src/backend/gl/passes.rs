@@ -1,154 +1,202 @@
-//! Drawing, clearing and dispatching.
+//! Render passes and dispatches.
 
 use glam::{UVec3, Vec4};
 use glow::{DRAW_FRAMEBUFFER, HasContext};
 
-use super::{device::Device, setting::Setting};
+use super::{device::Device, state_item::StateItem};
 use crate::{
-    backend::{Canvas, Passes, Stencil, Viewport},
-    error::{Error, Result},
+    backend::{
+        Compare, DrawState, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea, Rows, StencilOperation,
+        StencilState, Viewport,
+    },
+    error::Result,
     resource::{Format, Sampled},
 };
 
 impl Passes for Device {
-    fn draw(&mut self, canvas: Canvas, written: u32, stencil: Option<Stencil>) -> Result<()> {
-        self.check_state_for_draw(canvas.target)?;
-        let outputs = self.aim(canvas)?;
-        // These show in `gl_FrontFacing`, `gl_FragCoord.z` and `flat` inputs. A mirrored picture has its winding reversed.
-        self.state.set(Setting::FrontFace(if canvas.flip.is_some() { glow::CW } else { glow::CCW }));
-        self.state.set(Setting::DepthRange([0.0, 1.0]));
-        if self.gl.extras.clip_control.is_some() {
-            self.state.set(Setting::ClipDepth(glow::NEGATIVE_ONE_TO_ONE));
+    fn run_pass(&mut self, pass: &PassDescriptor) -> Result<()> {
+        if pass.work != PassWork::Nothing {
+            self.check_state_for_draw(pass.area.framebuffer)?;
         }
-        if self.gl.extras.provoking_vertex.is_some() {
-            self.state.set(Setting::ProvokingVertex(glow::LAST_VERTEX_CONVENTION));
-        }
-        // GL would fill an output that the shader does not write with anything.
-        self.with_outputs(canvas.target, written, |device| device.cover(canvas.viewport, outputs, stencil))
-    }
-
-    fn clear(&mut self, canvas: Canvas, color: Vec4, depth: Option<f32>) -> Result<()> {
-        let outputs = self.aim(canvas)?;
-        self.open_outputs(outputs);
-        for setting in [
-            Setting::Switch(glow::RASTERIZER_DISCARD, false),
-            Setting::Switch(glow::DITHER, false),
-            Setting::Switch(glow::SCISSOR_TEST, true),
-            Setting::Scissor(rectangle(canvas.viewport)),
-            Setting::DepthMask(true),
-            Setting::StencilMask(glow::FRONT, 0xff),
-        ] {
-            self.state.set(setting);
-        }
-        self.with_outputs(canvas.target, u32::MAX, |Self { gl, targets, textures, .. }| {
-            let attached = canvas.target.map_or(&[][..], |id| &targets[id].textures);
-            for output in 0..outputs as u32 {
-                let format = attached.get(output as usize).map_or(Format::Rgba8, |&id| textures[id].format);
-                // SAFETY: current, and each colour has the four values that GL reads.
-                unsafe {
-                    match format.sampled() {
-                        Sampled::Uint => gl.clear_buffer_u32_slice(glow::COLOR, output, &color.as_uvec4().to_array()),
-                        Sampled::Int => gl.clear_buffer_i32_slice(glow::COLOR, output, &color.as_ivec4().to_array()),
-                        _ => gl.clear_buffer_f32_slice(glow::COLOR, output, &color.to_array()),
-                    }
+        self.bind_for_drawing(pass.area)?;
+        let outputs = pass.area.framebuffer.target().map_or(1, |target| self.targets[target].outputs());
+        self.labelled(pass.label, |device| {
+            if pass.cleared_outputs() != OutputMask::NONE || pass.depth.load != Load::Keep {
+                device.clear(pass, outputs);
+            }
+            match pass.work {
+                PassWork::Nothing => Ok(()),
+                PassWork::FullScreenTriangle => {
+                    device.set_conventions(pass.area.rows);
+                    // GL would fill an output that the shader does not write with anything.
+                    device.with_outputs(pass.area.framebuffer, pass.stored_outputs(), |device| {
+                        device.draw_full_screen(pass.area.viewport(), outputs, pass.state)
+                    })
                 }
             }
+        })
+    }
+
+    fn dispatch(&mut self, label: &str, groups: UVec3) -> Result<()> {
+        // SAFETY: the context is current, and has these functions, since a compute program has linked.
+        self.labelled(label, |device| unsafe {
+            device.gl.dispatch_compute(groups.x, groups.y, groups.z);
+            device.gl.memory_barrier(glow::ALL_BARRIER_BITS);
         });
-        if let Some(depth) = depth {
-            // SAFETY: current.
-            unsafe { self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, 0) };
-        }
         Ok(())
     }
 
-    fn dispatch(&mut self, groups: UVec3) -> Result<()> {
-        // SAFETY: current, and a compute program linked, so the context has these functions.
-        unsafe {
-            self.gl.dispatch_compute(groups.x, groups.y, groups.z);
-            self.gl.memory_barrier(glow::ALL_BARRIER_BITS);
-        }
-        Ok(())
+    fn show_labels(&mut self, show: bool) {
+        self.shows_labels = show && self.gl.supports_debug();
     }
 }
 
 impl Device {
-    /// Draws the full-screen triangle into the bound framebuffer.
-    pub fn cover(&mut self, viewport: Viewport, outputs: usize, stencil: Option<Stencil>) -> Result<()> {
+    /// Binds an area's framebuffer for drawing, with its sRGB encoding.
+    pub fn bind_for_drawing(&mut self, area: RenderArea) -> Result<()> {
+        self.state.set(StateItem::Framebuffer(DRAW_FRAMEBUFFER, self.raw_framebuffer(area.framebuffer)?));
+        self.set_srgb_encoding(area.encodes_srgb);
+        Ok(())
+    }
+
+    pub fn set_srgb_encoding(&mut self, encodes: bool) {
+        if self.capabilities.srgb_switch {
+            self.state.set(StateItem::Switch(glow::FRAMEBUFFER_SRGB, encodes));
+        }
+    }
+
+    /// Draws the full-screen triangle into the bound framebuffer, which has this many outputs.
+    pub fn draw_full_screen(&mut self, viewport: Viewport, outputs: usize, state: DrawState) -> Result<()> {
         if self.helpers.empty_vertex_array.is_none() {
-            // SAFETY: current.
-            self.helpers.empty_vertex_array = Some(unsafe { self.gl.create_vertex_array() }.map_err(Error::Driver)?);
+            // SAFETY: the context is current.
+            let array = unsafe { self.gl.create_vertex_array() }.map_err(|_| self.failure("make a vertex array"))?;
+            self.helpers.empty_vertex_array = Some(array);
         }
-        self.state.set(Setting::VertexArray(self.helpers.empty_vertex_array));
-        self.state.set(Setting::Viewport(rectangle(viewport)));
-        for &switch in &self.capabilities.pass_switches {
-            let on = switch == glow::MULTISAMPLE || switch == glow::STENCIL_TEST && stencil.is_some();
-            self.state.set(Setting::Switch(switch, on));
-        }
-        stencil.into_iter().for_each(|stencil| self.use_stencil(stencil));
-        if !self.capabilities.dialect.es {
-            self.state.set(Setting::PolygonMode([glow::FILL; 2]));
-        }
-        self.open_outputs(outputs);
-        // SAFETY: current, and the vertex array has no attributes, so no memory is read.
+        self.state.set(StateItem::VertexArray(self.helpers.empty_vertex_array));
+        self.state.set(StateItem::Viewport(rectangle(viewport)));
+        self.set_draw_state(state);
+        self.write_outputs_plainly(outputs);
+        // SAFETY: the context is current, and the vertex array has no attributes, so no memory is read.
         unsafe {
             self.gl.draw_arrays(glow::TRIANGLES, 0, 3);
-            if self.programs[self.in_use].has_storage {
+            if self.programs[self.program_in_use].has_storage {
                 self.gl.memory_barrier(glow::ALL_BARRIER_BITS);
             }
         }
         Ok(())
     }
 
-    pub fn framebuffer(&self, target: Option<usize>) -> Result<Option<glow::Framebuffer>> {
-        #[cfg(feature = "headless")]
-        if target.is_none() && self.headless.is_some() {
-            return Err(Error::Usage("a headless context has no window; use `Target::new`".into()));
+    /// Runs `work` inside a debug group, if labels are shown.
+    fn labelled<R>(&mut self, label: &str, work: impl FnOnce(&mut Self) -> R) -> R {
+        if !self.shows_labels {
+            return work(self);
         }
-        Ok(target.map(|id| self.targets[id].raw))
+        // SAFETY: the context is current and has `KHR_debug`, and glow passes the label's own length.
+        unsafe { self.gl.push_debug_group(glow::DEBUG_SOURCE_APPLICATION, 0, label) };
+        let result = work(self);
+        // SAFETY: as above.
+        unsafe { self.gl.pop_debug_group() };
+        result
     }
 
-    pub fn encode_srgb(&mut self, on: bool) {
-        if self.capabilities.srgb_switch {
-            self.state.set(Setting::Switch(glow::FRAMEBUFFER_SRGB, on));
+    /// Clears the views that the pass loads with a value, in the bound framebuffer, which has this many outputs.
+    fn clear(&mut self, pass: &PassDescriptor, outputs: usize) {
+        self.write_outputs_plainly(outputs);
+        for item in [
+            StateItem::Switch(glow::RASTERIZER_DISCARD, false),
+            StateItem::Switch(glow::DITHER, false),
+            StateItem::Switch(glow::SCISSOR_TEST, true),
+            StateItem::Scissor(rectangle(pass.area.viewport())),
+            StateItem::DepthMask(true),
+            StateItem::StencilMask(glow::FRONT, 0xff),
+        ] {
+            self.state.set(item);
+        }
+        self.with_outputs(pass.area.framebuffer, OutputMask::ALL, |device| {
+            let views = device.views_of(pass.area.framebuffer);
+            for (output, operations) in pass.colors[..outputs].iter().enumerate() {
+                if let Load::Clear(color) = operations.load {
+                    // The window and a framebuffer of the host's never hold integers.
+                    let format = views.get(output).map_or(Format::Rgba8, |view| device.textures[view.texture].format);
+                    device.clear_output(output as u32, format, color);
+                }
+            }
+        });
+        if let Load::Clear(depth) = pass.depth.load {
+            // SAFETY: the context is current.
+            unsafe { self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, 0) };
         }
     }
 
-    /// Notes that the host can now draw to a target without our knowing.
-    pub fn expose(&mut self, target: usize) {
-        self.targets[target].textures.iter().for_each(|&texture| self.textures[texture].exposed = true);
+    fn clear_output(&self, output: u32, format: Format, color: Vec4) {
+        // SAFETY: the context is current, and each colour has the four values that GL reads.
+        unsafe {
+            match format.sampled() {
+                Sampled::Uint => self.gl.clear_buffer_u32_slice(glow::COLOR, output, &color.as_uvec4().to_array()),
+                Sampled::Int => self.gl.clear_buffer_i32_slice(glow::COLOR, output, &color.as_ivec4().to_array()),
+                _ => self.gl.clear_buffer_f32_slice(glow::COLOR, output, &color.to_array()),
+            }
+        }
     }
 
-    /// Binds the canvas for drawing, and returns how many outputs it has.
-    pub fn aim(&mut self, canvas: Canvas) -> Result<usize> {
-        self.state.set(Setting::Framebuffer(DRAW_FRAMEBUFFER, self.framebuffer(canvas.target)?));
-        self.encode_srgb(canvas.srgb);
-        let Some(target) = canvas.target.map(|id| &mut self.targets[id]) else { return Ok(1) };
-        target.resolved = false;
-        target.textures.iter().for_each(|&texture| self.textures[texture].mipmaps.invalidate());
-        Ok(target.outputs)
+    /// Sets the state that shows in `gl_FrontFacing`, `gl_FragCoord.z` and `flat` inputs to GL's defaults.
+    fn set_conventions(&mut self, rows: Rows) {
+        // Drawing upside down reverses the winding.
+        self.state.set(StateItem::FrontFace(if rows == Rows::TopFirst { glow::CW } else { glow::CCW }));
+        self.state.set(StateItem::DepthRange([0.0, 1.0]));
+        if self.gl.extras.clip_control.is_some() {
+            self.state.set(StateItem::ClipDepth(glow::NEGATIVE_ONE_TO_ONE));
+        }
+        if self.gl.extras.provoking_vertex.is_some() {
+            self.state.set(StateItem::ProvokingVertex(glow::LAST_VERTEX_CONVENTION));
+        }
     }
 
-    fn use_stencil(&mut self, stencil: Stencil) {
+    /// Turns on what `state` asks for, and turns off all else that could change a draw.
+    fn set_draw_state(&mut self, state: DrawState) {
+        for &switch in &self.capabilities.pass_switches {
+            let is_on = match switch {
+                glow::MULTISAMPLE => true,
+                glow::STENCIL_TEST => state.stencil.is_some(),
+                _ => false,
+            };
+            self.state.set(StateItem::Switch(switch, is_on));
+        }
+        if let Some(stencil) = state.stencil {
+            self.set_stencil(stencil);
+        }
+        if !self.capabilities.dialect.es {
+            self.state.set(StateItem::PolygonMode([glow::FILL; 2]));
+        }
+    }
+
+    fn set_stencil(&mut self, stencil: StencilState) {
+        let comparison = match stencil.compare {
+            Compare::Always => glow::ALWAYS,
+            Compare::Equal => glow::EQUAL,
+        };
         // With no bit to write, a driver can test before the shader runs, even one that discards.
-        let (comparison, on_pass, written) = match stencil {
-            Stencil::Mark => (glow::ALWAYS, glow::REPLACE, 0xff),
-            Stencil::WhereMarked => (glow::EQUAL, glow::KEEP, 0),
+        let (on_pass, written_bits) = match stencil.on_pass {
+            StencilOperation::Keep => (glow::KEEP, 0),
+            StencilOperation::Replace => (glow::REPLACE, 0xff),
         };
         for face in [glow::FRONT, glow::BACK] {
-            self.state.set(Setting::StencilTest(face, [comparison, 1, 0xff]));
-            self.state.set(Setting::StencilActions(face, [glow::KEEP, glow::KEEP, on_pass]));
-            self.state.set(Setting::StencilMask(face, written));
+            self.state.set(StateItem::StencilTest(face, [comparison, stencil.reference.into(), 0xff]));
+            self.state.set(StateItem::StencilActions(face, [glow::KEEP, glow::KEEP, on_pass]));
+            self.state.set(StateItem::StencilMask(face, written_bits));
         }
     }
 
-    fn open_outputs(&mut self, outputs: usize) {
-        for output in 0..outputs as u32 {
-            self.state.set(Setting::Blend(output, false));
-            self.state.set(Setting::ColorMask(output, [true; 4]));
+    /// Makes the first `count` outputs take all channels, without blending.
+    fn write_outputs_plainly(&mut self, count: usize) {
+        for output in 0..count as u32 {
+            self.state.set(StateItem::Blend(output, false));
+            self.state.set(StateItem::ColorMask(output, [true; 4]));
         }
     }
 }
 
+/// A viewport as `glViewport` and `glScissor` take it.
 pub(super) fn rectangle(Viewport { origin, size }: Viewport) -> [i32; 4] {
     [origin.x, origin.y, size.x, size.y].map(|pixels| i32::try_from(pixels).unwrap_or(i32::MAX))
 }

@@ -2,12 +2,15 @@
 
 use glow::{DRAW_FRAMEBUFFER, HasContext, PixelPackData, READ_FRAMEBUFFER};
 
-use super::{device::Device, setting::Setting};
+use super::{device::Device, state_item::StateItem};
 use crate::{
-    backend::{Programs, Readable, Textures, Viewport},
-    error::{Error, Result},
-    resource::{Dimension, Format, Sampled, Sampling},
-    source::Stage,
+    backend::{
+        DrawState, Programs, Readable, SamplerElement, TextureBinding, TextureDescriptor, Textures, UniformIndex,
+        Viewport,
+    },
+    error::Result,
+    resource::{Dimension, Format, ProgramId, Sampled, Sampling, TextureId},
+    source::{FULL_SCREEN_VERTEX, Stage},
 };
 
 impl Device {
@@ -19,29 +22,30 @@ impl Device {
         texels: &mut [[u32; 4]],
     ) -> Result<()> {
         match source {
-            Readable::Host(target) => {
-                let framebuffer = self.framebuffer(target)?;
-                self.state.set(Setting::Framebuffer(READ_FRAMEBUFFER, framebuffer));
+            Readable::Framebuffer(framebuffer) => {
+                let raw = self.raw_framebuffer(framebuffer)?;
+                self.state.set(StateItem::Framebuffer(READ_FRAMEBUFFER, raw));
                 self.read_pixels(format, area, texels)
             }
             // GLES reads only colours that it could draw, but a shader can copy the bits of anything.
             Readable::Texture(texture) if format.is_depth() || !self.can_draw_to(format) => {
-                let copy = self.create_texture(Dimension::D2, Format::Rgba32Ui)?;
+                let format = Format::Rgba32Ui;
+                let copy =
+                    self.create_texture(TextureDescriptor { dimension: Dimension::D2, format, is_attachment: true })?;
                 let outcome = self
                     .copy_bits(texture, copy, area)
-                    .and_then(|()| self.read_back(Readable::Texture(copy), Format::Rgba32Ui, area, texels));
+                    .and_then(|()| self.read_back(Readable::Texture(copy), format, area, texels));
                 self.state.restore();
                 self.free_texture(copy);
                 outcome
             }
             Readable::Texture(texture) => {
-                self.resolve(texture)?;
                 self.with_attached(READ_FRAMEBUFFER, texture, |device| device.read_pixels(format, area, texels))
             }
         }
     }
 
-    /// Reads in the one format and type that GLES guarantees for each class of texel.
+    /// Reads from the framebuffer that is bound for reading, in the one format and type that GLES guarantees for each class of texel.
     fn read_pixels(&mut self, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()> {
         let (layout, ty) = match format.sampled() {
             Sampled::Uint => (glow::RGBA_INTEGER, glow::UNSIGNED_INT),
@@ -51,17 +55,18 @@ impl Device {
         };
         assert!(texels.len() == area.size.x as usize * area.size.y as usize, "GL would write past the texels");
         self.pack_tightly(glow::PIXEL_PACK_BUFFER);
-        self.encode_srgb(false);
+        self.set_srgb_encoding(false);
         let (origin, size) = (area.origin.as_ivec2(), area.size.as_ivec2());
-        // SAFETY: current; GL writes tightly packed pixels of at most 16 bytes, and there are 16 for each.
+        // SAFETY: the context is current, and GL writes tightly packed pixels of at most 16 bytes, and there are 16 for each.
         self.checked("read pixels back", || unsafe {
-            // Reading waits anyway. llvmpipe would not, if a draw that samples the texture is queued before the one to it.
+            // Reading should wait by itself, but llvmpipe does not if a draw that samples the texture is queued before the
+            // draw to it.
             self.gl.finish();
             let data = PixelPackData::Slice(Some(bytemuck::cast_slice_mut(texels)));
             self.gl.read_pixels(origin.x, origin.y, size.x, size.y, layout, ty, data);
         })?;
         if ty == glow::UNSIGNED_BYTE {
-            // Widened in place, from the end, where no bytes are left to overwrite.
+            // The bytes are widened in place. Going from the end overwrites none that has yet to be read.
             for index in (0..texels.len()).rev() {
                 texels[index] =
                     texels[index / 4][index % 4].to_ne_bytes().map(|byte| (f32::from(byte) / 255.0).to_bits());
@@ -70,21 +75,26 @@ impl Device {
         Ok(())
     }
 
-    fn copy_bits(&mut self, from: usize, to: usize, area: Viewport) -> Result<()> {
-        let size = self.textures[from].size;
-        self.allocate_texels(to, size)?;
-        let program = match self.helpers.copy_program {
-            Some(program) => program,
-            None => {
-                let version = if self.capabilities.dialect.es { "#version 300 es" } else { "#version 330 core" };
-                let vertex = format!("{version}\n{}", crate::source::FULL_SCREEN_VERTEX);
-                let fragment = format!("{version}\n{}", include_str!("copy_bits.frag"));
-                let linked = self.link_program(&[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[]);
-                *self.helpers.copy_program.insert(linked.map_err(|cause| Error::Driver(format!("{cause:?}")))?.id)
-            }
-        };
+    /// Draws the bits of the floats that a shader samples from `source` into `copy`, which holds unsigned integers.
+    fn copy_bits(&mut self, source: TextureId, copy: TextureId, area: Viewport) -> Result<()> {
+        self.allocate_texels(copy, self.textures[source].size)?;
+        let program = self.copy_bits_program()?;
         self.use_program(program)?;
-        self.bind_texture(0, 0, Some((from, Sampling::NEAREST)))?;
-        self.with_attached(DRAW_FRAMEBUFFER, to, |device| device.cover(area, 1, None))
+        let only_sampler = SamplerElement { uniform: UniformIndex(0), element: 0 };
+        self.bind_texture(only_sampler, TextureBinding { texture: source, sampling: Sampling::NEAREST })?;
+        self.with_attached(DRAW_FRAMEBUFFER, copy, |device| device.draw_full_screen(area, 1, DrawState::default()))
+    }
+
+    fn copy_bits_program(&mut self) -> Result<ProgramId> {
+        if let Some(program) = self.helpers.copy_bits_program {
+            return Ok(program);
+        }
+        let version = if self.capabilities.dialect.es { "#version 300 es" } else { "#version 330 core" };
+        let vertex = format!("{version}\n{FULL_SCREEN_VERTEX}");
+        let fragment = format!("{version}\n{}", include_str!("copy_bits.frag"));
+        let linked = self.link_program(&[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[]);
+        let program = linked?.id;
+        self.helpers.copy_bits_program = Some(program);
+        Ok(program)
     }
 }

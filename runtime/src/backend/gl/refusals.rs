@@ -2,8 +2,9 @@
 
 use glow::HasContext;
 
-use super::{device::Device, setting::Setting};
+use super::{device::Device, state_item::StateItem};
 use crate::{
+    backend::Framebuffer,
     error::{Error, Result},
     resource::{Format, Sampled},
 };
@@ -26,15 +27,15 @@ const PIXEL_TRANSFER: [(u32, f32); 11] = [
 ];
 
 impl Device {
-    /// Comes before a full-screen draw to `target`.
-    pub fn check_state_for_draw(&self, target: Option<usize>) -> Result<()> {
+    /// Comes before a full-screen draw to `framebuffer`.
+    pub fn check_state_for_draw(&self, framebuffer: Framebuffer) -> Result<()> {
         // The first draw of a scope has asked, and has then set the depth range.
-        let has_asked = self.state.holds(Setting::DepthRange([0.0, 1.0]));
+        let has_asked = self.state.was_set(StateItem::DepthRange([0.0, 1.0]));
         if self.capabilities.clip_control && !has_asked && self.word(glow::CLIP_ORIGIN) == glow::UPPER_LEFT {
             return refuse("`glClipControl` has the origin at the upper left; give it `GL_LOWER_LEFT` for this draw");
         }
-        let textures = target.map_or(&[][..], |id| &self.targets[id].textures);
-        if self.capabilities.compatibility && textures.iter().any(|&id| has_floats(self.textures[id].format)) {
+        let views = self.views_of(framebuffer);
+        if self.capabilities.compatibility && views.iter().any(|view| has_floats(self.textures[view.texture].format)) {
             self.check_clamping(CLAMP_FRAGMENT_COLOR)?;
         }
         Ok(())
@@ -50,7 +51,7 @@ impl Device {
 
     /// Comes before texels pass between our memory and GL's.
     pub fn check_pixel_transfer(&self) -> Result<()> {
-        // SAFETY: current, and each parameter is one number.
+        // SAFETY: the context is current, and each parameter is one number.
         let is_changed =
             |&(parameter, default): &(u32, f32)| unsafe { self.gl.get_parameter_f32(parameter) } != default;
         if self.capabilities.compatibility && PIXEL_TRANSFER.iter().any(is_changed) {
@@ -67,7 +68,7 @@ impl Device {
     }
 
     fn word(&self, parameter: u32) -> u32 {
-        // SAFETY: current, and each parameter that is asked for here is one integer.
+        // SAFETY: the context is current, and each parameter that is asked for here is one integer.
         unsafe { self.gl.get_parameter_i32(parameter) }.cast_unsigned()
     }
 }

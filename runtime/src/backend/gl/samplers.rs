@@ -1,145 +1,111 @@
-//! Texture units, sampler objects and mipmaps.
+//! Texture units and sampler objects.
 
 use glow::HasContext;
 
-use super::{
-    device::Device,
-    formats,
-    setting::Setting,
-    textures::{Mipmaps, Texture},
-};
+use super::{device::Device, formats, state_item::StateItem};
 use crate::{
-    backend::{Programs, Textures, black_format},
+    backend::{Programs, SamplerElement, TextureBinding, UniformIndex},
     error::{Error, Result},
-    resource::{Dimension, Filter, Sampled, SamplerType, Sampling, Wrap},
+    resource::{Dimension, Filter, SamplerKey, Wrap},
     uniform::Type,
 };
 
+/// The sampler objects that have been made. There are few, so a list is the quickest to search.
+#[derive(Default)]
+pub(super) struct SamplerObjects(Vec<(SamplerKey, glow::Sampler)>);
+
 impl Device {
-    /// The `index`th unit that a program is given.
+    /// The texture unit for a program's sampler of this index.
     ///
     /// They count down from 31, which every context has. Hosts count up from 0, so what `bind` leaves behind, sampler
     /// objects above all, does not touch the host's own textures.
-    pub fn unit(&self, index: usize) -> u32 {
+    pub fn texture_unit(&self, index: usize) -> u32 {
         let top = self.capabilities.limits.samplers.min(32);
         (if index < top { top - 1 - index } else { index }) as u32
     }
 
-    pub fn bind_sampler(&mut self, uniform: usize, element: usize, texture: Option<(usize, Sampling)>) -> Result<()> {
-        let first_unit = self.first_unit(uniform)?;
-        let unit = self.unit(first_unit + element);
-        let Some(Type::Sampler(ty)) = self.programs[self.in_use].uniforms[uniform].active.ty else { return Ok(()) };
-        let SamplerType(dimension, sampled) = ty;
-        let (id, sampling) = match texture {
-            Some(texture) => texture,
-            None => (self.black(ty)?, Sampling::NEAREST),
-        };
-        self.textures[id].check_storage()?;
-        let binding = Setting::Texture(unit, formats::texture_target(dimension), Some(self.textures[id].raw));
-        let compare = sampled == Sampled::Shadow;
-        let filters = compare || self.capabilities.can_filter(self.textures[id].format);
-        let sampler = Setting::Sampler(unit, Some(self.sampler_object(sampling, filters, compare)?));
-        let needs_mipmaps = sampling.mipmaps.is_some() && !self.textures[id].borrowed;
-        // Inside a `bound` we draw nothing, so a binding that stands is also up to date, unless its mipmaps failed.
-        let stands = !self.state.is_borrowed() && self.state.holds(binding) && self.state.holds(sampler);
-        if stands && (!needs_mipmaps || self.textures[id].mipmaps == Mipmaps::Current) {
+    pub fn bind_to_unit(&mut self, sampler: SamplerElement, binding: TextureBinding) -> Result<()> {
+        let first_index = self.assign_units(sampler.uniform)?;
+        let unit = self.texture_unit(first_index + sampler.element);
+        let uniform = &self.programs[self.program_in_use].uniforms[sampler.uniform];
+        let Some(Type::Sampler(ty)) = uniform.active.ty else { return Ok(()) };
+        let texture = &self.textures[binding.texture];
+        texture.check_storage()?;
+        let (raw, dimension) = (texture.raw, texture.dimension);
+        let key = SamplerKey::new(binding.sampling, Some(ty), self.capabilities.can_filter(texture.format));
+        let texture = StateItem::Texture(unit, formats::texture_target(dimension), Some(raw));
+        let sampler = StateItem::Sampler(unit, Some(self.sampler_object(key)?));
+
+        let is_for_host = !self.state.restores_changes();
+        if is_for_host && self.state.was_set(texture) && self.state.was_set(sampler) {
             return Ok(());
         }
-
-        self.resolve(id)?;
-        self.state.set(binding);
+        self.state.set(texture);
         self.state.set(sampler);
-        let mipmaps = if needs_mipmaps { self.update_mipmaps(id, binding) } else { Ok(()) };
-        if !self.state.is_borrowed() {
-            // Without a query the host's active unit is unknown. This is the one that code takes for granted.
-            self.state.force(Setting::ActiveUnit(0));
+        if is_for_host {
+            // Without a query the host's active unit is unknown. Unit 0 is the one that code takes for granted.
+            self.state.force(StateItem::ActiveUnit(0));
         } else if dimension == Dimension::Cube && !self.capabilities.dialect.es {
-            // GLES always filters across faces.
-            self.state.set(Setting::Switch(glow::TEXTURE_CUBE_MAP_SEAMLESS, true));
+            // GLES always filters across faces, and desktop GL must be told to.
+            self.state.set(StateItem::Switch(glow::TEXTURE_CUBE_MAP_SEAMLESS, true));
         }
-        mipmaps
-    }
-
-    /// The texture that an unset sampler of this type reads. Texture 0 would not do, since the host can fill it.
-    fn black(&mut self, ty: SamplerType) -> Result<usize> {
-        if let Some(&(_, texture)) = self.helpers.blacks.iter().find(|(known, _)| *known == ty) {
-            return Ok(texture);
-        }
-        let texture = self.create_texture(ty.0, black_format(ty))?;
-        // Inside a `bind`, nothing else would put back the host's state for transfers.
-        let outer = self.state.detour();
-        let written = self.write_black(texture, ty);
-        self.state.end_detour(outer);
-        written.inspect_err(|_| self.free_texture(texture))?;
-        self.helpers.blacks.push((ty, texture));
-        Ok(texture)
-    }
-
-    /// Each sampler has units of its own, given when it is first fed, so two types never share one.
-    fn first_unit(&mut self, uniform: usize) -> Result<usize> {
-        let program = &mut self.programs[self.in_use];
-        if let Some(first) = program.uniforms[uniform].first_unit {
-            return Ok(first);
-        }
-        let units = program.units..program.units + program.uniforms[uniform].active.length.unwrap_or(1);
-        Error::check_limit("the number of a program's samplers", units.end, self.capabilities.limits.samplers)?;
-        (program.uniforms[uniform].first_unit, program.units) = (Some(units.start), units.end);
-        self.upload(uniform, 0, &units.clone().map(|index| self.unit(index)).collect::<Vec<_>>());
-        Ok(units.start)
-    }
-
-    fn update_mipmaps(&mut self, id: usize, binding: Setting) -> Result<()> {
-        let Texture { dimension, format, exposed, mipmaps, .. } = self.textures[id];
-        if mipmaps == Mipmaps::Current && !exposed {
-            return Ok(());
-        }
-        if !(self.capabilities.can_filter(format) && self.capabilities.can_draw_to(format)) {
-            return Err(Error::Driver(format!("this device cannot make mipmaps of {format:?}")));
-        }
-        self.state.force(binding);
-        // SAFETY: current.
-        let generate = || unsafe { self.gl.generate_mipmap(formats::texture_target(dimension)) };
-        // Asking for errors can stall the driver, so that is only done when the levels take new memory.
-        match mipmaps {
-            Mipmaps::Unallocated => self.checked("make mipmaps", generate)?,
-            Mipmaps::Stale | Mipmaps::Current => generate(),
-        }
-        self.textures[id].mipmaps = Mipmaps::Current;
         Ok(())
     }
 
-    fn sampler_object(&mut self, mut sampling: Sampling, filters: bool, compare: bool) -> Result<glow::Sampler> {
-        use glow::*;
-        if !filters {
-            (sampling.filter, sampling.mipmaps) = (Filter::Nearest, sampling.mipmaps.and(Some(Filter::Nearest)));
+    /// Gives a sampler uniform units of its own when it is first bound, so that two types never share one.
+    /// It returns the index of the first, for [`texture_unit`](Self::texture_unit).
+    fn assign_units(&mut self, uniform: UniformIndex) -> Result<usize> {
+        let program = &mut self.programs[self.program_in_use];
+        if let Some(first) = program.uniforms[uniform].first_unit {
+            return Ok(first);
         }
-        if let Some(&(_, sampler)) = self.helpers.samplers.iter().find(|(key, _)| *key == (sampling, compare)) {
+        let first = program.assigned_units;
+        let end = first + program.uniforms[uniform].active.length.unwrap_or(1);
+        Error::check_limit("the number of a program's samplers", end, self.capabilities.limits.samplers)?;
+        program.uniforms[uniform].first_unit = Some(first);
+        program.assigned_units = end;
+        let units: Vec<_> = (first..end).map(|index| self.texture_unit(index)).collect();
+        self.upload(uniform, 0, &units);
+        Ok(first)
+    }
+
+    fn sampler_object(&mut self, key: SamplerKey) -> Result<glow::Sampler> {
+        if let Some(&(_, sampler)) = self.helpers.samplers.0.iter().find(|(known, _)| *known == key) {
             return Ok(sampler);
         }
-        let (magnify, between_mipmaps) = match sampling.filter {
-            Filter::Nearest => (NEAREST, [NEAREST_MIPMAP_NEAREST, NEAREST_MIPMAP_LINEAR]),
-            Filter::Linear => (LINEAR, [LINEAR_MIPMAP_NEAREST, LINEAR_MIPMAP_LINEAR]),
-        };
-        let [s, t, r] = sampling.wrap.map(|wrap| match wrap {
-            Wrap::Clamp => CLAMP_TO_EDGE,
-            Wrap::Repeat => REPEAT,
-            Wrap::Mirror => MIRRORED_REPEAT,
-        });
-        let parameters = [
-            (TEXTURE_MAG_FILTER, magnify),
-            (TEXTURE_MIN_FILTER, sampling.mipmaps.map_or(magnify, |filter| between_mipmaps[filter as usize])),
-            (TEXTURE_WRAP_S, s),
-            (TEXTURE_WRAP_T, t),
-            (TEXTURE_WRAP_R, r),
-            (TEXTURE_COMPARE_MODE, if compare { COMPARE_REF_TO_TEXTURE } else { NONE }),
-        ];
-        // SAFETY: current.
-        let sampler = unsafe {
-            let sampler = self.gl.create_sampler().map_err(Error::Driver)?;
-            parameters.into_iter().for_each(|(name, value)| self.gl.sampler_parameter_i32(sampler, name, value as i32));
-            sampler
-        };
-        self.helpers.samplers.push(((sampling, compare), sampler));
+        // SAFETY: the context is current.
+        let sampler = unsafe { self.gl.create_sampler() }.map_err(|_| self.failure("make a sampler"))?;
+        for (name, value) in sampler_parameters(key) {
+            // SAFETY: the context is current.
+            unsafe { self.gl.sampler_parameter_i32(sampler, name, value as i32) };
+        }
+        self.helpers.samplers.0.push((key, sampler));
         Ok(sampler)
     }
+}
+
+/// The name and the value of each parameter of a sampler object.
+fn sampler_parameters(SamplerKey { sampling, compares }: SamplerKey) -> [(u32, u32); 6] {
+    use glow::*;
+    let filter = |filter, mipmaps| match (filter, mipmaps) {
+        (Filter::Nearest, None) => NEAREST,
+        (Filter::Linear, None) => LINEAR,
+        (Filter::Nearest, Some(Filter::Nearest)) => NEAREST_MIPMAP_NEAREST,
+        (Filter::Nearest, Some(Filter::Linear)) => NEAREST_MIPMAP_LINEAR,
+        (Filter::Linear, Some(Filter::Nearest)) => LINEAR_MIPMAP_NEAREST,
+        (Filter::Linear, Some(Filter::Linear)) => LINEAR_MIPMAP_LINEAR,
+    };
+    let [s, t, r] = sampling.wrap.map(|wrap| match wrap {
+        Wrap::Clamp => CLAMP_TO_EDGE,
+        Wrap::Repeat => REPEAT,
+        Wrap::Mirror => MIRRORED_REPEAT,
+    });
+    [
+        (TEXTURE_MAG_FILTER, filter(sampling.filter, None)),
+        (TEXTURE_MIN_FILTER, filter(sampling.filter, sampling.mipmaps)),
+        (TEXTURE_WRAP_S, s),
+        (TEXTURE_WRAP_T, t),
+        (TEXTURE_WRAP_R, r),
+        (TEXTURE_COMPARE_MODE, if compares { COMPARE_REF_TO_TEXTURE } else { NONE }),
+    ]
 }

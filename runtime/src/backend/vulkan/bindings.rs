@@ -1,144 +1,140 @@
-//! Gives the command buffer a program's textures, blocks and values.
-
-use ash::vk;
+//! Binding a program's textures, blocks and values in the command buffer.
+//!
+//! A program has two descriptor sets. `UNIFORMS` holds its uniform buffers, all with dynamic offsets, so new values in the
+//! ring need only new offsets. `RESOURCES` holds its textures and storage blocks, which change less often.
 
 use super::{
     buffers::Buffer,
     descriptors::Descriptor,
     device::Device,
-    image::Use,
-    program::{BlockSlot, Program, RESOURCES, SamplerSlot, UNIFORMS},
+    program::{RESOURCES, UNIFORMS},
     ring::Slice,
+    usage::Use,
 };
 use crate::{
     error::{Error, Result},
-    resource::{Sampled, Sampling},
+    resource::{ProgramId, SamplerKey, TargetId},
 };
 
-impl Program {
-    #[inline]
-    pub fn bind_point(&self) -> vk::PipelineBindPoint {
-        let is_compute = self.stages == vk::ShaderStageFlags::COMPUTE;
-        if is_compute { vk::PipelineBindPoint::COMPUTE } else { vk::PipelineBindPoint::GRAPHICS }
-    }
-}
-
 impl Device {
-    /// Records the barriers that the program's images and buffers need, and notes their descriptors.
-    pub fn prepare_resources(&mut self, id: usize, target: Option<usize>) -> Result<()> {
-        for index in 0..self.programs[id].samplers.len() {
-            let SamplerSlot { ty, descriptor, texture } = self.programs[id].samplers[index];
-            let (texture, sampling) = match (texture, ty) {
-                (Some(texture), _) => texture,
-                (None, Some(ty)) => (self.black(ty)?, Sampling::NEAREST),
-                (None, None) => return Err(unfed()),
-            };
-            if target.is_some_and(|target| self.targets[target].attachments.contains(&texture)) {
+    /// Records the barriers that the program's images and buffers need, and notes the descriptors of its resources.
+    pub fn prepare_resources(&mut self, id: ProgramId, target: Option<TargetId>) -> Result<()> {
+        let program = &mut self.programs[id];
+        let attachments = target.map_or(&[][..], |target| self.targets[target].attachments());
+        for slot in &program.samplers {
+            let binding = slot.texture.ok_or_else(unbound)?;
+            // After `bind`, the caller cannot know the target, and sampling it would be undefined behaviour.
+            if attachments.iter().any(|view| view.texture == binding.texture) {
                 return Err(Error::Usage("a sampler reads the target that is being drawn to".into()));
             }
-            let sampler = self.sampler_object(texture, sampling, ty.is_some_and(|ty| ty.1 == Sampled::Shadow))?;
-            let image = &mut self.textures[texture].image;
-            image.prepare(&mut self.timeline, Use::READ)?;
-            let (view, serial) = (image.view(self.timeline.device(), false)?, image.serial);
-            self.programs[id].sets[RESOURCES]
-                .want(descriptor, Descriptor { serial, view, sampler, ..Descriptor::default() });
+            let texture = &mut self.textures[binding.texture];
+            let key = SamplerKey::new(binding.sampling, slot.ty, texture.can_filter());
+            let sampler = self.samplers.get(self.timeline.device(), key)?;
+            texture.image.prepare(&mut self.timeline, Use::SHADER_READ)?;
+            let view = texture.image.sampled_view(self.timeline.device())?;
+            let descriptor = Descriptor::Texture { serial: texture.image.serial(), view, sampler };
+            program.sets[RESOURCES].set(slot.descriptor, descriptor);
         }
 
-        let program = &mut self.programs[id];
-        for &BlockSlot { is_storage, descriptor, range } in &program.blocks {
-            let (buffer, _, size) = range.ok_or_else(unfed)?;
-            let Buffer::Resident(resident) = &mut self.buffers[buffer] else { continue };
-            let stored = if program.writes_storage { Use::STORE } else { Use::READ };
-            resident.prepare(&mut self.timeline, if is_storage { stored } else { Use::UNIFORMS })?;
-            if is_storage {
-                assert!(size <= resident.buffer.size, "the GPU would read past the buffer");
-                let (serial, buffer, range) = (resident.buffer.serial, resident.buffer.raw, size as u64);
-                program.sets[RESOURCES].want(descriptor, Descriptor { serial, buffer, range, ..Descriptor::default() });
+        let storage_use = if program.writes_storage { Use::SHADER_WRITE } else { Use::SHADER_READ };
+        for block in &program.blocks {
+            let range = block.range.ok_or_else(unbound)?;
+            // What the ring holds was written by the CPU, and needs no barrier.
+            let Buffer::Resident(resident) = &mut self.buffers[range.buffer] else { continue };
+            resident.prepare(&mut self.timeline, if block.is_storage { storage_use } else { Use::UNIFORM_READ })?;
+            if block.is_storage {
+                let buffer = resident.buffer();
+                assert!(range.size <= buffer.size, "the GPU would read past the buffer");
+                let descriptor = Descriptor::Buffer { serial: buffer.serial, buffer: buffer.raw, size: range.size };
+                program.sets[RESOURCES].set(block.descriptor, descriptor);
             }
         }
         Ok(())
     }
 
-    /// Binds the set that [`prepare_resources`](Self::prepare_resources) described, if it changed or `is_new`.
-    pub fn send_resources(&mut self, id: usize, is_new: bool) -> Result<()> {
-        let (program, timeline) = (&mut self.programs[id], &self.timeline);
-        if program.sets[RESOURCES].descriptors() > 0
-            && let (set, changed) = program.sets[RESOURCES].get(timeline)?
-            && (changed || is_new)
-        {
-            let (commands, point) = (timeline.functions.buffer.get(), program.bind_point());
-            // SAFETY: recording, and the set has this layout.
+    /// Binds the set that [`prepare_resources`](Self::prepare_resources) described, if it has changed or `must_rebind`.
+    pub fn bind_resources(&mut self, id: ProgramId, must_rebind: bool) -> Result<()> {
+        let program = &mut self.programs[id];
+        if program.sets[RESOURCES].descriptors() == 0 {
+            return Ok(());
+        }
+        let found = program.sets[RESOURCES].find_or_write(&self.timeline)?;
+        if found.may_differ || must_rebind {
+            let (device, commands) = (self.timeline.device(), self.timeline.current_commands());
+            let (bind_point, layout) = (program.bind_point(), program.layout);
+            // SAFETY: the buffer is recording, and the set has this layout.
             unsafe {
-                timeline.device().cmd_bind_descriptor_sets(
-                    commands,
-                    point,
-                    program.layout,
-                    RESOURCES as u32,
-                    &[set],
-                    &[],
-                )
+                device.cmd_bind_descriptor_sets(commands, bind_point, layout, RESOURCES as u32, &[found.set], &[])
             };
         }
         Ok(())
     }
 
-    /// Copies to the ring what changed, binds it, and pushes the constants. With `is_new`, even if none changed.
+    /// Copies the uniforms that changed to the ring, binds them, and pushes the constants that changed.
+    /// With `must_rebind`, it binds and pushes even if none did.
     #[inline(always)]
-    pub fn send_values(&mut self, id: usize, is_new: bool) -> Result<()> {
-        // If this fails halfway, what the command buffer holds is unknown.
-        self.try_send_values(id, is_new)
-            .inspect_err(|_| (self.timeline.bound.program, self.timeline.bound.is_steady) = (None, false))
+    pub fn bind_uniforms(&mut self, id: ProgramId, must_rebind: bool) -> Result<()> {
+        let result = self.try_bind_uniforms(id, must_rebind);
+        if result.is_err() {
+            // It stopped halfway, so what the command buffer has is unknown.
+            self.timeline.bound.forget_program();
+        }
+        result
     }
 
     #[inline(always)]
-    fn try_send_values(&mut self, id: usize, is_new: bool) -> Result<()> {
+    fn try_bind_uniforms(&mut self, id: ProgramId, must_rebind: bool) -> Result<()> {
         let Self { programs, timeline, buffers, .. } = self;
         let program = &mut programs[id];
-        let (commands, point, mut moved) = (timeline.functions.buffer.get(), program.bind_point(), is_new);
-        let mut point_at = |descriptor: usize, Slice { buffer, serial, offset, .. }, size: usize| {
-            moved |= std::mem::replace(&mut program.offsets[descriptor], offset) != offset;
-            program.sets[UNIFORMS]
-                .want(descriptor, Descriptor { serial, buffer, range: size as u64, ..Descriptor::default() });
+        let commands = timeline.current_commands();
+        let bind_point = program.bind_point();
+        let mut has_moved = false;
+        let mut point_at = |index: usize, slice: Slice, size: usize| {
+            has_moved |= program.offsets[index] != slice.offset;
+            program.offsets[index] = slice.offset;
+            program.sets[UNIFORMS].set(index, Descriptor::Buffer { serial: slice.serial, buffer: slice.buffer, size });
         };
         if program.loose.size() > 0 {
-            if program.loose.take_changed() || program.loose_copy.frame != timeline.frame {
+            let has_changed = program.loose.take_changed();
+            if has_changed || program.loose_copy.frame != timeline.frame() {
+                // If staging fails, the next draw must not take the old copy for current.
                 program.loose_copy.frame = 0;
-                // SAFETY: the bytes are only copied.
+                // SAFETY: staging only copies the bytes.
                 program.loose_copy = timeline.stage(unsafe { program.loose.bytes() })?;
             }
             point_at(0, program.loose_copy, program.loose.size());
         }
         for block in program.blocks.iter().filter(|block| !block.is_storage) {
-            let (buffer, offset, size) = block.range.ok_or_else(unfed)?;
-            let (start, held) = match &mut buffers[buffer] {
-                Buffer::Ringed(ringed) => (ringed.slice(timeline)?, ringed.bytes.len()),
-                Buffer::Resident(resident) => {
-                    let (serial, buffer) = (resident.buffer.serial, resident.buffer.raw);
-                    (Slice { serial, buffer, ..Slice::default() }, resident.buffer.size)
-                }
-            };
-            assert!(offset + size <= held, "the GPU would read past the buffer");
-            point_at(block.descriptor, Slice { offset: start.offset + offset as u32, ..start }, size);
+            let range = block.range.ok_or_else(unbound)?;
+            point_at(block.descriptor, buffers[range.buffer].locate(timeline, range)?, range.size);
         }
 
-        // SAFETY: recording. The set has this layout and one offset for each descriptor, and the constants fill its range.
-        unsafe {
-            if !program.offsets.is_empty()
-                && let (set, changed) = program.sets[UNIFORMS].get(timeline)?
-                && (changed || moved)
-            {
-                timeline.device().cmd_bind_descriptor_sets(
-                    commands,
-                    point,
-                    program.layout,
-                    UNIFORMS as u32,
-                    &[set],
-                    &program.offsets,
-                );
+        if !program.offsets.is_empty() {
+            let found = program.sets[UNIFORMS].find_or_write(timeline)?;
+            if found.may_differ || has_moved || must_rebind {
+                let (layout, offsets) = (program.layout, &program.offsets);
+                let device = timeline.device();
+                // SAFETY: the buffer is recording, the set has this layout, and there is one offset for each descriptor.
+                unsafe {
+                    device.cmd_bind_descriptor_sets(
+                        commands,
+                        bind_point,
+                        layout,
+                        UNIFORMS as u32,
+                        &[found.set],
+                        offsets,
+                    )
+                };
             }
-            if program.pushed.size() > 0 && (program.pushed.take_changed() || is_new) {
-                let constants = program.pushed.bytes();
-                timeline.device().cmd_push_constants(commands, program.layout, program.stages, 0, constants);
+        }
+        if program.pushed.size() > 0 {
+            let has_changed = program.pushed.take_changed();
+            if has_changed || must_rebind {
+                // SAFETY: the buffer is recording, the constants fill the layout's range, and they are only copied.
+                unsafe {
+                    let constants = program.pushed.bytes();
+                    timeline.device().cmd_push_constants(commands, program.layout, program.stages, 0, constants);
+                }
             }
         }
         Ok(())
@@ -146,6 +142,6 @@ impl Device {
 }
 
 #[cold]
-fn unfed() -> Error {
+fn unbound() -> Error {
     Error::Usage("the shader reads something that was never given to it".into())
 }

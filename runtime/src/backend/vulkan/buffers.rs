@@ -1,170 +1,217 @@
 //! The buffers behind blocks.
 //!
-//! No buffer that a frame may still read is written by the CPU. A uniform block is copied to the ring. The others are
-//! the device's own memory, and are changed by commands, which wait their turn.
+//! The CPU never writes to memory that a frame may still read. A uniform block is kept in our own memory, and copied to
+//! the ring for the draws that read it. The other kinds lie in the device's memory, and are changed by copy commands,
+//! which run in order with the draws.
 
-use ash::vk;
+use ash::vk::{self, BufferUsageFlags as Usage};
 use gpu_allocator::MemoryLocation;
 
-use super::{device::Device, image::Use, memory, ring::Slice, timeline::Timeline};
+use super::{device::Device, memory, ring::Slice, timeline::Timeline, usage::Use};
 use crate::{
-    backend::{BufferKind, Buffers},
+    backend::{BufferKind, BufferRange, Buffers},
     error::Result,
+    resource::BufferId,
 };
 
 pub(super) enum Buffer {
-    Ringed(Ringed),
+    Streamed(Streamed),
     Resident(Resident),
+    /// Vertices or indices for the host's own draws, which never change. No block is ever bound to one.
+    Mesh(memory::Buffer),
 }
 
 /// Bytes that are copied to the ring when they have changed, and once in each frame that reads them.
 #[derive(Default)]
-pub(super) struct Ringed {
-    pub bytes: Vec<u8>,
-    /// Frame zero if there is none.
-    copy: Slice,
+pub(super) struct Streamed {
+    bytes: Vec<u8>,
+    last_copy: Slice,
 }
 
+/// A buffer in the device's memory.
 pub(super) struct Resident {
-    pub buffer: memory::Buffer,
+    buffer: memory::Buffer,
     last_use: Use,
-    /// While it is being written, where the last span ended. Spans that follow each other need no barrier.
+    /// While it is being written, where the last span ended. Spans that do not overlap need no barrier between them.
     written_to: usize,
 }
 
-impl Ringed {
+/// A new [`Buffer::Mesh`].
+pub(super) struct NewMeshBuffer {
+    pub id: BufferId,
+    pub raw: vk::Buffer,
+}
+
+impl Buffer {
+    /// Where the present frame can read a range of this buffer as a uniform block.
     #[inline]
-    pub fn slice(&mut self, timeline: &mut Timeline) -> Result<Slice> {
-        if self.copy.frame != timeline.frame {
-            self.copy = timeline.stage(&self.bytes)?;
+    pub fn locate(&mut self, timeline: &mut Timeline, range: BufferRange) -> Result<Slice> {
+        let (start, size) = match self {
+            Self::Streamed(streamed) => {
+                if streamed.last_copy.frame != timeline.frame() {
+                    streamed.last_copy = timeline.stage(&streamed.bytes)?;
+                }
+                (streamed.last_copy, streamed.bytes.len())
+            }
+            Self::Resident(Resident { buffer, .. }) | Self::Mesh(buffer) => {
+                (Slice { buffer: buffer.raw, serial: buffer.serial, ..Slice::default() }, buffer.size)
+            }
+        };
+        assert!(range.offset + range.size <= size, "the GPU would read past the buffer");
+        Ok(Slice { offset: start.offset + range.offset as u32, ..start })
+    }
+
+    pub fn free(self, timeline: &mut Timeline) {
+        match self {
+            Self::Streamed(_) => {}
+            Self::Resident(Resident { buffer, .. }) | Self::Mesh(buffer) => discard(timeline, buffer),
         }
-        Ok(self.copy)
     }
 }
 
+fn discard(timeline: &mut Timeline, buffer: memory::Buffer) {
+    timeline.discard(buffer.size, move |device, allocator| buffer.destroy(device, allocator));
+}
+
 impl Resident {
-    pub fn new(buffer: memory::Buffer) -> Self {
+    fn new(buffer: memory::Buffer) -> Self {
         Self { buffer, last_use: Use::NONE, written_to: 0 }
     }
 
-    /// Records what must come between its last use and this one.
+    pub fn buffer(&self) -> &memory::Buffer {
+        &self.buffer
+    }
+
+    /// Records the barrier between the buffer's last use and the next, if one is needed.
     pub fn prepare(&mut self, timeline: &mut Timeline, next: Use) -> Result<()> {
-        if !next.can_follow(self.last_use) {
-            let barrier = vk::BufferMemoryBarrier::default()
-                .buffer(self.buffer.raw)
-                .size(vk::WHOLE_SIZE)
-                .src_access_mask(self.last_use.access)
-                .dst_access_mask(next.access)
-                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
-            timeline.barrier([self.last_use.stages, next.stages], &[barrier], &[])?;
-            self.last_use = next;
+        if next.can_follow(self.last_use) {
+            return Ok(());
         }
+        let barrier = vk::BufferMemoryBarrier::default()
+            .buffer(self.buffer.raw)
+            .size(vk::WHOLE_SIZE)
+            .src_access_mask(self.last_use.access)
+            .dst_access_mask(next.access)
+            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
+        timeline.barrier(self.last_use, next, &[barrier], &[])?;
+        self.last_use = next;
         Ok(())
     }
 
-    /// Takes a new buffer of `size` bytes, unless `fill` fails. That gets the old buffer and the new.
-    fn replace(
+    fn write(&mut self, timeline: &mut Timeline, offset: usize, bytes: &[u8]) -> Result<()> {
+        assert!(offset + bytes.len() <= self.buffer.size, "the GPU would write past the buffer");
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let commands = timeline.transfer_commands()?;
+        let staged = timeline.stage(bytes)?;
+        if self.last_use != Use::COPY_TO || offset < self.written_to {
+            self.prepare(timeline, Use::COPY_TO)?;
+        }
+        self.written_to = offset + bytes.len();
+        let copy =
+            vk::BufferCopy { src_offset: staged.offset.into(), dst_offset: offset as u64, size: bytes.len() as u64 };
+        // SAFETY: the buffer is recording, outside a pass, and both spans lie in their buffers.
+        unsafe { timeline.device().cmd_copy_buffer(commands, staged.buffer, self.buffer.raw, &[copy]) };
+        Ok(())
+    }
+
+    /// Moves to a new buffer of `size` bytes, unless `fill` fails. That is given the old buffer, and then the new.
+    fn reallocate(
         &mut self,
         timeline: &mut Timeline,
         size: usize,
         fill: impl FnOnce(&mut Timeline, &mut Self, &mut Self) -> Result<()>,
     ) -> Result<()> {
-        use vk::BufferUsageFlags as Usage;
         let usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let mut other = Self::new(timeline.memory.buffer(size, usage, MemoryLocation::GpuOnly)?);
-        let filled = fill(timeline, self, &mut other);
-        if filled.is_ok() {
-            std::mem::swap(self, &mut other);
-        }
-        other.free(timeline);
+        let mut new = Self::new(timeline.memory.buffer(size, usage, MemoryLocation::GpuOnly)?);
+        let filled = fill(timeline, self, &mut new);
+        let unwanted = if filled.is_ok() { std::mem::replace(self, new) } else { new };
+        discard(timeline, unwanted.buffer);
         filled
-    }
-
-    pub fn free(self, timeline: &mut Timeline) {
-        timeline.discard(self.buffer.size, self.buffer.destroy());
     }
 }
 
 impl Buffers for Device {
-    fn create_buffer(&mut self, kind: BufferKind) -> Result<usize> {
+    fn create_buffer(&mut self, kind: BufferKind) -> Result<BufferId> {
         Ok(self.buffers.insert(match kind {
-            BufferKind::Uniform => Buffer::Ringed(Ringed::default()),
+            BufferKind::Uniform => Buffer::Streamed(Streamed::default()),
             BufferKind::Objects | BufferKind::Storage => Buffer::Resident(Resident::new(memory::Buffer::default())),
         }))
     }
 
-    fn fill_buffer(&mut self, buffer: usize, bytes: &[u8]) -> Result<()> {
+    fn fill_buffer(&mut self, buffer: BufferId, bytes: &[u8]) -> Result<()> {
         match &mut self.buffers[buffer] {
-            Buffer::Ringed(ringed) => ringed.bytes.resize(bytes.len(), 0),
+            Buffer::Streamed(streamed) => streamed.bytes.resize(bytes.len(), 0),
             Buffer::Resident(resident) if resident.buffer.size != bytes.len() => {
-                return resident
-                    .replace(&mut self.timeline, bytes.len(), |timeline, _, new| write(timeline, new, 0, bytes));
+                let fill =
+                    |timeline: &mut Timeline, _: &mut Resident, new: &mut Resident| new.write(timeline, 0, bytes);
+                return resident.reallocate(&mut self.timeline, bytes.len(), fill);
             }
-            Buffer::Resident(_) => {}
+            Buffer::Resident(_) | Buffer::Mesh(_) => {}
         }
         self.write_buffer(buffer, 0, bytes)
     }
 
-    fn write_buffer(&mut self, buffer: usize, offset: usize, bytes: &[u8]) -> Result<()> {
+    fn write_buffer(&mut self, buffer: BufferId, offset: usize, bytes: &[u8]) -> Result<()> {
         match &mut self.buffers[buffer] {
-            Buffer::Ringed(ringed) => {
-                ringed.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
-                ringed.copy.frame = 0;
+            Buffer::Streamed(streamed) => {
+                streamed.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
+                streamed.last_copy = Slice::default();
+                Ok(())
             }
-            Buffer::Resident(resident) => write(&mut self.timeline, resident, offset, bytes)?,
+            Buffer::Resident(resident) => resident.write(&mut self.timeline, offset, bytes),
+            Buffer::Mesh(_) => unreachable!("a mesh buffer never changes"),
         }
-        Ok(())
     }
 
-    fn grow_buffer(&mut self, buffer: usize, old: usize, new: usize) -> Result<()> {
+    fn grow_buffer(&mut self, buffer: BufferId, old_size: usize, new_size: usize) -> Result<()> {
         let Buffer::Resident(resident) = &mut self.buffers[buffer] else { unreachable!("only storage blocks grow") };
-        assert!(0 < old && old <= resident.buffer.size.min(new), "the GPU would copy past a buffer");
-        resident.replace(&mut self.timeline, new, |timeline, from, to| {
-            write(timeline, to, old, &vec![0; new - old])?;
+        assert!(0 < old_size && old_size <= resident.buffer.size.min(new_size), "the GPU would copy past a buffer");
+        resident.reallocate(&mut self.timeline, new_size, |timeline, old, new| {
+            new.write(timeline, old_size, &vec![0; new_size - old_size])?;
             let commands = timeline.transfer_commands()?;
-            from.prepare(timeline, Use::COPY_FROM)?;
-            let kept = [vk::BufferCopy::default().size(old as u64)];
-            // SAFETY: recording, outside a pass, and both buffers hold that many bytes.
-            unsafe { timeline.device().cmd_copy_buffer(commands, from.buffer.raw, to.buffer.raw, &kept) };
+            old.prepare(timeline, Use::COPY_FROM)?;
+            let kept = [vk::BufferCopy::default().size(old_size as u64)];
+            // SAFETY: the buffer is recording, outside a pass, and both buffers hold that many bytes.
+            unsafe { timeline.device().cmd_copy_buffer(commands, old.buffer.raw, new.buffer.raw, &kept) };
             Ok(())
         })
     }
 
-    fn read_buffer(&mut self, buffer: usize, bytes: &mut [u8]) -> Result<()> {
-        let (Buffer::Resident(resident), false) = (&mut self.buffers[buffer], bytes.is_empty()) else { return Ok(()) };
+    fn read_buffer(&mut self, buffer: BufferId, bytes: &mut [u8]) -> Result<()> {
+        let Buffer::Resident(resident) = &mut self.buffers[buffer] else {
+            unreachable!("only storage blocks are read")
+        };
+        if bytes.is_empty() {
+            return Ok(());
+        }
         assert!(bytes.len() <= resident.buffer.size, "the GPU would read past the buffer");
         self.timeline.check_can_wait()?;
         resident.prepare(&mut self.timeline, Use::COPY_FROM)?;
-        let (from, whole) = (resident.buffer.raw, [vk::BufferCopy::default().size(bytes.len() as u64)]);
+        let source = resident.buffer.raw;
+        let whole = [vk::BufferCopy::default().size(bytes.len() as u64)];
         self.read_back(
             bytes.len(),
-            // SAFETY: recording, and both buffers hold that many bytes.
-            |device, commands, to| unsafe { device.cmd_copy_buffer(commands, from, to, &whole) },
+            // SAFETY: the buffer is recording, and both buffers hold that many bytes.
+            |device, commands, destination| unsafe { device.cmd_copy_buffer(commands, source, destination, &whole) },
             |read| bytes.copy_from_slice(read),
         )
     }
 }
 
-fn write(timeline: &mut Timeline, to: &mut Resident, offset: usize, bytes: &[u8]) -> Result<()> {
-    assert!(offset + bytes.len() <= to.buffer.size, "the GPU would write past the buffer");
-    if bytes.is_empty() {
-        return Ok(());
-    }
-    let commands = timeline.transfer_commands()?;
-    let slice = timeline.stage(bytes)?;
-    if to.last_use != Use::COPY_TO || offset < to.written_to {
-        to.prepare(timeline, Use::COPY_TO)?;
-    }
-    to.written_to = offset + bytes.len();
-    let copy = vk::BufferCopy { src_offset: slice.offset.into(), dst_offset: offset as u64, size: bytes.len() as u64 };
-    // SAFETY: recording, outside a pass, and both spans lie in their buffers.
-    unsafe { timeline.device().cmd_copy_buffer(commands, slice.buffer, to.buffer.raw, &[copy]) };
-    Ok(())
-}
-
 impl Device {
-    /// Has `copy` fill a buffer of `size` bytes, waits for the GPU, and shows the bytes to `read`.
+    /// Copies vertices or indices to memory that the GPU can read. It records no command.
+    pub fn create_mesh_buffer(&mut self, bytes: &[u8]) -> Result<NewMeshBuffer> {
+        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
+        let mut buffer = self.timeline.memory.buffer(bytes.len(), usage, MemoryLocation::CpuToGpu)?;
+        buffer.allocation.mapped_slice_mut().unwrap_or_default()[..bytes.len()].copy_from_slice(bytes);
+        let raw = buffer.raw;
+        Ok(NewMeshBuffer { id: self.buffers.insert(Buffer::Mesh(buffer)), raw })
+    }
+
+    /// Has `copy` fill a staging buffer of `size` bytes, waits for the GPU, and shows the bytes to `read`.
     pub fn read_back<R>(
         &mut self,
         size: usize,
@@ -172,12 +219,12 @@ impl Device {
         read: impl FnOnce(&[u8]) -> R,
     ) -> Result<R> {
         let commands = self.timeline.transfer_commands()?;
-        let buffer = self.timeline.memory.buffer(size, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu)?;
-        let mut landing = Resident { last_use: Use::COPY_TO, ..Resident::new(buffer) };
-        copy(self.timeline.device(), commands, landing.buffer.raw);
-        let waited = landing.prepare(&mut self.timeline, Use::CPU_READ).and_then(|()| self.timeline.finish());
-        let result = waited.map(|()| read(&landing.buffer.allocation.mapped_slice().unwrap_or_default()[..size]));
-        landing.free(&mut self.timeline);
+        let buffer = self.timeline.memory.buffer(size, Usage::TRANSFER_DST, MemoryLocation::GpuToCpu)?;
+        let mut staging = Resident { last_use: Use::COPY_TO, ..Resident::new(buffer) };
+        copy(self.timeline.device(), commands, staging.buffer.raw);
+        let waited = staging.prepare(&mut self.timeline, Use::CPU_READ).and_then(|()| self.timeline.finish());
+        let result = waited.map(|()| read(&staging.buffer.allocation.mapped_slice().unwrap_or_default()[..size]));
+        discard(&mut self.timeline, staging.buffer);
         result
     }
 }

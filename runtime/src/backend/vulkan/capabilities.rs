@@ -1,10 +1,10 @@
 //! What a device has, asked once.
 
-use ash::vk::{self, FormatFeatureFlags as Can};
+use ash::vk::{self, FormatFeatureFlags as Feature};
 
 use super::{Raw, formats::FORMATS};
 use crate::{
-    backend::{Limits, StageLimits},
+    backend::{Limits, MAX_OUTPUTS, StageLimits},
     error::{Error, Result},
     resource::Format,
 };
@@ -17,6 +17,12 @@ pub(super) struct Capabilities {
     sample_counts: vk::SampleCountFlags,
 }
 
+/// The Vulkan format in which a device holds one of ours.
+pub(super) struct StoredFormat {
+    pub raw: vk::Format,
+    pub features: Feature,
+}
+
 impl Capabilities {
     pub fn query(raw: Raw) -> Result<Self> {
         // SAFETY: the device is the instance's.
@@ -25,7 +31,7 @@ impl Capabilities {
         let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy();
         let name = format!("{name}, Vulkan {}.{}", vk::api_version_major(version), vk::api_version_minor(version));
         if version < vk::API_VERSION_1_1 {
-            return Err(Error::Driver(format!("Vulkan 1.1 is needed, and this is {name}")));
+            return Err(Error::Unsupported(format!("Vulkan 1.1 is needed, and this is {name}")));
         }
         let sample_counts = device.framebuffer_color_sample_counts
             & device.framebuffer_depth_sample_counts
@@ -50,30 +56,34 @@ impl Capabilities {
             texture_3d_size: device.max_image_dimension3_d as usize,
             cube_size: device.max_image_dimension_cube as usize,
             layers: device.max_image_array_layers as usize,
-            outputs: device.max_color_attachments.min(32) as usize,
+            outputs: MAX_OUTPUTS.min(device.max_color_attachments as usize),
             samples: 1 << sample_counts.as_raw().max(1).ilog2(),
             samplers: device.max_descriptor_set_samplers.min(device.max_descriptor_set_sampled_images) as usize,
             uniform_block_size: device.max_uniform_buffer_range as usize,
             block_alignment: device.min_uniform_buffer_offset_alignment as usize,
             storage_block_size: device.max_storage_buffer_range as usize,
             work_groups: device.max_compute_work_group_count.into(),
-            stages: [stage; 3],
+            stages: uniform_glsl::PerStage::from_fn(|_| stage),
         };
         Ok(Self { name, limits, device, raw, sample_counts })
     }
 
-    pub fn features(&self, format: vk::Format) -> vk::FormatProperties {
+    /// What the device can do with optimally tiled images of a format.
+    pub fn features(&self, format: vk::Format) -> Feature {
         // SAFETY: the device is the instance's.
         unsafe { self.raw.instance.get_physical_device_format_properties(self.raw.physical_device, format) }
+            .optimal_tiling_features
     }
 
-    /// The format that holds `format` here, and what can be done with it.
-    pub fn holder(&self, format: Format) -> Option<(vk::Format, Can)> {
-        let holders = FORMATS.iter().find(|(known, _)| *known == format)?.1.iter();
-        let needed = Can::SAMPLED_IMAGE | if format.is_depth() { Can::DEPTH_STENCIL_ATTACHMENT } else { Can::empty() };
-        holders
-            .map(|&holder| (holder, self.features(holder).optimal_tiling_features))
-            .find(|(_, can)| can.contains(needed))
+    /// The first of the Vulkan formats that could hold `format` which this device can use.
+    pub fn stored_format(&self, format: Format) -> Option<StoredFormat> {
+        let (_, candidates) = FORMATS.iter().find(|(known, _)| *known == format)?;
+        let needed = Feature::SAMPLED_IMAGE
+            | if format.is_depth() { Feature::DEPTH_STENCIL_ATTACHMENT } else { Feature::empty() };
+        candidates
+            .iter()
+            .map(|&raw| StoredFormat { raw, features: self.features(raw) })
+            .find(|stored| stored.features.contains(needed))
     }
 
     /// The least count of samples that the device has and that is enough, as OpenGL chooses it.
@@ -84,6 +94,7 @@ impl Capabilities {
     }
 }
 
+/// Fails with a message that names the feature, unless it is enabled.
 pub(super) fn need(enabled: vk::Bool32, feature: &str) -> Result<(), String> {
     if enabled == vk::TRUE {
         Ok(())

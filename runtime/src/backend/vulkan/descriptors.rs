@@ -1,4 +1,7 @@
 //! The descriptor sets of one layout, cached by what they hold.
+//!
+//! A set is written once and never changed while a frame may use it. A draw with other textures takes another set, and one
+//! with the same textures as an earlier draw finds that draw's set again.
 
 use std::collections::HashMap;
 
@@ -7,68 +10,86 @@ use ash::vk;
 use super::{error::Doing, timeline::Timeline};
 use crate::error::Result;
 
-/// A set that no frame has used for this long may be filled anew. Targets and ring chunks take turns more often.
+/// A set that no frame has used for this long may be written anew. Targets and ring chunks come round more often.
 const FRAMES_KEPT: u64 = 4;
+const SETS_IN_FIRST_POOL: usize = 8;
 
 /// What one descriptor points to.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Descriptor {
-    /// Of the image or the buffer, so that a set is never taken for one whose objects have since been freed.
-    pub serial: u64,
-    pub buffer: vk::Buffer,
-    pub range: u64,
-    pub view: vk::ImageView,
-    pub sampler: vk::Sampler,
+///
+/// It holds the serial of its image or buffer, so that a set whose objects have been freed is never taken for one whose
+/// objects were given the same handles.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Descriptor {
+    Unset,
+    Texture { serial: u64, view: vk::ImageView, sampler: vk::Sampler },
+    Buffer { serial: u64, buffer: vk::Buffer, size: usize },
 }
 
 #[derive(Default)]
 pub(super) struct Sets {
     pub layout: vk::DescriptorSetLayout,
     pub bindings: Vec<vk::DescriptorSetLayoutBinding<'static>>,
-    /// One for each element of each binding.
+    /// What the next draw needs: one descriptor for each element of each binding.
     wanted: Vec<Descriptor>,
-    /// The set that holds `wanted`, and the frame in which it was looked up. Frame zero if there is none.
-    current: (vk::DescriptorSet, u64),
-    known: HashMap<Box<[Descriptor]>, (vk::DescriptorSet, u64)>,
+    /// The set that holds `wanted`. Its frame is 0 if it has yet to be looked up.
+    current: UsedSet,
+    known: HashMap<Box<[Descriptor]>, UsedSet>,
     unused: Vec<vk::DescriptorSet>,
     pools: Vec<vk::DescriptorPool>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct UsedSet {
+    set: vk::DescriptorSet,
+    /// The last frame that used it.
+    frame: u64,
+}
+
+pub(super) struct FoundSet {
+    pub set: vk::DescriptorSet,
+    /// If not, it is the set that this frame was last given.
+    pub may_differ: bool,
 }
 
 impl Sets {
     /// Adds a binding, and returns its number and the index of its first descriptor.
     pub fn add(&mut self, kind: vk::DescriptorType, count: usize) -> (u32, usize) {
-        let (number, first) = (self.bindings.len() as u32, self.wanted.len());
+        let number = self.bindings.len() as u32;
+        let first = self.wanted.len();
         let binding = vk::DescriptorSetLayoutBinding::default().binding(number).descriptor_type(kind);
         self.bindings.push(binding.descriptor_count(count as u32));
-        self.wanted.resize(first + count, Descriptor::default());
+        self.wanted.resize(first + count, Descriptor::Unset);
         (number, first)
     }
 
+    /// How many descriptors a set has.
     pub fn descriptors(&self) -> usize {
         self.wanted.len()
     }
 
+    /// Sets what one descriptor of the next draw's set points to.
     #[inline]
-    pub fn want(&mut self, index: usize, descriptor: Descriptor) {
+    pub fn set(&mut self, index: usize, descriptor: Descriptor) {
         if self.wanted[index] != descriptor {
-            (self.wanted[index], self.current.1) = (descriptor, 0);
+            self.wanted[index] = descriptor;
+            self.current.frame = 0;
         }
     }
 
-    /// A set that holds what is wanted, and whether it may differ from the last one.
+    /// A set that holds the descriptors as they were last [`set`](Self::set).
     #[inline]
-    pub fn get(&mut self, timeline: &Timeline) -> Result<(vk::DescriptorSet, bool)> {
-        let is_new = self.current.1 != timeline.frame;
-        if is_new {
-            self.current = (self.look_up(timeline)?, timeline.frame);
+    pub fn find_or_write(&mut self, timeline: &Timeline) -> Result<FoundSet> {
+        let may_differ = self.current.frame != timeline.frame();
+        if may_differ {
+            self.current = UsedSet { set: self.look_up(timeline)?, frame: timeline.frame() };
         }
-        Ok((self.current.0, is_new))
+        Ok(FoundSet { set: self.current.set, may_differ })
     }
 
     fn look_up(&mut self, timeline: &Timeline) -> Result<vk::DescriptorSet> {
-        if let Some((set, last_frame)) = self.known.get_mut(&self.wanted[..]) {
-            *last_frame = timeline.frame;
-            return Ok(*set);
+        if let Some(known) = self.known.get_mut(&self.wanted[..]) {
+            known.frame = timeline.frame();
+            return Ok(known.set);
         }
         let set = loop {
             match self.unused.pop() {
@@ -77,57 +98,71 @@ impl Sets {
             }
         };
         self.write(timeline.device(), set);
-        self.known.insert(self.wanted[..].into(), (set, timeline.frame));
+        self.known.insert(self.wanted[..].into(), UsedSet { set, frame: timeline.frame() });
         Ok(set)
     }
 
-    /// Takes back the old sets. Unless those are a quarter of all, it doubles the pools too, so that this is rare.
+    /// Takes back the old sets. Unless those are over a quarter of all, it doubles the sets too, so that this is rare.
     fn make_room(&mut self, timeline: &Timeline) -> Result<()> {
-        let (count, old) = (self.known.len(), timeline.finished.min(timeline.frame.saturating_sub(FRAMES_KEPT)));
-        self.unused.extend(self.known.extract_if(|_, (_, last_frame)| *last_frame <= old).map(|(_, (set, _))| set));
+        let count = self.known.len();
+        let last_old_frame = timeline.last_finished_frame().min(timeline.frame().saturating_sub(FRAMES_KEPT));
+        let old = self.known.extract_if(|_, used| used.frame <= last_old_frame);
+        self.unused.extend(old.map(|(_, used)| used.set));
         if self.unused.len() > count / 4 {
             return Ok(());
         }
-        let count = count.max(8);
+        self.add_pool(timeline.device(), count.max(SETS_IN_FIRST_POOL))
+    }
+
+    fn add_pool(&mut self, device: &ash::Device, set_count: usize) -> Result<()> {
         let size = |binding: &vk::DescriptorSetLayoutBinding| vk::DescriptorPoolSize {
             ty: binding.descriptor_type,
-            descriptor_count: binding.descriptor_count * count as u32,
+            descriptor_count: binding.descriptor_count * set_count as u32,
         };
-        let (sizes, layouts): (Vec<_>, _) = (self.bindings.iter().map(size).collect(), vec![self.layout; count]);
+        let sizes: Vec<_> = self.bindings.iter().map(size).collect();
+        let layouts = vec![self.layout; set_count];
         // SAFETY: the pool has room for exactly these sets.
         unsafe {
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(count as u32).pool_sizes(&sizes);
-            let pool = timeline.device().create_descriptor_pool(&info, None).doing("make a descriptor pool")?;
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(set_count as u32).pool_sizes(&sizes);
+            let pool = device.create_descriptor_pool(&info, None).doing("make a descriptor pool")?;
             self.pools.push(pool);
             let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
-            self.unused.extend(timeline.device().allocate_descriptor_sets(&info).doing("make descriptor sets")?);
+            self.unused.extend(device.allocate_descriptor_sets(&info).doing("make descriptor sets")?);
         }
         Ok(())
     }
 
     fn write(&self, device: &ash::Device, set: vk::DescriptorSet) {
-        let places =
-            self.bindings.iter().flat_map(|binding| (0..binding.descriptor_count).map(move |at| (binding, at)));
-        for ((binding, element), &Descriptor { buffer, range, view, sampler, .. }) in places.zip(&self.wanted) {
-            let image_layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
-            let image = [vk::DescriptorImageInfo { sampler, image_view: view, image_layout }];
-            let bytes = [vk::DescriptorBufferInfo { buffer, offset: 0, range }];
+        let writes = self.bindings.iter().flat_map(|binding| {
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(set)
                 .dst_binding(binding.binding)
-                .dst_array_element(element)
                 .descriptor_type(binding.descriptor_type);
-            let write = if range == 0 { write.image_info(&image) } else { write.buffer_info(&bytes) };
-            // SAFETY: no frame in flight uses the set, and every descriptor has just been given a live object.
-            unsafe { device.update_descriptor_sets(&[write], &[]) };
+            (0..binding.descriptor_count).map(move |element| write.dst_array_element(element))
+        });
+        // SAFETY: no frame in flight uses the set, and every descriptor has just been given a live object.
+        let update = |write: vk::WriteDescriptorSet| unsafe { device.update_descriptor_sets(&[write], &[]) };
+        for (write, &descriptor) in writes.zip(&self.wanted) {
+            match descriptor {
+                Descriptor::Unset => unreachable!("a draw sets every descriptor before it asks for its set"),
+                Descriptor::Texture { view, sampler, .. } => {
+                    let image_layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+                    update(write.image_info(&[vk::DescriptorImageInfo { sampler, image_view: view, image_layout }]));
+                }
+                Descriptor::Buffer { buffer, size, .. } => {
+                    update(write.buffer_info(&[vk::DescriptorBufferInfo { buffer, offset: 0, range: size as u64 }]));
+                }
+            }
         }
     }
 
     pub fn free(self, timeline: &mut Timeline) {
         let Self { layout, pools, .. } = self;
-        // SAFETY: the GPU is done with them, and the layout may be null.
+        // SAFETY: the GPU is done with them, and Vulkan allows the layout to be null.
         timeline.discard(0, move |device, _| unsafe {
-            pools.into_iter().for_each(|pool| device.destroy_descriptor_pool(pool, None));
+            for pool in pools {
+                device.destroy_descriptor_pool(pool, None);
+            }
             device.destroy_descriptor_set_layout(layout, None);
         });
     }

@@ -1,53 +1,57 @@
-//! The backend's objects.
+//! The backend's objects, and the start and end of its calls.
 
-use std::{collections::HashMap, rc::Rc};
+use std::rc::Rc;
 
-use ash::vk;
-use slab::Slab;
+use ash::ext::debug_utils;
 
 use super::{
-    Functions, MeshState, Raw,
+    Functions, Raw,
     buffers::Buffer,
     capabilities::Capabilities,
     compile::Compiler,
-    headless::Owned,
+    owned::Owned,
+    pipelines::{MeshStateId, MeshStates},
     program::Program,
-    targets::{PassKey, Target},
+    samplers::SamplerObjects,
+    targets::{RenderPasses, Target},
     textures::Texture,
-    timeline::{Bound, Timeline},
+    timeline::Timeline,
 };
 use crate::{
-    backend::{Access, Backend, Canvas, Limits},
+    backend::{Backend, HostState, Limits, RenderArea},
     error::Result,
-    resource::{Object, SamplerType, Sampling},
+    resource::{BufferId, FenceId, IdMap, ProgramId, ResourceId, TargetId, TextureId},
 };
 
+/// One Vulkan device, with all that we have made on it.
 pub(super) struct Device {
     pub capabilities: Capabilities,
     pub compiler: Compiler,
     pub timeline: Timeline,
-    pub textures: Slab<Texture>,
-    pub targets: Slab<Target>,
-    pub buffers: Slab<Buffer>,
-    pub programs: Slab<Program>,
+    pub textures: IdMap<TextureId, Texture>,
+    pub targets: IdMap<TargetId, Target>,
+    pub buffers: IdMap<BufferId, Buffer>,
+    pub programs: IdMap<ProgramId, Program>,
+    /// The frame that each fence waits for.
+    pub fences: IdMap<FenceId, u64>,
     /// The textures that are images of the host's, or mirror one.
-    pub borrowers: Vec<usize>,
-    /// The program of the last `use_program`.
-    pub in_use: usize,
-    /// Where the host's draws go, and the index of their state.
-    pub handed_over: Option<Canvas>,
-    pub host_state: usize,
-    access: Access,
+    pub borrowed_textures: Vec<TextureId>,
+    pub program_in_use: ProgramId,
+    /// Where the host's draws go.
+    pub host_area: Option<RenderArea>,
+    pub host_mesh_state: MeshStateId,
+    /// The functions that label passes, while labels are shown.
+    pub labels: Option<debug_utils::Device>,
+    /// That of the last call.
+    host_state: HostState,
 
-    // These are made on first need, and live as long as the device.
-    pub states: Vec<MeshState>,
-    pub render_passes: HashMap<PassKey, vk::RenderPass>,
-    /// By sampling, and whether it compares.
-    pub samplers: Vec<((Sampling, bool), vk::Sampler)>,
-    pub blacks: Vec<(SamplerType, usize)>,
-    pub depth_resolver: Option<usize>,
+    // What these hold is made on first need, and lives as long as the device.
+    pub mesh_states: MeshStates,
+    pub render_passes: RenderPasses,
+    pub samplers: SamplerObjects,
+    pub depth_resolve_program: Option<ProgramId>,
 
-    // Last, so that the device outlives all that was made on it.
+    // This field is last, so that the device outlives all that was made on it.
     pub owned: Option<Owned>,
 }
 
@@ -58,31 +62,35 @@ impl Device {
             compiler: Compiler::new(&capabilities.device),
             timeline: Timeline::new(&capabilities.raw, functions, capabilities.limits.block_alignment)?,
             capabilities,
-            textures: Slab::new(),
-            targets: Slab::new(),
-            buffers: Slab::new(),
-            programs: Slab::new(),
-            borrowers: Vec::new(),
-            in_use: 0,
-            handed_over: None,
-            host_state: 0,
-            access: Access::Borrow,
-            states: vec![MeshState::default()],
-            render_passes: HashMap::new(),
-            samplers: Vec::new(),
-            blacks: Vec::new(),
-            depth_resolver: None,
+            textures: IdMap::default(),
+            targets: IdMap::default(),
+            buffers: IdMap::default(),
+            programs: IdMap::default(),
+            fences: IdMap::default(),
+            borrowed_textures: Vec::new(),
+            program_in_use: ProgramId::default(),
+            host_area: None,
+            host_mesh_state: MeshStateId::DEFAULT,
+            labels: None,
+            host_state: HostState::Restore,
+            mesh_states: MeshStates::default(),
+            render_passes: RenderPasses::default(),
+            samplers: SamplerObjects::default(),
+            depth_resolve_program: None,
             owned: None,
         })
     }
 
     /// Gives the host its images back, and ends the frame.
     pub fn end_frame(&mut self) -> Result<()> {
-        let handed_back = self.borrowers.iter().try_for_each(|&id| {
-            self.textures[id].note_change();
-            self.textures[id].image.hand_back(&mut self.timeline)
-        });
-        handed_back.and(self.timeline.end_frame())
+        let mut handed_back = Ok(());
+        for &id in &self.borrowed_textures {
+            self.textures[id].note_host_write();
+            handed_back = handed_back.and_then(|()| self.textures[id].image.hand_back(&mut self.timeline));
+        }
+        // The frame must end even after a failure, or the next call would record into the host's old buffer.
+        let ended = self.timeline.end_frame();
+        handed_back.and(ended)
     }
 }
 
@@ -95,53 +103,68 @@ impl Backend for Device {
         &self.capabilities.name
     }
 
-    fn begin(&mut self, access: Access) -> Result<()> {
-        self.timeline.check()?;
-        self.timeline.bound.is_steady = false;
-        // After a `Leave` the host has recorded, so only the pass is known to stand.
-        if std::mem::replace(&mut self.access, access) == Access::Leave {
-            self.timeline.bound = Bound { pass: self.timeline.bound.pass, ..Bound::default() };
+    fn begin(&mut self, host_state: HostState) -> Result<()> {
+        self.timeline.check_not_broken()?;
+        self.timeline.bound.is_ready_for_host = false;
+        if self.host_state == HostState::Overwrite {
+            // The host has recorded commands of its own since the last call.
+            self.timeline.bound.forget_all_but_the_pass();
         }
-        if access == Access::Borrow { self.timeline.end_frame_if_long() } else { Ok(()) }
+        self.host_state = host_state;
+        match host_state {
+            HostState::Restore => self.timeline.end_frame_if_long(),
+            HostState::Overwrite => Ok(()),
+        }
     }
 
-    fn end(&mut self) {}
+    fn end(&mut self) {
+        // A command buffer's state cannot be queried, so `Vulkan::record` promises to restore none.
+    }
 
-    fn free(&mut self, object: Object) {
-        match object {
-            Object::Texture(id) => self.free_texture(id),
-            Object::Target(id) => self.free_target(id),
-            Object::Program(id) => self.programs.remove(id).free(&mut self.timeline),
-            Object::Buffer(id) => {
-                if let Buffer::Resident(resident) = self.buffers.remove(id) {
-                    resident.free(&mut self.timeline);
-                }
-            }
+    fn free(&mut self, resource: ResourceId) {
+        match resource {
+            ResourceId::Texture(texture) => self.free_texture(texture),
+            ResourceId::Target(target) => self.free_target(target),
+            ResourceId::Buffer(buffer) => self.buffers.remove(buffer).free(&mut self.timeline),
+            ResourceId::Program(program) => self.programs.remove(program).free(&mut self.timeline),
+            ResourceId::Fence(fence) => _ = self.fences.remove(fence),
         }
     }
 
     /// Unlike OpenGL's, the objects of a lost device must still be freed.
-    fn forget(&mut self) {
-        let targets = self.targets.iter().map(|(id, _)| Object::Target(id));
-        let buffers = self.buffers.iter().map(|(id, _)| Object::Buffer(id));
-        let objects: Vec<_> =
-            targets.chain(buffers).chain(self.programs.iter().map(|(id, _)| Object::Program(id))).collect();
-        objects.into_iter().for_each(|object| self.free(object));
-        self.textures.drain().for_each(|texture| texture.image.free(&mut self.timeline));
-        (self.borrowers, self.blacks, self.depth_resolver) = Default::default();
+    fn forget_everything(&mut self) {
+        for target in self.targets.ids() {
+            self.free_target(target);
+        }
+        // The host may still bind a mesh buffer, whose raw handle is promised to last as long as the device.
+        for buffer in self.buffers.ids() {
+            if !matches!(self.buffers[buffer], Buffer::Mesh(_)) {
+                self.free(buffer.into());
+            }
+        }
+        for program in self.programs.drain() {
+            program.free(&mut self.timeline);
+        }
+        for texture in self.textures.drain() {
+            texture.image.free(&mut self.timeline);
+        }
+        self.fences = IdMap::default();
+        self.borrowed_textures.clear();
+        self.depth_resolve_program = None;
     }
 }
 
 impl Drop for Device {
     fn drop(&mut self) {
         // The host's own frames may be running on a device that is about to go.
-        self.owned.iter().for_each(Owned::wait_until_idle);
-        self.forget();
-        let (render_passes, samplers) = (std::mem::take(&mut self.render_passes), std::mem::take(&mut self.samplers));
-        // SAFETY: the GPU is done with them.
-        self.timeline.discard(0, move |device, _| unsafe {
-            render_passes.into_values().for_each(|render_pass| device.destroy_render_pass(render_pass, None));
-            samplers.into_iter().for_each(|(_, sampler)| device.destroy_sampler(sampler, None));
-        });
+        if let Some(owned) = &self.owned {
+            owned.wait_until_idle();
+        }
+        self.forget_everything();
+        for buffer in self.buffers.drain() {
+            buffer.free(&mut self.timeline);
+        }
+        self.render_passes.free_all(&mut self.timeline);
+        self.samplers.free_all(&mut self.timeline);
     }
 }

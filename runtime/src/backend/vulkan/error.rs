@@ -5,7 +5,7 @@ use ash::{prelude::VkResult, vk};
 use crate::error::{Error, Result};
 
 pub(super) trait Doing<T> {
-    /// An error that says what could not be done, and why.
+    /// Turns a failure into an error that says that we could not do `what`, and why.
     fn doing(self, what: &str) -> Result<T>;
 }
 
@@ -15,13 +15,19 @@ impl<T> Doing<T> for VkResult<T> {
     }
 }
 
+/// The error for a result that Vulkan gave as we tried to do `what`.
 #[cold]
 pub(super) fn failure(what: &str, result: vk::Result) -> Error {
-    let reason = match result {
-        vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => "the device is out of memory".into(),
-        vk::Result::ERROR_OUT_OF_HOST_MEMORY => "the driver is out of memory".into(),
-        vk::Result::ERROR_DEVICE_LOST => "the device was lost; make a new `Vulkan`".into(),
-        other => format!("the driver refused, with {other:?}"),
-    };
-    Error::Driver(format!("could not {what}: {reason}"))
+    let message = |reason: &str| format!("could not {what}: {reason}");
+    match result {
+        vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => Error::OutOfMemory(message("the device is out of memory")),
+        vk::Result::ERROR_OUT_OF_HOST_MEMORY => Error::OutOfMemory(message("the driver is out of memory")),
+        vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost(message("the device was lost; make a new `Vulkan`")),
+        vk::Result::ERROR_FORMAT_NOT_SUPPORTED
+        | vk::Result::ERROR_FEATURE_NOT_PRESENT
+        | vk::Result::ERROR_EXTENSION_NOT_PRESENT => {
+            Error::Unsupported(message(&format!("the driver answers {result:?}")))
+        }
+        _ => Error::Driver(message(&format!("the driver refused, with {result:?}"))),
+    }
 }

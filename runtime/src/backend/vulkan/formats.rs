@@ -1,15 +1,14 @@
-//! Our formats as Vulkan's, and texels on their way in and out.
+//! The Vulkan formats that hold ours, and the conversion of texels as they are written and read.
 
 use std::borrow::Cow;
 
 use ash::vk::{self, Format as Vk};
 
-use crate::{
-    gpu::texture::clamp_depth,
-    resource::{Format, Sampled},
-};
+use crate::resource::{Format, Sampled, clamp_depth};
 
-/// Each format, and what can hold it, best first. Few devices have three bytes a texel, and some lack 24 bits of depth.
+/// Each of our formats, with the Vulkan formats that can hold it, best first.
+///
+/// Few devices have a format of three bytes, and some lack 24 bits of depth.
 pub(super) const FORMATS: [(Format, &[Vk]); 21] = [
     (Format::R8, &[Vk::R8_UNORM]),
     (Format::Rg8, &[Vk::R8G8_UNORM]),
@@ -34,7 +33,7 @@ pub(super) const FORMATS: [(Format, &[Vk]); 21] = [
     (Format::Depth24Stencil8, &[Vk::D24_UNORM_S8_UINT, Vk::D32_SFLOAT_S8_UINT]),
 ];
 
-/// Formats that hosts draw to and we lack. They can be sampled and drawn to as floats, but not read or written.
+/// These are formats that hosts draw to, and that we lack. They can be sampled and drawn to as floats, but not read or written.
 const OPAQUE: [Vk; 7] = [
     Vk::A2B10G10R10_UNORM_PACK32,
     Vk::A2R10G10B10_UNORM_PACK32,
@@ -45,7 +44,7 @@ const OPAQUE: [Vk; 7] = [
     Vk::R8G8B8A8_SNORM,
 ];
 
-/// The format that stands for an image of the host's.
+/// Our format for an image of the host's. An opaque one passes for `Rgba16F`, since shaders see floats in both.
 pub(super) fn of_host(stored: Vk) -> Option<Format> {
     let known = FORMATS.iter().find(|(_, holders)| holders.contains(&stored)).map(|(format, _)| *format);
     known.or(is_opaque(stored).then_some(Format::Rgba16F))
@@ -71,6 +70,7 @@ pub(super) fn stored_bytes(format: Format) -> usize {
     if format == Format::Rgb8 { 4 } else { format.bytes() }
 }
 
+/// The greatest 24-bit depth, which stands for 1.
 const DEPTH_24: u32 = (1 << 24) - 1;
 
 fn is_bgra(stored: Vk) -> bool {
@@ -81,52 +81,62 @@ fn has_float_depth(stored: Vk) -> bool {
     matches!(stored, Vk::D32_SFLOAT | Vk::D32_SFLOAT_S8_UINT)
 }
 
-/// The user's bytes as a copy to an image wants them, for each aspect.
-pub(super) fn encode(format: Format, stored: Vk, bytes: &[u8]) -> Vec<(vk::ImageAspectFlags, Cow<'_, [u8]>)> {
+/// The texels of one aspect of an image, as a copy from a buffer expects them.
+pub(super) struct Plane<'a> {
+    pub aspect: vk::ImageAspectFlags,
+    pub bytes: Cow<'a, [u8]>,
+}
+
+/// Converts the user's bytes for an image that holds `format` as `stored`. Vulkan copies depth and stencil separately.
+pub(super) fn encode(format: Format, stored: Vk, bytes: &[u8]) -> Vec<Plane<'_>> {
     let words = || bytes.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word));
-    let main = match format {
+    let color_or_depth = match format {
         Format::Rgb8 => bytes.as_chunks().0.iter().flat_map(|&[r, g, b]| [r, g, b, 255]).collect(),
         Format::Depth24 | Format::Depth24Stencil8 => {
-            let widen = |depth: u32| (depth as f32 / DEPTH_24 as f32).to_bits();
-            let depths = words().map(|word| if has_float_depth(stored) { widen(word >> 8) } else { word >> 8 });
-            depths.flat_map(u32::to_ne_bytes).collect()
+            // As in OpenGL, the user's word has the depth in its upper 24 bits, and any stencil in the lower 8.
+            let depths = words().map(|word| word >> 8);
+            let stored_word =
+                |depth: u32| if has_float_depth(stored) { (depth as f32 / DEPTH_24 as f32).to_bits() } else { depth };
+            depths.map(stored_word).flat_map(u32::to_ne_bytes).collect()
         }
         Format::Depth32F => words().flat_map(|word| clamp_depth(f32::from_bits(word)).to_ne_bytes()).collect(),
         _ if is_bgra(stored) => bytes.as_chunks().0.iter().flat_map(|&[r, g, b, a]| [b, g, r, a]).collect(),
         _ => Cow::Borrowed(bytes),
     };
-    let stencil = || (vk::ImageAspectFlags::STENCIL, words().map(|word| word as u8).collect());
-    [(sampled_aspect(format), main)].into_iter().chain((format == Format::Depth24Stencil8).then(stencil)).collect()
+    let mut planes = vec![Plane { aspect: sampled_aspect(format), bytes: color_or_depth }];
+    if format == Format::Depth24Stencil8 {
+        planes.push(Plane { aspect: vk::ImageAspectFlags::STENCIL, bytes: words().map(|word| word as u8).collect() });
+    }
+    planes
 }
 
-/// Fills texels as [`Textures::read`](crate::backend::Textures::read) gives them.
+/// Converts the bytes of an image to the texels that [`Textures::read`](crate::backend::Textures::read) promises.
 pub(super) fn decode(format: Format, stored: Vk, bytes: &[u8], texels: &mut [[u32; 4]]) {
-    fn word(bytes: &[u8]) -> u32 {
-        bytemuck::pod_read_unaligned(bytes)
-    }
-    fn short(bytes: &[u8]) -> u16 {
-        bytemuck::pod_read_unaligned(bytes)
-    }
-    let width = format.bytes() / format.channels();
-    let channel: fn(&[u8]) -> u32 = match (format, width) {
-        (Format::Depth16, _) => |bytes| (f32::from(short(bytes)) / 65535.0).to_bits(),
-        _ if format.is_depth() && !has_float_depth(stored) => {
-            |bytes| ((word(bytes) & DEPTH_24) as f32 / DEPTH_24 as f32).to_bits()
-        }
-        _ if format.is_normalized_bytes() => |bytes| (f32::from(bytes[0]) / 255.0).to_bits(),
-        (_, 1) => |bytes| bytes[0].into(),
-        (_, 2) => |bytes| half::f16::from_bits(short(bytes)).to_f32().to_bits(),
-        _ => word,
-    };
+    let channel_size = format.bytes() / format.channels();
+    let decode_channel = channel_decoder(format, stored, channel_size);
     let one = if format.sampled() == Sampled::Float { 1f32.to_bits() } else { 1 };
-    for (texel, bytes) in texels.iter_mut().zip(bytes.chunks_exact(stored_bytes(format))) {
+    for (texel, texel_bytes) in texels.iter_mut().zip(bytes.chunks_exact(stored_bytes(format))) {
         *texel = [0, 0, 0, one];
-        texel
-            .iter_mut()
-            .zip(bytes[..format.bytes()].chunks_exact(width))
-            .for_each(|(room, bytes)| *room = channel(bytes));
+        for (channel, channel_bytes) in texel.iter_mut().zip(texel_bytes[..format.bytes()].chunks_exact(channel_size)) {
+            *channel = decode_channel(channel_bytes);
+        }
         if is_bgra(stored) {
             texel.swap(0, 2);
         }
+    }
+}
+
+/// The function from the bytes of one channel to its integer, or to the bits of its float.
+fn channel_decoder(format: Format, stored: Vk, channel_size: usize) -> fn(&[u8]) -> u32 {
+    use bytemuck::pod_read_unaligned as read;
+    match format {
+        Format::Depth16 => |bytes| (f32::from(read::<u16>(bytes)) / 65535.0).to_bits(),
+        _ if format.is_depth() && !has_float_depth(stored) => {
+            |bytes| ((read::<u32>(bytes) & DEPTH_24) as f32 / DEPTH_24 as f32).to_bits()
+        }
+        _ if format.is_normalized_bytes() => |bytes| (f32::from(bytes[0]) / 255.0).to_bits(),
+        _ if channel_size == 1 => |bytes| bytes[0].into(),
+        _ if channel_size == 2 => |bytes| half::f16::from_bits(read(bytes)).to_f32().to_bits(),
+        _ => read,
     }
 }

@@ -1,144 +1,122 @@
-//! An image, and the barriers between its uses.
+//! An image, its views, and the barriers between its uses.
 
-use ash::vk::{
-    self, AccessFlags as Access, ImageLayout as Layout, ImageUsageFlags as Usage, PipelineStageFlags as Stage,
-};
-use glam::UVec3;
+use ash::vk;
+use glam::{UVec2, UVec3};
 use gpu_allocator::{MemoryLocation, vulkan::Allocation};
 
-use super::{error::Doing, formats, timeline::Timeline};
+use super::{error::Doing, formats, timeline::Timeline, usage::Use};
 use crate::{
+    backend::TextureView,
     error::{Error, Result},
     resource::{Dimension, Format},
     sync::unique_id,
 };
 
-/// A way to use an image or a buffer.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Use {
-    pub layout: Layout,
-    pub stages: Stage,
-    pub access: Access,
-    pub usage: Usage,
-}
-
-impl Use {
-    const SHADERS: Stage = Stage::from_raw(
-        Stage::VERTEX_SHADER.as_raw() | Stage::FRAGMENT_SHADER.as_raw() | Stage::COMPUTE_SHADER.as_raw(),
-    );
-    const fn new(layout: Layout, stages: Stage, [read, write]: [Access; 2], usage: Usage) -> Self {
-        Self { layout, stages, access: Access::from_raw(read.as_raw() | write.as_raw()), usage }
-    }
-
-    pub const NONE: Self = Self::new(Layout::UNDEFINED, Stage::TOP_OF_PIPE, [Access::NONE; 2], Usage::empty());
-    pub const READ: Self =
-        Self::new(Layout::SHADER_READ_ONLY_OPTIMAL, Self::SHADERS, [Access::SHADER_READ; 2], Usage::SAMPLED);
-    pub const UNIFORMS: Self = Self { access: Access::UNIFORM_READ, ..Self::READ };
-    pub const STORE: Self =
-        Self::new(Layout::GENERAL, Self::SHADERS, [Access::SHADER_READ, Access::SHADER_WRITE], Usage::STORAGE);
-    pub const COPY_FROM: Self =
-        Self::new(Layout::TRANSFER_SRC_OPTIMAL, Stage::TRANSFER, [Access::TRANSFER_READ; 2], Usage::TRANSFER_SRC);
-    pub const COPY_TO: Self =
-        Self::new(Layout::TRANSFER_DST_OPTIMAL, Stage::TRANSFER, [Access::TRANSFER_WRITE; 2], Usage::TRANSFER_DST);
-    pub const CPU_READ: Self = Self::new(Layout::GENERAL, Stage::HOST, [Access::HOST_READ; 2], Usage::empty());
-
-    pub fn attachment(format: Format) -> Self {
-        if format.is_depth() {
-            let access = [Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::DEPTH_STENCIL_ATTACHMENT_WRITE];
-            let stages = Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS;
-            Self::new(Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL, stages, access, Usage::DEPTH_STENCIL_ATTACHMENT)
-        } else {
-            let access = [Access::COLOR_ATTACHMENT_READ, Access::COLOR_ATTACHMENT_WRITE];
-            Self::new(Layout::COLOR_ATTACHMENT_OPTIMAL, Stage::COLOR_ATTACHMENT_OUTPUT, access, Usage::COLOR_ATTACHMENT)
-        }
-    }
-
-    /// Whatever the host does.
-    pub fn hosts(layout: Layout) -> Self {
-        Self::new(layout, Stage::ALL_COMMANDS, [Access::MEMORY_READ, Access::MEMORY_WRITE], Usage::empty())
-    }
-
-    /// Whether it can come straight after `last`, with no barrier.
-    pub fn can_follow(self, last: Self) -> bool {
-        self == last && [Self::READ, Self::UNIFORMS, Self::COPY_FROM].contains(&self)
-    }
-}
-
-/// All that makes an image.
+/// All that an image is made with.
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct ImageDescription {
     pub dimension: Dimension,
+    /// The format that the user knows it by.
     pub format: Format,
+    /// The format that holds that one on this device, which may have more channels or bits.
     pub stored: vk::Format,
+    /// Its `z` is the depth of a 3D image, and otherwise the number of layers or faces.
     pub size: UVec3,
     pub levels: u32,
     pub samples: vk::SampleCountFlags,
-    pub usage: Usage,
+    pub usage: vk::ImageUsageFlags,
 }
 
-impl Shape {
+impl ImageDescription {
     pub fn extent(&self) -> vk::Extent3D {
         let depth = if self.dimension == Dimension::D3 { self.size.z } else { 1 };
         vk::Extent3D { width: self.size.x, height: self.size.y, depth }
     }
 
+    /// The width and the height of one level.
+    pub fn level_size(&self, level: u32) -> UVec2 {
+        (self.size.truncate() >> level).max(UVec2::ONE)
+    }
+
     /// All layers of one level.
     pub fn level(&self, mip_level: u32) -> vk::ImageSubresourceLayers {
         let layer_count = if self.dimension == Dimension::D3 { 1 } else { self.size.z };
-        vk::ImageSubresourceLayers {
-            aspect_mask: formats::aspects(self.format),
-            mip_level,
-            base_array_layer: 0,
-            layer_count,
-        }
+        let aspect_mask = formats::aspects(self.format);
+        vk::ImageSubresourceLayers { aspect_mask, mip_level, base_array_layer: 0, layer_count }
     }
 
-    fn range(&self) -> vk::ImageSubresourceRange {
+    /// All layers of all levels.
+    fn whole(&self) -> vk::ImageSubresourceRange {
         let vk::ImageSubresourceLayers { aspect_mask, layer_count, .. } = self.level(0);
         vk::ImageSubresourceRange { aspect_mask, level_count: self.levels, layer_count, ..Default::default() }
     }
 }
 
 pub(super) struct Image {
-    pub shape: Shape,
-    /// Null until it has memory.
-    pub raw: vk::Image,
-    pub serial: u64,
-    /// For sampling, and for drawing to. Each is made on first need.
-    views: [vk::ImageView; 2],
-    /// `None` while the host has it, between frames.
+    description: ImageDescription,
+    /// It is null until the image has memory.
+    raw: vk::Image,
+    /// Unlike the raw handle, which a driver may give out again, this names no other image.
+    serial: u64,
+    /// It is null until it is first needed.
+    sampled_view: vk::ImageView,
+    attachment_views: Vec<AttachmentView>,
+    /// It is `None` while the host has the image, between frames.
     last_use: Option<Use>,
     owner: Owner,
 }
 
+struct AttachmentView {
+    level: u32,
+    layer: u32,
+    raw: vk::ImageView,
+}
+
 enum Owner {
     Us(Allocation),
-    Host { entry: Layout, exit: Layout },
+    Host(HostLayouts),
+}
+
+/// The layouts in which the host gives us its image in each frame, and wants it back.
+#[derive(Clone, Copy)]
+pub(super) struct HostLayouts {
+    pub entry: vk::ImageLayout,
+    pub exit: vk::ImageLayout,
 }
 
 impl Image {
-    /// An image with no memory yet.
-    pub fn planned(shape: Shape) -> Self {
-        let (raw, views, allocation) = Default::default();
-        Self { shape, raw, serial: unique_id(), views, last_use: Some(Use::NONE), owner: Owner::Us(allocation) }
+    /// An image that gets its memory when it is first used.
+    pub fn planned(description: ImageDescription) -> Self {
+        Self {
+            description,
+            raw: vk::Image::null(),
+            serial: unique_id(),
+            sampled_view: vk::ImageView::null(),
+            attachment_views: Vec::new(),
+            last_use: Some(Use::NONE),
+            owner: Owner::Us(Allocation::default()),
+        }
     }
 
-    pub fn borrowed(shape: Shape, raw: vk::Image, entry: Layout, exit: Layout) -> Self {
-        Self { raw, last_use: None, owner: Owner::Host { entry, exit }, ..Self::planned(shape) }
+    pub fn borrowed(description: ImageDescription, raw: vk::Image, layouts: HostLayouts) -> Self {
+        Self { raw, last_use: None, owner: Owner::Host(layouts), ..Self::planned(description) }
     }
 
-    pub fn new(timeline: &mut Timeline, shape: Shape) -> Result<Self> {
-        let is_cube = shape.dimension == Dimension::Cube;
+    /// An image with memory, and undefined texels.
+    pub fn new(timeline: &mut Timeline, description: ImageDescription) -> Result<Self> {
+        let is_cube = description.dimension == Dimension::Cube;
+        let is_3d = description.dimension == Dimension::D3;
         let info = vk::ImageCreateInfo::default()
             .flags(if is_cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { vk::ImageCreateFlags::empty() })
-            .image_type(if shape.dimension == Dimension::D3 { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
-            .format(shape.stored)
-            .extent(shape.extent())
-            .mip_levels(shape.levels)
-            .array_layers(shape.range().layer_count)
-            .samples(shape.samples)
-            .usage(shape.usage);
-        let device = &timeline.functions.device;
+            .image_type(if is_3d { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
+            .format(description.stored)
+            .extent(description.extent())
+            .mip_levels(description.levels)
+            .array_layers(description.whole().layer_count)
+            .samples(description.samples)
+            .usage(description.usage);
+        let functions = timeline.functions().clone();
+        let device = &functions.device;
         // SAFETY: the size, the samples and the format's features were checked. It is bound once, or destroyed unused.
         unsafe {
             let raw = device.create_image(&info, None).doing("make an image")?;
@@ -146,43 +124,57 @@ impl Image {
             let requirements = device.get_image_memory_requirements(raw);
             let allocation = timeline.memory.allocate(requirements, MemoryLocation::GpuOnly, false, bind);
             let allocation = allocation.inspect_err(|_| device.destroy_image(raw, None))?;
-            Ok(Self { raw, owner: Owner::Us(allocation), ..Self::planned(shape) })
+            Ok(Self { raw, owner: Owner::Us(allocation), ..Self::planned(description) })
         }
     }
 
-    pub fn is_borrowed(&self) -> bool {
-        matches!(self.owner, Owner::Host { .. })
+    pub fn description(&self) -> ImageDescription {
+        self.description
     }
 
-    /// Records what must come between its last use and this one.
+    /// The handle, which is valid once the image has been [prepared](Self::prepare).
+    pub fn raw(&self) -> vk::Image {
+        self.raw
+    }
+
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+
+    pub fn is_borrowed(&self) -> bool {
+        matches!(self.owner, Owner::Host(_))
+    }
+
+    /// Records the barrier between the image's last use and the next, if one is needed. A barrier ends any render pass.
     pub fn prepare(&mut self, timeline: &mut Timeline, next: Use) -> Result<()> {
         let last = match (self.last_use, &self.owner) {
-            (None, &Owner::Host { entry, .. }) => Use::hosts(entry),
-            (last, _) => last.unwrap_or(Use::NONE),
+            (Some(last), _) => last,
+            (None, Owner::Host(layouts)) => Use::by_host(layouts.entry),
+            (None, Owner::Us(_)) => Use::NONE,
         };
         if next.can_follow(last) {
             return Ok(());
         }
-        if !self.shape.usage.contains(next.usage) {
+        if !self.description.usage.contains(next.usage) {
             return Err(Error::Usage(format!("this needs an image with the usage {:?}, which it lacks", next.usage)));
         }
         if self.raw == vk::Image::null() {
-            *self = Self::new(timeline, self.shape)?;
+            *self = Self::new(timeline, self.description)?;
         }
-        self.barrier(timeline, self.shape.range(), last, next)?;
+        self.barrier(timeline, self.description.whole(), last, next)?;
         self.last_use = Some(next);
         Ok(())
     }
 
-    /// Lets `fill` write each level after the first, while the one before it can be read.
-    pub fn descend(&mut self, timeline: &mut Timeline, fill: impl Fn(&ash::Device, u32)) -> Result<()> {
+    /// Calls `fill` for each level after the first, while that level can be copied to and the one before it copied from.
+    pub fn fill_each_mipmap(&mut self, timeline: &mut Timeline, fill: impl Fn(&ash::Device, u32)) -> Result<()> {
         self.prepare(timeline, Use::COPY_TO)?;
-        for level in 0..self.shape.levels {
+        for level in 0..self.description.levels {
             if level > 0 {
                 fill(timeline.device(), level);
             }
-            let one = self.shape.range().base_mip_level(level).level_count(1);
-            self.barrier(timeline, one, Use::COPY_TO, Use::COPY_FROM)?;
+            let one_level = self.description.whole().base_mip_level(level).level_count(1);
+            self.barrier(timeline, one_level, Use::COPY_TO, Use::COPY_FROM)?;
         }
         self.last_use = Some(Use::COPY_FROM);
         Ok(())
@@ -198,47 +190,74 @@ impl Image {
             .dst_access_mask(next.access)
             .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
             .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
-        timeline.barrier([last.stages, next.stages], &[], &[barrier])
+        timeline.barrier(last, next, &[], &[barrier])
     }
 
-    /// Leaves a borrowed image that was used in the layout that the host asked for.
+    /// Leaves a borrowed image that this frame has used in the layout that the host asked for.
     pub fn hand_back(&mut self, timeline: &mut Timeline) -> Result<()> {
-        if let (&Owner::Host { exit, .. }, Some(_)) = (&self.owner, self.last_use) {
-            self.prepare(timeline, Use::hosts(exit))?;
+        if let Owner::Host(layouts) = self.owner
+            && self.last_use.is_some()
+        {
+            self.prepare(timeline, Use::by_host(layouts.exit))?;
             self.last_use = None;
         }
         Ok(())
     }
 
-    /// Its view for sampling, or for drawing to. It must have been prepared for that.
-    pub fn view(&mut self, device: &ash::Device, for_drawing: bool) -> Result<vk::ImageView> {
-        let (shape, view) = (&self.shape, &mut self.views[usize::from(for_drawing)]);
-        if *view == vk::ImageView::null() {
-            use vk::ImageViewType as Kind;
-            let kind = [Kind::TYPE_2D, Kind::TYPE_3D, Kind::CUBE, Kind::TYPE_2D_ARRAY][shape.dimension as usize];
-            let mut info = vk::ImageViewCreateInfo::default().image(self.raw).view_type(kind).format(shape.stored);
-            info.subresource_range = shape.range();
-            if for_drawing {
-                info.subresource_range.level_count = 1;
-            } else {
-                info.subresource_range.aspect_mask = formats::sampled_aspect(shape.format);
-                info.components.a =
-                    if shape.format == Format::Rgb8 { vk::ComponentSwizzle::ONE } else { info.components.a };
+    /// The view of all levels and layers, for sampling. The image must have been prepared.
+    pub fn sampled_view(&mut self, device: &ash::Device) -> Result<vk::ImageView> {
+        if self.sampled_view == vk::ImageView::null() {
+            let ImageDescription { dimension, format, .. } = self.description;
+            let view_type = match dimension {
+                Dimension::D2 => vk::ImageViewType::TYPE_2D,
+                Dimension::D3 => vk::ImageViewType::TYPE_3D,
+                Dimension::Cube => vk::ImageViewType::CUBE,
+                Dimension::D2Array => vk::ImageViewType::TYPE_2D_ARRAY,
+            };
+            let range = self.description.whole().aspect_mask(formats::sampled_aspect(format));
+            let mut info = vk::ImageViewCreateInfo::default().view_type(view_type).subresource_range(range);
+            // `Rgb8` is stored with an alpha, which a draw may have set to anything.
+            if format == Format::Rgb8 {
+                info.components.a = vk::ComponentSwizzle::ONE;
             }
-            // SAFETY: the image has memory, and this shape.
-            *view = unsafe { device.create_image_view(&info, None) }.doing("make an image's view")?;
+            self.sampled_view = self.create_view(device, info)?;
         }
-        Ok(*view)
+        Ok(self.sampled_view)
     }
 
+    /// The view of one level and layer, for drawing to. The image must have been prepared.
+    pub fn attachment_view(&mut self, device: &ash::Device, view: TextureView) -> Result<vk::ImageView> {
+        let TextureView { level, layer, .. } = view;
+        if let Some(known) = self.attachment_views.iter().find(|known| known.level == level && known.layer == layer) {
+            return Ok(known.raw);
+        }
+        let whole = self.description.whole();
+        assert!(level < whole.level_count && layer < whole.layer_count, "the GPU would draw outside the image");
+        let range = whole.base_mip_level(level).level_count(1).base_array_layer(layer).layer_count(1);
+        let info = vk::ImageViewCreateInfo::default().view_type(vk::ImageViewType::TYPE_2D).subresource_range(range);
+        let raw = self.create_view(device, info)?;
+        self.attachment_views.push(AttachmentView { level, layer, raw });
+        Ok(raw)
+    }
+
+    fn create_view(&self, device: &ash::Device, info: vk::ImageViewCreateInfo) -> Result<vk::ImageView> {
+        let info = info.image(self.raw).format(self.description.stored);
+        // SAFETY: the image has memory, and the levels and layers of the view.
+        unsafe { device.create_image_view(&info, None) }.doing("make an image's view")
+    }
+
+    /// Frees the image once the GPU is done with it. Of a borrowed one, only our views are freed.
     pub fn free(mut self, timeline: &mut Timeline) {
-        // Only a frame that has begun can have used it, so this cannot fail.
+        // Only a frame that has begun can have used the image, so this cannot fail.
         _ = self.hand_back(timeline);
-        let Self { raw, views, owner, .. } = self;
+        let Self { raw, sampled_view, attachment_views, owner, .. } = self;
         let bytes = if let Owner::Us(allocation) = &owner { allocation.size() as usize } else { 0 };
-        // SAFETY: the GPU is done with them, and any may be null.
+        // SAFETY: the GPU is done with these objects, and Vulkan allows each to be null.
         timeline.discard(bytes, move |device, allocator| unsafe {
-            views.into_iter().for_each(|view| device.destroy_image_view(view, None));
+            device.destroy_image_view(sampled_view, None);
+            for view in attachment_views {
+                device.destroy_image_view(view.raw, None);
+            }
             if let Owner::Us(allocation) = owner {
                 device.destroy_image(raw, None);
                 _ = allocator.free(allocation);

@@ -19,13 +19,20 @@ use crate::{
 
 type Destroy = Box<dyn FnOnce(&ash::Device, &mut Allocator)>;
 
+/// An object that has been freed, and that a frame may still be using.
+struct Garbage {
+    last_frame: u64,
+    destroy: Destroy,
+}
+
 pub(super) struct Memory {
     functions: Rc<Functions>,
     allocator: Allocator,
-    /// In order, each with the last frame that may use it.
-    garbage: VecDeque<(u64, Destroy)>,
+    /// The oldest comes first.
+    garbage: VecDeque<Garbage>,
 }
 
+/// A buffer with its memory. The default is a null one of no bytes.
 #[derive(Default)]
 pub(super) struct Buffer {
     pub raw: vk::Buffer,
@@ -36,13 +43,11 @@ pub(super) struct Buffer {
 }
 
 impl Buffer {
-    /// What frees it, to be called once the GPU is done with it.
-    pub fn destroy(self) -> impl FnOnce(&ash::Device, &mut Allocator) {
-        move |device, allocator| {
-            // SAFETY: the GPU is done with it, and it may be null.
-            unsafe { device.destroy_buffer(self.raw, None) };
-            _ = allocator.free(self.allocation);
-        }
+    /// Frees the buffer, which the GPU must be done with.
+    pub fn destroy(self, device: &ash::Device, allocator: &mut Allocator) {
+        // SAFETY: the GPU is done with it, and Vulkan allows it to be null.
+        unsafe { device.destroy_buffer(self.raw, None) };
+        _ = allocator.free(self.allocation);
     }
 }
 
@@ -55,12 +60,12 @@ impl Memory {
             physical_device: raw.physical_device,
             debug_settings: Default::default(),
             buffer_device_address: false,
-            // A guest starts small.
+            // The first blocks are small, since we may share the device with a host that needs its memory.
             allocation_sizes: AllocationSizes::new(16 * MIB, 4 * MIB)
                 .with_max_device_memblock_size(256 * MIB)
                 .with_max_host_memblock_size(64 * MIB),
         });
-        Ok(Self { functions, allocator: allocator.map_err(refused)?, garbage: VecDeque::new() })
+        Ok(Self { functions, allocator: allocator.map_err(allocation_error)?, garbage: VecDeque::new() })
     }
 
     /// Allocates memory for an object, and gives it to `bind`.
@@ -73,7 +78,7 @@ impl Memory {
     ) -> Result<Allocation> {
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let wanted = AllocationCreateDesc { name: "uniformly", requirements, location, linear, allocation_scheme };
-        let allocation = self.allocator.allocate(&wanted).map_err(refused)?;
+        let allocation = self.allocator.allocate(&wanted).map_err(allocation_error)?;
         // SAFETY: the memory is only bound, at the allocation's own offset.
         match bind(unsafe { allocation.memory() }, allocation.offset()) {
             Ok(()) => Ok(allocation),
@@ -100,23 +105,24 @@ impl Memory {
     }
 
     /// Runs `destroy` once `frame`, and each frame that was given here before, has finished.
-    pub fn after(&mut self, frame: u64, destroy: impl FnOnce(&ash::Device, &mut Allocator) + 'static) {
-        self.garbage.push_back((frame, Box::new(destroy)));
+    pub fn destroy_after(&mut self, frame: u64, destroy: impl FnOnce(&ash::Device, &mut Allocator) + 'static) {
+        self.garbage.push_back(Garbage { last_frame: frame, destroy: Box::new(destroy) });
     }
 
     /// Frees a buffer that the GPU is done with.
     pub fn free(&mut self, buffer: Buffer) {
-        buffer.destroy()(&self.functions.device, &mut self.allocator);
+        buffer.destroy(&self.functions.device, &mut self.allocator);
     }
 
-    pub fn collect(&mut self, finished: u64) {
-        while let Some((_, destroy)) = self.garbage.pop_front_if(|(frame, _)| *frame <= finished) {
+    /// Destroys the objects that only the frames up to `finished` used.
+    pub fn collect_garbage(&mut self, finished: u64) {
+        while let Some(Garbage { destroy, .. }) = self.garbage.pop_front_if(|next| next.last_frame <= finished) {
             destroy(&self.functions.device, &mut self.allocator);
         }
     }
 }
 
-fn refused(error: AllocationError) -> Error {
+fn allocation_error(error: AllocationError) -> Error {
     match error {
         AllocationError::OutOfMemory => failure("allocate memory", vk::Result::ERROR_OUT_OF_DEVICE_MEMORY),
         other => Error::Driver(format!("could not allocate memory: {other}")),

@@ -1,52 +1,100 @@
 //! A program's pipelines: one for each kind of target and each state that it is drawn with.
 
-use ash::vk::{self, BlendFactor as Factor};
+use std::ops::Index;
+
+use ash::vk::{self, BlendFactor};
 
 use super::{
     Blend, MeshState, StencilTest, capabilities::need, compile::ZERO_TO_ONE, device::Device, error::Doing,
-    link::stage_flag, passes::Aim, program::Program, textures::Texture,
+    link::stage_flag, passes::DrawSetup, program::Program, textures::Texture,
 };
 use crate::{
+    backend::{OutputMask, Rows},
     error::{Error, Result},
-    resource::{Format, Sampled},
+    resource::{Format, ProgramId, Sampled},
     source::Stage,
 };
 
-/// The render pass, the index of the state, the outputs that are written, and whether the picture is mirrored.
-pub(super) type PipelineKey = Option<(vk::RenderPass, usize, u32, bool)>;
+/// All that tells one pipeline of a program from another.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum PipelineKey {
+    Graphics { render_pass: vk::RenderPass, state: MeshStateId, outputs: OutputMask, rows: Rows },
+    Compute,
+}
+
+/// Stands for a [`MeshState`], so that a draw compares one number. Equal states have equal ids.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct MeshStateId(usize);
+
+impl MeshStateId {
+    /// The id of `MeshState::default()`.
+    pub const DEFAULT: Self = Self(0);
+}
+
+/// Every state that has been drawn with.
+pub(super) struct MeshStates(Vec<MeshState>);
+
+impl Default for MeshStates {
+    fn default() -> Self {
+        Self(vec![MeshState::default()])
+    }
+}
+
+impl MeshStates {
+    pub fn intern(&mut self, state: &MeshState) -> MeshStateId {
+        if let Some(index) = self.0.iter().position(|known| known == state) {
+            return MeshStateId(index);
+        }
+        self.0.push(state.clone());
+        MeshStateId(self.0.len() - 1)
+    }
+}
+
+impl Index<MeshStateId> for MeshStates {
+    type Output = MeshState;
+
+    fn index(&self, id: MeshStateId) -> &MeshState {
+        &self.0[id.0]
+    }
+}
+
+/// What `vkCreate*Pipelines` returns.
+type CreatedPipelines = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
 impl Device {
-    /// The index of a state, which is the same for equal ones.
-    pub fn intern(&mut self, state: &MeshState) -> usize {
-        self.states.iter().position(|known| known == state).unwrap_or_else(|| {
-            self.states.push(state.clone());
-            self.states.len() - 1
-        })
-    }
-
-    /// The pipeline for drawing at a target, or without one for a dispatch.
-    pub fn pipeline(&mut self, program: usize, aim: Option<(usize, Aim)>) -> Result<vk::Pipeline> {
-        let key =
-            aim.map(|(id, aim)| (self.targets[id].render_pass, aim.state, aim.written, aim.canvas.flip.is_some()));
-        if let Some(&(_, pipeline)) = self.programs[program].pipelines.iter().find(|(known, _)| *known == key) {
+    /// The pipeline for a draw, or without a `setup` for a dispatch. It is made if this is its first use.
+    pub fn pipeline(&mut self, id: ProgramId, setup: Option<DrawSetup>) -> Result<vk::Pipeline> {
+        let key = match setup {
+            Some(DrawSetup { target, state, outputs, rows, .. }) => {
+                PipelineKey::Graphics { render_pass: self.targets[target].render_pass(), state, outputs, rows }
+            }
+            None => PipelineKey::Compute,
+        };
+        let program = &self.programs[id];
+        if let Some(&(_, pipeline)) = program.pipelines.iter().find(|(known, _)| *known == key) {
             return Ok(pipeline);
         }
-        let pipeline = match aim {
-            Some((target, aim)) => self.graphics_pipeline(&self.programs[program], target, aim),
-            None => self.with_stages(&self.programs[program], 0, false, |stages| {
-                let info =
-                    vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(self.programs[program].layout);
-                // SAFETY: the layout was made from the module.
-                unsafe { self.timeline.device().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
-            }),
-        }?;
-        self.programs[program].pipelines.push((key, pipeline));
+        let pipeline = match setup {
+            Some(setup) => self.create_graphics_pipeline(program, setup)?,
+            None => self.create_compute_pipeline(program)?,
+        };
+        self.programs[id].pipelines.push((key, pipeline));
         Ok(pipeline)
     }
 
-    fn graphics_pipeline(&self, program: &Program, target: usize, aim: Aim) -> Result<vk::Pipeline> {
-        let (state, target) = (&self.states[aim.state], &self.targets[target]);
-        let (bindings, attributes) = vertex_input(program, state)?;
+    fn create_compute_pipeline(&self, program: &Program) -> Result<vk::Pipeline> {
+        self.with_stages(program, 0, &MeshState::default(), |stages| {
+            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(program.layout);
+            // SAFETY: the layout was made from the module.
+            unsafe { self.timeline.device().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
+        })
+    }
+
+    fn create_graphics_pipeline(&self, program: &Program, setup: DrawSetup) -> Result<vk::Pipeline> {
+        let state = &self.mesh_states[setup.state];
+        let target = &self.targets[setup.target];
+        let bindings = vertex_bindings(state);
+        let attributes = vertex_attributes(program, state)?;
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&bindings)
             .vertex_attribute_descriptions(&attributes);
@@ -54,54 +102,14 @@ impl Device {
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
-
-        // Vulkan takes the first row for the top one. Where it is the bottom one, every winding is the reverse.
-        let is_clockwise = (state.front_face == vk::FrontFace::CLOCKWISE) == aim.canvas.flip.is_some();
-        let [slope, units] = state.depth_bias.unwrap_or_default();
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
-            .cull_mode(state.cull)
-            .front_face(if is_clockwise { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE })
-            .depth_bias_enable(state.depth_bias.is_some())
-            .depth_bias_slope_factor(slope)
-            .depth_bias_constant_factor(units)
-            .line_width(1.0);
-        let samples = self.textures[target.attachments[0]].image.shape.samples;
+        let rasterization = rasterization_state(state, setup.rows);
+        let samples = self.textures[target.attachments()[0].texture].image.description().samples;
         let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
-        let stencil = state.stencil.map(stencil_state).unwrap_or_default();
-        let depth_stencil = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(state.depth_test.is_some())
-            .depth_write_enable(state.depth_test.is_some() && state.depth_write)
-            .depth_compare_op(state.depth_test.unwrap_or_default())
-            .stencil_test_enable(state.stencil.is_some())
-            .front(stencil)
-            .back(stencil);
-
-        let colors =
-            target.attachments.iter().map(|&id| &self.textures[id]).filter(|it| !it.image.shape.format.is_depth());
-        let is_written = |location: u32| {
-            aim.written >> location & 1 == 1
-                && program.outputs.iter().any(|it| it.is_used && it.locations.contains(&location))
-        };
-        for (location, output) in (0..).zip(colors.clone()) {
-            let format = output.image.shape.format;
-            // OpenGL does not blend integers either.
-            let must_blend = state.blend.is_some() && is_written(location) && format.sampled() == Sampled::Float;
-            if must_blend && !output.can.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND) {
-                let device = &self.capabilities.name;
-                return Err(Error::Driver(format!("{device} cannot blend into {format:?}; use 16-bit floats")));
-            }
-        }
-        let blends: Vec<_> =
-            (0..).zip(colors).map(|(location, it)| blend_state(it, is_written(location), state.blend)).collect();
-        let what_may_differ = |it: &vk::PipelineColorBlendAttachmentState| {
-            (it.color_write_mask, it.blend_enable, it.src_color_blend_factor, it.dst_color_blend_factor)
-        };
-        if blends.windows(2).any(|two| what_may_differ(&two[0]) != what_may_differ(&two[1])) {
-            need(self.capabilities.raw.features.independent_blend, "independentBlend").map_err(Error::Driver)?;
-        }
+        let depth_stencil = depth_stencil_state(state);
+        let blends = self.blend_states(program, setup)?;
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
 
-        self.with_stages(program, blends.len() as u32, state.zero_to_one, |stages| {
+        self.with_stages(program, blends.len() as u32, state, |stages| {
             let info = vk::GraphicsPipelineCreateInfo::default()
                 .stages(stages)
                 .vertex_input_state(&vertex_input)
@@ -113,54 +121,86 @@ impl Device {
                 .color_blend_state(&blend)
                 .dynamic_state(&dynamic)
                 .layout(program.layout)
-                .render_pass(target.render_pass);
+                .render_pass(target.render_pass());
             // SAFETY: the layout was made from the modules, and the state is ours or was vouched for by the host.
             unsafe { self.timeline.device().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
         })
     }
 
-    /// Lends `create` the program's stages, without the outputs that a target with `outputs` lacks.
+    /// The blending and the write mask of each colour output. One that the program does not write is masked.
+    fn blend_states(&self, program: &Program, setup: DrawSetup) -> Result<Vec<vk::PipelineColorBlendAttachmentState>> {
+        let blend = self.mesh_states[setup.state].blend;
+        let textures = self.targets[setup.target].attachments().iter().map(|view| &self.textures[view.texture]);
+        let mut states = Vec::new();
+        for (location, texture) in (0..).zip(textures.filter(|texture| !texture.format().is_depth())) {
+            let is_written = setup.outputs.contains(location as usize)
+                && program.outputs.iter().any(|output| output.is_used && output.locations.contains(&location));
+            // OpenGL does not blend integers either.
+            let must_blend = blend.is_some() && is_written && texture.format().sampled() == Sampled::Float;
+            if must_blend && !can_blend(texture) {
+                let (device, format) = (&self.capabilities.name, texture.format());
+                return Err(Error::Unsupported(format!("{device} cannot blend into {format:?}; use 16-bit floats")));
+            }
+            states.push(blend_state(texture, is_written, blend));
+        }
+        let what_may_differ = |state: &vk::PipelineColorBlendAttachmentState| {
+            (state.color_write_mask, state.blend_enable, state.src_color_blend_factor, state.dst_color_blend_factor)
+        };
+        if states.windows(2).any(|pair| what_may_differ(&pair[0]) != what_may_differ(&pair[1])) {
+            need(self.capabilities.raw.features.independent_blend, "independentBlend").map_err(Error::Unsupported)?;
+        }
+        Ok(states)
+    }
+
+    /// Makes the program's shader modules, lends them to `create`, and destroys them.
+    ///
+    /// The fragment stage loses the outputs that a target with `output_count` of them lacks.
     fn with_stages(
         &self,
         program: &Program,
-        outputs: u32,
-        zero_to_one: bool,
-        create: impl FnOnce(
-            &[vk::PipelineShaderStageCreateInfo],
-        ) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+        output_count: u32,
+        state: &MeshState,
+        create: impl FnOnce(&[vk::PipelineShaderStageCreateInfo]) -> CreatedPipelines,
     ) -> Result<vk::Pipeline> {
-        let (device, switch) = (self.timeline.device(), u32::from(zero_to_one).to_ne_bytes());
-        let entry = [vk::SpecializationMapEntry { constant_id: ZERO_TO_ONE, offset: 0, size: switch.len() }];
-        let specialization = vk::SpecializationInfo::default().map_entries(&entry).data(&switch);
+        let device = self.timeline.device();
+        let zero_to_one = u32::from(state.zero_to_one).to_ne_bytes();
+        let entry = [vk::SpecializationMapEntry { constant_id: ZERO_TO_ONE, offset: 0, size: zero_to_one.len() }];
+        // A stage that lacks the constant ignores it.
+        let specialization = vk::SpecializationInfo::default().map_entries(&entry).data(&zero_to_one);
         let mut stages = Vec::new();
         let compiled = program.modules.iter().try_for_each(|(stage, module)| {
             let mut module = module.clone();
             if *stage == Stage::Fragment {
-                module.disconnect(
-                    program.outputs.iter().filter(|it| it.locations.start >= outputs).map(|it| it.id).collect(),
-                );
+                let surplus = program.outputs.iter().filter(|output| output.locations.start >= output_count);
+                module.disconnect(surplus.map(|output| output.id).collect());
             }
             // SAFETY: it is glslang's, with edits that keep it valid, and its capabilities were checked.
             let module = unsafe {
                 device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&module.words()), None)
             }?;
-            let info =
-                vk::PipelineShaderStageCreateInfo::default().stage(stage_flag(*stage)).module(module).name(c"main");
-            stages.push(if *stage == Stage::Vertex { info.specialization_info(&specialization) } else { info });
+            let info = vk::PipelineShaderStageCreateInfo::default().stage(stage_flag(*stage)).module(module);
+            stages.push(info.name(c"main").specialization_info(&specialization));
             Ok(())
         });
         let pipeline = compiled.and_then(|()| create(&stages).map(|made| made[0]).map_err(|(_, result)| result));
-        // SAFETY: a pipeline does not need its modules.
-        stages.iter().for_each(|stage| unsafe { device.destroy_shader_module(stage.module, None) });
+        for stage in &stages {
+            // SAFETY: a pipeline does not need its modules.
+            unsafe { device.destroy_shader_module(stage.module, None) };
+        }
         pipeline.doing("make a pipeline")
     }
 }
 
-/// The buffers, and those of their attributes that the program reads.
-fn vertex_input(
-    program: &Program,
-    state: &MeshState,
-) -> Result<(Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>)> {
+fn vertex_bindings(state: &MeshState) -> Vec<vk::VertexInputBindingDescription> {
+    let bindings = (0..).zip(&state.buffers).map(|(binding, buffer)| {
+        let input_rate = if buffer.per_instance { vk::VertexInputRate::INSTANCE } else { vk::VertexInputRate::VERTEX };
+        vk::VertexInputBindingDescription { binding, stride: buffer.stride, input_rate }
+    });
+    bindings.collect()
+}
+
+/// The attributes of the state's buffers that the program reads. It fails if the program reads any other.
+fn vertex_attributes(program: &Program, state: &MeshState) -> Result<Vec<vk::VertexInputAttributeDescription>> {
     let mut attributes = Vec::new();
     for attribute in &program.attributes {
         for location in attribute.locations.clone() {
@@ -174,40 +214,73 @@ fn vertex_input(
             })?);
         }
     }
-    let bindings = (0..).zip(&state.buffers).map(|(binding, buffer)| {
-        let input_rate = if buffer.per_instance { vk::VertexInputRate::INSTANCE } else { vk::VertexInputRate::VERTEX };
-        vk::VertexInputBindingDescription { binding, stride: buffer.stride, input_rate }
-    });
-    Ok((bindings.collect(), attributes))
+    Ok(attributes)
 }
 
-fn stencil_state(StencilTest { compare, reference, actions }: StencilTest) -> vk::StencilOpState {
-    let [fail_op, depth_fail_op, pass_op] = actions;
-    // With no bit to write, a driver can test before the shader runs, even one that discards.
-    let write_mask = if actions == [vk::StencilOp::KEEP; 3] { 0 } else { 0xff };
-    let (compare_op, compare_mask, reference) = (compare, 0xff, reference.into());
-    vk::StencilOpState { fail_op, pass_op, depth_fail_op, compare_op, compare_mask, write_mask, reference }
+fn rasterization_state(state: &MeshState, rows: Rows) -> vk::PipelineRasterizationStateCreateInfo<'static> {
+    // Vulkan takes the first row for the top one. Where it is the bottom one, every winding is the reverse.
+    let front_face = match rows {
+        Rows::TopFirst => state.front_face,
+        Rows::BottomFirst if state.front_face == vk::FrontFace::CLOCKWISE => vk::FrontFace::COUNTER_CLOCKWISE,
+        Rows::BottomFirst => vk::FrontFace::CLOCKWISE,
+    };
+    let [slope, units] = state.depth_bias.unwrap_or_default();
+    vk::PipelineRasterizationStateCreateInfo::default()
+        .cull_mode(state.cull)
+        .front_face(front_face)
+        .depth_bias_enable(state.depth_bias.is_some())
+        .depth_bias_slope_factor(slope)
+        .depth_bias_constant_factor(units)
+        .line_width(1.0)
+}
+
+fn depth_stencil_state(state: &MeshState) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+    let stencil = state.stencil.map(stencil_state).unwrap_or_default();
+    vk::PipelineDepthStencilStateCreateInfo::default()
+        .depth_test_enable(state.depth_test.is_some())
+        .depth_write_enable(state.depth_test.is_some() && state.depth_write)
+        .depth_compare_op(state.depth_test.unwrap_or_default())
+        .stencil_test_enable(state.stencil.is_some())
+        .front(stencil)
+        .back(stencil)
+}
+
+fn stencil_state(test: StencilTest) -> vk::StencilOpState {
+    let [fail_op, depth_fail_op, pass_op] = test.actions;
+    vk::StencilOpState {
+        fail_op,
+        pass_op,
+        depth_fail_op,
+        compare_op: test.compare,
+        compare_mask: 0xff,
+        // With no bit to write, a driver can test before the shader runs, even one that discards.
+        write_mask: if test.actions == [vk::StencilOp::KEEP; 3] { 0 } else { 0xff },
+        reference: test.reference.into(),
+    }
+}
+
+fn can_blend(texture: &Texture) -> bool {
+    texture.features.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)
 }
 
 fn blend_state(output: &Texture, is_written: bool, blend: Option<Blend>) -> vk::PipelineColorBlendAttachmentState {
     let mask = if is_written { vk::ColorComponentFlags::RGBA } else { vk::ColorComponentFlags::empty() };
     let plain = vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask);
-    let blend = blend.filter(|_| output.can.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND));
+    let Some(Blend { color, alpha }) = blend.filter(|_| can_blend(output)) else { return plain };
     // `Rgb8` is stored with an alpha, which must count as 1.
-    let factor = |factor| match (output.image.shape.format, factor) {
-        (Format::Rgb8, Factor::DST_ALPHA) => Factor::ONE,
-        (Format::Rgb8, Factor::ONE_MINUS_DST_ALPHA | Factor::SRC_ALPHA_SATURATE) => Factor::ZERO,
+    let factor = |factor| match (output.format(), factor) {
+        (Format::Rgb8, BlendFactor::DST_ALPHA) => BlendFactor::ONE,
+        (Format::Rgb8, BlendFactor::ONE_MINUS_DST_ALPHA | BlendFactor::SRC_ALPHA_SATURATE) => BlendFactor::ZERO,
         _ => factor,
     };
-    blend.map_or(plain, |Blend { color, alpha }| {
-        let colored = plain
-            .src_color_blend_factor(factor(color.0))
-            .dst_color_blend_factor(factor(color.1))
-            .color_blend_op(color.2);
-        colored
-            .src_alpha_blend_factor(alpha.0)
-            .dst_alpha_blend_factor(alpha.1)
-            .alpha_blend_op(alpha.2)
-            .blend_enable(true)
-    })
+    let (color_source, color_destination, color_operation) = color;
+    let (alpha_source, alpha_destination, alpha_operation) = alpha;
+    plain
+        .blend_enable(true)
+        .src_color_blend_factor(factor(color_source))
+        .dst_color_blend_factor(factor(color_destination))
+        .color_blend_op(color_operation)
+        .src_alpha_blend_factor(alpha_source)
+        .dst_alpha_blend_factor(alpha_destination)
+        .alpha_blend_op(alpha_operation)
 }

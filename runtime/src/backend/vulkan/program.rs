@@ -3,93 +3,120 @@
 use std::rc::Rc;
 
 use ash::vk;
+use uniform_glsl::Draft;
 
 use super::{
-    compile::{Module, Varying, prepare},
+    compile::{self, Module, Varying},
     descriptors::Sets,
     device::Device,
     pipelines::PipelineKey,
     ring::Slice,
+    staging::{StagedUniform, StagingBlock},
     timeline::Timeline,
-    words::{Place, Words},
 };
 use crate::{
-    backend::{Dialect, Linked, NotLinked, Programs},
+    backend::{
+        BlockIndex, BufferRange, DirectUpload, Linked, NotLinked, ProgramDescriptor, Programs, SamplerElement,
+        TextureBinding, UniformIndex,
+    },
     error::Result,
-    resource::{SamplerType, Sampling},
-    source::Stage,
+    resource::{ProgramId, SamplerType},
+    source::{Dialect, Stage},
 };
 
-/// The set of the uniform buffers, all with dynamic offsets, and the set of the textures and storage blocks.
+/// The number of the descriptor set of the uniform buffers.
 pub(super) const UNIFORMS: usize = 0;
+/// The number of the descriptor set of the textures and storage blocks.
 pub(super) const RESOURCES: usize = 1;
+
+/// In std140, each column of a matrix and each element of an array starts this many words after the last.
+const COLUMN_STRIDE: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Program {
     pub modules: Vec<(Stage, Module)>,
     pub stages: vk::ShaderStageFlags,
     pub layout: vk::PipelineLayout,
+    /// The sets [`UNIFORMS`] and [`RESOURCES`].
     pub sets: [Sets; 2],
-    /// One for each descriptor of the first set.
+    /// The dynamic offset of each descriptor of [`UNIFORMS`].
     pub offsets: Vec<u32>,
     pub pipelines: Vec<(PipelineKey, vk::Pipeline)>,
     pub attributes: Vec<Varying>,
     pub outputs: Vec<Varying>,
-    /// One for each of [`Linked::uniforms`].
-    pub homes: Vec<Home>,
-    /// The loose uniforms that are not pushed, as the first descriptor.
-    pub loose: Rc<Words>,
-    /// Where the ring holds those. Frame zero if it does not.
+    /// Where each of [`Linked::uniforms`] is kept.
+    pub storage: Vec<UniformStorage>,
+    /// The block of the loose uniforms that are not push constants. It is the first descriptor of [`UNIFORMS`].
+    pub loose: Rc<StagingBlock>,
+    /// Where that block was last copied to in the ring.
     pub loose_copy: Slice,
-    pub pushed: Rc<Words>,
+    /// The push constants.
+    pub pushed: Rc<StagingBlock>,
     pub samplers: Vec<SamplerSlot>,
     /// One for each of [`Linked::blocks`].
     pub blocks: Vec<BlockSlot>,
     pub writes_storage: bool,
 }
 
-/// Where a uniform's value is kept.
-pub(super) enum Home {
-    /// In std140, where each column of each element starts four words after the last.
-    Numbers { place: Place, columns: usize, rows: usize, length: usize },
-    /// The slot of each element that the program reads.
+/// Where a uniform's value waits for the next draw.
+pub(super) enum UniformStorage {
+    /// In a staging block, as `length` elements of std140.
+    Numbers { staged: StagedUniform, columns: usize, rows: usize, length: usize },
+    /// In [`Program::samplers`], at this index for each element that the program reads.
     Samplers(Vec<Option<usize>>),
 }
 
+/// One sampler that the program reads, and the texture that it was last given.
 pub(super) struct SamplerSlot {
+    /// It is `None` for a type that no field can have.
     pub ty: Option<SamplerType>,
+    /// The index of its descriptor in [`RESOURCES`].
     pub descriptor: usize,
-    pub texture: Option<(usize, Sampling)>,
+    pub texture: Option<TextureBinding>,
 }
 
+/// One block that the program reads, and the bytes that it was last given.
 pub(super) struct BlockSlot {
     pub is_storage: bool,
+    /// The index of its descriptor: in [`RESOURCES`] for a storage block, and otherwise in [`UNIFORMS`].
     pub descriptor: usize,
-    /// The buffer, the offset and the size.
-    pub range: Option<(usize, usize, usize)>,
+    pub range: Option<BufferRange>,
 }
 
 impl Program {
-    pub fn store(&mut self, uniform: usize, first: usize, words: &[u32]) {
-        let Home::Numbers { place: Place(room, word), columns, rows, .. } = &self.homes[uniform] else { return };
-        let start = word + 4 * first * columns;
-        if *rows == 4 {
-            room.write(start, words)
-        } else {
-            (start..).step_by(4).zip(words.chunks(*rows)).for_each(|(at, column)| room.write(at, column))
+    #[inline]
+    pub fn bind_point(&self) -> vk::PipelineBindPoint {
+        let is_compute = self.stages == vk::ShaderStageFlags::COMPUTE;
+        if is_compute { vk::PipelineBindPoint::COMPUTE } else { vk::PipelineBindPoint::GRAPHICS }
+    }
+
+    /// Writes unpadded elements of a uniform, from `first_element` on, to its staging block.
+    pub fn store(&mut self, uniform: usize, first_element: usize, words: &[u32]) {
+        let UniformStorage::Numbers { staged, columns, rows, .. } = &self.storage[uniform] else { return };
+        let start = COLUMN_STRIDE * first_element * columns;
+        if *rows == COLUMN_STRIDE {
+            staged.write(start, words);
+            return;
+        }
+        for (index, column) in words.chunks(*rows).enumerate() {
+            staged.write(start + COLUMN_STRIDE * index, column);
         }
     }
 
     pub fn free(self, timeline: &mut Timeline) {
         let Self { layout, sets, pipelines, .. } = self;
-        // A driver may give the next pipeline the same handle.
-        (timeline.bound.program, timeline.bound.pipeline, timeline.bound.is_steady) = Default::default();
-        // SAFETY: the GPU is done with them, and the layout may be null.
+        // A driver may give the next pipeline the same handle, and we may give the next program the same id.
+        timeline.bound.forget_program();
+        // SAFETY: the GPU is done with them, and Vulkan allows the layout to be null.
         timeline.discard(0, move |device, _| unsafe {
-            pipelines.into_iter().for_each(|(_, pipeline)| device.destroy_pipeline(pipeline, None));
+            for (_, pipeline) in pipelines {
+                device.destroy_pipeline(pipeline, None);
+            }
             device.destroy_pipeline_layout(layout, None);
         });
-        sets.into_iter().for_each(|sets| sets.free(timeline));
+        for sets in sets {
+            sets.free(timeline);
+        }
     }
 }
 
@@ -99,60 +126,80 @@ impl Programs for Device {
     }
 
     fn defines(&self, question: &uniform_glsl::Question) -> bool {
-        self.compiler.preprocess(question.stage, &prepare(&question.test(true))).is_ok()
+        compile::defines(&self.compiler, question)
     }
 
-    fn link(
-        &mut self,
-        stages: &[(Stage, &str)],
-        _: &[(String, u32)],
-        pushed: &[&str],
-        is_batch: bool,
-    ) -> Result<Linked, NotLinked> {
-        Program::link(self, stages, pushed, is_batch)
+    fn adapt(&self, stage: &mut Draft) {
+        compile::translate(stage);
     }
 
-    fn output_location(&mut self, program: usize, name: &str) -> Option<usize> {
+    fn rename_clashes(&self, stages: &mut [Draft]) -> bool {
+        compile::rename_clashes(&self.compiler, stages)
+    }
+
+    fn link(&mut self, descriptor: ProgramDescriptor) -> Result<Linked, NotLinked> {
+        self.link_program(descriptor)
+    }
+
+    fn output_location(&mut self, program: ProgramId, name: &str) -> Option<usize> {
         let output = self.programs[program].outputs.iter().find(|output| output.name == name && output.is_used)?;
         Some(output.locations.start as usize)
     }
 
-    fn read_uniform(&mut self, program: usize, uniform: usize) -> Vec<u32> {
-        let Home::Numbers { place: Place(room, word), columns, rows, length } = &self.programs[program].homes[uniform]
-        else {
-            return Vec::new();
-        };
-        (0..columns * length).flat_map(|column| room.read(word + 4 * column, *rows)).collect()
+    fn read_uniform(&mut self, program: ProgramId, uniform: UniformIndex) -> Vec<u32> {
+        match &self.programs[program].storage[uniform] {
+            UniformStorage::Numbers { staged, columns, rows, length } => {
+                (0..columns * length).flat_map(|column| staged.read(COLUMN_STRIDE * column, *rows)).collect()
+            }
+            UniformStorage::Samplers(_) => Vec::new(),
+        }
     }
 
-    fn use_program(&mut self, program: usize) -> Result<()> {
-        self.in_use = program;
-        self.timeline.bound.is_steady = false;
+    fn use_program(&mut self, program: ProgramId) -> Result<()> {
+        self.program_in_use = program;
+        self.timeline.bound.is_ready_for_host = false;
         Ok(())
     }
 
-    fn upload(&mut self, uniform: usize, first: usize, words: &[u32]) {
-        self.programs[self.in_use].store(uniform, first, words);
+    fn upload(&mut self, uniform: UniformIndex, first_element: usize, words: &[u32]) {
+        self.programs[self.program_in_use].store(uniform.0, first_element, words);
     }
 
-    fn bind_texture(&mut self, uniform: usize, element: usize, texture: Option<(usize, Sampling)>) -> Result<()> {
-        let program = &mut self.programs[self.in_use];
-        let Home::Samplers(slots) = &program.homes[uniform] else { return Ok(()) };
-        let Some(slot) = slots[element] else { return Ok(()) };
-        self.timeline.bound.is_steady &= std::mem::replace(&mut program.samplers[slot].texture, texture) == texture;
-        let Some((id, sampling)) = texture else { return Ok(()) };
-        self.resolve(id)?;
-        if sampling.mipmaps.is_some() { self.update_mipmaps(id) } else { Ok(()) }
+    fn direct_upload(&self, uniform: UniformIndex) -> DirectUpload {
+        let mut direct = DirectUpload::default();
+        // Other matrices have gaps between their columns, so one copy would not do.
+        if let UniformStorage::Numbers { staged, columns, rows, .. } =
+            &self.programs[self.program_in_use].storage[uniform]
+            && (*columns == 1 || *rows == COLUMN_STRIDE)
+        {
+            direct.vulkan = Some(staged.clone());
+        }
+        direct
     }
 
-    fn bind_buffer(&mut self, block: usize, buffer: usize, offset: usize, size: usize) {
-        let slot = &mut self.programs[self.in_use].blocks[block];
-        let old = slot.range.replace((buffer, offset, size));
-        // A uniform buffer's place is looked at before every draw. Another buffer may need a barrier.
-        self.timeline.bound.is_steady &= !slot.is_storage && old.is_some_and(|(old, ..)| old == buffer);
+    fn bind_texture(&mut self, sampler: SamplerElement, binding: TextureBinding) -> Result<()> {
+        let program = &mut self.programs[self.program_in_use];
+        let UniformStorage::Samplers(slots) = &program.storage[sampler.uniform] else { return Ok(()) };
+        let Some(slot) = slots[sampler.element] else { return Ok(()) };
+        if program.samplers[slot].texture != Some(binding) {
+            program.samplers[slot].texture = Some(binding);
+            self.timeline.bound.is_ready_for_host = false;
+        }
+        Ok(())
+    }
+
+    fn bind_buffer(&mut self, block: BlockIndex, range: BufferRange) {
+        let slot = &mut self.programs[self.program_in_use].blocks[block];
+        // A uniform block's offset is looked at before every draw. Any other change may need a barrier or another set.
+        let has_only_moved = !slot.is_storage && slot.range.is_some_and(|old| old.buffer == range.buffer);
+        slot.range = Some(range);
+        if !has_only_moved {
+            self.timeline.bound.is_ready_for_host = false;
+        }
     }
 
     fn lookups(&self) -> u64 {
+        // We place the uniforms ourselves, so none is ever looked up.
         0
     }
 }

@@ -1,4 +1,7 @@
 //! Memory that the CPU writes once and one frame reads: uniforms, and bytes on their way to a texture or a buffer.
+//!
+//! The ring is a list of mapped buffers, called chunks. Bytes are appended to the current chunk. A chunk that is full, or
+//! whose frame has ended, waits until that frame has finished, and is then used again.
 
 use std::collections::VecDeque;
 
@@ -8,76 +11,106 @@ use gpu_allocator::MemoryLocation;
 use super::memory::{Buffer, Memory};
 use crate::error::Result;
 
-const CHUNK: usize = 1 << 20;
+/// The size of a chunk that is used again. More bytes than this get a chunk of their own, which is not.
+const CHUNK_SIZE: usize = 1 << 20;
+/// A copy to an image starts at a multiple of its texel's size, and the widest texel has this many bytes.
+const WIDEST_TEXEL: usize = 16;
 
-/// Bytes in the ring, valid for one frame.
+/// Where the ring holds some bytes. It is valid for one frame, and the default is valid for none.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Slice {
     pub frame: u64,
     pub buffer: vk::Buffer,
+    /// See [`Buffer::serial`].
     pub serial: u64,
     pub offset: u32,
 }
 
 pub(super) struct Ring {
-    /// A power of two.
+    /// Every slice starts at a multiple of this, which is a power of two.
     alignment: usize,
     current: Buffer,
+    /// How many bytes of the current chunk are taken.
     used: usize,
-    /// In order, each with the frame that reads it.
-    in_flight: VecDeque<(u64, Buffer)>,
+    /// The oldest comes first.
+    in_flight: VecDeque<ChunkInFlight>,
     spare: Vec<Buffer>,
-    /// The bytes that the frame has taken.
-    pub taken: usize,
+    bytes_of_frame: usize,
+}
+
+struct ChunkInFlight {
+    /// The frame that reads it.
+    frame: u64,
+    chunk: Buffer,
 }
 
 impl Ring {
     pub fn new(alignment: usize) -> Self {
-        // A copy to an image starts at a multiple of its texel, and the widest has 16 bytes.
-        let (current, in_flight, spare) = Default::default();
-        Self { alignment: alignment.max(16), current, used: 0, in_flight, spare, taken: 0 }
+        Self {
+            alignment: alignment.max(WIDEST_TEXEL),
+            current: Buffer::default(),
+            used: 0,
+            in_flight: VecDeque::new(),
+            spare: Vec::new(),
+            bytes_of_frame: 0,
+        }
     }
 
+    /// Copies bytes to where `frame` can read them.
     #[inline]
     pub fn push(&mut self, memory: &mut Memory, frame: u64, bytes: &[u8]) -> Result<Slice> {
         if self.used + bytes.len() >= self.current.size {
-            self.advance(memory, frame, bytes.len())?;
+            self.take_next_chunk(memory, frame, bytes.len())?;
         }
         let offset = self.used;
         let mapped = self.current.allocation.mapped_slice_mut().unwrap_or_default();
         mapped[offset..offset + bytes.len()].copy_from_slice(bytes);
+        // This rounds up with a mask, since a division would show in the cost of a draw.
         self.used = (offset + bytes.len() + self.alignment - 1) & !(self.alignment - 1);
         Ok(Slice { frame, buffer: self.current.raw, serial: self.current.serial, offset: offset as u32 })
     }
 
+    /// The size of all the chunks that the present frame has taken.
+    pub fn bytes_of_frame(&self) -> usize {
+        self.bytes_of_frame
+    }
+
+    pub fn end_frame(&mut self, frame: u64) {
+        self.close_chunk(frame);
+        self.bytes_of_frame = 0;
+    }
+
+    /// Takes back the chunks of the frames up to `last_finished`.
+    pub fn recycle(&mut self, memory: &mut Memory, last_finished: u64) {
+        while let Some(ChunkInFlight { chunk, .. }) = self.in_flight.pop_front_if(|next| next.frame <= last_finished) {
+            if chunk.size == CHUNK_SIZE { self.spare.push(chunk) } else { memory.free(chunk) }
+        }
+    }
+
+    pub fn free_spare_chunks(&mut self, memory: &mut Memory) {
+        for chunk in self.spare.drain(..) {
+            memory.free(chunk);
+        }
+    }
+
     #[cold]
-    fn advance(&mut self, memory: &mut Memory, frame: u64, needed: usize) -> Result<()> {
-        self.close(frame);
+    fn take_next_chunk(&mut self, memory: &mut Memory, frame: u64, needed: usize) -> Result<()> {
+        self.close_chunk(frame);
         let usage = vk::BufferUsageFlags::UNIFORM_BUFFER | vk::BufferUsageFlags::TRANSFER_SRC;
-        self.current = match self.spare.pop_if(|_| needed <= CHUNK) {
+        self.current = match self.spare.pop_if(|_| needed <= CHUNK_SIZE) {
             Some(spare) => spare,
-            None => memory.buffer(needed.max(CHUNK), usage, MemoryLocation::CpuToGpu)?,
+            None => memory.buffer(needed.max(CHUNK_SIZE), usage, MemoryLocation::CpuToGpu)?,
         };
-        self.taken += self.current.size;
+        self.bytes_of_frame += self.current.size;
         Ok(())
     }
 
-    /// Leaves what was written so far to `frame`.
-    pub fn close(&mut self, frame: u64) {
+    /// Leaves the current chunk to `frame`, so that nothing more is written to it.
+    fn close_chunk(&mut self, frame: u64) {
         if self.current.size > 0 {
-            self.in_flight.push_back((frame, std::mem::take(&mut self.current)));
+            let chunk = std::mem::take(&mut self.current);
+            self.in_flight.push_back(ChunkInFlight { frame, chunk });
         }
         self.used = 0;
-    }
-
-    pub fn recycle(&mut self, memory: &mut Memory, finished: u64) {
-        while let Some((_, chunk)) = self.in_flight.pop_front_if(|(frame, _)| *frame <= finished) {
-            if chunk.size == CHUNK { self.spare.push(chunk) } else { memory.free(chunk) }
-        }
-    }
-
-    /// Frees the chunks that no frame uses.
-    pub fn trim(&mut self, memory: &mut Memory) {
-        self.spare.drain(..).for_each(|chunk| memory.free(chunk));
     }
 }

@@ -1,62 +1,58 @@
-//! Sampler objects, and what an unset sampler reads.
+//! Sampler objects.
 
 use ash::vk;
 
-use super::{device::Device, error::Doing, textures::Texture};
+use super::{error::Doing, timeline::Timeline};
 use crate::{
-    backend::{Textures, black_format},
     error::Result,
-    resource::{Filter, SamplerType, Sampling, Wrap},
+    resource::{Filter, SamplerKey, Wrap},
 };
 
-impl Texture {
-    /// Depth is not filtered without comparing, since GLES cannot, and the picture must be the same.
-    pub fn is_filtered(&self) -> bool {
-        !self.image.shape.format.is_depth() && self.can.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)
-    }
-}
+/// The sampler objects that have been made. There are few, so a list is the quickest to search.
+#[derive(Default)]
+pub(super) struct SamplerObjects(Vec<(SamplerKey, vk::Sampler)>);
 
-impl Device {
-    pub fn sampler_object(&mut self, texture: usize, mut sampling: Sampling, compare: bool) -> Result<vk::Sampler> {
-        let texture = &self.textures[texture];
-        // Comparisons may be filtered whatever the format's features say.
-        if !(texture.is_filtered() || compare) {
-            (sampling.filter, sampling.mipmaps) = (Filter::Nearest, sampling.mipmaps.and(Some(Filter::Nearest)));
-        }
-        if let Some(&(_, sampler)) = self.samplers.iter().find(|(key, _)| *key == (sampling, compare)) {
+impl SamplerObjects {
+    pub fn get(&mut self, device: &ash::Device, key: SamplerKey) -> Result<vk::Sampler> {
+        if let Some(&(_, sampler)) = self.0.iter().find(|(known, _)| *known == key) {
             return Ok(sampler);
         }
-        let filter = [vk::Filter::NEAREST, vk::Filter::LINEAR][sampling.filter as usize];
-        let between = [vk::SamplerMipmapMode::NEAREST, vk::SamplerMipmapMode::LINEAR];
-        let [u, v, w] = sampling.wrap.map(|wrap| match wrap {
-            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-        });
-        let info = vk::SamplerCreateInfo::default()
-            .mag_filter(filter)
-            .min_filter(filter)
-            .mipmap_mode(between[sampling.mipmaps.unwrap_or(Filter::Nearest) as usize])
-            .max_lod(if sampling.mipmaps.is_some() { vk::LOD_CLAMP_NONE } else { 0.0 })
-            .address_mode_u(u)
-            .address_mode_v(v)
-            .address_mode_w(w)
-            .compare_enable(compare)
-            .compare_op(vk::CompareOp::LESS_OR_EQUAL);
-        // SAFETY: none of this needs a feature.
-        let sampler = unsafe { self.timeline.device().create_sampler(&info, None) }.doing("make a sampler")?;
-        self.samplers.push(((sampling, compare), sampler));
+        // SAFETY: nothing that the description asks for needs a feature.
+        let sampler = unsafe { device.create_sampler(&describe(key), None) }.doing("make a sampler")?;
+        self.0.push((key, sampler));
         Ok(sampler)
     }
 
-    /// The texture that an unset sampler of this type reads.
-    pub fn black(&mut self, ty: SamplerType) -> Result<usize> {
-        if let Some(&(_, texture)) = self.blacks.iter().find(|(known, _)| *known == ty) {
-            return Ok(texture);
+    pub fn free_all(&mut self, timeline: &mut Timeline) {
+        for (_, sampler) in self.0.drain(..) {
+            // SAFETY: the GPU is done with it.
+            timeline.discard(0, move |device, _| unsafe { device.destroy_sampler(sampler, None) });
         }
-        let texture = self.create_texture(ty.0, black_format(ty))?;
-        self.write_black(texture, ty).inspect_err(|_| self.free_texture(texture))?;
-        self.blacks.push((ty, texture));
-        Ok(texture)
     }
+}
+
+fn describe(SamplerKey { sampling, compares }: SamplerKey) -> vk::SamplerCreateInfo<'static> {
+    let filter = match sampling.filter {
+        Filter::Nearest => vk::Filter::NEAREST,
+        Filter::Linear => vk::Filter::LINEAR,
+    };
+    let mipmap_mode = match sampling.mipmaps {
+        None | Some(Filter::Nearest) => vk::SamplerMipmapMode::NEAREST,
+        Some(Filter::Linear) => vk::SamplerMipmapMode::LINEAR,
+    };
+    let [u, v, w] = sampling.wrap.map(|wrap| match wrap {
+        Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+        Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+    });
+    vk::SamplerCreateInfo::default()
+        .mag_filter(filter)
+        .min_filter(filter)
+        .mipmap_mode(mipmap_mode)
+        .max_lod(if sampling.mipmaps.is_some() { vk::LOD_CLAMP_NONE } else { 0.0 })
+        .address_mode_u(u)
+        .address_mode_v(v)
+        .address_mode_w(w)
+        .compare_enable(compares)
+        .compare_op(vk::CompareOp::LESS_OR_EQUAL)
 }

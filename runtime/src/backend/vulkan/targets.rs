@@ -1,113 +1,208 @@
-//! Render passes and framebuffers.
+//! Targets as render passes and framebuffers.
+//!
+//! A render pass stays open from one draw to the next for as long as they go to one target and need no barrier. So each
+//! loads and stores all of its attachments, and a clear is a command inside it.
+
+use std::collections::HashMap;
 
 use ash::vk;
+use glam::UVec2;
 
-use super::{device::Device, error::Doing, image::Use, timeline::Timeline};
-use crate::{error::Result, resource::Format};
+use super::{device::Device, error::Doing, timeline::Timeline, usage::Use};
+use crate::{
+    backend::{Framebuffer, TextureView},
+    error::{Error, Result},
+    resource::{Format, TargetId},
+};
 
 pub(super) struct Target {
-    /// The textures that a draw changes: the colour outputs, then the depth.
-    pub textures: Vec<usize>,
-    /// Those, or their sources.
-    pub attachments: Vec<usize>,
-    pub render_pass: vk::RenderPass,
+    /// The views that the caller knows: the colour outputs, then the depth buffer. A target of our own has none.
+    views: Vec<TextureView>,
+    /// What is really drawn to: each view, or the same part of its texture's resolve source.
+    attachments: Vec<TextureView>,
+    render_pass: vk::RenderPass,
+    /// It is null until the first draw.
     framebuffer: vk::Framebuffer,
-    /// The images that the framebuffer was made of. A resize or the first mipmaps replace them.
-    serials: Vec<u64>,
+    /// The serials of the images that the framebuffer was made of. A resize or the first mipmaps replace those.
+    image_serials: Vec<u64>,
 }
 
-/// What a render pass depends on, for each attachment.
-pub(super) type PassKey = Vec<(Format, vk::Format, vk::SampleCountFlags)>;
-
-impl Device {
-    pub fn target_of(&mut self, textures: Vec<usize>) -> Result<usize> {
-        let attachments = textures.iter().map(|&id| self.textures[id].source.unwrap_or(id)).collect();
-        self.framed(textures, attachments)
+impl Target {
+    pub fn views(&self) -> &[TextureView] {
+        &self.views
     }
 
-    pub fn framed(&mut self, textures: Vec<usize>, attachments: Vec<usize>) -> Result<usize> {
-        let shapes = attachments.iter().map(|&id| self.textures[id].image.shape);
-        let key: PassKey = shapes.map(|shape| (shape.format, shape.stored, shape.samples)).collect();
-        let render_pass = match self.render_passes.get(&key) {
-            Some(&known) => known,
-            None => {
-                let made = render_pass(self.timeline.device(), &key)?;
-                *self.render_passes.entry(key).or_insert(made)
-            }
+    pub fn attachments(&self) -> &[TextureView] {
+        &self.attachments
+    }
+
+    pub fn render_pass(&self) -> vk::RenderPass {
+        self.render_pass
+    }
+}
+
+/// The target of a framebuffer, which fails for the window.
+pub(super) fn target_of(framebuffer: Framebuffer) -> Result<TargetId> {
+    let advice = "Vulkan has no window; borrow the swapchain's image with `Target::from_vulkan`";
+    framebuffer.target().ok_or_else(|| Error::Usage(advice.into()))
+}
+
+impl Device {
+    pub fn create_target_of(&mut self, views: Vec<TextureView>) -> Result<TargetId> {
+        let drawn_to = |view: &TextureView| {
+            let texture = self.textures[view.texture].resolve_source.unwrap_or(view.texture);
+            TextureView { texture, ..*view }
         };
-        let (framebuffer, serials) = Default::default();
-        Ok(self.targets.insert(Target { textures, attachments, render_pass, framebuffer, serials }))
+        let attachments = views.iter().map(drawn_to).collect();
+        self.insert_target(views, attachments)
+    }
+
+    /// Makes a target that draws to the view itself, even if its texture has a resolve source.
+    pub fn create_internal_target(&mut self, view: TextureView) -> Result<TargetId> {
+        self.insert_target(Vec::new(), vec![view])
+    }
+
+    fn insert_target(&mut self, views: Vec<TextureView>, attachments: Vec<TextureView>) -> Result<TargetId> {
+        let format_of = |view: &TextureView| {
+            let image = self.textures[view.texture].image.description();
+            AttachmentFormat { format: image.format, stored: image.stored, samples: image.samples }
+        };
+        let render_pass =
+            self.render_passes.get(self.timeline.device(), attachments.iter().map(format_of).collect())?;
+        let framebuffer = vk::Framebuffer::null();
+        Ok(self.targets.insert(Target { views, attachments, render_pass, framebuffer, image_serials: Vec::new() }))
+    }
+
+    pub fn target_size(&self, target: TargetId) -> UVec2 {
+        let first = self.targets[target].attachments[0];
+        self.textures[first.texture].image.description().level_size(first.level)
     }
 
     /// Opens the target's render pass, unless it is open.
-    pub fn begin_pass(&mut self, id: usize) -> Result<vk::CommandBuffer> {
-        let Self { timeline, textures, targets, .. } = self;
-        let (commands, target) = (timeline.commands()?, &mut targets[id]);
-        if timeline.bound.pass == Some(id) {
+    pub fn begin_pass(&mut self, id: TargetId) -> Result<vk::CommandBuffer> {
+        let commands = self.timeline.commands()?;
+        if self.timeline.bound.pass == Some(id) {
             return Ok(commands);
         }
-        for &attachment in &target.attachments {
-            let image = &mut textures[attachment].image;
-            image.prepare(timeline, Use::attachment(image.shape.format))?;
+        for view in &self.targets[id].attachments {
+            let texture = &mut self.textures[view.texture];
+            texture.image.prepare(&mut self.timeline, Use::attachment(texture.format()))?;
         }
-        target.textures.iter().for_each(|&texture| textures[texture].note_change());
-
-        let size = textures[target.attachments[0]].image.shape.size;
-        if !target.attachments.iter().map(|&id| &textures[id].image.serial).eq(&target.serials) {
-            let views = target.attachments.iter().map(|&id| textures[id].image.view(timeline.device(), true));
-            let views = views.collect::<Result<Vec<_>>>()?;
-            let info = vk::FramebufferCreateInfo::default().render_pass(target.render_pass).attachments(&views);
-            // SAFETY: the views have the pass's formats, and this size.
-            let made =
-                unsafe { timeline.device().create_framebuffer(&info.width(size.x).height(size.y).layers(1), None) };
-            free_framebuffer(timeline, std::mem::replace(&mut target.framebuffer, made.doing("make a framebuffer")?));
-            target.serials = target.attachments.iter().map(|&id| textures[id].image.serial).collect();
+        // The host may draw in this pass. Whatever reads the textures ends it first, so one note covers all such draws.
+        for view in &self.targets[id].views {
+            self.textures[view.texture].note_host_write();
         }
+        self.update_framebuffer(id)?;
+        let size = self.target_size(id);
         let begin = vk::RenderPassBeginInfo::default()
-            .render_pass(target.render_pass)
-            .framebuffer(target.framebuffer)
+            .render_pass(self.targets[id].render_pass)
+            .framebuffer(self.targets[id].framebuffer)
             .render_area(vk::Extent2D { width: size.x, height: size.y }.into());
-        // SAFETY: recording; the barriers above ended any pass, and left the images in this one's layouts.
-        unsafe { timeline.device().cmd_begin_render_pass(commands, &begin, vk::SubpassContents::INLINE) };
-        timeline.bound.pass = Some(id);
+        // SAFETY: the buffer is recording. The barriers above ended any pass, and left the images in this one's layouts.
+        unsafe { self.timeline.device().cmd_begin_render_pass(commands, &begin, vk::SubpassContents::INLINE) };
+        self.timeline.bound.pass = Some(id);
         Ok(commands)
     }
 
-    pub fn free_target(&mut self, id: usize) {
+    /// Makes the target's framebuffer anew if any of its images has been replaced.
+    fn update_framebuffer(&mut self, id: TargetId) -> Result<()> {
+        let size = self.target_size(id);
+        let Self { timeline, textures, targets, .. } = self;
+        let target = &mut targets[id];
+        let serials = target.attachments.iter().map(|view| textures[view.texture].image.serial());
+        if serials.clone().eq(target.image_serials.iter().copied()) {
+            return Ok(());
+        }
+        let serials = serials.collect();
+        let mut views = Vec::new();
+        for &view in &target.attachments {
+            views.push(textures[view.texture].image.attachment_view(timeline.device(), view)?);
+        }
+        let info = vk::FramebufferCreateInfo::default()
+            .render_pass(target.render_pass)
+            .attachments(&views)
+            .width(size.x)
+            .height(size.y)
+            .layers(1);
+        // SAFETY: the views have the pass's formats, and this size.
+        let framebuffer = unsafe { timeline.device().create_framebuffer(&info, None) }.doing("make a framebuffer")?;
+        free_framebuffer(timeline, target.framebuffer);
+        target.framebuffer = framebuffer;
+        target.image_serials = serials;
+        Ok(())
+    }
+
+    pub fn free_target(&mut self, id: TargetId) {
         if self.timeline.bound.pass == Some(id) {
             self.timeline.end_pass();
         }
-        self.handed_over.take_if(|canvas| canvas.target == Some(id));
+        self.host_area.take_if(|area| area.framebuffer == Framebuffer::Target(id));
         free_framebuffer(&mut self.timeline, self.targets.remove(id).framebuffer);
     }
 }
 
 fn free_framebuffer(timeline: &mut Timeline, framebuffer: vk::Framebuffer) {
-    // SAFETY: the GPU is done with it, and it may be null.
+    // SAFETY: the GPU is done with it, and Vulkan allows it to be null.
     timeline.discard(0, move |device, _| unsafe { device.destroy_framebuffer(framebuffer, None) });
 }
 
-/// A pass that keeps what its images hold, and leaves their layouts and barriers to us.
-fn render_pass(device: &ash::Device, key: &PassKey) -> Result<vk::RenderPass> {
-    let layout = |format| Use::attachment(format).layout;
-    let describe = |&(format, stored, samples)| {
-        let (load, store) = (vk::AttachmentLoadOp::LOAD, vk::AttachmentStoreOp::STORE);
-        let kept = vk::AttachmentDescription::default()
-            .load_op(load)
-            .store_op(store)
-            .stencil_load_op(load)
-            .stencil_store_op(store);
-        kept.format(stored).samples(samples).initial_layout(layout(format)).final_layout(layout(format))
-    };
-    let attachments: Vec<_> = key.iter().map(describe).collect();
-    let references: Vec<_> = (0..)
-        .zip(key)
-        .map(|(attachment, &(format, ..))| vk::AttachmentReference { attachment, layout: layout(format) })
-        .collect();
-    let (colors, depth) = references.split_at(key.iter().filter(|(format, ..)| !format.is_depth()).count());
-    let subpass = vk::SubpassDescription::default().color_attachments(colors);
-    let subpass = [depth.first().map_or(subpass, |depth| subpass.depth_stencil_attachment(depth))];
-    let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpass);
+/// What a render pass depends on, of one attachment.
+#[derive(PartialEq, Eq, Hash)]
+struct AttachmentFormat {
+    format: Format,
+    stored: vk::Format,
+    samples: vk::SampleCountFlags,
+}
+
+/// One render pass for each list of formats. Targets that share one also share their pipelines.
+#[derive(Default)]
+pub(super) struct RenderPasses(HashMap<Vec<AttachmentFormat>, vk::RenderPass>);
+
+impl RenderPasses {
+    fn get(&mut self, device: &ash::Device, formats: Vec<AttachmentFormat>) -> Result<vk::RenderPass> {
+        if let Some(&known) = self.0.get(&formats) {
+            return Ok(known);
+        }
+        let render_pass = create_render_pass(device, &formats)?;
+        self.0.insert(formats, render_pass);
+        Ok(render_pass)
+    }
+
+    pub fn free_all(&mut self, timeline: &mut Timeline) {
+        for (_, render_pass) in self.0.drain() {
+            // SAFETY: the GPU is done with it.
+            timeline.discard(0, move |device, _| unsafe { device.destroy_render_pass(render_pass, None) });
+        }
+    }
+}
+
+/// Makes a render pass that keeps what its images hold, and leaves their layouts and barriers to us.
+fn create_render_pass(device: &ash::Device, formats: &[AttachmentFormat]) -> Result<vk::RenderPass> {
+    let mut attachments = Vec::new();
+    let mut colors = Vec::new();
+    let mut depth = None;
+    for (index, attachment) in (0..).zip(formats) {
+        let layout = Use::attachment(attachment.format).layout;
+        attachments.push(
+            vk::AttachmentDescription::default()
+                .format(attachment.stored)
+                .samples(attachment.samples)
+                .load_op(vk::AttachmentLoadOp::LOAD)
+                .store_op(vk::AttachmentStoreOp::STORE)
+                .stencil_load_op(vk::AttachmentLoadOp::LOAD)
+                .stencil_store_op(vk::AttachmentStoreOp::STORE)
+                .initial_layout(layout)
+                .final_layout(layout),
+        );
+        let reference = vk::AttachmentReference { attachment: index, layout };
+        if attachment.format.is_depth() { depth = Some(reference) } else { colors.push(reference) }
+    }
+    let mut subpass = vk::SubpassDescription::default().color_attachments(&colors);
+    if let Some(depth) = &depth {
+        subpass = subpass.depth_stencil_attachment(depth);
+    }
+    let subpasses = [subpass];
+    let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses);
     // SAFETY: the formats can be drawn to, and there are no more than the device allows.
     unsafe { device.create_render_pass(&info, None) }.doing("make a render pass")
 }

@@ -1,6 +1,7 @@
-//! Frames: which command buffer is being recorded, and which the GPU has finished.
+//! Frames: which command buffer is being recorded, and which ones the GPU has finished.
 //!
-//! A frame is one command buffer, the host's or ours. Frames are numbered, and finish in order.
+//! A frame is one command buffer, the host's or ours. Frames are numbered from 1, and finish in order. We learn that one
+//! of ours has finished from its fence, and that one of the host's has from `Vulkan::retire`.
 
 use std::{collections::VecDeque, rc::Rc};
 
@@ -12,39 +13,50 @@ use super::{
     error::{Doing, failure},
     memory::Memory,
     ring::{Ring, Slice},
+    usage::Use,
 };
-use crate::error::{Error, Result};
+use crate::{
+    backend::Viewport,
+    error::{Error, Result},
+    resource::{ProgramId, TargetId},
+};
 
 /// How many frames of our own the GPU may be behind.
-const IN_FLIGHT: usize = 3;
-/// A frame of our own ends by itself once it has this many barriers, or holds this many bytes that it alone needs.
+const MOST_FRAMES_IN_FLIGHT: usize = 3;
+/// A frame of our own ends by itself once it has this many barriers.
 const BARRIERS_A_FRAME: usize = 512;
+/// It also ends once it holds this many bytes that it alone needs.
 const BYTES_A_FRAME: usize = 32 << 20;
 
 pub(super) struct Timeline {
-    pub functions: Rc<Functions>,
     pub memory: Memory,
+    pub bound: Bound,
+    functions: Rc<Functions>,
     ring: Ring,
     /// The frame that is being recorded, or else the next.
-    pub frame: u64,
-    pub finished: u64,
-    pub queue: Option<Queue>,
+    frame: u64,
+    last_finished: u64,
+    /// Where frames of our own go. Without a queue, there can be none.
+    queue: Option<Queue>,
     recording: Recording,
-    in_flight: VecDeque<(u64, Submission)>,
+    /// Our frames that were submitted and are not known to have finished, oldest first.
+    in_flight: VecDeque<FrameInFlight>,
     spare: Vec<Submission>,
+    /// How many barriers the present frame has.
     barriers: usize,
+    /// The memory that will be freed once the present frame has finished.
     discarded_bytes: usize,
-    pub bound: Bound,
-    /// After a failed submission, the images are not in the layouts that we think.
-    broken: Option<vk::Result>,
+    /// Why a submission failed, if one has. After that the images are not in the layouts that we think.
+    failed_submission: Option<vk::Result>,
 }
 
 enum Recording {
     Nothing,
-    Hosts,
-    Ours(Submission),
+    HostFrame,
+    OwnFrame(Submission),
 }
 
+/// The objects that one frame of our own needs. Each is null until it is first needed.
 #[derive(Default)]
 struct Submission {
     pool: vk::CommandPool,
@@ -52,40 +64,60 @@ struct Submission {
     fence: vk::Fence,
 }
 
-/// What the command buffer is known to hold.
+struct FrameInFlight {
+    frame: u64,
+    submission: Submission,
+}
+
+/// The state that the command buffer is known to have, and that need not be recorded again.
 #[derive(Default)]
 pub(super) struct Bound {
     /// The target whose render pass is open.
-    pub pass: Option<usize>,
+    pub pass: Option<TargetId>,
     pub pipeline: vk::Pipeline,
-    pub viewport: Option<crate::backend::Viewport>,
-    /// The program whose sets and push constants it holds.
-    pub program: Option<usize>,
-    /// All is ready for a draw of the host's, but for uniforms and push constants.
-    pub is_steady: bool,
+    pub viewport: Option<Viewport>,
+    /// The program whose descriptor sets and push constants are bound.
+    pub program: Option<ProgramId>,
+    /// All is bound for another draw of the host's, except uniforms and push constants that have changed.
+    pub is_ready_for_host: bool,
+}
+
+impl Bound {
+    /// The host may bind anything, but may not end our render pass.
+    pub fn forget_all_but_the_pass(&mut self) {
+        *self = Self { pass: self.pass, ..Self::default() };
+    }
+
+    pub fn forget_program(&mut self) {
+        self.program = None;
+        self.pipeline = vk::Pipeline::null();
+        self.is_ready_for_host = false;
+    }
 }
 
 impl Timeline {
+    /// `alignment` is that of a uniform block's offset.
     pub fn new(raw: &Raw, functions: Rc<Functions>, alignment: usize) -> Result<Self> {
-        let (memory, ring, recording) =
-            (Memory::new(raw, functions.clone())?, Ring::new(alignment), Recording::Nothing);
-        let (queue, in_flight, spare, barriers, discarded_bytes, bound, broken) = Default::default();
-        let (frame, finished) = (1, 0);
         Ok(Self {
+            memory: Memory::new(raw, functions.clone())?,
+            bound: Bound::default(),
             functions,
-            memory,
-            ring,
-            frame,
-            finished,
-            queue,
-            recording,
-            in_flight,
-            spare,
-            barriers,
-            discarded_bytes,
-            bound,
-            broken,
+            ring: Ring::new(alignment),
+            frame: 1,
+            last_finished: 0,
+            queue: None,
+            recording: Recording::Nothing,
+            in_flight: VecDeque::new(),
+            spare: Vec::new(),
+            barriers: 0,
+            discarded_bytes: 0,
+            failed_submission: None,
         })
+    }
+
+    #[inline]
+    pub fn functions(&self) -> &Rc<Functions> {
+        &self.functions
     }
 
     #[inline]
@@ -93,17 +125,57 @@ impl Timeline {
         &self.functions.device
     }
 
-    pub fn check(&self) -> Result<()> {
-        self.broken.map_or(Ok(()), |result| Err(failure("go on after a failed submission", result)))
+    /// The frame that is being recorded, or else the next.
+    #[inline]
+    pub fn frame(&self) -> u64 {
+        self.frame
     }
 
-    /// The command buffer, begun now if it is to be ours.
+    /// The last frame that can have used anything.
+    pub fn last_begun_frame(&self) -> u64 {
+        if let Recording::Nothing = self.recording { self.frame - 1 } else { self.frame }
+    }
+
+    pub fn last_finished_frame(&self) -> u64 {
+        self.last_finished
+    }
+
+    pub fn is_host_frame(&self) -> bool {
+        matches!(self.recording, Recording::HostFrame)
+    }
+
+    pub fn queue(&self) -> Option<Queue> {
+        self.queue
+    }
+
+    pub fn lend_queue(&mut self, queue: Queue) {
+        self.queue = Some(queue);
+    }
+
+    /// Waits for our frames, and lets go of the queue and of the command pools, which belong to its family.
+    pub fn return_queue(&mut self) {
+        _ = self.finish();
+        self.free_spare_pools();
+        self.queue = None;
+    }
+
+    pub fn check_not_broken(&self) -> Result<()> {
+        self.failed_submission.map_or(Ok(()), |result| Err(failure("go on after a failed submission", result)))
+    }
+
+    /// The command buffer. Between frames, one of our own is begun.
     #[inline]
     pub fn commands(&mut self) -> Result<vk::CommandBuffer> {
-        if matches!(self.recording, Recording::Nothing) {
-            self.begin_ours()?;
+        if let Recording::Nothing = self.recording {
+            self.begin_own_frame()?;
         }
-        Ok(self.functions.buffer.get())
+        Ok(self.current_commands())
+    }
+
+    /// The command buffer of a frame that is known to have begun.
+    #[inline]
+    pub fn current_commands(&self) -> vk::CommandBuffer {
+        self.functions.buffer.get()
     }
 
     /// [`commands`](Self::commands), outside any render pass.
@@ -113,100 +185,125 @@ impl Timeline {
     }
 
     pub fn end_pass(&mut self) {
-        self.bound.is_steady = false;
-        if self.bound.pass.take().is_some() {
-            // SAFETY: recording, inside that pass.
-            unsafe { self.device().cmd_end_render_pass(self.functions.buffer.get()) };
+        self.bound.is_ready_for_host = false;
+        if self.bound.pass.is_some() {
+            self.bound.pass = None;
+            // SAFETY: the buffer is recording, inside that pass.
+            unsafe { self.device().cmd_end_render_pass(self.current_commands()) };
         }
     }
 
-    /// Records a barrier outside any render pass.
+    /// Ends any render pass, and records a barrier between two uses of these buffers and images.
     pub fn barrier(
         &mut self,
-        [before, after]: [vk::PipelineStageFlags; 2],
+        last: Use,
+        next: Use,
         buffers: &[vk::BufferMemoryBarrier],
         images: &[vk::ImageMemoryBarrier],
     ) -> Result<()> {
-        let (commands, flags) = (self.transfer_commands()?, vk::DependencyFlags::empty());
+        let commands = self.transfer_commands()?;
+        let flags = vk::DependencyFlags::empty();
         self.barriers += 1;
-        // SAFETY: recording, and the callers pass live objects with the accesses of these stages.
-        unsafe { self.device().cmd_pipeline_barrier(commands, before, after, flags, &[], buffers, images) };
+        // SAFETY: the buffer is recording, and the callers pass live objects with the accesses of these stages.
+        unsafe { self.device().cmd_pipeline_barrier(commands, last.stages, next.stages, flags, &[], buffers, images) };
         Ok(())
     }
 
-    /// Copies bytes to where this frame can read them. The frame must have begun.
+    /// Copies bytes to the ring, where the present frame can read them. The frame must have begun.
     #[inline]
     pub fn stage(&mut self, bytes: &[u8]) -> Result<Slice> {
         self.ring.push(&mut self.memory, self.frame, bytes)
     }
 
-    /// The last frame that can have used anything.
-    pub fn latest(&self) -> u64 {
-        self.frame - u64::from(matches!(self.recording, Recording::Nothing))
-    }
-
     /// Runs `destroy` once the GPU is done with all that was recorded so far. `bytes` is the memory that it frees.
     pub fn discard(&mut self, bytes: usize, destroy: impl FnOnce(&ash::Device, &mut Allocator) + 'static) {
         self.discarded_bytes += bytes;
-        self.memory.after(self.latest(), destroy);
-        self.memory.collect(self.finished);
+        self.memory.destroy_after(self.last_begun_frame(), destroy);
+        self.memory.collect_garbage(self.last_finished);
     }
 
-    pub fn begin_hosts(&mut self, buffer: vk::CommandBuffer) {
-        self.recording = Recording::Hosts;
+    pub fn begin_host_frame(&mut self, buffer: vk::CommandBuffer) {
+        self.recording = Recording::HostFrame;
         self.functions.buffer.set(buffer);
-    }
-
-    pub fn is_hosts(&self) -> bool {
-        matches!(self.recording, Recording::Hosts)
     }
 
     /// Ends the frame, if one has begun, and submits it if it is ours.
     pub fn end_frame(&mut self) -> Result<()> {
         self.end_pass();
-        let submitted = match (std::mem::replace(&mut self.recording, Recording::Nothing), self.queue) {
-            (Recording::Ours(submission), Some(queue)) => self.submit(submission, queue),
-            (Recording::Nothing, _) => return self.check(),
+        let recording = std::mem::replace(&mut self.recording, Recording::Nothing);
+        let submitted = match (recording, self.queue) {
+            (Recording::Nothing, _) => return self.check_not_broken(),
+            (Recording::OwnFrame(submission), Some(queue)) => self.submit(submission, queue),
             _ => Ok(()),
         };
         self.functions.buffer.set(vk::CommandBuffer::null());
-        self.ring.close(self.frame);
-        (self.ring.taken, self.barriers, self.discarded_bytes, self.bound) = Default::default();
+        self.ring.end_frame(self.frame);
+        self.barriers = 0;
+        self.discarded_bytes = 0;
+        self.bound = Bound::default();
         self.frame += 1;
-        submitted.inspect_err(|&result| self.broken = Some(result)).doing("submit commands")
+        if let Err(result) = submitted {
+            self.failed_submission = Some(result);
+        }
+        submitted.doing("submit commands")
     }
 
     /// Keeps a program that never ends a frame from holding ever more memory.
     pub fn end_frame_if_long(&mut self) -> Result<()> {
-        let is_long = self.barriers >= BARRIERS_A_FRAME || self.ring.taken + self.discarded_bytes >= BYTES_A_FRAME;
-        if is_long && !self.is_hosts() { self.end_frame() } else { Ok(()) }
+        let bytes = self.ring.bytes_of_frame() + self.discarded_bytes;
+        let is_long = self.barriers >= BARRIERS_A_FRAME || bytes >= BYTES_A_FRAME;
+        if is_long && !self.is_host_frame() { self.end_frame() } else { Ok(()) }
     }
 
-    /// Submits, and waits for everything of ours.
+    /// Submits, and waits for all frames of our own.
     pub fn finish(&mut self) -> Result<()> {
-        self.end_frame().and(self.wait_until_behind_by(0))
+        let ended = self.end_frame();
+        let waited = self.retire_own_frames(0);
+        ended.and(waited)
     }
 
     /// Fails unless [`finish`](Self::finish) would wait for what is recorded next.
     pub fn check_can_wait(&self) -> Result<()> {
-        if self.is_hosts() || self.queue.is_none() {
-            return Err(Error::Usage(
-                "reading back waits for the GPU; do it outside `record`, inside `with_queue`".into(),
-            ));
+        if self.is_host_frame() || self.queue.is_none() {
+            let fault = "reading back waits for the GPU; do it outside `record`, inside `with_queue`";
+            return Err(Error::Usage(fault.into()));
         }
         Ok(())
     }
 
-    pub fn retire(&mut self, frame: u64) {
-        self.finished = self.finished.max(frame);
-        self.ring.recycle(&mut self.memory, self.finished);
-        self.memory.collect(self.finished);
+    /// Retires the frames of our own that have finished, without waiting.
+    pub fn poll(&mut self) -> Result<()> {
+        self.retire_own_frames(usize::MAX)
     }
 
-    /// Frees the command pools that no frame uses. They belong to one family of queues.
-    pub fn free_spare_pools(&mut self) {
+    /// Waits until a frame that has begun has finished.
+    pub fn wait_for_frame(&mut self, frame: u64) -> Result<()> {
+        if frame <= self.last_finished {
+            return Ok(());
+        }
+        if self.check_can_wait().is_err() {
+            return Err(Error::Usage("this waits for the GPU; do it outside `record`, inside `with_queue`".into()));
+        }
+        match self.in_flight.iter().position(|own| own.frame >= frame) {
+            Some(index) => self.retire_own_frames(self.in_flight.len() - 1 - index),
+            None => {
+                // We do not have the fence of a host's frame. One of ours that follows it on the queue finishes later.
+                self.commands()?;
+                self.finish()
+            }
+        }
+    }
+
+    /// Notes that a frame and all before it have finished, and frees what only they used.
+    pub fn retire(&mut self, frame: u64) {
+        self.last_finished = self.last_finished.max(frame);
+        self.ring.recycle(&mut self.memory, self.last_finished);
+        self.memory.collect_garbage(self.last_finished);
+    }
+
+    fn free_spare_pools(&mut self) {
         for Submission { pool, fence, .. } in std::mem::take(&mut self.spare) {
-            // SAFETY: the GPU is done with them, and either may be null.
+            // SAFETY: the GPU is done with them, and Vulkan allows either to be null.
             unsafe {
                 self.device().destroy_command_pool(pool, None);
                 self.device().destroy_fence(fence, None);
@@ -215,73 +312,81 @@ impl Timeline {
     }
 
     fn submit(&mut self, submission: Submission, queue: Queue) -> VkResult<()> {
-        let (device, buffers) = (self.device(), [submission.buffer]);
+        let device = self.device();
+        let buffers = [submission.buffer];
+        let info = [vk::SubmitInfo::default().command_buffers(&buffers)];
         // SAFETY: the buffer is recording, the fence is unsignalled, and the queue was lent to us.
         let result = unsafe {
-            let submit = [vk::SubmitInfo::default().command_buffers(&buffers)];
             device
-                .end_command_buffer(buffers[0])
-                .and_then(|()| device.queue_submit(queue.raw, &submit, submission.fence))
+                .end_command_buffer(submission.buffer)
+                .and_then(|()| device.queue_submit(queue.raw, &info, submission.fence))
         };
-        if result.is_ok() {
-            self.in_flight.push_back((self.frame, submission))
-        } else {
-            self.spare.push(submission)
+        match result {
+            Ok(()) => self.in_flight.push_back(FrameInFlight { frame: self.frame, submission }),
+            Err(_) => self.spare.push(submission),
         }
         result
     }
 
-    fn wait_until_behind_by(&mut self, frames: usize) -> Result<()> {
-        while let Some(&(frame, Submission { fence, .. })) = self.in_flight.front() {
-            let timeout = if self.in_flight.len() > frames { u64::MAX } else { 0 };
+    /// Retires the frames of our own that have finished, and waits until at most `most_left` are in flight.
+    fn retire_own_frames(&mut self, most_left: usize) -> Result<()> {
+        while let Some(oldest) = self.in_flight.front() {
+            let timeout = if self.in_flight.len() > most_left { u64::MAX } else { 0 };
             // SAFETY: the fence was submitted.
-            match unsafe { self.device().wait_for_fences(&[fence], true, timeout) } {
+            match unsafe { self.device().wait_for_fences(&[oldest.submission.fence], true, timeout) } {
+                Ok(()) => {}
                 Err(vk::Result::TIMEOUT) => break,
-                waited => waited.inspect_err(|&result| self.broken = Some(result)).doing("wait for the GPU")?,
+                Err(result) => {
+                    self.failed_submission = Some(result);
+                    return Err(failure("wait for the GPU", result));
+                }
             }
-            self.spare.extend(self.in_flight.pop_front().map(|(_, submission)| submission));
-            self.retire(frame);
+            if let Some(FrameInFlight { frame, submission }) = self.in_flight.pop_front() {
+                self.spare.push(submission);
+                self.retire(frame);
+            }
         }
         Ok(())
     }
 
     #[cold]
-    fn begin_ours(&mut self) -> Result<()> {
-        let outside = || Error::Usage("this call records commands; make it inside `record` or `with_queue`".into());
-        let queue = self.queue.ok_or_else(outside)?;
-        self.check()?;
-        self.wait_until_behind_by(IN_FLIGHT - 1)?;
+    fn begin_own_frame(&mut self) -> Result<()> {
+        let Some(queue) = self.queue else {
+            return Err(Error::Usage("this call records commands; make it inside `record` or `with_queue`".into()));
+        };
+        self.check_not_broken()?;
+        self.retire_own_frames(MOST_FRAMES_IN_FLIGHT - 1)?;
         let mut submission = self.spare.pop().unwrap_or_default();
         if let Err(result) = submission.begin(self.device(), queue.family) {
             self.spare.push(submission);
             return Err(failure("begin a command buffer", result));
         }
         self.functions.buffer.set(submission.buffer);
-        self.recording = Recording::Ours(submission);
+        self.recording = Recording::OwnFrame(submission);
         Ok(())
     }
 }
 
 impl Submission {
-    /// Makes what is missing, and starts to record.
+    /// Makes the objects that are missing, and starts to record.
     fn begin(&mut self, device: &ash::Device, family: u32) -> VkResult<()> {
-        // SAFETY: the GPU is done with all three.
+        // SAFETY: the GPU is done with all three objects.
         unsafe {
             if self.fence == vk::Fence::null() {
-                self.fence = device.create_fence(&Default::default(), None)?;
+                self.fence = device.create_fence(&vk::FenceCreateInfo::default(), None)?;
             }
             if self.pool == vk::CommandPool::null() {
-                self.pool = device
-                    .create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(family), None)?;
+                let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
+                self.pool = device.create_command_pool(&info, None)?;
             }
             if self.buffer == vk::CommandBuffer::null() {
-                let one = vk::CommandBufferAllocateInfo::default().command_pool(self.pool).command_buffer_count(1);
-                self.buffer = device.allocate_command_buffers(&one)?[0];
+                let info = vk::CommandBufferAllocateInfo::default().command_pool(self.pool).command_buffer_count(1);
+                self.buffer = device.allocate_command_buffers(&info)?[0];
             }
             device.reset_fences(&[self.fence])?;
             device.reset_command_pool(self.pool, vk::CommandPoolResetFlags::empty())?;
-            let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-            device.begin_command_buffer(self.buffer, &once)
+            let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+            device.begin_command_buffer(self.buffer, &info)
         }
     }
 }
@@ -289,15 +394,15 @@ impl Submission {
 impl Drop for Timeline {
     fn drop(&mut self) {
         // What was never submitted is dropped. The host's frames have finished, as `from_raw` demands.
-        if let Recording::Ours(submission) = std::mem::replace(&mut self.recording, Recording::Nothing) {
+        let recording = std::mem::replace(&mut self.recording, Recording::Nothing);
+        if let Recording::OwnFrame(submission) = recording {
             self.spare.push(submission);
         }
-        _ = self.wait_until_behind_by(0);
-        self.spare.extend(self.in_flight.drain(..).map(|(_, submission)| submission));
+        _ = self.retire_own_frames(0);
+        self.spare.extend(self.in_flight.drain(..).map(|own| own.submission));
         self.free_spare_pools();
-        self.ring.close(self.frame);
-        self.ring.recycle(&mut self.memory, u64::MAX);
-        self.ring.trim(&mut self.memory);
-        self.memory.collect(u64::MAX);
+        self.ring.end_frame(self.frame);
+        self.retire(u64::MAX);
+        self.ring.free_spare_chunks(&mut self.memory);
     }
 }

@@ -13,7 +13,7 @@ use super::{
     rows_per_strip,
 };
 use crate::{
-    backend::Access,
+    backend::HostState,
     gpu::{Gpu, Texture, memory, texture::check_size},
     resource::{Dimension, Format, Meaning},
 };
@@ -117,7 +117,7 @@ impl<'a> Upload<'a> {
     /// Makes the texture for the first strip. Before each later one, lets the backend free the last strip's staging memory.
     fn texture_for_next_strip(&mut self) -> Result<Texture, Cause> {
         if let Some(texture) = &self.texture {
-            self.gpu.run(Access::Borrow, |context| context.backend.finish_uploads())?;
+            self.gpu.run(HostState::Restore, |context| context.backend.finish_uploads())?;
             return Ok(texture.clone());
         }
         let size = self.texel_of(UVec2::ZERO).max(self.texel_of(self.stored_size - 1)) + 1;

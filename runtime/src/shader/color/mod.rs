@@ -57,10 +57,10 @@ impl<U: Uniforms> Shader<U> {
         let checkpoint = workspace.checkpoint();
         let filled = workspace.fill_fields(gpu, &mut self.values);
         let overridden = if workspace.has_overrides() { FieldMask::ALL } else { FieldMask::EMPTY };
-        self.queue = self.queue.union(overridden);
+        self.dirty = self.dirty.union(overridden);
         let drawn = filled.and_then(|()| self.draw_and_store(gpu, workspace, route, target));
         workspace.roll_back(checkpoint, &mut self.values);
-        self.queue = self.queue.union(overridden);
+        self.dirty = self.dirty.union(overridden);
         drawn
     }
 
@@ -73,7 +73,7 @@ impl<U: Uniforms> Shader<U> {
         target: &Target,
     ) -> Result<()> {
         if route.suits(target) {
-            self.draw_numbers(gpu, target, Coverage::Whole)?;
+            self.draw_unconverted(gpu, target, Coverage::Whole)?;
             target.note_meaning(route.written);
             return Ok(());
         }
@@ -83,7 +83,7 @@ impl<U: Uniforms> Shader<U> {
             return Err(Error::Usage(format!("`{name}` has several outputs, which cannot be converted; {advice}")));
         }
         let unconverted = workspace.pool.lend(gpu, target.size())?;
-        self.draw_numbers(gpu, &unconverted, Coverage::Whole)?;
+        self.draw_unconverted(gpu, &unconverted, Coverage::Whole)?;
         unconverted.note_meaning(route.written);
         workspace.copy(gpu, &unconverted.sampler(), route.result, target)
     }

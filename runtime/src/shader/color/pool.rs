@@ -6,7 +6,7 @@
 
 use glam::UVec2;
 
-use super::scratch::{color_formats, fits};
+use super::scratch::fits;
 use crate::{
     error::Result,
     gpu::{Attachments, Gpu, Target},
@@ -155,7 +155,7 @@ impl Pool {
     pub fn bytes(&self) -> usize {
         let mut bytes = 0;
         for Entry { target, .. } in &self.entries {
-            bytes += color_formats(target).map(|format| texture_bytes(target.size(), format)).sum::<usize>();
+            bytes += target.color_formats().map(|format| texture_bytes(target.size(), format)).sum::<usize>();
         }
         bytes
     }

@@ -51,9 +51,5 @@ impl Scratch {
 
 /// Whether `target` can serve where one of this size and these colour formats is wanted.
 pub(super) fn fits(target: &Target, gpu: &Gpu, size: UVec2, formats: &[Format]) -> bool {
-    target.size() == size && color_formats(target).eq(formats.iter().copied()) && target.belongs_to(gpu)
-}
-
-pub(super) fn color_formats(target: &Target) -> impl Iterator<Item = Format> {
-    (0..).map_while(|index| Some(target.output(index)?.format()))
+    target.size() == size && target.color_formats().eq(formats.iter().copied()) && target.belongs_to(gpu)
 }

@@ -18,7 +18,7 @@ pub(super) fn check_rules<U: Uniforms>(values: &U, is_exempt: impl Fn(usize) -> 
             checked.insert(index);
         }
     }
-    validate(values, checked).map_err(|(field, reason)| Error::Value { field, reason })?;
+    validate(values, checked)?;
 
     let mut finder = InvalidBlockFinder { first_error: None };
     values.visit_fields(&mut finder);
@@ -106,9 +106,9 @@ impl Visitor for InvalidBlockFinder {
             ResourceRef::Sampler(_) => {}
             ResourceRef::Block(block) => {
                 if self.first_error.is_none()
-                    && let Some((field, reason)) = lock(&block.published).invalid.clone()
+                    && let Some(invalid) = lock(&block.published).invalid.clone()
                 {
-                    self.first_error = Some(Error::Value { field, reason });
+                    self.first_error = Some(invalid.into());
                 }
             }
         }

@@ -21,8 +21,8 @@ pub fn exercise(input: &[u8]) {
         }
         linked.interface.with_table(assert_well_formed);
         if let Ok(built) = &built
-            && !built.includes_own()
-            && !linked.interface.includes_own()
+            && !built.includes_uniforms()
+            && !linked.interface.includes_uniforms()
         {
             assert_link_confirms(built, &linked.interface);
         }

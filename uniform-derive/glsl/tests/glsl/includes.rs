@@ -85,12 +85,12 @@ fn the_library_has_its_own_includes() {
 fn the_structs_own_declarations_arrive_once_and_only_at_the_link() {
     let sources = fragment("#include <uniforms>\n#include <uniforms>\nuniform int b;");
     let built = sources.declarations().unwrap();
-    assert_eq!((summary(&built).as_str(), built.includes_own()), ("int b", true));
+    assert_eq!((summary(&built).as_str(), built.includes_uniforms()), ("int b", true));
     let driver = Driver { dialect: GL330, defines: &|_| false };
     let linked = assemble(&sources.program(), &driver, "uniform int a;").unwrap();
-    assert_eq!((summary(&linked.interface).as_str(), linked.interface.includes_own()), ("int a; int b", true));
+    assert_eq!((summary(&linked.interface).as_str(), linked.interface.includes_uniforms()), ("int a; int b", true));
     assert_eq!(linked.stages[0].text, "#version 330 core\nuniform highp int a;\nuniform int b;\n");
-    assert!(!fragment("#if 0\n#include <uniforms>\n#endif").declarations().unwrap().includes_own());
+    assert!(!fragment("#if 0\n#include <uniforms>\n#endif").declarations().unwrap().includes_uniforms());
 }
 
 #[test]

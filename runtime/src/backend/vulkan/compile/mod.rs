@@ -1,66 +1,59 @@
-//! From the stages as OpenGL would take them to SPIR-V.
+//! From GLSL that was written for OpenGL to SPIR-V.
+//!
+//! `translate` rewrites the reader's tokens so that they mean the same under Vulkan's rules. `glslang` compiles the text.
+//! If it refuses, `name_clashes` renames whatever the user has named like a built-in function, for one more try. `spirv`
+//! then edits the result, and `requirements` holds it to the device's features.
 
 mod glslang;
+mod glslang_limits;
+mod name_clashes;
 mod requirements;
 pub(super) mod spirv;
-mod text;
 mod translate;
 
 pub(super) use glslang::{Compiled, Compiler, Rules};
+pub(super) use name_clashes::rename_clashes;
 pub(super) use requirements::check_requirements;
 pub(super) use spirv::{Module, Varying};
-pub(super) use translate::{ZERO_TO_ONE, prepare, untranslate};
-use translate::{free_functions, free_variables, redefined_name, translate, version};
+pub(super) use translate::{Renaming, ZERO_TO_ONE, defines, translate};
 
-use crate::{
-    backend::{Log, NotLinked},
-    source::Stage,
-};
+/// Makes drafts as a link does, and compiles them, for the tests of this folder. It needs no device.
+#[cfg(test)]
+mod testing {
+    use ash::vk;
+    use uniform_glsl::{Assembled, Dialect, Draft, Driver};
 
-pub(super) fn translate_all(compiler: &Compiler, stages: &[(Stage, &str)]) -> Result<Vec<(Stage, String)>, NotLinked> {
-    let translated = stages.iter().map(|&(stage, text)| {
-        let preprocessed = compiler.preprocess(stage, &prepare(text)).map_err(refused)?;
-        Ok((stage, translate(stage, version(text), &preprocessed)))
-    });
-    translated.collect()
-}
+    use super::*;
+    use crate::source::Source;
 
-/// Compiles the stages, and renames in them what clashes with a built-in function. Only glslang's log tells which names
-/// do, since each version and extension brings its own.
-pub(super) fn compile(
-    compiler: &Compiler,
-    texts: &mut [(Stage, String)],
-    rules: Rules,
-) -> Result<Vec<Compiled>, NotLinked> {
-    loop {
-        match compiler.compile(texts, rules) {
-            Ok(compiled) => return Ok(compiled),
-            Err(logs) if logs.iter().any(|log| mend(compiler, texts, log)) => {}
-            Err(logs) => return Err(refused(logs)),
+    pub fn compiler() -> Compiler {
+        Compiler::new(&vk::PhysicalDeviceLimits {
+            max_vertex_input_attributes: 16,
+            max_fragment_output_attachments: 4,
+            max_clip_distances: 8,
+            max_cull_distances: 8,
+            max_compute_work_group_size: [64; 3],
+            max_compute_work_group_count: [64; 3],
+            ..Default::default()
+        })
+    }
+
+    pub fn translated(source: impl Into<Source>) -> Assembled<Draft> {
+        let compiler = compiler();
+        let driver =
+            Driver { dialect: Dialect { version: 450, es: false }, defines: &|question| defines(&compiler, question) };
+        let mut drafts = source.into().draft(&driver, "", None).unwrap();
+        for stage in &mut drafts.stages {
+            translate(stage);
         }
+        drafts
     }
-}
 
-/// Returns whether anything was renamed.
-fn mend(compiler: &Compiler, texts: &mut [(Stage, String)], Log(stage, log): &Log) -> bool {
-    let Some((stage, text)) = texts.iter_mut().find(|(own, _)| Some(*own) == *stage) else { return false };
-    if free_functions(text, log) {
-        return true;
+    /// The module of the last stage, or the compiler's logs.
+    pub fn compile(drafts: Assembled<Draft>) -> Result<Module, String> {
+        let assembled = drafts.finish();
+        let stages: Vec<_> = assembled.stages.iter().map(|stage| (stage.stage, stage.text.as_str())).collect();
+        let mut compiled = compiler().compile(&stages, Rules::Vulkan).map_err(|logs| format!("{logs:?}"))?;
+        Ok(compiled.pop().unwrap().module)
     }
-    let Some(name) = redefined_name(log) else { return false };
-    // A name that the user did define twice stays as it is.
-    let alone = format!("{}\nint {name}; void main() {{}}", text.lines().next().unwrap_or_default());
-    if compiler.compile(&[(*stage, alone)], Rules::Vulkan).is_ok() {
-        return false;
-    }
-    // The stages share uniforms and varyings by name.
-    let mut any_renamed = false;
-    for (_, text) in texts {
-        any_renamed |= free_variables(text, name);
-    }
-    any_renamed
-}
-
-fn refused(logs: Vec<Log>) -> NotLinked {
-    NotLinked::Refused(logs.iter().map(|Log(stage, log)| Log(*stage, untranslate(log))).collect())
 }

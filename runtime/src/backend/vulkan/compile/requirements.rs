@@ -1,35 +1,42 @@
 //! What a module needs of the device.
 
-use super::spirv::{DRAW_PARAMETERS, Module};
+use rspirv::spirv::Capability;
+
+use super::Module;
 use crate::backend::vulkan::{Raw, capabilities::need};
+
+/// The extensions and instruction sets that every Vulkan 1.1 device has.
+const CORE_EXTENSIONS: [&str; 2] = ["GLSL.std.450", "SPV_KHR_shader_draw_parameters"];
 
 /// Fails unless all that a stage needs of the device was enabled.
 pub fn check_requirements(raw: &Raw, module: &Module) -> Result<(), String> {
-    module.capabilities().try_for_each(|capability| check_capability(raw, capability))?;
+    for capability in module.capabilities() {
+        check_capability(raw, capability)?;
+    }
     // Some extensions come with no capability.
-    match module.extensions().find(|name| !["GLSL.std.450", "SPV_KHR_shader_draw_parameters"].contains(&&**name)) {
+    match module.extensions().find(|name| !CORE_EXTENSIONS.contains(name)) {
         Some(name) => Err(format!("it needs SPIR-V's extension `{name}`, which is not supported")),
         None => Ok(()),
     }
 }
 
-fn check_capability(raw: &Raw, capability: u32) -> Result<(), String> {
+fn check_capability(raw: &Raw, capability: Capability) -> Result<(), String> {
+    use Capability::*;
     let features = &raw.features;
-    let (enabled, feature) = match capability {
-        0 | 1 | 43 | 44 | 46 | 47 | 49 | 50 | 51 => return Ok(()),
-        2 => (features.geometry_shader, "geometryShader"),
-        10 => (features.shader_float64, "shaderFloat64"),
-        11 => (features.shader_int64, "shaderInt64"),
-        22 => (features.shader_int16, "shaderInt16"),
-        25 => (features.shader_image_gather_extended, "shaderImageGatherExtended"),
-        32 => (features.shader_clip_distance, "shaderClipDistance"),
-        33 => (features.shader_cull_distance, "shaderCullDistance"),
-        34 | 45 => (features.image_cube_array, "imageCubeArray"),
-        35 | 52 => (features.sample_rate_shading, "sampleRateShading"),
-        DRAW_PARAMETERS => (raw.shader_draw_parameters.into(), "shaderDrawParameters"),
-        _ => {
-            return Err(format!("it needs SPIR-V's capability {capability}, which lies outside Vulkan 1.1's core"));
-        }
-    };
-    need(enabled, feature)
+    match capability {
+        // Every device has these.
+        Matrix | Shader | Sampled1D | Image1D | SampledBuffer | ImageBuffer => Ok(()),
+        StorageImageExtendedFormats | ImageQuery | DerivativeControl => Ok(()),
+        Geometry => need(features.geometry_shader, "geometryShader"),
+        Float64 => need(features.shader_float64, "shaderFloat64"),
+        Int64 => need(features.shader_int64, "shaderInt64"),
+        Int16 => need(features.shader_int16, "shaderInt16"),
+        ImageGatherExtended => need(features.shader_image_gather_extended, "shaderImageGatherExtended"),
+        ClipDistance => need(features.shader_clip_distance, "shaderClipDistance"),
+        CullDistance => need(features.shader_cull_distance, "shaderCullDistance"),
+        ImageCubeArray | SampledCubeArray => need(features.image_cube_array, "imageCubeArray"),
+        SampleRateShading | InterpolationFunction => need(features.sample_rate_shading, "sampleRateShading"),
+        DrawParameters => need(raw.shader_draw_parameters.into(), "shaderDrawParameters"),
+        _ => Err(format!("it needs SPIR-V's capability `{capability:?}`, which lies outside Vulkan 1.1's core")),
+    }
 }

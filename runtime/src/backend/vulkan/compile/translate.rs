@@ -1,25 +1,18 @@
-//! The few changes of text that make OpenGL's GLSL compile for Vulkan, and mean the same there.
+//! The rewrites that make OpenGL's GLSL compile for Vulkan, and mean the same there.
 //!
-//! All but those of [`prepare`] are made after glslang has preprocessed the text, so no macro hides a word from them or
-//! reaches what they add.
+//! They work on the reader's tokens with the macros expanded, so no macro can hide a word from them.
 
-use std::{
-    borrow::Cow,
-    collections::{HashMap, HashSet},
-};
+use std::collections::{HashMap, HashSet};
 
-use super::text::{Word, replace_words, words};
-use crate::{source::Stage, uniform::Numeric};
+use uniform_glsl::{Dialect, Draft, Kind, Length, Question, Stage, TokenAt};
 
-/// The specialisation constant that is true where clip depth already runs from 0 to 1.
+use super::Compiler;
+
+/// The id of the specialisation constant that is true where clip depth already runs from 0 to 1.
 pub const ZERO_TO_ONE: u32 = 2046;
 
-/// What a word gets in front where glslang must not know it. A word of the user's that starts so gets it once more, and
-/// the names that we add go on with a digit, so no two names become one.
-const RENAMED: &str = "uniformly_word_";
-
-/// What these allow needs more than Vulkan 1.1, or is any SPIR-V at all, and the module declares nothing to refuse it by.
-/// Under another name, glslang does not know them.
+/// What these extensions allow needs more than Vulkan 1.1, or is any SPIR-V at all, and the module would declare nothing
+/// to refuse it by. So they are renamed, and glslang takes them for unknown ones.
 const HIDDEN_EXTENSIONS: [&str; 7] = [
     "GL_EXT_nontemporal_keyword",
     "GL_EXT_null_initializer",
@@ -30,182 +23,260 @@ const HIDDEN_EXTENSIONS: [&str; 7] = [
     "GL_NV_gpu_shader5",
 ];
 
-fn renamed(word: &str) -> String {
-    format!("{RENAMED}{word}")
+/// Hides a word of the user's from glslang, and brings it back in the compiled names and in logs.
+pub struct Renaming {
+    /// It is put before each hidden word. It starts with the program's prefix, so no word of the user's holds it.
+    marker: String,
 }
 
-/// A name or a log as the user knows it.
-pub fn untranslate(text: &str) -> String {
-    let mut text = text.to_owned();
-    replace_words(&mut text, |word| word.text.strip_prefix(RENAMED).map(str::to_owned));
-    text
-}
-
-/// The number in the `#version` line that `text` begins with.
-pub(super) fn version(text: &str) -> &str {
-    words(text.lines().next().unwrap_or_default()).nth(1).map_or("", |number| number.text)
-}
-
-/// Makes a stage ready to be preprocessed.
-pub fn prepare(text: &str) -> String {
-    let (first_line, body) = text.split_once('\n').unwrap_or((text, ""));
-    // The oldest that can be SPIR-V. Versions before these two lack `in` and `out`, and are left for glslang to refuse.
-    let first_line = match version(text) {
-        "300" => "#version 310 es".into(),
-        "130" | "140" | "150" => "#version 330 core".into(),
-        // glslang would put the fixed-function outputs into the module, which no driver may be given.
-        _ => first_line.replace("compatibility", "core"),
-    };
-    let mut body = body.to_owned();
-    replace_words(&mut body, |word| match word.text {
-        // glslang expands these, yet takes them to be undefined.
-        "__VERSION__" | "__LINE__" | "__FILE__" if is_tested(word) => Some("VULKAN".to_owned()),
-        "__VERSION__" => Some(version(text).to_owned()),
-        // This hides their macros. Their `#extension` lines outlast the preprocessor, and are changed after it.
-        name if HIDDEN_EXTENSIONS.contains(&name) && word.previous() != "extension" => Some(renamed(name)),
-        _ => None,
-    });
-    format!("{first_line}\n{body}")
-}
-
-/// Whether the preprocessor is asked if `word` is a macro.
-fn is_tested(word: &Word) -> bool {
-    let without_bracket = Word { before: word.before.trim_end().trim_end_matches('('), ..*word };
-    matches!(without_bracket.previous(), "ifdef" | "ifndef" | "defined")
-}
-
-/// Translates a preprocessed stage that was written for `version`.
-pub(super) fn translate(stage: Stage, version: &str, text: &str) -> String {
-    let mut text: String = text.split_inclusive(';').map(size_array).collect();
-    free_keywords(&mut text, stage, version);
-    replace_words(&mut text, |word| {
-        let is_of_range = || word.before.trim_end().strip_suffix('.').is_some_and(|it| it.ends_with("gl_DepthRange"));
-        let replacement = match word.text {
-            "gl_DepthRange" => "vec2(0, 1)",
-            "near" if is_of_range() => "x",
-            "far" | "diff" if is_of_range() => "y",
-            // A point's rows count from its top in OpenGL, and with the framebuffer's in Vulkan.
-            "gl_PointCoord" => "vec2(gl_PointCoord.x, 1.0 - gl_PointCoord.y)",
-            _ => return None,
-        };
-        Some(replacement.to_owned())
-    });
-    if stage == Stage::Vertex {
-        wrap_vertex_main(&mut text);
+impl Renaming {
+    pub fn new(program_prefix: &str) -> Self {
+        Self { marker: format!("{program_prefix}word_") }
     }
-    text
-}
 
-/// Gives a point OpenGL's default size, and maps clip depth to Vulkan's range.
-fn wrap_vertex_main(text: &mut String) {
-    let [inner, zero_to_one] = ["0_main", "0_zero_to_one"].map(renamed);
-    let point = if text.contains("gl_PerVertex") { "" } else { "gl_PointSize = 1.0;" };
-    // Without a `main`, glslang's own complaint is the clearest.
-    if replace_words(text, |word| (word.text == "main" && word.has_arguments()).then(|| inner.clone())) {
-        let depth = format!("if (!{zero_to_one}) gl_Position.z = 0.5 * (gl_Position.z + gl_Position.w);");
-        *text += &format!("layout(constant_id = {ZERO_TO_ONE}) const bool {zero_to_one} = false;\n");
-        *text += &format!("void main() {{ {point} {inner}(); {depth} }}\n");
+    pub fn hide(&self, word: &str) -> String {
+        format!("{}{word}", self.marker)
+    }
+
+    /// A name or a log as the user knows it.
+    pub fn restore(&self, text: &str) -> String {
+        text.replace(&self.marker, "")
     }
 }
 
-/// Gives `uniform float a[] = float[](1.0, 2.0);` its length, since glslang drops the initializer that would tell it.
-fn size_array(statement: &str) -> Cow<'_, str> {
-    let sized = || {
-        let (head, initializer) = statement.rsplit_once("uniform ")?.1.split_once('=')?;
-        let (_, after) = head.rsplit_once("[]")?;
-        let (mut depth, mut length) = (0, 1);
-        for character in initializer.chars() {
-            match (character, depth) {
-                ('(' | '{', _) => depth += 1,
-                (')' | '}', 1) => break,
-                (')' | '}', _) => depth -= 1,
-                (',', 1) => length += 1,
-                _ => {}
+/// Whether a stage has a predefined macro once it has been translated.
+pub fn defines(compiler: &Compiler, question: &Question) -> bool {
+    let version_line = version_line_for_vulkan(question.version_line);
+    !is_hidden_extension(question.name)
+        && compiler.accepts(question.stage, &Question { version_line: &version_line, ..*question }.test(true))
+}
+
+pub fn translate(stage: &mut Draft) {
+    let renaming = Renaming::new(&stage.prefix);
+    stage.expand_macros();
+    stage.set_version_line(version_line_for_vulkan(stage.version_line()));
+    stage.rename_extensions(|name| is_hidden_extension(name).then(|| renaming.hide(name)));
+    state_array_lengths(stage);
+    hide_reserved_words(stage, &renaming);
+    stage.rewrite_code(replace_built_in);
+    stage.rewrite_additions(replace_built_in);
+    if stage.stage.is_pre_rasterization() {
+        adapt_clip_outputs(stage);
+    }
+}
+
+/// `#extension all` would turn on the hidden extensions too, so it counts as one of them.
+pub(super) fn is_hidden_extension(name: &str) -> bool {
+    name == "all" || HIDDEN_EXTENSIONS.contains(&name)
+}
+
+/// Raises a version to the oldest that can become SPIR-V. Older versions than these lack `in` and `out`, and are left for
+/// glslang to refuse.
+fn version_line_for_vulkan(line: &str) -> String {
+    match Dialect::of(line).map(|dialect| dialect.version) {
+        Some(300) => "#version 310 es".into(),
+        Some(130 | 140 | 150) => "#version 330 core".into(),
+        // In the compatibility profile glslang would declare the fixed-function outputs, which no driver may be given.
+        _ => line.replace("compatibility", "core"),
+    }
+}
+
+/// Writes the length into `uniform float a[] = float[](1.0, 2.0);`, since glslang drops the initializer that would tell it.
+fn state_array_lengths(stage: &mut Draft) {
+    let mut lengths = HashMap::new();
+    stage.interface.with_table(|table| {
+        for uniform in table.top_level().iter().filter(|uniform| uniform.kind == Kind::Initialized) {
+            if let Some(&Length::Known(length)) = uniform.lengths.first() {
+                lengths.insert(uniform.name.to_owned(), length);
             }
         }
-        let before = &statement[..statement.len() - "[]=".len() - after.len() - initializer.len()];
-        // Without a comma, the initializer may be the name of another array.
-        (length > 1).then(|| format!("{before}[{length}]{after}={initializer}").into())
-    };
-    sized().unwrap_or(statement.into())
-}
-
-/// Renames the functions that glslang's `log` refuses because it has them built in, and returns whether there were any.
-///
-/// OpenGL lets a shader bring its own `inverse`, which hides the built-in one from there on.
-pub(super) fn free_functions(text: &mut String, log: &str) -> bool {
-    let clashes =
-        ["must have the same parameter precision", "redefinition of built-in", "redeclaration of existing name"];
-    let clash = log.lines().find(|line| clashes.iter().any(|clash| line.contains(clash)));
-    let Some(row) = clash.and_then(|clash| clash.split(':').nth(2)?.parse::<usize>().ok()?.checked_sub(1)) else {
-        return false;
-    };
-    let is_type = |word: &str| word == "void" || Numeric::from_glsl(word).is_some();
-    let is_declaration = |word: &Word| word.has_arguments() && is_type(word.previous());
-    let on_that_line = words(text.lines().nth(row).unwrap_or_default()).filter(is_declaration).map(|word| word.text);
-    let names: HashSet<_> = on_that_line.filter(|name| *name != "main" && !name.starts_with(RENAMED)).collect();
-    let mut first_declared = HashMap::new();
-    for word in words(text).filter(|word| names.contains(word.text) && is_declaration(word)) {
-        first_declared.entry(word.text.to_owned()).or_insert(word.before.len());
-    }
-    replace_words(text, |word| {
-        let is_own = first_declared.get(word.text).is_some_and(|&start| word.before.len() >= start);
-        (is_own && word.has_arguments()).then(|| renamed(word.text))
-    })
-}
-
-/// The name that glslang's `log` takes to be defined twice. In GLSL ES it says so of a global that is named like a
-/// built-in function, even one of a later version than the text's own.
-pub(super) fn redefined_name(log: &str) -> Option<&str> {
-    let name = log.lines().find(|line| line.trim_end().ends_with(": redefinition"))?.split('\'').nth(1)?;
-    (!name.starts_with("gl_") && !name.starts_with(RENAMED)).then_some(name)
-}
-
-/// Renames the variables, members and structs called `name`, and returns whether there were any.
-pub(super) fn free_variables(text: &mut String, name: &str) -> bool {
-    let is_struct = words(text).any(|word| word.text == name && word.declares_struct());
-    replace_words(text, |word| (word.text == name && (is_struct || !word.has_arguments())).then(|| renamed(name)))
-}
-
-/// Whether `word` is a type in Vulkan's GLSL, and in OpenGL's an old name of the function `texture`.
-fn is_texture_type(word: &str) -> bool {
-    let shapes = "1D 2D 3D Cube 2DRect Buffer 2DMS 1DArray 2DArray CubeArray 2DMSArray";
-    word.strip_prefix("texture").is_some_and(|shape| shapes.split(' ').any(|known| known == shape))
-}
-
-/// Renames the words that only Vulkan's GLSL reserves, or only a later version than the text's own.
-fn free_keywords(text: &mut String, stage: Stage, version: &str) {
-    let is_qualifier =
-        |list: &str| list.trim_start().starts_with('(') && list.split(')').take(1).any(|it| it.contains("shared"));
-    let is_shared_free = stage != Stage::Compute && !text.split("layout").skip(1).any(is_qualifier);
-
-    // Unless the text gives it a meaning, `texture2D(..)` is the old name of `texture(..)`.
-    let declared = words(text)
-        .filter(|word| word.text.starts_with("texture") && (word.declares_function() || word.declares_struct()));
-    let declared: HashSet<_> = declared.map(|word| word.text.to_owned()).collect();
-    let is_old_call = |word: &Word| is_texture_type(word.text) && word.has_arguments() && !declared.contains(word.text);
-    // Whatever the user calls `texture` would hide the function from those calls.
-    let is_texture_taken = declared.contains("texture")
-        && words(text).any(|word| is_old_call(&word) || word.text == "texture" && word.declares_struct());
-
-    let is_reserved = |word: &Word| match word.text {
-        "texture" => is_texture_taken || !word.has_arguments(),
-        "sampler" | "samplerShadow" => true,
-        // glslang would get these wrong in silence. Under another name, it refuses them at their line.
-        "origin_upper_left" | "pixel_center_integer" | "gl_FragData" => true,
-        // It would turn on the hidden extensions too.
-        "all" => word.previous() == "extension",
-        "buffer" | "precise" => version == "300",
-        "shared" => is_shared_free,
-        name => {
-            let plain = name.strip_prefix(['i', 'u']).unwrap_or(name);
-            matches!(plain, "subpassInput" | "subpassInputMS")
-                || is_texture_type(plain)
-                || HIDDEN_EXTENSIONS.contains(&name)
-                || name.starts_with(RENAMED)
-        }
-    };
-    replace_words(text, |word| {
-        if is_old_call(word) { Some("texture".to_owned()) } else { is_reserved(word).then(|| renamed(word.text)) }
     });
+    let mut is_in_uniform = false;
+    stage.rewrite_code(|token| {
+        match token.text() {
+            "uniform" => is_in_uniform = true,
+            ";" => is_in_uniform = false,
+            // The brackets follow the name in `float a[]`, and precede it in `float[] a`.
+            "[" if is_in_uniform && token.after(1) == "]" => {
+                let length = lengths.get(token.before(1)).or(lengths.get(token.after(2)))?;
+                return Some(format!("[{length}"));
+            }
+            _ => {}
+        }
+        None
+    });
+}
+
+/// Renames the words that only Vulkan's GLSL reserves, or only a later version than the stage was written in.
+fn hide_reserved_words(stage: &mut Draft, renaming: &Renaming) {
+    let words = ReservedWords::of(stage);
+    let replacement = |token: TokenAt| {
+        if words.is_old_texture_call(token) {
+            return Some("texture".to_owned());
+        }
+        words.is_reserved(token).then(|| renaming.hide(token.text()))
+    };
+    stage.rewrite_code(replacement);
+    // What a batch has added names the user's uniforms.
+    stage.rewrite_additions(replacement);
+}
+
+/// What decides whether a word is the user's own in one stage.
+struct ReservedWords {
+    /// The user's functions and structs that are called `texture`, or like one of Vulkan's texture types.
+    declared_texture_names: HashSet<String>,
+    /// Whether the user's own `texture` would hide the built-in function from code that needs it.
+    is_texture_in_the_way: bool,
+    /// Whether the stage was written in GLSL ES 3.00, and is compiled as 3.10.
+    is_raised_from_es_300: bool,
+    /// Whether `shared` is a keyword in this stage: in a compute stage, or as a block's layout.
+    is_shared_a_keyword: bool,
+}
+
+impl ReservedWords {
+    fn of(stage: &Draft) -> Self {
+        let declarations =
+            stage.code().filter(|token| token.text().starts_with("texture") && token.declares_function_or_struct());
+        let mut words = Self {
+            declared_texture_names: declarations.map(|token| token.text().to_owned()).collect(),
+            is_texture_in_the_way: false,
+            is_raised_from_es_300: stage.dialect.version == 300,
+            is_shared_a_keyword: stage.stage == Stage::Compute || has_shared_layout(stage),
+        };
+        let is_texture_struct = |token: TokenAt| token.text() == "texture" && token.before(1) == "struct";
+        words.is_texture_in_the_way = words.declared_texture_names.contains("texture")
+            && stage.code().any(|token| words.is_old_texture_call(token) || is_texture_struct(token));
+        words
+    }
+
+    /// Unless the stage declares it, `texture2D(..)` is the old name of `texture(..)`.
+    fn is_old_texture_call(&self, token: TokenAt) -> bool {
+        token.has_arguments() && is_texture_type(token.text()) && !self.declared_texture_names.contains(token.text())
+    }
+
+    fn is_reserved(&self, token: TokenAt) -> bool {
+        match token.text() {
+            // A variable of this name would hide the function from the old calls, which now use it.
+            "texture" => self.is_texture_in_the_way || !token.has_arguments(),
+            "sampler" | "samplerShadow" => true,
+            // glslang would get these wrong in silence. Under another name, it refuses them at their line.
+            "origin_upper_left" | "pixel_center_integer" | "gl_FragData" => true,
+            "buffer" | "precise" => self.is_raised_from_es_300,
+            "shared" => !self.is_shared_a_keyword,
+            word => {
+                let float_type = word.strip_prefix(['i', 'u']).unwrap_or(word);
+                matches!(float_type, "subpassInput" | "subpassInputMS")
+                    || is_texture_type(float_type)
+                    // glslang would take the word for the extension's macro.
+                    || HIDDEN_EXTENSIONS.contains(&word)
+            }
+        }
+    }
+}
+
+/// Whether `word` is a type in Vulkan's GLSL. In OpenGL's, it is free for the user, or an old name of `texture`.
+fn is_texture_type(word: &str) -> bool {
+    const SHAPES: [&str; 11] =
+        ["1D", "2D", "3D", "Cube", "2DRect", "Buffer", "2DMS", "1DArray", "2DArray", "CubeArray", "2DMSArray"];
+    word.strip_prefix("texture").is_some_and(|shape| SHAPES.contains(&shape))
+}
+
+fn has_shared_layout(stage: &Draft) -> bool {
+    let mut is_in_layout = false;
+    for token in stage.code() {
+        match token.text() {
+            "layout" => is_in_layout = true,
+            ")" => is_in_layout = false,
+            "shared" if is_in_layout => return true,
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Replaces the built-in variables that Vulkan lacks, or defines otherwise.
+fn replace_built_in(token: TokenAt) -> Option<String> {
+    let is_member_of_depth_range = token.before(1) == "." && token.before(2) == "gl_DepthRange";
+    let replacement = match token.text() {
+        // Our viewports always have a depth range of 0 to 1.
+        "gl_DepthRange" => "vec2(0, 1)",
+        "near" if is_member_of_depth_range => "x",
+        "far" | "diff" if is_member_of_depth_range => "y",
+        // A point's rows count from its top in OpenGL, and in the framebuffer's order in Vulkan.
+        "gl_PointCoord" => "vec2(gl_PointCoord.x, 1.0 - gl_PointCoord.y)",
+        _ => return None,
+    };
+    Some(replacement.to_owned())
+}
+
+/// Gives a point OpenGL's default size, and maps clip depth from OpenGL's range to Vulkan's.
+fn adapt_clip_outputs(stage: &mut Draft) {
+    // A stage that declares `gl_PerVertex` itself may have left `gl_PointSize` out.
+    if stage.code().all(|token| token.text() != "gl_PerVertex") {
+        stage.before_main("gl_PointSize = 1.0;");
+    }
+    let zero_to_one = format!("{}zero_to_one", stage.prefix);
+    stage.append(&format!("layout(constant_id = {ZERO_TO_ONE}) const bool {zero_to_one} = false;"));
+    stage.after_main(&format!("if (!{zero_to_one}) gl_Position.z = 0.5 * (gl_Position.z + gl_Position.w);"));
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::backend::vulkan::compile::testing::{compile, translated};
+
+    /// The translated fragment stage, without spaces. It is also checked to compile.
+    fn translated_text(fragment: &str) -> String {
+        let drafts = translated(fragment);
+        let text = drafts.clone().finish().stages[1].text.replace(' ', "");
+        compile(drafts).unwrap();
+        text
+    }
+
+    #[test]
+    fn a_reserved_word_is_hidden_even_where_a_macro_pastes_it() {
+        let text = translated_text(
+            "#define JOIN(a, b) a##b\nuniform float JOIN(sam, pler); out vec4 color; void main() { color = vec4(sampler); }",
+        );
+        assert_eq!(text.matches("uniformly_word_sampler").count(), 2, "{text}");
+    }
+
+    #[test]
+    fn an_old_texture_call_still_samples_a_uniform_called_texture() {
+        let text = translated_text(
+            "uniform sampler2D texture; out vec4 color; void main() { color = texture2D(texture, vec2(0)); }",
+        );
+        assert!(text.contains("color=texture(uniformly_word_texture,"), "{text}");
+    }
+
+    #[test]
+    fn an_array_gets_the_length_of_its_initializer() {
+        let text = translated_text(
+            "uniform float a[] = float[](1.0, max(2.0, 3.0)); uniform vec2[] b = vec2[](vec2(1, 2));
+             out vec4 color; void main() { color = vec4(a[1], b[0], 1); }",
+        );
+        assert!(text.contains("floata[2]=") && text.contains("vec2[1]b="), "{text}");
+    }
+
+    #[test]
+    fn conditionals_see_the_version_as_it_was_written() {
+        let text = translated_text(
+            "#version 300 es\nout vec4 color;\n#if __VERSION__ == 300\nvoid main() { float buffer = 0.25; color = vec4(buffer); }\n#endif",
+        );
+        assert!(text.starts_with("#version310es") && text.contains("uniformly_word_buffer=0.25"), "{text}");
+    }
+
+    #[test]
+    fn a_hidden_extension_has_no_macro_and_cannot_be_required() {
+        let main = "out vec4 color; void main() { color = vec4(1); }";
+        translated_text(&format!("#ifdef GL_EXT_spirv_intrinsics\n#error\n#endif\n{main}"));
+        assert!(compile(translated(format!("#extension GL_EXT_spirv_intrinsics : require\n{main}"))).is_err());
+    }
+
+    #[test]
+    fn only_the_members_of_the_depth_range_are_replaced() {
+        let text = translated_text(
+            "uniform float near; out vec4 color; void main() { color = vec4(near + gl_DepthRange.near); }",
+        );
+        assert!(text.contains("vec4(near+vec2(0,1).x)"), "{text}");
+    }
 }

@@ -1,26 +1,28 @@
 //! From GLSL to a [`Program`]: compiles the stages, and gives everything that they read a place.
+//!
+//! A fault of the user's GLSL is a `String` here, and becomes the linker's log.
 
 mod loose;
 mod resources;
 mod varyings;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use ash::vk;
+use loose::LoosePlace;
 
 use super::{
     capabilities::Capabilities,
     compile::{
-        Compiled, Rules, check_requirements, compile,
-        spirv::{Module, storage},
-        translate_all,
+        Compiled, Module, Renaming, Rules, check_requirements,
+        spirv::{DescriptorBinding, LooseUniform},
     },
     device::Device,
     error::Doing,
     program::{Program, UNIFORMS},
 };
 use crate::{
-    backend::{Linked, Log, NotLinked},
+    backend::{Linked, Log, NotLinked, ProgramDescriptor},
     error::Error,
     source::{PerStage, Stage},
 };
@@ -30,126 +32,140 @@ pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
     PerStage { vertex: Flags::VERTEX, fragment: Flags::FRAGMENT, compute: Flags::COMPUTE }[stage]
 }
 
-impl Program {
-    pub fn link(
-        device: &mut Device,
-        stages: &[(Stage, &str)],
-        pushed: &[&str],
-        is_batch: bool,
-    ) -> Result<Linked, NotLinked> {
-        let compiler = &device.compiler;
-        let mut texts = translate_all(compiler, stages)?;
-        let (mut modules, mut initializers) = (Vec::new(), HashMap::new());
-        for (index, Compiled { stage, mut module, has_initializers }) in
-            compile(compiler, &mut texts, Rules::Vulkan)?.into_iter().enumerate()
-        {
-            if has_initializers {
-                initializers.extend(
-                    compile(compiler, &mut texts[index..=index], Rules::OpenGl)?[0].module.interface().initializers(),
-                );
-            }
-            // A batch's draws have no first instance, so it can do without the feature that tells that.
-            if device.capabilities.raw.shader_draw_parameters || !is_batch {
-                module.rebase_instances();
-            }
-            module.clamp_depth();
-            modules.push((stage, module));
-        }
+/// The stages of a program as glslang made them, with the user's own names.
+struct CompiledProgram {
+    modules: Vec<(Stage, Module)>,
+    /// The words of each uniform's initializer, by the uniform's name.
+    initializers: HashMap<String, Vec<u32>>,
+}
 
-        let (program, linked, resources, roots) = Default::default();
-        let mut linker = Linker { capabilities: &device.capabilities, program, linked, resources, roots };
-        let placed = linker.place_all(modules, pushed, &initializers);
+impl Device {
+    pub fn link_program(&mut self, descriptor: ProgramDescriptor) -> Result<Linked, NotLinked> {
+        let compiled = self.compile_program(descriptor)?;
+        let mut linker = Linker {
+            capabilities: &self.capabilities,
+            program: Program::default(),
+            linked: Linked::default(),
+            resource_bindings: HashMap::new(),
+            loose_places: HashMap::new(),
+        };
+        linker.place_all(compiled, descriptor.pushed).map_err(|fault| NotLinked::Refused(vec![Log(None, fault)]))?;
         let Linker { mut program, linked, .. } = linker;
-        let placed = placed.map_err(|fault| NotLinked::Refused(vec![Log(None, fault)]));
-        match placed.and_then(|()| program.make_layouts(device.timeline.device()).map_err(NotLinked::Failed)) {
-            Ok(()) => Ok(Linked { id: device.programs.insert(program), is_closed: true, ..linked }),
-            Err(refusal) => {
-                program.free(&mut device.timeline);
-                Err(refusal)
-            }
+        if let Err(error) = program.create_layouts(self.timeline.device()) {
+            program.free(&mut self.timeline);
+            return Err(NotLinked::Failed(error));
         }
+        Ok(Linked { id: self.programs.insert(program), is_closed: true, ..linked })
     }
 
-    fn make_layouts(&mut self, device: &ash::Device) -> crate::error::Result<()> {
+    fn compile_program(&self, descriptor: ProgramDescriptor) -> Result<CompiledProgram, NotLinked> {
+        let renaming = Renaming::new(descriptor.prefix);
+        let compile = |stages: &[(Stage, &str)], rules| {
+            let restore_log = |Log(stage, log): Log| Log(stage, renaming.restore(&log));
+            let compiled = self.compiler.compile(stages, rules);
+            let mut compiled =
+                compiled.map_err(|logs| NotLinked::Refused(logs.into_iter().map(restore_log).collect()))?;
+            for stage in &mut compiled {
+                stage.module.map_names(|name| renaming.restore(name));
+            }
+            Ok::<_, NotLinked>(compiled)
+        };
+
+        let mut program = CompiledProgram { modules: Vec::new(), initializers: HashMap::new() };
+        for (compiled, &text) in compile(descriptor.stages, Rules::Vulkan)?.into_iter().zip(descriptor.stages) {
+            let Compiled { stage, mut module, has_dropped_initializers } = compiled;
+            if has_dropped_initializers {
+                // glslang works out the initializers' values only when it compiles for OpenGL.
+                program.initializers.extend(compile(&[text], Rules::OpenGl)?[0].module.interface().initializers());
+            }
+            // A batch's draws start at instance 0, so a batch can do without the feature that tells the first instance.
+            if self.capabilities.raw.shader_draw_parameters || !descriptor.is_batch {
+                module.rebase_instance_index();
+            }
+            module.clamp_fragment_depth();
+            program.modules.push((stage, module));
+        }
+        Ok(program)
+    }
+}
+
+impl Program {
+    fn create_layouts(&mut self, device: &ash::Device) -> crate::error::Result<()> {
         for sets in &mut self.sets {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&sets.bindings);
-            // SAFETY: the bindings are within the device's limits.
+            // SAFETY: the linker has held the bindings to the device's limits.
             sets.layout = unsafe { device.create_descriptor_set_layout(&info, None) }.doing("make a set's layout")?;
         }
         let layouts = self.sets.each_ref().map(|sets| sets.layout);
         let range = [vk::PushConstantRange { stage_flags: self.stages, offset: 0, size: self.pushed.size() as u32 }];
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts);
         let info = if self.pushed.size() == 0 { info } else { info.push_constant_ranges(&range) };
-        // SAFETY: as above.
+        // SAFETY: the linker has held the sets and the push constants to the device's limits.
         self.layout = unsafe { device.create_pipeline_layout(&info, None) }.doing("make a pipeline's layout")?;
         self.offsets = vec![0; self.sets[UNIFORMS].descriptors()];
         Ok(())
     }
 }
 
+/// Builds a program and its description, one stage after another. It makes no Vulkan object.
 struct Linker<'a> {
     capabilities: &'a Capabilities,
     program: Program,
     linked: Linked,
-    /// The set and the binding of each resource, by its name and type.
-    resources: HashMap<(String, vk::DescriptorType), (usize, u32)>,
-    /// Whether each loose uniform is pushed, and its offset.
-    roots: HashMap<String, (bool, usize)>,
+    /// The binding of each sampler and block so far, by its name and kind. Stages that have the same one share it.
+    resource_bindings: HashMap<(String, vk::DescriptorType), DescriptorBinding>,
+    /// The place of each loose uniform, by its name.
+    loose_places: HashMap<String, LoosePlace>,
 }
 
 impl Linker<'_> {
-    fn place_all(
-        &mut self,
-        mut modules: Vec<(Stage, Module)>,
-        pushed: &[&str],
-        initializers: &HashMap<String, Vec<u32>>,
-    ) -> Result<(), String> {
+    fn place_all(&mut self, compiled: CompiledProgram, pushed: &[&str]) -> Result<(), String> {
+        let CompiledProgram { mut modules, initializers } = compiled;
         for (_, module) in &modules {
             check_requirements(&self.capabilities.raw, module)?;
-            if module.has_unknown_length() {
+            if module.has_array_of_unknown_length() {
                 return Err("an array's length is worked out from a specialisation constant; use a plain one".into());
             }
         }
-        self.connect(&mut modules)?;
-        let loose: Vec<_> = modules.iter().map(|(_, module)| module.interface().loose()).collect();
-        self.lay_out(&loose, pushed)?;
-        let mut listed = HashSet::new();
-        for ((stage, module), loose) in modules.iter_mut().zip(&loose) {
-            let (interface, flag) = (module.interface(), stage_flag(*stage));
-            let resources: Vec<_> = interface.resources().collect();
-            for root in loose.iter().filter(|root| listed.insert(&root.name)) {
-                // glslang takes a struct's samplers out, and leaves an integer called `/*name*/` in the place of each.
-                let leaves = interface.leaves(root).into_iter().filter(|leaf| !leaf.name.contains("/*"));
-                self.list(root, leaves, initializers.get(&root.name).map_or(&[], Vec::as_slice))?;
-            }
-            let mut places = HashMap::new();
-            for resource in resources.iter().filter(|resource| resource.is_used) {
-                let (set, binding) = self.place(resource, *stage)?;
-                self.program.sets[set].bindings[binding as usize].stage_flags |= flag;
-                places.insert(resource.id, (set as u32, binding));
-            }
-
-            let members = |is_pushed| {
-                let placed = loose.iter().map(|root| (root, self.roots[&root.name]));
-                let mut members: Vec<_> =
-                    placed.filter(|(_, at)| at.0 == is_pushed).map(|(root, at)| (root, at.1)).collect();
-                members.sort_by_key(|&(_, offset)| offset);
-                members
-            };
-            module.gather(&members(true), storage::PUSH_CONSTANT);
-            if let Some(block) = module.gather(&members(false), storage::UNIFORM) {
-                self.program.sets[UNIFORMS].bindings[0].stage_flags |= flag;
-                places.insert(block, (UNIFORMS as u32, 0));
-            }
-            module.rebind(&places);
-            module.clamp_indices().ok_or("it indexes an array whose length cannot be told")?;
-            self.program.stages |= flag;
+        self.connect_stages(&mut modules)?;
+        let loose_by_stage: Vec<_> = modules.iter().map(|(_, module)| module.interface().loose_uniforms()).collect();
+        self.lay_out_loose_uniforms(&loose_by_stage, pushed)?;
+        for ((stage, module), loose) in modules.iter_mut().zip(&loose_by_stage) {
+            self.place_stage(*stage, module, loose, &initializers)?;
         }
         self.program.modules = modules;
-        self.check_counts()
+        self.check_resource_counts()
+    }
+
+    /// Lists what one stage reads, and edits its module to read each thing from its place.
+    fn place_stage(
+        &mut self,
+        stage: Stage,
+        module: &mut Module,
+        loose: &[LooseUniform],
+        initializers: &HashMap<String, Vec<u32>>,
+    ) -> Result<(), String> {
+        let interface = module.interface();
+        for uniform in loose {
+            self.list_loose_uniform(uniform, &interface, initializers.get(&uniform.name).map_or(&[], Vec::as_slice))?;
+        }
+        let mut bindings = BTreeMap::new();
+        for resource in interface.used_resources() {
+            bindings.insert(resource.id, self.place_resource(&resource, stage)?);
+        }
+        if let Some(block) = self.move_loose_uniforms(module, loose) {
+            bindings.insert(block, DescriptorBinding { set: UNIFORMS as u32, binding: 0 });
+        }
+
+        for place in bindings.values() {
+            self.program.sets[place.set as usize].bindings[place.binding as usize].stage_flags |= stage_flag(stage);
+        }
+        self.program.stages |= stage_flag(stage);
+        module.set_bindings(&bindings);
+        module.clamp_indices()
     }
 }
 
-fn limit(what: &str, needed: usize, limit: u32) -> Result<(), String> {
+fn check_limit(what: &str, needed: usize, limit: u32) -> Result<(), String> {
     Error::check_limit(what, needed, limit as usize).map_err(|error| error.to_string())
 }

@@ -1,154 +1,193 @@
 //! The descriptors of samplers and blocks.
 
-use ash::vk;
+use std::ops::Range;
 
-use super::{Linker, limit, stage_flag};
+use ash::vk::{self, DescriptorType};
+
+use super::{Linker, check_limit, stage_flag};
 use crate::{
     backend::{
         ActiveBlock, ActiveUniform,
         vulkan::{
-            capabilities::{Capabilities, need},
-            compile::{
-                spirv::{Resource, ResourceKind},
-                untranslate,
-            },
-            program::{BlockSlot, Home, RESOURCES, SamplerSlot, UNIFORMS},
+            capabilities::need,
+            compile::spirv::{DescriptorBinding, Resource, ResourceKind},
+            program::{BlockSlot, RESOURCES, SamplerSlot, UNIFORMS, UniformStorage},
         },
     },
+    resource::SamplerType,
     source::Stage,
     uniform::Type,
 };
 
+/// How many descriptors of one type the device allows.
+struct DescriptorLimit {
+    ty: DescriptorType,
+    /// Names the descriptors in an error.
+    what: &'static str,
+    in_stage: u32,
+    in_program: u32,
+}
+
 impl Linker<'_> {
-    /// The set and the binding of a resource, which is listed if no other stage has it.
-    pub(super) fn place(&mut self, resource: &Resource, stage: Stage) -> Result<(usize, u32), String> {
-        let (name, count) = (untranslate(&resource.name), resource.length.unwrap_or(1));
-        let device = &self.capabilities.device;
-        let (set, ty, size, most) = match resource.kind {
-            ResourceKind::Unreachable => {
-                return Err(format!(
-                    "on Vulkan the sampler `{name}` cannot be reached this way; index samplers in structs with constants \
-                     only, pass a function one sampler and not an array of them, and make no array of such arrays"
-                ));
-            }
-            ResourceKind::Uniforms { size } => {
-                (UNIFORMS, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, size, device.max_uniform_buffer_range)
-            }
-            ResourceKind::Storage { size, .. } => {
-                (RESOURCES, vk::DescriptorType::STORAGE_BUFFER, size, device.max_storage_buffer_range)
-            }
-            _ => (RESOURCES, vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 0, 0),
-        };
-        let (features, writes) =
-            (&self.capabilities.raw.features, matches!(resource.kind, ResourceKind::Storage { writes: true, .. }));
-        match stage {
-            Stage::Vertex if writes => {
-                need(features.vertex_pipeline_stores_and_atomics, "vertexPipelineStoresAndAtomics")?
-            }
-            Stage::Fragment if writes => need(features.fragment_stores_and_atomics, "fragmentStoresAndAtomics")?,
-            _ => {}
-        }
-        let (enabled, feature) = match ty {
-            vk::DescriptorType::STORAGE_BUFFER => {
-                (features.shader_storage_buffer_array_dynamic_indexing, "StorageBuffer")
-            }
-            vk::DescriptorType::COMBINED_IMAGE_SAMPLER => {
-                (features.shader_sampled_image_array_dynamic_indexing, "SampledImage")
-            }
-            _ => (features.shader_uniform_buffer_array_dynamic_indexing, "UniformBuffer"),
-        };
-        if resource.has_variable_index {
-            need(enabled, &format!("shader{feature}ArrayDynamicIndexing"))?;
-        }
-        self.program.writes_storage |= writes;
-        if let Some(&known) = self.resources.get(&(name.clone(), ty)) {
+    /// The binding of a resource that `stage` uses. The resource is added to the program unless another stage has it too.
+    pub(super) fn place_resource(&mut self, resource: &Resource, stage: Stage) -> Result<DescriptorBinding, String> {
+        let name = &resource.name;
+        let ty = self.check_resource(resource, stage)?;
+        self.program.writes_storage |= matches!(resource.kind, ResourceKind::StorageBlock { is_writable: true, .. });
+        if let Some(&known) = self.resource_bindings.get(&(name.clone(), ty)) {
             return Ok(known);
         }
-        limit(&format!("the size in bytes of the block `{name}`"), size, most)?;
-        limit(&format!("the length of `{name}`"), count, u16::MAX.into())?;
-        let (binding, first) = self.program.sets[set].add(ty, count);
-        let descriptors = first..first + count;
+
+        let count = resource.length.unwrap_or(1);
+        check_limit(&format!("the length of `{name}`"), count, u16::MAX.into())?;
+        let set = if ty == DescriptorType::UNIFORM_BUFFER_DYNAMIC { UNIFORMS } else { RESOURCES };
+        let (binding, first_descriptor) = self.program.sets[set].add(ty, count);
+        let descriptors = first_descriptor..first_descriptor + count;
         match resource.kind {
-            ResourceKind::Uniforms { .. } => self.list_blocks(&name, resource, descriptors, Some(size)),
-            ResourceKind::Storage { .. } => self.list_blocks(&name, resource, descriptors, None),
-            _ => self.list_samplers(&name, resource, descriptors),
+            ResourceKind::UniformBlock { size } => self.list_blocks(resource, descriptors, Some(size)),
+            ResourceKind::StorageBlock { .. } => self.list_blocks(resource, descriptors, None),
+            ResourceKind::Sampler(ty) => self.list_samplers(resource, descriptors, Some(ty)),
+            // It is listed without a type, so that the layer above can say that no field can feed it.
+            ResourceKind::Unsupported | ResourceKind::Unreachable => self.list_samplers(resource, descriptors, None),
         }
-        Ok(*self.resources.entry((name, ty)).or_insert((set, binding)))
+        let binding = DescriptorBinding { set: set as u32, binding };
+        self.resource_bindings.insert((name.clone(), ty), binding);
+        Ok(binding)
     }
 
-    fn list_blocks(&mut self, name: &str, block: &Resource, descriptors: std::ops::Range<usize>, size: Option<usize>) {
+    /// Holds the numbers of samplers, blocks and outputs to the device's limits.
+    pub(super) fn check_resource_counts(&self) -> Result<(), String> {
+        let device = &self.capabilities.device;
+        for &(stage, _) in &self.program.modules {
+            let outputs = self.program.outputs.iter().filter(|output| stage == Stage::Fragment && output.is_used);
+            let outputs: usize = outputs.map(|output| output.locations.len()).sum();
+            let mut total = outputs;
+            for DescriptorLimit { ty, what, in_stage, in_program } in self.descriptor_limits(stage) {
+                let used_in_stage = self.count_descriptors(ty, stage_flag(stage));
+                let used_in_program = self.count_descriptors(ty, self.program.stages);
+                check_limit(&format!("the number of {what} in a stage"), used_in_stage, in_stage)?;
+                check_limit(&format!("the number of {what} in a program"), used_in_program, in_program)?;
+                total += used_in_stage;
+            }
+            check_limit(
+                "the number of samplers, blocks and outputs in a stage",
+                total,
+                device.max_per_stage_resources,
+            )?;
+            if stage == Stage::Fragment {
+                let written = outputs + self.count_descriptors(DescriptorType::STORAGE_BUFFER, stage_flag(stage));
+                let what = "the number of storage blocks and outputs in the fragment stage";
+                check_limit(what, written, device.max_fragment_combined_output_resources)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that the device can give `stage` this resource, and returns the type of its descriptors.
+    fn check_resource(&self, resource: &Resource, stage: Stage) -> Result<DescriptorType, String> {
+        let name = &resource.name;
+        let device = &self.capabilities.device;
+        let features = &self.capabilities.raw.features;
+        let check_size = |size, limit| check_limit(&format!("the size in bytes of the block `{name}`"), size, limit);
+        let check_indexing =
+            |enabled, feature| if resource.has_variable_index { need(enabled, feature) } else { Ok(()) };
+        match resource.kind {
+            ResourceKind::Unreachable => Err(format!(
+                "on Vulkan the sampler `{name}` cannot be reached this way; index samplers in structs with constants \
+                 only, pass a function one sampler and not an array of them, and make no array of such arrays"
+            )),
+            ResourceKind::UniformBlock { size } => {
+                let can_index = features.shader_uniform_buffer_array_dynamic_indexing;
+                check_indexing(can_index, "shaderUniformBufferArrayDynamicIndexing")?;
+                check_size(size, device.max_uniform_buffer_range)?;
+                Ok(DescriptorType::UNIFORM_BUFFER_DYNAMIC)
+            }
+            ResourceKind::StorageBlock { size, is_writable } => {
+                if is_writable && stage.is_pre_rasterization() {
+                    need(features.vertex_pipeline_stores_and_atomics, "vertexPipelineStoresAndAtomics")?;
+                } else if is_writable && stage == Stage::Fragment {
+                    need(features.fragment_stores_and_atomics, "fragmentStoresAndAtomics")?;
+                }
+                let can_index = features.shader_storage_buffer_array_dynamic_indexing;
+                check_indexing(can_index, "shaderStorageBufferArrayDynamicIndexing")?;
+                check_size(size, device.max_storage_buffer_range)?;
+                Ok(DescriptorType::STORAGE_BUFFER)
+            }
+            ResourceKind::Sampler(_) | ResourceKind::Unsupported => {
+                let can_index = features.shader_sampled_image_array_dynamic_indexing;
+                check_indexing(can_index, "shaderSampledImageArrayDynamicIndexing")?;
+                Ok(DescriptorType::COMBINED_IMAGE_SAMPLER)
+            }
+        }
+    }
+
+    /// Adds a block, or each element of an array of blocks, to the program. Only a uniform block has a `size`.
+    fn list_blocks(&mut self, block: &Resource, descriptors: Range<usize>, size: Option<usize>) {
         for (element, descriptor) in descriptors.enumerate() {
-            let name = if block.length.is_some() { format!("{name}[{element}]") } else { name.to_owned() };
+            let name = if block.length.is_some() { format!("{}[{element}]", block.name) } else { block.name.clone() };
             self.linked.blocks.push(ActiveBlock { name, size });
             self.program.blocks.push(BlockSlot { is_storage: size.is_none(), descriptor, range: None });
         }
     }
 
-    fn list_samplers(&mut self, name: &str, resource: &Resource, descriptors: std::ops::Range<usize>) {
-        let ty = if let ResourceKind::Sampler(ty) = resource.kind { Some(ty) } else { None };
-        // An array inside a struct comes as one variable for each element.
-        let (name, element) = split_element(name);
-        let known = element.and_then(|_| self.linked.uniforms.iter().position(|uniform| uniform.name == name));
-        let uniform = known.unwrap_or_else(|| {
+    /// Adds a sampler, or an array of samplers, to the program.
+    ///
+    /// For an array inside a struct, glslang makes one variable of each element, with a name such as `material.maps[2]`.
+    /// Those are gathered into one uniform again, as OpenGL would list it.
+    fn list_samplers(&mut self, resource: &Resource, descriptors: Range<usize>, ty: Option<SamplerType>) {
+        let (name, element) = split_element(&resource.name);
+        let earlier_elements =
+            element.and_then(|_| self.linked.uniforms.iter().position(|uniform| uniform.name == name));
+        let uniform = earlier_elements.unwrap_or(self.linked.uniforms.len());
+        if earlier_elements.is_none() {
             self.linked.uniforms.push(ActiveUniform { name: name.to_owned(), ty: ty.map(Type::Sampler), length: None });
-            self.program.homes.push(Home::Samplers(Vec::new()));
-            self.program.homes.len() - 1
-        });
-        let Home::Samplers(slots) = &mut self.program.homes[uniform] else { return };
+            self.program.storage.push(UniformStorage::Samplers(Vec::new()));
+        }
+        let UniformStorage::Samplers(slots) = &mut self.program.storage[uniform] else { return };
         for (element, descriptor) in (element.unwrap_or(0)..).zip(descriptors) {
             slots.resize(slots.len().max(element + 1), None);
             slots[element] = Some(self.program.samplers.len());
             self.program.samplers.push(SamplerSlot { ty, descriptor, texture: None });
         }
-        self.linked.uniforms[uniform].length = resource.length.or(element).map(|_| slots.len());
+        let is_array = resource.length.is_some() || element.is_some();
+        self.linked.uniforms[uniform].length = is_array.then_some(slots.len());
     }
 
-    pub(super) fn check_counts(&self) -> Result<(), String> {
-        use vk::DescriptorType as Ty;
-        let Capabilities { device, limits, .. } = self.capabilities;
-        let kinds = [
-            (Ty::COMBINED_IMAGE_SAMPLER, "samplers", limits.stages[0].samplers as u32, limits.samplers as u32),
-            (
-                Ty::STORAGE_BUFFER,
-                "storage blocks",
-                limits.stages[0].storage_blocks as u32,
-                device.max_descriptor_set_storage_buffers,
-            ),
-            (
-                Ty::UNIFORM_BUFFER_DYNAMIC,
-                "uniform blocks, the loose uniforms being one,",
-                device.max_per_stage_descriptor_uniform_buffers,
-                device.max_descriptor_set_uniform_buffers_dynamic,
-            ),
-        ];
-        let count = |ty, stages| -> usize {
-            let bindings = self.program.sets.iter().flat_map(|sets| &sets.bindings);
-            let bindings = bindings.filter(|it| it.descriptor_type == ty && it.stage_flags.intersects(stages));
-            bindings.map(|binding| binding.descriptor_count as usize).sum()
-        };
-        for &(stage, _) in &self.program.modules {
-            let outputs = self.program.outputs.iter().filter(|it| stage == Stage::Fragment && it.is_used);
-            let outputs: usize = outputs.map(|output| output.locations.len()).sum();
-            let mut all = outputs;
-            for (ty, what, in_a_stage, in_all) in kinds {
-                let own = count(ty, stage_flag(stage));
-                limit(&format!("the number of {what} in a stage"), own, in_a_stage)?;
-                limit(&format!("the number of {what} in a program"), count(ty, self.program.stages), in_all)?;
-                all += own;
-            }
-            limit("the number of samplers, blocks and outputs in a stage", all, device.max_per_stage_resources)?;
-            if stage == Stage::Fragment {
-                let written = outputs + count(Ty::STORAGE_BUFFER, stage_flag(stage));
-                let what = "the number of storage blocks and outputs in the fragment stage";
-                limit(what, written, device.max_fragment_combined_output_resources)?;
-            }
-        }
-        Ok(())
+    fn descriptor_limits(&self, stage: Stage) -> [DescriptorLimit; 3] {
+        let device = &self.capabilities.device;
+        let limits = &self.capabilities.limits;
+        [
+            DescriptorLimit {
+                ty: DescriptorType::COMBINED_IMAGE_SAMPLER,
+                what: "samplers",
+                in_stage: limits.stage(stage).samplers as u32,
+                in_program: limits.samplers as u32,
+            },
+            DescriptorLimit {
+                ty: DescriptorType::STORAGE_BUFFER,
+                what: "storage blocks",
+                in_stage: limits.stage(stage).storage_blocks as u32,
+                in_program: device.max_descriptor_set_storage_buffers,
+            },
+            DescriptorLimit {
+                ty: DescriptorType::UNIFORM_BUFFER_DYNAMIC,
+                what: "uniform blocks, the loose uniforms being one,",
+                in_stage: device.max_per_stage_descriptor_uniform_buffers,
+                in_program: device.max_descriptor_set_uniform_buffers_dynamic,
+            },
+        ]
+    }
+
+    /// How many descriptors of this type any of `stages` uses.
+    fn count_descriptors(&self, ty: DescriptorType, stages: vk::ShaderStageFlags) -> usize {
+        let bindings = self.program.sets.iter().flat_map(|sets| &sets.bindings);
+        let used = bindings.filter(|binding| binding.descriptor_type == ty && binding.stage_flags.intersects(stages));
+        used.map(|binding| binding.descriptor_count as usize).sum()
     }
 }
 
-/// `maps[2]` as `maps` and 2.
+/// Splits `maps[2]` into `maps` and 2. A name without an index stays whole.
 fn split_element(name: &str) -> (&str, Option<usize>) {
-    let element = name.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
-    element.map_or((name, None), |(array, element)| (array, element.parse().ok()))
+    let parts = name.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+    parts.map_or((name, None), |(array, element)| (array, element.parse().ok()))
 }

@@ -2,171 +2,193 @@
 
 use std::collections::HashMap;
 
-use super::{Index, Instruction, Module, is_type, op};
+use rspirv::{
+    dr::{Instruction, Operand},
+    spirv::{GlslStd450Op, Op, StorageClass, Word},
+};
 
-// Of `GLSL.std.450`.
-const S_MAX: u32 = 42;
-const U_CLAMP: u32 = 44;
-const S_CLAMP: u32 = 45;
+use super::{Module, id_operand, ids, is_access_chain};
+use crate::spirv_reader::{Constant, Declarations, SpirvType};
 
 impl Module {
     /// Makes a read at an index that is out of range find the nearest element, and a write there do nothing.
     ///
-    /// Fails if something's length cannot be had.
-    pub fn clamp_indices(&mut self) -> Option<()> {
-        let original = self.clone();
-        let index = original.index();
-        // Past the names and decorations, only a value has a type as its first operand.
-        let values = original.instructions.iter().skip_while(|it| !is_type(it.0)).filter(|it| !is_type(it.0));
-        let types = values.filter_map(|it| match it.1[..] {
-            [ty, id, ..] if is_type(index.definition(ty).0) => Some((id, ty)),
-            _ => None,
+    /// It fails if the length of something that is indexed cannot be told.
+    pub fn clamp_indices(&mut self) -> Result<(), String> {
+        let declarations = self.declarations();
+        let values = self.raw.all_inst_iter();
+        let value_types = values.filter_map(|instruction| instruction.result_id.zip(instruction.result_type)).collect();
+        let mut in_range = HashMap::new();
+        let mut has_failed = false;
+        self.rewrite_code(|module, site, mut instruction| {
+            let mut clamper = Clamper {
+                module,
+                output: site.output,
+                declarations: &declarations,
+                value_types: &value_types,
+                in_range: &mut in_range,
+            };
+            has_failed |= clamper.clamp_operands(&mut instruction).is_none();
+            site.output.push(instruction);
         });
-        let library = original.library()?;
-        let code = self.instructions.split_off(self.instructions.iter().position(|it| it.0 == op::FUNCTION)?);
-        let mut clamper = Clamper {
-            module: self,
-            index: &index,
-            types: types.collect(),
-            library,
-            code: Vec::new(),
-            in_range: HashMap::new(),
-        };
-        for Instruction(code, mut operands) in code {
-            match code {
-                op::ACCESS_CHAIN => clamper.chain(operands[1], &mut operands[2..])?,
-                op::VECTOR_EXTRACT_DYNAMIC => {
-                    let count = *index.definition(*clamper.types.get(&operands[2])?).1.get(1)?;
-                    let clamped = clamper.below(operands[3], count)?;
-                    operands[3] = clamped.position;
-                    // glslang turns `v.zyx[i]` into an index that it picks from the constant `(2, 1, 0)`.
-                    if index.definition(operands[2]).0 == op::CONSTANT_COMPOSITE {
-                        clamper.require(operands[1], clamped.in_range);
-                    }
-                }
-                _ => {}
-            }
-            clamper.code.push(Instruction(code, operands));
+        if has_failed {
+            return Err("it indexes an array whose length cannot be told".into());
         }
-        let Clamper { code, in_range, .. } = clamper;
-        let code = self.guard_writes(code, &in_range);
-        self.instructions.extend(code);
-        Some(())
+        self.guard_writes(&in_range);
+        Ok(())
     }
 }
 
+/// Clamps the indices of one instruction. A method that returns `None` has met a type that it cannot follow.
 struct Clamper<'a> {
-    /// Without its functions, so that a new declaration moves nothing.
     module: &'a mut Module,
-    index: &'a Index<'a>,
-    /// The type of each value.
-    types: HashMap<u32, u32>,
-    library: u32,
-    code: Vec<Instruction>,
-    /// For each pointer that may have been clamped, the `bool` that is true if it was not.
-    in_range: HashMap<u32, u32>,
+    /// The code that comes before the instruction. The clamping is added to it.
+    output: &'a mut Vec<Instruction>,
+    declarations: &'a Declarations,
+    value_types: &'a HashMap<Word, Word>,
+    /// For each pointer or index that may have been clamped, the id of a `bool` that is true if it was not.
+    in_range: &'a mut HashMap<Word, Word>,
 }
 
-/// An index after clamping.
-struct Clamped {
-    position: u32,
-    /// The `bool` that is true if clamping did not change it. `None` if it surely did not.
-    in_range: Option<u32>,
+/// The greatest index that is allowed.
+#[derive(Clone, Copy)]
+enum LastIndex {
+    Constant(u32),
+    /// It is one less than this id's value, but at least zero.
+    BelowLength(Word),
 }
 
 impl Clamper<'_> {
-    /// `chain` is a pointer, and the indices that lead on from it to the pointer `result`.
-    fn chain(&mut self, result: u32, chain: &mut [u32]) -> Option<()> {
-        let index = self.index;
-        let (op::TYPE_POINTER, &[class, mut ty]) = index.definition(*self.types.get(&chain[0])?) else { return None };
-        for operand in chain.iter() {
-            self.require(result, self.in_range.get(operand).copied());
-        }
-        let mut outer = None;
-        for at in 1..chain.len() {
-            let (position, whole) = (chain[at], ty);
-            let (part, clamped) = match index.definition(whole) {
-                (op::TYPE_STRUCT, members) => {
-                    (*members.get(index.constant(position)? as usize)?, Clamped { position, in_range: None })
-                }
-                (op::TYPE_VECTOR | op::TYPE_MATRIX, &[part, count]) => (part, self.below(position, count)?),
-                (op::TYPE_ARRAY, &[element, length]) => (element, self.below(position, index.constant(length)?)?),
-                (op::TYPE_RUNTIME_ARRAY, &[element]) => {
-                    let length = self.length(class, outer?, &chain[..at])?;
-                    let last = |this: &mut Self, ty| {
-                        let [zero, one] = [0, 1].map(|value| this.module.constant(ty, value));
-                        let last = this.emit(op::I_SUB, ty, &[length, one]);
-                        this.emit(op::EXT_INST, ty, &[this.library, S_MAX, last, zero])
-                    };
-                    let clamped = self.clamp(position, last)?;
-                    // An empty array clamps to 0, which is outside it too.
-                    let exists = self.test(op::U_LESS_THAN, [clamped.position, length]);
-                    self.require(result, Some(exists));
-                    (element, clamped)
-                }
-                _ => return None,
-            };
-            self.require(result, clamped.in_range);
-            chain[at] = clamped.position;
-            ty = part;
-            outer = Some(whole);
+    fn clamp_operands(&mut self, instruction: &mut Instruction) -> Option<()> {
+        if is_access_chain(instruction) {
+            let mut chain: Vec<Word> = instruction.operands.iter().map(Operand::unwrap_id_ref).collect();
+            self.clamp_chain(instruction.result_id?, &mut chain)?;
+            instruction.operands = ids(&chain);
+        } else if instruction.class.opcode == Op::VectorExtractDynamic {
+            let vector = id_operand(instruction, 0);
+            let SpirvType::Vector { count, .. } = *self.type_of(vector)? else { return None };
+            // glslang turns `v.zyx[i]` into an index that it picks from the constant `(2, 1, 0)`. So a value that was
+            // picked from a constant may be used as an index, and must then count as out of range if `i` was.
+            let is_constant = matches!(self.declarations.constant(vector), Some(Constant::Composite(_)));
+            let dependent = instruction.result_id.filter(|_| is_constant);
+            instruction.operands[1] = Operand::IdRef(self.clamp_below(id_operand(instruction, 1), count, dependent)?);
         }
         Some(())
     }
 
-    /// Notes that `value` is in range only if `condition` holds too.
-    fn require(&mut self, value: u32, condition: Option<u32>) {
-        let Some(mut condition) = condition else { return };
-        if let Some(&earlier) = self.in_range.get(&value) {
-            condition = self.test(op::LOGICAL_AND, [earlier, condition]);
+    /// `chain` is a pointer, followed by the indices that lead from it to the pointer `result`.
+    fn clamp_chain(&mut self, result: Word, chain: &mut [Word]) -> Option<()> {
+        let declarations = self.declarations;
+        let SpirvType::Pointer { class, pointee } = *self.type_of(chain[0])? else { return None };
+        for operand in chain.iter() {
+            if let Some(&condition) = self.in_range.get(operand) {
+                self.require(result, condition);
+            }
         }
-        self.in_range.insert(value, condition);
+        // Each step goes from a value of the type `ty` to one of its parts. `parent_type` is the type that held `ty`.
+        let mut ty = pointee;
+        let mut parent_type = None;
+        for step in 1..chain.len() {
+            let index = chain[step];
+            let part_type = match *declarations.ty(ty) {
+                // The index of a member is a constant that the compiler has checked.
+                SpirvType::Struct { ref members } => *members.get(declarations.constant_word(index)? as usize)?,
+                SpirvType::Vector { component: part, count } | SpirvType::Matrix { column: part, count } => {
+                    chain[step] = self.clamp_below(index, count, Some(result))?;
+                    part
+                }
+                SpirvType::Array { element, length } => {
+                    chain[step] = self.clamp_below(index, declarations.constant_word(length)?, Some(result))?;
+                    element
+                }
+                SpirvType::RuntimeArray { element } => {
+                    let length = self.runtime_length(class, parent_type?, &chain[..step])?;
+                    chain[step] = self.clamp(index, LastIndex::BelowLength(length), Some(result))?;
+                    // In an empty array the index is clamped to 0, which is out of range too.
+                    let exists = self.emit_test(Op::ULessThan, [chain[step], length]);
+                    self.require(result, exists);
+                    element
+                }
+                _ => return None,
+            };
+            parent_type = Some(ty);
+            ty = part_type;
+        }
+        Some(())
     }
 
-    /// The length of the array that `chain` leads to, which is the last member of a `block`.
-    fn length(&mut self, class: u32, block: u32, chain: &[u32]) -> Option<u32> {
-        let (&member, to_block) = chain.split_last()?;
-        let block = match to_block {
+    /// The length of the runtime array that `chain` leads to. The array is the last member of a block of `block_type`.
+    fn runtime_length(&mut self, class: StorageClass, block_type: Word, chain: &[Word]) -> Option<Word> {
+        let (&member, chain_to_block) = chain.split_last()?;
+        let block = match chain_to_block {
             &[variable] => variable,
             _ => {
-                let pointer = self.module.declare(op::TYPE_POINTER, &[class, block]);
-                self.emit(op::ACCESS_CHAIN, pointer, to_block)
+                let pointer_type = self.module.pointer_type(class, block_type);
+                self.emit(Op::AccessChain, pointer_type, chain_to_block)
             }
         };
-        let uint = self.module.declare(op::TYPE_INT, &[32, 0]);
-        Some(self.emit(op::ARRAY_LENGTH, uint, &[block, self.index.constant(member)?]))
+        let operands = vec![Operand::IdRef(block), Operand::LiteralBit32(self.declarations.constant_word(member)?)];
+        let uint = self.module.int_type(false);
+        Some(self.module.emit(self.output, Op::ArrayLength, uint, operands))
     }
 
-    fn below(&mut self, position: u32, count: u32) -> Option<Clamped> {
-        if self.index.constant(position).is_some_and(|constant| constant < count) {
-            return Some(Clamped { position, in_range: None });
+    /// [`clamp`](Self::clamp) for something of `count` parts. A constant index that is in range stays as it is.
+    fn clamp_below(&mut self, index: Word, count: u32, dependent: Option<Word>) -> Option<Word> {
+        if self.declarations.constant_word(index).is_some_and(|constant| constant < count) {
+            return Some(index);
         }
-        let last = count.checked_sub(1)?;
-        self.clamp(position, |this, ty| this.module.constant(ty, last))
+        self.clamp(index, LastIndex::Constant(count.checked_sub(1)?), dependent)
     }
 
-    /// `last` gives the greatest index, in the type that it is asked for.
-    fn clamp(&mut self, given: u32, last: impl FnOnce(&mut Self, u32) -> u32) -> Option<Clamped> {
-        let given_ty = *self.types.get(&given)?;
-        let (op::TYPE_INT, &[bits, signed]) = self.index.definition(given_ty) else { return None };
-        let (convert, clamp) = if signed == 1 { (op::S_CONVERT, S_CLAMP) } else { (op::U_CONVERT, U_CLAMP) };
-        let ty = self.module.declare(op::TYPE_INT, &[32, signed]);
-        let word = if bits == 32 { given } else { self.emit(convert, ty, &[given]) };
-        let (zero, last) = (self.module.constant(ty, 0), last(self, ty));
-        let position = self.emit(op::EXT_INST, ty, &[self.library, clamp, word, zero, last]);
-        let as_given = if bits == 32 { position } else { self.emit(convert, given_ty, &[position]) };
-        Some(Clamped { position, in_range: Some(self.test(op::I_EQUAL, [given, as_given])) })
+    /// Returns the clamped index. The value `dependent` counts as out of range wherever clamping changes the index.
+    fn clamp(&mut self, index: Word, last: LastIndex, dependent: Option<Word>) -> Option<Word> {
+        let index_type = *self.value_types.get(&index)?;
+        let SpirvType::Int { bits, is_signed } = *self.declarations.ty(index_type) else { return None };
+        let convert = if is_signed { Op::SConvert } else { Op::UConvert };
+        let clamp = if is_signed { GlslStd450Op::SClamp } else { GlslStd450Op::UClamp };
+
+        // Lengths have 32 bits, so the clamping is done in those.
+        let ty = self.module.int_type(is_signed);
+        let narrowed = if bits == 32 { index } else { self.emit(convert, ty, &[index]) };
+        let zero = self.module.constant(ty, 0);
+        let last = match last {
+            LastIndex::Constant(last) => self.module.constant(ty, last),
+            LastIndex::BelowLength(length) => {
+                let one = self.module.constant(ty, 1);
+                let last = self.emit(Op::ISub, ty, &[length, one]);
+                self.module.emit_glsl(self.output, GlslStd450Op::SMax, ty, &[last, zero])
+            }
+        };
+        let clamped = self.module.emit_glsl(self.output, clamp, ty, &[narrowed, zero, last]);
+
+        if let Some(dependent) = dependent {
+            let widened = if bits == 32 { clamped } else { self.emit(convert, index_type, &[clamped]) };
+            let is_unchanged = self.emit_test(Op::IEqual, [index, widened]);
+            self.require(dependent, is_unchanged);
+        }
+        Some(clamped)
     }
 
-    /// Emits an operation whose result is a `bool`.
-    fn test(&mut self, code: u16, operands: [u32; 2]) -> u32 {
-        let ty = self.module.declare(op::TYPE_BOOL, &[]);
-        self.emit(code, ty, &operands)
+    /// Notes that `value` is in range only if `condition` holds, besides any that it had before.
+    fn require(&mut self, value: Word, condition: Word) {
+        let combined = match self.in_range.get(&value) {
+            Some(&earlier) => self.emit_test(Op::LogicalAnd, [earlier, condition]),
+            None => condition,
+        };
+        self.in_range.insert(value, combined);
     }
 
-    fn emit(&mut self, code: u16, ty: u32, operands: &[u32]) -> u32 {
-        let id = self.module.new_id();
-        self.code.push(Instruction(code, [&[ty, id], operands].concat()));
-        id
+    fn type_of(&self, value: Word) -> Option<&SpirvType> {
+        Some(self.declarations.ty(*self.value_types.get(&value)?))
+    }
+
+    /// Adds an operation whose result is a `bool`.
+    fn emit_test(&mut self, op: Op, operands: [Word; 2]) -> Word {
+        let ty = self.module.bool_type();
+        self.emit(op, ty, &operands)
+    }
+
+    fn emit(&mut self, op: Op, ty: Word, operands: &[Word]) -> Word {
+        self.module.emit(self.output, op, ty, ids(operands))
     }
 }

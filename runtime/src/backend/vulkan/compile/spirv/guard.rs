@@ -2,71 +2,92 @@
 
 use std::collections::HashMap;
 
-use super::{Instruction, Module, op};
+use rspirv::{
+    dr::{Block, Function, Instruction, Operand},
+    spirv::{Op, SelectionControl, Word},
+};
+
+use super::{Module, id_operand, ids};
 
 impl Module {
-    /// Returns `code` with each write through a key of `conditions` made only if that key's `bool` is true. An atomic
-    /// operation that is left out gives zero.
-    pub(super) fn guard_writes(&mut self, code: Vec<Instruction>, conditions: &HashMap<u32, u32>) -> Vec<Instruction> {
-        let mut guarded = Vec::with_capacity(code.len());
-        let mut block = 0;
-        // A guard splits its block, and a phi must then name the last part.
-        let mut last_parts = HashMap::new();
-        let mut phis = Vec::new();
-        for instruction in code {
-            match instruction.0 {
-                op::LABEL => block = instruction.1[0],
-                op::PHI => phis.push(guarded.len()),
-                _ => {}
-            }
-            match written_pointer(&instruction).and_then(|pointer| conditions.get(&pointer)) {
-                Some(&condition) => {
-                    let part = last_parts.entry(block).or_insert(block);
-                    *part = self.guard(instruction, condition, *part, &mut guarded);
-                }
-                None => guarded.push(instruction),
-            }
+    /// `conditions` maps pointers to the ids of `bool`s. A write through such a pointer is made only if its `bool` is
+    /// true. An atomic operation that is left out gives zero.
+    pub(super) fn guard_writes(&mut self, conditions: &HashMap<Word, Word>) {
+        let mut functions = std::mem::take(&mut self.raw.functions);
+        for function in &mut functions {
+            self.guard_writes_in(function, conditions);
         }
-        for phi in phis {
-            for parent in guarded[phi].1.iter_mut().skip(3).step_by(2) {
-                *parent = *last_parts.get(parent).unwrap_or(parent);
-            }
-        }
-        guarded
+        self.raw.functions = functions;
     }
 
-    /// Ends the block `before` with an `if` around `write`, and returns the label of the block that follows.
-    fn guard(&mut self, mut write: Instruction, condition: u32, before: u32, code: &mut Vec<Instruction>) -> u32 {
-        let [inside, after] = [(); 2].map(|()| self.new_id());
-        let mut phi = None;
-        if !is_store(write.0) {
-            let (ty, result) = (write.1[0], write.1[1]);
-            write.1[1] = self.new_id();
-            phi = Some(Instruction(op::PHI, vec![ty, result, write.1[1], inside, self.zero(ty), before]));
+    fn guard_writes_in(&mut self, function: &mut Function, conditions: &HashMap<Word, Word>) {
+        // A guard splits its block. This maps the label of each block that was split to the label of its last part.
+        let mut last_parts = HashMap::new();
+        // These phis are the guards' own. Unlike the others, they name the right parts already.
+        let mut guard_phis = std::collections::HashSet::new();
+        for block in std::mem::take(&mut function.blocks) {
+            let label = block.label_id();
+            let mut part = Block { label: block.label, instructions: Vec::new() };
+            for instruction in block.instructions {
+                let Some(&condition) = written_pointer(&instruction).and_then(|pointer| conditions.get(&pointer))
+                else {
+                    part.instructions.push(instruction);
+                    continue;
+                };
+                guard_phis.extend(instruction.result_id);
+                part = self.guard(part, instruction, condition, &mut function.blocks);
+                last_parts.extend(label.zip(part.label_id()));
+            }
+            function.blocks.push(part);
         }
-        code.extend([
-            Instruction(op::SELECTION_MERGE, vec![after, 0]),
-            Instruction(op::BRANCH_CONDITIONAL, vec![condition, inside, after]),
-            Instruction(op::LABEL, vec![inside]),
-            write,
-            Instruction(op::BRANCH, vec![after]),
-            Instruction(op::LABEL, vec![after]),
-        ]);
-        code.extend(phi);
+
+        // A phi's operands are pairs of a value and the block that it comes from. Control now leaves by the last part.
+        for instruction in function.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
+            if instruction.class.opcode == Op::Phi && !instruction.result_id.is_some_and(|id| guard_phis.contains(&id))
+            {
+                for parent in instruction.operands.iter_mut().skip(1).step_by(2).filter_map(Operand::id_ref_any_mut) {
+                    *parent = last_parts.get(parent).copied().unwrap_or(*parent);
+                }
+            }
+        }
+    }
+
+    /// Ends the block `before` with an `if` around `write`, adds both to `blocks`, and returns the block after the `if`.
+    fn guard(&mut self, mut before: Block, mut write: Instruction, condition: Word, blocks: &mut Vec<Block>) -> Block {
+        let inside_label = self.new_id();
+        let after_label = self.new_id();
+        let mut after = labelled_block(after_label);
+        if let (Some(ty), Some(result), Some(before_label)) = (write.result_type, write.result_id, before.label_id()) {
+            // The phi takes over the result's id, so the code that uses the result need not change.
+            let written = self.new_id();
+            write.result_id = Some(written);
+            let sources = ids(&[written, inside_label, self.null_constant(ty), before_label]);
+            after.instructions.push(Instruction::new(Op::Phi, Some(ty), Some(result), sources));
+        }
+
+        let merge = vec![Operand::IdRef(after_label), Operand::SelectionControl(SelectionControl::NONE)];
+        before.instructions.push(Instruction::new(Op::SelectionMerge, None, None, merge));
+        before.instructions.push(Instruction::new(
+            Op::BranchConditional,
+            None,
+            None,
+            ids(&[condition, inside_label, after_label]),
+        ));
+        let mut inside = labelled_block(inside_label);
+        inside.instructions = vec![write, Instruction::new(Op::Branch, None, None, ids(&[after_label]))];
+        blocks.extend([before, inside]);
         after
     }
 }
 
-/// Whether the operation writes through its first operand, and has no result.
-fn is_store(code: u16) -> bool {
-    matches!(code, op::STORE | op::COPY_MEMORY | op::ATOMIC_STORE)
+fn labelled_block(label: Word) -> Block {
+    Block { label: Some(Instruction::new(Op::Label, None, Some(label), Vec::new())), instructions: Vec::new() }
 }
 
-/// glslang passes `out` arguments through copies, so no call writes through an index.
-fn written_pointer(Instruction(code, operands): &Instruction) -> Option<u32> {
-    match *code {
-        code if is_store(code) => Some(operands[0]),
-        op::ATOMIC_LOAD..=op::ATOMIC_XOR => Some(operands[2]),
-        _ => None,
-    }
+/// The pointer that an instruction writes through. glslang passes `out` arguments through copies, so a call never does.
+fn written_pointer(instruction: &Instruction) -> Option<Word> {
+    let op = instruction.class.opcode;
+    // The core atomic operations are numbered one after another.
+    let is_atomic = (Op::AtomicLoad as u32..=Op::AtomicXor as u32).contains(&(op as u32));
+    (is_atomic || matches!(op, Op::Store | Op::CopyMemory)).then(|| id_operand(instruction, 0))
 }

@@ -1,67 +1,76 @@
 //! What a stage that glslang compiled reads and writes.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashSet},
     ops::Range,
 };
 
-use super::{Index, Module, Variable, decoration, op, storage, text};
+use rspirv::{
+    dr::Operand,
+    spirv::{BuiltIn, Decoration, Dim, StorageClass, Word},
+};
+
+use super::{Module, id_operand, is_access_chain};
 use crate::{
     resource::{Dimension, Sampled, SamplerType},
+    spirv_reader::{Constant, Declarations, SpirvType, Variable},
     uniform::Numeric,
 };
 
-/// The block that glslang gathers the loose uniforms in.
+/// The name of the block in which glslang gathers the loose uniforms.
 const LOOSE_BLOCK: &str = "gl_DefaultUniformBlock";
 
 /// A variable that needs a descriptor.
 pub(crate) struct Resource {
-    pub id: u32,
-    /// For a block, its block name.
+    pub id: Word,
+    /// For a block, this is its block name.
     pub name: String,
     pub kind: ResourceKind,
+    /// Its length, if it is an array.
     pub length: Option<usize>,
-    pub is_used: bool,
-    /// It is an array, and some index into it is no constant.
+    /// Whether it is an array, and some index into that is no constant.
     pub has_variable_index: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ResourceKind {
     Sampler(SamplerType),
-    Uniforms {
+    UniformBlock {
         size: usize,
     },
-    Storage {
-        /// Without a last array that has no length.
+    /// The size leaves out a last array that has no length.
+    StorageBlock {
         size: usize,
-        writes: bool,
+        is_writable: bool,
     },
-    /// Of a type that no field can have.
+    /// Its type is one that no field can have.
     Unsupported,
-    /// An array of arrays, which Vulkan lacks, or a sampler that glslang made up because it could not follow an
-    /// expression to the real one.
+    /// It is an array of arrays, which Vulkan lacks. Or it is a sampler that glslang made up, because it could not follow
+    /// an expression to the real one.
     Unreachable,
 }
 
 /// A loose uniform that the stage's code reads.
-pub(crate) struct Loose {
+pub(crate) struct LooseUniform {
     pub name: String,
     /// Its index in glslang's block.
-    pub member: u32,
-    pub(super) ty: u32,
+    pub(super) member: u32,
+    pub(super) ty: Word,
     pub size: usize,
     pub alignment: usize,
-    /// Some index into it is no constant.
+    /// Whether some index into it is no constant.
     pub has_variable_index: bool,
-    /// It is read past its end. For an array without a length, glslang takes the one that the first stage needs.
-    pub is_overrun: bool,
+    /// Whether it is read past its end. An array without a length gets the length that the first stage needs, which may
+    /// be too short for a later one.
+    pub is_read_past_end: bool,
 }
 
-/// A number or an array of numbers inside a loose uniform.
+/// A part of a loose uniform that OpenGL would list as a uniform: a scalar, vector or matrix, or an array of those.
 pub(crate) struct Leaf {
     pub name: String,
+    /// The byte of the loose uniform at which it starts.
     pub offset: usize,
+    /// It is `None` for a type that no field can have.
     pub numeric: Option<Numeric>,
     pub length: Option<usize>,
 }
@@ -69,213 +78,236 @@ pub(crate) struct Leaf {
 /// An input or an output of the user's.
 #[derive(Clone)]
 pub(crate) struct Varying {
-    pub id: u32,
+    pub id: Word,
     pub name: String,
     pub locations: Range<u32>,
     pub component: u32,
     pub is_used: bool,
 }
 
-/// A stage, and which of its variables its code touches.
+/// A stage's declarations, and which of its variables its code uses.
 pub(crate) struct Interface<'a> {
-    pub(super) index: Index<'a>,
+    pub(super) declarations: Declarations,
     module: &'a Module,
-    used: HashSet<u32>,
+    /// Every id that the code has as an operand.
+    used: HashSet<Word>,
 }
 
-impl Module {
-    pub fn interface(&self) -> Interface<'_> {
-        let pointers = self.instructions.iter().flat_map(|instruction| match instruction.0 {
-            op::STORE => &instruction.1[..1],
-            op::LOAD | op::ACCESS_CHAIN | op::ARRAY_LENGTH | op::IMAGE_TEXEL_POINTER => &instruction.1[2..3],
-            op::FUNCTION_CALL => &instruction.1[3..],
-            op::EXT_INST => &instruction.1[4..],
-            _ => &[],
-        });
-        Interface { index: self.index(), module: self, used: pointers.copied().collect() }
-    }
-
-    pub fn capabilities(&self) -> impl Iterator<Item = u32> {
-        self.instructions.iter().filter(|instruction| instruction.0 == op::CAPABILITY).map(|capability| capability.1[0])
-    }
-
-    /// Those that it declares, and the sets of instructions that it imports.
-    pub fn extensions(&self) -> impl Iterator<Item = String> {
-        self.instructions.iter().filter_map(|instruction| match (instruction.0, &instruction.1[..]) {
-            (op::EXTENSION, name) | (op::EXT_INST_IMPORT, [_, name @ ..]) => Some(text(name)),
-            _ => None,
-        })
-    }
-
-    /// Whether some array's length is worked out from a specialisation constant, which only the driver does.
-    pub fn has_unknown_length(&self) -> bool {
-        let index = self.index();
-        self.instructions.iter().any(|it| it.0 == op::TYPE_ARRAY && index.constant(it.1[2]).is_none())
-    }
-
-    /// The invocations in a work group.
-    pub fn invocations(&self) -> usize {
-        const LOCAL_SIZE: u32 = 17;
-        let size = self.instructions.iter().find_map(|instruction| match (instruction.0, &instruction.1[..]) {
-            (op::EXECUTION_MODE, [_, LOCAL_SIZE, size @ ..]) => Some(size),
-            _ => None,
-        });
-        size.unwrap_or_default().iter().map(|&side| side as usize).product()
-    }
+/// How the code indexes one member of the block of loose uniforms.
+#[derive(Default)]
+struct MemberUse {
+    has_variable_index: bool,
+    /// The greatest constant that is used as the first index into the member.
+    last_element: Option<u32>,
 }
 
-impl Interface<'_> {
-    pub fn resources(&self) -> impl Iterator<Item = Resource> {
-        let index = &self.index;
-        let classes = [storage::UNIFORM_CONSTANT, storage::UNIFORM, storage::PUSH_CONSTANT];
-        let loose = self.loose_block().map(|block| block.id);
-        let variables = index.variables.iter().filter(move |it| classes.contains(&it.storage) && Some(it.id) != loose);
-        let chains = self.module.instructions.iter().filter(|it| it.0 == op::ACCESS_CHAIN);
-        let is_variable = |position: &u32| index.constant(*position).is_none();
-        let indexed: HashSet<u32> =
-            chains.filter(|it| it.1.get(3).is_some_and(is_variable)).map(|it| it.1[2]).collect();
-        variables.map(move |&Variable { id, ty, storage, .. }| {
-            let (element, length) = index.array(ty).unwrap_or((ty, None));
-            let kind = match index.members(element) {
-                _ if storage == storage::PUSH_CONSTANT || (element != ty && length.is_none()) => {
-                    ResourceKind::Unsupported
-                }
-                _ if index.array(element).is_some() || index.decoration(id, None, decoration::BINDING).is_none() => {
-                    ResourceKind::Unreachable
-                }
-                Some(members) if index.decoration(element, None, decoration::BUFFER_BLOCK).is_some() => {
-                    let is_writable =
-                        |member| index.decoration(element, Some(member), decoration::NON_WRITABLE).is_none();
-                    ResourceKind::Storage {
-                        size: index.size(element),
-                        writes: (0..members.len() as u32).any(is_writable),
-                    }
-                }
-                Some(_) => ResourceKind::Uniforms { size: index.size(element) },
-                None => self.sampler(element).map_or(ResourceKind::Unsupported, ResourceKind::Sampler),
-            };
-            let name = index.name(if index.members(element).is_some() { element } else { id }, None);
-            Resource {
-                id,
-                name,
-                kind,
-                length,
-                is_used: self.used.contains(&id),
-                has_variable_index: indexed.contains(&id),
+impl<'a> Interface<'a> {
+    pub(super) fn of(module: &'a Module) -> Self {
+        let used =
+            module.code().flat_map(|instruction| &instruction.operands).filter_map(Operand::id_ref_any).collect();
+        Self { declarations: module.declarations(), module, used }
+    }
+
+    /// The samplers and blocks that the code uses, except for the block of loose uniforms.
+    pub fn used_resources(&self) -> Vec<Resource> {
+        let declarations = &self.declarations;
+        let mut indexed_by_variable = HashSet::new();
+        for chain in self.module.code().filter(|instruction| is_access_chain(instruction)) {
+            if chain.operands.len() > 1 && declarations.constant_word(id_operand(chain, 1)).is_none() {
+                indexed_by_variable.insert(id_operand(chain, 0));
             }
-        })
-    }
-
-    pub fn loose(&self) -> Vec<Loose> {
-        let Some(block) = self.loose_block() else { return Vec::new() };
-        let chains = self.module.instructions.iter().filter(|it| it.0 == op::ACCESS_CHAIN && it.1[2] == block.id);
-        let mut read: HashMap<_, (bool, Option<u32>)> = HashMap::new();
-        for chain in chains {
-            let mut indices = chain.1[3..].iter().map(|&index| self.index.constant(index));
-            let (has_variable_index, last_element) = read.entry(indices.next().flatten()).or_default();
-            *has_variable_index |= indices.clone().any(|index| index.is_none());
-            *last_element = indices.next().flatten().max(*last_element);
         }
-        let members = (0..).zip(self.index.members(block.ty).unwrap_or_default());
-        let loose = members.filter_map(|(member, &ty)| {
-            let (&(has_variable_index, last_element), size) = (read.get(&Some(member))?, self.index.size(ty));
-            let (name, alignment) = (self.index.name(block.ty, Some(member)), if size < 12 { size } else { 16 });
-            let length = self.index.array(ty).and_then(|(_, length)| length);
-            let is_overrun = last_element.zip(length).is_some_and(|(last, length)| last as usize >= length);
-            Some(Loose { name, member, ty, size, alignment, has_variable_index, is_overrun })
+        let loose_block = self.loose_block().map(|block| block.id);
+        let is_used_resource = |variable: &&Variable| {
+            matches!(variable.class, StorageClass::UniformConstant | StorageClass::Uniform | StorageClass::PushConstant)
+                && Some(variable.id) != loose_block
+                && self.used.contains(&variable.id)
+        };
+        let resources = declarations.variables.iter().filter(is_used_resource).map(|variable| {
+            let element = declarations.element_or_self(variable.ty);
+            let is_block = declarations.members(element).is_some();
+            Resource {
+                id: variable.id,
+                name: declarations.name(if is_block { element } else { variable.id }).to_owned(),
+                kind: self.resource_kind(variable),
+                length: declarations.array(variable.ty).and_then(|array| array.length),
+                has_variable_index: indexed_by_variable.contains(&variable.id),
+            }
         });
-        loose.collect()
+        resources.collect()
     }
 
-    /// The parts of a loose uniform that OpenGL would list, with their offsets from its start.
-    pub fn leaves(&self, loose: &Loose) -> Vec<Leaf> {
+    /// The loose uniforms that the code reads, in the order of their declarations.
+    pub fn loose_uniforms(&self) -> Vec<LooseUniform> {
+        let declarations = &self.declarations;
+        let Some(block) = self.loose_block() else { return Vec::new() };
+        let mut uses: BTreeMap<u32, MemberUse> = BTreeMap::new();
+        for chain in self.module.code().filter(|chain| is_access_chain(chain) && id_operand(chain, 0) == block.id) {
+            let indices: Vec<_> =
+                chain.operands[1..].iter().map(|index| declarations.constant_word(index.unwrap_id_ref())).collect();
+            let [Some(member), ref within_member @ ..] = indices[..] else { continue };
+            let member_use = uses.entry(member).or_default();
+            member_use.has_variable_index |= within_member.contains(&None);
+            member_use.last_element = member_use.last_element.max(within_member.first().copied().flatten());
+        }
+
+        let member_types = declarations.members(block.ty).unwrap_or_default();
+        let uniforms = uses.into_iter().map(|(member, MemberUse { has_variable_index, last_element })| {
+            let ty = member_types[member as usize];
+            let size = declarations.size_in_block(ty);
+            let length = declarations.array(ty).and_then(|array| array.length);
+            LooseUniform {
+                name: declarations.member_name(block.ty, member).to_owned(),
+                member,
+                ty,
+                size,
+                // In std140, a scalar and a two-component vector are aligned to their size, and all else to 16 bytes.
+                alignment: if size < 12 { size } else { 16 },
+                has_variable_index,
+                is_read_past_end: last_element.zip(length).is_some_and(|(last, length)| last as usize >= length),
+            }
+        });
+        uniforms.collect()
+    }
+
+    pub fn leaves(&self, uniform: &LooseUniform) -> Vec<Leaf> {
         let mut leaves = Vec::new();
-        self.list(loose.ty, loose.name.clone(), 0, &mut leaves);
+        self.collect_leaves(uniform.ty, uniform.name.clone(), 0, &mut leaves);
+        // glslang takes the samplers out of a struct, and leaves an integer called `/*name*/` in the place of each.
+        leaves.retain(|leaf| !leaf.name.contains("/*"));
         leaves
     }
 
-    pub fn varyings(&self, class: u32) -> Vec<Varying> {
-        let variables = self.index.variables.iter().filter(|variable| variable.storage == class);
+    /// The inputs or the outputs that have a location, and so are not built in.
+    pub fn varyings(&self, class: StorageClass) -> Vec<Varying> {
+        let declarations = &self.declarations;
+        let variables = declarations.variables.iter().filter(|variable| variable.class == class);
         let varyings = variables.filter_map(|&Variable { id, ty, .. }| {
-            let first = self.index.decoration(id, None, decoration::LOCATION)?;
-            let count = self.index.locations(ty).try_into().unwrap_or(u32::MAX);
-            let (name, is_used) = (self.index.name(id, None), self.used.contains(&id));
-            let component = self.index.decoration(id, None, decoration::COMPONENT).unwrap_or(0);
-            Some(Varying { id, name, locations: first..first.saturating_add(count), component, is_used })
+            let first = declarations.decoration(id, Decoration::Location)?;
+            let count = declarations.location_count(ty).try_into().unwrap_or(u32::MAX);
+            Some(Varying {
+                id,
+                name: declarations.name(id).to_owned(),
+                locations: first..first.saturating_add(count),
+                component: declarations.decoration(id, Decoration::Component).unwrap_or(0),
+                is_used: self.used.contains(&id),
+            })
         });
         varyings.collect()
     }
 
-    /// The bytes that a driver may take for its `shared` variables, with their padding.
+    /// The bytes that a driver may take for the `shared` variables, with their padding.
     pub fn shared_bytes(&self) -> usize {
+        let variables = self.declarations.variables.iter();
         let shared =
-            self.index.variables.iter().filter(|it| it.storage == storage::WORKGROUP && self.used.contains(&it.id));
-        self.index.packed(shared.map(|it| it.ty)).0
+            variables.filter(|variable| variable.class == StorageClass::Workgroup && self.used.contains(&variable.id));
+        self.declarations.std430_struct(shared.map(|variable| variable.ty)).size
     }
 
-    /// The name and the words of each uniform with an initializer, in a stage that was compiled for OpenGL.
+    /// The name and the words of each uniform that has an initializer. Only a stage that was compiled for OpenGL has any.
     pub fn initializers(&self) -> impl Iterator<Item = (String, Vec<u32>)> {
-        self.index.variables.iter().filter(|it| it.storage == storage::UNIFORM_CONSTANT).filter_map(|uniform| {
+        let uniforms =
+            self.declarations.variables.iter().filter(|variable| variable.class == StorageClass::UniformConstant);
+        uniforms.filter_map(|uniform| {
             let mut words = Vec::new();
-            self.flatten(uniform.initializer?, &mut words);
-            Some((self.index.name(uniform.id, None), words))
+            self.collect_words(uniform.initializer?, &mut words);
+            Some((self.declarations.name(uniform.id).to_owned(), words))
         })
     }
 
     pub(super) fn loose_block(&self) -> Option<Variable> {
-        self.index.variables.iter().copied().find(|variable| self.index.name(variable.ty, None) == LOOSE_BLOCK)
+        self.declarations.variables.iter().copied().find(|variable| self.declarations.name(variable.ty) == LOOSE_BLOCK)
     }
 
-    pub(super) fn built_in(&self, which: u32) -> Option<Variable> {
-        let is_it =
-            |id| self.index.decoration(id, None, decoration::BUILT_IN) == Some(which) && self.used.contains(&id);
-        self.index.variables.iter().copied().find(|variable| is_it(variable.id))
+    pub(super) fn used_built_in(&self, built_in: BuiltIn) -> Option<Variable> {
+        self.declarations.variables.iter().copied().find(|variable| {
+            self.declarations.decoration(variable.id, Decoration::BuiltIn) == Some(built_in as u32)
+                && self.used.contains(&variable.id)
+        })
     }
 
-    fn flatten(&self, constant: u32, words: &mut Vec<u32>) {
-        match self.index.definition(constant) {
-            (op::CONSTANT_COMPOSITE, parts) => parts.iter().for_each(|&part| self.flatten(part, words)),
-            (code @ (op::CONSTANT_TRUE | op::CONSTANT_FALSE), _) => words.push((code == op::CONSTANT_TRUE).into()),
-            (_, value) => words.extend(value),
+    fn resource_kind(&self, variable: &Variable) -> ResourceKind {
+        let declarations = &self.declarations;
+        let element = declarations.element_or_self(variable.ty);
+        let is_unsized_array = declarations.array(variable.ty).is_some_and(|array| array.length.is_none());
+        if variable.class == StorageClass::PushConstant || is_unsized_array {
+            return ResourceKind::Unsupported;
         }
-    }
-
-    fn list(&self, ty: u32, name: String, offset: usize, leaves: &mut Vec<Leaf>) {
-        let index = &self.index;
-        let (element, length) = index.array(ty).unwrap_or((ty, None));
-        if let Some(members) = index.members(ty) {
-            for (member, &member_ty) in (0..).zip(members) {
-                let name = format!("{name}.{}", index.name(ty, Some(member)));
-                self.list(member_ty, name, offset + index.offset(ty, member), leaves);
-            }
-        } else if index.members(element).is_some() || index.array(element).is_some() {
-            for position in 0..length.unwrap_or(0) {
-                self.list(element, format!("{name}[{position}]"), offset + position * index.stride(ty), leaves);
-            }
-        } else {
-            leaves.push(Leaf { name, offset, numeric: index.numeric(element), length });
+        if declarations.array(element).is_some() || declarations.decoration(variable.id, Decoration::Binding).is_none()
+        {
+            return ResourceKind::Unreachable;
         }
+        let Some(members) = declarations.members(element) else {
+            return self.sampler_type(element).map_or(ResourceKind::Unsupported, ResourceKind::Sampler);
+        };
+        let size = declarations.size_in_block(element);
+        // SPIR-V 1.0 keeps both kinds of block in one storage class, and tells them apart by this decoration.
+        if declarations.decoration(element, Decoration::BufferBlock).is_none() {
+            return ResourceKind::UniformBlock { size };
+        }
+        let is_writable = |member| declarations.member_decoration(element, member, Decoration::NonWritable).is_none();
+        ResourceKind::StorageBlock { size, is_writable: (0..members.len() as u32).any(is_writable) }
     }
 
-    fn sampler(&self, ty: u32) -> Option<SamplerType> {
-        let (op::TYPE_SAMPLED_IMAGE, &[image]) = self.index.definition(ty) else { return None };
-        let (op::TYPE_IMAGE, &[texel, dimension, compares, arrayed, 0, ..]) = self.index.definition(image) else {
+    fn sampler_type(&self, ty: Word) -> Option<SamplerType> {
+        let SpirvType::SampledImage { image } = *self.declarations.ty(ty) else { return None };
+        let SpirvType::Image { texel, dimension, is_depth, is_arrayed, is_multisampled: false } =
+            *self.declarations.ty(image)
+        else {
             return None;
         };
-        let dimension = match (dimension, arrayed) {
-            (1, 0) => Dimension::D2,
-            (1, 1) => Dimension::D2Array,
-            (2, 0) => Dimension::D3,
-            (3, 0) => Dimension::Cube,
+        let dimension = match (dimension, is_arrayed) {
+            (Dim::Dim2D, false) => Dimension::D2,
+            (Dim::Dim2D, true) => Dimension::D2Array,
+            (Dim::Dim3D, false) => Dimension::D3,
+            (Dim::DimCube, false) => Dimension::Cube,
             _ => return None,
         };
-        let sampled = match self.index.definition(texel) {
-            (op::TYPE_INT, [32, 0]) => Sampled::Uint,
-            (op::TYPE_INT, [32, 1]) => Sampled::Int,
-            (op::TYPE_FLOAT, [32]) if compares == 1 => Sampled::Shadow,
-            (op::TYPE_FLOAT, [32]) => Sampled::Float,
+        let sampled = match self.declarations.ty(texel) {
+            SpirvType::Int { bits: 32, is_signed: false } => Sampled::Uint,
+            SpirvType::Int { bits: 32, is_signed: true } => Sampled::Int,
+            SpirvType::Float { bits: 32 } if is_depth => Sampled::Shadow,
+            SpirvType::Float { bits: 32 } => Sampled::Float,
             _ => return None,
         };
         Some(SamplerType(dimension, sampled))
+    }
+
+    /// Appends the words of a constant, with no padding.
+    fn collect_words(&self, constant: Word, words: &mut Vec<u32>) {
+        match self.declarations.constant(constant) {
+            Some(&Constant::Word(word)) => words.push(word),
+            Some(&Constant::Bool(value)) => words.push(value.into()),
+            Some(&Constant::DoubleWord(bits)) => words.extend([bits as u32, (bits >> 32) as u32]),
+            Some(Constant::Composite(parts)) => {
+                for &part in parts {
+                    self.collect_words(part, words);
+                }
+            }
+            None => {}
+        }
+    }
+
+    fn collect_leaves(&self, ty: Word, name: String, offset: usize, leaves: &mut Vec<Leaf>) {
+        let declarations = &self.declarations;
+        let element = declarations.element_or_self(ty);
+        let length = declarations.array(ty).and_then(|array| array.length);
+        if let Some(members) = declarations.members(ty) {
+            for (member, &member_type) in (0..).zip(members) {
+                let name = format!("{name}.{}", declarations.member_name(ty, member));
+                self.collect_leaves(member_type, name, offset + declarations.member_offset(ty, member), leaves);
+            }
+        } else if declarations.members(element).is_some() || declarations.array(element).is_some() {
+            for index in 0..length.unwrap_or(0) {
+                self.collect_leaves(
+                    element,
+                    format!("{name}[{index}]"),
+                    offset + index * declarations.array_stride(ty),
+                    leaves,
+                );
+            }
+        } else {
+            leaves.push(Leaf { name, offset, numeric: declarations.numeric(element), length });
+        }
     }
 }

@@ -1,68 +1,92 @@
-//! The room that a type takes. Lengths are the user's, so sums saturate.
+//! The room that a type takes. The lengths of arrays are the user's, so every sum saturates.
 
-use super::{Index, decoration, op};
+use rspirv::spirv::{Decoration, Word};
 
-impl Index<'_> {
-    /// The size of a type in a block, as std140 rounds it. An array without a length counts as empty.
-    pub(super) fn size(&self, ty: u32) -> usize {
-        match (self.array(ty), self.members(ty), self.columns(ty)) {
-            (Some((_, length)), ..) => self.stride(ty).saturating_mul(length.unwrap_or(0)),
-            (_, Some([earlier @ .., last]), _) => {
-                pad(self.offset(ty, earlier.len() as u32).saturating_add(self.size(*last)), 16)
-            }
-            (.., (1, bytes, _)) => bytes,
-            (.., (columns, bytes, _)) => columns * pad(bytes, 16),
+use crate::spirv_reader::{Declarations, SpirvType};
+
+/// The size and the alignment of a type, in bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Footprint {
+    pub size: usize,
+    alignment: usize,
+}
+
+/// A scalar, a vector or a matrix, as so many columns. A scalar or a vector is one.
+struct Columns {
+    count: usize,
+    each: Footprint,
+}
+
+impl Declarations {
+    /// The size of a type inside a block, as std140 rounds it. An array without a length counts as empty.
+    pub(super) fn size_in_block(&self, ty: Word) -> usize {
+        if let Some(array) = self.array(ty) {
+            return self.array_stride(ty).saturating_mul(array.length.unwrap_or(0));
         }
-    }
-
-    /// The size and the alignment of a struct of these members in std430.
-    pub(super) fn packed(&self, members: impl IntoIterator<Item = u32>) -> (usize, usize) {
-        let (end, alignment) = members
-            .into_iter()
-            .map(|ty| self.std430(ty))
-            .fold((0, 1), |(end, most), (size, own)| (pad(end, own).saturating_add(size), own.max(most)));
-        (pad(end, alignment), alignment)
-    }
-
-    pub(super) fn locations(&self, ty: u32) -> usize {
-        match (self.array(ty), self.members(ty), self.columns(ty)) {
-            (Some((element, length)), ..) => self.locations(element).saturating_mul(length.unwrap_or(1)),
-            (_, Some(members), _) => members.iter().map(|&ty| self.locations(ty)).fold(0, usize::saturating_add),
-            (.., (columns, bytes, _)) => columns * bytes.div_ceil(16),
+        if let Some([earlier @ .., last]) = self.members(ty) {
+            let last_offset = self.member_offset(ty, earlier.len() as u32);
+            return round_up(last_offset.saturating_add(self.size_in_block(*last)), 16);
         }
+        let Columns { count, each } = self.columns(ty);
+        if count == 1 { each.size } else { count * round_up(each.size, 16) }
     }
 
-    pub(super) fn offset(&self, ty: u32, member: u32) -> usize {
-        self.decoration(ty, Some(member), decoration::OFFSET).unwrap_or(0) as usize
-    }
-
-    pub(super) fn stride(&self, array: u32) -> usize {
-        self.decoration(array, None, decoration::ARRAY_STRIDE).unwrap_or(0) as usize
-    }
-
-    fn std430(&self, ty: u32) -> (usize, usize) {
-        match (self.array(ty), self.members(ty), self.columns(ty)) {
-            (Some((element, length)), ..) => {
-                let (stride, alignment) = self.packed([element]);
-                (stride.saturating_mul(length.unwrap_or(1)), alignment)
-            }
-            (_, Some(members), _) => self.packed(members.iter().copied()),
-            (.., (1, bytes, alignment)) => (bytes, alignment),
-            (.., (columns, _, alignment)) => (columns * alignment, alignment),
+    /// The footprint in std430 of a struct that has members of these types.
+    pub(super) fn std430_struct(&self, members: impl IntoIterator<Item = Word>) -> Footprint {
+        let mut end = 0;
+        let mut alignment = 1;
+        for member in members.into_iter().map(|ty| self.std430(ty)) {
+            end = round_up(end, member.alignment).saturating_add(member.size);
+            alignment = alignment.max(member.alignment);
         }
+        Footprint { size: round_up(end, alignment), alignment }
     }
 
-    /// How many columns a scalar, a vector or a matrix has, and the size and the alignment of each.
-    fn columns(&self, ty: u32) -> (usize, usize, usize) {
-        let (component, columns, rows) = self.shape(ty);
-        let bytes = match self.definition(component) {
-            (op::TYPE_INT | op::TYPE_FLOAT, &[bits, ..]) => bits.div_ceil(8) as usize,
+    /// How many locations an input or an output of this type takes. Each holds 16 bytes.
+    pub(super) fn location_count(&self, ty: Word) -> usize {
+        if let Some(array) = self.array(ty) {
+            return self.location_count(array.element).saturating_mul(array.length.unwrap_or(1));
+        }
+        if let Some(members) = self.members(ty) {
+            return members.iter().map(|&member| self.location_count(member)).fold(0, usize::saturating_add);
+        }
+        let Columns { count, each } = self.columns(ty);
+        count * each.size.div_ceil(16)
+    }
+
+    pub(super) fn member_offset(&self, structure: Word, member: u32) -> usize {
+        self.member_decoration(structure, member, Decoration::Offset).unwrap_or(0) as usize
+    }
+
+    pub(super) fn array_stride(&self, array: Word) -> usize {
+        self.decoration(array, Decoration::ArrayStride).unwrap_or(0) as usize
+    }
+
+    fn std430(&self, ty: Word) -> Footprint {
+        if let Some(array) = self.array(ty) {
+            // An element is padded as a struct of one member would be.
+            let element = self.std430_struct([array.element]);
+            return Footprint { size: element.size.saturating_mul(array.length.unwrap_or(1)), ..element };
+        }
+        if let Some(members) = self.members(ty) {
+            return self.std430_struct(members.iter().copied());
+        }
+        let Columns { count, each } = self.columns(ty);
+        if count == 1 { each } else { Footprint { size: count * each.alignment, ..each } }
+    }
+
+    fn columns(&self, ty: Word) -> Columns {
+        let shape = self.shape(ty);
+        let component_size = match *self.ty(shape.component) {
+            SpirvType::Int { bits, .. } | SpirvType::Float { bits } => bits.div_ceil(8) as usize,
             _ => 4,
         };
-        (columns, rows * bytes, rows.next_power_of_two() * bytes)
+        let each =
+            Footprint { size: shape.rows * component_size, alignment: shape.rows.next_power_of_two() * component_size };
+        Columns { count: shape.columns, each }
     }
 }
 
-fn pad(size: usize, alignment: usize) -> usize {
+fn round_up(size: usize, alignment: usize) -> usize {
     size.checked_next_multiple_of(alignment).unwrap_or(usize::MAX)
 }

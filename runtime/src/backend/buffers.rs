@@ -1,0 +1,49 @@
+//! The contract for the buffers behind blocks.
+
+use crate::{error::Result, resource::BufferId};
+
+pub(crate) trait Buffers {
+    /// Makes a buffer of no bytes.
+    ///
+    /// Caller: asks for a storage buffer only if [`Limits::storage_block_size`](super::Limits) is not zero.
+    fn create_buffer(&mut self, kind: BufferKind) -> Result<BufferId>;
+
+    /// Replaces a buffer's bytes and its length. Earlier draws still see the old bytes.
+    ///
+    /// Backend: refuses a length that its API cannot express.
+    fn fill_buffer(&mut self, buffer: BufferId, bytes: &[u8]) -> Result<()>;
+
+    /// Overwrites part of a buffer. Earlier draws still see the old bytes.
+    ///
+    /// Caller: the part lies within the buffer.
+    fn write_buffer(&mut self, buffer: BufferId, offset: usize, bytes: &[u8]) -> Result<()>;
+
+    /// Lengthens a buffer with zeros, and keeps what shaders wrote to it.
+    ///
+    /// Caller: it is a storage buffer of `old_size` bytes, which is neither zero nor more than `new_size`.
+    fn grow_buffer(&mut self, buffer: BufferId, old_size: usize, new_size: usize) -> Result<()>;
+
+    /// Waits for the GPU, and reads the start of a buffer.
+    ///
+    /// Caller: it is a storage buffer, at least as long as `bytes`. Backend: fails where waiting is not allowed.
+    fn read_buffer(&mut self, buffer: BufferId, bytes: &mut [u8]) -> Result<()>;
+}
+
+/// What a buffer is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BufferKind {
+    /// One uniform block, which may change between any two draws.
+    Uniform,
+    /// The objects of a batch, of which each draw reads a range as a uniform block. Most of them last from frame to frame.
+    Objects,
+    /// A storage block.
+    Storage,
+}
+
+/// The bytes of a buffer that a block reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct BufferRange {
+    pub buffer: BufferId,
+    pub offset: usize,
+    pub size: usize,
+}

@@ -1,0 +1,49 @@
+//! The one way around the [`Backend`](super::Backend) trait: sending a changed scalar, vector or matrix inside `bound`.
+//!
+//! A call through the trait is dynamic, and must then look up the program, the uniform's location and the function for
+//! its type. Beside a `glUniform1f`, that is dear. So after a uniform's first upload, its caller keeps a [`DirectUpload`].
+//! The walk over a struct's fields is inlined and knows each type, so sending compiles to what hand-written code does.
+
+use crate::uniform::Numeric;
+
+/// An API's functions, which a `Gpu` keeps alive.
+#[derive(Clone)]
+pub(crate) enum ApiFunctions {
+    #[cfg(feature = "gl")]
+    Gl(std::sync::Arc<glow::Context>),
+    #[cfg(feature = "vulkan")]
+    Vulkan(std::rc::Rc<super::vulkan::Functions>),
+}
+
+/// Where one uniform's value goes. The default leads nowhere.
+#[derive(Default)]
+pub(crate) struct DirectUpload {
+    #[cfg(feature = "gl")]
+    pub(super) gl: Option<glow::UniformLocation>,
+    #[cfg(feature = "vulkan")]
+    pub(super) vulkan: Option<super::vulkan::StagedUniform>,
+}
+
+impl DirectUpload {
+    /// Sends a value, and returns true. If this leads nowhere it returns false, and the caller must use the trait.
+    ///
+    /// Caller: the uniform's program is in use, on the context of `functions`, and the [`Turn`](super::Turn) has not
+    /// advanced since. `words` are one value of the uniform's type, which is `numeric`.
+    #[inline(always)]
+    #[cfg_attr(not(feature = "gl"), expect(unused_variables))]
+    pub fn try_send(&self, functions: &ApiFunctions, numeric: Numeric, words: &[u32]) -> bool {
+        match *functions {
+            #[cfg(feature = "gl")]
+            ApiFunctions::Gl(ref glow) => {
+                let Some(location) = &self.gl else { return false };
+                super::gl::upload_directly(glow, location, numeric, words);
+            }
+            #[cfg(feature = "vulkan")]
+            ApiFunctions::Vulkan(_) => {
+                let Some(staged) = &self.vulkan else { return false };
+                staged.write(0, words);
+            }
+        }
+        true
+    }
+}

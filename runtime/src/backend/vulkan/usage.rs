@@ -1,0 +1,85 @@
+//! The ways to use an image or a buffer. Two successive uses give the barrier that must come between them.
+
+use ash::vk::{AccessFlags as Access, ImageLayout as Layout, ImageUsageFlags as Usage, PipelineStageFlags as Stage};
+
+use crate::resource::Format;
+
+/// One way to use an image or a buffer. For a buffer, `layout` and `usage` mean nothing.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Use {
+    pub layout: Layout,
+    pub stages: Stage,
+    pub access: Access,
+    /// The usage that an image must have been made with.
+    pub usage: Usage,
+}
+
+impl Use {
+    const SHADERS: Stage = Stage::from_raw(
+        Stage::VERTEX_SHADER.as_raw() | Stage::FRAGMENT_SHADER.as_raw() | Stage::COMPUTE_SHADER.as_raw(),
+    );
+
+    /// What a new image or buffer has had.
+    pub const NONE: Self =
+        Self { layout: Layout::UNDEFINED, stages: Stage::TOP_OF_PIPE, access: Access::NONE, usage: Usage::empty() };
+    /// A shader samples an image, or reads a storage block.
+    pub const SHADER_READ: Self = Self {
+        layout: Layout::SHADER_READ_ONLY_OPTIMAL,
+        stages: Self::SHADERS,
+        access: Access::SHADER_READ,
+        usage: Usage::SAMPLED,
+    };
+    /// A shader reads a uniform block.
+    pub const UNIFORM_READ: Self = Self { access: Access::UNIFORM_READ, ..Self::SHADER_READ };
+    /// A shader reads and writes a storage block.
+    pub const SHADER_WRITE: Self = Self {
+        layout: Layout::GENERAL,
+        stages: Self::SHADERS,
+        access: Access::from_raw(Access::SHADER_READ.as_raw() | Access::SHADER_WRITE.as_raw()),
+        usage: Usage::STORAGE,
+    };
+    pub const COPY_FROM: Self = Self {
+        layout: Layout::TRANSFER_SRC_OPTIMAL,
+        stages: Stage::TRANSFER,
+        access: Access::TRANSFER_READ,
+        usage: Usage::TRANSFER_SRC,
+    };
+    pub const COPY_TO: Self = Self {
+        layout: Layout::TRANSFER_DST_OPTIMAL,
+        stages: Stage::TRANSFER,
+        access: Access::TRANSFER_WRITE,
+        usage: Usage::TRANSFER_DST,
+    };
+    pub const CPU_READ: Self =
+        Self { layout: Layout::GENERAL, stages: Stage::HOST, access: Access::HOST_READ, usage: Usage::empty() };
+
+    /// A render pass draws to an image of this format.
+    pub fn attachment(format: Format) -> Self {
+        if format.is_depth() {
+            Self {
+                layout: Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+                stages: Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS,
+                access: Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::DEPTH_STENCIL_ATTACHMENT_WRITE,
+                usage: Usage::DEPTH_STENCIL_ATTACHMENT,
+            }
+        } else {
+            Self {
+                layout: Layout::COLOR_ATTACHMENT_OPTIMAL,
+                stages: Stage::COLOR_ATTACHMENT_OUTPUT,
+                access: Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE,
+                usage: Usage::COLOR_ATTACHMENT,
+            }
+        }
+    }
+
+    /// The host does anything at all with an image in this layout.
+    pub fn by_host(layout: Layout) -> Self {
+        let access = Access::MEMORY_READ | Access::MEMORY_WRITE;
+        Self { layout, stages: Stage::ALL_COMMANDS, access, usage: Usage::empty() }
+    }
+
+    /// Whether this use needs no barrier after `last`, because both only read, and in the same way.
+    pub fn can_follow(self, last: Self) -> bool {
+        self == last && [Self::SHADER_READ, Self::UNIFORM_READ, Self::COPY_FROM].contains(&self)
+    }
+}

@@ -1,0 +1,275 @@
+//! Compares a value with what its program holds, and uploads or binds it if need be.
+
+use std::{
+    mem,
+    sync::{Arc, atomic::Ordering},
+};
+
+use crate::{
+    backend::{ApiFunctions, Backend, TextureBinding, UniformIndex, piece_length},
+    error::{Error, Result},
+    gpu::{BlockState, FOREIGN_OBJECT, FallbackTextures, Stats, UniformState, refresh_texture},
+    resource::{AnySampler, Owner, Sampled, SamplerType, Sampling, TextureId, TextureRecord},
+    shader::{
+        bindings::{ArrayNode, BlockNode, Capacity, Node, SamplerNode},
+        block::update_buffer,
+        destination::Destination,
+    },
+    uniform::{Numeric, SharedBytes, Uniform, UnpaddedWriter, update_copy},
+};
+
+/// The parts of a context, and of the program in use, that one walk needs.
+pub(super) struct Uploader<'a> {
+    pub backend: &'a mut dyn Backend,
+    pub owner: &'a Arc<Owner>,
+    pub fallback_textures: &'a mut FallbackTextures,
+    pub uniforms: &'a mut [UniformState],
+    pub blocks: &'a mut [BlockState],
+    pub stats: &'a mut Stats,
+    pub gathered_words: &'a mut Vec<u32>,
+    pub destination: Destination<'a>,
+    /// Whether each block is still bound as its [`BlockState`] says.
+    pub are_blocks_bound: bool,
+    /// The first error. A visit cannot be stopped, so the walk goes on after it.
+    pub error: Option<Box<Error>>,
+}
+
+/// What a uniform gets where the struct has no value for it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Absent {
+    /// Its initializer, or zero if it has none. This stands for `None`.
+    Initializer,
+    /// Zero. This stands for the elements after the end of a `Vec`.
+    Zero,
+}
+
+impl Uploader<'_> {
+    /// Sends a scalar, vector or matrix, unless the program holds it already.
+    #[inline(always)]
+    pub fn send_value(&mut self, uniform: UniformIndex, words: &[u32]) {
+        let has_changed = self.uniforms[uniform].value.update(words);
+        if has_changed {
+            self.stats.count_upload(size_of_val(words));
+            self.backend.upload(uniform, 0, words);
+        } else {
+            self.stats.skips += 1;
+        }
+    }
+
+    /// [`send_value`](Self::send_value) in a steady walk, where the API can be called directly.
+    #[inline(always)]
+    pub fn send_value_directly(
+        &mut self,
+        functions: &ApiFunctions,
+        uniform: UniformIndex,
+        numeric: Numeric,
+        words: &[u32],
+    ) {
+        let state = &mut self.uniforms[uniform];
+        let has_changed = state.value.update_after_first(words);
+        if !has_changed {
+            self.stats.skips += 1;
+            return;
+        }
+        self.stats.count_upload(size_of_val(words));
+        let was_sent = state.direct.try_send(functions, numeric, words);
+        if !was_sent {
+            send_and_find_direct_way(self.backend, uniform, state, words);
+        }
+    }
+
+    /// Sends the part of an array that differs from what the program holds.
+    pub fn send_array(&mut self, array: &ArrayNode, words: &[u32]) {
+        let state = &mut self.uniforms[array.uniform];
+        state.array_keys.clear();
+        let Some(changed) = update_copy(&mut state.array, words) else {
+            self.stats.skips += 1;
+            return;
+        };
+        let element_words = array.element.words();
+        let piece = piece_length(array.element);
+        let first_element = changed.start / element_words / piece * piece;
+        let sent = &words[first_element * element_words..changed.end.next_multiple_of(element_words)];
+        self.stats.count_upload(size_of_val(sent));
+        self.backend.upload(array.uniform, first_element, sent);
+    }
+
+    /// Sends an array that is shorter than its uniform, or whose elements are not stored as their words.
+    pub fn gather_and_send_array<T: Uniform>(&mut self, array: &ArrayNode, items: &[T]) {
+        let state = &mut self.uniforms[array.uniform];
+        // The keys are taken out, so that a panic below cannot leave behind the keys of words that were never sent.
+        let mut keys = mem::take(&mut state.array_keys);
+        let mut words = mem::take(self.gathered_words);
+        // An element whose key is unchanged is not written again, so the words start as they were last sent.
+        words.clone_from(&state.array);
+        words.resize(array.word_count(), 0);
+        let mut writer = UnpaddedWriter::new(&mut words, 0, &mut keys, |_| ());
+        for item in items {
+            writer.put(item, array.element.words());
+        }
+        writer.finish();
+        self.send_array(array, &words);
+        *self.gathered_words = words;
+        self.uniforms[array.uniform].array_keys = keys;
+    }
+
+    /// Whether `sampler` is what this node was last given.
+    #[inline(always)]
+    pub fn was_last_bound(&self, node: &SamplerNode, sampler: &AnySampler) -> bool {
+        let Some(texture) = sampler.texture.as_ref().and_then(|record| record.handle.id_in(self.owner)) else {
+            return false;
+        };
+        self.uniforms[node.sampler.uniform].texture == Some(TextureBinding { texture, sampling: sampler.sampling })
+    }
+
+    pub fn bind_sampler(&mut self, node: &SamplerNode, sampler: &AnySampler) {
+        let Some(record) = &sampler.texture else {
+            if node.optional {
+                self.bind_fallback_texture(node);
+            } else {
+                self.fail_field(&node.label, "is unset; give it a texture, or mark the field `optional`");
+            }
+            return;
+        };
+        let Some(texture) = record.handle.id_in(self.owner) else {
+            return self.fail_field(&node.label, FOREIGN_OBJECT);
+        };
+        if !can_read(node.ty, record) {
+            let reason = format!("is a `{}`, which cannot read {:?}", node.ty.glsl(), record.format);
+            return self.fail_field(&node.label, &reason);
+        }
+        if self.is_drawn_to(record, texture) {
+            return self.fail_field(&node.label, "samples the target that is being drawn to; draw to another target");
+        }
+        let refreshed = refresh_texture(self.backend, record, texture, sampler.sampling.mipmaps.is_some());
+        self.bind_texture(node, refreshed.map(|()| TextureBinding { texture, sampling: sampler.sampling }));
+    }
+
+    /// Uploads what changed in a block, and binds its buffer.
+    #[inline]
+    pub fn bind_block(&mut self, node: &BlockNode, block: &SharedBytes) {
+        let state = &mut self.blocks[node.index];
+        if state.version != block.version.load(Ordering::Acquire) {
+            match update_buffer(block, node, self.backend, self.owner, self.stats) {
+                Ok(updated) => *state = updated,
+                Err(error) => return self.fail(error),
+            }
+        } else if self.are_blocks_bound {
+            return;
+        }
+        self.backend.bind_buffer(node.index, state.range);
+    }
+
+    /// Gives every uniform under `node` what stands for an absent value. A sampler reads black.
+    pub fn reset(&mut self, node: &Node, absent: Absent) {
+        match node {
+            Node::Inactive => {}
+            &Node::Value { uniform, word_count } => {
+                let words = &mut [0; 16][..word_count];
+                self.write_absent(uniform, absent, words);
+                self.send_value(uniform, words);
+            }
+            Node::Array(array) => {
+                let mut words = mem::take(self.gathered_words);
+                words.resize(array.word_count(), 0);
+                self.write_absent(array.uniform, absent, &mut words);
+                self.send_array(array, &words);
+                *self.gathered_words = words;
+            }
+            Node::Sampler(sampler) => self.bind_fallback_texture(sampler),
+            Node::Block(block) => self.fail_field(&block.label, "is missing, but the shader reads that block"),
+            Node::Group { nodes, .. } => {
+                for node in nodes {
+                    self.reset(node, absent);
+                }
+            }
+        }
+    }
+
+    /// Gives a uniform its initializer back, if any shader has ever overwritten it.
+    pub fn restore_initializer(&mut self, node: &Node) {
+        let was_overwritten = match node {
+            &Node::Value { uniform, .. } => self.uniforms[uniform].value.was_uploaded(),
+            Node::Array(array) => !self.uniforms[array.uniform].array.is_empty(),
+            _ => false,
+        };
+        if was_overwritten {
+            self.reset(node, Absent::Initializer);
+        }
+    }
+
+    /// This is inlined and passes `self` to no other function, so that in a plain walk the uploader can stay in registers.
+    #[inline(always)]
+    pub fn fail_wrong_type(&mut self) {
+        #[cold]
+        fn error() -> Box<Error> {
+            Error::Usage("a hand-written `Uniform::visit` shows a value that is not of its `TYPE`".into()).into()
+        }
+        self.error.get_or_insert_with(error);
+    }
+
+    #[cold]
+    pub fn fail_too_long(&mut self, capacity: &Capacity, count: usize) {
+        self.fail_field(&capacity.label, &format!("has {count} elements, but its GLSL array has {}", capacity.length));
+    }
+
+    fn write_absent(&self, uniform: UniformIndex, absent: Absent, words: &mut [u32]) {
+        words.fill(0);
+        if absent == Absent::Initializer {
+            for (word, &initial) in words.iter_mut().zip(&self.uniforms[uniform].initializer) {
+                *word = initial;
+            }
+        }
+    }
+
+    /// Whether the next draw writes the texture. Sampling it at the same time would be undefined.
+    fn is_drawn_to(&mut self, record: &Arc<TextureRecord>, texture: TextureId) -> bool {
+        match self.destination {
+            Destination::Target(target) => target.draws_to(record),
+            Destination::InsideBound => self.backend.host_draws_to(texture),
+            Destination::AfterBind | Destination::Dispatch => false,
+        }
+    }
+
+    fn bind_fallback_texture(&mut self, node: &SamplerNode) {
+        let texture = self.fallback_textures.get_or_create(self.backend, node.ty);
+        self.bind_texture(node, texture.map(|texture| TextureBinding { texture, sampling: Sampling::NEAREST }));
+    }
+
+    /// Binds a texture, or notes the error that arose as it was made ready.
+    fn bind_texture(&mut self, node: &SamplerNode, binding: Result<TextureBinding>) {
+        let bound = binding.and_then(|binding| {
+            self.backend.bind_texture(node.sampler, binding)?;
+            self.uniforms[node.sampler.uniform].texture = Some(binding);
+            Ok(())
+        });
+        if let Err(error) = bound {
+            let wrap = |error| Error::Value { field: node.label.clone(), reason: format!("cannot be bound: {error}") };
+            self.fail(error.located(format_args!("{} cannot be bound", node.label), wrap));
+        }
+    }
+
+    #[cold]
+    fn fail_field(&mut self, label: &str, reason: &str) {
+        self.fail(Error::Value { field: label.to_owned(), reason: reason.to_owned() });
+    }
+
+    #[cold]
+    fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(Box::new(error));
+    }
+}
+
+/// The first upload of a uniform in a steady walk goes through the backend's trait, which then tells the direct way.
+#[cold]
+#[inline(never)]
+fn send_and_find_direct_way(backend: &mut dyn Backend, uniform: UniformIndex, state: &mut UniformState, words: &[u32]) {
+    backend.upload(uniform, 0, words);
+    state.direct = backend.direct_upload(uniform);
+}
+
+fn can_read(SamplerType(dimension, sampled): SamplerType, texture: &TextureRecord) -> bool {
+    let reads_format =
+        if sampled == Sampled::Shadow { texture.format.is_depth() } else { sampled == texture.format.sampled() };
+    reads_format && dimension == texture.dimension
+}

@@ -1,0 +1,155 @@
+//! The visitors that walk a struct's values beside their nodes, and hand each pair to the uploader.
+
+use super::uploader::{Absent, Uploader};
+use crate::{
+    backend::ApiFunctions,
+    shader::bindings::Node,
+    uniform::{FieldMask, FieldVisitor, Key, Numeric, ResourceRef, Type, Uniform, Uniforms, Visitor},
+};
+
+/// How much the walk may take for granted.
+#[derive(Clone, Copy)]
+pub(super) enum Mode<'a> {
+    /// Nothing is known about the context's bindings, and the program may never have been given a value.
+    Full,
+    /// No other call has run since the last walk. So the program holds this shader's values, its textures and blocks are
+    /// still bound, and a value can be sent directly through these functions.
+    Steady(&'a ApiFunctions),
+}
+
+impl Mode<'_> {
+    #[inline(always)]
+    pub fn is_steady(self) -> bool {
+        matches!(self, Self::Steady(_))
+    }
+}
+
+/// Visits the wanted fields of a struct.
+pub(super) struct FieldWalk<'a, 'u> {
+    /// One node for each field.
+    pub nodes: &'a [Node],
+    pub wanted: FieldMask,
+    pub uploader: &'a mut Uploader<'u>,
+    pub mode: Mode<'a>,
+}
+
+impl FieldVisitor for FieldWalk<'_, '_> {
+    #[inline(always)]
+    fn field<T: Uniform>(&mut self, index: usize, value: &T) {
+        if self.wanted.contains(index)
+            && let Some(node) = self.nodes.get(index)
+        {
+            let numeric = const { if let Type::Numeric(numeric) = T::TYPE { Some(numeric) } else { None } };
+            value.visit(&mut ValueWalk { node, numeric, uploader: self.uploader, mode: self.mode });
+        }
+    }
+}
+
+/// Visits one value.
+struct ValueWalk<'a, 'u> {
+    node: &'a Node,
+    /// The value's type, if it is a scalar, vector or matrix and that is known at compile time.
+    numeric: Option<Numeric>,
+    uploader: &'a mut Uploader<'u>,
+    mode: Mode<'a>,
+}
+
+impl Visitor for ValueWalk<'_, '_> {
+    #[inline(always)]
+    fn numbers(&mut self, words: &[u32]) {
+        let uniform = match *self.node {
+            Node::Value { uniform, word_count } if word_count == words.len() => uniform,
+            Node::Inactive => return,
+            _ => return self.uploader.fail_wrong_type(),
+        };
+        match (self.mode, self.numeric) {
+            (Mode::Steady(functions), Some(numeric)) if numeric.words() == words.len() => {
+                self.uploader.send_value_directly(functions, uniform, numeric, words);
+            }
+            _ => self.uploader.send_value(uniform, words),
+        }
+    }
+
+    #[inline(always)]
+    fn keyed<T: Uniform>(&mut self, key: Key, value: impl FnOnce() -> T) {
+        match *self.node {
+            Node::Value { uniform, .. } if self.uploader.uniforms[uniform].value.key == key => {
+                self.uploader.stats.skips += 1;
+            }
+            Node::Value { uniform, .. } => {
+                value().visit(self);
+                self.uploader.uniforms[uniform].value.key = key;
+            }
+            Node::Inactive => {}
+            _ => self.uploader.fail_wrong_type(),
+        }
+    }
+
+    #[inline(always)]
+    fn elements<T: Uniform>(&mut self, items: &[T]) {
+        walk_elements(self.node, items, self.uploader);
+    }
+
+    #[inline(always)]
+    fn structure(&mut self, value: &impl Uniforms) {
+        let Self { uploader, mode, .. } = self;
+        match self.node {
+            Node::Group { nodes, .. } => {
+                value.visit_fields(&mut FieldWalk { nodes, wanted: FieldMask::ALL, uploader, mode: *mode });
+            }
+            Node::Inactive => {}
+            _ => uploader.fail_wrong_type(),
+        }
+    }
+
+    #[inline(always)]
+    fn resource(&mut self, resource: ResourceRef) {
+        match (self.node, resource) {
+            (Node::Sampler(node), ResourceRef::Sampler(sampler)) => {
+                let is_still_bound = self.mode.is_steady() && self.uploader.was_last_bound(node, sampler);
+                if !is_still_bound {
+                    self.uploader.bind_sampler(node, sampler);
+                }
+            }
+            (Node::Block(node), ResourceRef::Block(block)) => self.uploader.bind_block(node, block),
+            (Node::Inactive, _) => {}
+            _ => self.uploader.fail_wrong_type(),
+        }
+    }
+
+    #[inline(always)]
+    fn absent(&mut self) {
+        self.uploader.reset(self.node, Absent::Initializer);
+    }
+}
+
+/// Walks an array or a `Vec`. The elements that a short `Vec` lacks become zero.
+fn walk_elements<T: Uniform>(node: &Node, items: &[T], uploader: &mut Uploader) {
+    let capacity = match node {
+        Node::Array(array) => &array.capacity,
+        Node::Group { capacity, .. } => capacity,
+        Node::Inactive => return,
+        _ => return uploader.fail_wrong_type(),
+    };
+    if let Some(capacity) = capacity
+        && items.len() > capacity.length
+    {
+        return uploader.fail_too_long(capacity, items.len());
+    }
+
+    if let Node::Array(array) = node {
+        let items = &items[..items.len().min(array.length)];
+        match T::as_words(items) {
+            Some(words) if words.len() == array.word_count() => uploader.send_array(array, words),
+            _ => uploader.gather_and_send_array(array, items),
+        }
+    } else if let Node::Group { nodes, .. } = node {
+        for (item, node) in items.iter().zip(nodes) {
+            // The elements of an array of samplers share one `UniformState`, so it cannot tell what each is bound to.
+            item.visit(&mut ValueWalk { node, numeric: None, uploader, mode: Mode::Full });
+        }
+        for node in nodes.iter().skip(items.len()) {
+            uploader.reset(node, Absent::Zero);
+        }
+    }
+}
