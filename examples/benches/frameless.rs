@@ -118,7 +118,8 @@ fn measure(gl: &mut Gl, case: &Case, size: UVec2, frames: u32) -> Result<()> {
 /// programs do not inflate.
 fn time(gl: &mut Gl, work: impl FnOnce(&mut Gl) -> uniformly::Result<()>) -> Result<Duration> {
     let is_software = gl.name().contains("llvmpipe");
-    let (clock, cpu) = (Instant::now(), ProcessTime::now());
+    let clock = Instant::now();
+    let cpu = ProcessTime::now();
     work(gl)?;
     // SAFETY: the one context is current.
     unsafe { gl.glow().finish() };

@@ -44,6 +44,11 @@
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
+// Many private items serve only one backend or one feature. Code that none of them uses shows in a build with all.
+#![cfg_attr(
+    not(all(feature = "gl", feature = "vulkan", feature = "filters", feature = "image", feature = "serde")),
+    allow(dead_code, unused_imports)
+)]
 
 // The derive names this crate by its full path, and the shipped filters use the derive.
 extern crate self as uniformly;
@@ -65,12 +70,10 @@ mod spirv_reader;
 
 mod mirror;
 
-// Some parts serve one API alone, and with neither there can be no `Gpu`.
-#[cfg_attr(not(all(feature = "gl", feature = "vulkan")), allow(dead_code))]
+// With neither backend there can be no `Gpu`, so the code that takes one is unreachable.
 #[cfg_attr(not(any(feature = "gl", feature = "vulkan")), allow(unreachable_code, unused_variables))]
 mod backend;
 
-#[cfg_attr(not(all(feature = "gl", feature = "vulkan")), allow(dead_code))]
 #[cfg_attr(not(any(feature = "gl", feature = "vulkan")), allow(unreachable_code, unused_variables))]
 pub mod gpu;
 
@@ -89,6 +92,9 @@ mod inspector;
 #[cfg(feature = "serde")]
 pub mod preset;
 
+#[cfg(all(test, feature = "headless", feature = "vulkan"))]
+mod backend_tests;
+
 #[cfg(feature = "vulkan")]
 pub use ash;
 #[cfg(feature = "gl")]
@@ -102,9 +108,7 @@ pub use error::{Error, Result};
 #[cfg(feature = "filters")]
 pub use filters::{
     image, temporal,
-    temporal::{
-        DebugViews, Denoise, Frameless, MotionBlur, PingPong, Reprojection, Taa, TaaQuality, Temporal, Upscale,
-    },
+    temporal::{DebugViews, Denoise, Frameless, MotionBlur, PingPong, Reprojection, Taa, TaaQuality, Upscale},
 };
 pub use glam;
 #[cfg(feature = "gl")]

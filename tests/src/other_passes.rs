@@ -1,4 +1,4 @@
-//! The shipped passes that are not `Temporal` filters, for the checks that every pass must meet.
+//! The shipped passes that are not temporal filters of a `Frame`, for the checks that every pass must meet.
 
 use uniformly::{DebugViews, Frame, Frameless, Gpu, Result, Shader, Target, Texture, Values};
 

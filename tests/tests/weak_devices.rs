@@ -37,7 +37,8 @@ fn no_driver_is_an_error_that_says_what_to_install() {
 fn a_context_of_our_own_has_robust_access() {
     /// GLES has this query, and desktop OpenGL a bit among the context's flags.
     const CONTEXT_ROBUST_ACCESS: u32 = 0x90F3;
-    let (desktop, embedded) = (Gl::headless().unwrap(), Gl::headless_es().unwrap());
+    let desktop = Gl::headless().unwrap();
+    let embedded = Gl::headless_es().unwrap();
     // SAFETY: `glow` makes each context current, and each parameter is one integer.
     unsafe {
         let flags = desktop.glow().get_parameter_i32(glow::CONTEXT_FLAGS).cast_unsigned();
@@ -60,8 +61,8 @@ fn a_driver_without_robust_access_serves_too() {
 fn an_egl_that_lists_no_device_gives_its_default_display() {
     let real = Command::new("cc").arg("-print-file-name=libEGL.so.1").output().unwrap().stdout;
     let define = format!("-DREAL_EGL=\"{}\"", String::from_utf8(real).unwrap().trim());
-    let (folder, source) =
-        (tempfile::tempdir().unwrap(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/deviceless_egl.c"));
+    let folder = tempfile::tempdir().unwrap();
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/deviceless_egl.c");
     let mut build = Command::new("cc");
     build.args(["-shared", "-fPIC", &define, source, "-o"]).arg(folder.path().join("libEGL.so.1"));
     assert!(build.status().unwrap().success());
@@ -120,7 +121,9 @@ fn a_device_that_draws_half_floats_but_not_floats_runs_the_filters() {
     let lacks = ("MESA_EXTENSION_OVERRIDE", "-GL_EXT_color_buffer_float -GL_OES_texture_float_linear");
     with_environment(&[FLOOR[1], lacks], || {
         on(Gl::headless_es, |gl| {
-            let (size, color, epoch) = (uvec2(8, 8), Vec4::new(2.0, 0.5, 0.25, 0.75), Epoch::new());
+            let size = uvec2(8, 8);
+            let color = Vec4::new(2.0, 0.5, 0.25, 0.75);
+            let epoch = Epoch::new();
             assert_says(Target::new(gl, size, Format::Rgba32F).unwrap_err(), &["cannot draw to Rgba32F"]);
             let floats = Texture::new(gl, UVec2::ONE, Format::Rgba32F, bytemuck::bytes_of(&color)).unwrap();
             assert_eq!(floats.read(gl).unwrap(), [color]);
@@ -130,7 +133,8 @@ fn a_device_that_draws_half_floats_but_not_floats_runs_the_filters() {
             shader(Values::new().with("map", floats.sampler()), "uniform sampler2D map;", "texture(map, uv)")
                 .draw(gl, &scene)
                 .unwrap();
-            let (mut history, mut taa) = (FrameHistory::new(Convention::OPENGL), Taa::default());
+            let mut history = FrameHistory::new(Convention::OPENGL);
+            let mut taa = Taa::default();
             for id in 0..3 {
                 history.capture(id, Mat4::IDENTITY, size, epoch);
                 taa.apply(gl, &Frame::new(&history, taa.jitter(id), scene.sampler(), scene.depth_sampler()), &output)
@@ -139,7 +143,8 @@ fn a_device_that_draws_half_floats_but_not_floats_runs_the_filters() {
             }
 
             let mut others = other_passes();
-            let (mut blur, mut denoise) = (MotionBlur::default(), Denoise::default());
+            let mut blur = MotionBlur::default();
+            let mut denoise = Denoise::default();
             for id in 3..6 {
                 history.capture(id, Mat4::from_rotation_z(0.1 * id as f32), size, epoch);
                 let frame = Frame::new(&history, taa.jitter(id), scene.sampler(), scene.depth_sampler());

@@ -6,10 +6,10 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use crate::{
     glsl::{Glsl, Pairing},
     model::{Field, Struct},
-    tokens::leaves,
+    tokens::flat_tokens,
 };
 
-/// One expression a field, so that a field has one error at most, and hides no other field's.
+/// Each field gets one expression of its own. So a field has at most one error, and hides no other field's.
 pub fn expand(item: &Struct, glsl: Option<&Glsl>, schema: &TokenStream) -> Vec<TokenStream> {
     let mut assertions = Vec::new();
     for (index, Field { ident, attributes, .. }) in item.fields.iter().enumerate() {
@@ -31,7 +31,7 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>, schema: &TokenStream) -> Vec<T
         }
     }
     if let Some((_, path)) = item.attributes.stages.last()
-        && glsl.is_some_and(|glsl| glsl.coverage_unchecked)
+        && glsl.is_some_and(|glsl| glsl.must_check_coverage)
     {
         assertions.push(call(path, "assert_fed", &quote!(#schema, __TABLE)));
     }
@@ -45,11 +45,16 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>, schema: &TokenStream) -> Vec<T
     assertions
 }
 
-/// A call that begins at the first token of `culprit` and ends at its last, since spans cannot be joined.
+/// A call whose failure points at all of `culprit`.
+///
+/// Spans cannot be joined on stable Rust. So the call's first token takes the span of the culprit's first, and its last
+/// token that of the culprit's last.
 fn call(culprit: impl ToTokens, function: &str, arguments: &TokenStream) -> TokenStream {
-    let tokens = leaves(culprit.into_token_stream());
-    let (first, last) = (tokens[0].span(), tokens[tokens.len() - 1].span());
+    let tokens = flat_tokens(culprit.into_token_stream());
+    let first = tokens[0].span();
+    let last = tokens[tokens.len() - 1].span();
     let function = format_ident!("{function}", span = first);
-    let (path, arguments) = (quote_spanned!(first=> __private::#function), quote_spanned!(last=> (#arguments)));
+    let path = quote_spanned!(first=> __private::#function);
+    let arguments = quote_spanned!(last=> (#arguments));
     quote!(#path #arguments)
 }

@@ -12,7 +12,7 @@ use crate::Errors;
 
 #[derive(Default)]
 pub struct StructAttributes {
-    /// The `shader` of the first `#[shader(..)]`.
+    /// The token `shader` of the first `#[shader(..)]`, for an error to point at.
     pub shader: Option<Path>,
     pub stages: Vec<(Stage, LitStr)>,
     pub defines: Vec<(String, String)>,
@@ -21,7 +21,7 @@ pub struct StructAttributes {
     pub external: Vec<Ident>,
 }
 
-/// Each flag keeps its token, for an error to point at.
+/// The attributes of one field. Each flag keeps its token, for an error to point at.
 #[derive(Default)]
 pub struct FieldAttributes {
     pub name: Option<LitStr>,
@@ -46,19 +46,19 @@ pub struct Treatment {
 impl StructAttributes {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
         let shader = attributes.iter().map(Attribute::path).find(|path| path.is_ident("shader")).cloned();
-        let mut this = Self { shader, ..Self::default() };
-        each_key(attributes, "shader", errors, |key, meta| this.shader_key(key, meta));
-        each_key(attributes, "uniform", errors, |key, meta| this.uniform_key(key, meta));
-        this
+        let mut parsed = Self { shader, ..Self::default() };
+        each_key(attributes, "shader", errors, |key, meta| parsed.shader_key(key, meta));
+        each_key(attributes, "uniform", errors, |key, meta| parsed.uniform_key(key, meta));
+        parsed
     }
 
     fn shader_key(&mut self, key: &str, meta: &ParseNestedMeta) -> Result<()> {
-        let stage = match key {
-            "vertex" => Stage::Vertex,
-            "fragment" => Stage::Fragment,
-            "compute" => Stage::Compute,
-            "defines" => return list(meta, "defines(FOG, LIGHTS = 4)", |define| self.define(&define)),
-            _ => return Err(meta.error("`#[shader]` takes `vertex`, `fragment`, `compute` and `defines`")),
+        if key == "defines" {
+            return list(meta, "defines(FOG, LIGHTS = 4)", |define| self.define(&define));
+        }
+        let Some(&stage) = Stage::ALL.iter().find(|stage| stage.name() == key) else {
+            let stages: Vec<_> = Stage::ALL.iter().map(|stage| format!("`{}`", stage.name())).collect();
+            return Err(meta.error(format!("`#[shader]` takes {} and `defines`", stages.join(", "))));
         };
         if self.stages.iter().any(|&(other, _)| other == Stage::Compute || stage == Stage::Compute) {
             return Err(meta.error("a compute stage is a program of its own; give it a struct of its own"));
@@ -88,7 +88,7 @@ impl StructAttributes {
             Lit::Bool(flag) => u8::from(flag.value).to_string(),
             other => return Err(Error::new_spanned(other, "a define is a number, a bool or a string of GLSL")),
         };
-        // Read alone, so that a fault in it is not laid on the shader's path.
+        // The define is read by itself, so that an error in it points here and not at the shader's path.
         let defines = [(name, text)];
         uniform_glsl::declarations(&Program { stages: &[], files: &Files::default(), defines: &defines })
             .map_err(|error| meta.error(error))?;
@@ -124,25 +124,27 @@ impl StructAttributes {
 
 impl FieldAttributes {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
-        let mut this = Self::default();
+        let mut parsed = Self::default();
         let mut keys: Vec<String> = Vec::new();
         each_key(attributes, "uniform", errors, |key, meta| {
             if let Some(earlier) = keys.iter().find(|earlier| excludes(earlier, key) || excludes(key, earlier)) {
                 return Err(meta.error(format!("`{key}` cannot be combined with `{earlier}`")));
             }
             keys.push(key.to_owned());
-            this.key(key, meta)
+            parsed.key(key, meta)
         });
         for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("shader")) {
             errors.at(attribute.path(), "`#[shader]` belongs on the struct");
         }
-        this
+        parsed
     }
 
     fn key(&mut self, key: &str, meta: &ParseNestedMeta) -> Result<()> {
-        let flag = || match meta.input.is_empty() || meta.input.peek(Token![,]) {
-            true => Ok(Some(meta.path.clone())),
-            false => Err(Error::new_spanned(&meta.path, format!("`{key}` takes no value"))),
+        let flag = || {
+            if !meta.input.is_empty() && !meta.input.peek(Token![,]) {
+                return Err(Error::new_spanned(&meta.path, format!("`{key}` takes no value")));
+            }
+            Ok(Some(meta.path.clone()))
         };
         match key {
             "name" => {
@@ -176,19 +178,21 @@ impl FieldAttributes {
     }
 }
 
-/// The doc comment, without the space that begins each line. What only a macro can tell is left out.
+/// The doc comment, without the space that begins each line. A part such as `#[doc = include_str!(..)]` is left out.
 pub fn doc(attributes: &[Attribute]) -> String {
-    let texts =
-        attributes.iter().filter(|attribute| attribute.path().is_ident("doc")).filter_map(|attribute| match ungrouped(
-            attribute.meta.require_name_value().ok()?.value.clone(),
-        ) {
-            Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
-            _ => None,
-        });
-    let lines: Vec<_> = texts.map(|text| text.strip_prefix(' ').unwrap_or(&text).to_owned()).collect();
+    let mut lines = Vec::new();
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("doc")) {
+        if let Ok(name_value) = attribute.meta.require_name_value()
+            && let Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) = ungrouped(name_value.value.clone())
+        {
+            let text = text.value();
+            lines.push(text.strip_prefix(' ').unwrap_or(&text).to_owned());
+        }
+    }
     lines.join("\n").trim().to_owned()
 }
 
+/// Whether a field that has `key` cannot also have `other`.
 fn excludes(key: &str, other: &str) -> bool {
     match key {
         "skip" => true,
@@ -212,7 +216,7 @@ fn each_key(
             errors.at(&attribute.meta, format!("the string needs a key, as in `{example} = \"..\"`"));
             continue;
         }
-        errors.note(attribute.parse_nested_meta(|meta| {
+        errors.add_if_failed(attribute.parse_nested_meta(|meta| {
             let key = meta.path.require_ident()?.to_string();
             if seen.contains(&key) {
                 return Err(meta.error(format!("`{key}` is given twice")));
@@ -224,13 +228,14 @@ fn each_key(
     }
 }
 
-/// What follows `key =`. The error shows the key with `example`, which syn's own would not.
+/// Parses what follows `key =`. The error shows the key with `example`, which syn's own would not.
 fn value<T: Parse>(meta: &ParseNestedMeta, example: &str) -> Result<T> {
     let expected = || format!("expected `{} = {example}`", meta.path.to_token_stream());
     let input = meta.value().map_err(|_| Error::new_spanned(&meta.path, expected()))?;
     input.parse().map_err(|error| Error::new(error.span(), expected()))
 }
 
+/// Calls `read` with each item of `key(a, b)`.
 fn list(meta: &ParseNestedMeta, example: &str, read: impl FnMut(ParseNestedMeta) -> Result<()>) -> Result<()> {
     if !meta.input.peek(Paren) {
         return Err(meta.error(format!("expected a list, such as `{example}`")));

@@ -1,4 +1,4 @@
-//! An enum without fields, as an `int`, or with `#[repr(u32)]` as a `uint`.
+//! Makes an enum without fields a uniform: an `int`, or a `uint` if it has `#[repr(u32)]`.
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -24,14 +24,17 @@ pub fn expand(input: &DeriveInput, data: &DataEnum, errors: &mut Errors) -> Toke
 
     let ident = &input.ident;
     let assertions = variants.iter().map(|variant| {
-        let (sent, whole) = (quote!(#ident::#variant as #int), quote!(#ident::#variant));
-        let fits = quote!(#sent as ::core::primitive::i128 == #whole as ::core::primitive::i128);
+        // A discriminant fits in 32 bits if cutting it to those changes nothing.
+        let fits =
+            quote!(#ident::#variant as #int as ::core::primitive::i128 == #ident::#variant as ::core::primitive::i128);
         quote_spanned!(variant.span()=> __private::assert_discriminant(#fits);)
     });
     let described = variants.iter().zip(&data.variants).map(|(variant, syn::Variant { attrs, .. })| {
-        let (name, doc) = (variant.unraw().to_string(), doc(attrs));
+        let name = variant.unraw().to_string();
+        let doc = doc(attrs);
         quote!(__private::Variant { name: __private::Cow::Borrowed(#name), doc: #doc, word: Self::#variant as ::core::primitive::u32 })
     });
+    // An enum without variants has no first one, and so gets no `blank`.
     let first = variants.first().into_iter();
     let private = private_module();
     let (impl_generics, type_generics, where_clause) = input.generics.split_for_impl();

@@ -1,4 +1,4 @@
-//! Writes a struct's description and its visit.
+//! Writes a struct's schema and its visit: the impls of `Uniforms`, `Uniform` and `Embeds`.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -10,7 +10,7 @@ use crate::{
     generics::{concrete_type, with_uniform_bounds},
     glsl::Glsl,
     model::{Field, Struct},
-    tokens::{at, leaves, private_module},
+    tokens::{flat_tokens, located_at, private_module},
 };
 
 pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
@@ -32,7 +32,7 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
     let blank = (item.errors.is_empty() && !item.skips_a_field()).then(|| {
         let (idents, types) = (fields.iter().map(|field| field.ident), fields.iter().map(|field| field.ty));
         let values: Vec<_> = (0..fields.len()).map(|index| format_ident!("__{index}")).collect();
-        // One pattern, since a `?` for each field is much slower to compile.
+        // One `match` on a tuple compiles much faster than a `?` for each field. The `true` keeps the tuple from being empty.
         quote! {
             #[inline]
             fn blank() -> __private::Option<Self> {
@@ -46,7 +46,9 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
 
     // `cargo check` evaluates free constants. A generic struct can have none, so its assertions wait inside `TYPE`,
     // which a build evaluates once for each type that is visited.
-    let (mut free_assertions, mut generic_assertions, mut evaluate_type) = (None, None, None);
+    let mut free_assertions = None;
+    let mut generic_assertions = None;
+    let mut evaluate_type = None;
     if let Some(this) = concrete_type(item.input) {
         let assertions = assertions::expand(item, glsl, &quote!(__SCHEMA));
         free_assertions = (!assertions.is_empty()).then(|| {
@@ -114,6 +116,7 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
     }
 }
 
+/// The expression of the struct's `&Schema`. After a mistake in an attribute, it holds the errors instead.
 fn schema(item: &Struct) -> TokenStream {
     if !item.errors.is_empty() {
         // The compiler silently skips each constant that reads a broken one, such as the assertions of an outer struct.
@@ -126,9 +129,11 @@ fn schema(item: &Struct) -> TokenStream {
     quote!(&__private::Schema { name: #name, fields: &[#(#fields),*], external: &[#(#external),*] })
 }
 
+/// The expression of a `Field`. What no attribute sets comes from the field's type.
 fn describe(Field { ident, ty, name, doc, attributes, .. }: &Field) -> TokenStream {
     let span = ident.span().unwrap();
-    let (ident, place) = (ident.unraw().to_string(), format!("{}:{}", span.file(), span.line()));
+    let place = format!("{}:{}", span.file(), span.line());
+    let ident = ident.unraw().to_string();
     let settings: TokenStream = [
         (!doc.is_empty()).then(|| quote!(doc: #doc,)),
         attributes.optional.as_ref().map(|_| quote!(optional: true,)),
@@ -148,31 +153,34 @@ fn describe(Field { ident, ty, name, doc, attributes, .. }: &Field) -> TokenStre
 fn range(ExprRange { start, end, limits, .. }: &ExprRange) -> TokenStream {
     let inclusive = end.is_none() || matches!(limits, RangeLimits::Closed(_));
     let [start, end] = [(start, quote!(NEG_INFINITY)), (end, quote!(INFINITY))].map(|(bound, open)| match bound {
-        Some(bound) => widened(bound),
+        Some(bound) => bound_as_f64(bound),
         None => quote!(::core::primitive::f64::#open),
     });
     quote!(range: __private::Option::Some(__private::Range { start: #start, end: #end, inclusive: #inclusive }),)
 }
 
-fn widened(bound: &Expr) -> TokenStream {
+/// The expression of a range's bound as an `f64`.
+fn bound_as_f64(bound: &Expr) -> TokenStream {
     let is_untyped = |token| match token {
         TokenTree::Literal(literal) => matches!(Lit::new(literal), Lit::Int(int) if int.suffix().is_empty()),
         other => matches!(other, TokenTree::Punct(_)),
     };
-    let span = at(bound.span());
+    let span = located_at(bound.span());
     // Left to itself, the compiler takes `4_000_000_000` or `1 << 31` for an `i32`.
-    if leaves(bound.to_token_stream()).into_iter().all(is_untyped) {
+    if flat_tokens(bound.to_token_stream()).into_iter().all(is_untyped) {
         quote_spanned!(span=> __private::whole(#bound))
     } else {
         quote_spanned!(span=> (#bound) as ::core::primitive::f64)
     }
 }
 
+/// The statements that show one field to a visitor, followed by its `check` and its treatment.
 fn visit(index: usize, Field { ident, ty, attributes, .. }: &Field) -> TokenStream {
     let check = attributes.check.as_ref().map(|check| {
         let shown = check.to_token_stream().to_string().replace(' ', "");
-        // Without the pointer, a wrong signature draws advice to edit a call that the user cannot see.
-        let verdict = quote_spanned!(at(check.span())=> {
+        // The function is first assigned to a pointer of the right type. Otherwise the compiler would answer a wrong
+        // signature with advice to edit a call that the user cannot see.
+        let verdict = quote_spanned!(located_at(check.span())=> {
             let __check: __private::Check<'_, _, _> = #check;
             __private::Verdict::verdict(__check(__field), #shown)
         });

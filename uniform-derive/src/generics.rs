@@ -1,4 +1,4 @@
-//! The struct's parameters, as the items that we write around it need them.
+//! Adapts the struct's generic parameters to the impls and traits that the derive writes.
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -6,10 +6,10 @@ use syn::{Data, DeriveInput, GenericParam, Generics, Type, parse_quote};
 
 use crate::{
     model::{Field, Struct},
-    tokens::leaves,
+    tokens::flat_tokens,
 };
 
-/// For the impls: each field whose type depends on a type parameter must be a uniform.
+/// The generics of the impls, in which each field whose type depends on a type parameter must be a uniform.
 pub fn with_uniform_bounds(item: &Struct) -> Generics {
     let mut generics = item.input.generics.clone();
     for Field { ty, .. } in &item.fields {
@@ -20,7 +20,7 @@ pub fn with_uniform_bounds(item: &Struct) -> Generics {
     generics
 }
 
-/// For the setter traits: a struct infers `T: 'a` from a field such as `&'a T`, and a trait must say it.
+/// The generics of the setter traits. A struct infers `T: 'a` from a field such as `&'a T`, and a trait must say it.
 pub fn with_outlives_bounds(input: &DeriveInput) -> Generics {
     let mut generics = input.generics.clone();
     let Data::Struct(data) = &input.data else { return generics };
@@ -53,7 +53,8 @@ pub fn concrete_type(DeriveInput { ident, generics, .. }: &DeriveInput) -> Optio
 pub fn without_self(tokens: impl ToTokens, input: &DeriveInput) -> TokenStream {
     let replace = |token| match token {
         TokenTree::Ident(ident) if ident == "Self" => {
-            let (name, arguments) = (&input.ident, input.generics.split_for_impl().1);
+            let name = &input.ident;
+            let arguments = input.generics.split_for_impl().1;
             let turbofish = arguments.as_turbofish();
             quote!(#name #turbofish)
         }
@@ -70,7 +71,7 @@ pub fn without_self(tokens: impl ToTokens, input: &DeriveInput) -> TokenStream {
 /// The parameters that `ty` names, in the order in which it does.
 fn mentioned<'a>(ty: &Type, generics: &'a Generics) -> Vec<&'a GenericParam> {
     let (mut found, mut after_quote) = (Vec::new(), false);
-    for token in leaves(ty.to_token_stream()) {
+    for token in flat_tokens(ty.to_token_stream()) {
         if let TokenTree::Ident(ident) = &token {
             found.extend(generics.params.iter().find(|parameter| match parameter {
                 GenericParam::Lifetime(parameter) => after_quote && parameter.lifetime.ident == *ident,

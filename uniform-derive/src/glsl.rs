@@ -4,29 +4,35 @@ use std::path::PathBuf;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use syn::LitStr;
 use uniform_glsl::{Files, Interface, Kind, Length, Program, Report, Stage, Table, Variable};
 
-use crate::{Errors, model::Struct};
+use crate::{
+    Errors,
+    model::{Field, Struct},
+};
 
+/// What the struct's GLSL adds to the derive's output.
 pub struct Glsl {
-    /// An `Embedded`.
+    /// The expression of an `Embedded`, which holds the text.
     pub embedded: TokenStream,
-    /// A `Table`, if an assertion needs it.
+    /// The expression of a `Table` of the declarations, if an assertion needs one.
     pub table: Option<TokenStream>,
-    /// What a constant must still compare each field with, if anything.
+    /// For each field, what its type must be compared with. The derive sees no types, so a constant does that.
     pub pairings: Vec<Option<Pairing>>,
     /// Whether a constant must look for uniforms that no field feeds, because flattened names are not visible here.
-    pub coverage_unchecked: bool,
+    pub must_check_coverage: bool,
 }
 
+/// The declaration that a field feeds.
 #[derive(Clone)]
 pub enum Pairing {
-    /// A variable of a built-in type, as its name, type, lengths and place. Most are, and these need no table, which
-    /// is slow to compile.
+    /// A variable of a built-in type, as the tokens of its name, type, lengths and place. Most variables are such, and
+    /// passing them directly saves the table, which is slow to compile.
     BuiltIn(TokenStream),
     /// The struct or block at this index of the table.
     Compound(usize),
-    /// Whatever its own fields name.
+    /// The field is flattened, and so feeds whatever the fields of its type name.
     Flattened,
 }
 
@@ -46,7 +52,8 @@ impl Glsl {
     pub fn check(item: &Struct, errors: &mut Errors) -> Option<Self> {
         let attribute = item.attributes.shader.as_ref()?;
         let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-        let (mut files, mut stages) = (Files::default(), Vec::new());
+        let mut files = Files::default();
+        let mut stages = Vec::new();
         for (stage, path) in &item.attributes.stages {
             match files.load(&root, &path.value()) {
                 Ok(name) => stages.push((*stage, name)),
@@ -59,13 +66,13 @@ impl Glsl {
         let program = Program { stages: &stages, files: &files, defines: &item.attributes.defines };
         let embedded = embed(&program, &root);
         let mut glsl =
-            Self { embedded, table: None, pairings: vec![None; item.fields.len()], coverage_unchecked: false };
+            Self { embedded, table: None, pairings: vec![None; item.fields.len()], must_check_coverage: false };
 
         // After an earlier error the names are in doubt, and more messages would only repeat it.
         if errors.is_empty() && item.errors.is_empty() {
             match item.attributes.stages.last() {
                 Some((Stage::Fragment | Stage::Compute, path)) => match uniform_glsl::declarations(&program) {
-                    Ok(interface) => glsl.compare(item, &interface, path, errors),
+                    Ok(interface) => glsl.compare_names(item, &interface, path, errors),
                     Err(error) => errors.at(path, error),
                 },
                 _ => errors.at(attribute, "`#[shader]` needs `fragment = \"..\"` or `compute = \"..\"`"),
@@ -74,53 +81,31 @@ impl Glsl {
         Some(glsl)
     }
 
-    fn compare(&mut self, item: &Struct, interface: &Interface, path: &syn::LitStr, errors: &mut Errors) {
+    /// Pairs each field with its declaration, and reports the names that only one side has.
+    ///
+    /// An error that belongs to no field points at the path of its stage, or else at `last_path`.
+    fn compare_names(&mut self, item: &Struct, interface: &Interface, last_path: &LitStr, errors: &mut Errors) {
         interface.with_table(|table| {
             // `#include <uniforms>` declares whatever the fields are, so no name can be missing.
             let table = Table { complete: table.complete && !interface.includes_uniforms(), ..*table };
-            let scope = table.top_level();
-            let mut fed = vec![false; scope.len()];
-            let mut look_up = |name: &str, required: bool| match Variable::position(scope, name) {
-                Some(index) if std::mem::replace(&mut fed[index], true) => Err(format!(
-                    "`{}` ({}) is already fed by a field, or named in `external`",
-                    scope[index].name, scope[index].place
-                )),
-                None if required && table.complete => {
-                    Err(Report::text(|report| table.report_undeclared(None, name, report)))
-                }
-                found => Ok(found.filter(|&index| scope[index].certain)),
-            };
-
+            let mut claims = Claims { table: &table, is_fed: vec![false; table.top_level().len()] };
             for (field, pairing) in item.fields.iter().zip(&mut self.pairings) {
-                if field.attributes.flatten.is_some() {
-                    (*pairing, self.coverage_unchecked) = (Some(Pairing::Flattened), true);
-                    continue;
-                }
-                match look_up(&field.name, field.attributes.optional.is_none()) {
-                    Ok(Some(twin)) if interface.includes_uniforms() => errors.at(
-                        field.name_token(),
-                        format!(
-                            "`#include <uniforms>` declares `{}`; remove it from {}",
-                            field.name, scope[twin].place
-                        ),
-                    ),
-                    Ok(found) => *pairing = found.map(|index| Pairing::with(&scope[index], index)),
+                match claims.pair(field, interface.includes_uniforms()) {
+                    Ok(found) => *pairing = found,
                     Err(message) => errors.at(field.name_token(), message),
                 }
             }
             for name in &item.attributes.external {
-                if let Err(message) = look_up(&name.to_string(), true) {
+                if let Err(message) = claims.claim(&name.to_string(), true) {
                     errors.at(name, message);
                 }
             }
 
-            // A misspelt field leaves its uniform unfed too, which is the same mistake.
-            self.coverage_unchecked &= errors.is_empty();
-            if errors.is_empty() && !self.coverage_unchecked {
-                for (variable, _) in scope.iter().zip(fed).filter(|(variable, fed)| variable.needs_field() && !fed) {
-                    let mut stages = item.attributes.stages.iter().map(|(_, path)| path);
-                    let path = stages.find(|path| variable.place.starts_with(&path.value())).unwrap_or(path);
-                    errors.at(path, Report::text(|report| variable.report_unfed(report)));
+            // A misspelt field leaves its uniform unfed too, and that should not be reported as a second mistake.
+            if errors.is_empty() {
+                self.must_check_coverage = item.fields.iter().any(|field| field.attributes.flatten.is_some());
+                if !self.must_check_coverage {
+                    claims.report_unfed(item, last_path, errors);
                 }
             }
             let needs_table = self.pairings.iter().flatten().any(|pairing| !matches!(pairing, Pairing::BuiltIn(_)));
@@ -129,6 +114,55 @@ impl Glsl {
     }
 }
 
+/// Which of the GLSL's uniforms have been claimed by a field or by `external`.
+struct Claims<'a> {
+    table: &'a Table<'a>,
+    /// One for each top-level variable of the table.
+    is_fed: Vec<bool>,
+}
+
+impl Claims<'_> {
+    fn pair(&mut self, field: &Field, includes_uniforms: bool) -> Result<Option<Pairing>, String> {
+        if field.attributes.flatten.is_some() {
+            return Ok(Some(Pairing::Flattened));
+        }
+        let Some(index) = self.claim(&field.name, field.attributes.optional.is_none())? else { return Ok(None) };
+        let variable = &self.table.top_level()[index];
+        if includes_uniforms {
+            return Err(format!("`#include <uniforms>` declares `{}`; remove it from {}", field.name, variable.place));
+        }
+        Ok(Some(Pairing::with(variable, index)))
+    }
+
+    /// Marks a uniform as fed. It returns the uniform's index if the reader is certain of its declaration.
+    fn claim(&mut self, name: &str, is_required: bool) -> Result<Option<usize>, String> {
+        let scope = self.table.top_level();
+        let Some(index) = Variable::position(scope, name) else {
+            if is_required && self.table.complete {
+                return Err(Report::text(|report| self.table.report_undeclared(None, name, report)));
+            }
+            return Ok(None);
+        };
+        let Variable { name, place, certain, .. } = scope[index];
+        if self.is_fed[index] {
+            return Err(format!("`{name}` ({place}) is already fed by a field, or named in `external`"));
+        }
+        self.is_fed[index] = true;
+        Ok(certain.then_some(index))
+    }
+
+    fn report_unfed(&self, item: &Struct, last_path: &LitStr, errors: &mut Errors) {
+        for (variable, &is_fed) in self.table.top_level().iter().zip(&self.is_fed) {
+            if variable.needs_field() && !is_fed {
+                let mut paths = item.attributes.stages.iter().map(|(_, path)| path);
+                let path = paths.find(|path| variable.place.starts_with(&path.value())).unwrap_or(last_path);
+                errors.at(path, Report::text(|report| variable.report_unfed(report)));
+            }
+        }
+    }
+}
+
+/// The expression of an `Embedded` that holds the program's text.
 fn embed(program: &Program, root: &std::path::Path) -> TokenStream {
     let stages = program.stages.iter().map(|(stage, name)| {
         let stage = format_ident!("{stage:?}");

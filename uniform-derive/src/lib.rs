@@ -1,6 +1,6 @@
 //! `#[derive(Uniforms)]`. Use it through the `uniformly` crate, which documents it.
 //!
-//! One stage a file: `model` reads the item through `attributes`, `glsl` checks its names, and `expand`,
+//! Each stage has its own file. `model` reads the item through `attributes`, `glsl` checks its names, and `expand`,
 //! `assertions` and `setters` write the code. A stage that finds a mistake notes it and goes on, so the impls always
 //! exist and one mistake is one message.
 
@@ -37,15 +37,17 @@ pub fn derive_uniforms(input: proc_macro::TokenStream) -> proc_macro::TokenStrea
     output.into()
 }
 
+/// The mistakes that have been found so far. Each becomes a `compile_error!`.
 #[derive(Default)]
 struct Errors(Vec<syn::Error>);
 
 impl Errors {
+    /// Adds an error that points at `tokens`.
     fn at(&mut self, tokens: impl quote::ToTokens, message: impl std::fmt::Display) {
         self.0.push(syn::Error::new_spanned(tokens, message));
     }
 
-    fn note(&mut self, result: syn::Result<()>) {
+    fn add_if_failed(&mut self, result: syn::Result<()>) {
         self.0.extend(result.err());
     }
 

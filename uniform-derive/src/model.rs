@@ -14,9 +14,9 @@ use crate::{
 pub struct Struct<'a> {
     pub input: &'a DeriveInput,
     pub attributes: StructAttributes,
-    /// Without the skipped ones.
+    /// The fields that are not marked `skip`.
     pub fields: Vec<Field<'a>>,
-    /// With any of these, what the user meant is in doubt, and nothing more is checked.
+    /// The mistakes in the attributes and the names. After any, what the user meant is in doubt, and nothing more is checked.
     pub errors: Errors,
 }
 
@@ -24,7 +24,7 @@ pub struct Field<'a> {
     pub ident: &'a Ident,
     pub visibility: &'a Visibility,
     pub ty: &'a Type,
-    /// In GLSL.
+    /// The name of the uniform that the field feeds.
     pub name: String,
     pub doc: String,
     pub attributes: FieldAttributes,
@@ -58,13 +58,15 @@ impl<'a> Struct<'a> {
 }
 
 impl<'a> Field<'a> {
+    /// It is `None` for a field that is marked `skip`.
     fn read(field: &'a syn::Field, owner: &StructAttributes, errors: &mut Errors) -> Option<Self> {
         let attributes = FieldAttributes::parse(&field.attrs, errors);
         let ident = field.ident.as_ref().filter(|_| attributes.skip.is_none())?;
         let name = attributes.name.as_ref().map(syn::LitStr::value).unwrap_or_else(|| {
             let StructAttributes { prefix, rename, .. } = owner;
-            let plain = ident.unraw().to_string();
-            format!("{prefix}{}", rename.map_or(plain.clone(), |rename| rename(&plain)))
+            let rust_name = ident.unraw().to_string();
+            let cased = if let Some(rename) = rename { rename(&rust_name) } else { rust_name };
+            format!("{prefix}{cased}")
         });
         Some(Self { ident, visibility: &field.vis, ty: &field.ty, name, doc: doc(&field.attrs), attributes })
     }

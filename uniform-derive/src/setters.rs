@@ -10,20 +10,28 @@ use syn::{DeriveInput, Visibility, ext::IdentExt, parse_quote};
 use crate::{
     generics::{with_outlives_bounds, without_self},
     model::{Field, Struct},
-    tokens::{at, private_module},
+    tokens::{located_at, private_module},
 };
+
+/// The setters that share one trait.
+struct Group<'a> {
+    visibility: &'a Visibility,
+    reach: Reach,
+    setters: Vec<TokenStream>,
+}
+
+/// How far a visibility reaches.
+#[derive(PartialEq)]
+struct Reach {
+    /// It is greater for a wider visibility.
+    rank: u8,
+    /// Stands for the visibility in a trait's name.
+    word: String,
+}
 
 pub fn expand(item: &Struct) -> TokenStream {
     let private = private_module();
-    let mut groups: Vec<(&Visibility, Vec<TokenStream>)> = Vec::new();
-    for (index, field) in item.fields.iter().enumerate() {
-        let visibility = std::cmp::min_by_key(field.visibility, &item.input.vis, |visibility| reach(visibility).0);
-        match groups.iter_mut().find(|(known, _)| reach(known) == reach(visibility)) {
-            Some((_, setters)) => setters.push(setter(index, field, item.input, &private)),
-            None => groups.push((visibility, vec![setter(index, field, item.input, &private)])),
-        }
-    }
-    groups.sort_by_key(|(visibility, _)| std::cmp::Reverse(reach(visibility).0));
+    let groups = group_by_visibility(item, &private);
 
     let ident = &item.input.ident;
     let generics = with_outlives_bounds(item.input);
@@ -36,8 +44,9 @@ pub fn expand(item: &Struct) -> TokenStream {
     let where_clause = without_self(where_clause, item.input);
     let doc = format!("The setters of `{ident}`, for a `Shader`, `Pass`, `Block` or `Remote` that holds one.");
 
-    let traits = groups.iter().enumerate().map(|(rank, (visibility, setters))| {
-        let name = format_ident!("{ident}{}Setters", if rank == 0 { String::new() } else { reach(visibility).1 });
+    let traits = groups.iter().enumerate().map(|(index, Group { visibility, reach, setters })| {
+        // The most visible trait has the plain name, since that is the one which users import.
+        let name = format_ident!("{ident}{}Setters", if index == 0 { "" } else { &reach.word });
         quote! {
             #[doc = #doc]
             #[allow(dead_code, non_camel_case_types, non_snake_case)]
@@ -50,10 +59,27 @@ pub fn expand(item: &Struct) -> TokenStream {
     traits.collect()
 }
 
+/// The groups of the struct's setters, the most visible first.
+fn group_by_visibility<'a>(item: &Struct<'a>, private: &TokenStream) -> Vec<Group<'a>> {
+    let mut groups: Vec<Group> = Vec::new();
+    for (index, field) in item.fields.iter().enumerate() {
+        // A field cannot be reached from further away than its struct.
+        let visibility = std::cmp::min_by_key(field.visibility, &item.input.vis, |visibility| reach(visibility).rank);
+        let reach = reach(visibility);
+        let setter = setter(index, field, item.input, private);
+        match groups.iter_mut().find(|group| group.reach == reach) {
+            Some(group) => group.setters.push(setter),
+            None => groups.push(Group { visibility, reach, setters: vec![setter] }),
+        }
+    }
+    groups.sort_by_key(|group| std::cmp::Reverse(group.reach.rank));
+    groups
+}
+
 fn setter(index: usize, Field { ident, ty, .. }: &Field, input: &DeriveInput, private: &TokenStream) -> TokenStream {
     let ty = without_self(ty, input);
-    let name = format_ident!("set_{}", ident.unraw(), span = at(ident.span()));
-    let doc = format!("Stores `{}`, and queues it for the next draw.", ident.unraw());
+    let name = format_ident!("set_{}", ident.unraw(), span = located_at(ident.span()));
+    let doc = format!("Stores `{}`, and marks it as dirty for the next draw.", ident.unraw());
     quote! {
         #[doc = #doc]
         #[inline(always)]
@@ -63,14 +89,18 @@ fn setter(index: usize, Field { ident, ty, .. }: &Field, input: &DeriveInput, pr
     }
 }
 
-/// How far a visibility reaches, as a rank and as a word for a trait's name.
-fn reach(visibility: &Visibility) -> (u8, String) {
+fn reach(visibility: &Visibility) -> Reach {
     match visibility {
-        Visibility::Public(_) => (4, "Public".into()),
-        Visibility::Restricted(to) if !to.path.is_ident("self") => {
-            let rank = if to.path.is_ident("super") { 1 } else { 2 + u8::from(to.path.is_ident("crate")) };
-            (rank, to.path.to_token_stream().to_string().to_upper_camel_case())
+        Visibility::Public(_) => Reach { rank: 4, word: "Public".into() },
+        Visibility::Restricted(restricted) if !restricted.path.is_ident("self") => {
+            let path = &restricted.path;
+            let rank = match path.get_ident() {
+                Some(ident) if ident == "crate" => 3,
+                Some(ident) if ident == "super" => 1,
+                _ => 2,
+            };
+            Reach { rank, word: path.to_token_stream().to_string().to_upper_camel_case() }
         }
-        _ => (0, "Private".into()),
+        _ => Reach { rank: 0, word: "Private".into() },
     }
 }

@@ -2,15 +2,15 @@
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 
-/// Points at the user's token, but as macro output, so that lints leave it alone.
-pub fn at(span: Span) -> Span {
+/// A span that points at the user's token but counts as macro output, so that lints leave the code alone.
+pub fn located_at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }
 
 /// The tokens in order, without the brackets around them.
-pub fn leaves(tokens: TokenStream) -> Vec<TokenTree> {
+pub fn flat_tokens(tokens: TokenStream) -> Vec<TokenTree> {
     let open = |token| match token {
-        TokenTree::Group(group) => leaves(group.stream()),
+        TokenTree::Group(group) => flat_tokens(group.stream()),
         leaf => vec![leaf],
     };
     tokens.into_iter().flat_map(open).collect()

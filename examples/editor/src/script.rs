@@ -36,7 +36,8 @@ pub struct Script {
 
 impl Script {
     pub fn of(saved: Source) -> Self {
-        let (text, notes) = (fragment(&saved).1.to_owned(), Notes::read(&saved).unwrap_or_default());
+        let text = fragment(&saved).1.to_owned();
+        let notes = Notes::read(&saved).unwrap_or_default();
         Self {
             stored: text.clone(),
             text,
@@ -55,7 +56,8 @@ impl Script {
     }
 
     pub fn open(path: &Path, context: &Context) -> Result<Self> {
-        let (saved, context) = (Source::new().open(Stage::Fragment, path)?, context.clone());
+        let saved = Source::new().open(Stage::Fragment, path)?;
+        let context = context.clone();
         let watch = Some(Watch::new(&saved, move || context.request_repaint())?);
         Ok(Self { watch, ..Self::of(saved) })
     }
@@ -88,14 +90,20 @@ impl Script {
     /// Takes the file's text in place of the pane's.
     pub fn reload(&mut self) {
         fragment(&self.saved).1.clone_into(&mut self.text);
-        (self.stored, self.is_behind, self.is_stale) = (self.text.clone(), false, true);
+        self.stored = self.text.clone();
+        self.is_behind = false;
+        self.is_stale = true;
     }
 
     pub fn save(&mut self, path: &Path, context: &Context) -> Result<()> {
         replace_file(path, &self.text).with_context(|| path.display().to_string())?;
         let Self { saved, watch, .. } = Self::open(path, context)?;
-        (self.saved, self.watch, self.is_stale) = (saved, watch, true);
-        (self.stored, self.is_behind, self.is_unreadable) = (self.text.clone(), false, false);
+        self.saved = saved;
+        self.watch = watch;
+        self.is_stale = true;
+        self.stored = self.text.clone();
+        self.is_behind = false;
+        self.is_unreadable = false;
         Ok(())
     }
 
@@ -105,7 +113,9 @@ impl Script {
             Some(Ok(fresh)) => {
                 // A saved include leaves what was typed here alone.
                 self.is_behind |= fragment(&fresh) != fragment(&self.saved);
-                (self.saved, self.is_stale, self.is_unreadable) = (fresh, true, false);
+                self.saved = fresh;
+                self.is_stale = true;
+                self.is_unreadable = false;
                 if self.is_behind && (!self.is_unsaved() || self.text == fragment(&self.saved).1) {
                     self.reload();
                 }
@@ -129,7 +139,8 @@ impl Script {
             (Error::Mismatch { .. }, Some(explanation)) => anyhow!(explanation),
             (error, _) => error.into(),
         })?;
-        (*shader, self.notes) = (new, notes);
+        *shader = new;
+        self.notes = notes;
         Ok(())
     }
 }

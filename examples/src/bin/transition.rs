@@ -96,7 +96,8 @@ fn play(args: Args) -> Result<()> {
     for (name, value) in &args.set {
         transition.set(name, value)?;
     }
-    let (from, to) = (args.from.as_deref(), args.to.as_deref());
+    let from = args.from.as_deref();
+    let to = args.to.as_deref();
     let inputs: Vec<&Path> = transition.files().chain(from).chain(to).collect();
     show("transition", &args.options, &inputs, |gpu| {
         let (from, size) = open_photo(gpu, from, TestCard::Day)?;

@@ -29,7 +29,8 @@ impl Buffers {
                 vertices.push(glow.create_buffer().map_err(Error::msg)?);
                 glow.bind_buffer(glow::ARRAY_BUFFER, vertices.last().copied());
                 for &(location, attribute, offset) in stream.attributes {
-                    let (stride, offset) = (stream.stride as i32, offset as i32);
+                    let stride = stream.stride as i32;
+                    let offset = offset as i32;
                     match components(attribute) {
                         (count, ty @ glow::UNSIGNED_INT) => {
                             glow.vertex_attrib_pointer_i32(location, count, ty, stride, offset)
@@ -62,7 +63,8 @@ impl Buffers {
     }
 
     pub fn draw(&self, glow: &glow::Context, indices: Range<u32>, instances: u32) {
-        let (count, offset) = (indices.len() as i32, 4 * indices.start as i32);
+        let count = indices.len() as i32;
+        let offset = 4 * indices.start as i32;
         // SAFETY: the context is current, and `Mesh` checked the range, the instances and every index.
         unsafe {
             glow.bind_vertex_array(Some(self.vertex_array));

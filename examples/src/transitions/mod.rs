@@ -68,7 +68,8 @@ impl Transition {
     /// Makes a value for every uniform of [`source`](Self::source), for a target with the aspect ratio of `from`.
     /// `progress` starts at 0.
     pub fn values(&self, gpu: &mut Gpu, from: Sampler2D, to: Sampler2D) -> Result<Values> {
-        let (ratio, to_ratio) = (aspect_ratio(&from), aspect_ratio(&to));
+        let ratio = aspect_ratio(&from);
+        let to_ratio = aspect_ratio(&to);
         let mut values = Values::new()
             .with("progress", 0.0)
             .with("ratio", ratio)

@@ -101,7 +101,8 @@ impl Swapchain {
             self.raw = new;
 
             for (index, raw) in (0..).zip(self.swapchains.get_swapchain_images(new)?) {
-                let (entry, exit) = (vk::ImageLayout::UNDEFINED, vk::ImageLayout::PRESENT_SRC_KHR);
+                let entry = vk::ImageLayout::UNDEFINED;
+                let exit = vk::ImageLayout::PRESENT_SRC_KHR;
                 let image = HostImage { raw, format, usage, levels: 1, entry, exit };
                 let target = Target::from_vulkan(vulkan, &[image], size, Rows::TopFirst)?;
                 self.images.push(Image {
@@ -133,7 +134,9 @@ impl Swapchain {
     ///
     /// The image must have been acquired, and a submission must signal its semaphore.
     pub unsafe fn present(&mut self, queue: Queue, image: &Image) -> Result<()> {
-        let (waits, swapchains, indices) = ([image.drawn], [self.raw], [image.index]);
+        let waits = [image.drawn];
+        let swapchains = [self.raw];
+        let indices = [image.index];
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the caller keeps the contract above.

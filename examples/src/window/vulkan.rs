@@ -42,7 +42,8 @@ struct Frame {
 impl VulkanWindow {
     pub fn open(event_loop: &ActiveEventLoop, attributes: WindowAttributes, validate: bool) -> Result<Self> {
         let window = event_loop.create_window(attributes)?;
-        let (display, handle) = (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
+        let display = window.display_handle()?.as_raw();
+        let handle = window.window_handle()?.as_raw();
         // SAFETY: ash-window's names are static strings, with all that they depend on. The window outlives the surface,
         // and `drop` can destroy objects that are still null.
         unsafe {
@@ -53,7 +54,8 @@ impl VulkanWindow {
                 instance_extensions: &names,
                 device_extensions: &[khr::swapchain::NAME],
             })?;
-            let (raw, queue) = (vulkan.raw()?, vulkan.queue().context("the device has no queue")?);
+            let raw = vulkan.raw()?;
+            let queue = vulkan.queue().context("the device has no queue")?;
             let surface = ash_window::create_surface(Vulkan::entry()?, &raw.instance, display, handle, None)?;
             let swapchain = Swapchain::new(&raw, surface)?;
             let mut this = Self {
@@ -99,7 +101,8 @@ impl VulkanWindow {
             }
         }
 
-        let (device, frame) = (&self.raw.device, &mut self.frames[0]);
+        let device = &self.raw.device;
+        let frame = &mut self.frames[0];
         // SAFETY: the GPU is done with the frame's objects, and the buffer is submitted once, straight after `record`.
         unsafe {
             if let Some(image) = self.swapchain.acquire(frame.acquired)? {
@@ -111,7 +114,9 @@ impl VulkanWindow {
                 });
                 device.end_command_buffer(frame.commands)?;
 
-                let (waits, buffers, signals) = ([frame.acquired], [frame.commands], [image.drawn]);
+                let waits = [frame.acquired];
+                let buffers = [frame.commands];
+                let signals = [image.drawn];
                 let submit = vk::SubmitInfo::default()
                     .wait_semaphores(&waits)
                     .wait_dst_stage_mask(&[vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT])

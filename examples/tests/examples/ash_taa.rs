@@ -8,7 +8,8 @@ use crate::support::{Folder, distance, is_near, shrink};
 fn the_picture_is_upright_and_converges_while_the_camera_moves() {
     let folder = Folder::new();
     let picture = |flags: &str| folder.picture(&format!("ash_taa --validate {flags}"));
-    let (smoothed, jagged) = (picture("--size 160x90"), picture("--no-taa --size 160x90"));
+    let smoothed = picture("--size 160x90");
+    let jagged = picture("--no-taa --size 160x90");
     assert!(is_near(smoothed[(80, 0)], Rgba([160, 196, 243, 255])), "the sky is at the top");
     let mean_column_of = |channel: usize| {
         let is_pure = |pixel: &Rgba<u8>| (0..3).all(|other| other == channel || pixel[other] < pixel[channel] / 2);
@@ -23,7 +24,8 @@ fn the_picture_is_upright_and_converges_while_the_camera_moves() {
     assert!(distance(&jagged, &picture("--no-taa --frames 1 --size 160x90")) > 30.0, "the camera stood still");
 
     let truth = shrink(&folder.picture("ash_taa --no-taa --size 640x360"), 4);
-    let (smoothed, jagged) = (distance(&smoothed, &truth), distance(&jagged, &truth));
+    let smoothed = distance(&smoothed, &truth);
+    let jagged = distance(&jagged, &truth);
     // The ratio measures 0.61. A convention with y pointing up would give 0.89, and one with depth from -1 to 1, 1.44.
     assert!(smoothed < 0.67 * jagged, "error {jagged:.2} without TAA, {smoothed:.2} with");
 }

@@ -17,7 +17,8 @@ fn help_needs_no_display_and_no_driver() {
 #[test]
 fn with_no_display_a_picture_is_written_and_named() {
     for name in EXAMPLES {
-        let (folder, file) = (Folder::new(), format!("{name}.png"));
+        let folder = Folder::new();
+        let file = format!("{name}.png");
         let frames = if ["denoise", "fractal", "taa"].contains(&name) { " --frames 1" } else { "" };
         let said = succeeds(&mut folder.command(&format!("{name} --size 160x90{frames}")));
         assert_says(said, &["No display", &folder.path(&file).canonicalize().unwrap().to_string_lossy()]);

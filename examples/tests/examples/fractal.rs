@@ -15,7 +15,8 @@ fn in_motion_reprojection_keeps_the_waiting_tiles_nearer_to_the_full_picture() {
     let folder = Folder::new();
     let [full, stale, reprojected] = ["--full", "--share 0.02 --no-reprojection", "--share 0.02"]
         .map(|flags| folder.picture(&format!("fractal {flags} --frames 16 --size 192x108")));
-    let (stale, reprojected) = (distance(&stale, &full), distance(&reprojected, &full));
+    let stale = distance(&stale, &full);
+    let reprojected = distance(&reprojected, &full);
     assert!(
         reprojected > 1.0 && reprojected < 0.75 * stale,
         "error {stale:.2} without reprojection, {reprojected:.2} with"

@@ -38,7 +38,8 @@ pub fn draw(
             let texture = gl.create_texture().unwrap();
             gl.active_texture(glow::TEXTURE0 + unit);
             gl.bind_texture(glow::TEXTURE_2D, Some(texture));
-            let (format, bytes) = (glow::RGBA8 as i32, PixelUnpackData::Slice(bytes));
+            let format = glow::RGBA8 as i32;
+            let bytes = PixelUnpackData::Slice(bytes);
             gl.tex_image_2d(glow::TEXTURE_2D, 0, format, width, height, 0, glow::RGBA, glow::UNSIGNED_BYTE, bytes);
             gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::LINEAR as i32);
             gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE as i32);

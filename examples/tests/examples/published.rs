@@ -123,7 +123,8 @@ fn every_transition_matches_plain_glow_on_gles() {
 
 /// Returns a function that draws a transition at each of `STEPS`.
 fn painter(gpu: &mut Gpu) -> impl FnMut(&Transition) -> [Vec<Vec4>; 3] {
-    let ([from, to], target) = (upload_photos(gpu), Target::new(gpu, SIZE, Format::Rgba8).unwrap());
+    let [from, to] = upload_photos(gpu);
+    let target = Target::new(gpu, SIZE, Format::Rgba8).unwrap();
     move |transition| {
         let values = transition.values(gpu, from.clone(), to.clone()).unwrap();
         let mut shader = Shader::with_source(values, transition.source());
@@ -180,7 +181,8 @@ fn every_transition_is_the_same_on_vulkan_unless_it_hangs_on_a_last_bit() {
     let mut faults = Vec::new();
     on(Gl::headless, |gl| {
         on_vulkan(|vulkan| {
-            let (mut gl, mut vulkan) = (painter(gl), painter(vulkan));
+            let mut gl = painter(gl);
+            let mut vulkan = painter(vulkan);
             for name in &names {
                 let published = Transition::open(name).unwrap();
                 let reference = gl(&published);

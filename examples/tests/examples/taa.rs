@@ -17,7 +17,8 @@ fn taa_comes_closer_to_a_supersampled_picture() {
 #[test]
 fn taa_smooths_edges_while_the_camera_moves() {
     let folder = Folder::new();
-    let (off, on) = (folder.picture("taa --no-taa --size 320x180"), folder.picture("taa --size 320x180"));
+    let off = folder.picture("taa --no-taa --size 320x180");
+    let on = folder.picture("taa --size 320x180");
     assert!(is_smoothed(&on, &off));
     assert!(distance(&off, &folder.picture("taa --no-taa --frames 1 --size 320x180")) > 10.0, "the camera stood still");
 }
@@ -69,7 +70,8 @@ fn denoise_smooths_the_sampled_shadows_and_clouds_darken_the_ground() {
     let flicker = |flags| distance(&picture(&format!("{flags} --frames 7")), &picture(&format!("{flags} --frames 8")));
     assert!(flicker("--noise --denoise") < flicker("--noise") / 4.0);
 
-    let (clear, cloudy) = (picture("--frames 1"), picture("--clouds --frames 2"));
+    let clear = picture("--frames 1");
+    let cloudy = picture("--clouds --frames 2");
     assert!(distance(&clear, &cloudy) > 10.0 && clear.iter().zip(cloudy.iter()).all(|(clear, cloudy)| cloudy <= clear));
 }
 
@@ -78,7 +80,8 @@ fn each_half_of_a_split_screen_is_what_it_would_be_alone() {
     let folder = Folder::new();
     let picture = |flags: &str| folder.picture(&format!("taa --frames 6 {flags}"));
     let half = |whole: &RgbaImage, x| crop_imm(whole, x, 0, 80, 60).to_image();
-    let (filtered, unfiltered) = (picture("--blur --size 80x60"), picture("--no-taa --size 80x60"));
+    let filtered = picture("--blur --size 80x60");
+    let unfiltered = picture("--no-taa --size 80x60");
     let compared = picture("--blur --split unfiltered --size 160x60");
     assert!(distance(&half(&compared, 0), &unfiltered) < 0.1 && distance(&half(&compared, 80), &filtered) < 0.1);
     let cameras = picture("--blur --split camera --size 160x60");

@@ -173,7 +173,6 @@ pub(crate) struct RenderArea {
     pub region: Option<Viewport>,
     pub rows: Rows,
     /// Whether colours are encoded as sRGB where the framebuffer can do so.
-    #[cfg_attr(not(feature = "gl"), expect(dead_code))]
     pub encodes_srgb: bool,
 }
 

@@ -79,7 +79,6 @@ pub(crate) trait Programs {
 
 /// What [`Programs::link`] makes a program of.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(all(feature = "gl", feature = "vulkan")), allow(dead_code))]
 pub(crate) struct ProgramDescriptor<'a> {
     /// The complete text of each stage, in the order of the pipeline.
     pub stages: &'a [(Stage, &'a str)],
@@ -105,11 +104,18 @@ pub(crate) const fn piece_length(element: Numeric) -> usize {
 pub(crate) enum NotLinked {
     /// The text is at fault, and would be again.
     Refused(Vec<Log>),
-    /// The device is at fault, and another try may work.
+    /// The device is at fault: it lacks a feature, has no memory, or has failed.
     Failed(Error),
 }
 
-/// For a program of the backend's own, whose text is no user's.
+/// A fault of the text that the backend has found by itself. It stands as the linker's log.
+impl From<String> for NotLinked {
+    fn from(fault: String) -> Self {
+        Self::Refused(vec![Log(None, fault)])
+    }
+}
+
+/// This is for a program of the backend's own, where a refusal is no fault of the user's.
 impl From<NotLinked> for Error {
     fn from(cause: NotLinked) -> Self {
         match cause {

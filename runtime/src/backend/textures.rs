@@ -76,7 +76,6 @@ pub(crate) struct TextureDescriptor {
     pub dimension: Dimension,
     pub format: Format,
     /// Whether a target may be made of it. Vulkan must know that before it makes the image.
-    #[cfg_attr(not(feature = "vulkan"), expect(dead_code))]
     pub is_attachment: bool,
 }
 

@@ -22,7 +22,12 @@ pub(crate) fn check_is_file(metadata: fs::Metadata) -> io::Result<fs::Metadata> 
     if metadata.is_file() { Ok(metadata) } else { Err(io::Error::other("it is not a file")) }
 }
 
-/// A function for `map_err` that turns any cause into an [`Error::File`] about `path`.
+/// A function for `map_err` that makes any cause an error about `path`: an [`Error::File`], unless it is one of the
+/// device's that [keeps its variant](Error::located).
 pub(crate) fn about<C: Into<Box<dyn std::error::Error + Send + Sync>>>(path: &Path) -> impl Fn(C) -> Error {
-    move |cause| Error::File { path: path.to_owned(), cause: cause.into() }
+    let file_error = |cause| Error::File { path: path.to_owned(), cause };
+    move |cause| match cause.into().downcast::<Error>() {
+        Ok(error) => error.located(path.display(), |error| file_error(Box::new(error))),
+        Err(cause) => file_error(cause),
+    }
 }

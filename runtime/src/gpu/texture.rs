@@ -165,7 +165,9 @@ impl<S: Shape> TextureOf<S> {
             self.check_writable()?;
             let needed = write.byte_count(self.format());
             if needed != bytes.len() as u64 {
-                let (format, size, given) = (self.format(), write.size(), bytes.len());
+                let format = self.format();
+                let size = write.size();
+                let given = bytes.len();
                 let fault = format!("a {format:?} texture of {size} needs {needed} bytes, but {given} were given");
                 return Err(Error::Usage(fault));
             }

@@ -30,21 +30,24 @@ impl Convention {
         Self { reversed: true, ..self }
     }
 
-    /// From (uv, depth, 1) to clip space.
+    /// The matrix from (uv, depth, 1) to clip space.
     pub(super) fn to_clip(self) -> DMat4 {
-        let (up, least_z) = (if self.y_down { -1.0 } else { 1.0 }, self.least_z());
+        let up = if self.y_down { -1.0 } else { 1.0 };
+        let least_z = self.least_z();
         DMat4::from_translation(dvec3(-1.0, -up, least_z)) * DMat4::from_scale(dvec3(2.0, 2.0 * up, 1.0 - least_z))
     }
 
     /// The plane in the world that linear depth is measured from, with a normal of length 1.
     pub(super) fn depth_plane(self, view_projection: DMat4) -> DVec4 {
-        let (z, w) = (view_projection.row(2), view_projection.row(3));
+        let z = view_projection.row(2);
+        let w = view_projection.row(3);
         let near_plane = if self.reversed { w - z } else { z - self.least_z() * w };
         // Clip w is the distance from the eye, unless the camera is orthographic and w is the same everywhere.
         let plane = if w.truncate().length() > 1e-9 * w.w.abs() { w } else { near_plane };
         plane / plane.truncate().length().max(f64::MIN_POSITIVE)
     }
 
+    /// The clip z that a depth of 0 stands for.
     fn least_z(self) -> f64 {
         if self.zero_to_one { 0.0 } else { -1.0 }
     }

@@ -18,8 +18,10 @@ pub fn jittered(projection: Mat4, jitter: Vec2, size: UVec2) -> Mat4 {
     Mat4::from_translation(offset.extend(0.0)) * projection
 }
 
+/// Mirrors the digits of `index` about the point: in base 2, 110 gives 0.011. This is one axis of a Halton sequence.
 fn radical_inverse(mut index: u32, base: u32) -> f64 {
-    let (mut sum, mut weight) = (0.0, 1.0);
+    let mut sum = 0.0;
+    let mut weight = 1.0;
     while index > 0 {
         weight /= f64::from(base);
         sum += weight * f64::from(index % base);
@@ -28,13 +30,15 @@ fn radical_inverse(mut index: u32, base: u32) -> f64 {
     sum
 }
 
-/// The sum for the indices from 0 to `last`, in as many steps as `last` has digits.
+/// The sum of the radical inverses of 0 to `last`. It takes only as many steps as `last` has digits.
 fn sum_of_radical_inverses(last: u32, base: u32) -> f64 {
     if last == 0 {
         return 0.0;
     }
     // An index's inverse is its lowest digit plus the inverse of its other digits, all over the base.
-    let (rounds, rest) = ((last + 1) / base, (last + 1) % base);
+    // The lowest digit runs through all its values `rounds` times, and then through the first `rest` of them.
+    let rounds = (last + 1) / base;
+    let rest = (last + 1) % base;
     let digits_below = |end: u32| f64::from((0..end).sum::<u32>());
     let lowest_digits = f64::from(rounds) * digits_below(base) + digits_below(rest);
     let other_digits = f64::from(base) * sum_of_radical_inverses(rounds.saturating_sub(1), base)

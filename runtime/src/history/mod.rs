@@ -61,16 +61,19 @@ impl ViewProjection for DMat4 {
 /// ```
 #[derive(Debug)]
 pub struct FrameHistory {
-    state: HistorySnapshot,
+    snapshot: HistorySnapshot,
+    /// The epoch of the last capture.
     epoch: Option<Epoch>,
-    /// The camera of the frame before, while everything but the matrices allows its use.
-    before: Option<Before>,
-    camera_is_sound: bool,
-    invalidated: bool,
+    /// The frame before this one, if nothing forbids its use except perhaps this frame's own camera.
+    previous: Option<PreviousFrame>,
+    /// Whether this frame's camera is finite and has an inverse.
+    is_camera_valid: bool,
+    /// Whether `invalidate` was called during this frame, so that the next one must not use it.
+    is_invalidated: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Before {
+struct PreviousFrame {
     camera: DMat4,
     serial: u64,
 }
@@ -78,8 +81,8 @@ struct Before {
 impl FrameHistory {
     /// A history with no frames. There is no default convention: a wrong one gives wrong motion, silently.
     pub fn new(convention: Convention) -> Self {
-        let state = HistorySnapshot::empty(convention);
-        Self { state, epoch: None, before: None, camera_is_sound: false, invalidated: false }
+        let snapshot = HistorySnapshot::empty(convention);
+        Self { snapshot, epoch: None, previous: None, is_camera_valid: false, is_invalidated: false }
     }
 
     /// Records a frame's camera, without jitter, and returns whether the frame before it can be used.
@@ -90,44 +93,50 @@ impl FrameHistory {
     /// Repeating a capture changes nothing. The same id with another matrix corrects this frame's camera, and with
     /// another size or epoch it drops the history.
     pub fn capture(&mut self, frame_id: u64, view_projection: impl ViewProjection, size: UVec2, epoch: Epoch) -> bool {
-        let state = &mut self.state;
-        let same_run = self.epoch == Some(epoch) && state.size == size;
-        let same_frame = state.frame_id == Some(frame_id);
-        if !(same_run && same_frame) {
-            let follows = state.frame_id.and_then(|id| id.checked_add(1)) == Some(frame_id);
-            let usable = same_run && follows && size.min_element() > 0 && self.camera_is_sound && !self.invalidated;
-            self.before = usable.then_some(Before { camera: state.current, serial: state.serial });
-            self.invalidated &= same_frame;
-            (self.epoch, state.frame_id, state.size, state.serial) = (Some(epoch), Some(frame_id), size, unique_id());
+        let is_same_run = self.epoch == Some(epoch) && self.snapshot.size == size;
+        let is_same_frame = self.snapshot.frame_id == Some(frame_id);
+        if !(is_same_run && is_same_frame) {
+            let follows = self.snapshot.frame_id.and_then(|id| id.checked_add(1)) == Some(frame_id);
+            let can_use_last_frame =
+                is_same_run && follows && size.min_element() > 0 && self.is_camera_valid && !self.is_invalidated;
+            let last_frame = PreviousFrame { camera: self.snapshot.current, serial: self.snapshot.serial };
+            self.previous = can_use_last_frame.then_some(last_frame);
+            self.is_invalidated &= is_same_frame;
+            self.epoch = Some(epoch);
+            self.snapshot.frame_id = Some(frame_id);
+            self.snapshot.size = size;
+            self.snapshot.serial = unique_id();
         }
 
         let camera = view_projection.to_f64();
         let inverse = invert(camera);
-        self.camera_is_sound = inverse.is_some();
-        state.current = if camera.as_mat4().is_finite() { camera } else { DMat4::IDENTITY };
-        state.inverse = inverse.unwrap_or(DMat4::IDENTITY);
-        self.connect()
+        self.is_camera_valid = inverse.is_some();
+        self.snapshot.current = if camera.as_mat4().is_finite() { camera } else { DMat4::IDENTITY };
+        self.snapshot.inverse = inverse.unwrap_or(DMat4::IDENTITY);
+        self.update_reprojection();
+        self.snapshot.available()
     }
 
     /// Drops the history, for this frame and for the next.
     pub fn invalidate(&mut self) {
-        (self.before, self.invalidated) = (None, true);
-        self.connect();
+        self.previous = None;
+        self.is_invalidated = true;
+        self.update_reprojection();
     }
 
     /// A copy of everything that a pass reads, for another thread.
     pub fn snapshot(&self) -> HistorySnapshot {
-        self.state
+        self.snapshot
     }
 
-    fn connect(&mut self) -> bool {
-        let state = &mut self.state;
-        let before = self.before.filter(|_| self.camera_is_sound);
-        state.previous_serial = before.map(|before| before.serial);
-        state.previous = before.map_or(state.current, |before| before.camera);
-        // This equals `previous * inverse`, but a still camera gives exactly the identity however far out it stands.
-        state.reprojection = DMat4::IDENTITY + (state.previous - state.current) * state.inverse;
-        before.is_some()
+    /// Fills in the parts of the snapshot that depend on the previous frame.
+    fn update_reprojection(&mut self) {
+        let snapshot = &mut self.snapshot;
+        let previous = self.previous.filter(|_| self.is_camera_valid);
+        snapshot.previous_serial = previous.map(|previous| previous.serial);
+        snapshot.previous = previous.map_or(snapshot.current, |previous| previous.camera);
+        // This equals `previous * inverse`, but gives a still camera exactly the identity, however far out it stands.
+        snapshot.reprojection = DMat4::IDENTITY + (snapshot.previous - snapshot.current) * snapshot.inverse;
     }
 }
 
@@ -135,7 +144,7 @@ impl std::ops::Deref for FrameHistory {
     type Target = HistorySnapshot;
 
     fn deref(&self) -> &HistorySnapshot {
-        &self.state
+        &self.snapshot
     }
 }
 
@@ -147,8 +156,10 @@ fn invert(matrix: DMat4) -> Option<DMat4> {
     (matrix.as_mat4().is_finite() && inverse.as_mat4().is_finite()).then_some(inverse)
 }
 
-/// The determinant's terms, summed without their signs, over the rows that are not in the bit set `used`.
-fn sum_of_terms(columns: &[[f64; 4]], used: u8) -> f64 {
+/// Sums the products that make up a determinant, without their signs: each takes one element of every column, from
+/// different rows. The rows in the bit set `used_rows` have been taken by earlier columns.
+fn sum_of_terms(columns: &[[f64; 4]], used_rows: u8) -> f64 {
     let [column, rest @ ..] = columns else { return 1.0 };
-    (0..4).filter(|row| used & 1 << row == 0).map(|row| column[row] * sum_of_terms(rest, used | 1 << row)).sum()
+    let free_rows = (0..4).filter(|row| used_rows & (1 << row) == 0);
+    free_rows.map(|row| column[row] * sum_of_terms(rest, used_rows | (1 << row))).sum()
 }

@@ -22,9 +22,17 @@ pub struct HistorySnapshot {
 
 impl HistorySnapshot {
     pub(super) fn empty(convention: Convention) -> Self {
-        let [current, previous, inverse, reprojection] = [DMat4::IDENTITY; 4];
-        let (frame_id, size, serial, previous_serial) = (None, UVec2::ZERO, 0, None);
-        Self { convention, frame_id, size, current, previous, inverse, reprojection, serial, previous_serial }
+        Self {
+            convention,
+            frame_id: None,
+            size: UVec2::ZERO,
+            current: DMat4::IDENTITY,
+            previous: DMat4::IDENTITY,
+            inverse: DMat4::IDENTITY,
+            reprojection: DMat4::IDENTITY,
+            serial: 0,
+            previous_serial: None,
+        }
     }
 
     /// Whether the frame before this one can be used.
@@ -98,7 +106,7 @@ impl HistorySnapshot {
         self.previous_serial
     }
 
-    /// (width, height, available, 0)
+    /// The width, the height, 1 if the history is available or else 0, and 0.
     pub fn params(&self) -> Vec4 {
         self.size.as_vec2().extend(self.available().into()).extend(0.0)
     }

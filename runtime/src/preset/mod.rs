@@ -11,6 +11,7 @@
 
 // Everything that is stored is first translated to a `Json` tree. `document` adds the version, enforces the limits, and
 // moves the tree to and from text or serde. The other modules each translate one part of the format.
+#[cfg(feature = "chain")]
 mod chain;
 mod declarations;
 mod document;
@@ -22,6 +23,7 @@ mod serde_impls;
 mod structs;
 mod values;
 
+#[cfg(feature = "chain")]
 pub use chain::ChainCodec;
 pub use structs::Preset;
 

@@ -30,7 +30,6 @@ use std::{
 pub use block::{Block, BlockOf, Draft, Storage};
 pub use color::{Present, Scratch};
 pub(crate) use draw::Coverage;
-#[doc(hidden)]
 pub use holder::{Holder, Store};
 use inbox::Inbox;
 use link::{LinkSet, SourceEdit};
@@ -41,11 +40,11 @@ pub use reload::Reload;
 pub use remote::{Edit, Remote};
 
 use crate::{
-    error::Result,
+    error::{Error, Result},
     gpu::{Gpu, Writer},
     source::{DefineValue, HasSource, Source},
     sync::unique_id,
-    uniform::{FieldMask, Fingerprint, Reflect, Uniform, Uniforms, Values, hash_of},
+    uniform::{FieldMask, Fingerprint, Reflect, Setting, Uniform, Uniforms, Values, hash_of},
 };
 
 /// A struct of uniforms with its GLSL. It derefs to the struct, holds no context, and draws on any.
@@ -93,7 +92,7 @@ impl<U: Uniforms> Shader<U> {
     pub fn replace_source(&mut self, source: impl Into<Source>) {
         let source = source.into();
         #[cfg(feature = "reload")]
-        self.follow(&source);
+        self.move_watch_to(&source);
         self.links.edit(SourceEdit::Replace(Arc::new(source)));
     }
 
@@ -149,10 +148,9 @@ impl<U: Uniforms> Shader<U> {
     }
 
     /// The values, with those that remotes have set and no draw has taken in yet.
-    #[cfg(any(feature = "chain", feature = "serde"))]
-    pub(crate) fn values_of_next_draw(&self) -> Result<crate::uniform::Setting> {
+    pub(crate) fn values_of_next_draw(&self) -> Result<Setting> {
         let mut values = self.values.get_by_name("")?;
-        if let (Some(inbox), crate::uniform::Setting::Struct(fields)) = (self.inbox.get(), &mut values) {
+        if let (Some(inbox), Setting::Struct(fields)) = (self.inbox.get(), &mut values) {
             for (index, waiting) in inbox.waiting_values() {
                 let (_name, value) = &mut fields[index];
                 *value = waiting;
@@ -162,10 +160,9 @@ impl<U: Uniforms> Shader<U> {
     }
 
     /// Fails if a draw has found that the GLSL does not link, and there is no older program to stand in.
-    #[cfg(feature = "chain")]
     pub(crate) fn check_source_links(&self) -> Result<()> {
         if self.links.is_broken(self.values.revision()) {
-            return Err(crate::error::Error::Usage("its GLSL has failed to link; mend it, or remove the pass".into()));
+            return Err(Error::Usage("its GLSL has failed to link; mend it, or remove the pass".into()));
         }
         Ok(())
     }

@@ -78,12 +78,12 @@ impl<U: Uniforms> Shader<U> {
     }
 
     /// Moves the watch to the files of a source that is about to replace ours.
-    pub(super) fn follow(&mut self, source: &Source) {
+    pub(super) fn move_watch_to(&mut self, source: &Source) {
         let Some(reloader) = self.reloader.as_mut().filter(|_| source != self.links.wanted()) else { return };
         // A failure from now on is the replacement's, and goes to the draw.
         reloader.report_outcome();
         if !source.has_stage_files_of(self.links.wanted()) {
-            reloader.watch.turn_to(source);
+            reloader.watch.follow(source);
             self.run_on_draw_keyed(WAKE_TASK_KEY, |_| Ok(()));
         }
     }
@@ -121,7 +121,7 @@ impl<U: Uniforms> Shader<U> {
         }
         let watched = watched_source(&self.links);
         if !watched.has_stage_files_of(self.links.wanted()) {
-            reloader.watch.turn_to(watched);
+            reloader.watch.follow(watched);
             self.run_on_draw_keyed(WAKE_TASK_KEY, |_| Ok(()));
         }
         Some(error)

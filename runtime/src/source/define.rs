@@ -1,4 +1,4 @@
-//! Rust's values as the text of macros.
+//! Turns Rust's values into the text of macros.
 
 /// The value of a define. Text is written as it is, a float keeps its point, and a `bool` is 1 or 0, for `#if`.
 ///
@@ -28,6 +28,7 @@ define_values! {
     bool => |flag: &bool| u8::from(*flag).to_string();
 }
 
+/// The suffix is added only where it is needed, since many places in GLSL take an `int` and no `uint`.
 fn unsigned(number: u64) -> String {
     let fits_only_uint = i32::try_from(number).is_err() && u32::try_from(number).is_ok();
     format!("{number}{}", if fits_only_uint { "u" } else { "" })

@@ -1,4 +1,4 @@
-//! The part of a source that lies in files, and reading it again.
+//! The part of a source that lies in files, and reading those again.
 
 use std::{
     borrow::Cow,
@@ -6,23 +6,23 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use uniform_glsl::Files;
-
-use super::{Source, Stage};
+use super::{Source, Stage, normalized_name};
 use crate::error::Result;
 
+/// Where a source's files came from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Disk {
-    /// For the name of each stage that came from a file, the folder that its names start at.
+    /// For each stage that came from a file, by its name, the folder that its own name and its includes are relative to.
     pub roots: BTreeMap<String, PathBuf>,
-    /// The path of each name that was looked for, found or not. Any other text was given, and is never read again.
-    pub sought: BTreeMap<String, PathBuf>,
+    /// The path of each name that was looked for on disk, whether it was found or not. Any other text of the source was
+    /// given by the program, and is never read again.
+    pub paths: BTreeMap<String, PathBuf>,
 }
 
 impl Source {
     /// Sets a stage from a file, and reads the files that it includes.
     pub fn open(mut self, stage: Stage, path: impl AsRef<Path>) -> Result<Self> {
-        let name = Files::default().insert(&path.as_ref().to_string_lossy(), "");
+        let name = normalized_name(&path.as_ref().to_string_lossy());
         self.files.remove(&name);
         // The working directory may be another by the time that the file is read again.
         let root = std::env::current_dir().unwrap_or_default();
@@ -36,30 +36,36 @@ impl Source {
     /// Its files are those of [`open`](Self::open) and, with the feature `reload`, those of `#[shader(..)]`.
     pub fn reread(&self) -> Result<Self> {
         let mut fresh = self.clone();
-        std::mem::take(&mut fresh.disk.sought).keys().for_each(|name| fresh.files.remove(name));
+        for name in self.disk.paths.keys() {
+            fresh.files.remove(name);
+        }
+        fresh.disk.paths.clear();
         for (_, name) in &self.stages {
-            self.disk.roots.get(name).map_or(Ok(()), |root| fresh.load(root, name))?;
+            if let Some(root) = self.disk.roots.get(name) {
+                fresh.load(root, name)?;
+            }
         }
         Ok(fresh)
     }
 
     /// Adds text that stands in for any file of its name, and returns the normalised name.
-    pub(super) fn give(&mut self, name: &str, text: impl Into<Cow<'static, str>>) -> String {
+    pub(super) fn insert_text(&mut self, name: &str, text: impl Into<Cow<'static, str>>) -> String {
         let name = self.files.insert(name, text);
-        self.disk.sought.remove(&name);
+        self.disk.paths.remove(&name);
         name
     }
 
     /// Notes that all the text was once read from under `root`.
-    pub(super) fn read_from(mut self, root: &Path) -> Self {
+    pub(super) fn with_disk_root(mut self, root: &Path) -> Self {
         self.disk.roots = self.stages.iter().map(|(_, name)| (name.clone(), root.to_owned())).collect();
-        self.disk.sought = self.files.iter().map(|(name, _)| (name.to_owned(), root.join(name))).collect();
+        self.disk.paths = self.files.iter().map(|(name, _)| (name.to_owned(), root.join(name))).collect();
         self
     }
 
+    /// Reads a file and all that it includes, except for text that was given.
     fn load(&mut self, root: &Path, name: &str) -> Result<()> {
-        let sought = self.files.load_keeping(root, name, |name| !self.disk.sought.contains_key(name))?;
-        self.disk.sought.extend(sought.into_iter().map(|name| (name.clone(), root.join(name))));
+        let sought = self.files.load_keeping(root, name, |name| !self.disk.paths.contains_key(name))?;
+        self.disk.paths.extend(sought.into_iter().map(|name| (name.clone(), root.join(name))));
         Ok(())
     }
 }

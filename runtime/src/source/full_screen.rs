@@ -6,16 +6,18 @@ use crate::error::Result;
 
 pub(crate) const FULL_SCREEN_VERTEX: &str = include_str!("full_screen.vert");
 
-/// A stage that covers the target, and gives `fragment` the coordinates. It is a program of its own, so that the user's
-/// defines do not apply to it.
+/// A vertex stage that covers the target, and gives `fragment` the coordinates.
+///
+/// It is read as a program of its own, so that the user's defines do not apply to it.
 pub(super) fn vertex_stage_for(fragment: &Draft, driver: &Driver) -> Result<Draft> {
     let mut text = format!("{}\n", fragment.version_line());
     if let Some(Input { name, qualifiers, .. }) = coordinates(&fragment.inputs) {
         if !qualifiers.is_empty() {
-            // A qualifier may come from one of these. Any that a vertex stage cannot have gives only a warning.
+            // A qualifier may need one of the fragment stage's extensions. One that a vertex stage cannot have only warns.
             let extensions = fragment.extensions.iter().filter(|extension| *extension != "all");
             text.extend(extensions.map(|extension| format!("#extension {extension} : enable\n")));
         }
+        // These macros give the built-in output the name and the qualifiers of the fragment stage's input.
         text += &format!("#define uv {name}\n#define out {qualifiers} out\n");
     }
     let mut files = Files::default();

@@ -1,4 +1,4 @@
-//! GLSL text: where it comes from, and how a driver gets it.
+//! GLSL text: where it comes from, and the rewrites that it gets before any driver sees it.
 
 mod define;
 mod disk;
@@ -17,9 +17,8 @@ pub use define::DefineValue;
 use disk::Disk;
 pub(crate) use flip::FLIP;
 pub(crate) use full_screen::FULL_SCREEN_VERTEX;
-pub(crate) use log::translate;
+pub(crate) use log::translate_log;
 pub(crate) use objects::{FIRST_OBJECT, OBJECTS, ObjectLayout};
-#[cfg_attr(not(feature = "vulkan"), allow(unused_imports))]
 pub(crate) use uniform_glsl::PerStage;
 use uniform_glsl::{Assembled, Draft, Driver, Files, Program};
 pub use uniform_glsl::{Dialect, Stage};
@@ -42,6 +41,11 @@ pub(crate) fn added_name(prefix: &str, name: &str) -> Option<&'static str> {
     ADDED.into_iter().find(|added| added.trim_matches(['<', '>']) == stem)
 }
 
+/// A file's name as `Files` keeps it.
+fn normalized_name(name: &str) -> String {
+    Files::default().insert(name, "")
+}
+
 /// The GLSL of a program: its stages, the files that they include, and defines.
 ///
 /// A bare string is a fragment shader. A program without a vertex stage gets one that covers the target, and gives
@@ -58,8 +62,10 @@ pub(crate) fn added_name(prefix: &str, name: &str) -> Option<&'static str> {
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Source {
+    /// Each stage and the name of its file, in the order of the pipeline.
     stages: Vec<(Stage, String)>,
     files: Files,
+    /// Each macro's name and text, sorted by name, so that the order of the calls does not matter.
     defines: Vec<(String, String)>,
     disk: Disk,
 }
@@ -73,15 +79,16 @@ impl Source {
     /// Sets a stage from text. Errors call it `name`, and its includes are found relative to that.
     pub fn stage(mut self, stage: Stage, name: &str, text: impl Into<Cow<'static, str>>) -> Self {
         // Another stage's text must not be replaced because it has the same name.
-        let normal = Files::default().insert(name, "");
-        let taken = self.stages.iter().any(|(other, file)| *other != stage && *file == normal);
-        let name = self.give(&if taken { format!("{name} ({stage:?})") } else { normal }, text);
+        let normalized = normalized_name(name);
+        let is_taken = self.stages.iter().any(|(other, file)| *other != stage && *file == normalized);
+        let unique_name = if is_taken { format!("{name} ({stage:?})") } else { normalized };
+        let name = self.insert_text(&unique_name, text);
         self.with_stage(stage, name)
     }
 
     /// Adds text for `#include "name"` to find, in place of any file of that name.
     pub fn include(mut self, name: &str, text: impl Into<Cow<'static, str>>) -> Self {
-        self.give(name, text);
+        self.insert_text(name, text);
         self
     }
 
@@ -191,7 +198,8 @@ pub trait HasSource {
     fn source() -> Source;
 }
 
-/// What the derive implements. Behind this, the error for a struct without GLSL does not list every one that has some.
+/// The derive implements this, and not [`HasSource`] itself. Otherwise the error for a struct without GLSL would list
+/// every struct that has some.
 #[doc(hidden)]
 pub trait Embeds {
     const EMBEDDED: &'static Embedded;
@@ -208,8 +216,10 @@ impl<T: Embeds> HasSource for T {
         for (name, value) in *defines {
             source = source.define(name, *value);
         }
-        let source = stages.iter().fold(source, |source, &(stage, name)| source.with_stage(stage, name.to_owned()));
-        if let Some(root) = root { source.read_from(root.as_ref()) } else { source }
+        for &(stage, name) in *stages {
+            source = source.with_stage(stage, name.to_owned());
+        }
+        if let Some(root) = root { source.with_disk_root(root.as_ref()) } else { source }
     }
 }
 

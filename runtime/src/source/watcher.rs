@@ -23,12 +23,13 @@ use crate::{
 };
 
 /// A save is several events, between which the file may be empty or gone. This is how long they are given.
-const SETTLE: Duration = Duration::from_millis(50);
+const SETTLING_TIME: Duration = Duration::from_millis(50);
 
 /// What one `Watch` shares with the watcher's thread.
 pub(super) struct Listener {
     pub files: Mutex<BTreeSet<PathBuf>>,
-    pub stirred: AtomicBool,
+    /// Whether one of `files` may have changed since the `Watch` last read them.
+    pub is_dirty: AtomicBool,
     pub wake: Box<dyn Fn() + Send + Sync>,
 }
 
@@ -41,6 +42,7 @@ pub(super) struct Watcher {
 
 struct Folders {
     notify: RecommendedWatcher,
+    /// How many `Watch`es need each folder.
     users: HashMap<PathBuf, usize>,
 }
 
@@ -61,13 +63,13 @@ impl Watcher {
         Ok(watcher)
     }
 
-    /// Trades one user's `old` folders for `new`. After an error too, the user holds `new`.
-    pub fn trade(&self, old: &BTreeSet<PathBuf>, new: &BTreeSet<PathBuf>) -> Result<()> {
+    /// Watches the folders `new` for one `Watch`, in place of its `old` ones. Even after an error, it holds the new ones.
+    pub fn replace_folders(&self, old: &BTreeSet<PathBuf>, new: &BTreeSet<PathBuf>) -> Result<()> {
         let Folders { notify, users } = &mut *lock(&self.folders);
         let mut result = Ok(());
         for folder in new {
             *users.entry(folder.clone()).or_default() += 1;
-            // Even if it has users: the folder that they knew may have been replaced.
+            // A folder that has other users is watched anew too, since it may have been replaced by one of the same name.
             let watched = notify.watch(folder, RecursiveMode::NonRecursive);
             result = result.and(watched.map_err(|cause| Error::File { path: folder.clone(), cause: cause.into() }));
         }
@@ -84,33 +86,39 @@ impl Watcher {
 
     fn start() -> notify::Result<Arc<Self>> {
         let (sender, events) = channel();
-        // Without accesses, or reading the files would wake us again.
+        // `CORE` leaves out the events for reading a file, which would make each reload cause another.
         let notify = RecommendedWatcher::new(sender, Config::default().with_event_kinds(EventKindMask::CORE))?;
         let folders = Mutex::new(Folders { notify, users: HashMap::new() });
         let listeners = Listeners::default();
-        let told = listeners.clone();
-        thread::Builder::new().name("uniformly reload".into()).spawn(move || tell(&events, &told))?;
+        let thread_listeners = listeners.clone();
+        thread::Builder::new()
+            .name("uniformly reload".into())
+            .spawn(move || wake_listeners(&events, &thread_listeners))?;
         Ok(Arc::new(Self { folders, listeners }))
     }
 }
 
 /// Wakes the listeners that each burst of events concerns, until the watcher is dropped.
-fn tell(events: &Receiver<notify::Result<Event>>, listeners: &Listeners) {
+fn wake_listeners(events: &Receiver<notify::Result<Event>>, listeners: &Listeners) {
     while let Ok(first) = events.recv() {
-        thread::sleep(SETTLE);
-        let (mut changed, mut some_were_lost) = (HashSet::new(), false);
+        thread::sleep(SETTLING_TIME);
+        let mut changed = HashSet::new();
+        let mut some_were_lost = false;
         for event in std::iter::once(first).chain(events.try_iter()) {
             match event {
                 Ok(event) if !event.need_rescan() => changed.extend(event.paths),
                 _ => some_were_lost = true,
             }
         }
+        // A file counts as changed if it, or any folder above it, was touched.
         let is_changed = |file: &PathBuf| file.ancestors().any(|part: &Path| changed.contains(part));
         let listeners: Vec<_> = lock(listeners).iter().filter_map(Weak::upgrade).collect();
-        for listener in
-            listeners.iter().filter(|listener| some_were_lost || lock(&listener.files).iter().any(is_changed))
-        {
-            listener.stirred.store(true, Ordering::Release);
+        for listener in listeners {
+            let is_concerned = some_were_lost || lock(&listener.files).iter().any(is_changed);
+            if !is_concerned {
+                continue;
+            }
+            listener.is_dirty.store(true, Ordering::Release);
             // One listener's panic must not end the others' reloads.
             _ = catch_unwind(AssertUnwindSafe(&listener.wake));
         }

@@ -31,7 +31,6 @@ struct Subject {
     member: Option<u32>,
 }
 
-#[cfg_attr(not(feature = "vulkan"), expect(dead_code))]
 pub(crate) enum Constant {
     /// The bits of a number of up to 32 bits. For a specialisation constant, they are its default.
     Word(u32),
@@ -49,7 +48,6 @@ pub(crate) struct Variable {
     /// The type of its value, and not that of the pointer which its id stands for.
     pub ty: Word,
     pub class: StorageClass,
-    #[cfg_attr(not(feature = "vulkan"), expect(dead_code))]
     pub initializer: Option<Word>,
 }
 
@@ -87,7 +85,6 @@ impl Declarations {
     }
 
     /// The name of a variable or a type. It is empty if the module has none for it.
-    #[cfg_attr(not(feature = "vulkan"), expect(dead_code))]
     pub fn name(&self, id: Word) -> &str {
         self.names.get(&Subject { id, member: None }).map_or("", String::as_str)
     }

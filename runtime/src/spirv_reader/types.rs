@@ -9,7 +9,6 @@ use super::Declarations;
 use crate::uniform::{Numeric, Scalar};
 
 /// A type. It names the types that it is made of by their ids.
-#[cfg_attr(not(feature = "vulkan"), expect(dead_code))]
 pub(crate) enum SpirvType {
     Bool,
     Int {

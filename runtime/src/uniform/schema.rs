@@ -274,7 +274,8 @@ impl<'a> Field<'a> {
 
     /// How a message names this field, or the part of it at `path`.
     pub(crate) fn label(&self, path: &str) -> String {
-        let (ident, place) = (uniform_glsl::shown(self.ident), self.place);
+        let ident = uniform_glsl::shown(self.ident);
+        let place = self.place;
         if place.is_empty() { format!("`{ident}{path}`") } else { format!("`{ident}{path}` ({place})") }
     }
 }

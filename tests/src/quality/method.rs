@@ -1,7 +1,7 @@
 //! The ways of antialiasing that are compared.
 
 use uniformly::{
-    Format, Gpu, Taa, TaaQuality, Target, Technique, Temporal, Upscale, Values,
+    Format, Gpu, Staged, Taa, TaaQuality, Target, Technique, Upscale, Values,
     glam::{UVec2, Vec2},
     jitter,
 };
@@ -72,12 +72,13 @@ impl Method {
 fn filtered<T: Technique>(
     gl: &mut Gpu,
     clip: &mut Clip,
-    mut filter: Temporal<T>,
+    mut filter: Staged<T>,
     input: UVec2,
     with_vectors: bool,
-    jitter: impl Fn(&Temporal<T>, u64) -> Vec2,
+    jitter: impl Fn(&Staged<T>, u64) -> Vec2,
 ) -> Vec<Picture> {
-    let (output, shot) = (Target::new(gl, clip.size, Format::Rgba32F).unwrap(), clip.shot);
+    let output = Target::new(gl, clip.size, Format::Rgba32F).unwrap();
+    let shot = clip.shot;
     let run = |id| {
         let mut frame = clip.frame(gl, id, input, jitter(&filter, id + PHASE));
         frame.motion.take_if(|_| !with_vectors);

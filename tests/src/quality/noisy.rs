@@ -43,8 +43,10 @@ impl NoisyClip {
 
     /// Runs a default `Denoise` over the shot, and returns the scored frames. `prepare` may take inputs away.
     pub fn denoise(&mut self, gl: &mut Gpu, rays: i32, prepare: impl Fn(&mut Frame)) -> Vec<Trial> {
-        let (mut denoise, shot) = (Denoise::default(), self.clip.shot);
-        let (output, levels) = (Target::new(gl, self.clip.size, Format::Rgba32F).unwrap(), denoise.levels);
+        let mut denoise = Denoise::default();
+        let shot = self.clip.shot;
+        let output = Target::new(gl, self.clip.size, Format::Rgba32F).unwrap();
+        let levels = denoise.levels;
         let run = |id| {
             let (mut frame, is_scored) = (self.frame(gl, id, rays), shot.scored().any(|scored| scored == id));
             prepare(&mut frame);
@@ -52,7 +54,8 @@ impl NoisyClip {
             denoise.levels = if is_scored { levels } else { 0 };
             denoise.apply(gl, &frame, &output).unwrap();
             is_scored.then(|| {
-                let (input, output) = (self.input(gl), Picture::read(gl, &output));
+                let input = self.input(gl);
+                let output = Picture::read(gl, &output);
                 Trial { id, input, output, reference: self.reference(gl, id) }
             })
         };

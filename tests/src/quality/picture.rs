@@ -55,7 +55,8 @@ impl Picture {
 
     /// Pictures of one size in rows of `columns`, from the top left, with white lines between them.
     pub fn sheet(pictures: &[Self], columns: u32) -> Self {
-        let (cell, rows) = (pictures[0].size + 2, (pictures.len() as u32).div_ceil(columns));
+        let cell = pictures[0].size + 2;
+        let rows = (pictures.len() as u32).div_ceil(columns);
         Self::from_fn(cell * uvec2(columns, rows) - 2, |place| {
             let (index, inner) = (place / cell, place % cell);
             let picture = pictures.get(((rows - 1 - index.y) * columns + index.x) as usize);

@@ -99,8 +99,11 @@ impl Pose {
             Scene::Hall => (-1.0, vec3(-0.55, 0.6, 0.6), vec3(0.6, 0.42, 0.3), vec3(1.9, 2.5, 3.0)),
             Scene::Pier => (1.0, vec3(-0.35, 0.8, 0.3), vec3(0.8, 0.76, 0.68), vec3(0.6, 0.35, 0.2)),
         };
-        let (mut eye, mut yaw, mut pitch) = (vec3(0.2, 1.9, 6.5), 0.03, -0.07);
-        let (mut object, mut lamp) = (vec3(-0.7, 0.95, 0.8), vec3(0.9, 2.1, -0.5));
+        let mut eye = vec3(0.2, 1.9, 6.5);
+        let mut yaw = 0.03;
+        let mut pitch = -0.07;
+        let mut object = vec3(-0.7, 0.95, 0.8);
+        let mut lamp = vec3(0.9, 2.1, -0.5);
         let since = time - EVENT as f32;
         match shot {
             Shot::Pan => (yaw, pitch) = (yaw + 0.0063 * way * since, pitch + 0.0011 * since),

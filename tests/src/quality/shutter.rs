@@ -46,7 +46,8 @@ impl Exposure {
         frame.color = Texture::new(gl, size, Format::Rgba32F, bytemuck::cast_slice(&input.texels)).unwrap().sampler();
         frame.motion = frame.motion.filter(|_| with_vectors);
 
-        let (mut blur, output) = (MotionBlur::default(), Target::new(gl, size, Format::Rgba32F).unwrap());
+        let mut blur = MotionBlur::default();
+        let output = Target::new(gl, size, Format::Rgba32F).unwrap();
         blur.shutter_angle = self.shutter_angle;
         blur.apply(gl, &frame, &output).unwrap();
         Trial { id, input, output: Picture::read(gl, &output), reference: self.reference.clone() }

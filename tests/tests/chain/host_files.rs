@@ -138,7 +138,7 @@ fn files_beside_the_hosts_file_move_with_it() {
     fs::write(here.join("invert.cube"), "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n").unwrap();
     fs::write(root.path().join("private.cube"), "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n").unwrap();
     let strict = Catalog::shipped().allow_outside_files(false);
-    let preset = |file: &str| json!({ "version": 1, "passes": [{ "filter": "lut", "file": file }] });
+    let preset = |file: &str| json!({ "version": 1, "passes": [{ "filter": "lut", "file": file, "values": { "space": "Input" } }] });
 
     let old_path = here.join("project.json");
     let codec = ChainCodec::new(&strict).in_file(&old_path);
@@ -171,9 +171,10 @@ fn values_come_back_with_their_declarations_and_draw_the_same() {
     on_each_api(|gpu| {
         for Material { values } in copies(&saved) {
             assert_eq!(values.describe(), saved.values.describe());
+            assert_eq!(*values.external(), ["time"]);
             assert_eq!(values.get_by_name(""), saved.values.get_by_name(""));
             let declarations = "uniform vec2 shift; uniform float gains[2], amount, time; uniform int shape;";
-            let mut shader = shader(values, declarations, "vec4(shift.x, gains[0], amount + time, shape)");
+            let mut shader = shader(values, declarations, "vec4(shift.x, gains[0], amount, shape)");
             assert_eq!(pixel(gpu, &mut shader), vec4(7.038531e-26, 0.1, 2.0, -1.0));
         }
     });

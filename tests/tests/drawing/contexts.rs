@@ -96,3 +96,20 @@ fn a_headless_context_has_no_window() {
     let drawn = shader(Values::new(), "", "vec4(1)").draw(&mut gl, &Target::window(UVec2::ONE, Encoding::Plain));
     assert_says(drawn.unwrap_err(), &["no window"]);
 }
+
+#[test]
+fn a_check_function_that_uses_another_context_fails_the_draw_and_spoils_neither() {
+    #[derive(Uniforms)]
+    struct Meddling {
+        #[uniform(check = uses_another_context)]
+        level: f32,
+    }
+    fn uses_another_context(level: &f32) -> bool {
+        *level < 1.0 || Gl::headless().is_ok()
+    }
+    let mut gl = Gl::headless().unwrap();
+    let mut meddling = shader(Meddling { level: 1.0 }, "uniform float level;", "vec4(level)");
+    assert_says(draw_error(&mut gl, &mut meddling), &["`check`", "in the middle of a draw"]);
+    meddling.level = 0.5;
+    assert_eq!(pixel(&mut gl, &mut meddling).x, 0.5);
+}

@@ -14,7 +14,8 @@ const PARTS: Attachments = Attachments { colors: &[Format::Rgba32F], depth: Some
 
 /// The texture as the host's own, which has its top row first.
 fn upside_down(gpu: &mut Gpu, texture: &Texture) -> Texture {
-    let (size, format) = (texture.size(), texture.format());
+    let size = texture.size();
+    let format = texture.format();
     // SAFETY: the texture outlives the handle, and only one of the two is used between two submissions.
     unsafe {
         match gpu.as_gl() {
@@ -28,7 +29,8 @@ fn upside_down(gpu: &mut Gpu, texture: &Texture) -> Texture {
 }
 
 fn as_hosts(gpu: &Gpu, texture: &Texture) -> HostImage {
-    let (entry, exit) = (vk::ImageLayout::GENERAL, vk::ImageLayout::GENERAL);
+    let entry = vk::ImageLayout::GENERAL;
+    let exit = vk::ImageLayout::GENERAL;
     // SAFETY: any image can have that layout.
     let lent = unsafe { texture.lend(&mut gpu.as_vulkan().unwrap(), entry) }.unwrap();
     let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
@@ -56,7 +58,8 @@ pub fn drawn_both_ways(gpu: &mut Gpu, mut draw: impl FnMut(&mut Gpu, &Target, Ro
     };
     let flipped = flipped.unwrap();
     draw(gpu, &flipped, Rows::TopFirst);
-    let (picture, top) = (plain.read(gpu).unwrap(), flipped.region(uvec2(0, 3), SIZE).read(gpu).unwrap());
+    let picture = plain.read(gpu).unwrap();
+    let top = flipped.region(uvec2(0, 3), SIZE).read(gpu).unwrap();
     assert_eq!((&flipped.read(gpu).unwrap(), &top[..]), (&picture, &picture[12..]));
     drop(flipped);
     assert!(storage.read(gpu).unwrap().rchunks(4).flatten().eq(&picture), "its top row is stored first");
@@ -182,8 +185,8 @@ fn clip_depth_runs_from_minus_one_and_the_nearest_mesh_wins_with_any_count_of_sa
     let vertex = "uniform float z; out vec2 uv; void main() { uv = vec2(z);
         gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, z, 1); }";
     let nearest = |gpu: &mut Gpu, samples, zero_to_one| {
-        let (mut plane, target) =
-            (with_vertex(vertex, "", "uv.xxxx"), Target::with(gpu, SIZE, Attachments { samples, ..PARTS }).unwrap());
+        let mut plane = with_vertex(vertex, "", "uv.xxxx");
+        let target = Target::with(gpu, SIZE, Attachments { samples, ..PARTS }).unwrap();
         bind_for_host_draws(gpu, &target);
         set_state(
             gpu,

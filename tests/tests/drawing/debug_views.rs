@@ -24,7 +24,8 @@ fn project(lens: &Lens, point: Vec3) -> Vec3 {
 
 /// A camera that has stepped sideways before columns that stand 1 to 7 units away, and a last one of sky.
 fn columns(gl: &mut Gpu, lens: &Lens, step: Vec3) -> Frame {
-    let (mut history, epoch) = (FrameHistory::new(lens.convention), Epoch::new());
+    let mut history = FrameHistory::new(lens.convention);
+    let epoch = Epoch::new();
     history.capture(0, (lens.projection)() * Mat4::from_translation(step), SIZE, epoch);
     history.capture(1, (lens.projection)(), SIZE, epoch);
     let depths: [f32; 64] = std::array::from_fn(|index| match index % 8 {
@@ -38,7 +39,8 @@ fn columns(gl: &mut Gpu, lens: &Lens, step: Vec3) -> Frame {
 #[test]
 fn depth_and_motion_are_right_under_every_convention() {
     on_each_api(|gl| {
-        let (mut views, output) = (DebugViews::default(), Target::new(gl, SIZE, Format::Rgba32F).unwrap());
+        let mut views = DebugViews::default();
+        let output = Target::new(gl, SIZE, Format::Rgba32F).unwrap();
         let step = vec3(0.1, -0.05, 0.0);
         for lens in &LENSES {
             let frame = columns(gl, lens, step);
@@ -66,7 +68,8 @@ fn the_frames_own_vectors_are_shown_at_any_size() {
         let frame = columns(gl, &LENSES[0], Vec3::ZERO).motion(vectors);
         let output = Target::new(gl, uvec2(17, 1), Format::Rgba32F).unwrap();
         DebugViews::default().motion(gl, &frame, 2.0, &output.region(uvec2(1, 0), uvec2(16, 1))).unwrap();
-        let (moving, sky) = (vec4(0.75, 0.0, 0.5, 1.0), vec4(0.5, 0.5, 0.5, 1.0));
+        let moving = vec4(0.75, 0.0, 0.5, 1.0);
+        let sky = vec4(0.5, 0.5, 0.5, 1.0);
         assert_eq!(output.read(gl).unwrap(), [&[Vec4::ZERO][..], &[moving; 14], &[sky; 2]].concat());
     });
 }
@@ -74,7 +77,8 @@ fn the_frames_own_vectors_are_shown_at_any_size() {
 #[test]
 fn a_bad_scale_or_size_is_named() {
     on_each_api(|gl| {
-        let (mut views, output) = (DebugViews::default(), Target::new(gl, SIZE, Format::Rgba8).unwrap());
+        let mut views = DebugViews::default();
+        let output = Target::new(gl, SIZE, Format::Rgba8).unwrap();
         let frame = columns(gl, &LENSES[0], Vec3::ZERO);
         assert_says(views.motion(gl, &frame, 0.0, &output).unwrap_err(), &["`fastest`"]);
         assert_says(views.depth(gl, &frame, f32::NAN, &output).unwrap_err(), &["`farthest`"]);
@@ -89,8 +93,11 @@ fn age_and_rejection_show_where_taa_and_upscale_dropped_their_history() {
     on_each_api(|gl| {
         let [small, large, shown] =
             [8, 16, 8].map(|side| Target::new(gl, UVec2::splat(side), Format::Rgba16F).unwrap());
-        let (mut history, epoch) = (FrameHistory::new(Convention::OPENGL), Epoch::new());
-        let (mut taa, mut upscale, mut views) = (Taa::default(), Upscale::default(), DebugViews::default());
+        let mut history = FrameHistory::new(Convention::OPENGL);
+        let epoch = Epoch::new();
+        let mut taa = Taa::default();
+        let mut upscale = Upscale::default();
+        let mut views = DebugViews::default();
         let grey = floats(gl, Format::R32F, &[0.5; 64]);
         let right_half = floats(gl, Format::R32F, &std::array::from_fn::<_, 64, _>(|index| f32::from(index % 8 >= 4)));
         let mut last_ages = [0.0; 2];

@@ -71,8 +71,11 @@ fn pixels_come_due_by_the_law_at_any_frame_rate() {
 #[test]
 fn each_frame_shades_its_share_in_whole_tiles_and_none_starves() {
     on_each_api(|gl| {
-        let (output, mut shader) = (target(gl, uvec2(128, 128)), flat(Vec4::ZERO));
-        let (mut last, mut shaded, mut longest) = (draw(gl, &mut shader, FRAME, &output), 0.0, 0.0f32);
+        let output = target(gl, uvec2(128, 128));
+        let mut shader = flat(Vec4::ZERO);
+        let mut last = draw(gl, &mut shader, FRAME, &output);
+        let mut shaded = 0.0;
+        let mut longest = 0.0f32;
         for frame in (1..=60u8).map(f32::from) {
             shader.set_value(Vec4::splat(frame));
             let picture = draw(gl, &mut shader, FRAME, &output);
@@ -82,7 +85,8 @@ fn each_frame_shades_its_share_in_whole_tiles_and_none_starves() {
                 longest = longest.max(frame - now.x);
             }
             assert_eq!(share_shaded(gl, &shader), share_of(&picture, |texel| texel.x == frame));
-            (shaded, last) = (shaded + share_shaded(gl, &shader) / 60.0, picture);
+            shaded = shaded + share_shaded(gl, &shader) / 60.0;
+            last = picture;
         }
         assert!((shaded - 0.25).abs() < 0.012, "{shaded}");
         assert_eq!(longest as u64, LONGEST_WAIT - 1);
@@ -105,7 +109,8 @@ fn no_time_shades_nothing_and_a_full_share_or_a_long_pause_everything() {
 #[test]
 fn updates_blend_by_the_set_amount_and_arrive_exactly() {
     on_each_api(|gl| {
-        let (output, mut shader) = (target(gl, uvec2(3, 3)), flat(Vec4::ONE));
+        let output = target(gl, uvec2(3, 3));
+        let mut shader = flat(Vec4::ONE);
         *shader.settings_mut() = FramelessSettings { share: 1.0, blend: 0.125, ..Default::default() };
         assert_eq!(draw(gl, &mut shader, FRAME, &output), [Vec4::ONE; 9], "the first frame has nothing to blend with");
         shader.value = vec4(0.5, 2.0, -1.0, 1.0 + 1.0 / 128.0);
@@ -198,7 +203,8 @@ fn faults_are_named_and_size_zero_is_none() {
             assert_says(shader.draw(gl, elapsed, &output).unwrap_err(), &[name]);
         }
 
-        let (mut history, mut shader) = (FrameHistory::new(Convention::OPENGL), flat(Vec4::ONE));
+        let mut history = FrameHistory::new(Convention::OPENGL);
+        let mut shader = flat(Vec4::ONE);
         shader.draw(gl, FRAME, &output.region(UVec2::ZERO, UVec2::ZERO)).unwrap();
         assert_says(shader.draw_reprojected(gl, &history, FRAME, &output).unwrap_err(), &["`Flat`", "location = 1"]);
         shader.replace_source(
@@ -256,7 +262,8 @@ fn waiting_pixels_follow_the_camera_and_what_comes_into_view_is_shaded_at_once()
         let moves =
             LENSES.iter().map(|lens| (lens, vec3(0.06, -0.03, 0.0))).chain(steps.map(|step| (&LENSES[0], step)));
         for (lens, step) in moves {
-            let (mut history, epoch) = (FrameHistory::new(lens.convention), Epoch::new());
+            let mut history = FrameHistory::new(lens.convention);
+            let epoch = Epoch::new();
             let mut shader = wrap(Card::default(), CARD);
             for id in 0..8 {
                 let camera = look_from(Vec3::Z * 4.0 + step * id as f32, (lens.projection)(), &mut shader);
@@ -270,7 +277,8 @@ fn waiting_pixels_follow_the_camera_and_what_comes_into_view_is_shaded_at_once()
             }
             *full = (**shader).clone();
             full.draw(gl, &reference).unwrap();
-            let (picture, truth) = (output.read(gl).unwrap(), reference.read(gl).unwrap());
+            let picture = output.read(gl).unwrap();
+            let truth = reference.read(gl).unwrap();
             let is_wrong = |index: usize| {
                 // A surface may be out of place by a pixel, and its edge by two.
                 let (x, y) = (index % 96, index / 96);
@@ -311,7 +319,8 @@ impl Walk {
 #[test]
 fn after_any_break_it_equals_a_new_one() {
     on_each_api(|gl| {
-        let (output, resized) = (target(gl, uvec2(32, 32)), target(gl, uvec2(31, 33)));
+        let output = target(gl, uvec2(32, 32));
+        let resized = target(gl, uvec2(31, 33));
         type Interrupt = fn(&mut Walk);
         let breaks: [(u64, &Target, Interrupt); 5] = [
             (4, &output, |_| ()),
@@ -347,7 +356,9 @@ fn drawn_twice_it_advances_once_and_at_rest_it_converges() {
 #[test]
 fn a_flat_colour_comes_out_unchanged_under_a_moving_camera() {
     on_each_api(|gl| {
-        let (output, value, mut walk) = (target(gl, uvec2(21, 13)), vec4(0.25, 3.0, 0.0, 0.5), Walk::new());
+        let output = target(gl, uvec2(21, 13));
+        let value = vec4(0.25, 3.0, 0.0, 0.5);
+        let mut walk = Walk::new();
         walk.shader.replace_source(CARD.replace("color = ", "color = vec4(0.25, 3.0, 0.0, 0.5) + 0.0 * "));
         walk.shader.settings_mut().blend = 0.3;
         (0..6).for_each(|id| assert_eq!(walk.frame(gl, id, id, &output), [value; 21 * 13]));

@@ -17,7 +17,8 @@ fn camera_at(x: f32) -> Mat4 {
 
 /// A history whose frames 0 and 1 were captured.
 fn running() -> (FrameHistory, Epoch) {
-    let (mut history, epoch) = (FrameHistory::new(Convention::OPENGL), Epoch::new());
+    let mut history = FrameHistory::new(Convention::OPENGL);
+    let epoch = Epoch::new();
     history.capture(0, camera_at(0.0), SIZE, epoch);
     assert!(history.capture(1, camera_at(1.0), SIZE, epoch));
     (history, epoch)
@@ -139,7 +140,8 @@ fn the_packed_form_is_68_floats_at_named_offsets_and_the_pushed_one_80_bytes() {
 
 #[test]
 fn a_still_camera_far_from_the_origin_does_not_drift() {
-    let (mut history, epoch) = (FrameHistory::new(Convention::OPENGL), Epoch::new());
+    let mut history = FrameHistory::new(Convention::OPENGL);
+    let epoch = Epoch::new();
     let view = camera::rh::view::look_at_mat4(vec3(1000.0, 20.0, -700.0), vec3(990.0, 18.0, -690.0), Vec3::Y);
     assert_eq!([0, 1].map(|id| history.capture(id, camera_at(0.0) * view, SIZE, epoch)), [false, true]);
     assert_eq!(history.reprojection(), Mat4::IDENTITY);
@@ -181,7 +183,8 @@ fn a_point_reprojected_on_the_gpu_lands_within_a_hundredth_of_a_pixel() {
                     )
                 };
                 let [before, now]: [DMat4; 2] = [lens * view(0.0), lens * view(1.0)];
-                let (mut history, epoch) = (FrameHistory::new(convention), Epoch::new());
+                let mut history = FrameHistory::new(convention);
+                let epoch = Epoch::new();
                 assert_eq!(
                     [history.capture(0, before, SIZE, epoch), history.capture(1, now, SIZE, epoch)],
                     [false, true]

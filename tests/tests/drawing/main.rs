@@ -12,6 +12,7 @@ mod debug_views;
 mod declared_sizes;
 mod defines;
 mod delegation;
+mod fences_and_labels;
 mod files;
 mod frameless;
 mod full_screen;

@@ -1,7 +1,7 @@
 //! Wherever OpenGL finds no memory, that is an error that says so, and the next try works.
 
 use uniformly::{
-    Attachments, Block, Format, Sampling, Target, Texture, Uniforms, Values,
+    Attachments, Block, Chain, Error, Format, Sampling, Target, Texture, Uniforms, Values,
     glam::{UVec2, Vec4, uvec2},
 };
 use uniformly_tests::{
@@ -91,5 +91,32 @@ fn a_texture_without_its_mipmaps_is_never_sampled() {
             (1, 0),
             "levels that exist need no check"
         );
+    });
+}
+
+#[test]
+fn the_error_keeps_its_variant_through_a_field_and_a_pass_and_names_both() {
+    on_each_gl(|gl| {
+        let texture = Texture::new(gl, uvec2(2, 2), Format::R8, &[255; 4]).unwrap();
+        let map = Values::new().with("map", texture.sampler_with(Sampling::TRILINEAR));
+        let mut chain = Chain::new();
+        chain.push(shader(map, "uniform sampler2D map;", "textureLod(map, uv, 9.0)"));
+        let target = Target::new(gl, uvec2(2, 2), Format::Rgba8).unwrap();
+        let error = out_of_memory("glGenerateMipmap", || chain.draw(gl, &texture.sampler(), &target)).unwrap_err();
+        assert!(matches!(error, Error::OutOfMemory(_)), "{error}");
+        assert_says(error, &["pass 1", "`map`", "out of memory"]);
+    });
+}
+
+#[test]
+fn new_glsl_is_not_given_up_because_memory_ran_out() {
+    on_each_gl(|gl| {
+        let texture = Texture::new(gl, uvec2(2, 2), Format::R8, &[255; 4]).unwrap();
+        let map = Values::new().with("map", texture.sampler_with(Sampling::TRILINEAR));
+        let mut edited = shader(map, "uniform sampler2D map;", "vec4(0.25)");
+        assert_eq!(pixel(gl, &mut edited).x, 0.25);
+        edited.replace_source(fragment("uniform sampler2D map;", "textureLod(map, uv, 9.0)"));
+        assert_says(out_of_memory("glGenerateMipmap", || draw_error(gl, &mut edited)), FULL);
+        assert_eq!(pixel(gl, &mut edited).x, 1.0);
     });
 }

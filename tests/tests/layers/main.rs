@@ -10,8 +10,8 @@ use std::{fs, path::Path};
 ///
 /// A file belongs to the longest entry that its path starts with.
 const ROWS: &[&[&str]] = &[
-    &["error", "file", "sync"],
-    &["resource"],
+    &["error", "sync"],
+    &["file", "resource"],
     &["uniform"],
     &["history", "transform"],
     &["source", "spirv_reader"],
@@ -24,6 +24,7 @@ const ROWS: &[&[&str]] = &[
     &["chain"],
     &["filters"],
     &["preset", "inspector"],
+    &["backend_tests"],
 ];
 
 /// The folder that may allow `unsafe` code.

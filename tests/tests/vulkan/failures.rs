@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use uniformly::{
-    Encoding, Format, PushHistory, Shader, Source, Stage, Target, Texture, Uniforms, Values, Vulkan,
+    Encoding, Error, Format, PushHistory, Shader, Source, Stage, Target, Texture, Uniforms, Values, Vulkan,
     ash::vk,
     glam::{UVec2, Vec4, uvec2},
     vulkan::Raw,
@@ -31,7 +31,8 @@ fn no_driver_is_an_error_that_says_so() {
 #[test]
 fn a_lost_device_is_an_error_that_says_so_from_then_on() {
     on_validated_device(|host| {
-        let (mut guest, mut white) = (guest_of(host), shader(Values::new(), "", "vec4(1)"));
+        let mut guest = guest_of(host);
+        let mut white = shader(Values::new(), "", "vec4(1)");
         let work = |vulkan: &mut Vulkan| {
             pixel(vulkan, &mut white);
             let lost = failing("vkQueueSubmit", vk::Result::ERROR_DEVICE_LOST, || draw_error(vulkan, &mut white));
@@ -39,7 +40,8 @@ fn a_lost_device_is_an_error_that_says_so_from_then_on() {
             Target::new(vulkan, UVec2::ONE, Format::R8)
         };
         // SAFETY: the host does not use its queue meanwhile.
-        assert_says(unsafe { guest.with_queue(host.queue().unwrap(), work) }.unwrap_err(), &["the device was lost"]);
+        let later = unsafe { guest.with_queue(host.queue().unwrap(), work) }.unwrap_err();
+        assert!(matches!(&later, Error::DeviceLost(message) if message.contains("the device was lost")), "{later}");
         assert_eq!(pixel(host, &mut white), Vec4::ONE, "a shader moves to the next device by itself");
     });
 }
@@ -57,7 +59,7 @@ fn no_memory_is_an_error_that_says_so_and_loses_nothing() {
                 &["out of memory"],
             );
             assert_says(Target::new(vulkan, uvec2(8192, 8192), Format::Rgba32F).unwrap_err(), &["out of memory"]);
-            assert_says(target.resize(vulkan, uvec2(8192, 8192)).unwrap_err(), &["out of memory"]);
+            assert!(matches!(target.resize(vulkan, uvec2(8192, 8192)), Err(Error::OutOfMemory(_))));
         });
         assert_eq!(target.read(vulkan).unwrap(), [Vec4::ONE]);
         // Each in its turn is the first to fail, and the draw after it works.
@@ -93,7 +95,8 @@ fn a_call_in_the_wrong_place_says_where_it_belongs() {
         assert_says(kept.resize(guest, uvec2(2, 2)).unwrap_err(), &["inside `record` or `with_queue`"]);
         assert_eq!(kept.size(), UVec2::ONE);
         _ = host.frame(guest, |rec| {
-            let (target, mut white) = (Target::new(rec, UVec2::ONE, Format::R8).unwrap(), shader(Values::new(), "", "vec4(1)"));
+            let target = Target::new(rec, UVec2::ONE, Format::R8).unwrap();
+            let mut white = shader(Values::new(), "", "vec4(1)");
             assert_says(target.read(rec).unwrap_err(), &["outside `record`"]);
             assert_says(rec.submit().unwrap_err(), &["the host submits"]);
             assert_says(white.bind(rec).unwrap_err(), &["`Target::bind` first"]);
@@ -143,7 +146,13 @@ fn a_feature_that_the_host_did_not_enable_is_named() {
                 "`fragmentStoresAndAtomics`",
             ),
         ] {
-            assert_says(draw_error(vulkan, &mut Shader::with_source(Values::new(), source)), &[feature, "not enabled"]);
+            let mut needy = Shader::with_source(Values::new(), source);
+            // The second draw is answered from the record of the first.
+            for _ in 0..2 {
+                let error = try_pixels(vulkan, &mut needy, UVec2::ONE).unwrap_err();
+                assert!(matches!(error, Error::Unsupported(_)), "{error}");
+                assert_says(error, &["<fragment>", feature, "not enabled"]);
+            }
         }
         assert_eq!(pixel(vulkan, &mut shader(Values::new(), "", "vec4(1)")), Vec4::ONE);
     });
@@ -162,7 +171,8 @@ fn a_missing_barrier_fails_a_test() {
                 .layer_count(1)];
             // SAFETY: the two clears race to write the same colour.
             unsafe {
-                let (image, commands) = (texture.lend(rec, layout).unwrap().raw, rec.commands());
+                let image = texture.lend(rec, layout).unwrap().raw;
+                let commands = rec.commands();
                 (0..2).for_each(|_| {
                     commands.device.cmd_clear_color_image(commands.buffer, image, layout, &Default::default(), &range)
                 });

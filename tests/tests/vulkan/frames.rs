@@ -205,3 +205,33 @@ fn resizing_in_flight_is_valid() {
         assert_eq!(host.lend_queue(guest, |gpu| scene.targets[1].read(gpu)), [vec4(1.0, 39.0, 39.0, 0.0); 12]);
     });
 }
+
+#[test]
+fn a_fence_in_a_frame_of_the_hosts_is_signalled_by_retiring_that_frame() {
+    on_host(|host, guest| {
+        let (_, fence) = host.frame(guest, |vulkan| {
+            let fence = uniformly::gpu::Fence::new(vulkan).unwrap();
+            assert!(!fence.is_signalled(vulkan).unwrap());
+            assert_says(fence.wait(vulkan).unwrap_err(), &["outside `record`"]);
+            fence
+        });
+        // The host keeps three frames in flight, and retires the oldest before it records another.
+        for _ in 0..3 {
+            _ = host.frame(guest, |_| ());
+        }
+        assert!(fence.is_signalled(guest).unwrap());
+    });
+}
+
+#[test]
+fn a_mesh_buffer_outlives_a_reset_after_loss() {
+    on_vulkan(|vulkan| {
+        let buffer = uniformly::vulkan::MeshBuffer::new(vulkan, &[0; 16]).unwrap();
+        vulkan.reset_after_loss();
+        pixel(vulkan, &mut shader(Values::new(), "", "vec4(1)"));
+        vulkan.finish().unwrap();
+        // SAFETY: the buffer is promised to be alive. If it is not, the validation layer fails the test.
+        let requirements = unsafe { vulkan.raw().unwrap().device.get_buffer_memory_requirements(buffer.raw()) };
+        assert!(requirements.size >= 16);
+    });
+}

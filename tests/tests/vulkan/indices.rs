@@ -137,7 +137,8 @@ fn in_a_dispatch() {
     on_vulkan(|vulkan| {
         let mut all = Shader::with_source(everything(vulkan), Source::new().stage(Stage::Compute, "a.comp", glsl));
         for (pick, nearest) in PICKS {
-            (all.pick, all.storage) = (pick, open(&COUNT));
+            all.pick = pick;
+            all.storage = open(&COUNT);
             all.dispatch(vulkan, UVec3::ONE).unwrap();
             let Open { before, open } = all.storage.read(vulkan).unwrap();
             let negated = COUNT.map(|value| if value == nearest && (0..3).contains(&pick) { -value } else { value });

@@ -174,7 +174,11 @@ fn depth_whose_top_row_is_first_is_mirrored_without_a_blit() {
 #[test]
 fn a_program_past_a_limit_is_refused() {
     let draws = [
-        ("layout(std430) readonly buffer Many { vec4 many[9000000]; };", "many[0]", "`Many` is 144000000"),
+        (
+            "layout(std430) readonly buffer Many { vec4 many[9000000]; };",
+            "many[0]",
+            "`Many` (<fragment>:1) is 144000000",
+        ),
         (
             "layout(std430) readonly buffer One { vec4 one; } four[4];",
             "four[0].one",

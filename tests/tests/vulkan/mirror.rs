@@ -87,14 +87,17 @@ fn a_damaged_module_is_never_a_panic() {
 
 #[test]
 fn only_the_changed_spans_are_written() {
-    let (mut mirror, mut scene) = (Mirror::new(Layout::Std140), Scene::default());
+    let mut mirror = Mirror::new(Layout::Std140);
+    let mut scene = Scene::default();
     let mut spans = |scene: &Scene| {
         let mut spans = Vec::new();
         mirror.update(scene, |offset, bytes| spans.push((offset, bytes.len())));
         spans
     };
     assert_eq!([spans(&scene), spans(&scene)], [vec![(0, 128)], vec![]]);
-    (scene.time, scene.lights[1].color.y, scene.lights[1].on) = (-0.0, 1.0, true);
+    scene.time = -0.0;
+    scene.lights[1].color.y = 1.0;
+    scene.lights[1].on = true;
     assert_eq!(spans(&scene), [(0, 4), (68, 12)]);
 }
 

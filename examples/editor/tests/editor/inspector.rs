@@ -97,7 +97,8 @@ fn each_widget_sets_its_own_field_and_no_other() {
 #[test]
 fn the_picker_sets_a_colour_and_leaves_its_alpha() {
     let mut user = User::new(Scene { tint: Vec4::new(2.5, 0.123456, 0.0, 0.3), ..Scene::default() });
-    let (swatch, before) = (user.beside("tint", Role::ColorWell)[0], user.values.tint);
+    let swatch = user.beside("tint", Role::ColorWell)[0];
+    let before = user.values.tint;
     user.click(swatch);
     assert_eq!((user.values.tint, user.changes), (before, 0), "opening it changes nothing");
     // This drags to the top left corner of the picker's square, which is white.

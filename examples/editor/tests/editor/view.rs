@@ -54,7 +54,8 @@ fn a_picture_is_placed_clipped_blended_and_painted_over_as_eguis_own_shapes_are(
     for make in [Gl::headless, Gl::headless_es] {
         let gl = make().unwrap();
         let mut screen = Screen { painter: Painter::new(gl.glow().clone(), "", None, false).unwrap(), gl };
-        let (mut view, mut coordinates) = (View::default(), shader("vec4(floor(gl_FragCoord.xy) / 255.0, 0.0, 1.0)"));
+        let mut view = View::default();
+        let mut coordinates = shader("vec4(floor(gl_FragCoord.xy) / 255.0, 0.0, 1.0)");
 
         // The view hangs over the window's top left corner, and its right side is clipped.
         let at = screen.paint(|ui, gl| {
@@ -65,7 +66,8 @@ fn a_picture_is_placed_clipped_blended_and_painted_over_as_eguis_own_shapes_are(
         assert_eq!([at(0, 0), at(13, 17), at(14, 17), at(13, 18)], [[4, 17, 0], [17, 0, 0], BLUE, BLUE]);
         assert_eq!(at(6, 6), [0, 255, 0]);
 
-        let (mut linear, mut translucent) = (View::new(Encoding::Srgb), shader("vec4(0.2159, 0.0, 0.0, 0.2)"));
+        let mut linear = View::new(Encoding::Srgb);
+        let mut translucent = shader("vec4(0.2159, 0.0, 0.0, 0.2)");
         let at = screen.paint(|ui, gl| {
             let error = view.show(ui, gl, square(0.0, 0.0, 10.0), |gl, target| shader("oops").draw(gl, target));
             assert!(error.unwrap_err().to_string().contains("oops"));

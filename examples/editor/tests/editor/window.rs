@@ -117,7 +117,8 @@ fn a_slider_changes_the_picture_beside_eguis_own_and_both_it_and_the_preset_are_
     wait_for_no_prompt(&window, &first);
     let chain = Chain::open_preset(folder.path("look.json"), &uniformly::image::catalog()).unwrap();
     let Ok(Setting::Float(stops)) = chain.slots()[0].pass().values().get_by_name("stops") else { panic!("{chain:?}") };
-    let (plain, exposed) = (decode(100), decode(100) * stops.exp2());
+    let plain = decode(100);
+    let exposed = decode(100) * stops.exp2();
     wait_for_light(&window, exposed);
 
     enter_path(&window, "ctrl+s", "photo.png");
@@ -333,7 +334,8 @@ fn unsaved_glsl_is_lost_only_after_asking() {
 fn a_save_of_glsl_that_fails_leaves_the_old_file_and_one_that_works_keeps_its_link_and_its_mode() {
     let server = Server::start();
     let folder = Folder::new();
-    let (old, real) = (format!("{} // {}", flat(0.25), "long ".repeat(300)), folder.path("real.frag"));
+    let old = format!("{} // {}", flat(0.25), "long ".repeat(300));
+    let real = folder.path("real.frag");
     folder.write("real.frag", &old);
     fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
     symlink("real.frag", folder.path("link.frag")).unwrap();

@@ -31,7 +31,8 @@ impl<'a> FrameSlot<'a> {
 
     /// Waits until this slot's last frame has finished, calls `record` to fill the command buffer, and submits it.
     pub fn submit<R>(&mut self, record: impl FnOnce(vk::CommandBuffer) -> R) -> Result<R> {
-        let (device, buffers) = (&self.host.device, [self.commands]);
+        let device = &self.host.device;
+        let buffers = [self.commands];
         self.wait()?;
         // SAFETY: the GPU is done with the pool and the fence.
         unsafe {
@@ -57,7 +58,8 @@ impl<'a> FrameSlot<'a> {
         let to_host = vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::TRANSFER_WRITE);
         let to_host = [to_host.dst_access_mask(vk::AccessFlags::HOST_READ)];
         let device = &self.host.device;
-        let (from, to) = (vk::PipelineStageFlags::TRANSFER, vk::PipelineStageFlags::HOST);
+        let from = vk::PipelineStageFlags::TRANSFER;
+        let to = vk::PipelineStageFlags::HOST;
         // SAFETY: the caller keeps the contract above, and the buffer is read only after the fence.
         unsafe {
             self.submit(|commands| {

@@ -49,7 +49,8 @@ pub fn hoop(thickness: f32) -> Shape {
 /// An upright (2, 3) torus knot.
 pub fn knot() -> Shape {
     tube(200, 20, 0.2, Vec3::Z, |along| {
-        let (turn, twist) = (2.0 * TAU * along, 3.0 * TAU * along);
+        let turn = 2.0 * TAU * along;
+        let twist = 3.0 * TAU * along;
         let radius = 0.75 + 0.33 * twist.cos();
         vec3(radius * turn.sin(), radius * turn.cos(), 0.4 * twist.sin())
     })

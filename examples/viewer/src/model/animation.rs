@@ -67,7 +67,8 @@ impl Channel {
         }
         let span = self.times[next] - self.times[previous];
         let t = (seconds - self.times[previous]) / span;
-        let (from, to) = (value(previous), value(next));
+        let from = value(previous);
+        let to = value(next);
         match self.interpolation {
             Interpolation::Step => from,
             Interpolation::Linear if self.property == Property::Rotation => {

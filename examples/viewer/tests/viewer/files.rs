@@ -74,7 +74,8 @@ fn skinned() -> (Value, Vec<u8>) {
         json!({ "bufferView": 2, "byteOffset": 140, "componentType": 5121, "count": 3, "type": "VEC4", "normalized": true }),
     ]);
     let inverse_binds = [Mat4::from_translation(Vec3::Z * -7.0), Mat4::IDENTITY];
-    let (joints, weights) = ([0, 1, 9, 9].repeat(3), [255, 0, 0, 0, 0, 255, 0, 0, 100, 100, 0, 0]);
+    let joints = [0, 1, 9, 9].repeat(3);
+    let weights = [255, 0, 0, 0, 0, 255, 0, 0, 100, 100, 0, 0];
     (file, [bytemuck::cast_slice(&inverse_binds), &joints[..], &weights].concat())
 }
 
@@ -161,7 +162,8 @@ fn a_skin_is_placed_by_its_joints_alone_and_they_stand_still() {
 
 #[test]
 fn a_scene_without_nodes_and_a_channel_without_a_node_are_valid() {
-    let (folder, mut file) = (Folder::with_photos(), triangle());
+    let folder = Folder::with_photos();
+    let mut file = triangle();
     file["scenes"].as_array_mut().unwrap().push(json!({ "name": "Empty" }));
     let target =
         json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": "/nodes/0/scale" } } });
@@ -286,7 +288,8 @@ fn no_wrong_number_panics() {
 #[test]
 fn a_binary_file_that_is_cut_short_is_an_error_and_no_wrong_byte_panics() {
     let whole = std::fs::read(published("glTF2/BoxTextured-glTF-Binary/BoxTextured.glb")).unwrap();
-    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(8));
+    let folder = Folder::new();
+    let mut random = fastrand::Rng::with_seed(8);
     assert!(open(&folder, &whole).is_ok());
     assert!((0..40).chain((40..whole.len()).step_by(97)).all(|length| open(&folder, &whole[..length]).is_err()));
     let places: Vec<_> = (0..20).chain((0..150).map(|_| random.usize(..whole.len()))).collect();

@@ -89,9 +89,11 @@ fn check_all(gpu: &mut Gpu) -> Pictures {
 fn culling_and_batches_save_work_and_change_no_pixel(stage: &mut Stage) {
     let scene = stage.scene(Model::showroom());
     let camera = Camera::framing(scene.focus);
-    let (culled, with_culling) = (stage.draw(&scene, &camera, Shown::Light), stage.renderer.counters);
+    let culled = stage.draw(&scene, &camera, Shown::Light);
+    let with_culling = stage.renderer.counters;
     stage.renderer.settings.culling = false;
-    let (whole, without_culling) = (stage.draw(&scene, &camera, Shown::Light), stage.renderer.counters);
+    let whole = stage.draw(&scene, &camera, Shown::Light);
+    let without_culling = stage.renderer.counters;
     stage.renderer.settings.culling = true;
     assert!(
         culled == whole && with_culling.culled > 40 && without_culling.culled == 0,
@@ -103,13 +105,15 @@ fn culling_and_batches_save_work_and_change_no_pixel(stage: &mut Stage) {
 
 fn every_antialiasing_nears_the_supersampled_picture(stage: &mut Stage) -> Pictures {
     let mut scene = stage.scene(Model::showroom());
-    let (mut camera, bloom) = (Camera::framing(scene.focus), stage.renderer.post.bloom.id());
+    let mut camera = Camera::framing(scene.focus);
+    let bloom = stage.renderer.post.bloom.id();
     // Bloom's radius is in pixels, so it would differ in the larger picture.
     stage.renderer.post.chain[bloom].bypass = true;
     stage.size = uvec2(256, 256);
     let large = stage.draw(&scene, &camera, Shown::Picture);
     let block_mean = |pixel: usize| {
-        let (left, bottom) = (pixel % 64 * 4, pixel / 64 * 4);
+        let left = pixel % 64 * 4;
+        let bottom = pixel / 64 * 4;
         (0..16).map(|sample| large[(bottom + sample / 4) * 256 + left + sample % 4] / 16.0).sum()
     };
     let reference: Vec<Vec4> = (0..64 * 64).map(block_mean).collect();
@@ -216,10 +220,13 @@ fn white_returns_one_in_a_white_furnace(stage: &mut Stage) {
 }
 
 fn faces_are_mirrored_culled_cut_out_and_blended(stage: &mut Stage) {
-    let (red, blue) = (unlit(vec4(1.0, 0.0, 0.0, 1.0)), unlit(vec4(0.0, 0.0, 1.0, 0.25)));
-    let (blended, mut masked) = (Material { is_blended: true, ..blue.clone() }, blue.clone());
+    let red = unlit(vec4(1.0, 0.0, 0.0, 1.0));
+    let blue = unlit(vec4(0.0, 0.0, 1.0, 0.25));
+    let blended = Material { is_blended: true, ..blue.clone() };
+    let mut masked = blue.clone();
     masked.factors.alpha_cutoff = 0.5;
-    let (upside_down, mirrored) = (vec3(1.0, -1.0, -1.0), vec3(-1.0, 1.0, 1.0));
+    let upside_down = vec3(1.0, -1.0, -1.0);
+    let mirrored = vec3(-1.0, 1.0, 1.0);
     let cases = [
         ("opaque", blue.clone(), 1.0, Vec3::ONE, Vec3::Z),
         ("mirrored", blue.clone(), 1.0, mirrored, Vec3::Z),
@@ -241,7 +248,8 @@ fn a_child_moves_with_its_parent_and_has_motion_vectors(stage: &mut Stage) {
     let parts = [Vec3::NEG_X * 9.0, Vec3::X * 9.0].map(|place| (SQUARE, grey(1.0, 0.0, 1.0), place, Vec3::ONE));
     let mut model = model_of(parts);
     model.nodes[1].parent = Some(0);
-    let (times, values) = (vec![0.0, 1.0], vec![vec4(-9.0, 0.0, 0.0, 0.0), vec4(-8.0, 0.0, -2.0, 0.0)]);
+    let times = vec![0.0, 1.0];
+    let values = vec![vec4(-9.0, 0.0, 0.0, 0.0), vec4(-8.0, 0.0, -2.0, 0.0)];
     let channel =
         Channel { node: 0, property: Property::Translation, interpolation: Interpolation::Linear, times, values };
     model.animations.push(Animation { name: String::new(), channels: vec![channel] });
@@ -260,7 +268,8 @@ fn depth_is_reversed_with_clip_control_and_without(stage: &mut Stage) {
         stage.renderer.settings.clip_control = clip_control;
         let planes = [(Vec4::X, far), (Vec4::Z, 1.001 * far)];
         let parts = planes.map(|(color, far)| (SQUARE, unlit(color), Vec3::Y * (1.0 - far), Vec3::splat(far)));
-        let (scene, camera) = (stage.scene(model_of(parts)), from_above(1.0));
+        let scene = stage.scene(model_of(parts));
+        let camera = from_above(1.0);
         // The colour is interpolated between vertices, which may cost a half float its last bit.
         let wrong = stage
             .draw(&scene, &camera, Shown::Light)

@@ -255,7 +255,7 @@ impl Driver<'_> {
         parameters
     }
 
-    /// Of pairs of an extension and a parameter that it adds, the parameters that the context has.
+    /// Takes pairs of an extension and a parameter that it adds, and keeps the parameters that the context has.
     fn of_extensions<const N: usize>(&self, pairs: [(&'static str, u32); N]) -> impl Iterator<Item = u32> {
         pairs.into_iter().filter(|(extension, _)| self.has_state_of(extension)).map(|(_, parameter)| parameter)
     }

@@ -177,7 +177,8 @@ impl Device {
     /// Attaches a view to the framebuffer that is bound to `binding`.
     fn attach(&self, binding: u32, attachment: u32, view: TextureView) {
         let texture = &self.textures[view.texture];
-        let (raw, level) = (Some(texture.raw), view.level as i32);
+        let raw = Some(texture.raw);
+        let level = view.level as i32;
         // SAFETY: the context is current.
         unsafe {
             match texture.dimension {

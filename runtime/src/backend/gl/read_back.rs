@@ -56,7 +56,8 @@ impl Device {
         assert!(texels.len() == area.size.x as usize * area.size.y as usize, "GL would write past the texels");
         self.pack_tightly(glow::PIXEL_PACK_BUFFER);
         self.set_srgb_encoding(false);
-        let (origin, size) = (area.origin.as_ivec2(), area.size.as_ivec2());
+        let origin = area.origin.as_ivec2();
+        let size = area.size.as_ivec2();
         // SAFETY: the context is current, and GL writes tightly packed pixels of at most 16 bytes, and there are 16 for each.
         self.checked("read pixels back", || unsafe {
             // Reading should wait by itself, but llvmpipe does not if a draw that samples the texture is queued before the

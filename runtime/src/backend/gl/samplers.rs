@@ -31,7 +31,8 @@ impl Device {
         let Some(Type::Sampler(ty)) = uniform.active.ty else { return Ok(()) };
         let texture = &self.textures[binding.texture];
         texture.check_storage()?;
-        let (raw, dimension) = (texture.raw, texture.dimension);
+        let raw = texture.raw;
+        let dimension = texture.dimension;
         let key = SamplerKey::new(binding.sampling, Some(ty), self.capabilities.can_filter(texture.format));
         let texture = StateItem::Texture(unit, formats::texture_target(dimension), Some(raw));
         let sampler = StateItem::Sampler(unit, Some(self.sampler_object(key)?));

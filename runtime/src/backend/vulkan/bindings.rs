@@ -60,8 +60,10 @@ impl Device {
         }
         let found = program.sets[RESOURCES].find_or_write(&self.timeline)?;
         if found.may_differ || must_rebind {
-            let (device, commands) = (self.timeline.device(), self.timeline.current_commands());
-            let (bind_point, layout) = (program.bind_point(), program.layout);
+            let device = self.timeline.device();
+            let commands = self.timeline.current_commands();
+            let bind_point = program.bind_point();
+            let layout = program.layout;
             // SAFETY: the buffer is recording, and the set has this layout.
             unsafe {
                 device.cmd_bind_descriptor_sets(commands, bind_point, layout, RESOURCES as u32, &[found.set], &[])
@@ -112,7 +114,8 @@ impl Device {
         if !program.offsets.is_empty() {
             let found = program.sets[UNIFORMS].find_or_write(timeline)?;
             if found.may_differ || has_moved || must_rebind {
-                let (layout, offsets) = (program.layout, &program.offsets);
+                let layout = program.layout;
+                let offsets = &program.offsets;
                 let device = timeline.device();
                 // SAFETY: the buffer is recording, the set has this layout, and there is one offset for each descriptor.
                 unsafe {

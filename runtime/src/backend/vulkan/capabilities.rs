@@ -27,7 +27,8 @@ impl Capabilities {
     pub fn query(raw: Raw) -> Result<Self> {
         // SAFETY: the device is the instance's.
         let properties = unsafe { raw.instance.get_physical_device_properties(raw.physical_device) };
-        let (device, version) = (properties.limits, properties.api_version);
+        let device = properties.limits;
+        let version = properties.api_version;
         let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy();
         let name = format!("{name}, Vulkan {}.{}", vk::api_version_major(version), vk::api_version_minor(version));
         if version < vk::API_VERSION_1_1 {
@@ -95,10 +96,9 @@ impl Capabilities {
 }
 
 /// Fails with a message that names the feature, unless it is enabled.
-pub(super) fn need(enabled: vk::Bool32, feature: &str) -> Result<(), String> {
+pub(super) fn need(enabled: vk::Bool32, feature: &str) -> Result<()> {
     if enabled == vk::TRUE {
-        Ok(())
-    } else {
-        Err(format!("the device's feature `{feature}` is needed, and is not enabled"))
+        return Ok(());
     }
+    Err(Error::Unsupported(format!("the device's feature `{feature}` is needed, and is not enabled")))
 }

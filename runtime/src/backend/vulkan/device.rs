@@ -42,7 +42,7 @@ pub(super) struct Device {
     pub host_mesh_state: MeshStateId,
     /// The functions that label passes, while labels are shown.
     pub labels: Option<debug_utils::Device>,
-    /// That of the last call.
+    /// What the last call did with the host's state.
     host_state: HostState,
 
     // What these hold is made on first need, and lives as long as the device.

@@ -24,7 +24,8 @@ impl Device {
         let commands = self.timeline.commands()?;
         self.make_room_for_mipmaps(id)?;
         let image = &mut self.textures[id].image;
-        let (raw, description) = (image.raw(), image.description());
+        let raw = image.raw();
+        let description = image.description();
         // SAFETY: the buffer is recording, and the image has these levels, in these layouts, and can be filtered.
         image.fill_each_mipmap(&mut self.timeline, |device, level| unsafe {
             let halve = [blit_between_levels(&description, level - 1, level)];
@@ -47,7 +48,8 @@ impl Device {
         new.prepare(&mut self.timeline, Use::COPY_TO)?;
         let first_level = description.level(0);
         let copy = [vk::ImageCopy::default().src_subresource(first_level).dst_subresource(first_level).extent(extent)];
-        let (device, commands) = (self.timeline.device(), self.timeline.current_commands());
+        let device = self.timeline.device();
+        let commands = self.timeline.current_commands();
         // SAFETY: the buffer is recording, and the first level of both images has this extent.
         unsafe {
             device.cmd_copy_image(commands, old.raw(), Use::COPY_FROM.layout, new.raw(), Use::COPY_TO.layout, &copy)

@@ -138,7 +138,8 @@ impl Device {
             // OpenGL does not blend integers either.
             let must_blend = blend.is_some() && is_written && texture.format().sampled() == Sampled::Float;
             if must_blend && !can_blend(texture) {
-                let (device, format) = (&self.capabilities.name, texture.format());
+                let device = &self.capabilities.name;
+                let format = texture.format();
                 return Err(Error::Unsupported(format!("{device} cannot blend into {format:?}; use 16-bit floats")));
             }
             states.push(blend_state(texture, is_written, blend));
@@ -147,7 +148,7 @@ impl Device {
             (state.color_write_mask, state.blend_enable, state.src_color_blend_factor, state.dst_color_blend_factor)
         };
         if states.windows(2).any(|pair| what_may_differ(&pair[0]) != what_may_differ(&pair[1])) {
-            need(self.capabilities.raw.features.independent_blend, "independentBlend").map_err(Error::Unsupported)?;
+            need(self.capabilities.raw.features.independent_blend, "independentBlend")?;
         }
         Ok(states)
     }

@@ -30,9 +30,12 @@ impl Device {
         }
         self.textures[source].image.prepare(&mut self.timeline, Use::COPY_FROM)?;
         self.textures[texture].image.prepare(&mut self.timeline, Use::COPY_TO)?;
-        let (commands, device) = (self.timeline.commands()?, self.timeline.device());
-        let (from, from_layout) = (self.textures[source].image.raw(), Use::COPY_FROM.layout);
-        let (to, to_layout) = (self.textures[texture].image.raw(), Use::COPY_TO.layout);
+        let commands = self.timeline.commands()?;
+        let device = self.timeline.device();
+        let from = self.textures[source].image.raw();
+        let from_layout = Use::COPY_FROM.layout;
+        let to = self.textures[texture].image.raw();
+        let to_layout = Use::COPY_TO.layout;
         // SAFETY: the buffer is recording, and both images have this size and format.
         unsafe {
             if !is_mirrored {

@@ -1,6 +1,6 @@
 //! Filters that reuse earlier frames.
 //!
-//! Each is a [`Staged`] whose [`Technique`](crate::Technique) reads a [`Frame`](crate::Frame). Its shaders see the frame
+//! Each is a [`Staged`](crate::Staged) whose [`Technique`](crate::Technique) reads a [`Frame`](crate::Frame). Its shaders see the frame
 //! through a [`Reprojection`], keep their history in a [`PingPong`], and show it with [`Present`](crate::Present). The
 //! targets that are needed only within a frame come from the pool of the [`ChainContext`](crate::ChainContext).
 //!
@@ -24,8 +24,3 @@ pub use ping_pong::PingPong;
 pub use reprojection::Reprojection;
 pub use taa::{Taa, TaaPasses, TaaQuality, TaaSettings, TaaSettingsSetters};
 pub use upscale::{Upscale, UpscalePasses, UpscaleSettings, UpscaleSettingsSetters};
-
-use crate::chain::Staged;
-
-/// A temporal filter: the [`Staged`] of settings whose [`Technique`](crate::Technique) reads a frame.
-pub type Temporal<Settings> = Staged<Settings>;

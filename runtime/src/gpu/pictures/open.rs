@@ -93,6 +93,7 @@ impl Texture {
 
     /// Reads a picture file that is already in memory. `options` is an [`OpenAs`] or an [`OpenOptions`].
     pub fn from_memory(gpu: &mut Gpu, bytes: &[u8], options: impl Into<OpenOptions>) -> Result<Self> {
-        decode(gpu, &mut Cursor::new(bytes), None, options.into()).map_err(Error::Other)
+        let decoded = decode(gpu, &mut Cursor::new(bytes), None, options.into());
+        decoded.map_err(|cause| cause.downcast().map_or_else(Error::Other, |ours| *ours))
     }
 }

@@ -36,7 +36,9 @@ struct Entry {
 
 struct Failure {
     request_hash: u128,
-    log: String,
+    /// The variant of the error, which cannot be cloned.
+    variant: fn(String) -> Error,
+    message: String,
 }
 
 impl ProgramCache {
@@ -47,13 +49,17 @@ impl ProgramCache {
             return Ok(entry.id);
         }
         if let Some(failure) = self.last_failure.as_ref().filter(|failure| failure.request_hash == request_hash) {
-            return Err(Error::Glsl(failure.log.clone()));
+            return Err((failure.variant)(failure.message.clone()));
         }
 
         self.free_idle(backend, IDLE_PROGRAMS);
         let linked = Program::link(backend, request);
-        if let Err(Error::Glsl(log)) = &linked {
-            self.last_failure = Some(Failure { request_hash, log: log.clone() });
+        let failure = |variant, message: &String| Some(Failure { request_hash, variant, message: message.clone() });
+        match &linked {
+            Err(Error::Glsl(message)) => self.last_failure = failure(Error::Glsl, message),
+            Err(Error::Unsupported(message)) => self.last_failure = failure(Error::Unsupported, message),
+            // Any other failure may not happen again.
+            _ => {}
         }
         let program = linked?;
         let id = program.linked.id;

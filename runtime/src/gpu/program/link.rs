@@ -9,7 +9,7 @@ use crate::{
     backend::{ActiveUniform, Backend, Limits, Linked, Log, NotLinked, ProgramDescriptor, UniformIndex},
     error::{Error, Result},
     resource::ProgramId,
-    source::{FIRST_OBJECT, FLIP, ObjectLayout, Source, Stage, added_name, translate},
+    source::{FIRST_OBJECT, FLIP, ObjectLayout, Source, Stage, added_name, translate_log},
     uniform::{Numeric, Scalar, Type},
 };
 
@@ -97,7 +97,9 @@ fn link_assembled(backend: &mut dyn Backend, assembled: &Assembled, request: Pro
     };
     backend.link(descriptor).map_err(|cause| match cause {
         NotLinked::Refused(logs) => explain_refusal(backend.limits(), assembled, &logs),
-        NotLinked::Failed(error) => error,
+        NotLinked::Failed(error) => assembled
+            .interface
+            .with_table(|table| error.located(format_args!("`{}` does not link", table.origin), |other| other)),
     })
 }
 
@@ -132,14 +134,14 @@ fn explain_refusal(limits: &Limits, assembled: &Assembled, logs: &[Log]) -> Erro
     for Log(stage, log) in logs {
         let Some(stage) = assembled.stages.iter().find(|assembled| Some(assembled.stage) == *stage) else {
             lines.push(assembled.interface.with_table(|table| format!("`{}` does not link:", table.origin)));
-            lines.push(translate(log, |_| None));
+            lines.push(translate_log(log, |_| None));
             continue;
         };
         lines.push(stage.interface.with_table(|table| format!("`{}` does not compile:", table.origin)));
         // A missing brace shows only in the lines that we add, or at the end. So a line that is not the user's stands
         // for the last one before it that is.
         let places: Vec<_> = (1..=stage.text.lines().count()).map(|line| stage.place(line)).collect();
-        lines.push(translate(log, |line| places.iter().take(line).rev().find_map(Clone::clone)));
+        lines.push(translate_log(log, |line| places.iter().take(line).rev().find_map(Clone::clone)));
     }
     for stage in &assembled.stages {
         if let Err(limit) = stage.interface.with_table(|table| limits.check_stage(stage.stage, table)) {

@@ -94,6 +94,7 @@ impl Serialize for ChainWithCodec<'_> {
 }
 
 /// Writes the chain's preset. It refuses whatever `Deserialize` would refuse; [`ChainCodec`] stores any other chain.
+#[cfg(feature = "filters")]
 impl Serialize for Chain {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let document = write(self, &catalog_for_strangers(), None);
@@ -102,6 +103,7 @@ impl Serialize for Chain {
 }
 
 /// Reads a preset of shipped filters, with no GLSL and no files. [`ChainCodec`] reads any other.
+#[cfg(feature = "filters")]
 impl<'de> Deserialize<'de> for Chain {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let catalog = catalog_for_strangers();
@@ -110,6 +112,7 @@ impl<'de> Deserialize<'de> for Chain {
     }
 }
 
+#[cfg(feature = "filters")]
 fn catalog_for_strangers() -> Catalog {
     Catalog::shipped().allow_glsl(false).allow_outside_files(false)
 }

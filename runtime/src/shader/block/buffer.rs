@@ -77,10 +77,9 @@ fn find_or_create_copy<'a>(
     owner: &Arc<Owner>,
 ) -> Result<(&'a mut BufferCopy, BufferId)> {
     copies.retain(|copy| !copy.buffer.is_orphan());
-    for index in 0..copies.len() {
-        if let Some(buffer) = copies[index].buffer.id_in(owner) {
-            return Ok((&mut copies[index], buffer));
-        }
+    let known = copies.iter().enumerate().find_map(|(index, copy)| Some((index, copy.buffer.id_in(owner)?)));
+    if let Some((index, buffer)) = known {
+        return Ok((&mut copies[index], buffer));
     }
     let buffer =
         backend.create_buffer(if layout == Layout::Std140 { BufferKind::Uniform } else { BufferKind::Storage })?;

@@ -49,7 +49,8 @@ impl Diff<'_> {
     /// A `Vec` that was assigned counts as changed throughout, like one that is given to its setter. Its new address shows
     /// the assignment, unless it has only grown, since a push can move it too.
     fn vec(&self, element: &Type, start: usize, changed: &mut Spans) {
-        let (old, new) = (&self.old[start..], &self.new[start..]);
+        let old = &self.old[start..];
+        let new = &self.new[start..];
         let was_extended = new.len() > old.len() && new.starts_with(old);
         if self.vec_moved && !was_extended {
             changed.push(start..OPEN_END);

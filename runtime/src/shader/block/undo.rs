@@ -28,7 +28,8 @@ pub(super) fn undo<T: Uniforms>(layout: Layout, value: &mut T, published: &Publi
         fields.collect::<Vec<_>>()
     };
     for UnrestoredField { index, .. } in differing(value) {
-        let (field, span) = (&T::SCHEMA.fields[index], &published.fields[index]);
+        let field = &T::SCHEMA.fields[index];
+        let span = &published.fields[index];
         let setting = setting_of(layout, &field.ty, &field.form, &published.bytes[..span.end], span.start);
         if let Some(place) = value.field_mut(index) {
             // A field that refuses still differs below.

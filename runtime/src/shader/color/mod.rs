@@ -4,9 +4,6 @@
 //! a [`Workspace`] converts it: [`Present`] draws a copy to a target from the pool, and the copy overrides the filter's
 //! field for one run. This file does that for a [`Shader`] that is drawn alone. Chains use the same parts.
 
-// Some methods of the pool and the workspace serve chains alone.
-#![cfg_attr(not(feature = "chain"), allow(dead_code))]
-
 mod overrides;
 mod pool;
 mod present;

@@ -222,7 +222,8 @@ impl LinkSet {
 
     /// Links `source`, and selects the new link. It is on trial if there is a link of other GLSL to go back to.
     fn link<U: Uniforms>(&mut self, context: &mut Context, values: &U, source: Arc<Source>) -> Result<()> {
-        let (fields, external) = (values.fields(), values.external());
+        let fields = values.fields();
+        let external = values.external();
         let description = StructDescription {
             name: U::SCHEMA.name,
             fields: &fields,

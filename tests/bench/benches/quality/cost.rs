@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use uniformly::{
-    Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, Gpu, MotionBlur, Present, Result, Taa, TaaQuality,
-    Target, Technique, Temporal, Upscale,
+    Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, Gpu, MotionBlur, Present, Result, Staged, Taa,
+    TaaQuality, Target, Technique, Upscale,
     glam::{UVec2, Vec2, uvec2},
     glow::HasContext,
     jitter,
@@ -29,8 +29,9 @@ struct Runner {
 }
 
 impl Runner {
-    fn new<T: Technique + 'static>(gl: &mut Gl, name: &'static str, mut filter: Temporal<T>, input: UVec2) -> Self {
-        let (mut clip, history) = (Clip::new(Scene::Yard, Shot::Dolly, SIZE), FrameHistory::new(Convention::OPENGL));
+    fn new<T: Technique + 'static>(gl: &mut Gl, name: &'static str, mut filter: Staged<T>, input: UVec2) -> Self {
+        let mut clip = Clip::new(Scene::Yard, Shot::Dolly, SIZE);
+        let history = FrameHistory::new(Convention::OPENGL);
         let drawn = clip.render(gl, EVENT as f32, input, Vec2::ZERO);
         let inputs = [(drawn.color(), Format::Rgba16F), (drawn.depth(), Format::R32F), (drawn.motion(), Format::Rg16F)];
         let [color, depth, motion] = inputs.map(|(source, format)| {
@@ -45,11 +46,13 @@ impl Runner {
 
     /// The mean time of `frames` frames, until the GPU has finished them.
     fn time(&mut self, gl: &mut Gl, output: &Target, frames: u32) -> Duration {
-        let (start, size) = (Instant::now(), self.frame.color.size().unwrap());
+        let start = Instant::now();
+        let size = self.frame.color.size().unwrap();
         for _ in 0..frames {
             let id = self.history.frame_id().map_or(0, |id| id + 1);
             self.history.capture(id, self.clip.view_projection(EVENT as f32), size, self.epoch);
-            (self.frame.history, self.frame.jitter) = (self.history.snapshot(), jitter(id, 32));
+            self.frame.history = self.history.snapshot();
+            self.frame.jitter = jitter(id, 32);
             (self.apply)(gl, &self.frame, output).unwrap();
         }
         // SAFETY: `glow` makes the context current.

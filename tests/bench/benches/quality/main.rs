@@ -33,7 +33,8 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     }
 
-    let (mut gl, folder) = (Gl::headless().unwrap(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("quality"));
+    let mut gl = Gl::headless().unwrap();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("quality");
     println!("{}\nPictures are saved in {}", gl.name(), folder.display());
     for (_, part) in PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name)) {
         part(&mut gl, SIZE, &folder);

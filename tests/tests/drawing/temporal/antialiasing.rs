@@ -30,7 +30,8 @@ fn what_comes_into_view_has_no_history() {
         rig.show(gl, 8, stripes);
         rig.camera.x += 6.0;
         let frame = rig.frame(gl, stripes);
-        let (shown, fresh) = (rig.filtered(gl, &frame), rig.filtered_afresh(gl, &frame));
+        let shown = rig.filtered(gl, &frame);
+        let fresh = rig.filtered_afresh(gl, &frame);
         assert_eq!(worst(&shown, &fresh, |at| at.x > 26.0), 0.0);
         assert!(worst(&shown, &fresh, |at| at.x < 26.0) > 0.05);
     });
@@ -44,7 +45,8 @@ fn the_mask_drops_the_history_in_its_frame_and_the_next() {
         for mask in [Some(mask), None] {
             let mut frame = rig.frame(gl, stripes);
             frame.mask = mask;
-            let (shown, fresh) = (rig.filtered(gl, &frame), rig.filtered_afresh(gl, &frame));
+            let shown = rig.filtered(gl, &frame);
+            let fresh = rig.filtered_afresh(gl, &frame);
             assert!(worst(&shown, &fresh, |at| at.x < 14.0) < 1e-3);
             assert!(worst(&shown, &fresh, |at| at.x > 18.0) > 0.05);
         }
@@ -133,7 +135,8 @@ fn colour_and_white_scaled_together_give_the_same_picture() {
     on(Gl::headless_es, |gl| {
         for filters in [[TAA, Filter { new: taa, ..TAA }], [UPSCALE, Filter { new: upscale, ..UPSCALE }]] {
             let [plain, scaled] = [(filters[0], 1.0), (filters[1], SCALE)].map(|(filter, scale)| {
-                let (mut rig, scale) = (Rig::new(filter), Vec3::splat(scale).extend(1.0));
+                let mut rig = Rig::new(filter);
+                let scale = Vec3::splat(scale).extend(1.0);
                 let mut show = |id: u32| {
                     rig.camera.x += 0.3 * f32::from(id > 8);
                     let lamp = light(Vec2::splat(1.5), 40.0, if id < 6 { 1.0 } else { 0.02 });
@@ -151,7 +154,8 @@ fn colour_and_white_scaled_together_give_the_same_picture() {
 #[test]
 fn a_wild_jitter_is_an_error_or_leaves_nothing_behind() {
     on_each_rig(&ANTIALIASING, |gl, rig| {
-        let (grey, output) = (Vec4::splat(0.5), rig.output(gl));
+        let grey = Vec4::splat(0.5);
+        let output = rig.output(gl);
         rig.show(gl, 2, |_| grey);
         let mut frame = rig.frame(gl, |_| grey);
         for wild in [f32::NAN, f32::INFINITY] {
@@ -169,7 +173,8 @@ fn a_wild_jitter_is_an_error_or_leaves_nothing_behind() {
 #[test]
 fn a_bad_pixel_leaves_a_settled_picture_as_it_was() {
     on_gles_rigs(&ANTIALIASING, |gl, rig| {
-        let (mut clean, bad) = (Rig::new(rig.filter), vec2(9.5, 9.5));
+        let mut clean = Rig::new(rig.filter);
+        let bad = vec2(9.5, 9.5);
         for id in 0..14 {
             let mut frame = rig.frame(gl, stripes);
             let expected = clean.filtered(gl, &frame);
@@ -210,7 +215,8 @@ fn a_cut_that_nobody_announced_fades() {
 fn upscale_takes_any_ratio_from_one_to_three_an_axis() {
     on_each_api(|gl| {
         for size in [uvec2(32, 24), uvec2(37, 29), uvec2(48, 72), uvec2(96, 24), uvec2(98, 74)] {
-            let (mut rig, mut upscale) = (Rig::new(TAA), Upscale::default());
+            let mut rig = Rig::new(TAA);
+            let mut upscale = Upscale::default();
             let output = Target::new(gl, size, Format::Rgba32F).unwrap();
             let waves = |at: Vec2| Vec4::splat(0.5 + 0.2 * (0.9 * at.x).sin() + 0.2 * (0.8 * at.y).sin());
             for _ in 0..32 {
@@ -258,7 +264,8 @@ fn a_ratio_over_three_and_a_wrong_setting_are_named() {
 #[test]
 fn another_quality_starts_afresh() {
     on_each_api(|gl| {
-        let (mut rig, mut taa) = (Rig::new(TAA), Taa::default());
+        let mut rig = Rig::new(TAA);
+        let mut taa = Taa::default();
         let output = rig.output(gl);
         let mut show = |gl: &mut Gpu, taa: &mut Taa| -> Frame {
             let frame = rig.frame(gl, stripes);

@@ -140,7 +140,8 @@ fn a_still_camera_with_jitter_has_no_motion_from_its_first_frame() {
 fn the_motion_include_agrees_with_the_cameras() {
     on_each_api(|gl| {
         for lens in &LENSES {
-            let (viewer, point) = (Viewer::new(lens, false, 3.0), dvec4(0.4, -0.3, -3.0, 1.0));
+            let viewer = Viewer::new(lens, false, 3.0);
+            let point = dvec4(0.4, -0.3, -3.0, 1.0);
             let [before, now] = [1, 2].map(|id| (viewer.camera(id, Vec2::ZERO) * point).as_vec4());
             let values = Values::new().with("now", now).with("before", before).with("down", lens.convention.y_down);
             let declarations = "#include <uniformly/motion.glsl>\nuniform vec4 now, before; uniform bool down;";
@@ -166,10 +167,12 @@ fn the_filters_follow_a_wall_and_a_sky_under_every_convention() {
             let fine =
                 Picture::from_fn(SQUARE * 4, |at| viewer.color(viewer.look(inverse, (at.as_vec2() + 0.5) / 4.0).0));
             for (filter, apply) in &mut filters {
-                let (size, side) = (SQUARE * filter.ratio, 4 / filter.ratio);
+                let size = SQUARE * filter.ratio;
+                let side = 4 / filter.ratio;
                 let within = |at: UVec2, index: u32| fine.at(at * side + UVec2::new(index % side, index / side));
                 let mean = |at| (0..side * side).map(|index| within(at, index)).sum::<Vec4>() / (side * side) as f32;
-                let (truth, output) = (Picture::from_fn(size, mean), Target::new(gl, size, Format::Rgba32F).unwrap());
+                let truth = Picture::from_fn(size, mean);
+                let output = Target::new(gl, size, Format::Rgba32F).unwrap();
                 let mut score = |frames: &[Frame]| {
                     frames.iter().for_each(|frame| apply(gl, frame, &output).unwrap());
                     psnr([Picture::read(gl, &output).error(&truth)])

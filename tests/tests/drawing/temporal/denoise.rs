@@ -31,7 +31,8 @@ impl Tracer {
     fn show(&mut self, gl: &mut Gpu, frames: usize, scene: impl Fn(UVec2) -> Spot) -> Picture {
         let mut next = || {
             let frame = self.stage.frame(gl, |at| {
-                let (spot, weight) = (scene(at), f32::from(self.random.f32() < self.luck) / self.luck);
+                let spot = scene(at);
+                let weight = f32::from(self.random.f32() < self.luck) / self.luck;
                 Spot { color: spot.color * Vec3::splat(weight * spot.albedo).extend(1.0), ..spot }
             });
             apply(gl, &mut self.denoise, &frame)
@@ -100,7 +101,8 @@ fn colour_that_does_not_scale_with_albedo_is_unchanged() {
 #[test]
 fn fog_over_noisy_light_does_not_blow_a_texture_out() {
     on_each_api(|gl| {
-        let (mut denoise, mut random) = (Denoise::default(), fastrand::Rng::with_seed(1));
+        let mut denoise = Denoise::default();
+        let mut random = fastrand::Rng::with_seed(1);
         for dark in [Some(0.001), Some(0.03), Some(0.2), None] {
             let mut stage = Stage::new();
             for step in 0..8 {
@@ -123,12 +125,14 @@ fn a_small_lamp_stays_in_place_from_the_first_frame() {
     on_each_api(|gl| {
         let mut denoise = Denoise::default();
         for (width, lamp, luck) in [(2, 500.0, 1.0), (2, 4.0, 1.0), (3, 20.0, 1.0), (12, 500.0, 1.0), (2, 500.0, 0.8)] {
-            let (mut stage, mut random) = (Stage::new(), fastrand::Rng::with_seed(1));
+            let mut stage = Stage::new();
+            let mut random = fastrand::Rng::with_seed(1);
             let is_lamp = |at: UVec2| at.min_element() >= 20 && at.max_element() < 20 + width;
             for _ in 0..3 {
                 let mut noisy = || 0.1 * f32::from(random.f32() < luck) / luck;
                 let frame = stage.frame(gl, |at| wall(if is_lamp(at) { lamp } else { noisy() }));
-                let (shown, tolerance) = (apply(gl, &mut denoise, &frame), if luck < 1.0 { 0.05 } else { 1e-3 });
+                let shown = apply(gl, &mut denoise, &frame);
+                let tolerance = if luck < 1.0 { 0.05 } else { 1e-3 };
                 assert_red(&shown, 1e-3 * lamp, |at| is_lamp(at).then_some(lamp));
                 assert_red(&shown, tolerance, |at| (!is_lamp(at)).then_some(0.1));
             }
@@ -139,7 +143,8 @@ fn a_small_lamp_stays_in_place_from_the_first_frame() {
 #[test]
 fn a_black_albedo_passes_a_pixel_through_and_keeps_it_from_the_others() {
     on_each_api(|gl| {
-        let (mut stage, mut denoise) = (Stage::new(), Denoise::default());
+        let mut stage = Stage::new();
+        let mut denoise = Denoise::default();
         for (x, level) in [(9, 1e5), (9, 0.7), (10, 500.0)] {
             let spark = Spot { albedo: 0.0, ..wall(level) };
             let scene = |at: UVec2| if at == uvec2(x, 30) { spark } else { wall(0.1) };
@@ -177,15 +182,20 @@ fn a_shadow_keeps_its_edge() {
 fn history_follows_the_camera_by_depth_alone() {
     on_each_api(|gl| {
         for lens in &LENSES {
-            let (mut stage, mut denoise) = (Stage::through(lens), Denoise::default());
-            (denoise.levels, denoise.response) = (0, 0.0);
+            let mut stage = Stage::through(lens);
+            let mut denoise = Denoise::default();
+            denoise.levels = 0;
+            denoise.response = 0.0;
             // Signed, so that it follows the way that the lens has y point.
             let ndc_a_unit = (lens.projection)().project_point3(vec3(0.0, 1.0, -8.0)).y;
             let rows_a_unit = ndc_a_unit * if lens.convention.y_down { -0.5 } else { 0.5 } * SIZE.y as f32;
             let mut show = |rows: u32, level: f32| {
                 stage.view = Mat4::from_translation(vec3(0.0, rows as f32 / rows_a_unit, 0.0));
                 let mut frame = stage.frame(gl, |at| wall(if at.y == 20 + rows { level } else { 0.25 }));
-                (frame.motion, frame.normal, frame.albedo, frame.mask) = (None, None, None, None);
+                frame.motion = None;
+                frame.normal = None;
+                frame.albedo = None;
+                frame.mask = None;
                 apply(gl, &mut denoise, &frame)
             };
             show(0, 1.0);
@@ -197,7 +207,8 @@ fn history_follows_the_camera_by_depth_alone() {
 #[test]
 fn what_an_object_uncovers_or_a_mask_marks_has_no_history() {
     on_each_api(|gl| {
-        let (mut stage, mut denoise) = (Stage::new(), Denoise::default());
+        let mut stage = Stage::new();
+        let mut denoise = Denoise::default();
         denoise.set_response(0.0);
         let object = Spot { distance: 4.0, motion: vec2(5.0, 0.0), ..wall(9.0) };
         for left in [5, 10, 15] {

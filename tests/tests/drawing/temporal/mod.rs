@@ -13,7 +13,7 @@ mod stage;
 mod transparency;
 mod true_coverage;
 
-use uniformly::{Denoise, Frame, Gpu, MotionBlur, Result, Taa, TaaQuality, Target, Technique, Temporal, Upscale};
+use uniformly::{Denoise, Frame, Gpu, MotionBlur, Result, Staged, Taa, TaaQuality, Target, Technique, Upscale};
 
 type Apply = Box<dyn FnMut(&mut Gpu, &Frame, &Target) -> Result<()>>;
 
@@ -44,6 +44,6 @@ fn highest_taa() -> Taa {
     taa
 }
 
-fn boxed<T: Technique + 'static>(mut filter: Temporal<T>) -> Apply {
+fn boxed<T: Technique + 'static>(mut filter: Staged<T>) -> Apply {
     Box::new(move |gpu, frame, output| filter.apply(gpu, frame, output))
 }

@@ -50,7 +50,9 @@ fn a_streak_is_the_motion_times_the_shutter_up_to_its_limit() {
 #[test]
 fn what_is_still_or_has_no_history_or_no_exposure_is_copied_exactly() {
     on_each_api(|gl| {
-        let (moving, mut stage, mut blur) = (bar(vec2(9.0, 2.0), vec2(-5.0, 0.0)), Stage::new(), wide_open());
+        let moving = bar(vec2(9.0, 2.0), vec2(-5.0, 0.0));
+        let mut stage = Stage::new();
+        let mut blur = wide_open();
         let is_sharp = |at: UVec2| Some(moving(at).color.x);
         let frame = stage.frame(gl, bar(Vec2::ZERO, Vec2::ZERO));
         assert_red(&apply(gl, &mut blur, &frame), 0.0, is_sharp);
@@ -117,7 +119,8 @@ fn depth_alone_gives_the_cameras_blur() {
 #[test]
 fn a_bright_point_keeps_its_energy_and_alpha_blurs_with_it() {
     on_each_api(|gl| {
-        let (point, motion) = (Vec4::new(1e5, 300.0, 0.0, 1.0), vec2(14.0, 6.0));
+        let point = Vec4::new(1e5, 300.0, 0.0, 1.0);
+        let motion = vec2(14.0, 6.0);
         let color = |at| if at == uvec2(24, 24) { point } else { Vec4::ZERO };
         let frame = Stage::new().frame(gl, |at| Spot { color: color(at), motion, ..wall(0.0) });
         let shown = apply(gl, &mut wide_open(), &frame).texels;

@@ -132,7 +132,8 @@ fn an_input_of_the_wrong_size_is_named(gl: &mut Gpu, rig: &mut Rig) {
 }
 
 fn an_output_of_size_zero_is_no_error(gl: &mut Gpu, rig: &mut Rig) {
-    let (frame, output) = (rig.frame(gl, stripes), Target::new(gl, UVec2::ZERO, Format::Rgba8).unwrap());
+    let frame = rig.frame(gl, stripes);
+    let output = Target::new(gl, UVec2::ZERO, Format::Rgba8).unwrap();
     (rig.apply)(gl, &frame, &output).unwrap();
 }
 
@@ -178,15 +179,20 @@ fn every_shader_is_valid_for_glslang() {
         let calls = recorder::record(|| {
             for &filter in FILTERS {
                 let mut rig = Rig::new(filter);
-                let (frame, output, any) = (rig.frame(gl, stripes), rig.output(gl), floats(gl, SIZE, stripes));
+                let frame = rig.frame(gl, stripes);
+                let output = rig.output(gl);
+                let any = floats(gl, SIZE, stripes);
                 (rig.apply)(gl, &frame, &output).unwrap();
                 let full = frame.motion(any.clone()).normal(any.clone()).albedo(any.clone()).mask(any);
                 (rig.apply)(gl, &full, &output).unwrap();
             }
-            let (mut rig, mut others) = (Rig::new(FILTERS[0]), uniformly_tests::other_passes());
+            let mut rig = Rig::new(FILTERS[0]);
+            let mut others = uniformly_tests::other_passes();
             for _ in 0..2 {
                 rig.camera.x += 1.0;
-                let (frame, state, output) = (rig.frame(gl, stripes), rig.output(gl), rig.output(gl));
+                let frame = rig.frame(gl, stripes);
+                let state = rig.output(gl);
+                let output = rig.output(gl);
                 others(gl, &frame, state.output(0).unwrap(), &output).unwrap();
             }
         });

@@ -45,7 +45,8 @@ fn with_each(gl: &mut Gpu, filters: &[Filter], test: impl Fn(&mut Gpu, &mut Rig)
 
 impl Rig {
     pub fn new(filter: Filter) -> Self {
-        let (apply, history) = ((filter.new)(), FrameHistory::new(Convention::OPENGL));
+        let apply = (filter.new)();
+        let history = FrameHistory::new(Convention::OPENGL);
         Self {
             filter,
             apply,

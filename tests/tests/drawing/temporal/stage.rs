@@ -1,7 +1,7 @@
 //! Frames of flat layers, written pixel by pixel, for the tests of `MotionBlur` and `Denoise`.
 
 use uniformly::{
-    Epoch, Format, Frame, FrameHistory, Gpu, Target, Technique, Temporal, Texture,
+    Epoch, Format, Frame, FrameHistory, Gpu, Staged, Target, Technique, Texture,
     glam::{Mat4, UVec2, Vec2, Vec3, Vec4, vec3},
 };
 use uniformly_tests::{
@@ -45,7 +45,8 @@ impl Stage {
 
     /// One frame has been captured, so the next has a history.
     pub fn through(lens: &'static Lens) -> Self {
-        let (mut history, epoch) = (FrameHistory::new(lens.convention), Epoch::new());
+        let mut history = FrameHistory::new(lens.convention);
+        let epoch = Epoch::new();
         history.capture(0, (lens.projection)(), SIZE, epoch);
         Self { history, view: Mat4::IDENTITY, lens, epoch, id: 0 }
     }
@@ -76,7 +77,7 @@ pub fn places() -> impl Iterator<Item = UVec2> {
     (0..SIZE.element_product()).map(|index| UVec2::new(index % SIZE.x, index / SIZE.x))
 }
 
-pub fn apply<T: Technique>(gl: &mut Gpu, filter: &mut Temporal<T>, frame: &Frame) -> Picture {
+pub fn apply<T: Technique>(gl: &mut Gpu, filter: &mut Staged<T>, frame: &Frame) -> Picture {
     let output = Target::new(gl, SIZE, Format::Rgba32F).unwrap();
     filter.apply(gl, frame, &output).unwrap();
     Picture::read(gl, &output)

@@ -90,7 +90,9 @@ fn a_streak_fades_in_alpha_alone() {
 #[test]
 fn noisy_coverage_is_denoised_without_a_tint() {
     on_each_api(|gl| {
-        let (mut stage, mut denoise, mut random) = (Stage::new(), Denoise::default(), fastrand::Rng::with_seed(1));
+        let mut stage = Stage::new();
+        let mut denoise = Denoise::default();
+        let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2 {
             let frame = stage.frame(gl, |_| Spot { color: if random.bool() { RED } else { CLEAR_GREEN }, ..wall(0.0) });
             let shown = stage::apply(gl, &mut denoise, &frame.transparent());
@@ -121,7 +123,8 @@ fn a_chain_draws_a_frame_again_once_it_is_declared_transparent() {
     on(Gl::headless, |gl| {
         let (mut rig, mut chain) = (Rig::new(TAA), Chain::new());
         chain.push(Taa::default());
-        let (frame, output) = (rig.frame(gl, half_covered(1, CLEAR_GREEN)), rig.output(gl));
+        let frame = rig.frame(gl, half_covered(1, CLEAR_GREEN));
+        let output = rig.output(gl);
         chain.draw_frame(gl, &frame, &output).unwrap();
         chain.draw_frame(gl, &frame.transparent(), &output).unwrap();
         assert_only_red(&Picture::read(gl, &output));

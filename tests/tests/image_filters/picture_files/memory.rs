@@ -109,10 +109,14 @@ fn opening_reading_and_saving_without_memory_are_errors() {
         corner.read(gpu).unwrap();
         with_room(40 * MIB, || {
             for name in ["a.png", "b.png", "a.jpg", "a.webp", "a.tif"] {
-                assert_says(Texture::open(gpu, folder.join(name)).expect_err(name), &[name, "out of memory"]);
+                let error = Texture::open(gpu, folder.join(name)).expect_err(name);
+                assert!(matches!(error, uniformly::Error::OutOfMemory(_)), "{error}");
+                assert_says(error, &[name, "out of memory"]);
             }
             for name in ["out.png", "out.jpg", "out.webp", "out.tif", "out.exr", "out.hdr"] {
-                assert_says(target.save(gpu, folder.join(name)).expect_err(name), &[name, "out of memory"]);
+                let error = target.save(gpu, folder.join(name)).expect_err(name);
+                assert!(matches!(error, uniformly::Error::OutOfMemory(_)), "{error}");
+                assert_says(error, &[name, "out of memory"]);
             }
         });
         // As floats, the texels of this part take 36 MiB.

@@ -116,7 +116,8 @@ fn to_encoded(light: Vec4) -> Vec4 {
 fn assert_within(levels: f32, what: &str, found: &[Vec4], expected: &[Vec4]) {
     assert_eq!(found.len(), expected.len(), "{what}");
     for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
-        let (found, expected) = (*found * 255.0, *expected * 255.0);
+        let found = *found * 255.0;
+        let expected = *expected * 255.0;
         assert!(found.abs_diff_eq(expected, levels + 1e-3), "{what}: pixel {index} is {found}, and not {expected}");
     }
 }

@@ -19,7 +19,8 @@ fn filled(gpu: &mut Gpu, format: Format, meaning: Meaning, color: Vec4) -> Targe
 fn known_colour_is_converted_and_other_numbers_are_not() {
     let folder = Folder::new();
     let light = vec4(0.2, 0.4, 0.8, 0.6);
-    let (encoded, premultiplied) = (to_encoded(light), (light * light.w).with_w(light.w));
+    let encoded = to_encoded(light);
+    let premultiplied = (light * light.w).with_w(light.w);
     let cases = [
         (Format::Srgba8, Meaning::Linear, light, encoded, premultiplied),
         (Format::Rgba16F, Meaning::Linear, light, encoded, premultiplied),
@@ -103,7 +104,8 @@ fn integers_are_saved_exactly_or_refused() {
 #[test]
 fn a_preview_heeds_the_meaning() {
     let folder = Folder::new();
-    let (light, shown) = (vec4(0.2, 0.4, 0.8, 1.0), to_encoded(vec4(0.2, 0.4, 0.8, 1.0)));
+    let light = vec4(0.2, 0.4, 0.8, 1.0);
+    let shown = to_encoded(vec4(0.2, 0.4, 0.8, 1.0));
     on_each_api(|gpu| {
         for format in [Format::Rgba8, Format::Rgba16F] {
             for (meaning, color) in [(Meaning::Encoded, shown), (Meaning::Linear, light)] {

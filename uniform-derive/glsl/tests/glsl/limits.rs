@@ -10,7 +10,8 @@ use crate::support::{GL330, Sources, fragment, load, summary};
 #[track_caller]
 fn assert_refused(sources: &Sources, reason: &str) {
     let start = Instant::now();
-    let (error, time) = (sources.error(), start.elapsed());
+    let error = sources.error();
+    let time = start.elapsed();
     assert!(error.contains(reason), "{error}");
     assert_eq!(sources.assemble(GL330).unwrap_err().to_string(), error);
     println!("{time:>8.1?} {} ({reason})", std::panic::Location::caller());

@@ -57,7 +57,8 @@ fn damaged_source_never_panics_hangs_or_makes_the_build_contradict_the_link() {
     for _ in 0..1500 {
         let mut input = SEEDS[random.below(SEEDS.len())].as_bytes().to_vec();
         for _ in 0..=random.below(6) {
-            let (start, donor) = (random.below(input.len() + 1), SEEDS[random.below(SEEDS.len())].as_bytes());
+            let start = random.below(input.len() + 1);
+            let donor = SEEDS[random.below(SEEDS.len())].as_bytes();
             let end = input.len().min(start + random.below(3) * random.below(12));
             let replacement = match random.below(4) {
                 0 => vec![random.below(256) as u8; random.below(2)],

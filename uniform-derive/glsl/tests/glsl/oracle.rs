@@ -38,7 +38,8 @@ fn rare_and_inactive_declarations_are_what_glslang_finds() {
 
 fn compare_package(package: &str) -> (usize, usize) {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (modules, folder) = (here.join("../../tests/node_modules"), scratch(package));
+    let modules = here.join("../../tests/node_modules");
+    let folder = scratch(package);
     assert!(modules.join(package).is_dir(), "the npm package {package} is not installed; run tests/run");
     run(Command::new("node").arg(here.join("tests/glsl/corpus.mjs")).arg(modules).arg(package).arg(&folder));
     compare(&folder)
@@ -104,7 +105,8 @@ fn linker_objects(list: &str) -> Vec<String> {
         let packing = outer.find(|word| word.starts_with("std")).unwrap_or(&"other");
         let block = if ty.contains("block{") { format!("{storage} {packing} ") } else { String::new() };
         let initialized = lines.peek().is_some_and(|next| !next.starts_with('\''));
-        let (ty, name) = (parse_type(&mut words.into_iter()), name.split('@').next().unwrap());
+        let ty = parse_type(&mut words.into_iter());
+        let name = name.split('@').next().unwrap();
         found.push(format!("{block}{ty} {name}{}", if initialized { " =" } else { "" }));
     }
     found

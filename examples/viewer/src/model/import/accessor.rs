@@ -65,7 +65,8 @@ impl Import<'_> {
                 None => vec![convert(&[0; 64][..size]); count as usize],
             };
             if let Some(sparse) = &accessor.sparse {
-                let (indices, values) = (&sparse.indices, &sparse.values);
+                let indices = &sparse.indices;
+                let values = &sparse.values;
                 let count = sparse.count.0;
                 ensure!(count <= accessor.count.0, "it has more sparse elements than elements");
                 let index_size = known(indices.component_type, "sparse.indices.componentType")?.0.size();

@@ -17,7 +17,7 @@ use crate::{
     source::{PerStage, Stage},
 };
 
-/// Whose rules the text is compiled by.
+/// The API by whose rules the text is compiled.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rules {
     Vulkan,

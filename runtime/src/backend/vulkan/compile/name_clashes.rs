@@ -161,8 +161,9 @@ mod tests {
 
     #[test]
     fn a_global_that_a_later_version_has_as_a_function_is_renamed() {
-        let text =
-            renamed_text("#version 300 es\nuniform float frexp; out vec4 color; void main() { color = vec4(frexp); }");
+        let text = renamed_text(
+            "#version 300 es\nconst float frexp = 1.0; out vec4 color; void main() { color = vec4(frexp); }",
+        );
         assert_eq!(text.matches("uniformly_word_frexp").count(), 2, "{text}");
     }
 

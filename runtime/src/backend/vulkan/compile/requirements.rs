@@ -3,24 +3,27 @@
 use rspirv::spirv::Capability;
 
 use super::Module;
-use crate::backend::vulkan::{Raw, capabilities::need};
+use crate::{
+    backend::vulkan::{Raw, capabilities::need},
+    error::{Error, Result},
+};
 
 /// The extensions and instruction sets that every Vulkan 1.1 device has.
 const CORE_EXTENSIONS: [&str; 2] = ["GLSL.std.450", "SPV_KHR_shader_draw_parameters"];
 
 /// Fails unless all that a stage needs of the device was enabled.
-pub fn check_requirements(raw: &Raw, module: &Module) -> Result<(), String> {
+pub fn check_requirements(raw: &Raw, module: &Module) -> Result<()> {
     for capability in module.capabilities() {
         check_capability(raw, capability)?;
     }
     // Some extensions come with no capability.
     match module.extensions().find(|name| !CORE_EXTENSIONS.contains(name)) {
-        Some(name) => Err(format!("it needs SPIR-V's extension `{name}`, which is not supported")),
+        Some(name) => Err(Error::Unsupported(format!("it needs SPIR-V's extension `{name}`, which is not supported"))),
         None => Ok(()),
     }
 }
 
-fn check_capability(raw: &Raw, capability: Capability) -> Result<(), String> {
+fn check_capability(raw: &Raw, capability: Capability) -> Result<()> {
     use Capability::*;
     let features = &raw.features;
     match capability {
@@ -37,6 +40,8 @@ fn check_capability(raw: &Raw, capability: Capability) -> Result<(), String> {
         ImageCubeArray | SampledCubeArray => need(features.image_cube_array, "imageCubeArray"),
         SampleRateShading | InterpolationFunction => need(features.sample_rate_shading, "sampleRateShading"),
         DrawParameters => need(raw.shader_draw_parameters.into(), "shaderDrawParameters"),
-        _ => Err(format!("it needs SPIR-V's capability `{capability:?}`, which lies outside Vulkan 1.1's core")),
+        _ => Err(Error::Unsupported(format!(
+            "it needs SPIR-V's capability `{capability:?}`, which lies outside Vulkan 1.1's core"
+        ))),
     }
 }

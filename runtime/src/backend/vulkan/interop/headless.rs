@@ -97,8 +97,8 @@ impl Vulkan {
             owned.device = Some(device.clone());
 
             let queue = Queue { raw: device.get_device_queue(family, 0), family };
-            let (instance, shader_draw_parameters) =
-                (owned.instance.clone(), draw_parameters.shader_draw_parameters == vk::TRUE);
+            let instance = owned.instance.clone();
+            let shader_draw_parameters = draw_parameters.shader_draw_parameters == vk::TRUE;
             let vulkan = Self::from_raw(Raw { instance, physical_device, device, features, shader_draw_parameters })?;
             let mut context = vulkan.context()?;
             let backend = Device::of(&mut context)?;
@@ -142,7 +142,8 @@ fn each_once<'a>(names: impl Iterator<Item = &'a &'a CStr>) -> Vec<*const c_char
 
 impl Owned {
     fn instance(options: &Options) -> Result<Self> {
-        let (entry, layer) = (Vulkan::entry()?, [c"VK_LAYER_KHRONOS_validation".as_ptr()]);
+        let entry = Vulkan::entry()?;
+        let layer = [c"VK_LAYER_KHRONOS_validation".as_ptr()];
         let own: &[&CStr] =
             if options.validation.is_some() { &[debug_utils::NAME, ash::ext::validation_features::NAME] } else { &[] };
         // Since 1.3.216 the loader hides the drivers of the portability subset from an instance that does not ask for them.

@@ -27,7 +27,7 @@ impl MeshBuffer {
         })
     }
 
-    /// For `cmd_bind_vertex_buffers` and `cmd_bind_index_buffer`. Valid while this and its context live.
+    /// The handle to give to `cmd_bind_vertex_buffers` or `cmd_bind_index_buffer`. It is valid while this and its context live.
     pub fn raw(&self) -> vk::Buffer {
         self.raw
     }

@@ -140,7 +140,7 @@ impl Vulkan {
         });
     }
 
-    /// For your draws after [`Shader::bind`](crate::Shader::bind), until the next call. Outside a frame its buffer is null.
+    /// The device and the command buffer for your draws after [`Shader::bind`](crate::Shader::bind), until the next call. Outside a frame its buffer is null.
     #[inline(always)]
     pub fn commands(&self) -> Commands<'_> {
         self.functions().commands()

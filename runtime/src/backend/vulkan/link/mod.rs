@@ -49,7 +49,7 @@ impl Device {
             resource_bindings: HashMap::new(),
             loose_places: HashMap::new(),
         };
-        linker.place_all(compiled, descriptor.pushed).map_err(|fault| NotLinked::Refused(vec![Log(None, fault)]))?;
+        linker.place_all(compiled, descriptor.pushed)?;
         let Linker { mut program, linked, .. } = linker;
         if let Err(error) = program.create_layouts(self.timeline.device()) {
             program.free(&mut self.timeline);
@@ -119,12 +119,13 @@ struct Linker<'a> {
 }
 
 impl Linker<'_> {
-    fn place_all(&mut self, compiled: CompiledProgram, pushed: &[&str]) -> Result<(), String> {
+    fn place_all(&mut self, compiled: CompiledProgram, pushed: &[&str]) -> Result<(), NotLinked> {
         let CompiledProgram { mut modules, initializers } = compiled;
         for (_, module) in &modules {
-            check_requirements(&self.capabilities.raw, module)?;
+            check_requirements(&self.capabilities.raw, module).map_err(NotLinked::Failed)?;
             if module.has_array_of_unknown_length() {
-                return Err("an array's length is worked out from a specialisation constant; use a plain one".into());
+                let fault = "an array's length is worked out from a specialisation constant; use a plain one";
+                return Err(fault.to_owned().into());
             }
         }
         self.connect_stages(&mut modules)?;
@@ -134,7 +135,7 @@ impl Linker<'_> {
             self.place_stage(*stage, module, loose, &initializers)?;
         }
         self.program.modules = modules;
-        self.check_resource_counts()
+        Ok(self.check_resource_counts()?)
     }
 
     /// Lists what one stage reads, and edits its module to read each thing from its place.
@@ -144,14 +145,15 @@ impl Linker<'_> {
         module: &mut Module,
         loose: &[LooseUniform],
         initializers: &HashMap<String, Vec<u32>>,
-    ) -> Result<(), String> {
+    ) -> Result<(), NotLinked> {
         let interface = module.interface();
         for uniform in loose {
             self.list_loose_uniform(uniform, &interface, initializers.get(&uniform.name).map_or(&[], Vec::as_slice))?;
         }
         let mut bindings = BTreeMap::new();
         for resource in interface.used_resources() {
-            bindings.insert(resource.id, self.place_resource(&resource, stage)?);
+            self.check_features(&resource, stage).map_err(NotLinked::Failed)?;
+            bindings.insert(resource.id, self.place_resource(&resource)?);
         }
         if let Some(block) = self.move_loose_uniforms(module, loose) {
             bindings.insert(block, DescriptorBinding { set: UNIFORMS as u32, binding: 0 });
@@ -162,7 +164,7 @@ impl Linker<'_> {
         }
         self.program.stages |= stage_flag(stage);
         module.set_bindings(&bindings);
-        module.clamp_indices()
+        Ok(module.clamp_indices()?)
     }
 }
 

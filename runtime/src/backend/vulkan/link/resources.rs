@@ -14,6 +14,7 @@ use crate::{
             program::{BlockSlot, RESOURCES, SamplerSlot, UNIFORMS, UniformStorage},
         },
     },
+    error::Result,
     resource::SamplerType,
     source::Stage,
     uniform::Type,
@@ -29,10 +30,10 @@ struct DescriptorLimit {
 }
 
 impl Linker<'_> {
-    /// The binding of a resource that `stage` uses. The resource is added to the program unless another stage has it too.
-    pub(super) fn place_resource(&mut self, resource: &Resource, stage: Stage) -> Result<DescriptorBinding, String> {
+    /// The binding of a resource. The resource is added to the program, unless an earlier stage has it too.
+    pub(super) fn place_resource(&mut self, resource: &Resource) -> Result<DescriptorBinding, String> {
         let name = &resource.name;
-        let ty = self.check_resource(resource, stage)?;
+        let ty = self.descriptor_type(resource)?;
         self.program.writes_storage |= matches!(resource.kind, ResourceKind::StorageBlock { is_writable: true, .. });
         if let Some(&known) = self.resource_bindings.get(&(name.clone(), ty)) {
             return Ok(known);
@@ -83,41 +84,49 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// Checks that the device can give `stage` this resource, and returns the type of its descriptors.
-    fn check_resource(&self, resource: &Resource, stage: Stage) -> Result<DescriptorType, String> {
+    /// Fails unless the features are enabled that `stage` needs in order to use this resource as it does.
+    pub(super) fn check_features(&self, resource: &Resource, stage: Stage) -> Result<()> {
+        let features = &self.capabilities.raw.features;
+        if let ResourceKind::StorageBlock { is_writable: true, .. } = resource.kind {
+            if stage.is_pre_rasterization() {
+                need(features.vertex_pipeline_stores_and_atomics, "vertexPipelineStoresAndAtomics")?;
+            } else if stage == Stage::Fragment {
+                need(features.fragment_stores_and_atomics, "fragmentStoresAndAtomics")?;
+            }
+        }
+        if !resource.has_variable_index {
+            return Ok(());
+        }
+        match resource.kind {
+            ResourceKind::UniformBlock { .. } => {
+                need(features.shader_uniform_buffer_array_dynamic_indexing, "shaderUniformBufferArrayDynamicIndexing")
+            }
+            ResourceKind::StorageBlock { .. } => {
+                need(features.shader_storage_buffer_array_dynamic_indexing, "shaderStorageBufferArrayDynamicIndexing")
+            }
+            _ => need(features.shader_sampled_image_array_dynamic_indexing, "shaderSampledImageArrayDynamicIndexing"),
+        }
+    }
+
+    /// The type of a resource's descriptors. It fails for a resource that no descriptor can hold.
+    fn descriptor_type(&self, resource: &Resource) -> Result<DescriptorType, String> {
         let name = &resource.name;
         let device = &self.capabilities.device;
-        let features = &self.capabilities.raw.features;
         let check_size = |size, limit| check_limit(&format!("the size in bytes of the block `{name}`"), size, limit);
-        let check_indexing =
-            |enabled, feature| if resource.has_variable_index { need(enabled, feature) } else { Ok(()) };
         match resource.kind {
             ResourceKind::Unreachable => Err(format!(
                 "on Vulkan the sampler `{name}` cannot be reached this way; index samplers in structs with constants \
                  only, pass a function one sampler and not an array of them, and make no array of such arrays"
             )),
             ResourceKind::UniformBlock { size } => {
-                let can_index = features.shader_uniform_buffer_array_dynamic_indexing;
-                check_indexing(can_index, "shaderUniformBufferArrayDynamicIndexing")?;
                 check_size(size, device.max_uniform_buffer_range)?;
                 Ok(DescriptorType::UNIFORM_BUFFER_DYNAMIC)
             }
-            ResourceKind::StorageBlock { size, is_writable } => {
-                if is_writable && stage.is_pre_rasterization() {
-                    need(features.vertex_pipeline_stores_and_atomics, "vertexPipelineStoresAndAtomics")?;
-                } else if is_writable && stage == Stage::Fragment {
-                    need(features.fragment_stores_and_atomics, "fragmentStoresAndAtomics")?;
-                }
-                let can_index = features.shader_storage_buffer_array_dynamic_indexing;
-                check_indexing(can_index, "shaderStorageBufferArrayDynamicIndexing")?;
+            ResourceKind::StorageBlock { size, .. } => {
                 check_size(size, device.max_storage_buffer_range)?;
                 Ok(DescriptorType::STORAGE_BUFFER)
             }
-            ResourceKind::Sampler(_) | ResourceKind::Unsupported => {
-                let can_index = features.shader_sampled_image_array_dynamic_indexing;
-                check_indexing(can_index, "shaderSampledImageArrayDynamicIndexing")?;
-                Ok(DescriptorType::COMBINED_IMAGE_SAMPLER)
-            }
+            ResourceKind::Sampler(_) | ResourceKind::Unsupported => Ok(DescriptorType::COMBINED_IMAGE_SAMPLER),
         }
     }
 

@@ -91,7 +91,7 @@ fn location_count(varyings: &[Varying]) -> usize {
     varyings.iter().map(|varying| varying.locations.end as usize).max().unwrap_or(0)
 }
 
-/// Those of `varyings` for which none of `others` starts at the same location and component.
+/// The elements of `varyings` for which none of `others` starts at the same location and component.
 fn without_partner<'a>(varyings: &'a [Varying], others: &[Varying]) -> impl Iterator<Item = &'a Varying> + use<'a> {
     let start = |varying: &Varying| (varying.locations.start, varying.component);
     let taken: HashSet<_> = others.iter().map(start).collect();

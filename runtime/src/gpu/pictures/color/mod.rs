@@ -97,8 +97,9 @@ impl ColorSpace {
                 Ok(Meaning::Linear)
             }
             Self::LookupTables { transform, model } => {
-                // Unlike `clamp`, `max` and `min` also turn a NaN into a number inside the table.
-                let inputs: Vec<_> = pixels.as_flattened().iter().map(|value| value.max(0.0).min(1.0)).collect();
+                // A NaN passes through `clamp`, and must not be used as an index into the table.
+                let within_table = |&value: &f32| if value.is_nan() { 0.0 } else { value.clamp(0.0, 1.0) };
+                let inputs: Vec<_> = pixels.as_flattened().iter().map(within_table).collect();
                 transform.transform(&inputs, pixels.as_flattened_mut())?;
                 for (pixel, input) in pixels.iter_mut().zip(inputs.as_chunks::<4>().0) {
                     let alpha = if *model == ColorModel::Cmyk { 1.0 } else { input[3] };

@@ -43,7 +43,9 @@ impl Context {
         let framework = FRAMEWORK.as_ref().map_err(ToString::to_string)?;
         // An offline renderer is a GPU that drives no screen.
         let attributes = [kCGLPFAOpenGLProfile, CORE_PROFILE, kCGLPFAAllowOfflineRenderers, 0];
-        let (mut format, mut screens, mut raw) = (ptr::null_mut(), 0, ptr::null_mut());
+        let mut format = ptr::null_mut();
+        let mut screens = 0;
+        let mut raw = ptr::null_mut();
         // SAFETY: the list ends in zero, and the format is destroyed once, after the context has retained it.
         unsafe {
             check(CGLChoosePixelFormat(attributes.as_ptr(), &mut format, &mut screens))?;

@@ -72,7 +72,8 @@ impl Context {
         let surface =
             needs_surface.then(|| unsafe { display.create_pbuffer_surface(&config, &one_pixel) }).transpose()?;
 
-        let (functions, api) = (display.egl(), if request.es { egl::OPENGL_ES_API } else { egl::OPENGL_API });
+        let functions = display.egl();
+        let api = if request.es { egl::OPENGL_ES_API } else { egl::OPENGL_API };
         let attributes = attributes(request);
         // SAFETY: the display is initialised, the configuration is its own, and the list ends in `NONE`.
         let raw = unsafe {
@@ -133,7 +134,8 @@ impl PlatformContext for Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        let (functions, display) = (self.display.egl(), raw_display(&self.display));
+        let functions = self.display.egl();
+        let display = raw_display(&self.display);
         // SAFETY: the context is the display's, and is destroyed once.
         unsafe {
             // EGL keeps a context for as long as it is current.
