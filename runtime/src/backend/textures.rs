@@ -29,6 +29,8 @@ pub(crate) trait Textures {
 
     /// Writes texels to the first level. After a failure, OpenGL may have lost the old ones.
     ///
+    /// It leaves every binding as it is, since a fallback texture is filled while the textures of a draw are being bound.
+    ///
     /// Caller: `bytes` are exactly the tightly packed texels of the write, whose size is not zero and is within the
     /// limits. A region lies within a 2D texture. The size of an attachment or of a borrowed texture stays as it is.
     fn write_texture(&mut self, texture: TextureId, write: TextureWrite, bytes: &[u8]) -> Result<()>;

@@ -2,7 +2,7 @@
 
 use uniform_glsl::{Draft, Driver, Files, Input, Program, Stage};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub(crate) const FULL_SCREEN_VERTEX: &str = include_str!("full_screen.vert");
 
@@ -10,6 +10,10 @@ pub(crate) const FULL_SCREEN_VERTEX: &str = include_str!("full_screen.vert");
 ///
 /// It is read as a program of its own, so that the user's defines do not apply to it.
 pub(super) fn vertex_stage_for(fragment: &Draft, driver: &Driver) -> Result<Draft> {
+    if fragment.dialect.version < 130 {
+        let advice = "remove the version line of the fragment stage";
+        return Err(Error::Glsl(format!("the built-in vertex stage needs GLSL 130 or 300 es: {advice}")));
+    }
     let mut text = format!("{}\n", fragment.version_line());
     if let Some(Input { name, qualifiers, .. }) = coordinates(&fragment.inputs) {
         if !qualifiers.is_empty() {

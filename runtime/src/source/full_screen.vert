@@ -1,7 +1,4 @@
 // One triangle that covers the viewport.
-#if __VERSION__ < 130
-#error the built-in vertex stage needs GLSL 130 or 300 es: remove the version line of the fragment stage
-#endif
 out vec2 uv;
 
 void main() {

@@ -26,7 +26,7 @@ fn tinted(gpu: &mut Gpu) -> Shader<Tinted> {
 }
 
 #[test]
-fn bind_touches_only_the_program_and_its_bindings_and_queries_nothing() {
+fn bind_touches_only_the_program_and_its_bindings_and_asks_only_about_transform_feedback() {
     on_each_gl(|gl| {
         let mut shader = tinted(gl);
         let target = bound_target(gl);
@@ -35,7 +35,8 @@ fn bind_touches_only_the_program_and_its_bindings_and_queries_nothing() {
         let calls = record(|| shader.bind(gl).unwrap());
         let expected =
             ["glUseProgram", "glActiveTexture", "glBindTexture", "glBindSampler", "glActiveTexture", "glUniform1fv"];
-        assert_eq!(calls.names(), expected);
+        assert_eq!(calls.names()[0], "glGetBooleanv");
+        assert_eq!(calls.names()[1..], expected);
         triangle(gl.glow());
         assert_eq!(target.read(gl).unwrap(), [Vec4::splat(0.5)]);
     });

@@ -106,6 +106,15 @@ fn mipmaps_follow_every_change_of_the_texture() {
 }
 
 #[test]
+fn the_first_unset_sampler_of_a_context_leaves_the_other_samplers_bound() {
+    on_each_api(|gpu| {
+        let values = Values::new().with("red", solid(gpu, [255, 0, 0, 0])).with("unset", None::<Sampler2D>);
+        let mut sum = shader(values, "uniform sampler2D red, unset;", "texture(red, uv) + texture(unset, uv)");
+        assert_eq!(pixel(gpu, &mut sum), Vec4::new(1.0, 0.0, 0.0, 1.0));
+    });
+}
+
+#[test]
 fn samplers_of_two_types_never_share_a_unit_even_when_one_is_unset() {
     #[derive(Uniforms)]
     struct Two {

@@ -76,12 +76,8 @@ impl Textures for Device {
             self.textures[texture].check_storage()?;
         }
         self.check_pixel_transfer()?;
-        if self.state.restores_changes() {
-            self.store_texels(texture, write, Some(bytes))
-        } else {
-            // Inside a `bind`, nothing else would restore the host's state for pixel transfers.
-            self.restoring_state(|device| device.store_texels(texture, write, Some(bytes)))
-        }
+        // The unit may already hold one of the textures that the next draw samples.
+        self.restoring_state(|device| device.store_texels(texture, write, Some(bytes)))
     }
 
     #[cfg(feature = "image")]
