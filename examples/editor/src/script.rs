@@ -120,13 +120,18 @@ impl Script {
                     self.reload();
                 }
             }
-            Some(Err(error)) => (self.error, self.is_unreadable) = (Some(error.to_string()), true),
+            Some(Err(error)) => {
+                self.error = Some(error.to_string());
+                self.is_unreadable = true;
+            }
             None => {}
         }
-        std::mem::take(&mut self.is_stale) && {
-            self.error = self.apply(gl, shader).err().map(|error| format!("{error:#}"));
-            self.error.is_none()
+        if !self.is_stale {
+            return false;
         }
+        self.is_stale = false;
+        self.error = self.apply(gl, shader).err().map(|error| format!("{error:#}"));
+        self.error.is_none()
     }
 
     fn apply(&mut self, gl: &mut Gl, shader: &mut Shader<Values>) -> Result<()> {

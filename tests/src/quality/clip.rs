@@ -88,9 +88,18 @@ impl Clip {
     pub fn new(scene: Scene, shot: Shot, size: UVec2) -> Self {
         let mut trace = Shader::<Trace>::default();
         trace.define("SCENE", scene as u32);
-        let (targets, references, coverage, epochs) = Default::default();
-        let history = FrameHistory::new(Convention::OPENGL);
-        Self { scene, shot, size, texture_bias: 0.0, trace, targets, references, coverage, history, epochs }
+        Self {
+            scene,
+            shot,
+            size,
+            texture_bias: 0.0,
+            trace,
+            targets: HashMap::new(),
+            references: HashMap::new(),
+            coverage: HashMap::new(),
+            history: FrameHistory::new(Convention::OPENGL),
+            epochs: [Epoch::new(), Epoch::new()],
+        }
     }
 
     /// The camera at a time, without jitter.

@@ -79,9 +79,9 @@ fn set_state(gpu: &mut Gpu, state: MeshState, rows: Rows) {
     unsafe {
         let Some(gl) = gpu.as_gl() else { return gpu.as_vulkan().unwrap().set_mesh_state(&state) };
         let switches = [(glow::CULL_FACE, !state.cull.is_empty()), (glow::DEPTH_TEST, state.depth_test.is_some())];
-        switches
-            .into_iter()
-            .for_each(|(switch, on)| if on { gl.glow().enable(switch) } else { gl.glow().disable(switch) });
+        for (switch, on) in switches {
+            if on { gl.glow().enable(switch) } else { gl.glow().disable(switch) }
+        }
         gl.glow().front_face(if rows == Rows::TopFirst { glow::CW } else { glow::CCW });
         if !is_es(gpu) {
             gl.glow().enable(glow::PROGRAM_POINT_SIZE);
@@ -222,7 +222,9 @@ fn a_texture_whose_top_row_is_first_is_sampled_upright_and_follows_the_hosts_cha
                 stored.write(gpu, bytemuck::cast_slice(&[top, bottom])).unwrap();
                 gpu.as_vulkan().inspect(|_| _ = as_hosts(gpu, &stored));
                 assert_eq!(try_pixels(gpu, &mut copy, uvec2(1, 2)).unwrap(), [bottom, top].map(Vec4::splat));
-                gpu.as_vulkan().into_iter().for_each(|mut vulkan| vulkan.submit().unwrap());
+                if let Some(mut vulkan) = gpu.as_vulkan() {
+                    vulkan.submit().unwrap();
+                }
             }
             assert_says(borrowed.write(gpu, &[0; 8]).unwrap_err(), &["the host's to write"]);
         }

@@ -58,7 +58,9 @@ fn pixels_come_due_by_the_law_at_any_frame_rate() {
             shader.draw(gl, 0.0, &output).unwrap();
             shader.value = Vec4::ONE;
             for seconds in [0.25, 0.5, 0.75, 1.0] {
-                quarter_second.iter().for_each(|&elapsed| shader.draw(gl, elapsed, &output).unwrap());
+                for &elapsed in quarter_second.iter() {
+                    shader.draw(gl, elapsed, &output).unwrap();
+                }
                 let (seen, law) =
                     (share_of(&output.read(gl).unwrap(), |texel| texel.x == 1.0), 1.0 - 0.2f32.powf(seconds));
                 let deviation = (law * (1.0 - law) / 4096.0).sqrt();
@@ -100,7 +102,9 @@ fn no_time_shades_nothing_and_a_full_share_or_a_long_pause_everything() {
         for (share, elapsed, expected) in [(1.0, 0.0, 0.0), (1.0, 1e-4, 1.0), (0.25, 1.0, 1.0), (1e-6, f32::MAX, 1.0)] {
             let mut shader = flat(Vec4::ONE);
             shader.settings_mut().share = share;
-            (0..2).for_each(|_| shader.draw(gl, elapsed, &output).unwrap());
+            for _ in 0..2 {
+                shader.draw(gl, elapsed, &output).unwrap();
+            }
             assert_eq!(share_shaded(gl, &shader), expected, "share {share} after {elapsed} s");
         }
     });
@@ -115,7 +119,9 @@ fn updates_blend_by_the_set_amount_and_arrive_exactly() {
         assert_eq!(draw(gl, &mut shader, FRAME, &output), [Vec4::ONE; 9], "the first frame has nothing to blend with");
         shader.value = vec4(0.5, 2.0, -1.0, 1.0 + 1.0 / 128.0);
         assert_eq!(draw(gl, &mut shader, FRAME, &output)[4].truncate(), vec3(0.9375, 1.125, 0.75));
-        (0..60).for_each(|_| shader.draw(gl, FRAME, &output).unwrap());
+        for _ in 0..60 {
+            shader.draw(gl, FRAME, &output).unwrap();
+        }
         assert_eq!(output.read(gl).unwrap(), [shader.value; 9]);
     });
 }
@@ -331,7 +337,9 @@ fn after_any_break_it_equals_a_new_one() {
         ];
         for (next, after, interrupt) in breaks {
             let (mut used, mut new) = (Walk::new(), Walk::new());
-            (0..3).for_each(|id| drop(used.frame(gl, id, id, &output)));
+            for id in 0..3 {
+                used.frame(gl, id, id, &output);
+            }
             interrupt(&mut used);
             for id in 0..3 {
                 assert_eq!(used.frame(gl, next + id, 3 + id, after), new.frame(gl, id, 3 + id, after));
@@ -361,6 +369,8 @@ fn a_flat_colour_comes_out_unchanged_under_a_moving_camera() {
         let mut walk = Walk::new();
         walk.shader.replace_source(CARD.replace("color = ", "color = vec4(0.25, 3.0, 0.0, 0.5) + 0.0 * "));
         walk.shader.settings_mut().blend = 0.3;
-        (0..6).for_each(|id| assert_eq!(walk.frame(gl, id, id, &output), [value; 21 * 13]));
+        for id in 0..6 {
+            assert_eq!(walk.frame(gl, id, id, &output), [value; 21 * 13]);
+        }
     });
 }

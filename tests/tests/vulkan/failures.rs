@@ -130,7 +130,10 @@ fn what_no_field_can_reach_is_refused() {
 
 #[test]
 fn a_feature_that_the_host_did_not_enable_is_named() {
-    let none = |raw: &mut Raw| (raw.features, raw.shader_draw_parameters) = Default::default();
+    let none = |raw: &mut Raw| {
+        raw.features = Default::default();
+        raw.shader_draw_parameters = false;
+    };
     on_vulkan_with(none, |vulkan| {
         let vertex = "out vec2 uv; void main() { uv = vec2(0); gl_Position = vec4(gl_InstanceID); }";
         let instanced = Source::from(fragment("", "vec4(1)")).stage(Stage::Vertex, "a.vert", vertex);
@@ -173,9 +176,9 @@ fn a_missing_barrier_fails_a_test() {
             unsafe {
                 let image = texture.lend(rec, layout).unwrap().raw;
                 let commands = rec.commands();
-                (0..2).for_each(|_| {
-                    commands.device.cmd_clear_color_image(commands.buffer, image, layout, &Default::default(), &range)
-                });
+                for _ in 0..2 {
+                    commands.device.cmd_clear_color_image(commands.buffer, image, layout, &Default::default(), &range);
+                }
             }
         });
     });

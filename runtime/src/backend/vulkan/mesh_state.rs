@@ -7,7 +7,7 @@ use ash::vk::{self, BlendFactor, BlendOp};
 /// The default is OpenGL's: triangles without attributes, and no culling, depth test or blending.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MeshState {
-    /// One for each binding of `cmd_bind_vertex_buffers`, from 0.
+    /// The layout of each binding of `cmd_bind_vertex_buffers`, from 0.
     pub buffers: Vec<VertexBuffer>,
     /// What the vertices make.
     pub topology: vk::PrimitiveTopology,
@@ -15,17 +15,17 @@ pub struct MeshState {
     pub cull: vk::CullModeFlags,
     /// The winding of a front face in the picture, as `glFrontFace` means it.
     pub front_face: vk::FrontFace,
-    /// Without a test, depth is not written either.
+    /// How depth is compared. Without a test, depth is not written either.
     pub depth_test: Option<vk::CompareOp>,
     /// Whether a fragment that passes writes its depth.
     pub depth_write: bool,
     /// The factor and the units of `glPolygonOffset`.
     pub depth_bias: Option<[f32; 2]>,
-    /// Clip depth runs from 0 to 1, as after `glClipControl`, and not from -1 to 1.
+    /// Whether clip depth runs from 0 to 1, as after `glClipControl`, and not from -1 to 1.
     pub zero_to_one: bool,
-    /// For both faces.
+    /// The stencil test, which is the same for both faces.
     pub stencil: Option<StencilTest>,
-    /// For every output but those of integers.
+    /// How colour is blended, in every output but those of integers.
     pub blend: Option<Blend>,
 }
 
@@ -51,7 +51,7 @@ impl Default for MeshState {
 pub struct VertexBuffer {
     /// The bytes from one element to the next.
     pub stride: u32,
-    /// It advances with each instance, and not with each vertex.
+    /// Whether the buffer advances with each instance, and not with each vertex.
     pub per_instance: bool,
     /// The location, the format and the offset of each attribute.
     pub attributes: Vec<(u32, vk::Format, u32)>,
@@ -62,7 +62,7 @@ pub struct VertexBuffer {
 pub struct StencilTest {
     /// How the reference is compared with what is stored.
     pub compare: vk::CompareOp,
-    /// The reference.
+    /// The value that is compared, and that `REPLACE` stores.
     pub reference: u8,
     /// What happens if this test fails, if the depth test does, and if both pass.
     pub actions: [vk::StencilOp; 3],
@@ -71,9 +71,9 @@ pub struct StencilTest {
 /// The source's factor, the destination's, and how the two are joined.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Blend {
-    /// For red, green and blue.
+    /// How red, green and blue are blended.
     pub color: (BlendFactor, BlendFactor, BlendOp),
-    /// For alpha.
+    /// How alpha is blended.
     pub alpha: (BlendFactor, BlendFactor, BlendOp),
 }
 

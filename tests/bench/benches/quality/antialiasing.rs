@@ -31,7 +31,9 @@ fn compare(gl: &mut Gl, size: UVec2, methods: &[Method], folder: &Path) {
             let mut clip = Clip::new(scene, shot, size);
             let scores: Vec<_> = methods.iter().map(|&method| Score::new(gl, &mut clip, method)).collect();
             crops(gl, &mut clip, &scores).save(&folder.join(format!("{scene:?}-{shot:?}.png").to_lowercase()));
-            rows.iter_mut().zip(&scores).for_each(|(row, score)| row.extend(figures(shot, score)));
+            for (row, score) in rows.iter_mut().zip(&scores) {
+                row.extend(figures(shot, score));
+            }
         }
 
         let title = format!("{scene:?}{}", if Scene::TUNING.contains(&scene) { "" } else { " (held out)" });

@@ -174,7 +174,9 @@ fn the_filters_follow_a_wall_and_a_sky_under_every_convention() {
                 let truth = Picture::from_fn(size, mean);
                 let output = Target::new(gl, size, Format::Rgba32F).unwrap();
                 let mut score = |frames: &[Frame]| {
-                    frames.iter().for_each(|frame| apply(gl, frame, &output).unwrap());
+                    for frame in frames.iter() {
+                        apply(gl, frame, &output).unwrap();
+                    }
                     psnr([Picture::read(gl, &output).error(&truth)])
                 };
                 let gain = -score(&frames[FRAMES as usize..]) + score(&frames);

@@ -41,7 +41,9 @@ fn keep_promises(gl: &mut Gpu) {
         println!("with {}", filter.name);
         let mut holds_programs = Rig::new(filter);
         holds_programs.show(gl, 1, stripes);
-        promises.iter().for_each(|promise| promise(gl, &mut Rig::new(filter)));
+        for promise in promises.iter() {
+            promise(gl, &mut Rig::new(filter));
+        }
     }
 }
 
@@ -198,6 +200,8 @@ fn every_shader_is_valid_for_glslang() {
         });
         let sources: HashSet<_> = calls.0.into_iter().filter_map(|call| call.source).collect();
         assert!(sources.len() > FILTERS.len());
-        sources.iter().for_each(|source| assert_valid_glsl(source));
+        for source in sources.iter() {
+            assert_valid_glsl(source);
+        }
     });
 }

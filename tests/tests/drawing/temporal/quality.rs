@@ -41,6 +41,8 @@ fn around_a_moving_object() {
         let figures = format!("{taa:.1?} against {textbook:.1?}");
         assert!(taa.uncovered > textbook.uncovered + 3.0, "{figures}");
         assert!(taa.lamp_trail > textbook.lamp_trail + 6.0, "{figures}");
+        // This is a known weakness: at this size the shadow is two pixels high, and too small to be told from aliasing.
+        assert!(taa.shadow_trail > textbook.shadow_trail - 2.5, "{figures}");
     });
 }
 

@@ -1,7 +1,7 @@
 //! In a frame that is declared transparent, colour is weighed by alpha, and the result has straight alpha.
 
 use uniformly::{
-    Chain, Denoise, Gl, MotionBlur, Taa,
+    Chain, Denoise, Gl, MotionBlur, Taa, Upscale,
     glam::{Vec2, Vec3, Vec4, uvec2, vec2, vec4},
 };
 use uniformly_tests::{on, on_each_api, quality::Picture};
@@ -35,9 +35,14 @@ fn a_half_covered_pixel_keeps_its_colour_on_any_clear_ground() {
     on_each_rig(&ANTIALIASING, |gl, rig| {
         rig.size = uvec2(8, 4);
         rig.transparent = true;
+        if rig.filter.ratio == 2 {
+            // The rig's 32 phases would put only eight points in a pixel of the output.
+            rig.jitter = |id| Upscale::default().jitter(id, uvec2(8, 4), uvec2(16, 8));
+        }
         for ground in [Vec4::ZERO, CLEAR_GREEN] {
             rig.history.invalidate();
-            let shown = rig.show(gl, 64, half_covered(rig.filter.ratio, ground));
+            let frames_for_64_samples = 64 * rig.filter.ratio.pow(2) as usize;
+            let shown = rig.show(gl, frames_for_64_samples, half_covered(rig.filter.ratio, ground));
             let edge = shown.at(uvec2(4, 2));
             assert!(edge.abs_diff_eq(RED.with_w(0.5), 0.05), "{edge} on {ground}");
             assert_only_red(&shown);

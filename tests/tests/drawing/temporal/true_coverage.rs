@@ -55,16 +55,46 @@ impl Scene {
         self.bands.iter().rfind(covers).map_or(self.ground, |band| band.color)
     }
 
-    /// Each pixel's mean colour, over a Fibonacci lattice that shares no point with the jitter.
+    /// Each pixel's exact mean colour.
     fn truth(&self, size: UVec2) -> Picture {
-        const POINTS: u32 = 610;
-        let point = |index: u32| (UVec2::new(index, index * 377 % POINTS).as_vec2() + 0.5) / POINTS as f32;
         let scale = INPUT.as_vec2() / size.as_vec2();
         Picture::from_fn(size, |pixel| {
-            let colors = (0..POINTS).map(|index| self.color_at((pixel.as_vec2() + point(index)) * scale));
-            colors.sum::<Vec4>() / POINTS as f32
+            let square = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|corner| (pixel.as_vec2() + corner) * scale);
+            self.color_times_area(&square, &self.bands) / scale.element_product()
         })
     }
+
+    /// The integral of the colour over a convex polygon, if only these bands lie over the ground.
+    fn color_times_area(&self, polygon: &[Vec2], bands: &[Band]) -> Vec4 {
+        let Some((top, below)) = bands.split_last() else { return self.ground * area(polygon) };
+        let depth_in_band = |at: Vec2| top.normal.dot(at - top.point);
+        let before = clipped(polygon, |at| -depth_in_band(at));
+        let beyond = clipped(polygon, |at| depth_in_band(at) - top.width);
+        let covered = area(polygon) - area(&before) - area(&beyond);
+        top.color * covered + self.color_times_area(&before, below) + self.color_times_area(&beyond, below)
+    }
+}
+
+fn edges(polygon: &[Vec2]) -> impl Iterator<Item = [Vec2; 2]> {
+    (0..polygon.len()).map(|index| [polygon[index], polygon[(index + 1) % polygon.len()]])
+}
+
+fn area(polygon: &[Vec2]) -> f32 {
+    edges(polygon).map(|[from, to]| from.perp_dot(to) / 2.0).sum()
+}
+
+/// The part of a convex polygon where `distance` is positive.
+fn clipped(polygon: &[Vec2], distance: impl Fn(Vec2) -> f32) -> Vec<Vec2> {
+    let mut corners = Vec::new();
+    for [from, to] in edges(polygon) {
+        if distance(from) > 0.0 {
+            corners.push(from);
+        }
+        if (distance(from) > 0.0) != (distance(to) > 0.0) {
+            corners.push(from.lerp(to, distance(from) / (distance(from) - distance(to))));
+        }
+    }
+    corners
 }
 
 /// A filter that is given the jitter that it asks for.

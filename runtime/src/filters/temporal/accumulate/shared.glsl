@@ -8,6 +8,9 @@ uniform float white;
 // Keeps sums of weights well inside the range of a half float.
 const float WEIGHT_UNIT = 1e-3;
 
+// The steps to a pixel's four nearest neighbours.
+const ivec2 CROSS[4] = ivec2[](ivec2(-1, 0), ivec2(1, 0), ivec2(0, -1), ivec2(0, 1));
+
 // Alpha does not scale with the exposure.
 vec4 full_scale() {
     return vec4(vec3(white), 1.0);

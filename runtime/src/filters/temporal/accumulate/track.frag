@@ -6,6 +6,7 @@
 
 uniform sampler2D color;
 uniform sampler2D past;
+uniform sampler2D past_samples;
 uniform sampler2D past_state;
 
 // (motion in pixels less the sky's, view depth, doubt). A doubt of d leaves the history at most 1 / d samples.
@@ -18,30 +19,37 @@ layout(location = 2) out vec4 now;
 layout(location = 3) out vec4 flip_record;
 
 ivec2 nearest_in_cross(ivec2 pixel) {
-    const ivec2 STEPS[4] = ivec2[](ivec2(-1, 0), ivec2(1, 0), ivec2(0, -1), ivec2(0, 1));
     ivec2 nearest = pixel;
     float least = depth_at(pixel);
     for (int index = 0; index < 4; index++) {
-        float depth = depth_at(pixel + STEPS[index]);
+        float depth = depth_at(pixel + CROSS[index]);
         if (is_nearer(depth, least)) {
             least = depth;
-            nearest = pixel + STEPS[index];
+            nearest = pixel + CROSS[index];
         }
     }
     return nearest;
 }
 
-// The output `change`, for a sample where the history reads `expected`, and its nearest texel holds `closest`.
+// The output `change`, where the history has this `noise`. For `steadiness`, see `count_flips`.
 // It is weighted by the inverse of the pixel's variance, so smooth pixels speak for the aliased ones among them.
-vec4 change_of_light(vec3 seen, vec3 expected, vec3 closest, float noise) {
+vec4 change_of_light(Comparison colors, float noise, float steadiness) {
+    vec3 seen = colors.now.rgb, expected = colors.expected.rgb, closest = colors.closest.rgb;
     vec3 scale = abs(expected) + DARK * white;
     // A small share of a far brighter texel swamps a linear read, but brings only that share of its noise.
     vec3 swamped = max(1.0 - SWAMPED_RATIO * (abs(closest) + DARK * white) / scale, 0.0);
     float weight = WEIGHT_UNIT / (square(noise) + square(peak(swamped.rgbb)) + CHANGE_FLOOR);
-    // Beside an edge, a linear read is off although nothing has changed. The sample then agrees with the nearest texel.
-    vec3 most = CLOSEST_SAY * abs(seen - closest);
+    // Beside an edge, a linear read is off although nothing has changed. The sample then agrees with the nearest texel,
+    // or it repeats the last sample. A young history may still be catching up with an earlier change, though.
+    vec3 since_last = LAST_SAY * abs(seen - colors.last.rgb);
+    vec3 most = min(CLOSEST_SAY * abs(seen - closest), since_last + (1.0 - steadiness) * MOST_CHANGE * scale);
     vec3 relative = clamp(seen - expected, -most, most) / scale;
     return vec4(clamp(relative, -1.0, MOST_CHANGE), 1.0) * weight;
+}
+
+Comparison without_coverage(Comparison colors) {
+    return Comparison(unpremultiplied(colors.now), unpremultiplied(colors.last),
+                      unpremultiplied(colors.expected), unpremultiplied(colors.closest));
 }
 
 void main() {
@@ -66,14 +74,22 @@ void main() {
     change = flip_record = vec4(0.0);
     if (!frame_has_past || !in_view(before)) return;
 
-    vec4 expected = textureLod(past, before, 0.0);
+    ivec2 past_pixel = ivec2(before * size);
     vec4 closest = fetch_clamped(past, ivec2(before * vec2(textureSize(past, 0))));
+    Comparison colors = Comparison(now, fetch_clamped(past_samples, past_pixel), textureLod(past, before, 0.0), closest);
     float keep = 1.0 / (1.0 + doubt + FADE_IN_MOTION * length(motion * size));
-    Flips flips = count_flips(now, before, expected, closest, keep);
+    vec4 state = textureLod(past_state, before, 0.0);
+    float count = state.x, noise = state.y;
+    float steadiness = smoothstep(0.5 * STEADY_COUNT, STEADY_COUNT, count);
+    Flips flips = count_flips(colors, past_pixel, keep, steadiness);
     flip_record = round_to_half(finite_or(vec4(flips.height, flips.count, flips.swing, 0.0), vec4(0.0)));
 
     // Along the pixel grid, a whole edge flips at once, which would pass for a change of light.
     float say = (1.0 - flips.explained) / (1.0 + CHANGE_DOUBT * doubt);
-    float noise = textureLod(past_state, before, 0.0).y;
-    change = finite_or(say * change_of_light(now.rgb, expected.rgb, closest.rgb, noise), vec4(0.0));
+    if (frame_transparent) {
+        // A change of coverage is no change of light, and a colour that is hardly there says little.
+        say *= colors.now.a * colors.expected.a;
+        colors = without_coverage(colors);
+    }
+    change = finite_or(say * change_of_light(colors, noise, steadiness), vec4(0.0));
 }

@@ -19,6 +19,8 @@ const float CHANGE_FLOOR = TUNED(0.00066, 0.0027, 0.0013);
 const float CHANGE_DOUBT = TUNED(20.0, 0.8, 0.05);
 const float SWAMPED_RATIO = 1.5;
 const float CLOSEST_SAY = 4.0;
+const float LAST_SAY = 50.0;
+const float STEADY_COUNT = TUNED(24.0, 10.0, 10.0);
 const float WIDE_THRESHOLD = TUNED(3.3, 3.3, 5.5);
 const float NEAR_THRESHOLD = TUNED(55.0, 54.0, 24.0);
 const float NEAR_REACH = 0.6;
@@ -46,11 +48,14 @@ const float SLACK_CAP = 16.0;
 // Counting a pixel's flips. Each frame, a share of them fades, and more for each pixel of motion.
 const float RECURRING_FLIPS = 2.8;
 const float MOST_FLIPS = 8.0;
-const float FADE_PER_MISS = 0.25;
+const float FADE_PER_MISS = 0.8;
 const float LEAST_FADE = 0.005;
-const float MOST_FADE = 0.05;
+const float MOST_FADE = 0.07;
 const float FADE_IN_MOTION = 10.0;
 const float EDGE_REACH = 2.5;
+// A flip repeats those that have come this many times, if its height differs from theirs by less than this share.
+const float REPEATED_FLIPS = 1.5;
+const float SAME_HEIGHT = 0.02;
 
 // What each reason for distrust adds to 1 / count. A floor is added to the variance that a term is divided by.
 const float BLUR_COST = TUNED(0.16, 0.15, 0.26);

@@ -111,7 +111,7 @@ impl Gl {
         let found = wgl::first_of(requests)
             .or_else(|first| egl::first_of(requests).map_err(|second| format!("WGL: {first}; EGL: {second}")));
         #[cfg(not(any(target_os = "macos", windows)))]
-        let found = egl::first_of(requests);
+        let found = egl::first_of(requests).map_err(|reason| format!("EGL: {reason}"));
         found.map_err(|reason| Error::Unsupported(format!("no usable OpenGL driver ({reason}); {ADVICE}")))
     }
 
