@@ -80,6 +80,8 @@ enum Buffers {
 }
 
 impl Mesh {
+    /// Uploads a mesh to either backend.
+    ///
     /// `vertices` holds the bytes of each stream of `layout`.
     pub fn new(gpu: &mut Gpu, layout: &[Stream], vertices: &[&[u8]], indices: &[u32]) -> Result<Self> {
         for &Stream { stride, attributes, .. } in layout {

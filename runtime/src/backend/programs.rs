@@ -115,7 +115,8 @@ impl From<String> for NotLinked {
     }
 }
 
-/// This is for a program of the backend's own, where a refusal is no fault of the user's.
+/// This blames the driver, so it is only for a shader of the backend's own, such as the one that resolves depth.
+/// A user's link must not end in `?`: its logs have to be mapped to the user's lines.
 impl From<NotLinked> for Error {
     fn from(cause: NotLinked) -> Self {
         match cause {

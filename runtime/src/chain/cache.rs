@@ -23,9 +23,9 @@ use crate::{
 /// What the cache knows about one pass.
 #[derive(Default)]
 struct Entry {
-    /// The hash of the pass's result at the last draw.
-    hash: Option<u128>,
-    /// Whether the draw before that had the same hash.
+    /// The fingerprint of the pass's result at the last draw.
+    fingerprint: Option<u128>,
+    /// Whether the draw before that had the same fingerprint.
     is_unchanged: bool,
     /// The last edit at which this result was unchanged and a changed pass read it, or 0 if there was none.
     read_at_edit: u64,
@@ -39,8 +39,8 @@ struct Entry {
 /// A target that belongs to the cache, and not to the pool.
 struct Kept {
     target: Target,
-    /// The hash of the result that the target holds. It is `None` after a run that failed.
-    hash: Option<u128>,
+    /// The fingerprint of the result that the target holds. It is `None` after a run that failed.
+    fingerprint: Option<u128>,
 }
 
 /// A request for a share of the budget. Claims are compared field by field, and the greatest is served first.
@@ -87,23 +87,23 @@ pub(super) struct Cache {
     entries: HashMap<PassId, Entry>,
     /// The number of the newest edit.
     last_edit: u64,
-    /// The hash of the chain's input at the last draw.
-    input_hash: Option<u128>,
+    /// The fingerprint of the chain's input at the last draw.
+    input_fingerprint: Option<u128>,
     /// A buffer for [`choose`](Self::choose), which is kept so that a steady frame allocates nothing.
     claims: Vec<Claim>,
 }
 
 impl Cache {
-    /// Compares the hashes of a new draw with those of the last, and notes which results an edit made others read.
-    pub fn note_hashes(&mut self, graph: &Graph, schedule: &Schedule, input_hash: Option<u128>) {
-        let input_is_unchanged = input_hash.is_some() && input_hash == self.input_hash;
-        self.input_hash = input_hash;
+    /// Compares the fingerprints of a new draw with those of the last, and notes which results an edit made others read.
+    pub fn note_fingerprints(&mut self, graph: &Graph, schedule: &Schedule, input_fingerprint: Option<u128>) {
+        let input_is_unchanged = input_fingerprint.is_some() && input_fingerprint == self.input_fingerprint;
+        self.input_fingerprint = input_fingerprint;
         let edit = self.last_edit + 1;
         let id_of = |step: usize| graph.slots()[schedule.steps()[step].slot].id();
         for (index, step) in schedule.steps().iter().enumerate() {
             let entry = self.entries.entry(id_of(index)).or_default();
-            entry.is_unchanged = step.hash.is_some() && step.hash == entry.hash;
-            entry.hash = step.hash;
+            entry.is_unchanged = step.fingerprint.is_some() && step.fingerprint == entry.fingerprint;
+            entry.fingerprint = step.fingerprint;
             if entry.is_unchanged {
                 continue;
             }
@@ -139,7 +139,8 @@ impl Cache {
             let slot = &mut graph.slots_mut()[step.slot];
             if claim.claimant == Claimant::OwnResult {
                 let bytes = texture_bytes(step.size, budget.format);
-                let should_keep = step.hash.is_some() && Some(claim.step) != budget.direct && bytes <= bytes_left;
+                let should_keep =
+                    step.fingerprint.is_some() && Some(claim.step) != budget.direct && bytes <= bytes_left;
                 let suits = |target: &Target| {
                     target.size() == step.size && target.format() == budget.format && target.belongs_to(gpu)
                 };
@@ -167,7 +168,7 @@ impl Cache {
                 continue;
             }
             let entry = self.entry(slot.id());
-            entry.hash = None;
+            entry.fingerprint = None;
             entry.kept = None;
             if let Some(nested) = slot.nested_mut() {
                 nested.grant(0);
@@ -203,7 +204,11 @@ impl Cache {
     /// The result of a pass, if it is kept and still valid.
     pub fn result(&self, pass: PassId) -> Option<&Target> {
         let entry = self.entries.get(&pass)?;
-        entry.kept.as_ref().filter(|kept| kept.hash.is_some() && kept.hash == entry.hash).map(|kept| &kept.target)
+        entry
+            .kept
+            .as_ref()
+            .filter(|kept| kept.fingerprint.is_some() && kept.fingerprint == entry.fingerprint)
+            .map(|kept| &kept.target)
     }
 
     /// The target to draw a pass into, if its result is to be kept. It holds no result until [`mark_drawn`](Self::mark_drawn).
@@ -222,7 +227,7 @@ impl Cache {
             Some(kept) => kept.target,
             None => Target::new(gpu, size, format)?,
         };
-        entry.kept = Some(Kept { target: target.clone(), hash: None });
+        entry.kept = Some(Kept { target: target.clone(), fingerprint: None });
         Ok(Some(target))
     }
 
@@ -230,7 +235,7 @@ impl Cache {
     pub fn mark_drawn(&mut self, pass: PassId) {
         let entry = self.entry(pass);
         if let Some(kept) = &mut entry.kept {
-            kept.hash = entry.hash;
+            kept.fingerprint = entry.fingerprint;
         }
     }
 

@@ -8,11 +8,11 @@
 //! | Part | Holds |
 //! |---|---|
 //! | The graph | The passes, and which results each of them reads |
-//! | The schedule | The passes that one draw needs, in order, with the size, the meaning and the hash of each result |
-//! | The cache | The results that are kept from draw to draw, under their hashes |
+//! | The schedule | The passes that one draw needs, in order, with the size, the meaning and the fingerprint of each result |
+//! | The cache | The results that are kept from draw to draw, under their fingerprints |
 //!
 //! A draw makes the schedule from the graph, lets the cache choose what to keep, and runs the passes whose results the
-//! cache does not hold. The hash of a result covers its pass's [`Fingerprint`] and the hashes of all that the pass reads.
+//! cache does not hold. The [`Fingerprint`] of a result covers its pass, and the fingerprints of all that the pass reads.
 
 mod cache;
 mod catalog;
@@ -44,7 +44,7 @@ pub use graph::Input;
 pub use pass::ChainPass;
 use run::{Progress, Run};
 pub use runner::FilterRunner;
-use schedule::{HashInputs, Origin, Schedule};
+use schedule::{FingerprintInputs, Origin, Schedule};
 pub use slot::{PassId, PassKey, PassSlot};
 pub use staged::{Staged, Technique};
 
@@ -92,7 +92,7 @@ pub struct Chain {
     /// The bytes of its own memory limit that the chain around this one grants to it.
     granted: usize,
     skips: bool,
-    /// The [`output_hash`] just after the last draw. While it stays the same, a draw has nothing to do.
+    /// The [`output_fingerprint`] just after the last draw. While it stays the same, a draw has nothing to do.
     last_output: Option<u128>,
     /// Whether the last draw had no input, so that the passes' own textures stood in for it.
     had_no_input: bool,
@@ -251,20 +251,20 @@ impl Chain {
 
         let schedule = self.schedule.get_mut();
         schedule.find_routes(&self.graph, context.input.size().map(|_| context.input.meaning()));
-        let input_hash = Fingerprint::of(|fingerprint| fingerprint.add_value(context.input));
-        let hash_inputs = HashInputs { input: input_hash, frame: context.frame, format };
-        let result_hash = schedule.find_hashes(&self.graph, &hash_inputs);
-        let output_now = output_hash(result_hash, output).filter(|_| output.belongs_to(gpu));
+        let input_fingerprint = Fingerprint::of(|fingerprint| fingerprint.add_value(context.input));
+        let fingerprint_inputs = FingerprintInputs { input: input_fingerprint, frame: context.frame, format };
+        let result_fingerprint = schedule.find_fingerprints(&self.graph, &fingerprint_inputs);
+        let output_now = output_fingerprint(result_fingerprint, output).filter(|_| output.belongs_to(gpu));
 
-        // Others may overwrite an output that has no hash, such as a window. It gets a copy of a kept result, so that
+        // Others may overwrite an output that has no fingerprint, such as a window. It gets a copy of a kept result, so that
         // the last pass can be skipped too. The choice must not depend on whether skipping is on: the copy may round to
         // half floats, and the picture has to be the same either way.
-        let is_worth_a_copy = result_hash.is_some() && output_now.is_none();
+        let is_worth_a_copy = result_fingerprint.is_some() && output_now.is_none();
         let direct = if is_worth_a_copy { None } else { self.step_that_can_draw_to(output) };
 
         let budget = Budget { bytes: if skips { self.allowance() } else { 0 }, format, direct };
         let schedule = self.schedule.get_mut();
-        self.cache.note_hashes(&self.graph, schedule, input_hash);
+        self.cache.note_fingerprints(&self.graph, schedule, input_fingerprint);
         self.cache.choose(gpu, &mut self.graph, schedule, &budget);
         if skips && output_now.is_some() && output_now == self.last_output {
             return Ok(());
@@ -274,7 +274,7 @@ impl Chain {
         let run =
             Run { graph: &mut self.graph, schedule, cache: &mut self.cache, progress: &mut self.progress, context };
         run.draw(gpu, direct, output)?;
-        self.last_output = output_hash(result_hash, output);
+        self.last_output = output_fingerprint(result_fingerprint, output);
         Ok(())
     }
 
@@ -357,13 +357,13 @@ fn can_run_into(output: &Target, size: UVec2) -> bool {
 
 /// Hashes a result together with the present contents of the target that is to show it.
 ///
-/// It is `None` if either has no hash. A window, or a framebuffer of the host's, has no texture with a content version.
-fn output_hash(result_hash: Option<u128>, output: &Target) -> Option<u128> {
-    let result_hash = result_hash?;
+/// It is `None` if either has no fingerprint. A window, or a framebuffer of the host's, has no texture with a content version.
+fn output_fingerprint(result_fingerprint: Option<u128>, output: &Target) -> Option<u128> {
+    let result_fingerprint = result_fingerprint?;
     let texels = output.output(0)?.sampler();
     let viewport = output.viewport();
     Fingerprint::of(|fingerprint| {
-        fingerprint.add((result_hash, viewport.origin, viewport.size));
+        fingerprint.add((result_fingerprint, viewport.origin, viewport.size));
         fingerprint.add_value(&texels);
     })
 }

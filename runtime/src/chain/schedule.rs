@@ -1,7 +1,7 @@
 //! What a draw has to do, worked out before anything is drawn and without a GPU.
 //!
 //! A schedule has one step for each pass that is switched on and that the output depends on, in the order of drawing.
-//! It is made anew for each draw, in four stages: the steps, and then the size, the meaning and the hash of each result.
+//! It is made anew for each draw, in four stages: the steps, and then the size, the meaning and the fingerprint of each result.
 
 use std::ops::Range;
 
@@ -34,13 +34,13 @@ pub(super) struct Step {
     pub size: UVec2,
     /// The meanings on the way through the pass. A result is converted only for a reader that needs another meaning.
     pub route: Route,
-    /// A hash of all that the result depends on. A result without a hash is never reused.
-    pub hash: Option<u128>,
+    /// A hash of all that the result depends on. A result without a fingerprint is never reused.
+    pub fingerprint: Option<u128>,
 }
 
-/// What the hashes of a draw depend on, besides the passes.
-pub(super) struct HashInputs<'a> {
-    /// The hash of the chain's input.
+/// What the fingerprints of a draw depend on, besides the passes.
+pub(super) struct FingerprintInputs<'a> {
+    /// The fingerprint of the chain's input.
     pub input: Option<u128>,
     pub frame: Option<&'a Frame>,
     /// The format of the results between passes.
@@ -187,26 +187,26 @@ impl Schedule {
         }
     }
 
-    /// Notes the hash of each result, and returns that of the output. The sizes must have been found.
-    pub fn find_hashes(&mut self, graph: &Graph, inputs: &HashInputs) -> Option<u128> {
+    /// Notes the fingerprint of each result, and returns that of the output. The sizes must have been found.
+    pub fn find_fingerprints(&mut self, graph: &Graph, inputs: &FingerprintInputs) -> Option<u128> {
         for step in 0..self.steps.len() {
-            self.steps[step].hash = self.hash_of_step(graph, step, inputs);
+            self.steps[step].fingerprint = self.fingerprint_of_step(graph, step, inputs);
         }
-        self.hash_of(self.output, inputs)
+        self.fingerprint_of(self.output, inputs)
     }
 
-    fn hash_of(&self, origin: Origin, inputs: &HashInputs) -> Option<u128> {
+    fn fingerprint_of(&self, origin: Origin, inputs: &FingerprintInputs) -> Option<u128> {
         match origin {
             Origin::Input => inputs.input,
-            Origin::Step(step) => self.steps[step].hash,
+            Origin::Step(step) => self.steps[step].fingerprint,
         }
     }
 
-    /// Hashes a step together with the hashes of its inputs. The result is `None` if any part is unknown.
-    fn hash_of_step(&self, graph: &Graph, step: usize, inputs: &HashInputs) -> Option<u128> {
+    /// Hashes a step together with the fingerprints of its inputs. The result is `None` if any part is unknown.
+    fn fingerprint_of_step(&self, graph: &Graph, step: usize, inputs: &FingerprintInputs) -> Option<u128> {
         let mut fingerprint = Fingerprint::default();
         for &origin in self.origins(step) {
-            fingerprint.add(self.hash_of(origin, inputs)?);
+            fingerprint.add(self.fingerprint_of(origin, inputs)?);
         }
         fingerprint.add(inputs.format);
         self.add_step(graph, step, &mut fingerprint);
@@ -268,7 +268,7 @@ mod tests {
         let mut schedule = Schedule::default();
         schedule.find_steps(graph);
         schedule.find_sizes(graph, uvec2(4, 4), uvec2(4, 4));
-        schedule.find_hashes(graph, &HashInputs { input: Some(1), frame: None, format: Format::Rgba16F });
+        schedule.find_fingerprints(graph, &FingerprintInputs { input: Some(1), frame: None, format: Format::Rgba16F });
         schedule
     }
 
@@ -308,12 +308,13 @@ mod tests {
     }
 
     #[test]
-    fn a_new_value_changes_the_hashes_of_its_pass_and_of_those_after_it() {
+    fn a_new_value_changes_the_fingerprints_of_its_pass_and_of_those_after_it() {
         let mut graph = series(3);
         let before = schedule_of(&graph);
         graph.slots_mut()[1].pass_mut().values_mut().set_by_name("gain", 2.0.into()).unwrap();
         let after = schedule_of(&graph);
-        let is_same: Vec<_> = before.steps().iter().zip(after.steps()).map(|(old, new)| old.hash == new.hash).collect();
+        let is_same: Vec<_> =
+            before.steps().iter().zip(after.steps()).map(|(old, new)| old.fingerprint == new.fingerprint).collect();
         assert_eq!(is_same, [true, false, false]);
     }
 

@@ -104,6 +104,8 @@ impl Comparison<'_> {
         self.compare_type(&field.ty, member_type, decoration(Decoration::MatrixStride).filter(|_| is_column_major))
     }
 
+    /// Checks that a member has the same type and layout in the struct as in the module, or says how they differ.
+    ///
     /// `column_stride` is the module's distance between the columns of any matrix in the member.
     fn compare_type(&mut self, ours: &Type, theirs: Word, column_stride: Option<usize>) -> Result<(), String> {
         let Self { module, layout, .. } = *self;

@@ -95,6 +95,8 @@ impl ObjectLayout {
         if faults.is_empty() { Ok(()) } else { Err(Error::Mismatch { name: self.schema.name, faults }) }
     }
 
+    /// Makes a stage read its object's fields from the batch's block before `main` runs.
+    ///
     /// `start` is an expression for the index of the object's first `uvec4`.
     fn add_loads_to(&self, stage: &mut Draft, start: &str, loads: &str) {
         let prefix = stage.prefix.clone();

@@ -114,6 +114,8 @@ impl<'a, 'r> Macros<'a, 'r> {
         self.expand_nested(tokens, context, 0)
     }
 
+    /// Replaces each macro in `tokens`, and then each macro in what replaced it.
+    ///
     /// `depth` is the number of macro calls that `tokens` are an argument of.
     fn expand_nested(&mut self, tokens: &[Token<'a>], context: Context, depth: usize) -> Result<Vec<Token<'a>>, Error> {
         let mut input = TokenStack { replacements: Vec::new(), source: tokens };

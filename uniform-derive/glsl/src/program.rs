@@ -111,6 +111,8 @@ pub struct ProgramReader<'a> {
 }
 
 impl<'a> ProgramReader<'a> {
+    /// Opens each stage's file, finds its `#version`, and checks the defines. None of that depends on the driver.
+    ///
     /// `uniforms_include` is the text that `#include <uniforms>` stands for.
     pub fn new(program: &Program<'a>, uniforms_include: &'a str, arenas: &'a Arenas) -> Result<Self, Error> {
         let files = FileCache {

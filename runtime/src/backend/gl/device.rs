@@ -202,7 +202,7 @@ impl Backend for Device {
     }
 
     fn free(&mut self, resource: ResourceId) {
-        // GL reuses names, so neither the cache nor the host's saved state may keep this one.
+        // Restoring empties both the cache and the host's saved state. Neither may keep this name, since GL reuses names.
         self.state.restore();
         match resource {
             ResourceId::Texture(texture) => self.free_texture(texture),

@@ -96,6 +96,8 @@ impl Bound {
 }
 
 impl Timeline {
+    /// A timeline at its first frame, with nothing in flight.
+    ///
     /// `alignment` is that of a uniform block's offset.
     pub fn new(raw: &Raw, functions: Rc<Functions>, alignment: usize) -> Result<Self> {
         Ok(Self {

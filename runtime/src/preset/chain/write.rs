@@ -105,11 +105,13 @@ impl<'a> ChainWriter<'a> {
     }
 
     /// Adds the keys of the pass itself to the `members` of its slot, and returns the whole object.
+    ///
+    /// It fails if reopening would lose a texture, unless the chain supplies that texture or the catalog leaves it out.
     fn write_pass(
         &mut self,
         pass: &dyn ChainPass,
         mut members: Vec<Member>,
-        fed_fields: &HashSet<&str>,
+        connected_fields: &HashSet<&str>,
     ) -> Result<Json> {
         let stored_values = pass.values_to_store()?;
         members.push(Member::new("values", values::write(&pass.values().describe(), &stored_values)));
@@ -129,7 +131,7 @@ impl<'a> ChainWriter<'a> {
 
         let mut json = Json::object(members);
         let reopened = self.reopen(&json).map_err(|fault| Error::Usage(fault.reason))?;
-        let may_lose_texture = |field: &str| fed_fields.contains(field) || self.catalog.leaves_out_textures();
+        let may_lose_texture = |field: &str| connected_fields.contains(field) || self.catalog.leaves_out_textures();
         samplers::write(&mut json, &stored_values, reopened.values(), &may_lose_texture)?;
         Ok(json)
     }

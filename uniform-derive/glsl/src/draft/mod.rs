@@ -117,6 +117,8 @@ pub fn unused_prefix(readings: &[StageReading]) -> String {
 }
 
 impl Draft {
+    /// Makes the draft of a stage that has been read.
+    ///
     /// `edits` are the replacements that the reader itself makes.
     pub(crate) fn new(reading: &StageReading, interface: Interface, edits: Vec<Edit>, prefix: &str) -> Self {
         let StageReading { preprocessed, scanned, .. } = reading;

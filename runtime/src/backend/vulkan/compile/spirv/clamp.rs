@@ -76,6 +76,8 @@ impl Clamper<'_> {
         Some(())
     }
 
+    /// Keeps each index of an access chain within its array, vector or matrix.
+    ///
     /// `chain` is a pointer, followed by the indices that lead from it to the pointer `result`.
     fn clamp_chain(&mut self, result: Word, chain: &mut [Word]) -> Option<()> {
         let declarations = self.declarations;
