@@ -30,7 +30,8 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
         |(index, Field { ident, ty, .. })| quote!(#index => <#ty as __private::FieldType>::place(&mut self.#ident),),
     );
     let blank = (item.errors.is_empty() && !item.skips_a_field()).then(|| {
-        let (idents, types) = (fields.iter().map(|field| field.ident), fields.iter().map(|field| field.ty));
+        let idents = fields.iter().map(|field| field.ident);
+        let types = fields.iter().map(|field| field.ty);
         let values: Vec<_> = (0..fields.len()).map(|index| format_ident!("__{index}")).collect();
         // One `match` on a tuple compiles much faster than a `?` for each field. The `true` keeps the tuple from being empty.
         quote! {

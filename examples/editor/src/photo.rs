@@ -52,7 +52,7 @@ impl Photo {
 
     pub fn save(&self, gl: &mut Gl, path: &Path) -> Result<()> {
         let result = self.result.as_ref().context("there is no picture to save")?;
-        let options = SaveOptions { exif: self.exif.clone(), ..SaveOptions::default() };
+        let options = SaveOptions::default().exif(self.exif.clone());
         if self.is_deep || holds_floats(path) {
             return Ok(result.save_with(gl, path, &options)?);
         }

@@ -34,7 +34,8 @@ impl ChainContext<'_> {
     /// The frame that is being drawn, with the [`input`](Self::input) as its colour, for a pass that
     /// [reads it](ChainPass::reads_frame). Colour and albedo of a known meaning come as linear light.
     pub fn frame(&self) -> Result<Frame> {
-        let missing = "it needs a `Frame`: draw with `draw_frame` or `apply`, and return true from `reads_frame`";
+        let missing =
+            "it needs a `Frame`: draw with `draw_frame` or `apply` (a filter of your own must also set `reads_frame`)";
         let mut frame = self.frame.cloned().ok_or_else(|| Error::Usage(missing.into()))?;
         frame.color = self.input();
         Ok(frame)

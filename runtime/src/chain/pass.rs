@@ -131,6 +131,17 @@ pub trait ChainPass: Any + Send {
     fn replace_glsl(&mut self, source: Source) {
         let _ = source;
     }
+
+    /// The GLSL that last drew, while the newer [`glsl`](Self::glsl) has yet to draw. A preset then stores both, since
+    /// the newer may turn out not to work.
+    fn last_good_glsl(&self) -> Option<&Source> {
+        None
+    }
+
+    /// Gives back the [`last_good_glsl`](Self::last_good_glsl) that a preset has stored.
+    fn set_last_good_glsl(&mut self, source: Source) {
+        let _ = source;
+    }
 }
 
 impl dyn ChainPass {

@@ -48,4 +48,12 @@ impl<U: Uniforms + Send + 'static> ChainPass for Shader<U> {
     fn replace_glsl(&mut self, source: Source) {
         self.replace_source(source);
     }
+
+    fn last_good_glsl(&self) -> Option<&Source> {
+        self.last_good_source()
+    }
+
+    fn set_last_good_glsl(&mut self, source: Source) {
+        self.set_last_good_source(source);
+    }
 }

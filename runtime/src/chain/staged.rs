@@ -15,7 +15,7 @@ use super::{
     runner::{FilterRunner, Job, Sizing},
 };
 use crate::{
-    error::Result,
+    error::{Error, Result},
     gpu::{Gpu, Target},
     shader::{
         Holder, Store,
@@ -113,6 +113,13 @@ impl<U: Technique> Staged<U> {
     /// Filters the picture in the field `source` into `output`, as a chain of this one filter would.
     pub fn draw(&mut self, gpu: &mut Gpu, output: &Target) -> Result<()> {
         let input = self.input_field().map(|field| picture_in(&self.settings, field)).unwrap_or_default();
+        let is_needed = |field: &&str| U::SCHEMA.fields.iter().any(|known| known.ident == *field && !known.optional);
+        if input.size().is_none()
+            && let Some(field) = self.input_field().filter(is_needed)
+        {
+            let field = format!("`{field}` of `{}`", U::SCHEMA.name);
+            return Err(Error::Value { field, reason: "is unset; give it the picture to filter".into() });
+        }
         self.draw_alone(gpu, &Job { input: &input, frame: None, output, sizing: Sizing::ByFilter })
     }
 

@@ -12,13 +12,18 @@ use crate::{
 
 /// One texture of one texel for each type of sampler that has needed it. They live as long as the context.
 #[derive(Default)]
-pub(crate) struct FallbackTextures(Vec<(SamplerType, TextureId)>);
+pub(crate) struct FallbackTextures(Vec<Fallback>);
+
+struct Fallback {
+    ty: SamplerType,
+    texture: TextureId,
+    /// A texture that could not be filled is kept for another try. Freeing it in the middle of a draw would make OpenGL
+    /// restore the host's state, and the remaining values would go to the host's program.
+    is_filled: bool,
+}
 
 impl FallbackTextures {
     pub fn get_or_create(&mut self, backend: &mut dyn Backend, ty: SamplerType) -> Result<TextureId> {
-        if let Some(&(_, texture)) = self.0.iter().find(|(known, _)| *known == ty) {
-            return Ok(texture);
-        }
         let SamplerType(dimension, sampled) = ty;
         let (format, texel): (_, &[u8]) = match sampled {
             Sampled::Float => (Format::Rgba8, &[0, 0, 0, 255]),
@@ -26,14 +31,18 @@ impl FallbackTextures {
             Sampled::Int => (Format::R32I, &[0; 4]),
             Sampled::Shadow => (Format::Depth16, &[0; 2]),
         };
-        let faces = if dimension == Dimension::Cube { 6 } else { 1 };
-        let write = TextureWrite::Whole(UVec3::new(1, 1, faces));
-        let texture = backend.create_texture(TextureDescriptor { dimension, format, is_attachment: false })?;
-        if let Err(error) = backend.write_texture(texture, write, &texel.repeat(faces as usize)) {
-            backend.free(texture.into());
-            return Err(error);
+        let index = self.0.iter().position(|fallback| fallback.ty == ty).unwrap_or(self.0.len());
+        if index == self.0.len() {
+            let texture = backend.create_texture(TextureDescriptor { dimension, format, is_attachment: false })?;
+            self.0.push(Fallback { ty, texture, is_filled: false });
         }
-        self.0.push((ty, texture));
-        Ok(texture)
+        let fallback = &mut self.0[index];
+        if !fallback.is_filled {
+            let faces = if dimension == Dimension::Cube { 6 } else { 1 };
+            let write = TextureWrite::Whole(UVec3::new(1, 1, faces));
+            backend.write_texture(fallback.texture, write, &texel.repeat(faces as usize))?;
+            fallback.is_filled = true;
+        }
+        Ok(fallback.texture)
     }
 }

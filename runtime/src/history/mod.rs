@@ -54,7 +54,9 @@ impl ViewProjection for DMat4 {
 /// ```
 /// use uniformly::{Convention, Epoch, FrameHistory, glam::{Mat4, uvec2}};
 ///
-/// let (mut history, epoch, size) = (FrameHistory::new(Convention::OPENGL), Epoch::new(), uvec2(1920, 1080));
+/// let mut history = FrameHistory::new(Convention::OPENGL);
+/// let epoch = Epoch::new();
+/// let size = uvec2(1920, 1080);
 /// assert!(!history.capture(0, Mat4::IDENTITY, size, epoch));
 /// assert!(history.capture(1, Mat4::IDENTITY, size, epoch));
 /// assert!(!history.capture(3, Mat4::IDENTITY, size, epoch)); // frame 2 was dropped

@@ -18,7 +18,7 @@ pub(super) enum Destination<'a> {
     Dispatch,
     /// The host's draw inside `bound`, which comes at once.
     InsideBound,
-    /// The host's work after `bind`, before which it may still change its target.
+    /// The host's work after `bind`, for which it may yet bind a framebuffer of its own.
     AfterBind,
 }
 

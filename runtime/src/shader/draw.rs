@@ -89,7 +89,7 @@ impl<U: Uniforms> Shader<U> {
     }
 
     /// Makes this the program in use, with its values, textures and blocks, for you to draw with before the next call
-    /// of any shader or filter.
+    /// of any shader or filter. Call [`Target::bind`] first, since the program is readied for that target.
     ///
     /// Nothing else is touched, but for what GL ties to those: with samplers, texture unit 0 becomes the active one,
     /// and with blocks, their buffer targets and `GL_COPY_WRITE_BUFFER` are left unbound.

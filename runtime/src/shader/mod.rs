@@ -167,6 +167,16 @@ impl<U: Uniforms> Shader<U> {
         Ok(())
     }
 
+    /// The GLSL that last drew, while newer GLSL has yet to draw.
+    pub(crate) fn last_good_source(&self) -> Option<&Source> {
+        self.links.last_good_source()
+    }
+
+    /// Gives a shader that has not drawn yet some GLSL to go back to.
+    pub(crate) fn set_last_good_source(&mut self, source: Source) {
+        self.links.set_last_good_source(source);
+    }
+
     fn run_tasks(&mut self, gpu: &mut Gpu) -> Result<()> {
         if !self.has_mail() {
             return Ok(());

@@ -26,6 +26,15 @@ pub struct Pass<'a, U, A> {
     objects: Option<ObjectRange<'a>>,
 }
 
+/// Gives the host its state back even if its draws panic.
+struct EndOnDrop<'a, U: Uniforms, A: Api>(Pass<'a, U, A>);
+
+impl<U: Uniforms, A: Api> Drop for EndOnDrop<'_, U, A> {
+    fn drop(&mut self) {
+        self.0.end();
+    }
+}
+
 impl<U: Uniforms> Shader<U> {
     /// Draws many meshes of your own: before each [`Pass::draw`], what changed is sent.
     ///
@@ -68,11 +77,9 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
 
     #[inline(always)]
     pub(crate) fn run<R>(shader: &'a mut Shader<U>, api: &'a mut A, draws: impl FnOnce(&mut Self) -> R) -> R {
-        let mut pass =
+        let pass =
             Self { shader, api, set_up_in: Turn::NEVER, revision: 0, block_fields: FieldMask::EMPTY, objects: None };
-        let result = draws(&mut pass);
-        pass.end();
-        result
+        draws(&mut EndOnDrop(pass).0)
     }
 
     /// Makes the next draws read these objects of a batch.

@@ -48,7 +48,8 @@ impl NoisyClip {
         let output = Target::new(gl, self.clip.size, Format::Rgba32F).unwrap();
         let levels = denoise.levels;
         let run = |id| {
-            let (mut frame, is_scored) = (self.frame(gl, id, rays), shot.scored().any(|scored| scored == id));
+            let mut frame = self.frame(gl, id, rays);
+            let is_scored = shot.scored().any(|scored| scored == id);
             prepare(&mut frame);
             // The spatial filter leaves nothing in the history, so frames that nobody sees can do without it.
             denoise.levels = if is_scored { levels } else { 0 };

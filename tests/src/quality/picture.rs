@@ -58,7 +58,8 @@ impl Picture {
         let cell = pictures[0].size + 2;
         let rows = (pictures.len() as u32).div_ceil(columns);
         Self::from_fn(cell * uvec2(columns, rows) - 2, |place| {
-            let (index, inner) = (place / cell, place % cell);
+            let index = place / cell;
+            let inner = place % cell;
             let picture = pictures.get(((rows - 1 - index.y) * columns + index.x) as usize);
             picture.filter(|picture| inner.cmplt(picture.size).all()).map_or(Vec4::ONE, |picture| picture.at(inner))
         })

@@ -106,16 +106,29 @@ impl Pose {
         let mut lamp = vec3(0.9, 2.1, -0.5);
         let since = time - EVENT as f32;
         match shot {
-            Shot::Pan => (yaw, pitch) = (yaw + 0.0063 * way * since, pitch + 0.0011 * since),
-            Shot::FastPan => (yaw, pitch) = (yaw + 0.052 * way * since, pitch + 0.002 * since),
+            Shot::Pan => {
+                yaw += 0.0063 * way * since;
+                pitch += 0.0011 * since;
+            }
+            Shot::FastPan => {
+                yaw += 0.052 * way * since;
+                pitch += 0.002 * since;
+            }
             Shot::Dolly => eye += vec3(0.017 * way, -0.003, -0.045) * since,
             Shot::Object => {
                 object += vec3(0.115 * way * since, 0.2 * (0.11 * since).sin(), 0.012 * since);
                 lamp += vec3(-0.105 * way, 0.013, 0.0) * since;
             }
-            Shot::Cut if since >= 0.0 => (eye, yaw, pitch) = (vec3(-3.4 * way, 1.4, 5.0), -0.5 * way, -0.02),
+            Shot::Cut if since >= 0.0 => {
+                eye = vec3(-3.4 * way, 1.4, 5.0);
+                yaw = -0.5 * way;
+                pitch = -0.02;
+            }
             Shot::Light if since >= 0.0 => sunlight *= change,
-            Shot::Drift => (sun.y, sunlight) = (sun.y - 0.004 * since, sunlight * change.powf(since / 100.0)),
+            Shot::Drift => {
+                sun.y -= 0.004 * since;
+                sunlight *= change.powf(since / 100.0);
+            }
             _ => {}
         }
 

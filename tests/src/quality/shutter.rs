@@ -39,7 +39,8 @@ impl Exposure {
 
     /// Blurs the frame as drawn with `samples` a pixel. Depth and motion have one sample, as they do in a renderer.
     pub fn blur(&self, gl: &mut Gpu, clip: &mut Clip, samples: usize, with_vectors: bool) -> Trial {
-        let (id, size) = (self.id, clip.size);
+        let id = self.id;
+        let size = clip.size;
         let input = clip.supersampled(gl, id as f32, samples);
         clip.frame(gl, id - 1, size, Vec2::ZERO);
         let mut frame = clip.frame(gl, id, size, Vec2::ZERO);

@@ -53,6 +53,43 @@ fn a_preset_holds_the_glsl_that_is_drawing() {
 }
 
 #[test]
+fn glsl_that_has_yet_to_draw_is_saved_with_the_last_that_did() {
+    let cannot_draw = "out ivec4 color; void main() { color = ivec4(1); }";
+    on_each_api(|gpu| {
+        let rig = Rig::new(gpu);
+        for broken in ["oops", cannot_draw] {
+            let mut chain = Chain::new();
+            let own = chain.push(shader(Values::new(), "", "vec4(0.25)"));
+            let listed = chain.push(step(2.0));
+            rig.draws(gpu, &mut chain);
+            let good_json = chain.to_json(&catalog()).unwrap();
+            let good_picture = rig.output.read(gpu).unwrap();
+
+            chain[own].replace_source(broken);
+            chain[listed].define("SWIZZLE", "oops");
+            let json = chain.to_json(&catalog()).unwrap();
+            let mut reopened = Chain::from_json(&json, &catalog()).unwrap();
+            assert_eq!(reopened.to_json(&catalog()).unwrap(), json);
+            for _each_broken_pass in 0..2 {
+                rig.try_draw(gpu, &mut reopened).unwrap_err();
+            }
+            rig.draws(gpu, &mut reopened);
+            assert_eq!(rig.output.read(gpu).unwrap(), good_picture);
+            assert_eq!(reopened.to_json(&catalog()).unwrap(), good_json);
+        }
+
+        let mut chain = Chain::new();
+        let own = chain.push(shader(Values::new(), "", "vec4(0.25)"));
+        rig.draws(gpu, &mut chain);
+        chain[own].replace_source(fragment("", "vec4(0.5)"));
+        let mut reopened = Chain::from_json(&chain.to_json(&catalog()).unwrap(), &catalog()).unwrap();
+        rig.draws(gpu, &mut reopened);
+        assert_eq!(rig.output.read(gpu).unwrap()[0], Vec4::splat(0.5));
+        assert!(!reopened.to_json(&catalog()).unwrap().contains("last_good"));
+    });
+}
+
+#[test]
 fn glsl_that_failed_with_nothing_to_stand_in_is_not_saved() {
     on_each_api(|gpu| {
         let rig = Rig::new(gpu);

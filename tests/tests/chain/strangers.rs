@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use uniformly::{
-    Catalog, Chain, Gl, Shader, Values,
+    Catalog, Chain, Shader, Values,
     image::{Lut, Staged},
 };
 use uniformly_tests::*;
@@ -41,7 +41,8 @@ fn an_empty_catalog_allows_no_glsl() {
     let edited = r#"{"filter": "test.step", "glsl": {"fragment": "a", "files": {"a": "void main() {}"}}}"#;
     let defined = r#"{"filter": "test.step", "defines": {"SWIZZLE": "rgb; for (;;)"}}"#;
     let nested = format!(r#"{{"filter": "chain", "passes": [{}]}}"#, glsl_pass(""));
-    for passes in [&glsl_pass(""), edited, defined, &nested] {
+    let hidden = r#"{"filter": "test.step", "last_good": {"defines": {"SWIZZLE": "rgb; for (;;)"}}}"#;
+    for passes in [&glsl_pass(""), edited, defined, hidden, &nested] {
         assert_says(Chain::from_json(&preset(passes), &strict_catalog()).unwrap_err(), &["line 1", "allow_glsl"]);
         let chain = Chain::from_json(&preset(passes), &catalog()).unwrap();
         assert_says(chain.to_json(&strict_catalog()).unwrap_err(), &["allow_glsl"]);
@@ -80,12 +81,13 @@ fn a_pipe_is_not_opened_for_any_pass() {
     assert!(std::process::Command::new("mkfifo").arg(folder.path().join("pipe")).status().unwrap().success());
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
-        for passes in [&lut_pass("pipe"), r#"{"filter": "test.shrink", "file": "pipe"}"#] {
+        for passes in [&lut_pass("pipe"), r#"{"filter": "test.shrink", "file": "pipe"}"#, &lut_pass("/dev/stdin")] {
             sender.send(open(folder.path(), passes, &catalog()).unwrap_err()).unwrap();
         }
     });
-    for _ in 0..2 {
-        assert_says(receiver.recv_timeout(std::time::Duration::from_secs(30)).unwrap(), &["pipe", "not a file"]);
+    // The standard input may be an ordinary file, which is then refused as a table.
+    for words in [&["pipe", "not a file"][..], &["pipe", "not a file"], &["/dev/stdin"]] {
+        assert_says(receiver.recv_timeout(std::time::Duration::from_secs(30)).unwrap(), words);
     }
 }
 
@@ -94,12 +96,14 @@ fn passes_that_name_one_file_share_one_table() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("one.cube"), CUBE).unwrap();
     let passes: Vec<_> = (0..30).map(|index| lut_pass(&format!("{}one.cube", "./".repeat(index)))).collect();
-    let mut chain = open(folder.path(), &passes.join(","), &catalog()).unwrap();
+    let open_chain = || open(folder.path(), &passes.join(","), &catalog()).unwrap();
+    let chain = open_chain();
     let tables: Vec<_> = chain.slots().iter().map(|slot| &chain[slot.key::<Staged<Lut>>().unwrap()].table).collect();
     assert!(tables.iter().all(|table| std::ptr::eq(table.path().unwrap(), tables[0].path().unwrap())));
 
-    on(Gl::headless, |gl| {
+    on_each_gl(|gl| {
         let rig = Rig::new(gl);
+        let mut chain = open_chain();
         // A first draw creates the fallback textures, so that they are not counted below.
         rig.draws(gl, &mut Chain::from_json(&preset(r#"{"filter": "lut"}"#), &catalog()).unwrap());
         let calls = recorder::record(|| _ = rig.draws(gl, &mut chain));
@@ -155,6 +159,24 @@ fn only_the_first_few_misspelt_names_are_explained() {
         let message = draw_error(gpu, &mut shader(values.clone(), &declarations, "vec4(1.0)"));
         assert_says(&message, &["`valeu0`", "did you mean `value0`", "further fields were not checked"]);
         assert!(message.lines().count() < 40);
+    });
+}
+
+#[test]
+fn a_huge_uniform_in_a_preset_never_reaches_the_driver() {
+    let text = "#include <uniforms>\\nout vec4 color; void main() { color = vec4(1.0); }";
+    on_each_api(|gpu| {
+        let rig = Rig::new(gpu);
+        for ty in ["float", "sampler2D"] {
+            let glsl = format!(r#""glsl": {{"fragment": "a", "files": {{"a": "{text}"}}}}"#);
+            let pass = format!(r#"{{"filter": "glsl", {glsl}, "uniforms": {{"a": "{ty}[2000000000]"}}}}"#);
+            let calls = recorder::record(|| {
+                let drawn =
+                    Chain::from_json(&preset(&pass), &catalog()).and_then(|mut chain| rig.try_draw(gpu, &mut chain));
+                assert_says(drawn.unwrap_err(), &["2000000000", "allows"]);
+            });
+            assert_eq!(calls.count("glCompileShader"), 0);
+        }
     });
 }
 

@@ -159,7 +159,8 @@ fn the_users_glsl_runs_as_it_does_alone() {
         let expression = "vec4(uv, dFdx(uv.x) + unset, texture(map, uv).a); if (uv.x < 0.25) discard";
         let plain = Source::from(fragment(&declarations, expression));
         for source in [plain.clone(), plain.stage(Stage::Vertex, "own.vert", own_vertex)] {
-            let (size, values) = (uvec2(19, 11), Textured { map: solid(gl, [51; 4]) });
+            let size = uvec2(19, 11);
+            let values = Textured { map: solid(gl, [51; 4]) };
             let [reference, output] = [(); 2].map(|()| target(gl, size));
             Shader::with_source(values.clone(), source.clone()).draw(gl, &reference).unwrap();
             let mut shader = wrap(values, source);
@@ -287,7 +288,8 @@ fn waiting_pixels_follow_the_camera_and_what_comes_into_view_is_shaded_at_once()
             let truth = reference.read(gl).unwrap();
             let is_wrong = |index: usize| {
                 // A surface may be out of place by a pixel, and its edge by two.
-                let (x, y) = (index % 96, index / 96);
+                let x = index % 96;
+                let y = index / 96;
                 let near = |at: usize| at.saturating_sub(2)..(at + 3).min(96);
                 let mut around = near(y).flat_map(|y| near(x).map(move |x| y * 96 + x));
                 around.all(|other| truth[other].z == truth[index].z)
@@ -336,7 +338,8 @@ fn after_any_break_it_equals_a_new_one() {
             (3, &output, |walk| walk.shader.invalidate()),
         ];
         for (next, after, interrupt) in breaks {
-            let (mut used, mut new) = (Walk::new(), Walk::new());
+            let mut used = Walk::new();
+            let mut new = Walk::new();
             for id in 0..3 {
                 used.frame(gl, id, id, &output);
             }
@@ -352,7 +355,8 @@ fn after_any_break_it_equals_a_new_one() {
 fn drawn_twice_it_advances_once_and_at_rest_it_converges() {
     on_each_api(|gl| {
         let output = target(gl, uvec2(48, 48));
-        let (mut once, mut twice) = (Walk::new(), Walk::new());
+        let mut once = Walk::new();
+        let mut twice = Walk::new();
         for id in 0..=5 + LONGEST_WAIT {
             twice.frame(gl, id, id.min(5), &output);
             assert_eq!(twice.frame(gl, id, id.min(5), &output), once.frame(gl, id, id.min(5), &output));

@@ -1,7 +1,7 @@
 //! Wherever OpenGL finds no memory, that is an error that says so, and the next try works.
 
 use uniformly::{
-    Attachments, Block, Chain, Error, Format, Sampling, Target, Texture, Uniforms, Values,
+    Attachments, Block, Chain, Error, Format, Sampler2D, Sampling, Target, Texture, Uniforms, Values,
     glam::{UVec2, Vec4, uvec2},
 };
 use uniformly_tests::{
@@ -21,6 +21,18 @@ fn a_texture_that_cannot_grow_keeps_its_size() {
         assert_eq!(texture.read(gl).unwrap(), [Vec4::X + Vec4::W]);
         texture.replace(gl, uvec2(2, 1), &[255; 2]).unwrap();
         assert_eq!(texture.read(gl).unwrap(), [Vec4::X + Vec4::W; 2]);
+    });
+}
+
+#[test]
+fn no_value_is_lost_when_an_unset_sampler_finds_no_memory() {
+    on_each_gl(|gl| {
+        let target = Target::new(gl, UVec2::ONE, Format::Rgba32F).unwrap();
+        let values = Values::new().with("map", None::<Sampler2D>).with("gain", 0.5);
+        let mut sum = shader(values, "uniform sampler2D map; uniform float gain;", "texture(map, uv) + gain");
+        assert_says(out_of_memory("glTexImage", || sum.draw(gl, &target)).unwrap_err(), FULL);
+        sum.draw(gl, &target).unwrap();
+        assert_eq!(target.read(gl).unwrap(), [Vec4::new(0.5, 0.5, 0.5, 1.5)]);
     });
 }
 

@@ -176,3 +176,22 @@ fn a_barrier_comes_between_the_hosts_dispatch_and_ours() {
         assert_eq!(scale.samples.read(gl).unwrap(), samples(2, 1, &[4.0]));
     });
 }
+
+#[test]
+fn a_call_between_bind_and_the_hosts_dispatch_does_not_use_up_the_barrier() {
+    use uniformly::glow::HasContext;
+    on_each_gl(|gl| {
+        let mut scale = Shader::new(Scale { gain: 2.0, samples: Storage::new(samples(0, 0, &[1.0])) });
+        scale.bind(gl).unwrap();
+        solid(gl, [0; 4]);
+        let calls = recorder::record(|| {
+            // SAFETY: the context is current, and a compute program is in use.
+            unsafe { gl.glow().dispatch_compute(1, 1, 1) };
+            scale.dispatch(gl, UVec3::ONE).unwrap();
+        });
+        let mut names = calls.names();
+        names.retain(|name| ["glDispatchCompute", "glMemoryBarrier"].contains(name));
+        assert_eq!(names[..2], ["glDispatchCompute", "glMemoryBarrier"]);
+        assert_eq!(scale.samples.read(gl).unwrap(), samples(2, 1, &[4.0]));
+    });
+}

@@ -111,7 +111,8 @@ proptest! {
             count: u32,
             items: Vec<Vec4>,
         }
-        let (mut mirror, mut buffer) = (Mirror::new(Layout::Std430), [0xff; 128]);
+        let mut mirror = Mirror::new(Layout::Std430);
+        let mut buffer = [0xff; 128];
         for items in values {
             let list = List { count: items.len() as u32 / 2, items: items.into_iter().map(|item| Vec4::X * f32::from(item)).collect() };
             mirror.update(&list, |offset, bytes| buffer[offset..][..bytes.len()].copy_from_slice(bytes));

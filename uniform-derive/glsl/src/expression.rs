@@ -148,7 +148,8 @@ fn apply(operator: &str, left: Option<Integer>, right: Option<Integer>) -> Optio
         _ => {}
     }
     let right = right?;
-    let (a, b) = (left.value, right.value);
+    let a = left.value;
+    let b = right.value;
     let unsigned = left.unsigned || right.unsigned;
     if unsigned && (a < 0 || b < 0) {
         return None;

@@ -28,7 +28,8 @@ type Pictures = Vec<(String, Vec<Vec4>)>;
 
 #[test]
 fn both_backends_pass_every_check_and_agree_to_40_db() {
-    let (mut gl, mut vulkan) = (Vec::new(), Vec::new());
+    let mut gl = Vec::new();
+    let mut vulkan = Vec::new();
     on(Gl::headless, |gpu| gl = check_all(gpu));
     on_vulkan(|gpu| vulkan = check_all(gpu));
     assert_agree(&gl, &vulkan);
@@ -37,7 +38,8 @@ fn both_backends_pass_every_check_and_agree_to_40_db() {
 #[test]
 #[ignore = "slow: tests/soak runs it"]
 fn gles_passes_every_check_and_agrees_to_40_db() {
-    let (mut gl, mut es) = (Vec::new(), Vec::new());
+    let mut gl = Vec::new();
+    let mut es = Vec::new();
     on(Gl::headless, |gpu| gl = check_all(gpu));
     on(Gl::headless_es, |gpu| es = check_all(gpu));
     assert_agree(&gl, &es);

@@ -187,8 +187,8 @@ impl Backend for Device {
     fn begin(&mut self, host_state: HostState) -> Result<()> {
         self.make_current()?;
         self.state.begin(host_state);
+        // The flag stays until another program is used, since the host may draw again after this call.
         if self.host_may_have_stored {
-            self.host_may_have_stored = false;
             // SAFETY: the context is current, and has this function, since a program with a storage block has linked.
             unsafe { self.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
         }

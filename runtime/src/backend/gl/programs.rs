@@ -100,9 +100,7 @@ impl Programs for Device {
 
     fn use_program(&mut self, program: ProgramId) -> Result<()> {
         self.program_in_use = program;
-        if self.programs[program].has_storage && !self.state.restores_changes() {
-            self.host_may_have_stored = true;
-        }
+        self.host_may_have_stored = self.programs[program].has_storage && !self.state.restores_changes();
         if !self.try_use(self.programs[program].raw) {
             let fault = "a transform feedback is recording, so OpenGL refuses this shader; pause or end it first";
             return Err(Error::Usage(fault.into()));

@@ -9,7 +9,7 @@ use image::ImageFormat;
 
 use super::decode::decode;
 use crate::{
-    error::{Error, Result},
+    error::Result,
     file::{about, open_file},
     gpu::{Gpu, Texture},
 };
@@ -29,6 +29,7 @@ pub enum OpenAs {
 
 /// How [`Texture::open_with`] and [`Texture::from_memory`] read a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct OpenOptions {
     /// What the texture holds.
     pub open_as: OpenAs,
@@ -93,7 +94,6 @@ impl Texture {
 
     /// Reads a picture file that is already in memory. `options` is an [`OpenAs`] or an [`OpenOptions`].
     pub fn from_memory(gpu: &mut Gpu, bytes: &[u8], options: impl Into<OpenOptions>) -> Result<Self> {
-        let decoded = decode(gpu, &mut Cursor::new(bytes), None, options.into());
-        decoded.map_err(|cause| cause.downcast().map_or_else(Error::Other, |ours| *ours))
+        decode(gpu, &mut Cursor::new(bytes), None, options.into()).map_err(about(Path::new("<picture in memory>")))
     }
 }

@@ -21,6 +21,7 @@ use crate::{
 
 /// How [`Target::save_with`] and [`Texture::save_with`] write a picture.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SaveOptions {
     /// The quality of a JPEG, from 1 to 100. The default is 90.
     pub jpeg_quality: u8,

@@ -1,4 +1,4 @@
-//! The keys `glsl` and `defines` of a pass.
+//! The keys `glsl`, `defines` and `last_good` of a pass.
 //!
 //! Throughout, `original` is the GLSL of a new pass of the same filter. Only what differs from it is stored, so that
 //! later improvements to a filter reach old presets.
@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use uniform_glsl::shown;
 
 use crate::{
+    chain::ChainPass,
     error::{Error, Result},
     preset::json::{Fault, Json, Kind, Member, Named, Object},
     source::{Source, Stage},
@@ -15,7 +16,17 @@ use crate::{
 
 const STAGES: [Named<Stage>; 2] = [Named(Stage::Vertex, "vertex"), Named(Stage::Fragment, "fragment")];
 
-pub(super) fn write(source: &Source, original: &Source) -> Result<Vec<Member>> {
+pub(super) fn write(pass: &dyn ChainPass, original: &Source) -> Result<Vec<Member>> {
+    let Some(source) = pass.glsl() else { return Ok(Vec::new()) };
+    let mut members = write_source(source, original)?;
+    if let Some(last_good) = pass.last_good_glsl() {
+        members.push(Member::new("last_good", Json::object(write_source(last_good, original)?)));
+    }
+    Ok(members)
+}
+
+/// The keys `glsl` and `defines`.
+fn write_source(source: &Source, original: &Source) -> Result<Vec<Member>> {
     let mut glsl = Vec::new();
     for (stage, file_name) in source.stages() {
         let Some(Named(_, key)) = STAGES.iter().find(|Named(known, _)| *known == stage) else {
@@ -55,14 +66,27 @@ fn changed_defines(source: &Source, original: &Source) -> Vec<Member> {
     changes
 }
 
-pub(super) fn read(pass: Object, original: &Source) -> Result<Source, Fault> {
-    let mut source = match pass.get("glsl") {
+/// Gives a new pass the GLSL that `object` describes.
+pub(super) fn read(object: Object, pass: &mut dyn ChainPass) -> Result<(), Fault> {
+    let original = pass.glsl().cloned().unwrap_or_default();
+    pass.replace_glsl(read_source(object, &original)?);
+    if let Some(last_good) = object.get("last_good") {
+        let last_good = Object::of(last_good, "`last_good`")?;
+        last_good.refuse_other_keys(&["glsl", "defines"])?;
+        pass.set_last_good_glsl(read_source(last_good, &original)?);
+    }
+    Ok(())
+}
+
+/// The reverse of [`write_source`].
+fn read_source(object: Object, original: &Source) -> Result<Source, Fault> {
+    let mut source = match object.get("glsl") {
         Some(glsl) => read_text(glsl, original)?,
         None => original.clone(),
     };
     // A source keeps its defines sorted, so adding them in order takes linear time.
     let defines: BTreeMap<&str, &Json> =
-        pass.members_at("defines")?.iter().map(|member| (&*member.key, &member.value)).collect();
+        object.members_at("defines")?.iter().map(|member| (&*member.key, &member.value)).collect();
     for (name, json) in &defines {
         if !json.is_null() {
             source = source.define(name, json.to_text(&format!("the define `{}`", shown(name)))?);

@@ -132,20 +132,24 @@ pub(super) fn make_pass(object: Object, catalog: &Catalog) -> Result<Box<dyn Cha
     let filter = object.require("filter")?;
     let name = filter.to_text("`filter`")?;
     if name == GLSL_FILTER {
-        check_keys(object, &["values", "samplers", "glsl", "defines", "uniforms", "optional", "external", "hints"])?;
+        check_keys(
+            object,
+            &["values", "samplers", "glsl", "defines", "last_good", "uniforms", "optional", "external", "hints"],
+        )?;
         object.require("glsl")?;
         check_glsl_is_allowed(object, catalog)?;
-        let source = glsl::read(object, &Source::new())?;
-        return Ok(Box::new(Shader::with_source(declarations::read(object)?, source)));
+        let mut shader = Shader::with_source(declarations::read(object)?, Source::new());
+        glsl::read(object, &mut shader)?;
+        return Ok(Box::new(shader));
     }
     let Some(mut pass) = catalog.make(name) else {
         let known = one_of([CHAIN_FILTER, GLSL_FILTER].into_iter().chain(catalog.names()));
         return Err(filter.fault(format!("`{}` is not a filter of this program, which has {known}", shown(name))));
     };
-    if let Some(original) = pass.glsl() {
-        check_keys(object, &["values", "samplers", "file", "glsl", "defines"])?;
+    if pass.glsl().is_some() {
+        check_keys(object, &["values", "samplers", "file", "glsl", "defines", "last_good"])?;
         check_glsl_is_allowed(object, catalog)?;
-        pass.replace_glsl(glsl::read(object, original)?);
+        glsl::read(object, &mut *pass)?;
     } else {
         check_keys(object, &["values", "samplers", "file"])?;
     }
@@ -164,7 +168,7 @@ fn check_keys(object: Object, keys_of_kind: &[&str]) -> Result<(), Fault> {
 
 /// The text of a define is pasted into the GLSL, so it counts as code too.
 fn check_glsl_is_allowed(object: Object, catalog: &Catalog) -> Result<(), Fault> {
-    match object.get("glsl").or(object.get("defines")) {
+    match ["glsl", "defines", "last_good"].into_iter().find_map(|key| object.get(key)) {
         Some(code) if !catalog.allows_glsl() => {
             Err(code.fault("the pass has GLSL of its own, which the catalog does not allow; see `Catalog::allow_glsl`"))
         }

@@ -90,7 +90,7 @@ impl<'a> ChainWriter<'a> {
             members.push(Member::new("passes", self.write_chain(nested)?));
             return Ok(Json::object(members));
         }
-        self.write_pass(slot.pass(), members, &fields_fed_by_chain(chain, slot))
+        self.write_pass(slot.pass(), members, &fields_connected_in_chain(chain, slot))
     }
 
     fn filter_of(&self, pass: &dyn ChainPass) -> Result<&'a str> {
@@ -117,16 +117,14 @@ impl<'a> ChainWriter<'a> {
         members.push(Member::new("values", values::write(&pass.values().describe(), &stored_values)));
         if let Some(shader) = pass.downcast_ref::<Shader<Values>>() {
             members.extend(declarations::write(shader)?);
-            members.extend(glsl::write(shader.source(), &Source::new())?);
+            members.extend(glsl::write(pass, &Source::new())?);
         } else if let Some(new_pass) = self.catalog.make(self.filter_of(pass)?) {
             if let Some(path) = pass.file() {
                 members.push(Member::new("file", self.name_of_file(pass, path)?.as_str()));
             } else if new_pass.file().is_some() {
                 return Err(Error::Usage("it has no file, but its catalog gives it one".into()));
             }
-            if let Some(source) = pass.glsl() {
-                members.extend(glsl::write(source, new_pass.glsl().unwrap_or(&Source::new()))?);
-            }
+            members.extend(glsl::write(pass, new_pass.glsl().unwrap_or(&Source::new()))?);
         }
 
         let mut json = Json::object(members);
@@ -200,7 +198,7 @@ fn name_of_input(chain: &Chain, input: Input) -> Json {
 }
 
 /// The sampler fields that get their textures from the chain, so that a texture of their own does not affect the picture.
-fn fields_fed_by_chain<'c>(chain: &'c Chain, slot: &'c PassSlot) -> HashSet<&'c str> {
+fn fields_connected_in_chain<'c>(chain: &'c Chain, slot: &'c PassSlot) -> HashSet<&'c str> {
     // A chain that is drawn without an input uses the passes' own textures.
     if chain.had_no_input() {
         return HashSet::new();

@@ -306,7 +306,8 @@ impl Builder<'_> {
     }
 
     fn check_blocks_are_fed(&mut self, external: &[&str]) {
-        let (program, table) = (self.program, self.table);
+        let program = self.program;
+        let table = self.table;
         for (index, block) in program.linked.blocks.iter().enumerate() {
             let name = block.name.split('[').next().unwrap_or_default();
             let declared = table.top_level().iter().find(|declared| declared.is_block() && declared.ty == name);

@@ -78,6 +78,8 @@ pub(in crate::shader) struct LinkSet {
     entries: Vec<Entry>,
     /// The revision of the values with which the wanted GLSL did not link.
     unlinkable_at: Option<u64>,
+    /// The last good GLSL as a preset had it. No entry has a link of it yet. It counts until some GLSL has drawn.
+    stored_last_good: Option<Arc<Source>>,
     /// The objects of the batch that drew last, unless the shader has drawn alone since. A reload links for these.
     pub objects: Option<ObjectLayout>,
 }
@@ -85,7 +87,15 @@ pub(in crate::shader) struct LinkSet {
 impl LinkSet {
     pub fn new(source: Source) -> Self {
         let wanted = Arc::new(source);
-        Self { wanted, request: 0, edits: Vec::new(), entries: Vec::new(), unlinkable_at: None, objects: None }
+        Self {
+            wanted,
+            request: 0,
+            edits: Vec::new(),
+            entries: Vec::new(),
+            unlinkable_at: None,
+            stored_last_good: None,
+            objects: None,
+        }
     }
 
     /// The newest GLSL that is not known to fail, or else the wanted one.
@@ -94,6 +104,17 @@ impl LinkSet {
             Some(entry) if entry.refused == Some(self.request) => &entry.link.source,
             _ => &self.wanted,
         }
+    }
+
+    /// The GLSL that would stand in for [`source`](Self::source), while that has yet to draw.
+    pub fn last_good_source(&self) -> Option<&Source> {
+        let drawn = self.entries.first().map(|entry| &entry.last_good.as_ref().unwrap_or(&entry.link).source);
+        let last_good: &Source = self.stored_last_good.as_ref().or(drawn)?;
+        (last_good != self.source()).then_some(last_good)
+    }
+
+    pub fn set_last_good_source(&mut self, source: Source) {
+        self.stored_last_good = Some(Arc::new(source));
     }
 
     pub fn wanted(&self) -> &Source {
@@ -121,7 +142,7 @@ impl LinkSet {
 
     /// Whether the selected link has yet to draw, and has a last good one behind it.
     pub fn is_on_trial(&self) -> bool {
-        self.entries.first().is_some_and(|entry| entry.last_good.is_some())
+        self.stored_last_good.is_some() || self.entries.first().is_some_and(|entry| entry.last_good.is_some())
     }
 
     /// Applies an edit to [`source`](Self::source), so that text which failed is not built upon.
@@ -186,6 +207,7 @@ impl LinkSet {
 
     /// Ends the trial of the selected link, which has drawn.
     pub fn accept(&mut self) {
+        self.stored_last_good = None;
         self.entries[0].last_good = None;
         if !self.is_refused() {
             self.edits.clear();
@@ -195,6 +217,9 @@ impl LinkSet {
 
     /// The GLSL to go back to. A context that has none yet, as after a loss, takes that of another.
     pub fn last_good(&self, context: &Context, values: &impl Uniforms) -> Option<Arc<Source>> {
+        if let Some(stored) = &self.stored_last_good {
+            return (*stored != self.wanted).then(|| stored.clone());
+        }
         let entry = self.entries.get(self.position(context).unwrap_or(0))?;
         let older = (!self.is_selected(context, values)).then_some(&entry.link);
         let link = entry.last_good.as_ref().or(older)?;

@@ -45,7 +45,11 @@ fn measure(gl: &mut Gl, scene: Scene, shot: Shot, size: UVec2, folder: &Path) ->
         Shot::Cut | Shot::Light => rows.push(Row::of(", the first frame alone", &trials[..1])),
         Shot::Object => rows.push(shadow_trail(gl, &mut noisy, &trials)),
         Shot::Pan => {
-            let bare = noisy.denoise(gl, 1, |frame| (frame.motion, frame.normal, frame.albedo) = (None, None, None));
+            let bare = noisy.denoise(gl, 1, |frame| {
+                frame.motion = None;
+                frame.normal = None;
+                frame.albedo = None;
+            });
             rows.push(Row::of(", with depth alone", &bare));
         }
         _ => {}

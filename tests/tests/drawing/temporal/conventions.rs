@@ -59,7 +59,8 @@ impl<'a> Viewer<'a> {
 
     fn frame(&mut self, gl: &mut Gpu, id: u64) -> Frame {
         self.history.capture(id, self.camera(id, Vec2::ZERO), SQUARE, self.epoch);
-        let (jitter, inverse) = (jitter(id, 32), self.camera(id, jitter(id, 32)).inverse());
+        let jitter = jitter(id, 32);
+        let inverse = self.camera(id, jitter).inverse();
         let seen = Picture::from_fn(SQUARE, |pixel| {
             let (point, depth) = self.look(inverse, pixel.as_vec2() + 0.5);
             self.color(point).with_w(depth)

@@ -111,7 +111,8 @@ fn fog_over_noisy_light_does_not_blow_a_texture_out() {
                     let light = 0.625 * f32::from(random.f32() < 0.8);
                     Spot { albedo: albedo(at), motion: vec2(0.37, 0.0), ..wall(light * albedo(at) + 0.05) }
                 });
-                let (shown, level) = (apply(gl, &mut denoise, &frame), |at| Some(0.5 * albedo(at) + 0.05));
+                let shown = apply(gl, &mut denoise, &frame);
+                let level = |at| Some(0.5 * albedo(at) + 0.05);
                 // The input's error is 0.12 to 0.15, and 0.4 at most.
                 assert_below(error(&shown, level), 0.05);
                 assert_red(&shown, 0.25, level);
@@ -266,7 +267,8 @@ fn light_without_noise_keeps_its_detail() {
 #[test]
 fn a_setting_out_of_range_is_named() {
     on_each_api(|gl| {
-        let (frame, mut denoise) = (Stage::new().frame(gl, |_| wall(0.0)), Denoise::default());
+        let frame = Stage::new().frame(gl, |_| wall(0.0));
+        let mut denoise = Denoise::default();
         let output = Target::new(gl, SIZE, Format::Rgba8).unwrap();
         denoise.levels = 40;
         assert_says(denoise.apply(gl, &frame, &output).unwrap_err(), &["levels`", "40"]);

@@ -144,7 +144,8 @@ fn a_bad_pixel_leaves_no_streak() {
 #[test]
 fn a_setting_out_of_range_is_named() {
     on_each_api(|gl| {
-        let (frame, mut blur) = (Stage::new().frame(gl, |_| wall(0.0)), MotionBlur::default());
+        let frame = Stage::new().frame(gl, |_| wall(0.0));
+        let mut blur = MotionBlur::default();
         let output = Target::new(gl, SIZE, Format::Rgba8).unwrap();
         blur.max_length = 1e9;
         assert_says(blur.apply(gl, &frame, &output).unwrap_err(), &["max_length`"]);

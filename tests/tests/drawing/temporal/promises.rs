@@ -123,7 +123,9 @@ fn an_input_of_the_wrong_size_is_named(gl: &mut Gpu, rig: &mut Rig) {
         ("albedo", Frame::albedo),
         ("mask", Frame::mask),
     ];
-    let (frame, output, dot) = (rig.frame(gl, stripes), rig.output(gl), solid(gl, [0; 4]));
+    let frame = rig.frame(gl, stripes);
+    let output = rig.output(gl);
+    let dot = solid(gl, [0; 4]);
     for (name, replace) in inputs {
         let mut error = |input| (rig.apply)(gl, &replace(frame.clone(), input), &output).unwrap_err();
         assert_says(error(dot.clone()), &[&format!("`{name}` is 1x1"), "32x24"]);

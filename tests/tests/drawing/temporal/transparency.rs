@@ -126,7 +126,8 @@ fn a_translucent_colour_is_unchanged_and_declaring_it_leaves_no_stale_history() 
 #[test]
 fn a_chain_draws_a_frame_again_once_it_is_declared_transparent() {
     on(Gl::headless, |gl| {
-        let (mut rig, mut chain) = (Rig::new(TAA), Chain::new());
+        let mut rig = Rig::new(TAA);
+        let mut chain = Chain::new();
         chain.push(Taa::default());
         let frame = rig.frame(gl, half_covered(1, CLEAR_GREEN));
         let output = rig.output(gl);

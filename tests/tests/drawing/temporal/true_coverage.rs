@@ -125,7 +125,8 @@ impl Viewer {
     #[track_caller]
     fn assert_settles(&mut self, gl: &mut Gpu, scene: &Scene, samples: u32) {
         let frames_for = |samples: u32| samples * self.output.element_product() / INPUT.element_product();
-        let (output, truth) = (Target::new(gl, self.output, Format::Rgba32F).unwrap(), scene.truth(self.output));
+        let output = Target::new(gl, self.output, Format::Rgba32F).unwrap();
+        let truth = scene.truth(self.output);
         let mut pictures = Vec::new();
         self.rig.history.invalidate();
         for index in 0..frames_for(samples + 32) {

@@ -64,7 +64,8 @@ fn a_file_of_any_kind_is_refused_if_cut_and_never_panics_if_changed() {
     }
     let mut random = fastrand::Rng::with_seed(3);
     for name in ["card.png", "a.png", "a.jpg", "a.webp", "a.tif", "a.exr", "a.hdr"] {
-        let (path, whole) = (folder.path(name), fs::read(folder.path(name)).unwrap());
+        let path = folder.path(name);
+        let whole = fs::read(folder.path(name)).unwrap();
         Texture::open(&mut gl, &path).unwrap();
         fs::write(&path, &whole[..whole.len() / 2]).unwrap();
         assert_says(Texture::open(&mut gl, &path).expect_err(name), &[name]);

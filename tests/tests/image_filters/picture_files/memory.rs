@@ -16,6 +16,7 @@ const FOLDER: &str = "UNIFORMLY_TEST_FOLDER";
 fn in_own_process(prepare: impl FnOnce(&Folder), test: impl Fn(&mut Gpu, &Path)) {
     if let Some(folder) = std::env::var_os(FOLDER) {
         test(&mut Gl::headless().unwrap(), folder.as_ref());
+        test(&mut Gl::headless_es().unwrap(), folder.as_ref());
         test(&mut Vulkan::headless().unwrap(), folder.as_ref());
         return;
     }

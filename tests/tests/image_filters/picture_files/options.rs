@@ -52,7 +52,9 @@ fn a_picture_in_memory_opens_as_its_file_does() {
             assert_eq!(from_memory.meaning(), from_file.meaning());
             assert_eq!(from_memory.read(gpu).unwrap(), from_file.read(gpu).unwrap());
         }
-        assert_says(Texture::from_memory(gpu, b"some text", OpenAs::Shown).unwrap_err(), &["not a PNG"]);
+        let error = Texture::from_memory(gpu, b"some text", OpenAs::Shown).unwrap_err();
+        assert!(matches!(error, uniformly::Error::File { .. }));
+        assert_says(error, &["<picture in memory>", "not a PNG"]);
     });
 }
 

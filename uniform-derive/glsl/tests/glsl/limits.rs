@@ -136,7 +136,8 @@ fn too_much_text_is_refused() {
 #[test]
 fn loading_keeps_the_same_limits() {
     let error = |files: &[(&str, &[u8])]| load("limits", files).err().unwrap().to_string();
-    let (full, includes) = (vec![b' '; FILE_BYTES], |count| lines(count, |n| format!("#include \"{n}\"")));
+    let full = vec![b' '; FILE_BYTES];
+    let includes = |count| lines(count, |n| format!("#include \"{n}\""));
     assert!(error(&[("a", &vec![b' '; FILE_BYTES + 1])]).contains("bytes in one file"));
     assert!(error(&[("a", includes(INCLUDES).as_bytes())]).contains("more than 10000 includes"));
     let four = includes(4);

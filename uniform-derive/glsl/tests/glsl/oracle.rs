@@ -113,7 +113,8 @@ fn linker_objects(list: &str) -> Vec<String> {
 }
 
 fn parse_type<'a>(words: &mut impl Iterator<Item = &'a str>) -> String {
-    let (mut lengths, mut shape) = (String::new(), None);
+    let mut lengths = String::new();
+    let mut shape = None;
     loop {
         match words.next().unwrap() {
             "layout(" => drop(words.find(|word| *word == ")")),

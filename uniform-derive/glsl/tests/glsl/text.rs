@@ -109,7 +109,8 @@ fn storage_blocks_get_bindings_that_no_other_has() {
 
 #[test]
 fn a_storage_block_has_one_binding_in_all_stages() {
-    let (a, b) = ("buffer A { int a; };", "buffer B { int b; };");
+    let a = "buffer A { int a; };";
+    let b = "buffer B { int b; };";
     assert_eq!(bindings(&format!("{a}{b}"), b), "A=0 B=1");
     assert!(both(&format!("{a}{b}"), b).text(GL450).contains("layout(binding = 1) buffer B"));
     let stated = both(a, &format!("layout(binding = 4) {a}")).assemble(GL450).unwrap();

@@ -1,4 +1,4 @@
-// Constants found by search against the quality benchmark, on all but its held-out scene.
+// Constants found by search against the quality benchmark's first two scenes, or set by hand where they are round.
 #pragma once
 
 // TUNING is 0 for a history of the frame's size, 1 for a finer one that is shown halved, and 2 for one shown as it is.
@@ -21,21 +21,21 @@ const float SWAMPED_RATIO = 1.5;
 const float CLOSEST_SAY = 4.0;
 const float LAST_SAY = 50.0;
 const float STEADY_COUNT = TUNED(24.0, 10.0, 10.0);
-const float WIDE_THRESHOLD = TUNED(3.3, 3.3, 5.5);
+const float WIDE_THRESHOLD = TUNED(3.3, 3.3, 4.5);
 const float NEAR_THRESHOLD = TUNED(55.0, 54.0, 24.0);
 const float NEAR_REACH = 0.6;
 const float NEIGHBOURS_SAY = TUNED(290.0, 9.0, 24.0);
 const float MOST_SHARE = TUNED(1.0, 0.98, 0.71);
 
 // Resampling. The history counts as half moving at a blur of MOVING_BLUR.
-const float LOBE = TUNED(0.38, 0.33, 0.35);
+const float LOBE = TUNED(0.38, 0.355, 0.37);
 const float SKEW = TUNED(0.16, 0.17, 0.12);
 const float FAR_LOBE = TUNED(0.19, 0.12, 0.14);
 const float UNDERSHOOT = TUNED(0.23, 1.0, 0.24);
-const float UNSEEN_UNDERSHOOT = TUNED(0.0, 0.05, 0.01);
+const float UNSEEN_UNDERSHOOT = TUNED(0.0, 0.08, 0.01);
 const float OVERSHOOT = TUNED(0.093, 0.12, 0.086);
 const float MOVING_BLUR = TUNED(0.021, 0.00023, 0.0022);
-const float GLARE = TUNED(0.21, 0.11, 0.55);
+const float GLARE = TUNED(0.21, 0.15, 0.55);
 
 // The clip's slack, in units of a texel's noise, and what narrows it.
 const float SLACK_AT_REST = TUNED(8.0, 8.0, 3.8);

@@ -97,7 +97,8 @@ struct Window(Win32WindowHandle);
 
 impl Window {
     fn hidden() -> io::Result<Self> {
-        let (name, style) = (w!("uniformly headless"), WS_POPUP | WS_CLIPSIBLINGS | WS_CLIPCHILDREN);
+        let name = w!("uniformly headless");
+        let style = WS_POPUP | WS_CLIPSIBLINGS | WS_CLIPCHILDREN;
         // SAFETY: the name is a constant, and all else in a class may be zero. Registering it again fails and does no
         // harm, and any other failure shows when the window is made.
         let (instance, window) = unsafe {
