@@ -147,7 +147,7 @@ impl Chain {
 
     /// Filters `input` into `output`. A result of another size than `output` is stretched to fit it.
     ///
-    /// Colour of a known [`Meaning`](crate::Meaning) is converted as the passes and `output` need it.
+    /// Colour of a known [`Meaning`] is converted as the passes and `output` need it.
     ///
     /// If the first pass reads no picture, `input` may be unset, and then counts as having the size of `output`. With
     /// a size of zero anywhere, nothing is drawn and nothing fails.

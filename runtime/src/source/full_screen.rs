@@ -15,7 +15,7 @@ pub(super) fn vertex_stage_for(fragment: &Draft, driver: &Driver) -> Result<Draf
         return Err(Error::Glsl(format!("the built-in vertex stage needs GLSL 130 or 300 es: {advice}")));
     }
     let mut text = format!("{}\n", fragment.version_line());
-    if let Some(Input { name, qualifiers, .. }) = coordinates(&fragment.inputs) {
+    if let Some(Input { name, qualifiers, .. }) = coordinates(&fragment.inputs)? {
         if !qualifiers.is_empty() {
             // A qualifier may need one of the fragment stage's extensions. One that a vertex stage cannot have only warns.
             let extensions = fragment.extensions.iter().filter(|extension| *extension != "all");
@@ -33,10 +33,16 @@ pub(super) fn vertex_stage_for(fragment: &Draft, driver: &Driver) -> Result<Draf
 }
 
 /// The one input that the code reads, or else the one called `uv`.
-fn coordinates(inputs: &[Input]) -> Option<&Input> {
+fn coordinates(inputs: &[Input]) -> Result<Option<&Input>> {
     let read: Vec<_> = inputs.iter().filter(|input| input.is_mentioned).collect();
-    match read[..] {
-        [only] => Some(only),
-        _ => inputs.iter().find(|input| input.name == "uv"),
+    match (&read[..], inputs.iter().find(|input| input.name == "uv")) {
+        ([only], _) => Ok(Some(only)),
+        // Some drivers would link this, and leave both inputs undefined.
+        ([first, second, ..], None) => Err(Error::Glsl(format!(
+            "the fragment stage reads the inputs `{}` and `{}`, but the built-in vertex stage gives only one; \
+             call that one `uv`, or add a vertex stage",
+            first.name, second.name
+        ))),
+        (_, uv) => Ok(uv),
     }
 }

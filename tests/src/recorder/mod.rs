@@ -7,7 +7,8 @@ mod faults;
 mod trampolines;
 
 use std::{
-    ffi::{CStr, c_void},
+    cell::Cell,
+    ffi::{CStr, c_char, c_void},
     sync::OnceLock,
 };
 
@@ -17,7 +18,11 @@ use glutin::{
     api::egl::{device::Device, display::Display},
     display::GlDisplay,
 };
-use uniformly::{Gl, ash, vulkan::Raw};
+use uniformly::{
+    Gl,
+    ash::{self, vk},
+    vulkan::Raw,
+};
 
 /// The Vulkan functions whose names start with one of these are recorded.
 const RECORDED_ON_VULKAN: [&str; 9] =
@@ -31,15 +36,37 @@ pub fn wrap_current_context() -> Gl {
 
 /// Returns the same device, whose calls to create, free, record, submit and wait pass through the recording layer.
 pub fn wrap_device(raw: Raw) -> Raw {
-    let load = |name: &CStr| {
-        // SAFETY: the device is the instance's.
-        let function = unsafe { raw.instance.get_device_proc_addr(raw.device.handle(), name.as_ptr()) };
-        let address = function.map_or(std::ptr::null(), |function| function as *const c_void);
-        let is_recorded = RECORDED_ON_VULKAN.iter().any(|prefix| name.to_bytes().starts_with(prefix.as_bytes()));
-        if is_recorded { trampolines::wrap(name, address) } else { address }
-    };
+    // The functions of an extension are loaded later, through the instance, so that is where the layer goes in.
+    let mut functions = raw.instance.fp_v1_0().clone();
+    DRIVERS_DEVICE_LOADER.set(Some(functions.get_device_proc_addr));
+    functions.get_device_proc_addr = load_device_function;
+    let Raw { instance, device, .. } = &raw;
+    let instance = ash::Instance::from_parts_1_3(
+        instance.handle(),
+        functions,
+        instance.fp_v1_1().clone(),
+        instance.fp_v1_3().clone(),
+    );
     // SAFETY: each trampoline forwards to that device's function.
-    Raw { device: unsafe { ash::Device::load_with(load, raw.device.handle()) }, ..raw }
+    let device = unsafe { ash::Device::load(instance.fp_v1_0(), device.handle()) };
+    Raw { instance, device, ..raw }
+}
+
+thread_local! {
+    static DRIVERS_DEVICE_LOADER: Cell<Option<vk::PFN_vkGetDeviceProcAddr>> = const { Cell::new(None) };
+}
+
+/// Stands in for `vkGetDeviceProcAddr`, and gives a trampoline for each function that is recorded.
+unsafe extern "system" fn load_device_function(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
+    // SAFETY: the caller keeps the rules of `vkGetDeviceProcAddr`, and a trampoline can be called as its function can.
+    unsafe {
+        let function = DRIVERS_DEVICE_LOADER.get()?(device, name)?;
+        let name = CStr::from_ptr(name);
+        if !RECORDED_ON_VULKAN.iter().any(|prefix| name.to_bytes().starts_with(prefix.as_bytes())) {
+            return Some(function);
+        }
+        std::mem::transmute::<*const c_void, vk::PFN_vkVoidFunction>(trampolines::wrap(name, function as *const c_void))
+    }
 }
 
 /// The address of the driver's own GL function, which bypasses the recording layer.

@@ -87,7 +87,7 @@ fn each_frame_shades_its_share_in_whole_tiles_and_none_starves() {
                 longest = longest.max(frame - now.x);
             }
             assert_eq!(share_shaded(gl, &shader), share_of(&picture, |texel| texel.x == frame));
-            shaded = shaded + share_shaded(gl, &shader) / 60.0;
+            shaded += share_shaded(gl, &shader) / 60.0;
             last = picture;
         }
         assert!((shaded - 0.25).abs() < 0.012, "{shaded}");

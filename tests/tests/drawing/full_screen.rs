@@ -41,6 +41,9 @@ fn the_input_may_have_any_location_and_interpolation() {
 #[test]
 fn reading_two_inputs_is_an_error_and_not_a_guess() {
     on_each_api(|gpu| {
-        assert_says(draw_error(gpu, &mut shader_showing("in vec2 st, pq;", "st + pq")), &["does not link"])
+        assert_says(
+            draw_error(gpu, &mut shader_showing("in vec2 st, pq;", "st + pq")),
+            &["`st` and `pq`", "vertex stage"],
+        )
     });
 }

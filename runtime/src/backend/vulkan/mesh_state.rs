@@ -2,7 +2,7 @@
 
 use ash::vk::{self, BlendFactor, BlendOp};
 
-/// How your own meshes are drawn: see [`Vulkan::set_mesh_state`](super::Vulkan::set_mesh_state).
+/// How your own meshes are drawn: see [`Vulkan::set_mesh_state`](crate::Vulkan::set_mesh_state).
 ///
 /// The default is OpenGL's: triangles without attributes, and no culling, depth test or blending.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,4 +1,4 @@
-//! A small form of the quality benchmark, on the held-out scene. Each threshold is a little under what is measured.
+//! A small form of the quality benchmark. Each threshold is a little under what is measured.
 
 use uniformly::{Gl, Gpu, glam::uvec2};
 use uniformly_tests::{
@@ -63,5 +63,16 @@ fn after_a_cut_or_a_change_of_light() {
     on(Gl::headless_es, |gl| {
         compare(gl, Shot::Cut, [3.4, 3.5, 2.3]);
         compare(gl, Shot::Light, [4.3, 5.4, 4.4]);
+    });
+}
+
+#[test]
+fn behind_a_lamp_without_vectors() {
+    on(Gl::headless_es, |gl| {
+        // This is the middle of the benchmark's picture, since the lamp must be a few pixels wide.
+        let mut clip = Clip::new(Scene::Hall, Shot::Object, uvec2(64, 180));
+        let trail = Score::new(gl, &mut clip, Method::TaaFromDepth).ghosts.unwrap().lamp_trail;
+        println!("{trail:.1}");
+        assert!(trail > 20.0);
     });
 }

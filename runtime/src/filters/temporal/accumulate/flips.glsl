@@ -62,8 +62,10 @@ Flips count_flips(Comparison colors, ivec2 pixel, float keep, float steadiness) 
     float height = min(max(past_height, flip), sqrt(energy));
     float count = min(energy / max(square(height), 1e-12), MOST_FLIPS);
 
-    // A sample that falls beside an edge of the history may cross it, even if none has done so before.
-    float across_edge = keep * min(flip, EDGE_REACH * gap(colors.expected, colors.closest));
+    // A sample that falls beside an edge of the history may cross it, even if none has done so before. A flip that is
+    // higher than the edge is something else, such as a lamp that moves without vectors.
+    float edge_height = EDGE_REACH * gap(colors.expected, colors.closest);
+    float across_edge = flip <= edge_height ? steadiness * keep * flip : 0.0;
     float swing = max(height * smoothstep(2.0, RECURRING_FLIPS, count), across_edge);
     float usual = smoothstep(0.5 * MOST_FLIPS, MOST_FLIPS - 1.0, count) * (1.0 - smoothstep(1.0, 1.2, surprise));
     return Flips(height, count, swing, max(usual, steadiness * keep * repetition(flip, pixel, was)));

@@ -62,7 +62,7 @@ History recall(Neighbourhood now, ivec2 pixel, vec2 place, float unmasked) {
     // A light that passed without motion vectors looks like such a wire too, so only what keeps flipping may lie far
     // from the samples.
     vec4 most_slack = min(looseness * noise * (SLACK_CAP * abs(now.high) + dark),
-                          0.5 * abs(now.high) + MOST_SLACK * full_scale());
+                          0.5 * abs(now.high) + mix(MOST_SLACK_AT_REST, MOST_SLACK_MOVING, moving) * full_scale());
     vec4 swing_slack = clip * now.swing / (1.0 + suspicion) * full_scale() / white;
     vec4 slack = max(min(full_slack, most_slack), swing_slack);
     vec4 kept = clamp(recalled, now.low - slack, now.high + slack);

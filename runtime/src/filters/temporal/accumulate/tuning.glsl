@@ -42,7 +42,8 @@ const float SLACK_AT_REST = TUNED(8.0, 8.0, 3.8);
 const float SLACK_MOVING = TUNED(2.1, 5.0, 3.4);
 const float SLACK_DOUBT = TUNED(1.9, 0.15, 0.15);
 const float SLACK_LOSS = TUNED(0.5, 0.1, 0.1);
-const float MOST_SLACK = 0.25;
+const float MOST_SLACK_AT_REST = TUNED(0.14, 0.14, 0.03);
+const float MOST_SLACK_MOVING = 0.25;
 const float SLACK_CAP = 16.0;
 
 // Counting a pixel's flips. Each frame, a share of them fades, and more for each pixel of motion.
