@@ -118,6 +118,7 @@ pub use gpu::{
 };
 #[cfg(feature = "image")]
 pub use gpu::{Exif, OpenAs, OpenOptions, SaveOptions};
+pub use half;
 pub use history::{Convention, Epoch, FrameHistory, PushHistory, jitter, jittered};
 #[cfg(feature = "egui_glow")]
 pub use inspector::View;
@@ -127,7 +128,7 @@ pub use mirror::{Binding, Mirror};
 #[cfg(feature = "serde")]
 pub use preset::Preset;
 pub use resource::{
-    Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Meaning, Sampler2D, Sampler2DArray,
+    Compare, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Meaning, Sampler2D, Sampler2DArray,
     Sampler2DArrayShadow, Sampler2DShadow, Sampler3D, SamplerCube, SamplerCubeShadow, Sampling, USampler2D,
     USampler2DArray, USampler3D, USamplerCube, Wrap,
 };
@@ -139,7 +140,7 @@ pub use source::Watch;
 pub use source::{Source, Stage};
 pub use transform::{InverseMatrix, NormalMatrix, Transform, TransformStack};
 pub use uniform::{
-    Layout, Mat2x3, Mat2x4, Mat3x2, Mat3x4, Mat4x2, Mat4x3, Reflect, Setting, Uniform, Uniforms, Values,
+    Layout, Mat2x3, Mat2x4, Mat3x2, Mat3x4, Mat4x2, Mat4x3, Reflect, Setting, Uniform, Uniforms, Values, Vertex,
 };
 
 /// Reading and setting values by name: the parts beside [`Reflect`], [`Setting`] and [`Values`].
@@ -156,7 +157,10 @@ pub mod sampler {
 pub mod schema {
     pub use crate::{
         resource::{AnySampler, Dimension, Sampled, SamplerType, marker},
-        uniform::{Field, Form, Matrix, Numeric, Range, Scalar, Schema, Type, Variant, Visitor},
+        uniform::{
+            Attribute, AttributeFormat, Component, Field, Form, Matrix, Numeric, Range, Scalar, Schema, Type, Variant,
+            VertexField, VertexStreams, Visitor,
+        },
     };
 }
 
@@ -190,7 +194,8 @@ pub mod __private {
         shader::{Holder, Store},
         source::{Embedded, Embeds, Stage},
         uniform::{
-            Field, FieldVisitor, Form, Key, Range, Schema, Treatment, Type, Uniform, Uniforms, Variant, Visitor,
+            Attribute, AttributeFormat, Field, FieldVisitor, Form, Key, Range, Schema, Treatment, Type, Uniform,
+            Uniforms, Variant, Vertex, VertexField, VertexStreams, Visitor,
             check::{
                 assert_color, assert_declared, assert_discriminant, assert_fed, assert_feeds, assert_flatten,
                 assert_picture, assert_range, assert_type,

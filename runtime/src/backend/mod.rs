@@ -41,13 +41,13 @@ pub(crate) use host_draws::{HostDraws, HostDrawsLast};
 pub(crate) use limits::MAX_OUTPUTS;
 pub use limits::{Limits, StageLimits};
 pub(crate) use passes::{
-    Compare, DrawState, Framebuffer, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea, StencilOperation,
+    DrawState, Framebuffer, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea, StencilOperation,
     StencilState, Store,
 };
 pub use passes::{Rows, Viewport};
 pub(crate) use programs::{
-    ActiveBlock, ActiveUniform, BlockIndex, Linked, Log, NotLinked, ProgramDescriptor, Programs, SamplerElement,
-    TextureBinding, UniformIndex, piece_length,
+    ActiveAttribute, ActiveBlock, ActiveUniform, BlockIndex, Linked, Log, NotLinked, ProgramDescriptor, Programs,
+    SamplerElement, TextureBinding, UniformIndex, piece_length,
 };
 pub(crate) use textures::{
     Readable, ResizeFailure, TargetDescriptor, TextureDescriptor, TextureView, TextureWrite, Textures,

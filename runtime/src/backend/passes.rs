@@ -2,7 +2,10 @@
 
 use glam::{UVec2, UVec3, Vec4};
 
-use crate::{error::Result, resource::TargetId};
+use crate::{
+    error::Result,
+    resource::{Compare, TargetId},
+};
 
 pub(crate) trait Passes {
     /// Runs one render pass, whatever state the host has left: it loads or clears the views, and then does the work.
@@ -113,12 +116,6 @@ pub(crate) struct StencilState {
     pub reference: u8,
     /// What happens to the stored value where a fragment passes.
     pub on_pass: StencilOperation,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Compare {
-    Always,
-    Equal,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -137,8 +137,8 @@ pub(crate) struct Linked {
     /// Its active uniforms outside blocks.
     pub uniforms: Vec<ActiveUniform>,
     pub blocks: Vec<ActiveBlock>,
-    /// The name of a vertex attribute that it reads, if it reads any.
-    pub attribute: Option<String>,
+    /// The vertex attributes that it reads, other than the built-in ones.
+    pub attributes: Vec<ActiveAttribute>,
     /// No other code can reach its uniforms, so none can be `external`.
     pub is_closed: bool,
 }
@@ -153,6 +153,16 @@ pub(crate) struct ActiveUniform {
     pub ty: Option<Type>,
     /// For an array, how many elements the driver kept.
     pub length: Option<usize>,
+}
+
+/// A vertex attribute that the driver kept.
+#[derive(Clone, Debug)]
+pub(crate) struct ActiveAttribute {
+    pub name: String,
+    /// The location of its first column. Each further column has the next.
+    pub location: u32,
+    /// It is `None` for a type that no field can have, such as a `double` or an array.
+    pub ty: Option<Numeric>,
 }
 
 /// A block that the driver kept.

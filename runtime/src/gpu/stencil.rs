@@ -1,6 +1,9 @@
 //! The stencil tests that a full-screen draw can use.
 
-use crate::backend::{Compare, StencilOperation, StencilState};
+use crate::{
+    backend::{StencilOperation, StencilState},
+    resource::Compare,
+};
 
 /// What a draw does with its target's stencil, which [`Target::clear`](super::Target::clear) sets to 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

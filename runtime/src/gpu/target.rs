@@ -232,7 +232,7 @@ impl Target {
 
     /// The area for the host to draw to, which it may do at any time from now on.
     pub(crate) fn lend_to_host(&self, context: &Context) -> Result<RenderArea> {
-        let area = self.area_to_write(context)?;
+        let area = self.area_to_write(context, true)?;
         for texture in self.textures() {
             texture.record().expose();
         }
@@ -240,9 +240,9 @@ impl Target {
     }
 
     /// The area for a pass that is about to run. Every pass gets it here, so this is where the textures get a new version.
-    pub(crate) fn area_to_write(&self, context: &Context) -> Result<RenderArea> {
+    pub(crate) fn area_to_write(&self, context: &Context, writes_depth: bool) -> Result<RenderArea> {
         let area = self.render_area(context)?;
-        for texture in self.textures() {
+        for texture in self.textures().iter().filter(|texture| writes_depth || !texture.format().is_depth()) {
             texture.record().note_write();
         }
         Ok(area)
@@ -310,7 +310,7 @@ impl Target {
 
     fn clear_region(&self, gpu: &mut Gpu, color: Vec4, depth: Load<f32>) -> Result<()> {
         gpu.run(HostState::Restore, |context| {
-            let area = self.area_to_write(context)?;
+            let area = self.area_to_write(context, true)?;
             if area.viewport().is_empty() {
                 return Ok(());
             }
@@ -323,7 +323,7 @@ impl Target {
         check_size(context.backend.limits(), Dimension::D2, size.extend(1))?;
         // Neither API allows an empty attachment, so a target of size zero stores one pixel.
         let stored_size = size.max(UVec2::ONE);
-        let area = RenderArea { size: stored_size, region: None, ..self.area_to_write(context)? };
+        let area = RenderArea { size: stored_size, region: None, ..self.area_to_write(context, true)? };
         let Framebuffer::Target(id) = area.framebuffer else { return Ok(()) };
         if let Err(failure) = context.backend.resize_target(id, stored_size) {
             if failure.has_lost_texels {

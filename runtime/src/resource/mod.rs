@@ -1,5 +1,6 @@
 //! What every layer knows about GPU objects: their ids and handles, texel formats, samplers, and a texture's state.
 
+mod compare;
 mod format;
 mod handle;
 mod id;
@@ -7,6 +8,7 @@ mod meaning;
 mod sampler;
 mod texture_record;
 
+pub use compare::Compare;
 pub use format::Format;
 pub(crate) use format::clamp_depth;
 pub(crate) use handle::{Handle, Owner};

@@ -12,8 +12,12 @@ use crate::{
 /// The work that a shader's values are sent for.
 #[derive(Clone, Copy)]
 pub(super) enum Destination<'a> {
-    /// Our full-screen draw to this target.
-    Target(&'a Target),
+    /// Our draw to this target.
+    Target {
+        target: &'a Target,
+        /// Whether the draw may change the depth buffer or its stencil.
+        writes_depth: bool,
+    },
     /// Our dispatch.
     Dispatch,
     /// The host's draw inside `bound`, which comes at once.
@@ -25,10 +29,10 @@ pub(super) enum Destination<'a> {
 impl Destination<'_> {
     /// Refuses a program of the wrong kind. `name` is that of the shader's struct.
     pub fn check(self, program: &Program, name: &str) -> Result<()> {
-        let fault = match (self, &program.linked.attribute) {
-            (Self::Target(_), _) if program.is_compute => "is a compute shader; use `dispatch`".to_owned(),
+        let fault = match (self, program.linked.attributes.first().map(|attribute| &attribute.name)) {
+            (Self::Target { .. }, _) if program.is_compute => "is a compute shader; use `dispatch`".to_owned(),
             (Self::Dispatch, _) if !program.is_compute => "is not a compute shader; use `draw`".to_owned(),
-            (Self::Target(_), Some(attribute)) => {
+            (Self::Target { .. }, Some(attribute)) => {
                 format!("reads the vertex attribute `{attribute}`, and `draw` has no mesh; use `bound` or `bind`")
             }
             _ => return Ok(()),
@@ -40,7 +44,7 @@ impl Destination<'_> {
     pub fn use_program(self, backend: &mut dyn Backend, program: &mut Program) -> Result<()> {
         backend.use_program(program.linked.id)?;
         let flip_height = match self {
-            Self::Target(target) => target.flip_height(),
+            Self::Target { target, .. } => target.flip_height(),
             Self::Dispatch => None,
             Self::InsideBound => begin_host_draws(backend, program, HostDrawsLast::UntilEnded)?,
             Self::AfterBind => begin_host_draws(backend, program, HostDrawsLast::Indefinitely)?,

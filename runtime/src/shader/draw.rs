@@ -131,12 +131,13 @@ impl<U: Uniforms> Shader<U> {
         if target.viewport().is_empty() {
             return Ok(());
         }
+        let writes_depth = coverage == Coverage::Stencil(Stencil::Mark);
         let prepare = |shader: &mut Self, context: &mut Context| {
-            shader.prepare(context, Destination::Target(target), None)?;
+            shader.prepare(context, Destination::Target { target, writes_depth }, None)?;
             shader.plan_outputs(context, target, coverage)
         };
         let draw = |outputs: OutputPlan, context: &mut Context| {
-            let mut pass = PassDescriptor::new(U::SCHEMA.name, target.area_to_write(context)?);
+            let mut pass = PassDescriptor::new(U::SCHEMA.name, target.area_to_write(context, writes_depth)?);
             for (index, output) in pass.colors.iter_mut().enumerate() {
                 output.load = outputs.load;
                 output.store = if outputs.written.contains(index) { Store::Write } else { Store::Skip };
@@ -189,7 +190,7 @@ impl<U: Uniforms> Shader<U> {
         objects: Option<&ObjectRange>,
     ) -> Result<()> {
         // A full-screen draw has received already, and has since converted the pictures that it found.
-        if !matches!(destination, Destination::Target(_)) {
+        if !matches!(destination, Destination::Target { .. }) {
             self.receive();
         }
         self.select_link(context, objects.map(|objects| objects.layout))?;

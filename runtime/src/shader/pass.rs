@@ -103,7 +103,7 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
         }
         let context = &mut *self.api.gpu().context()?;
         let program = self.shader.links.selected().program;
-        if context.programs[program].linked.attribute.is_none() {
+        if context.programs[program].linked.attributes.is_empty() {
             return Ok(None);
         }
         Ok(context.backend.instanced_attribute(program, instances))

@@ -10,6 +10,7 @@
 //! | Laying values out in memory | `layout`, `pack`, `unpadded`, `push` |
 //! | Finding what has changed | `field_mask`, `last_sent`, `fingerprint` |
 //! | The attributes `range`, `check`, `expects` and `converts_to` | `validate`, `treatment` |
+//! | Describing vertices | `vertex` |
 //! | Values by name | `reflect`, `values` |
 //!
 //! A *word* is 32 bits: one component of a scalar, a vector or a matrix.
@@ -31,6 +32,7 @@ mod types;
 mod unpadded;
 pub(crate) mod validate;
 mod values;
+mod vertex;
 
 use std::borrow::Cow;
 
@@ -54,6 +56,7 @@ pub use treatment::Treatment;
 pub use types::matrix::*;
 pub(crate) use unpadded::{Keys, PlacedField, UnpaddedWriter, first_not_plain, object_stride, placed_fields, words_of};
 pub use values::{Declaration, Values};
+pub use vertex::{Attribute, AttributeFormat, Component, Vertex, VertexField, VertexStreams};
 
 use crate::resource::AnySampler;
 

@@ -7,8 +7,9 @@ use uniform_glsl::{PerStage, Question};
 
 use super::{capabilities::has_extension, device::Device, formats, programs::Uniform};
 use crate::{
-    backend::{ActiveBlock, ActiveUniform, Linked, Log, NotLinked},
+    backend::{ActiveAttribute, ActiveBlock, ActiveUniform, Linked, Log, NotLinked},
     source::Stage,
+    uniform::Type,
 };
 
 pub(super) struct Program {
@@ -73,7 +74,7 @@ impl Device {
             has_storage,
             assigned_units: 0,
         });
-        Ok(Linked { id, uniforms, blocks, attribute: self.first_attribute(raw), is_closed: false })
+        Ok(Linked { id, uniforms, blocks, attributes: self.active_attributes(raw), is_closed: false })
     }
 
     fn compile_and_link(&self, program: glow::Program, stages: &[(Stage, &str)]) -> Result<(), NotLinked> {
@@ -160,14 +161,24 @@ impl Device {
             && unsafe { self.gl.get_shader_storage_block_index(program, name) }.is_some()
     }
 
-    /// The name of one attribute that a linked program reads, other than the built-in ones.
-    fn first_attribute(&self, program: glow::Program) -> Option<String> {
-        // SAFETY: the context is current, and the program is linked.
-        unsafe {
-            (0..self.gl.get_active_attributes(program))
-                .filter_map(|index| Some(self.gl.get_active_attribute(program, index)?.name))
-                .find(|name| !name.starts_with("gl_"))
-        }
+    /// The attributes that a linked program reads, other than the built-in ones.
+    fn active_attributes(&self, program: glow::Program) -> Vec<ActiveAttribute> {
+        let describe = |index| {
+            // SAFETY: the context is current, and the program is linked.
+            let active = unsafe { self.gl.get_active_attribute(program, index) }?;
+            if active.name.starts_with("gl_") {
+                return None;
+            }
+            // SAFETY: as above.
+            let location = unsafe { self.gl.get_attrib_location(program, &active.name) }?;
+            let ty = match formats::uniform_type(active.atype) {
+                Some(Type::Numeric(numeric)) if active.size == 1 && !active.name.ends_with(']') => Some(numeric),
+                _ => None,
+            };
+            Some(ActiveAttribute { name: active.name, location, ty })
+        };
+        // SAFETY: as above.
+        (0..unsafe { self.gl.get_active_attributes(program) }).filter_map(describe).collect()
     }
 }
 

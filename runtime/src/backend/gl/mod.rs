@@ -16,6 +16,7 @@
 
 mod buffers;
 mod capabilities;
+mod clear;
 mod device;
 mod extras;
 mod fences;

@@ -1,16 +1,15 @@
 //! Render passes and dispatches.
 
-use glam::{UVec3, Vec4};
+use glam::UVec3;
 use glow::{DRAW_FRAMEBUFFER, HasContext};
 
 use super::{device::Device, state_item::StateItem};
 use crate::{
     backend::{
-        Compare, DrawState, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea, Rows, StencilOperation,
+        DrawState, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea, Rows, StencilOperation,
         StencilState, Viewport,
     },
     error::Result,
-    resource::{Format, Sampled},
 };
 
 impl Passes for Device {
@@ -99,46 +98,6 @@ impl Device {
         result
     }
 
-    /// Clears the views that the pass loads with a value, in the bound framebuffer, which has this many outputs.
-    fn clear(&mut self, pass: &PassDescriptor, outputs: usize) {
-        self.write_outputs_plainly(outputs);
-        for item in [
-            StateItem::Switch(glow::RASTERIZER_DISCARD, false),
-            StateItem::Switch(glow::DITHER, false),
-            StateItem::Switch(glow::SCISSOR_TEST, true),
-            StateItem::Scissor(rectangle(pass.area.viewport())),
-            StateItem::DepthMask(true),
-            StateItem::StencilMask(glow::FRONT, 0xff),
-        ] {
-            self.state.set(item);
-        }
-        self.with_outputs(pass.area.framebuffer, OutputMask::ALL, |device| {
-            let views = device.views_of(pass.area.framebuffer);
-            for (output, operations) in pass.colors[..outputs].iter().enumerate() {
-                if let Load::Clear(color) = operations.load {
-                    // The window and a framebuffer of the host's never hold integers.
-                    let format = views.get(output).map_or(Format::Rgba8, |view| device.textures[view.texture].format);
-                    device.clear_output(output as u32, format, color);
-                }
-            }
-        });
-        if let Load::Clear(depth) = pass.depth.load {
-            // SAFETY: the context is current.
-            unsafe { self.gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, 0) };
-        }
-    }
-
-    fn clear_output(&self, output: u32, format: Format, color: Vec4) {
-        // SAFETY: the context is current, and each colour has the four values that GL reads.
-        unsafe {
-            match format.sampled() {
-                Sampled::Uint => self.gl.clear_buffer_u32_slice(glow::COLOR, output, &color.as_uvec4().to_array()),
-                Sampled::Int => self.gl.clear_buffer_i32_slice(glow::COLOR, output, &color.as_ivec4().to_array()),
-                _ => self.gl.clear_buffer_f32_slice(glow::COLOR, output, &color.to_array()),
-            }
-        }
-    }
-
     /// Sets the state that shows in `gl_FrontFacing`, `gl_FragCoord.z` and `flat` inputs to GL's defaults.
     fn set_conventions(&mut self, rows: Rows) {
         // Drawing upside down reverses the winding.
@@ -171,10 +130,7 @@ impl Device {
     }
 
     fn set_stencil(&mut self, stencil: StencilState) {
-        let comparison = match stencil.compare {
-            Compare::Always => glow::ALWAYS,
-            Compare::Equal => glow::EQUAL,
-        };
+        let comparison = stencil.compare.to_gl();
         // With no bit to write, a driver can test before the shader runs, even one that discards.
         let (on_pass, written_bits) = match stencil.on_pass {
             StencilOperation::Keep => (glow::KEEP, 0),
@@ -188,7 +144,7 @@ impl Device {
     }
 
     /// Makes the first `count` outputs take all channels, without blending.
-    fn write_outputs_plainly(&mut self, count: usize) {
+    pub fn write_outputs_plainly(&mut self, count: usize) {
         for output in 0..count as u32 {
             self.state.set(StateItem::Blend(output, false));
             self.state.set(StateItem::ColorMask(output, [true; 4]));

@@ -20,6 +20,7 @@
 mod bindings;
 mod buffers;
 mod capabilities;
+mod clear;
 mod compile;
 mod descriptors;
 mod device;

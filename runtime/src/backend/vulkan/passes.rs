@@ -3,15 +3,13 @@
 use std::ffi::CString;
 
 use ash::{ext::debug_utils, vk};
-use glam::{UVec2, UVec3, Vec4};
+use glam::{UVec2, UVec3};
 
-use super::{MeshState, StencilTest, device::Device, formats, pipelines::MeshStateId, targets::target_of};
+use super::{MeshState, StencilTest, device::Device, pipelines::MeshStateId, targets::target_of};
 use crate::{
-    backend::{
-        Compare, DrawState, Load, OutputMask, PassDescriptor, PassWork, Passes, Rows, StencilOperation, Viewport,
-    },
+    backend::{DrawState, Load, OutputMask, PassDescriptor, PassWork, Passes, Rows, StencilOperation, Viewport},
     error::Result,
-    resource::{Format, ProgramId, Sampled, TargetId},
+    resource::{ProgramId, TargetId},
 };
 
 /// Where and how a draw draws, be it ours or the host's.
@@ -117,30 +115,6 @@ impl Device {
         result
     }
 
-    /// Clears the views that the pass loads with a value.
-    fn clear(&mut self, target: TargetId, pass: &PassDescriptor) -> Result<()> {
-        let commands = self.begin_pass(target)?;
-        let area = [vk::ClearRect { rect: rectangle(pass.area.viewport()), base_array_layer: 0, layer_count: 1 }];
-        for (index, view) in self.targets[target].attachments().iter().enumerate() {
-            let format = self.textures[view.texture].format();
-            let clear_value = if format.is_depth() {
-                let Load::Clear(depth) = pass.depth.load else { continue };
-                vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth, stencil: 0 } }
-            } else {
-                let Load::Clear(color) = pass.colors[index].load else { continue };
-                vk::ClearValue { color: clear_color(format, color) }
-            };
-            let clear = vk::ClearAttachment {
-                aspect_mask: formats::aspects(format),
-                color_attachment: index as u32,
-                clear_value,
-            };
-            // SAFETY: the buffer is recording, in the target's pass, and the area lies in the target and is not empty.
-            unsafe { self.timeline.device().cmd_clear_attachments(commands, &[clear], &area) };
-        }
-        Ok(())
-    }
-
     fn set_viewport(&mut self, commands: vk::CommandBuffer, viewport: Viewport) {
         if self.timeline.bound.viewport == Some(viewport) {
             return;
@@ -161,10 +135,7 @@ impl Device {
 /// The pipeline state of a draw of ours, which has no vertex buffers.
 fn mesh_state_of(state: DrawState) -> MeshState {
     let stencil = state.stencil.map(|stencil| {
-        let compare = match stencil.compare {
-            Compare::Always => vk::CompareOp::ALWAYS,
-            Compare::Equal => vk::CompareOp::EQUAL,
-        };
+        let compare = stencil.compare.to_vulkan();
         let on_pass = match stencil.on_pass {
             StencilOperation::Keep => vk::StencilOp::KEEP,
             StencilOperation::Replace => vk::StencilOp::REPLACE,
@@ -178,15 +149,7 @@ fn mesh_state_of(state: DrawState) -> MeshState {
     MeshState { stencil, ..MeshState::default() }
 }
 
-fn clear_color(format: Format, color: Vec4) -> vk::ClearColorValue {
-    match format.sampled() {
-        Sampled::Uint => vk::ClearColorValue { uint32: color.as_uvec4().into() },
-        Sampled::Int => vk::ClearColorValue { int32: color.as_ivec4().into() },
-        _ => vk::ClearColorValue { float32: color.into() },
-    }
-}
-
-fn rectangle(Viewport { origin, size }: Viewport) -> vk::Rect2D {
+pub(super) fn rectangle(Viewport { origin, size }: Viewport) -> vk::Rect2D {
     let offset = vk::Offset2D { x: origin.x as i32, y: origin.y as i32 };
     vk::Rect2D { offset, extent: vk::Extent2D { width: size.x, height: size.y } }
 }

@@ -58,6 +58,7 @@ impl Program {
         let names = linked.uniforms.iter().map(|uniform| uniform.name.clone());
         Ok(Self {
             is_compute,
+            primitive: None,
             outputs: outputs_by_location(backend, &assembled, linked.id),
             may_skip_pixels: has_stage(Stage::Vertex) || assembled.facts.may_discard(),
             uniforms_by_name: names.zip((0..).map(UniformIndex)).collect(),

@@ -24,6 +24,8 @@ pub(crate) struct Program {
     /// What its code does.
     pub facts: Facts,
     pub is_compute: bool,
+    /// What its tessellation stages, or else its geometry stage, take in. Without those stages it is `None`.
+    pub primitive: Option<Primitive>,
     /// What the fragment stage writes to each location. It is `None` if the declarations could not be read.
     pub outputs: Option<Vec<Option<Output>>>,
     /// Whether a full-screen draw may leave pixels as they were, by `discard` or by a vertex stage of the user's.
@@ -42,6 +44,17 @@ pub(crate) struct Program {
     flip_height: Option<u32>,
     /// Each shader that uses the program holds a clone of this, so its count tells whether the program is idle.
     users: Arc<()>,
+}
+
+/// What the vertices of a draw are assembled into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Primitive {
+    Points,
+    Lines,
+    LinesAdjacency,
+    Triangles,
+    TrianglesAdjacency,
+    Patches,
 }
 
 /// Identifies one set of values: those that a shader held at one time.

@@ -225,7 +225,7 @@ impl Uploader<'_> {
     /// Whether the next draw writes the texture. Sampling it at the same time would be undefined.
     fn is_drawn_to(&mut self, record: &Arc<TextureRecord>, texture: TextureId) -> bool {
         match self.destination {
-            Destination::Target(target) => target.draws_to(record),
+            Destination::Target { target, .. } => target.draws_to(record),
             Destination::InsideBound => self.backend.host_draws_to(texture),
             Destination::AfterBind | Destination::Dispatch => false,
         }

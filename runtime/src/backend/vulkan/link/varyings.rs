@@ -6,7 +6,10 @@ use rspirv::spirv::StorageClass;
 
 use super::{Linker, check_limit};
 use crate::{
-    backend::vulkan::compile::{Module, Varying},
+    backend::{
+        ActiveAttribute,
+        vulkan::compile::{Module, Varying},
+    },
     source::Stage,
 };
 
@@ -44,7 +47,13 @@ impl Linker<'_> {
         // Vulkan would want a buffer even for an attribute that is never read.
         let (read, unread): (Vec<_>, Vec<_>) = attributes.into_iter().partition(|attribute| attribute.is_used);
         vertex.disconnect(unread.iter().map(|attribute| attribute.id).collect());
-        self.linked.attribute = read.first().map(|attribute| attribute.name.clone());
+        for Varying { name, locations, numeric, .. } in &read {
+            self.linked.attributes.push(ActiveAttribute {
+                name: name.clone(),
+                location: locations.start,
+                ty: *numeric,
+            });
+        }
         self.program.attributes = read;
         Ok(())
     }

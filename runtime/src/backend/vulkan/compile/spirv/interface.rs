@@ -82,6 +82,8 @@ pub(crate) struct Varying {
     pub name: String,
     pub locations: Range<u32>,
     pub component: u32,
+    /// Its type, if that is a scalar, a vector or a matrix.
+    pub numeric: Option<Numeric>,
     pub is_used: bool,
 }
 
@@ -190,6 +192,7 @@ impl<'a> Interface<'a> {
                 name: declarations.name(id).to_owned(),
                 locations: first..first.saturating_add(count),
                 component: declarations.decoration(id, Decoration::Component).unwrap_or(0),
+                numeric: declarations.numeric(ty),
                 is_used: self.used.contains(&id),
             })
         });
