@@ -200,6 +200,7 @@ pub mod __private {
                 assert_color, assert_declared, assert_discriminant, assert_fed, assert_feeds, assert_flatten,
                 assert_picture, assert_range, assert_type,
             },
+            check_vertex::{assert_attribute, normalized},
             push::assert_push,
             reflect::{Change, Settable as Place, assign_fields, write_fields},
             validate::Verdict,
@@ -208,6 +209,7 @@ pub mod __private {
 
     pub const NO_LENGTHS: &[Length] = &[];
 
+    pub type Bytes = Vec<u8>;
     pub type Check<'a, T, R> = fn(&'a T) -> R;
     pub type Index = usize;
     pub type Written = Result<(), crate::uniform::Refusal>;

@@ -1,6 +1,6 @@
 //! Writes the constant expressions that check what tokens cannot show. Each fails at the user's token.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use crate::{
@@ -35,6 +35,14 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>, schema: &TokenStream) -> Vec<T
     {
         assertions.push(call(path, "assert_fed", &quote!(#schema, __TABLE)));
     }
+    if let Some((ty, glsl)) = item.attributes.vertex_streams.as_ref().zip(glsl) {
+        let streams = quote!(<#ty as __private::VertexStreams>::STREAMS);
+        // A type that is no vertex is an error even if the stage has no attributes.
+        assertions.push(quote!({ let _ = #streams; }));
+        for attribute in &glsl.attributes {
+            assertions.push(call(ty, "assert_attribute", &quote!(#streams, #attribute)));
+        }
+    }
     // Without the attribute, a shader may still push through a field of a struct's type, which only the GLSL shows.
     let may_push = |pairing: &Option<Pairing>| matches!(pairing, Some(Pairing::Compound(_) | Pairing::Flattened));
     if let Some(push) = item.fields.iter().rev().find_map(|field| field.attributes.push.as_ref()) {
@@ -49,10 +57,11 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>, schema: &TokenStream) -> Vec<T
 ///
 /// Spans cannot be joined on stable Rust. So the call's first token takes the span of the culprit's first, and its last
 /// token that of the culprit's last.
-fn call(culprit: impl ToTokens, function: &str, arguments: &TokenStream) -> TokenStream {
+pub fn call(culprit: impl ToTokens, function: &str, arguments: &TokenStream) -> TokenStream {
     let tokens = flat_tokens(culprit.into_token_stream());
-    let first = tokens[0].span();
-    let last = tokens[tokens.len() - 1].span();
+    // The type `()` has no token but its brackets.
+    let first = tokens.first().map_or_else(Span::call_site, TokenTree::span);
+    let last = tokens.last().map_or_else(Span::call_site, TokenTree::span);
     let function = format_ident!("{function}", span = first);
     let path = quote_spanned!(first=> __private::#function);
     let arguments = quote_spanned!(last=> (#arguments));

@@ -1,9 +1,9 @@
-//! Parses `#[shader(..)]` and `#[uniform(..)]`.
+//! Parses `#[shader(..)]`, `#[uniform(..)]` and `#[vertex(..)]`.
 
 use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use quote::ToTokens;
 use syn::{
-    Attribute, Error, Expr, ExprPath, ExprRange, Ident, Lit, LitStr, Path, Result, Token, ext::IdentExt,
+    Attribute, Error, Expr, ExprPath, ExprRange, Ident, Lit, LitStr, Path, Result, Token, Type, ext::IdentExt,
     meta::ParseNestedMeta, parse::Parse, token::Paren,
 };
 use uniform_glsl::{Files, Program, Stage, is_identifier};
@@ -16,9 +16,25 @@ pub struct StructAttributes {
     pub shader: Option<Path>,
     pub stages: Vec<(Stage, LitStr)>,
     pub defines: Vec<(String, String)>,
-    pub rename: Option<fn(&str) -> String>,
-    pub prefix: String,
+    /// The type after `attributes =`: a vertex, or a tuple of them.
+    pub vertex_streams: Option<Type>,
+    pub naming: Naming,
     pub external: Vec<Ident>,
+}
+
+/// `rename_all` and `prefix`, which say how a field's name in GLSL follows from its name in Rust.
+#[derive(Default)]
+pub struct Naming {
+    rename: Option<fn(&str) -> String>,
+    prefix: String,
+}
+
+/// What `#[vertex(..)]` says of one field.
+#[derive(Default)]
+pub struct VertexFieldAttributes {
+    pub name: Option<LitStr>,
+    pub normalized: Option<Path>,
+    pub skip: Option<Path>,
 }
 
 /// The attributes of one field. Each flag keeps its token, for an error to point at.
@@ -56,9 +72,13 @@ impl StructAttributes {
         if key == "defines" {
             return list(meta, "defines(FOG, LIGHTS = 4)", |define| self.define(&define));
         }
+        if key == "attributes" {
+            self.vertex_streams = Some(value(meta, "Corner")?);
+            return Ok(());
+        }
         let Some(&stage) = Stage::ALL.iter().find(|stage| stage.name() == key) else {
             let stages: Vec<_> = Stage::ALL.iter().map(|stage| format!("`{}`", stage.name())).collect();
-            return Err(meta.error(format!("`#[shader]` takes {} and `defines`", stages.join(", "))));
+            return Err(meta.error(format!("`#[shader]` takes {}, `attributes` and `defines`", stages.join(", "))));
         };
         if self.stages.iter().any(|&(other, _)| other == Stage::Compute || stage == Stage::Compute) {
             return Err(meta.error("a compute stage is a program of its own; give it a struct of its own"));
@@ -98,41 +118,80 @@ impl StructAttributes {
 
     fn uniform_key(&mut self, key: &str, meta: &ParseNestedMeta) -> Result<()> {
         match key {
-            "prefix" => self.prefix = identifier(meta, r#""u_""#, "use letters, digits and underscores")?.value(),
-            "rename_all" => {
-                let case: LitStr = value(meta, r#""camelCase""#)?;
-                self.rename = Some(match case.value().as_str() {
-                    "camelCase" => str::to_lower_camel_case,
-                    "PascalCase" => str::to_upper_camel_case,
-                    "snake_case" => str::to_snake_case,
-                    "SCREAMING_SNAKE_CASE" => str::to_shouty_snake_case,
-                    _ => {
-                        let cases = r#"expected "camelCase", "PascalCase", "snake_case" or "SCREAMING_SNAKE_CASE""#;
-                        return Err(Error::new_spanned(case, cases));
-                    }
-                });
-            }
+            "prefix" => self.naming.read_prefix(meta, r#""u_""#),
+            "rename_all" => self.naming.read_case(meta),
             "external" => list(meta, "external(a, b)", |name| {
                 self.external.push(name.path.require_ident()?.unraw());
                 Ok(())
-            })?,
-            _ => return Err(meta.error("on a struct, `#[uniform]` takes `rename_all`, `prefix` and `external`")),
+            }),
+            _ => Err(meta.error("on a struct, `#[uniform]` takes `rename_all`, `prefix` and `external`")),
         }
+    }
+}
+
+impl Naming {
+    /// Parses the `#[vertex(..)]` of a struct.
+    pub fn of_vertex(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let mut naming = Self::default();
+        each_key(attributes, "vertex", errors, |key, meta| match key {
+            "prefix" => naming.read_prefix(meta, r#""a_""#),
+            "rename_all" => naming.read_case(meta),
+            _ => Err(meta.error("on a struct, `#[vertex]` takes `rename_all` and `prefix`")),
+        });
+        naming
+    }
+
+    /// The name in GLSL of the field `ident`. A field's `own_name` is taken as it is.
+    pub fn glsl_name(&self, ident: &Ident, own_name: Option<&LitStr>) -> String {
+        if let Some(name) = own_name {
+            return name.value();
+        }
+        let rust_name = ident.unraw().to_string();
+        let cased = if let Some(rename) = self.rename { rename(&rust_name) } else { rust_name };
+        format!("{}{cased}", self.prefix)
+    }
+
+    fn read_prefix(&mut self, meta: &ParseNestedMeta, example: &str) -> Result<()> {
+        self.prefix = identifier(meta, example, "use letters, digits and underscores")?.value();
         Ok(())
+    }
+
+    fn read_case(&mut self, meta: &ParseNestedMeta) -> Result<()> {
+        let case: LitStr = value(meta, r#""camelCase""#)?;
+        self.rename = Some(match case.value().as_str() {
+            "camelCase" => str::to_lower_camel_case,
+            "PascalCase" => str::to_upper_camel_case,
+            "snake_case" => str::to_snake_case,
+            "SCREAMING_SNAKE_CASE" => str::to_shouty_snake_case,
+            _ => {
+                let cases = r#"expected "camelCase", "PascalCase", "snake_case" or "SCREAMING_SNAKE_CASE""#;
+                return Err(Error::new_spanned(case, cases));
+            }
+        });
+        Ok(())
+    }
+}
+
+impl VertexFieldAttributes {
+    pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let mut parsed = Self::default();
+        each_field_key(attributes, "vertex", errors, |key, meta| {
+            match key {
+                "name" => parsed.name = Some(identifier(meta, r#""aColor""#, "use letters, digits and underscores")?),
+                "normalized" => parsed.normalized = flag(key, meta)?,
+                "skip" => parsed.skip = flag(key, meta)?,
+                _ => return Err(meta.error("on a field, `#[vertex]` takes `name`, `normalized` and `skip`")),
+            }
+            Ok(())
+        });
+        parsed
     }
 }
 
 impl FieldAttributes {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
         let mut parsed = Self::default();
-        let mut keys: Vec<String> = Vec::new();
-        each_key(attributes, "uniform", errors, |key, meta| {
-            if let Some(earlier) = keys.iter().find(|earlier| excludes(earlier, key) || excludes(key, earlier)) {
-                return Err(meta.error(format!("`{key}` cannot be combined with `{earlier}`")));
-            }
-            keys.push(key.to_owned());
-            parsed.key(key, meta)
-        });
+        each_field_key(attributes, "uniform", errors, |key, meta| parsed.key(key, meta));
         for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("shader")) {
             errors.at(attribute.path(), "`#[shader]` belongs on the struct");
         }
@@ -140,22 +199,16 @@ impl FieldAttributes {
     }
 
     fn key(&mut self, key: &str, meta: &ParseNestedMeta) -> Result<()> {
-        let flag = || {
-            if !meta.input.is_empty() && !meta.input.peek(Token![,]) {
-                return Err(Error::new_spanned(&meta.path, format!("`{key}` takes no value")));
-            }
-            Ok(Some(meta.path.clone()))
-        };
         match key {
             "name" => {
                 let advice = "a member such as `light.color` is a field of a nested struct";
                 self.name = Some(identifier(meta, r#""uColor""#, advice)?);
             }
-            "optional" => self.optional = flag()?,
-            "skip" => self.skip = flag()?,
-            "flatten" => self.flatten = flag()?,
-            "color" => self.color = flag()?,
-            "push" => self.push = flag()?,
+            "optional" => self.optional = flag(key, meta)?,
+            "skip" => self.skip = flag(key, meta)?,
+            "flatten" => self.flatten = flag(key, meta)?,
+            "color" => self.color = flag(key, meta)?,
+            "push" => self.push = flag(key, meta)?,
             "range" => match ungrouped(value(meta, "0.0..=1.0")?) {
                 Expr::Range(range) => self.range = Some(range),
                 other => return Err(Error::new_spanned(other, "expected a range, such as `0.0..=1.0`")),
@@ -202,6 +255,23 @@ fn excludes(key: &str, other: &str) -> bool {
     }
 }
 
+/// [`each_key`] for a field, which also refuses a key that an earlier one excludes.
+fn each_field_key(
+    attributes: &[Attribute],
+    name: &str,
+    errors: &mut Errors,
+    mut read: impl FnMut(&str, &ParseNestedMeta) -> Result<()>,
+) {
+    let mut keys: Vec<String> = Vec::new();
+    each_key(attributes, name, errors, |key, meta| {
+        if let Some(earlier) = keys.iter().find(|earlier| excludes(earlier, key) || excludes(key, earlier)) {
+            return Err(meta.error(format!("`{key}` cannot be combined with `{earlier}`")));
+        }
+        keys.push(key.to_owned());
+        read(key, meta)
+    });
+}
+
 /// Calls `read` with each key of each attribute called `name`, and refuses a key that comes twice.
 fn each_key(
     attributes: &[Attribute],
@@ -226,6 +296,14 @@ fn each_key(
             Ok(())
         }));
     }
+}
+
+/// The token of a key that takes no value.
+fn flag(key: &str, meta: &ParseNestedMeta) -> Result<Option<Path>> {
+    if !meta.input.is_empty() && !meta.input.peek(Token![,]) {
+        return Err(Error::new_spanned(&meta.path, format!("`{key}` takes no value")));
+    }
+    Ok(Some(meta.path.clone()))
 }
 
 /// Parses what follows `key =`. The error shows the key with `example`, which syn's own would not.

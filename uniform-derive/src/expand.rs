@@ -10,7 +10,7 @@ use crate::{
     generics::{concrete_type, with_uniform_bounds},
     glsl::Glsl,
     model::{Field, Struct},
-    tokens::{flat_tokens, located_at, private_module},
+    tokens::{flat_tokens, located_at, place_of, private_module},
 };
 
 pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
@@ -132,8 +132,7 @@ fn schema(item: &Struct) -> TokenStream {
 
 /// The expression of a `Field`. What no attribute sets comes from the field's type.
 fn describe(Field { ident, ty, name, doc, attributes, .. }: &Field) -> TokenStream {
-    let span = ident.span().unwrap();
-    let place = format!("{}:{}", span.file(), span.line());
+    let place = place_of(ident);
     let ident = ident.unraw().to_string();
     let settings: TokenStream = [
         (!doc.is_empty()).then(|| quote!(doc: #doc,)),

@@ -20,6 +20,19 @@ pub fn with_uniform_bounds(item: &Struct) -> Generics {
     generics
 }
 
+/// The generics of the impl of `Vertex`, in which each of `field_types` must be an attribute.
+pub fn with_attribute_bounds<'a>(input: &DeriveInput, field_types: impl Iterator<Item = &'a Type>) -> Generics {
+    let mut generics = input.generics.clone();
+    if !generics.params.is_empty() {
+        let predicates = &mut generics.make_where_clause().predicates;
+        predicates.push(parse_quote!(Self: ::core::marker::Copy + 'static));
+        for ty in field_types {
+            predicates.push(parse_quote!(#ty: __private::Attribute + ::core::marker::Copy));
+        }
+    }
+    generics
+}
+
 /// The generics of the setter traits. A struct infers `T: 'a` from a field such as `&'a T`, and a trait must say it.
 pub fn with_outlives_bounds(input: &DeriveInput) -> Generics {
     let mut generics = input.generics.clone();

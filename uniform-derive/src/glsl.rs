@@ -22,6 +22,8 @@ pub struct Glsl {
     pub pairings: Vec<Option<Pairing>>,
     /// Whether a constant must look for uniforms that no field feeds, because flattened names are not visible here.
     pub must_check_coverage: bool,
+    /// Each attribute that `attributes = ..` must feed, as the tokens of its name, type, lengths and place.
+    pub attributes: Vec<TokenStream>,
 }
 
 /// The declaration that a field feeds.
@@ -38,12 +40,10 @@ pub enum Pairing {
 
 impl Pairing {
     fn with(variable: &Variable, index: usize) -> Self {
-        let Variable { name, ty, place, .. } = variable;
-        let lengths = lengths_tokens(variable.lengths);
         if variable.is_block() || variable.members.1 > 0 {
             Self::Compound(index)
         } else {
-            Self::BuiltIn(quote!(#name, #ty, #lengths, #place))
+            Self::BuiltIn(built_in_tokens(variable))
         }
     }
 }
@@ -65,20 +65,43 @@ impl Glsl {
         }
         let program = Program { stages: &stages, files: &files, defines: &item.attributes.defines };
         let embedded = embed(&program, &root);
-        let mut glsl =
-            Self { embedded, table: None, pairings: vec![None; item.fields.len()], must_check_coverage: false };
+        let mut glsl = Self {
+            embedded,
+            table: None,
+            pairings: vec![None; item.fields.len()],
+            must_check_coverage: false,
+            attributes: Vec::new(),
+        };
 
         // After an earlier error the names are in doubt, and more messages would only repeat it.
         if errors.is_empty() && item.errors.is_empty() {
             match item.attributes.stages.last() {
                 Some((Stage::Fragment | Stage::Compute, path)) => match uniform_glsl::declarations(&program) {
-                    Ok(interface) => glsl.compare_names(item, &interface, path, errors),
+                    Ok(interface) => {
+                        glsl.compare_names(item, &interface, path, errors);
+                        glsl.list_attributes(item, &program, errors);
+                    }
                     Err(error) => errors.at(path, error),
                 },
                 _ => errors.at(attribute, "`#[shader]` needs `fragment = \"..\"` or `compute = \"..\"`"),
             }
         }
         Some(glsl)
+    }
+
+    /// Lists the vertex stage's attributes, if the struct names a vertex. The derive cannot see that type's fields.
+    fn list_attributes(&mut self, item: &Struct, program: &Program, errors: &mut Errors) {
+        let Some(streams) = &item.attributes.vertex_streams else { return };
+        if !program.stages.iter().any(|(stage, _)| *stage == Stage::Vertex) {
+            return errors.at(streams, "only a vertex stage reads attributes; add `vertex = \"..\"`");
+        }
+        match uniform_glsl::attributes(program) {
+            Ok(interface) => interface.with_table(|table| {
+                let certain = table.top_level().iter().filter(|attribute| attribute.certain);
+                self.attributes = certain.map(built_in_tokens).collect();
+            }),
+            Err(error) => errors.at(streams, error),
+        }
     }
 
     /// Pairs each field with its declaration, and reports the names that only one side has.
@@ -179,6 +202,12 @@ fn embed(program: &Program, root: &std::path::Path) -> TokenStream {
         stages: &[#(#stages),*], files: &[#(#files),*], defines: &[#(#defines),*],
         root: __private::Embedded::root(#root),
     })
+}
+
+/// The name, the type, the lengths and the place of a variable that has no members, as a call's arguments.
+fn built_in_tokens(Variable { name, ty, lengths, place, .. }: &Variable) -> TokenStream {
+    let lengths = lengths_tokens(lengths);
+    quote!(#name, #ty, #lengths, #place)
 }
 
 fn lengths_tokens(lengths: &[Length]) -> TokenStream {

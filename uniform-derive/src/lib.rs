@@ -1,8 +1,8 @@
-//! `#[derive(Uniforms)]`. Use it through the `uniformly` crate, which documents it.
+//! `#[derive(Uniforms)]` and `#[derive(Vertex)]`. Use them through the `uniformly` crate, which documents them.
 //!
 //! Each stage has its own file. `model` reads the item through `attributes`, `glsl` checks its names, and `expand`,
 //! `assertions` and `setters` write the code. A stage that finds a mistake notes it and goes on, so the impls always
-//! exist and one mistake is one message.
+//! exist and one mistake is one message. `vertex` is the whole of the second derive.
 
 #![forbid(unsafe_code)]
 
@@ -15,6 +15,7 @@ mod glsl;
 mod model;
 mod setters;
 mod tokens;
+mod vertex;
 
 use syn::{Data, DeriveInput, parse_macro_input};
 
@@ -35,6 +36,12 @@ pub fn derive_uniforms(input: proc_macro::TokenStream) -> proc_macro::TokenStrea
     };
     output.extend(errors.0.iter().map(syn::Error::to_compile_error));
     output.into()
+}
+
+/// Makes a struct's fields vertex attributes.
+#[proc_macro_derive(Vertex, attributes(vertex))]
+pub fn derive_vertex(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    vertex::expand(&parse_macro_input!(input as DeriveInput)).into()
 }
 
 /// The mistakes that have been found so far. Each becomes a `compile_error!`.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::{Data, DataStruct, DeriveInput, Fields, Ident, Type, Visibility, ext::IdentExt};
+use syn::{Data, DataStruct, DeriveInput, Fields, Ident, Type, Visibility};
 
 use crate::{
     Errors,
@@ -62,12 +62,7 @@ impl<'a> Field<'a> {
     fn read(field: &'a syn::Field, owner: &StructAttributes, errors: &mut Errors) -> Option<Self> {
         let attributes = FieldAttributes::parse(&field.attrs, errors);
         let ident = field.ident.as_ref().filter(|_| attributes.skip.is_none())?;
-        let name = attributes.name.as_ref().map(syn::LitStr::value).unwrap_or_else(|| {
-            let StructAttributes { prefix, rename, .. } = owner;
-            let rust_name = ident.unraw().to_string();
-            let cased = if let Some(rename) = rename { rename(&rust_name) } else { rust_name };
-            format!("{prefix}{cased}")
-        });
+        let name = owner.naming.glsl_name(ident, attributes.name.as_ref());
         Some(Self { ident, visibility: &field.vis, ty: &field.ty, name, doc: doc(&field.attrs), attributes })
     }
 

@@ -1,10 +1,16 @@
 //! Small tools for tokens and their spans.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 
 /// A span that points at the user's token but counts as macro output, so that lints leave the code alone.
 pub fn located_at(span: Span) -> Span {
     Span::call_site().located_at(span)
+}
+
+/// Where `ident` is written, as `file:line`.
+pub fn place_of(ident: &Ident) -> String {
+    let span = ident.span().unwrap();
+    format!("{}:{}", span.file(), span.line())
 }
 
 /// The tokens in order, without the brackets around them.

@@ -10,12 +10,13 @@
 //! | Laying values out in memory | `layout`, `pack`, `unpadded`, `push` |
 //! | Finding what has changed | `field_mask`, `last_sent`, `fingerprint` |
 //! | The attributes `range`, `check`, `expects` and `converts_to` | `validate`, `treatment` |
-//! | Describing vertices | `vertex` |
+//! | Describing vertices, and comparing them with GLSL | `vertex`, `check_vertex` |
 //! | Values by name | `reflect`, `values` |
 //!
 //! A *word* is 32 bits: one component of a scalar, a vector or a matrix.
 
 pub(crate) mod check;
+pub(crate) mod check_vertex;
 mod declare;
 mod field_mask;
 mod fingerprint;
@@ -65,6 +66,7 @@ use crate::resource::AnySampler;
 /// | On the struct | Meaning |
 /// |---|---|
 /// | `#[shader(fragment = "a.frag")]`, `vertex`, `compute` | The GLSL, from the crate root: embedded, and checked |
+/// | `#[shader(attributes = Corner)]` | A [`Vertex`](trait@Vertex), or a tuple of them, that must feed the vertex stage |
 /// | `#[shader(defines(FOG, LIGHTS = 4))]` | Macros for every stage |
 /// | `#[uniform(rename_all = "camelCase")]` | Also `PascalCase`, `snake_case` and `SCREAMING_SNAKE_CASE` |
 /// | `#[uniform(prefix = "u_")]` | Put before each name, after `rename_all` |
@@ -85,6 +87,32 @@ use crate::resource::AnySampler;
 ///
 /// The derive also makes a trait of setters, `<Struct>Setters`.
 pub use uniform_derive::Uniforms;
+/// Makes each field of a struct a vertex attribute, which feeds the vertex stage's `in` variable of its name.
+///
+/// ```
+/// use uniformly::{Vertex, glam::Vec3};
+///
+/// #[derive(Vertex, Clone, Copy)]
+/// struct Corner {
+///     position: Vec3, // in vec3 position;
+///     #[vertex(normalized)]
+///     color: [u8; 4], // in vec4 color;
+/// }
+/// ```
+///
+/// | On the struct | Meaning |
+/// |---|---|
+/// | `#[vertex(rename_all = "camelCase")]` | Also `PascalCase`, `snake_case` and `SCREAMING_SNAKE_CASE` |
+/// | `#[vertex(prefix = "a_")]` | Put before each name, after `rename_all` |
+///
+/// | On a field | Meaning |
+/// |---|---|
+/// | `#[vertex(name = "aColor")]` | Its whole name in GLSL |
+/// | `normalized` | Integers of 8 or 16 bits are read as floats, from 0 to 1, or from -1 to 1 if they are signed |
+/// | `skip` | Not an attribute |
+///
+/// A field may have any [`Attribute`] type. The struct needs no `repr`, since its fields are copied one by one.
+pub use uniform_derive::Vertex;
 
 /// A type that a field of a [`Uniforms`] struct may have.
 ///

@@ -9,3 +9,4 @@ pub mod glsl;
 pub mod hygiene;
 pub mod rules;
 pub mod setters;
+pub mod vertices;

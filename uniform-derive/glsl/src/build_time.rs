@@ -11,7 +11,8 @@ use crate::dialect::{Consulted, Dialect, Driver, Question};
 use crate::error::Error;
 use crate::interface::Interface;
 use crate::limits::{ENVIRONMENTS, StepCounter};
-use crate::program::{Arenas, Program, ProgramReader};
+use crate::program::{Arenas, Program, ProgramReader, StageReading};
+use crate::stage::Stage;
 
 /// The versions that a supported driver may have, newest first.
 const DESKTOP_VERSIONS: &[u32] = &[460, 450, 440, 430, 420, 410, 400, 330];
@@ -55,6 +56,22 @@ impl Environment {
 /// Source that asks for a driver's macros, such as `GL_ES`, is read under each answer. A variable that is not the same
 /// under all of them is uncertain, and an [`Error`] is returned only if every reading meets one.
 pub fn declarations(program: &Program) -> Result<Interface, Error> {
+    read_for_every_driver(program, |stages| Declarations::link(stages.iter().map(|stage| &stage.scanned.declarations)))
+}
+
+/// The attributes of the vertex stage of `program`, listed as [`declarations`] lists uniforms.
+pub fn attributes(program: &Program) -> Result<Interface, Error> {
+    read_for_every_driver(program, |stages| {
+        let vertex = stages.iter().filter(|stage| stage.stage == Stage::Vertex);
+        Declarations::link(vertex.map(|stage| &stage.scanned.attributes))
+    })
+}
+
+/// Merges what `select` takes from each driver's reading of the stages.
+fn read_for_every_driver(
+    program: &Program,
+    select: impl for<'a> Fn(&[StageReading<'a>]) -> Declarations<'a>,
+) -> Result<Interface, Error> {
     let arenas = Arenas::default();
     let mut reader = ProgramReader::new(program, "", &arenas)?;
     let mut environments = vec![Environment { dialect: NEWEST_DESKTOP, macros: BTreeSet::new() }];
@@ -78,7 +95,7 @@ pub fn declarations(program: &Program) -> Result<Interface, Error> {
         let mut consulted = Consulted::default();
         match reader.read(&Driver { dialect: environment.dialect, defines }, &mut consulted, &mut steps) {
             Ok(stages) => {
-                let linked = Declarations::link(stages.iter().map(|stage| &stage.scanned.declarations));
+                let linked = select(&stages);
                 merged = Some(if let Some(merged) = merged { merged.either(linked) } else { linked });
             }
             Err(error) => first_error = first_error.or(Some(error)),

@@ -48,7 +48,7 @@ mod types;
 mod varyings;
 
 pub use assemble::{Assembled, StageText, assemble, draft, draft_for_batch};
-pub use build_time::declarations;
+pub use build_time::{attributes, declarations};
 pub use dialect::{Dialect, Driver, Question};
 pub use draft::{Draft, TokenAt};
 pub use error::Error;
@@ -60,6 +60,6 @@ pub use program::Program;
 pub use report::Report;
 pub use shown::shown;
 pub use stage::{PerStage, Stage};
-pub use table::{Kind, Length, Packing, Table, Variable, equal};
+pub use table::{Kind, Length, Packing, Table, Variable, edit_distance, equal};
 pub use token::{check_name, is_identifier};
 pub use varyings::{Input, Output};

@@ -26,6 +26,8 @@ pub struct Qualifiers<'a, 't> {
     pub is_constant: bool,
     /// Whether the variable is `in`, or `varying`, which means the same in a fragment stage.
     pub is_input: bool,
+    /// Whether the variable is `in` or `attribute`, which mean the same in a vertex stage.
+    pub is_attribute: bool,
     pub is_output: bool,
     pub is_inout: bool,
     /// The words that say how a varying is interpolated, and `invariant`.
@@ -66,11 +68,16 @@ impl<'a, 't> Qualifiers<'a, 't> {
                 "out" => found.is_output = true,
                 "inout" => found.is_inout = true,
                 "const" => found.is_constant = true,
-                "in" | "varying" => found.is_input = true,
+                "in" => {
+                    found.is_input = true;
+                    found.is_attribute = true;
+                }
+                "varying" => found.is_input = true,
+                "attribute" => found.is_attribute = true,
                 word @ ("flat" | "smooth" | "noperspective" | "centroid" | "sample" | "invariant") => {
                     found.interpolation.push(word)
                 }
-                "highp" | "mediump" | "lowp" | "precision" | "attribute" | "shared" | "patch" | "precise" => {}
+                "highp" | "mediump" | "lowp" | "precision" | "shared" | "patch" | "precise" => {}
                 "coherent" | "volatile" | "restrict" | "readonly" | "writeonly" => {}
                 _ => break,
             }

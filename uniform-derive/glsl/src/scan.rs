@@ -23,6 +23,8 @@ use crate::types;
 pub struct Scanned<'a> {
     pub declarations: Declarations<'a>,
     pub storage_blocks: Vec<StorageBlock<'a>>,
+    /// The `in` and `attribute` variables of every type, which in a vertex stage are its attributes.
+    pub attributes: Declarations<'a>,
     pub inputs: Vec<DeclaredInput<'a>>,
     pub outputs: Vec<Declared<'a>>,
     /// Whether a global is `inout`, as the outputs of framebuffer fetch are.
@@ -46,6 +48,7 @@ pub fn scan<'a>(stage: &Preprocessed<'a>, records: &mut Records<'a>) -> Result<S
     let mut scanner = Scanner::new(records, spans.len());
     while !cursor.is_empty() {
         let variables_before = scanner.found.declarations.variables.len();
+        let attributes_before = scanner.found.attributes.variables.len();
         let is_understood = match scanner.statement(&mut cursor) {
             Ok(()) => true,
             Err(Stop::Refused(error)) => return Err(error),
@@ -55,7 +58,9 @@ pub fn scan<'a>(stage: &Preprocessed<'a>, records: &mut Records<'a>) -> Result<S
             }
         };
         let is_before_any_mistake = stage.first_mistake.is_none_or(|mistake| scanner.position(&cursor) <= mistake);
-        for variable in &mut scanner.found.declarations.variables[variables_before..] {
+        let Scanned { declarations, attributes, .. } = &mut scanner.found;
+        let new_attributes = &mut attributes.variables[attributes_before..];
+        for variable in declarations.variables[variables_before..].iter_mut().chain(new_attributes) {
             variable.certain &= is_understood && is_before_any_mistake;
         }
         is_complete &= is_understood;
@@ -63,6 +68,7 @@ pub fn scan<'a>(stage: &Preprocessed<'a>, records: &mut Records<'a>) -> Result<S
     scanner.check_implied_lengths(&stage.tokens, &spans)?;
     let mut scanned = scanner.found;
     scanned.declarations.complete = is_complete;
+    scanned.attributes.complete = is_complete;
     scanned.declarations.includes_uniforms = stage.includes_uniforms;
     Ok(scanned)
 }
@@ -203,10 +209,15 @@ impl<'a, 'r> Scanner<'a, 'r> {
     ) -> Result<(), Error> {
         self.check_size(&variable)?;
         self.found.has_inout_variable |= qualifiers.is_inout;
+        if qualifiers.is_input || qualifiers.is_attribute {
+            self.count_declaration(&variable)?;
+        }
+        if qualifiers.is_attribute && !variable.name.starts_with("gl_") {
+            self.found.attributes.variables.push(Declared { kind: Kind::Loose, ..variable.clone() });
+        }
         if qualifiers.is_output {
             self.found.outputs.push(variable);
         } else if qualifiers.is_input && variable.ty == "vec2" && variable.lengths.is_empty() {
-            self.count_declaration(&variable)?;
             let qualifiers = self.varying_qualifiers(qualifiers)?;
             self.found.inputs.push(DeclaredInput { name: variable.name, qualifiers });
         } else if let Some(initializer) = initializer {

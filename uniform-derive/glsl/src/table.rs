@@ -209,7 +209,7 @@ const fn equal_ignoring_case_and_underscores(a: &str, b: &str) -> bool {
 }
 
 /// Levenshtein distance over the first 48 bytes, ignoring case. No crate offers it as a `const fn`.
-const fn edit_distance(a: &[u8], b: &[u8]) -> usize {
+pub const fn edit_distance(a: &[u8], b: &[u8]) -> usize {
     const fn min(a: usize, b: usize) -> usize {
         if a < b { a } else { b }
     }

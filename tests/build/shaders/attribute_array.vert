@@ -1,0 +1,1 @@
+in float weights[2];

@@ -1,0 +1,5 @@
+//! Vertices, the stages between the vertex and the fragment stage, and GLSL that was written for Vulkan.
+
+#![forbid(unsafe_code)]
+
+mod vertices;
