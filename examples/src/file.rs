@@ -11,10 +11,10 @@ use crate::{Canvas, Example, Options};
 pub fn write<E: Example>(path: &Path, options: &Options, make: impl FnOnce(&mut Gpu) -> Result<E>) -> Result<()> {
     #[cfg(feature = "vulkan")]
     if options.backend == crate::Backend::Vulkan {
-        use uniformly::vulkan;
-        let validation = options.validate.then_some(crate::validation::complain as fn(&str));
-        // SAFETY: the contract concerns extensions, and these options ask for none.
-        let mut vulkan = unsafe { vulkan::Vulkan::with_options(vulkan::Options { validation, ..Default::default() }) }?;
+        use uniformly::Vulkan;
+        let complain = crate::validation::complain;
+        let mut vulkan =
+            if options.validate { Vulkan::headless_with_validation(complain) } else { Vulkan::headless() }?;
         return write_with(&mut vulkan, path, options.size, make);
     }
     write_with(&mut *Gl::headless()?, path, options.size, make)

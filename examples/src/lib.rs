@@ -12,32 +12,32 @@ mod photo;
 mod present;
 pub mod transitions;
 pub mod validation;
-mod window;
 
 use std::{path::Path, process::ExitCode};
 
 use anyhow::Result;
-use uniformly::{Format, Gpu, Target, glam::UVec2};
-use winit::{event::WindowEvent, event_loop::EventLoop, window::Window};
+use uniformly::{
+    Format, Gpu, Target,
+    glam::UVec2,
+    winit::{event::WindowEvent, event_loop::EventLoop, window::Window},
+};
 
 pub use clock::{Clock, Frames};
 pub use file::unused_name;
 pub use options::{Backend, Options, parse_fraction, parse_size};
 pub use photo::{TestCard, open_photo};
-#[cfg(feature = "vulkan")]
-pub use window::VulkanWindow;
-pub use winit::keyboard::{Key, NamedKey};
+pub use uniformly::winit::keyboard::{Key, NamedKey};
 
 /// Something to show in a window, or to write to a file.
 pub trait Example {
     /// The kind of target that [`draw`](Self::draw) expects.
     fn canvas(&self) -> Canvas;
 
-    /// Draws the frame at this many seconds from the start. It must not read back: Vulkan is still recording.
+    /// Draws the frame at this many seconds from the start.
     fn draw(&mut self, gpu: &mut Gpu, target: &Target, seconds: f32) -> Result<()>;
 
-    /// Runs after each frame of a window. Unlike `draw`, it may read pixels back.
-    fn after_frame(&mut self, _gpu: &mut Gpu) {}
+    /// Runs before each frame of a window, after the frame's events.
+    fn before_frame(&mut self, _window: &Window) {}
 
     /// The window's title, which lists the keys and shows the current settings.
     fn title(&self) -> String;
@@ -45,8 +45,7 @@ pub trait Example {
     /// Reacts to a key. Letters come in lower case.
     fn key(&mut self, _key: Key<&str>) {}
 
-    /// Receives each window event before the event loop handles it, `RedrawRequested` included. Returning true consumes
-    /// the event: a key then neither reaches [`key`](Self::key) nor quits, and the window is drawn again.
+    /// Receives each event of the window. Returning true consumes it: a key then neither reaches [`key`](Self::key) nor quits.
     fn event(&mut self, _window: &Window, _event: &WindowEvent) -> bool {
         false
     }
@@ -108,7 +107,7 @@ pub fn show<E: Example>(
         return file::write(path, options, make);
     }
     match EventLoop::new() {
-        Ok(event_loop) => window::run(event_loop, options, make),
+        Ok(event_loop) => present::run(event_loop, name, options, make),
         Err(_) => {
             eprintln!("No display could be opened, so the picture goes to a file.");
             file::write(&file::unused_name(name, "png")?, options, make)

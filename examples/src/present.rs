@@ -1,38 +1,96 @@
-//! Puts an example's picture in the middle of the window, over a checkerboard that shows its alpha.
+//! Shows an example in a window: its keys, its title, and its picture.
 
 use anyhow::Result;
-use uniformly::{Format, Gpu, Sampler2D, Sampling, Shader, Target, Uniforms, glam::UVec2};
+use uniformly::{
+    Gpu, Sampler2D, Sampling, Screen, Shader, Target, Uniforms, Window,
+    glam::{UVec2, Vec4},
+    window,
+    winit::{event::WindowEvent, event_loop::EventLoop},
+};
 
-use crate::{Canvas, Example};
+use crate::{Backend, Canvas, Example, Key, NamedKey, Options, validation};
+
+pub fn run<E: Example>(
+    event_loop: EventLoop<()>,
+    name: &str,
+    options: &Options,
+    make: impl FnOnce(&mut Gpu) -> Result<E>,
+) -> Result<()> {
+    let backend = match options.backend {
+        Backend::Gl => window::Backend::Gl,
+        Backend::Vulkan => window::Backend::Vulkan,
+    };
+    let size = options.size.unwrap_or(Options::WINDOW_SIZE);
+    let mut window = Window::new(name).size(size).backend(backend).on_demand().event_loop(event_loop);
+    if options.validate {
+        window = window.validation(validation::complain);
+    }
+    window.run_with(|gpu| Presenter::new(make(gpu)?, gpu), Presenter::frame)
+}
 
 #[derive(Uniforms)]
 #[shader(fragment = "shaders/present.frag")]
-struct Present {
+struct OverCheckerboard {
     picture: Sampler2D,
-    /// Whether sampling `picture` gives linear light, which the shader must encode for the window.
-    encode: bool,
 }
 
-/// Owns the target that an example draws to, and copies it to the window.
-pub struct Presenter {
-    canvas: Canvas,
-    picture: Target,
-    shader: Shader<Present>,
+struct Presenter<E> {
+    example: E,
+    title: String,
+    /// A photo is drawn here first. A scene goes straight to the screen.
+    photo: Target,
+    shader: Shader<OverCheckerboard>,
 }
 
-impl Presenter {
-    pub fn new(gpu: &mut Gpu, canvas: Canvas) -> Result<Self> {
-        let picture = Target::new(gpu, UVec2::ZERO, canvas.format())?;
-        let encode = canvas.format() == Format::Srgba8;
-        let shader = Shader::new(Present { picture: picture.sampler_with(Sampling::NEAREST), encode });
-        Ok(Self { canvas, picture, shader })
+impl<E: Example> Presenter<E> {
+    fn new(example: E, gpu: &mut Gpu) -> Result<Self> {
+        let photo = Target::new(gpu, UVec2::ZERO, example.canvas().format())?;
+        let shader = Shader::new(OverCheckerboard { picture: photo.sampler_with(Sampling::NEAREST) });
+        Ok(Self { example, title: String::new(), photo, shader })
     }
 
-    pub fn draw(&mut self, gpu: &mut Gpu, example: &mut impl Example, window: &Target, seconds: f32) -> Result<()> {
-        let size = self.canvas.fit(window.size());
-        self.picture.resize(gpu, size)?;
-        example.draw(gpu, &self.picture, seconds)?;
+    fn frame(&mut self, gpu: &mut Gpu, screen: &Screen) -> Result<()> {
+        for event in screen.events() {
+            self.handle(screen, event);
+        }
+        self.example.before_frame(screen.window());
+        self.draw(gpu, screen)?;
+        if self.example.is_animated() {
+            screen.window().request_redraw();
+        }
+        let title = self.example.title();
+        if title != self.title {
+            screen.window().set_title(&format!("{title} | Esc: quit"));
+            self.title = title;
+        }
+        Ok(())
+    }
 
-        Ok(self.shader.draw(gpu, &window.region((window.size() - size) / 2, size))?)
+    fn handle(&mut self, screen: &Screen, event: &WindowEvent) {
+        if self.example.event(screen.window(), event) {
+            return;
+        }
+        if let WindowEvent::KeyboardInput { event, is_synthetic: false, .. } = event
+            && event.state.is_pressed()
+        {
+            match event.logical_key.as_ref() {
+                Key::Named(NamedKey::Escape) => screen.close(),
+                Key::Character(text) => self.example.key(Key::Character(&text.to_lowercase())),
+                key => self.example.key(key),
+            }
+        }
+    }
+
+    fn draw(&mut self, gpu: &mut Gpu, screen: &Screen) -> Result<()> {
+        let seconds = screen.time().as_secs_f32();
+        let canvas = self.example.canvas();
+        if let Canvas::Scene = canvas {
+            return self.example.draw(gpu, screen, seconds);
+        }
+        let size = canvas.fit(screen.size());
+        self.photo.resize(gpu, size)?;
+        self.example.draw(gpu, &self.photo, seconds)?;
+        screen.clear(gpu, Vec4::W, 1.0)?;
+        Ok(self.shader.draw(gpu, &screen.region((screen.size() - size) / 2, size))?)
     }
 }

@@ -26,6 +26,7 @@
 //!
 //! | To | See |
 //! |---|---|
+//! | Draw in a window | `Window`, with the feature `window` |
 //! | Get a context | `Gl` or `Vulkan`. Both deref to [`Gpu`], which most functions take |
 //! | Make pictures, and draw to them | [`Texture`] and [`Target`] |
 //! | Draw your own meshes | [`Shader::bound`], and [`Batch`] for many objects |
@@ -91,6 +92,9 @@ mod filters;
 mod inspector;
 #[cfg(feature = "serde")]
 pub mod preset;
+#[cfg(feature = "window")]
+#[cfg_attr(not(any(feature = "gl", feature = "vulkan")), allow(unreachable_code, unused_variables))]
+pub mod window;
 
 #[cfg(all(test, feature = "headless", feature = "vulkan"))]
 mod backend_tests;
@@ -142,6 +146,10 @@ pub use transform::{InverseMatrix, NormalMatrix, Transform, TransformStack};
 pub use uniform::{
     Layout, Mat2x3, Mat2x4, Mat3x2, Mat3x4, Mat4x2, Mat4x3, Reflect, Setting, Uniform, Uniforms, Values, Vertex,
 };
+#[cfg(feature = "window")]
+pub use window::{Screen, Window};
+#[cfg(feature = "window")]
+pub use winit;
 
 /// Reading and setting values by name: the parts beside [`Reflect`], [`Setting`] and [`Values`].
 pub mod reflect {

@@ -1,12 +1,10 @@
 //! Vulkan windows under Xvfb. The validation layer is on, so any message from it makes the example fail.
 
-use std::process::Command;
-
 use image::{Rgba, RgbaImage};
 
 use crate::{
-    support::{Folder, assert_fails, distance, is_near, is_smoothed, succeeds},
-    x11::{Server, wait_for},
+    support::{Folder, assert_fails, distance, is_near, is_smoothed},
+    x11::Server,
 };
 
 /// Whether this is the dial at this size: the sky above, the ground below, and a round face between them.
@@ -21,30 +19,16 @@ fn is_dial(width: u32, height: u32) -> impl Fn(&RgbaImage) -> bool {
     }
 }
 
-/// A command that reaches Vulkan through `faulty_loader.c`.
-fn with_faulty_loader(folder: &Folder, line: &str) -> Command {
-    let real = succeeds(Command::new("cc").arg("-print-file-name=libvulkan.so.1"));
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/examples/faulty_loader.c");
-    let define = format!("-DREAL_LOADER=\"{}\"", real.trim());
-    succeeds(Command::new("cc").args(["-shared", "-fPIC", &define, source, "-o"]).arg(folder.path("libvulkan.so.1")));
-    let mut command = folder.command(line);
-    command.env("LD_LIBRARY_PATH", folder.path(""));
-    command
-}
-
 #[test]
 fn the_swapchain_survives_resizes_minimising_and_going_out_of_date_and_a_steady_frame_never_idles() {
     let server = Server::start();
     let folder = Folder::new();
-    let window = server.open(&mut with_faulty_loader(&folder, "swapchain --validate --size 120x80"));
-    let calls = || std::fs::read_to_string(folder.path("calls")).unwrap_or_default();
-    let runs_steadily = |since: usize| {
-        wait_for("20 frames with nothing between them", || calls()[since..].ends_with(&"P".repeat(20)).then_some(()))
-    };
+    let window = server.open(folder.use_faulty_loader(&mut folder.command("swapchain --validate --size 120x80")));
     let first = window.wait_for_picture("the dial", is_dial(120, 80));
     window.wait_for_picture("the dial to turn", |screen| distance(screen, &first) > 5.0);
-    runs_steadily(0);
-    assert_eq!(calls().trim_end_matches('P'), "WS", "only the first swapchain is made or waited for");
+    folder.assert_swapchain_recovers();
+    window.resize(90, 110);
+    window.wait_for_picture("the dial after a size of zero", is_dial(90, 110));
 
     for (width, height) in [(200, 90), (1, 1), (61, 150), (300, 300), (64, 64)] {
         window.resize(width, height);
@@ -55,24 +39,6 @@ fn the_swapchain_survives_resizes_minimising_and_going_out_of_date_and_a_steady_
     window.resize(100, 70);
     window.set_mapped(true);
     window.wait_for_picture("the dial to come back", is_dial(100, 70));
-
-    for answer in ["acquire-out-of-date", "acquire-suboptimal", "present-out-of-date", "present-suboptimal"] {
-        runs_steadily(0);
-        let before = calls().len();
-        folder.write(answer, "");
-        wait_for(answer, || calls()[before..].contains('S').then_some(()));
-        runs_steadily(before);
-        assert_eq!(calls()[before..].trim_matches('P'), "WS", "{answer}");
-    }
-
-    folder.write("size-zero", "");
-    folder.write("present-out-of-date", "");
-    wait_for("a size of zero", || (!folder.path("size-zero").exists()).then_some(()));
-    let resting = calls();
-    std::thread::sleep(std::time::Duration::from_millis(200));
-    assert_eq!(calls(), resting, "a window without pixels is not drawn");
-    window.resize(90, 110);
-    window.wait_for_picture("the dial after a size of zero", is_dial(90, 110));
 
     window.press("Escape");
     window.assert_exits_cleanly();
@@ -85,7 +51,7 @@ fn the_taa_window_on_vulkan_shows_what_opengl_writes_to_a_file() {
     let [small, large] =
         ["240x160", "320x200"].map(|size| folder.picture(&format!("taa --still --no-taa --frames 1 --size {size}")));
     let line = "taa --backend vulkan --validate --still --no-taa --size 320x200";
-    let window = server.open(&mut with_faulty_loader(&folder, line));
+    let window = server.open(folder.use_faulty_loader(&mut folder.command(line)));
     window.wait_for_picture("the scene", |screen| distance(screen, &large) < 1.0);
     // The scene is not animated, so only the window's own request can replace the frame that is lost.
     folder.write("acquire-out-of-date", "");

@@ -17,6 +17,8 @@ mod stats;
 mod stencil;
 mod target;
 mod texture;
+#[cfg(feature = "window")]
+pub(crate) mod window_surface;
 
 pub(crate) use api::Sealed;
 pub use api::{Api, Native};

@@ -3,7 +3,7 @@
 use std::{
     io::{BufRead, BufReader},
     path::PathBuf,
-    process::{Child, Command, Stdio},
+    process::{Child, Command, ExitStatus, Stdio},
     time::{Duration, Instant},
 };
 
@@ -163,11 +163,14 @@ impl Window<'_> {
         self.server.connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom
     }
 
+    pub fn title(&self) -> String {
+        succeeds(&mut self.server.xdotool(&format!("getwindowname {}", self.id)))
+    }
+
     /// Waits until the window's title holds `part`.
     #[track_caller]
     pub fn wait_for_title(&self, part: &str) {
-        let title = || succeeds(&mut self.server.xdotool(&format!("getwindowname {}", self.id)));
-        wait_for(part, || title().contains(part).then_some(()));
+        wait_for(part, || self.title().contains(part).then_some(()));
     }
 
     /// Takes screenshots until one passes `test`, and returns it. `what` names the awaited picture if none does.
@@ -176,9 +179,15 @@ impl Window<'_> {
         wait_for(what, || Some(self.screenshot()).filter(&test))
     }
 
+    /// Waits until the example ends.
     #[track_caller]
-    pub fn assert_exits_cleanly(mut self) {
-        let status = wait_for("the example to end", || self.process.0.try_wait().unwrap());
+    pub fn exit_status(mut self) -> ExitStatus {
+        wait_for("the example to end", || self.process.0.try_wait().unwrap())
+    }
+
+    #[track_caller]
+    pub fn assert_exits_cleanly(self) {
+        let status = self.exit_status();
         assert!(status.success(), "{status}");
     }
 

@@ -23,7 +23,7 @@ const ROWS: &[&[&str]] = &[
     &["batch"],
     &["chain"],
     &["filters"],
-    &["preset", "inspector"],
+    &["preset", "inspector", "window"],
     &["backend_tests"],
 ];
 

@@ -32,13 +32,13 @@ pub struct Viewer {
     egui: egui::Context,
     /// `None` while there is no window, as when the picture goes to a file.
     window_link: Option<WindowLink>,
-    /// Commands wait here until the end of the frame, since Vulkan cannot read back while it records.
+    /// Commands wait here until the end of the frame, so that a file that is saved holds that frame.
     commands: Vec<Command>,
     /// The outcome of the last command, which the inspector shows.
     status: Result<String>,
 }
 
-/// Carries input from the window to egui, and egui's requests back. Only `event` gets the window, and egui runs in `draw`.
+/// Carries input from the window to egui, and egui's requests back. egui runs in `draw`, which gets no window.
 struct WindowLink {
     state: egui_winit::State,
     /// The input that egui has not seen yet.
@@ -98,6 +98,23 @@ impl Viewer {
     fn reset_camera(&mut self) {
         self.camera = Camera::framing(self.scene.focus);
         self.renderer.cut();
+    }
+
+    fn window_link(&mut self, window: &Window) -> &mut WindowLink {
+        self.window_link.get_or_insert_with(|| {
+            let state = egui_winit::State::new(self.egui.clone(), ViewportId::ROOT, window, None, None, None);
+            WindowLink { state, input: RawInput::default(), requests: Default::default() }
+        })
+    }
+
+    fn run_commands(&mut self, gpu: &mut Gpu) {
+        for command in std::mem::take(&mut self.commands) {
+            self.status = self.run_command(gpu, command);
+            if let Err(error) = &self.status {
+                eprintln!("error: {error:#}");
+                self.shows_inspector = true;
+            }
+        }
     }
 
     /// Carries out a command, and returns the text for the inspector's status line.
@@ -194,17 +211,15 @@ impl Example for Viewer {
         self.renderer.draw(gpu, &self.scene, &self.camera, self.frame_id, scene_size)?;
         let (texture, look) = self.renderer.shown();
         *self.show = Show { source: texture.sampler(), look, width: scene_size.x as f32 / size.x as f32, overlay };
-        Ok(self.show.draw(gpu, target)?)
+        self.show.draw(gpu, target)?;
+        self.run_commands(gpu);
+        Ok(())
     }
 
-    fn after_frame(&mut self, gpu: &mut Gpu) {
-        for command in std::mem::take(&mut self.commands) {
-            self.status = self.run_command(gpu, command);
-            if let Err(error) = &self.status {
-                eprintln!("error: {error:#}");
-                self.shows_inspector = true;
-            }
-        }
+    fn before_frame(&mut self, window: &Window) {
+        let WindowLink { state, input, requests } = self.window_link(window);
+        state.handle_platform_output(window, requests.take());
+        input.append(state.take_egui_input(window));
     }
 
     fn title(&self) -> String {
@@ -232,23 +247,12 @@ impl Example for Viewer {
     }
 
     fn event(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        let WindowLink { state, input, requests } = self.window_link.get_or_insert_with(|| {
-            let state = egui_winit::State::new(self.egui.clone(), ViewportId::ROOT, window, None, None, None);
-            WindowLink { state, input: RawInput::default(), requests: Default::default() }
-        });
-        match event {
-            WindowEvent::RedrawRequested => {
-                state.handle_platform_output(window, requests.take());
-                input.append(state.take_egui_input(window));
-                return false;
-            }
-            WindowEvent::DroppedFile(path) => self.commands.push(Command::Open(path.clone())),
-            _ => {}
+        if let WindowEvent::DroppedFile(path) = event {
+            self.commands.push(Command::Open(path.clone()));
         }
-        let response = state.on_window_event(window, event);
+        let response = self.window_link(window).state.on_window_event(window, event);
         if response.repaint {
             self.frames_to_settle = SETTLING_FRAMES;
-            window.request_redraw();
         }
         response.consumed
     }

@@ -42,9 +42,10 @@ impl std::ops::Deref for Functions {
 }
 
 /// A context that we made, and so must make current ourselves.
-#[cfg(feature = "headless")]
+#[cfg(any(feature = "headless", feature = "window"))]
 pub(super) trait OwnedContext {
     fn make_current(&self) -> Result<()>;
+    fn has_window(&self) -> bool;
 }
 
 /// One OpenGL context, with all that we have made in it.
@@ -65,7 +66,7 @@ pub(super) struct Device {
     /// How many uniform locations have been looked up.
     pub lookups: u64,
     pub shows_labels: bool,
-    #[cfg(feature = "headless")]
+    #[cfg(any(feature = "headless", feature = "window"))]
     pub owned_context: Option<Box<dyn OwnedContext>>,
 }
 
@@ -102,14 +103,14 @@ impl Device {
             host_may_have_stored: false,
             lookups: 0,
             shows_labels: false,
-            #[cfg(feature = "headless")]
+            #[cfg(any(feature = "headless", feature = "window"))]
             owned_context: None,
         })
     }
 
-    /// Makes a headless context current, and fails if a WebGL context is lost. Any other is the host's to keep current.
+    /// Makes a context of our own current, and fails if a WebGL context is lost. Any other is the host's to keep current.
     pub fn make_current(&mut self) -> Result<()> {
-        #[cfg(feature = "headless")]
+        #[cfg(any(feature = "headless", feature = "window"))]
         if let Some(context) = &self.owned_context {
             return context.make_current();
         }

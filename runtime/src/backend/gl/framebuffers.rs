@@ -197,7 +197,7 @@ impl Device {
     /// The GL name of a framebuffer. That of the window is `None`.
     pub fn raw_framebuffer(&self, framebuffer: Framebuffer) -> Result<Option<glow::Framebuffer>> {
         #[cfg(feature = "headless")]
-        if framebuffer == Framebuffer::Window && self.owned_context.is_some() {
+        if framebuffer == Framebuffer::Window && self.owned_context.as_ref().is_some_and(|owned| !owned.has_window()) {
             return Err(Error::Usage("a headless context has no window; use `Target::new`".into()));
         }
         Ok(framebuffer.target().map(|target| self.targets[target].raw))

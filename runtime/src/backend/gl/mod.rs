@@ -10,7 +10,7 @@
 //! # Safety
 //!
 //! Every GL call needs its context to be current. The `from_*` constructors make that the caller's promise, and a
-//! headless context makes itself current in `begin` and `end`. The backend is reachable only through a `Gpu`, which calls
+//! context of our own makes itself current in `begin` and `end`. The backend is reachable only through a `Gpu`, which calls
 //! `begin` first. A SAFETY comment that says "the context is current" rests on this. Calls that pass memory also say why
 //! its length is right.
 

@@ -1,6 +1,7 @@
 //! Runs the examples in a folder of their own, and measures the pictures that they draw.
 
 mod commands;
+mod faulty_loader;
 mod folder;
 mod pictures;
 

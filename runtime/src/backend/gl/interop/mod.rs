@@ -3,10 +3,14 @@
 #[cfg(feature = "headless")]
 mod headless;
 mod objects;
+#[cfg(any(feature = "headless", feature = "window"))]
+mod owned;
 #[cfg(feature = "egui_glow")]
 mod painter;
 #[cfg(target_arch = "wasm32")]
 mod webgl;
+#[cfg(feature = "window")]
+pub(crate) mod window;
 
 use std::{
     any::Any,
@@ -93,7 +97,7 @@ impl Gl {
         Ok(Self { gpu: Gpu::new(shared, ApiFunctions::Gl(glow)), _prune: PruneOnDrop })
     }
 
-    /// The glow context, for your own calls. A headless context is made current.
+    /// The glow context, for your own calls. A context that the library made becomes current.
     pub fn glow(&self) -> &Arc<glow::Context> {
         // If this fails, the next call that can return an error says why.
         _ = self.gpu.context().and_then(|mut context| Device::of(&mut context)?.make_current());

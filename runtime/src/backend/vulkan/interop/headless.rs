@@ -35,6 +35,9 @@ pub struct Options<'a> {
     pub device_extensions: &'a [&'a CStr],
 }
 
+/// Whether a device's queue family can do what its user needs, beyond drawing and computing.
+type Suitability<'a> = &'a dyn Fn(&ash::Instance, vk::PhysicalDevice, u32) -> bool;
+
 fn no_driver(reason: impl std::fmt::Display) -> Error {
     let advice = if cfg!(target_os = "macos") {
         "install the Vulkan SDK, or run `brew install vulkan-loader molten-vk`"
@@ -67,8 +70,16 @@ impl Vulkan {
     ///
     /// Each list must hold the extensions that its own depend on.
     pub unsafe fn with_options(options: Options) -> Result<Self> {
+        // SAFETY: the caller makes the same promise.
+        unsafe { Self::on_suitable_device(options, &|_, _, _| true) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`with_options`](Self::with_options).
+    pub(super) unsafe fn on_suitable_device(options: Options, is_suitable: Suitability) -> Result<Self> {
         let mut owned = Owned::instance(&options)?;
-        let (physical_device, family) = choose(&owned.instance, options.device_extensions)?;
+        let (physical_device, family) = choose(&owned.instance, options.device_extensions, is_suitable)?;
         let is_offered = |name: &&CStr| offers(&owned.instance, physical_device, &[name]);
         // It makes a `texelFetch` outside its texture read zeros. A device that has the extension has the feature.
         let robust = Some(image_robustness::NAME).filter(is_offered);
@@ -213,7 +224,11 @@ fn lists(offered: &[vk::ExtensionProperties], name: &CStr) -> bool {
 }
 
 /// The best device, and its family of queues that can both draw and compute.
-fn choose(instance: &ash::Instance, extensions: &[&CStr]) -> Result<(vk::PhysicalDevice, u32)> {
+fn choose(
+    instance: &ash::Instance,
+    extensions: &[&CStr],
+    is_suitable: Suitability,
+) -> Result<(vk::PhysicalDevice, u32)> {
     use vk::PhysicalDeviceType as Kind;
     // SAFETY: the instance is alive, and the devices are its own.
     unsafe {
@@ -222,14 +237,16 @@ fn choose(instance: &ash::Instance, extensions: &[&CStr]) -> Result<(vk::Physica
             let properties = instance.get_physical_device_properties(device);
             let families = instance.get_physical_device_queue_family_properties(device);
             let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-            let family = families.iter().position(|family| family.queue_flags.contains(both))?;
+            let (family, _) = (0..)
+                .zip(families)
+                .find(|(index, family)| family.queue_flags.contains(both) && is_suitable(instance, device, *index))?;
             let rank = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU]
                 .iter()
                 .position(|&it| it == properties.device_type);
             // Of two devices of one kind, one with all of Vulkan is the better.
             let rank = (rank.unwrap_or(usize::MAX), offers(instance, device, &[portability_subset::NAME]));
             (properties.api_version >= vk::API_VERSION_1_1 && offers(instance, device, extensions))
-                .then_some((rank, (device, family as u32)))
+                .then_some((rank, (device, family)))
         });
         let best = usable.min_by_key(|&(rank, _)| rank).map(|(_, found)| found);
         best.ok_or_else(|| no_driver(format_args!("no device has Vulkan 1.1 and the extensions {extensions:?}")))

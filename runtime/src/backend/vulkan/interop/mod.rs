@@ -3,6 +3,8 @@
 mod headless;
 mod images;
 mod mesh_buffer;
+#[cfg(feature = "window")]
+pub(crate) mod window;
 
 use std::{
     any::Any,

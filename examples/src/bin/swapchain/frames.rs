@@ -1,20 +1,20 @@
 //! A window with a Vulkan swapchain. The window owns the frames in flight, and uniformly only records into them.
 
 use anyhow::{Context, Result, ensure};
-use uniformly::{
-    Target, Vulkan,
-    ash::{khr, vk},
-    glam::Vec4,
-    vulkan::{FrameId, Options, Queue, Raw},
-};
-use winit::{
+use uniformly::winit::{
     event_loop::ActiveEventLoop,
     raw_window_handle::{HasDisplayHandle, HasWindowHandle},
     window::{Window, WindowAttributes},
 };
+use uniformly::{
+    Target, Vulkan,
+    ash::{khr, vk},
+    glam::uvec2,
+    vulkan::{FrameId, Options, Queue, Raw},
+};
+use uniformly_examples::validation;
 
-use super::{size_of_window, swapchain::Swapchain};
-use crate::validation;
+use crate::swapchain::Swapchain;
 
 const FRAMES_IN_FLIGHT: usize = 2;
 
@@ -26,7 +26,7 @@ pub struct VulkanWindow {
     pool: vk::CommandPool,
     raw: Raw,
     queue: Queue,
-    pub vulkan: Vulkan,
+    vulkan: Vulkan,
     pub window: Window,
 }
 
@@ -82,13 +82,14 @@ impl VulkanWindow {
         }
     }
 
-    /// Clears the window to black, calls `draw`, and presents the frame. The window applies no sRGB encoding, and `draw`
-    /// must not read pixels back.
+    /// Has `draw` fill the window, and presents the frame. The window applies no sRGB encoding, and `draw` must not read
+    /// pixels back.
     ///
     /// Returns false while the window has no pixels, as when it is minimised. If the swapchain turns out to be out of
     /// date, a redraw is requested.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Vulkan, &Target) -> Result<()>) -> Result<bool> {
-        let size = size_of_window(&self.window);
+        let size = self.window.inner_size();
+        let size = uvec2(size.width, size.height);
         // The only wait of a steady frame is for the oldest in flight.
         self.retire(0)?;
         if !self.swapchain.fits(size) {
@@ -108,10 +109,7 @@ impl VulkanWindow {
             if let Some(image) = self.swapchain.acquire(frame.acquired)? {
                 let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
                 device.begin_command_buffer(frame.commands, &once)?;
-                let (id, drawn) = self.vulkan.record(frame.commands, |vulkan| {
-                    image.target.clear(vulkan, Vec4::W, 1.0)?;
-                    draw(vulkan, &image.target)
-                });
+                let (id, drawn) = self.vulkan.record(frame.commands, |vulkan| draw(vulkan, &image.target));
                 device.end_command_buffer(frame.commands)?;
 
                 let waits = [frame.acquired];

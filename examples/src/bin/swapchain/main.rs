@@ -1,23 +1,29 @@
-//! One shader, drawn straight to a Vulkan swapchain.
+//! One shader, drawn straight to a swapchain of the program's own.
 //!
-//! The frames in flight are in `src/window/vulkan.rs`, and the swapchain's images in `src/window/swapchain.rs`.
+//! This is for a host that already has a swapchain and frames in flight: `swapchain.rs` lends its images to uniformly, and
+//! `frames.rs` has uniformly record into its command buffers. A program that has neither needs only `uniformly::Window`.
+
+mod frames;
+mod swapchain;
 
 use std::{process::ExitCode, time::Instant};
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use uniformly::{
-    Shader, Uniforms,
-    glam::{UVec2, Vec2},
-};
-use uniformly_examples::{NamedKey, VulkanWindow, parse_size, report};
-use winit::{
+use uniformly::winit::{
     application::ApplicationHandler,
     dpi::LogicalSize,
     event::WindowEvent,
     event_loop::{ActiveEventLoop, EventLoop},
     window::{Window, WindowId},
 };
+use uniformly::{
+    Shader, Uniforms,
+    glam::{UVec2, Vec2},
+};
+use uniformly_examples::{NamedKey, parse_size, report};
+
+use frames::VulkanWindow;
 
 /// Draws straight to a Vulkan swapchain, with two frames in flight. Resize the window, or minimise it.
 #[derive(Parser)]

@@ -43,7 +43,7 @@ impl Swapchain {
         })
     }
 
-    /// Whether the queue capabilities present to the surface.
+    /// Whether the queue can present to the surface.
     pub fn can_present_from(&self, queue: Queue) -> VkResult<bool> {
         // SAFETY: the device, the queue family and the surface belong to one instance.
         unsafe { self.surfaces.get_physical_device_surface_support(self.physical_device, queue.family, self.surface) }
