@@ -10,6 +10,7 @@ mod pictures;
 pub mod quality;
 pub mod recorder;
 mod shaders;
+mod top_first;
 pub mod vulkan;
 
 // This includes each page of the manual as a doc comment, so that its Rust runs as doctests.
@@ -25,6 +26,7 @@ pub use host_draws::{
 pub use other_passes::other_passes;
 pub use pictures::{assert_same_picture, bytes, save};
 pub use shaders::{copy_shader, draw_error, fragment, pixel, shader, solid, try_pixels};
+pub use top_first::same_on_top_first_target;
 pub use vulkan::on_vulkan;
 
 /// Asserts that a message holds each of `parts`.

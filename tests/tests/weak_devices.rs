@@ -117,6 +117,29 @@ fn compute_and_storage_say_which_version_they_need() {
 }
 
 #[test]
+fn geometry_and_tessellation_say_which_version_they_need() {
+    let vertex = Source::new().stage(Stage::Vertex, "a.vert", format!("void main() {{ {FULL_SCREEN_TRIANGLE} }}"));
+    let vertex = vertex.stage(Stage::Fragment, "a.frag", "out vec4 color; void main() { color = vec4(1); }");
+    let geometry = "layout(triangles) in; layout(points, max_vertices = 1) out; void main() {}";
+    let geometry = vertex.clone().stage(Stage::Geometry, "a.geom", geometry);
+    let tessellation =
+        vertex.clone().stage(Stage::TessControl, "a.tesc", "").stage(Stage::TessEvaluation, "a.tese", "");
+    let shader = |source: &Source| Shader::with_source(Values::new(), source.clone());
+    with_environment(&FLOOR, || {
+        on_each_gl(|gl| {
+            let error = try_pixels(gl, &mut shader(&tessellation), UVec2::ONE).unwrap_err();
+            assert!(matches!(error, uniformly::Error::Unsupported(_)), "{error:?}");
+            assert_says(error, &["a.tesc", "tessellation", "OpenGL 4.0, GLES 3.2"]);
+            if is_es(gl) {
+                assert_says(draw_error(gl, &mut shader(&geometry)), &["a.geom", "geometry", "GLES 3.2"]);
+            } else {
+                try_pixels(gl, &mut shader(&geometry), UVec2::ONE).unwrap();
+            }
+        })
+    });
+}
+
+#[test]
 fn a_device_that_draws_half_floats_but_not_floats_runs_the_filters() {
     let lacks = ("MESA_EXTENSION_OVERRIDE", "-GL_EXT_color_buffer_float -GL_OES_texture_float_linear");
     with_environment(&[FLOOR[1], lacks], || {

@@ -75,15 +75,16 @@ impl Glsl {
 
         // After an earlier error the names are in doubt, and more messages would only repeat it.
         if errors.is_empty() && item.errors.is_empty() {
-            match item.attributes.stages.last() {
-                Some((Stage::Fragment | Stage::Compute, path)) => match uniform_glsl::declarations(&program) {
+            if let Err(fault) = Stage::check_program(&stages) {
+                errors.at(attribute, format!("`#[shader]` {fault}"));
+            } else if let Some((_, path)) = item.attributes.stages.last() {
+                match uniform_glsl::declarations(&program) {
                     Ok(interface) => {
                         glsl.compare_names(item, &interface, path, errors);
                         glsl.list_attributes(item, &program, errors);
                     }
                     Err(error) => errors.at(path, error),
-                },
-                _ => errors.at(attribute, "`#[shader]` needs `fragment = \"..\"` or `compute = \"..\"`"),
+                }
             }
         }
         Some(glsl)

@@ -40,6 +40,12 @@ pub struct Limits {
     pub storage_block_size: usize,
     /// The work groups of one dispatch.
     pub work_groups: UVec3,
+    /// The vertices of a patch, which tessellation divides.
+    pub patch_vertices: usize,
+    /// The greatest tessellation level. A greater one counts as this.
+    pub tessellation_level: usize,
+    /// The vertices that one run of a geometry stage emits.
+    pub geometry_vertices: usize,
     pub(crate) stages: PerStage<StageLimits>,
 }
 
@@ -74,6 +80,19 @@ impl Limits {
     /// What one stage may use.
     pub fn stage(&self, stage: Stage) -> StageLimits {
         self.stages[stage]
+    }
+
+    /// Whether the device has a stage.
+    pub fn has_stage(&self, stage: Stage) -> bool {
+        let has = PerStage {
+            vertex: true,
+            tess_control: self.patch_vertices > 0,
+            tess_evaluation: self.patch_vertices > 0,
+            geometry: self.geometry_vertices > 0,
+            fragment: true,
+            compute: self.work_groups.x > 0,
+        };
+        has[stage]
     }
 
     /// Finds a limit that a stage's declarations pass.

@@ -8,12 +8,12 @@ use uniform_glsl::{Draft, Stage};
 /// The `vec2` uniform. It is (1, the target's height) to flip, and zero, as every uniform starts, not to.
 pub(crate) const FLIP: &str = "<flip>";
 
-/// The stages are in the order of the pipeline.
+/// Only the position that is rasterised is mirrored, so each later stage gets `gl_Position` as it was written.
 pub(super) fn add_flip(stages: &mut [Draft]) {
-    if let Some(stage) = stages.iter_mut().rfind(|stage| stage.stage.is_pre_rasterization()) {
+    if let Some(stage) = stages.iter_mut().find(|stage| stage.feeds_rasterizer) {
         let flip = Flip::of(stage);
         stage.append(&flip.declaration);
-        stage.after_main(&format!("gl_Position.y *= {};", flip.sign));
+        stage.finish_each_vertex(&format!("gl_Position.y *= {};", flip.sign));
     }
     if let Some(stage) = stages.iter_mut().find(|stage| stage.stage == Stage::Fragment) {
         flip_fragment_inputs(stage);

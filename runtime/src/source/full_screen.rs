@@ -1,14 +1,13 @@
 //! The vertex stage of a program that has none.
 
-use uniform_glsl::{Draft, Driver, Files, Input, Program, Stage};
+use uniform_glsl::{Draft, Driver, Input, Stage};
 
+use super::defaults::built_in_stage;
 use crate::error::{Error, Result};
 
 pub(crate) const FULL_SCREEN_VERTEX: &str = include_str!("full_screen.vert");
 
 /// A vertex stage that covers the target, and gives `fragment` the coordinates.
-///
-/// It is read as a program of its own, so that the user's defines do not apply to it.
 pub(super) fn vertex_stage_for(fragment: &Draft, driver: &Driver) -> Result<Draft> {
     if fragment.dialect.version < 130 {
         let advice = "remove the version line of the fragment stage";
@@ -24,12 +23,7 @@ pub(super) fn vertex_stage_for(fragment: &Draft, driver: &Driver) -> Result<Draf
         // These macros give the built-in output the name and the qualifiers of the fragment stage's input.
         text += &format!("#define uv {name}\n#define out {qualifiers} out\n");
     }
-    let mut files = Files::default();
-    let stages = [(Stage::Vertex, files.insert("<built-in vertex stage>", text + FULL_SCREEN_VERTEX))];
-    let program = Program { stages: &stages, files: &files, defines: &[] };
-    let mut vertex = uniform_glsl::draft(&program, driver, "")?.stages.remove(0);
-    vertex.prefix.clone_from(&fragment.prefix);
-    Ok(vertex)
+    built_in_stage(Stage::Vertex, text + FULL_SCREEN_VERTEX, fragment, driver)
 }
 
 /// The one input that the code reads, or else the one called `uv`.

@@ -1,11 +1,13 @@
 //! GLSL text: where it comes from, and the rewrites that it gets before any driver sees it.
 
+mod defaults;
 mod define;
 mod disk;
 mod flip;
 mod full_screen;
 mod log;
 mod objects;
+mod vulkan_style;
 #[cfg(feature = "reload")]
 mod watch;
 #[cfg(feature = "reload")]
@@ -13,6 +15,8 @@ mod watcher;
 
 use std::borrow::Cow;
 
+#[cfg(any(feature = "gl", feature = "vulkan"))]
+pub(crate) use defaults::default_point_size;
 pub use define::DefineValue;
 use disk::Disk;
 pub(crate) use flip::FLIP;
@@ -22,6 +26,7 @@ pub(crate) use objects::{FIRST_OBJECT, OBJECTS, ObjectLayout};
 pub(crate) use uniform_glsl::PerStage;
 use uniform_glsl::{Assembled, Draft, Driver, Files, Program};
 pub use uniform_glsl::{Dialect, Stage};
+pub(crate) use vulkan_style::accept_vulkan_style;
 #[cfg(feature = "reload")]
 pub use watch::Watch;
 
@@ -49,8 +54,8 @@ fn normalized_name(name: &str) -> String {
 /// The GLSL of a program: its stages, the files that they include, and defines.
 ///
 /// A bare string is a fragment shader. A program without a vertex stage gets one that covers the target, and gives
-/// the shader's one `in vec2` the coordinates, from (0, 0) at the bottom left. Text without `#version` gets the
-/// context's own, with `highp`.
+/// the shader's one `in vec2` the coordinates, from (0, 0) at the bottom left. A program without a fragment stage
+/// writes only depth and stencil. Text without `#version` gets the context's own, with `highp`.
 ///
 /// ```
 /// use uniformly::{Source, Stage};
@@ -145,23 +150,20 @@ impl Source {
         declarations: &str,
         objects: Option<ObjectLayout>,
     ) -> Result<Assembled<Draft>> {
-        let is_full_screen = match self.stages[..] {
-            [(Stage::Fragment, _)] => true,
-            [(Stage::Vertex, _), (Stage::Fragment, _)] | [(Stage::Compute, _)] => false,
-            _ => {
-                return Err(Error::Usage(
-                    "a source needs a fragment stage, with or without a vertex stage, or a compute stage alone".into(),
-                ));
-            }
-        };
+        Stage::check_program(&self.stages).map_err(|fault| Error::Usage(format!("a source {fault}")))?;
         let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
         let mut drafts = match objects {
             Some(objects) => uniform_glsl::draft_for_batch(&program, driver, declarations, &objects.names())?,
             None => uniform_glsl::draft(&program, driver, declarations)?,
         };
-        if is_full_screen {
-            drafts.stages.insert(0, full_screen::vertex_stage_for(&drafts.stages[0], driver)?);
+        match &drafts.stages[..] {
+            [only] if only.stage == Stage::Fragment => {
+                drafts.stages.insert(0, full_screen::vertex_stage_for(only, driver)?);
+            }
+            [.., last] if last.feeds_rasterizer => drafts.stages.push(defaults::fragment_stage_after(last, driver)?),
+            _ => {}
         }
+        defaults::pass_on_primitive_id(&mut drafts.stages);
         if let Some(objects) = objects {
             objects.add_loads(&mut drafts)?;
         }

@@ -1,6 +1,6 @@
 //! The GLSL of a batch: the object's uniforms become globals, which a `main` of ours loads before the user's runs.
 //!
-//! The block is an array of `uvec4`. It is then the same in both stages, whichever structs and precisions each knows,
+//! The block is an array of `uvec4`. It is then the same in all stages, whichever structs and precisions each knows,
 //! and a driver lists one member and not thousands.
 
 use std::hash::{Hash, Hasher};
@@ -48,21 +48,20 @@ impl ObjectLayout {
     /// Makes each stage load its object's values before the user's `main` runs.
     pub(super) fn add_loads(&self, drafts: &mut Assembled<Draft>) -> Result<()> {
         self.check(drafts)?;
-        let prefix = &drafts.prefix;
-        let first_object = name_in_glsl(prefix, FIRST_OBJECT);
-        let [vertex, fragment] = &mut drafts.stages[..] else { unreachable!("`check` has refused any other stages") };
+        let first_object = name_in_glsl(&drafts.prefix, FIRST_OBJECT);
+        drafts.stages[0].append(&format!("uniform highp int {first_object};"));
+        let mut start = format!("{first_object} + gl_InstanceID * {}", object_stride(self.schema));
 
-        vertex.append(&format!("uniform highp int {first_object};"));
-        let loads = self.loads(vertex);
-        self.add_loads_to(vertex, &format!("{first_object} + gl_InstanceID * {}", object_stride(self.schema)), &loads);
-
-        let loads = self.loads(fragment);
-        if !loads.is_empty() {
-            // A fragment stage has no `gl_InstanceID`, so the vertex stage tells it where the object starts.
-            vertex.append(&format!("flat out highp int {prefix}object;"));
-            vertex.before_main(&format!("{prefix}object = {prefix}at;"));
-            fragment.append(&format!("flat in highp int {prefix}object;"));
-            self.add_loads_to(fragment, &format!("{prefix}object"), &loads);
+        let loads: Vec<_> = drafts.stages.iter().map(|stage| self.loads(stage)).collect();
+        let last_reader = loads.iter().rposition(|loads| !loads.is_empty()).unwrap_or(0);
+        for (index, loads) in loads.iter().enumerate().take(last_reader + 1) {
+            if index > 0 {
+                let (earlier, later) = drafts.stages.split_at_mut(index);
+                start = pass_on(&start, &mut earlier[index - 1], &mut later[0]);
+            }
+            if index == 0 || !loads.is_empty() {
+                self.add_loads_to(&mut drafts.stages[index], &start, loads);
+            }
         }
         Ok(())
     }
@@ -70,7 +69,7 @@ impl ObjectLayout {
     /// Checks that the program can be a batch's, and that the object's fields fit its declarations.
     fn check(&self, drafts: &Assembled<Draft>) -> Result<()> {
         let origin = drafts.interface.with_table(|table| table.origin.to_owned());
-        if !drafts.stages.iter().map(|stage| stage.stage).eq([Stage::Vertex, Stage::Fragment]) {
+        if drafts.stages[0].stage == Stage::Compute {
             return Err(Error::Usage(format!("`{origin}` is a compute shader, and a batch draws")));
         }
         if drafts.stages.iter().any(|stage| stage.dialect.version < if stage.dialect.es { 300 } else { 330 }) {
@@ -116,6 +115,27 @@ impl ObjectLayout {
             loads.text
         })
     }
+}
+
+/// Has `writer` tell the next stage where the object starts, since only a vertex stage has `gl_InstanceID`.
+///
+/// `start` is the expression for that in `writer`, and the result is the one in `reader`.
+fn pass_on(start: &str, writer: &mut Draft, reader: &mut Draft) -> String {
+    let varying = format!("{}object_of_{}", writer.prefix, writer.stage.name());
+    if writer.stage == Stage::TessControl {
+        writer.append(&format!("flat out highp int {varying}[];"));
+        writer.before_main(&format!("{varying}[gl_InvocationID] = {start};"));
+    } else {
+        writer.append(&format!("flat out highp int {varying};"));
+        writer.finish_each_vertex(&format!("{varying} = {start};"));
+    }
+    if reader.stage == Stage::Fragment {
+        reader.append(&format!("flat in highp int {varying};"));
+        return varying;
+    }
+    // All the vertices of a primitive belong to one object.
+    reader.append(&format!("flat in highp int {varying}[];"));
+    format!("{varying}[0]")
 }
 
 /// Writes an assignment for each scalar, vector and matrix that one stage declares. The driver drops those that it never reads.

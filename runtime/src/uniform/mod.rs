@@ -66,6 +66,7 @@ use crate::resource::AnySampler;
 /// | On the struct | Meaning |
 /// |---|---|
 /// | `#[shader(fragment = "a.frag")]`, `vertex`, `compute` | The GLSL, from the crate root: embedded, and checked |
+/// | `#[shader(tess_control = "a.tesc")]`, `tess_evaluation`, `geometry` | The stages between the vertex and the fragment stage |
 /// | `#[shader(attributes = Corner)]` | A [`Vertex`](trait@Vertex), or a tuple of them, that must feed the vertex stage |
 /// | `#[shader(defines(FOG, LIGHTS = 4))]` | Macros for every stage |
 /// | `#[uniform(rename_all = "camelCase")]` | Also `PascalCase`, `snake_case` and `SCREAMING_SNAKE_CASE` |

@@ -19,8 +19,8 @@ struct ComputeWithFragment {
 }
 
 #[derive(Uniforms)]
-#[shader(vertex = "shaders/place.vert")]
-struct VertexAlone;
+#[shader(geometry = "shaders/place.vert", fragment = "shaders/empty.frag")]
+struct GeometryWithoutVertex;
 
 #[derive(Uniforms)]
 #[shader(fragment)]

@@ -272,15 +272,6 @@ fn a_variable_may_have_the_name_of_a_built_in_of_a_later_version() {
 }
 
 #[test]
-fn a_push_constant_block_is_an_error_that_suggests_the_attribute() {
-    on_each_api(|gpu| {
-        let block = "layout(push_constant) uniform Pc { vec4 tint; };";
-        let error = draw_error(gpu, &mut shader(Values::new().with("tint", COUNTING), block, "tint"));
-        assert_says(error, &["<fragment>:1", "`Pc`", "`#[uniform(push)]`", "uniform TYPE NAME;"]);
-    });
-}
-
-#[test]
 fn the_name_of_a_value_never_becomes_code() {
     let code = "a;\nvec4 injected() { return vec4(1); } uniform float b";
     on_each_api(|gpu| {

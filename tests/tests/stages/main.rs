@@ -2,4 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod geometry;
+mod rig;
 mod vertices;
+mod vulkan_style;

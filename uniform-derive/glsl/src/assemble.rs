@@ -14,7 +14,7 @@ use crate::interface::Interface;
 use crate::limits::StepCounter;
 use crate::program::{Arenas, Program, ProgramReader, StageReading};
 use crate::stage::Stage;
-use crate::varyings::Output;
+use crate::varyings::{Output, PrimitiveLayouts};
 use crate::{bindings, flow, types};
 
 /// A program as one driver will compile it. Its stages are [`Draft`]s until [`finish`](Self::finish) writes their text.
@@ -56,6 +56,8 @@ pub struct StageText {
     /// The stage's `out` variables. This is `None` if one of them could not be read, or if the stage has none and writes
     /// its result in another way, such as through `gl_FragColor`.
     pub outputs: Option<Vec<Output>>,
+    /// The primitives that the stage takes and makes.
+    pub primitives: PrimitiveLayouts,
     /// Where each line of `text` came from. A line that was added has no origin.
     pub(crate) origins: Vec<Option<LineOrigin>>,
 }
@@ -129,6 +131,9 @@ fn draft_stages(
         edits.extend(precision_edits(reading));
         let interface = interface_of(&program.stages[index..=index], &readings[index..=index]);
         stages.push(Draft::new(reading, interface, edits, &prefix));
+    }
+    if let Some(last) = stages.iter_mut().rfind(|draft| draft.stage.is_pre_rasterization()) {
+        last.feeds_rasterizer = true;
     }
     Ok(Assembled {
         stages,

@@ -62,4 +62,4 @@ pub use shown::shown;
 pub use stage::{PerStage, Stage};
 pub use table::{Kind, Length, Packing, Table, Variable, edit_distance, equal};
 pub use token::{check_name, is_identifier};
-pub use varyings::{Input, Output};
+pub use varyings::{Input, Output, PrimitiveLayouts};

@@ -36,7 +36,12 @@ pub struct Qualifiers<'a, 't> {
     pub location: Option<Cursor<'a, 't>>,
     pub component: Option<Cursor<'a, 't>>,
     pub binding: Option<Cursor<'a, 't>>,
-    pub is_push_constant: bool,
+    /// Whether the layout has `set` or `push_constant`, which only GLSL for Vulkan has.
+    is_for_vulkan: bool,
+    /// The items of the layout that have no value, such as `triangles`, in lower case.
+    pub layout_words: Vec<String>,
+    /// Whether a block that states no packing has Vulkan's default: std140, or std430 for a storage block.
+    pub implies_standard_packing: bool,
     pub layout: InheritedLayout,
     pub has_offset_or_align: bool,
     has_constant_id: bool,
@@ -88,6 +93,11 @@ impl<'a, 't> Qualifiers<'a, 't> {
             found.storage = None;
         }
         found.is_constant &= !found.has_constant_id;
+        found.implies_standard_packing = found.is_for_vulkan || found.binding.is_some();
+        if found.is_for_vulkan {
+            // Such a binding counts within its set, and so means nothing once the sets are gone.
+            found.binding = None;
+        }
         found
     }
 
@@ -104,8 +114,9 @@ impl<'a, 't> Qualifiers<'a, 't> {
             "binding" => self.binding = value.or(self.binding),
             "location" => self.location = value.or(self.location),
             "component" => self.component = value.or(self.component),
-            "push_constant" => self.is_push_constant = true,
+            "set" | "push_constant" => self.is_for_vulkan = true,
             "constant_id" => self.has_constant_id = true,
+            _ if value.is_none() => self.layout_words.push(name),
             _ => {}
         }
     }

@@ -13,10 +13,10 @@ use crate::limits::{Limit, check_elements};
 use crate::outline::{Outline, UniformStatement};
 use crate::preprocess::Preprocessed;
 use crate::qualifiers::{InheritedLayout, Qualifiers};
-use crate::shown;
 use crate::table::{Kind, Length, Packing};
 use crate::token::{Class, Token};
 use crate::types;
+use crate::varyings::PrimitiveLayouts;
 
 /// What one stage declares.
 #[derive(Default)]
@@ -27,6 +27,9 @@ pub struct Scanned<'a> {
     pub attributes: Declarations<'a>,
     pub inputs: Vec<DeclaredInput<'a>>,
     pub outputs: Vec<Declared<'a>>,
+    /// The block name of each block that is listed with Vulkan's default packing, which its text does not state.
+    pub implicitly_packed: Vec<&'a str>,
+    pub primitives: PrimitiveLayouts,
     /// Whether a global is `inout`, as the outputs of framebuffer fetch are.
     pub has_inout_variable: bool,
     pub outline: Outline<'a>,
@@ -138,6 +141,10 @@ impl<'a, 'r> Scanner<'a, 'r> {
             if let Some(keyword) = qualifiers.storage {
                 let default = self.default_layout(keyword);
                 *default = qualifiers.layout.or(*default);
+            } else if qualifiers.is_input {
+                self.found.primitives.input.extend(qualifiers.layout_words);
+            } else if qualifiers.is_output {
+                self.found.primitives.output.extend(qualifiers.layout_words);
             }
             return Ok(());
         }
@@ -256,14 +263,11 @@ impl<'a, 'r> Scanner<'a, 'r> {
         self.note_block_names(name, instance, body);
         // A block of inputs or outputs feeds no field.
         let Some(keyword) = qualifiers.storage else { return Ok(()) };
-        if qualifiers.is_push_constant {
-            return Err(Stop::Refused(name.place.error(format!(
-                "no field can feed the `push_constant` block `{}`; declare each member as `uniform TYPE NAME;`, \
-                 and mark its field `#[uniform(push)]`",
-                shown(name.text)
-            ))));
+        let mut layout = qualifiers.layout.or(*self.default_layout(keyword));
+        if qualifiers.implies_standard_packing && layout.packing.is_none() {
+            layout.packing = Some(if keyword.text == "buffer" { Packing::Std430 } else { Packing::Std140 });
+            self.found.implicitly_packed.push(name.text);
         }
-        let layout = qualifiers.layout.or(*self.default_layout(keyword));
         let members = self.members(name, body, layout)?;
         let packing = match (layout.packing, members.irregular_packing) {
             (None | Some(Packing::Driver), _) => Packing::Driver,

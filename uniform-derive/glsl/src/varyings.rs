@@ -29,6 +29,25 @@ pub struct Output {
     pub place: String,
 }
 
+/// What a stage's `layout(..) in;` and `layout(..) out;` say, without the items that have a value.
+#[derive(Clone, Debug, Default)]
+pub struct PrimitiveLayouts {
+    pub(crate) input: Vec<String>,
+    pub(crate) output: Vec<String>,
+}
+
+impl PrimitiveLayouts {
+    /// Whether the layout of the inputs has `word`, such as `triangles` or `point_mode`.
+    pub fn input_is(&self, word: &str) -> bool {
+        self.input.iter().any(|stated| stated == word)
+    }
+
+    /// Whether a geometry stage or a tessellation evaluation stage with these layouts makes points.
+    pub fn makes_points(&self) -> bool {
+        self.input_is("point_mode") || self.output.iter().any(|stated| stated == "points")
+    }
+}
+
 pub fn inputs(reading: &StageReading) -> Vec<Input> {
     let declared = &reading.scanned.inputs;
     let mut occurrences: HashMap<_, _> = declared.iter().map(|input| (input.name, 0)).collect();

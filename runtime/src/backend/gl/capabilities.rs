@@ -118,6 +118,24 @@ const STAGE_PARAMETERS: PerStage<StageParameters> = PerStage {
         uniform_blocks: MAX_VERTEX_UNIFORM_BLOCKS,
         storage_blocks: MAX_VERTEX_SHADER_STORAGE_BLOCKS,
     },
+    tess_control: StageParameters {
+        samplers: MAX_TESS_CONTROL_TEXTURE_IMAGE_UNITS,
+        components: MAX_TESS_CONTROL_UNIFORM_COMPONENTS,
+        uniform_blocks: MAX_TESS_CONTROL_UNIFORM_BLOCKS,
+        storage_blocks: MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS,
+    },
+    tess_evaluation: StageParameters {
+        samplers: MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS,
+        components: MAX_TESS_EVALUATION_UNIFORM_COMPONENTS,
+        uniform_blocks: MAX_TESS_EVALUATION_UNIFORM_BLOCKS,
+        storage_blocks: MAX_TESS_EVALUATION_SHADER_STORAGE_BLOCKS,
+    },
+    geometry: StageParameters {
+        samplers: MAX_GEOMETRY_TEXTURE_IMAGE_UNITS,
+        components: MAX_GEOMETRY_UNIFORM_COMPONENTS,
+        uniform_blocks: MAX_GEOMETRY_UNIFORM_BLOCKS,
+        storage_blocks: MAX_GEOMETRY_SHADER_STORAGE_BLOCKS,
+    },
     fragment: StageParameters {
         samplers: MAX_TEXTURE_IMAGE_UNITS,
         components: MAX_FRAGMENT_UNIFORM_COMPONENTS,
@@ -178,21 +196,33 @@ impl Driver<'_> {
             block_alignment: self.integer(UNIFORM_BUFFER_OFFSET_ALIGNMENT),
             storage_block_size: 0,
             work_groups: UVec3::ZERO,
-            stages: PerStage::from_fn(|stage| self.stage_limits(stage)),
+            patch_vertices: 0,
+            tessellation_level: 0,
+            geometry_vertices: 0,
+            stages: PerStage::default(),
         };
+        if self.is_at_least((3, 3), (3, 2)) {
+            limits.geometry_vertices = self.integer(MAX_GEOMETRY_OUTPUT_VERTICES);
+        }
+        if self.is_at_least((4, 0), (3, 2)) {
+            limits.patch_vertices = self.integer(MAX_PATCH_VERTICES);
+            limits.tessellation_level = self.integer(MAX_TESS_GEN_LEVEL);
+        }
         if self.has_compute() {
             // SAFETY: the context is current, and has this parameter for the axes 0 to 2.
             let work_groups = |axis| unsafe { self.0.get_parameter_indexed_i32(MAX_COMPUTE_WORK_GROUP_COUNT, axis) };
             limits.work_groups = [0, 1, 2].map(|axis| work_groups(axis).cast_unsigned()).into();
             limits.storage_block_size = self.integer(MAX_SHADER_STORAGE_BLOCK_SIZE);
         }
+        for &stage in Stage::ALL {
+            if limits.has_stage(stage) {
+                limits.stages[stage] = self.stage_limits(stage);
+            }
+        }
         limits
     }
 
     fn stage_limits(&self, stage: Stage) -> StageLimits {
-        if stage == Stage::Compute && !self.has_compute() {
-            return StageLimits::default();
-        }
         let parameters = &STAGE_PARAMETERS[stage];
         StageLimits {
             samplers: self.integer(parameters.samplers),

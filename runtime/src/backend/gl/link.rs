@@ -23,7 +23,15 @@ pub(super) struct Program {
 }
 
 fn shader_type(stage: Stage) -> u32 {
-    PerStage { vertex: glow::VERTEX_SHADER, fragment: glow::FRAGMENT_SHADER, compute: glow::COMPUTE_SHADER }[stage]
+    let types = PerStage {
+        vertex: glow::VERTEX_SHADER,
+        tess_control: glow::TESS_CONTROL_SHADER,
+        tess_evaluation: glow::TESS_EVALUATION_SHADER,
+        geometry: glow::GEOMETRY_SHADER,
+        fragment: glow::FRAGMENT_SHADER,
+        compute: glow::COMPUTE_SHADER,
+    };
+    types[stage]
 }
 
 impl Device {

@@ -12,7 +12,7 @@ use crate::{
     },
     error::{Error, Result},
     resource::ProgramId,
-    source::Dialect,
+    source::{Dialect, Stage, default_point_size},
     uniform::{Numeric, Scalar, Type},
 };
 
@@ -56,8 +56,12 @@ impl Programs for Device {
         self.compiler_defines(question)
     }
 
-    fn adapt(&self, _: &mut Draft) {
-        // The text was written for OpenGL.
+    fn adapt(&self, stage: &mut Draft) {
+        // After the vertex stage, GLSL ES has no `gl_PointSize` without an extension, and points have this size anyway.
+        let may_size_points = stage.stage == Stage::Vertex || (stage.primitives.makes_points() && !stage.dialect.es);
+        if stage.feeds_rasterizer && may_size_points {
+            default_point_size(stage);
+        }
     }
 
     fn rename_clashes(&self, _: &mut [Draft]) -> bool {

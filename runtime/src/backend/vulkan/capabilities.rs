@@ -7,6 +7,7 @@ use crate::{
     backend::{Limits, MAX_OUTPUTS, StageLimits},
     error::{Error, Result},
     resource::Format,
+    source::PerStage,
 };
 
 pub(super) struct Capabilities {
@@ -52,7 +53,8 @@ impl Capabilities {
             storage_blocks: device.max_per_stage_descriptor_storage_buffers as usize,
         };
         let side = device.max_image_dimension2_d.min(device.max_framebuffer_width).min(device.max_framebuffer_height);
-        let limits = Limits {
+        let if_enabled = |feature, limit: u32| if feature == vk::TRUE { limit as usize } else { 0 };
+        let mut limits = Limits {
             texture_size: side as usize,
             texture_3d_size: device.max_image_dimension3_d as usize,
             cube_size: device.max_image_dimension_cube as usize,
@@ -64,8 +66,12 @@ impl Capabilities {
             block_alignment: device.min_uniform_buffer_offset_alignment as usize,
             storage_block_size: device.max_storage_buffer_range as usize,
             work_groups: device.max_compute_work_group_count.into(),
-            stages: uniform_glsl::PerStage::from_fn(|_| stage),
+            patch_vertices: if_enabled(raw.features.tessellation_shader, device.max_tessellation_patch_size),
+            tessellation_level: if_enabled(raw.features.tessellation_shader, device.max_tessellation_generation_level),
+            geometry_vertices: if_enabled(raw.features.geometry_shader, device.max_geometry_output_vertices),
+            stages: PerStage::default(),
         };
+        limits.stages = PerStage::from_fn(|each| if limits.has_stage(each) { stage } else { StageLimits::default() });
         Ok(Self { name, limits, device, raw, sample_counts })
     }
 

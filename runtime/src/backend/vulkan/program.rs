@@ -130,7 +130,7 @@ impl Programs for Device {
     }
 
     fn adapt(&self, stage: &mut Draft) {
-        compile::translate(stage);
+        compile::translate(stage, &self.capabilities.raw.features);
     }
 
     fn rename_clashes(&self, stages: &mut [Draft]) -> bool {

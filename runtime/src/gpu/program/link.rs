@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use uniform_glsl::{Assembled, Draft, Driver, Kind, Length, Output, Table, Variable};
 
-use super::{BlockState, Program, UniformState};
+use super::{
+    BlockState, Program, UniformState,
+    stages::{check_support, input_primitive},
+};
 use crate::{
     backend::{ActiveUniform, Backend, Limits, Linked, Log, NotLinked, ProgramDescriptor, UniformIndex},
     error::{Error, Result},
     resource::ProgramId,
-    source::{FIRST_OBJECT, FLIP, ObjectLayout, Source, Stage, added_name, translate_log},
+    source::{FIRST_OBJECT, FLIP, ObjectLayout, Source, Stage, accept_vulkan_style, added_name, translate_log},
     uniform::{Numeric, Scalar, Type},
 };
 
@@ -34,9 +37,8 @@ impl Program {
     pub(super) fn link(backend: &mut dyn Backend, request: ProgramRequest) -> Result<Self> {
         let has_stage = |wanted| request.source.stages().any(|(stage, _)| stage == wanted);
         let is_compute = has_stage(Stage::Compute);
-        if is_compute && backend.limits().work_groups.x == 0 {
-            let name = backend.name();
-            return Err(Error::Unsupported(format!("compute shaders need OpenGL 4.3 or GLES 3.1, and this is {name}")));
+        for (stage, file) in request.source.stages() {
+            check_support(backend, stage, file)?;
         }
         let mut assembled = draft(backend, request)?.finish();
         let mut linked = link_assembled(backend, &assembled, request);
@@ -49,16 +51,15 @@ impl Program {
         }
         let mut linked = linked?;
         // NVIDIA's driver links more samplers than it says that it has, and then nothing is promised.
-        if let Err(error) = check_samplers(&assembled, &linked, backend.limits()) {
-            backend.free(linked.id.into());
-            return Err(error);
-        }
+        let checked = check_samplers(&assembled, &linked, backend.limits());
+        let primitive = checked.and_then(|()| input_primitive(&assembled.stages));
+        let primitive = primitive.inspect_err(|_| backend.free(linked.id.into()))?;
         restore_names_and_types(&mut linked, &assembled);
 
         let names = linked.uniforms.iter().map(|uniform| uniform.name.clone());
         Ok(Self {
             is_compute,
-            primitive: None,
+            primitive,
             outputs: outputs_by_location(backend, &assembled, linked.id),
             may_skip_pixels: has_stage(Stage::Vertex) || assembled.facts.may_discard(),
             uniforms_by_name: names.zip((0..).map(UniformIndex)).collect(),
@@ -81,6 +82,7 @@ fn draft(backend: &dyn Backend, request: ProgramRequest) -> Result<Assembled<Dra
     let mut drafts = request.source.draft(&driver, request.declarations, request.objects)?;
     for stage in &mut drafts.stages {
         stage.interface.with_table(|table| backend.limits().refuse_excess(stage.stage, table))?;
+        accept_vulkan_style(stage, request.external);
         backend.adapt(stage);
     }
     Ok(drafts)

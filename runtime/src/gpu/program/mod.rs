@@ -4,6 +4,7 @@
 
 mod cache;
 mod link;
+mod stages;
 
 use std::{collections::BTreeMap, sync::Arc};
 

@@ -10,11 +10,14 @@ use uniform_glsl::shown;
 use crate::{
     chain::ChainPass,
     error::{Error, Result},
-    preset::json::{Fault, Json, Kind, Member, Named, Object},
+    preset::json::{Fault, Json, Kind, Member, Object},
     source::{Source, Stage},
 };
 
-const STAGES: [Named<Stage>; 2] = [Named(Stage::Vertex, "vertex"), Named(Stage::Fragment, "fragment")];
+/// The stages that a pass may have. Each is stored under its name.
+fn stored_stages() -> impl Iterator<Item = Stage> {
+    Stage::ALL.iter().copied().filter(|&stage| stage != Stage::Compute)
+}
 
 pub(super) fn write(pass: &dyn ChainPass, original: &Source) -> Result<Vec<Member>> {
     let Some(source) = pass.glsl() else { return Ok(Vec::new()) };
@@ -29,10 +32,10 @@ pub(super) fn write(pass: &dyn ChainPass, original: &Source) -> Result<Vec<Membe
 fn write_source(source: &Source, original: &Source) -> Result<Vec<Member>> {
     let mut glsl = Vec::new();
     for (stage, file_name) in source.stages() {
-        let Some(Named(_, key)) = STAGES.iter().find(|Named(known, _)| *known == stage) else {
+        if stage == Stage::Compute {
             return Err(Error::Usage("it has a compute stage, which a preset cannot store".into()));
-        };
-        glsl.push(Member::new(key, file_name));
+        }
+        glsl.push(Member::new(stage.name(), file_name));
     }
 
     let mut members = Vec::new();
@@ -103,9 +106,12 @@ fn read_source(object: Object, original: &Source) -> Result<Source, Fault> {
 /// A source with the files and stages of the object `glsl`, and the defines of `original`.
 fn read_text(glsl: &Json, original: &Source) -> Result<Source, Fault> {
     let glsl = Object::of(glsl, "`glsl`")?;
-    glsl.refuse_other_keys(&["vertex", "fragment", "files"])?;
+    let keys: Vec<_> = stored_stages().map(Stage::name).chain(["files"]).collect();
+    glsl.refuse_other_keys(&keys)?;
     let files = Object::of(glsl.require("files")?, "`files`")?;
-    glsl.require("fragment")?;
+    if glsl.get("vertex").is_none() {
+        glsl.require("fragment")?;
+    }
 
     let mut source = Source::new();
     for (name, text) in original.defines() {
@@ -114,8 +120,8 @@ fn read_text(glsl: &Json, original: &Source) -> Result<Source, Fault> {
     for Member { key: name, value: text } in files.members() {
         source = source.include(name, text.to_text("a file of GLSL")?.to_owned());
     }
-    for Named(stage, key) in STAGES {
-        let Some(json) = glsl.get(key) else { continue };
+    for stage in stored_stages() {
+        let Some(json) = glsl.get(stage.name()) else { continue };
         let name = json.to_text("a stage")?;
         let Some(text) = files.get(name) else {
             return Err(json.fault(format!("`{}` is not among the `files`", shown(name))));

@@ -13,6 +13,7 @@ mod expanded;
 mod line_numbers;
 mod tokens;
 mod unexpanded;
+mod wrap;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -30,19 +31,26 @@ use crate::program::StageReading;
 use crate::source_file::Line;
 use crate::stage::Stage;
 use crate::token;
-use crate::varyings::{Input, Output, inputs, outputs};
+use crate::varyings::{Input, Output, PrimitiveLayouts, inputs, outputs};
 
 /// One stage before its text is written. The user's macros never reach what is added to it.
 #[derive(Clone, Debug)]
 pub struct Draft {
     /// Which stage this is.
     pub stage: Stage,
+    /// Whether it is the program's last stage before rasterisation, whose `gl_Position` is the one that counts.
+    pub feeds_rasterizer: bool,
     /// The version of GLSL that the stage was written in.
     pub dialect: Dialect,
     /// What this stage declares.
     pub interface: Interface,
     /// The stage's `in` variables of the type `vec2`.
     pub inputs: Vec<Input>,
+    /// The primitives that the stage takes and makes.
+    pub primitives: PrimitiveLayouts,
+    /// The block name of each block that [`interface`](Self::interface) lists with Vulkan's default packing, which its
+    /// text does not state. Such a block has a `set`, a `binding` or `push_constant`.
+    pub implicitly_packed: Vec<String>,
     /// The names in the stage's active `#extension` lines.
     pub extensions: Vec<String>,
     /// The name of each variable, function, struct and block that the stage declares in the global scope.
@@ -53,6 +61,8 @@ pub struct Draft {
     pub prefix: String,
     outputs: Option<Vec<Output>>,
     version: TextLine,
+    /// The `#extension` lines that rewrites have added.
+    added_extensions: Vec<TextLine>,
     /// The stage's lines after `#version`, with the includes in place. A *row* is an index into these.
     lines: Vec<TextLine>,
     /// The row before which declarations are added. A stage without code has none.
@@ -93,7 +103,7 @@ enum Section {
     Header,
     Footer,
     BeforeMain,
-    AfterMain,
+    EachVertex,
 }
 
 /// The first of `uniformly_`, `uniformly1_`, `uniformly2_` and so on that no word of these stages starts with.
@@ -132,15 +142,19 @@ impl Draft {
         let has_stray_hash = preprocessed.tokens.iter().any(|token| token.symbol() == b'#');
         let mut draft = Self {
             stage: reading.stage,
+            feeds_rasterizer: false,
             dialect: reading.dialect,
             interface,
             inputs: inputs(reading),
+            primitives: scanned.primitives.clone(),
+            implicitly_packed: scanned.implicitly_packed.iter().map(|&name| name.to_owned()).collect(),
             extensions: preprocessed.extensions.iter().map(|&name| name.to_owned()).collect(),
             global_names: scanned.outline.global_names.iter().map(|&name| name.to_owned()).collect(),
             signatures: scanned.outline.signatures(&preprocessed.tokens),
             prefix: prefix.to_owned(),
             outputs: outputs(reading),
             version: copy_line(&Line { text: reading.version.text.trim(), ..reading.version }),
+            added_extensions: Vec::new(),
             lines: preprocessed.lines.iter().map(copy_line).collect(),
             header_row: preprocessed.header_row,
             compiler_directives: preprocessed.compiler_directives.clone(),
@@ -166,6 +180,11 @@ impl Draft {
         self.version.text = line;
     }
 
+    /// Enables an extension that added text needs.
+    pub fn enable_extension(&mut self, name: &str) {
+        self.added_extensions.push(TextLine::added(format!("#extension {name} : enable")));
+    }
+
     /// Has the text written from the tokens, so that a replacement changes nothing but the token that it was made for.
     ///
     /// A stage with a malformed directive or macro call keeps its macros, so that the compiler can report the mistake.
@@ -189,9 +208,12 @@ impl Draft {
         self.add(Section::BeforeMain, statements);
     }
 
-    /// Adds statements that run after the stage's own `main`, wherever that returns.
-    pub fn after_main(&mut self, statements: &str) {
-        self.add(Section::AfterMain, statements);
+    /// Adds statements that run once the user's code has written a vertex's outputs: before each `EmitVertex` of a
+    /// geometry stage, and in any other stage after `main`, wherever that returns.
+    ///
+    /// A tessellation control stage cannot have them.
+    pub fn finish_each_vertex(&mut self, statements: &str) {
+        self.add(Section::EachVertex, statements);
     }
 
     /// The tokens of the user's active code, in order.
@@ -239,11 +261,11 @@ impl Draft {
 
     /// Writes the text.
     pub fn finish(mut self) -> StageText {
-        self.wrap_main();
+        self.place_statements();
         self.unexpanded.apply_edits(&mut self.lines);
         let body =
             if self.wants_expansion && self.can_expand { expanded::write(&self) } else { unexpanded::write(&self) };
-        let lines = || [&self.version].into_iter().chain(&body);
+        let lines = || [&self.version].into_iter().chain(&self.added_extensions).chain(&body);
         StageText {
             stage: self.stage,
             text: lines().flat_map(|line| [line.text.trim_ascii_end(), "\n"]).collect(),
@@ -251,6 +273,7 @@ impl Draft {
             origins: lines().map(|line| line.origin.clone()).collect(),
             interface: self.interface,
             outputs: self.outputs,
+            primitives: self.primitives,
         }
     }
 
@@ -262,21 +285,5 @@ impl Draft {
     fn added_lines(&self, section: Section) -> Vec<String> {
         let additions = self.additions.iter().filter(|addition| addition.section == section);
         additions.map(|addition| tokens::join(&addition.tokens)).collect()
-    }
-
-    /// Renames the user's `main`, and adds one that runs it between the added statements.
-    fn wrap_main(&mut self) {
-        let before = self.added_lines(Section::BeforeMain).join(" ");
-        let after = self.added_lines(Section::AfterMain).join(" ");
-        if before.is_empty() && after.is_empty() {
-            return;
-        }
-        let inner = format!("{}main", self.prefix);
-        let has_main =
-            self.rewrite_code(|token| (token.text() == "main" && token.has_arguments()).then(|| inner.clone()));
-        // Without a `main`, the driver's own complaint is the clearest.
-        if has_main {
-            self.append(&format!("void main() {{ {before} {inner}(); {after} }}"));
-        }
     }
 }

@@ -117,6 +117,9 @@ impl Compiler {
             language: glslang_source_t::GLSL,
             stage: PerStage {
                 vertex: glslang_stage_t::Vertex,
+                tess_control: glslang_stage_t::TesselationControl,
+                tess_evaluation: glslang_stage_t::TesselationEvaluation,
+                geometry: glslang_stage_t::Geometry,
                 fragment: glslang_stage_t::Fragment,
                 compute: glslang_stage_t::Compute,
             }[stage],

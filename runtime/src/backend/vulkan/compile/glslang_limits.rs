@@ -22,6 +22,9 @@ pub(super) fn limits_of(device: &vk::PhysicalDeviceLimits) -> glslang_resource_t
         max_compute_work_group_count_x: signed(device.max_compute_work_group_count[0]),
         max_compute_work_group_count_y: signed(device.max_compute_work_group_count[1]),
         max_compute_work_group_count_z: signed(device.max_compute_work_group_count[2]),
+        max_geometry_output_vertices: signed(device.max_geometry_output_vertices),
+        max_patch_vertices: signed(device.max_tessellation_patch_size),
+        max_tess_gen_level: signed(device.max_tessellation_generation_level),
         // The default allows every kind of loop and of indexing.
         limits: glslang_limits_t::default(),
 
@@ -61,7 +64,6 @@ pub(super) fn limits_of(device: &vk::PhysicalDeviceLimits) -> glslang_resource_t
         max_fragment_image_uniforms: AMPLE,
         max_combined_image_uniforms: AMPLE,
         max_geometry_texture_image_units: AMPLE,
-        max_geometry_output_vertices: AMPLE,
         max_geometry_total_output_components: AMPLE,
         max_geometry_uniform_components: AMPLE,
         max_geometry_varying_components: AMPLE,
@@ -75,8 +77,6 @@ pub(super) fn limits_of(device: &vk::PhysicalDeviceLimits) -> glslang_resource_t
         max_tess_evaluation_texture_image_units: AMPLE,
         max_tess_evaluation_uniform_components: AMPLE,
         max_tess_patch_components: AMPLE,
-        max_patch_vertices: AMPLE,
-        max_tess_gen_level: AMPLE,
         max_viewports: AMPLE,
         max_vertex_atomic_counters: AMPLE,
         max_tess_control_atomic_counters: AMPLE,

@@ -32,6 +32,8 @@ mod testing {
             max_fragment_output_attachments: 4,
             max_clip_distances: 8,
             max_cull_distances: 8,
+            max_geometry_output_vertices: 256,
+            max_tessellation_patch_size: 32,
             max_compute_work_group_size: [64; 3],
             max_compute_work_group_count: [64; 3],
             ..Default::default()
@@ -44,7 +46,7 @@ mod testing {
             Driver { dialect: Dialect { version: 450, es: false }, defines: &|question| defines(&compiler, question) };
         let mut drafts = source.into().draft(&driver, "", None).unwrap();
         for stage in &mut drafts.stages {
-            translate(stage);
+            translate(stage, &vk::PhysicalDeviceFeatures::default());
         }
         drafts
     }

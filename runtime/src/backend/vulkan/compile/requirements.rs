@@ -31,6 +31,16 @@ fn check_capability(raw: &Raw, capability: Capability) -> Result<()> {
         Matrix | Shader | Sampled1D | Image1D | SampledBuffer | ImageBuffer => Ok(()),
         StorageImageExtendedFormats | ImageQuery | DerivativeControl => Ok(()),
         Geometry => need(features.geometry_shader, "geometryShader"),
+        Tessellation => need(features.tessellation_shader, "tessellationShader"),
+        GeometryPointSize | TessellationPointSize => {
+            need(features.shader_tessellation_and_geometry_point_size, "shaderTessellationAndGeometryPointSize")
+        }
+        GeometryStreams => {
+            Err(Error::Unsupported("streams are not supported; call `EmitVertex` and `EndPrimitive`".into()))
+        }
+        MultiViewport => {
+            Err(Error::Unsupported("`gl_ViewportIndex` is not supported, as a draw has one viewport".into()))
+        }
         Float64 => need(features.shader_float64, "shaderFloat64"),
         Int64 => need(features.shader_int64, "shaderInt64"),
         Int16 => need(features.shader_int16, "shaderInt16"),

@@ -4,9 +4,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use ash::vk;
 use uniform_glsl::{Dialect, Draft, Kind, Length, Question, Stage, TokenAt};
 
 use super::Compiler;
+use crate::source::default_point_size;
 
 /// The id of the specialisation constant that is true where clip depth already runs from 0 to 1.
 pub const ZERO_TO_ONE: u32 = 2046;
@@ -51,7 +53,7 @@ pub fn defines(compiler: &Compiler, question: &Question) -> bool {
         && compiler.accepts(question.stage, &Question { version_line: &version_line, ..*question }.test(true))
 }
 
-pub fn translate(stage: &mut Draft) {
+pub fn translate(stage: &mut Draft, features: &vk::PhysicalDeviceFeatures) {
     let renaming = Renaming::new(&stage.prefix);
     stage.expand_macros();
     stage.set_version_line(version_line_for_vulkan(stage.version_line()));
@@ -60,8 +62,9 @@ pub fn translate(stage: &mut Draft) {
     hide_reserved_words(stage, &renaming);
     stage.rewrite_code(replace_built_in);
     stage.rewrite_additions(replace_built_in);
-    if stage.stage.is_pre_rasterization() {
-        adapt_clip_outputs(stage);
+    if stage.feeds_rasterizer {
+        size_points(stage, features);
+        map_clip_depth(stage);
     }
 }
 
@@ -209,15 +212,30 @@ fn replace_built_in(token: TokenAt) -> Option<String> {
     Some(replacement.to_owned())
 }
 
-/// Gives a point OpenGL's default size, and maps clip depth from OpenGL's range to Vulkan's.
-fn adapt_clip_outputs(stage: &mut Draft) {
-    // A stage that declares `gl_PerVertex` itself may have left `gl_PointSize` out.
-    if stage.code().all(|token| token.text() != "gl_PerVertex") {
-        stage.before_main("gl_PointSize = 1.0;");
+/// Gives a point OpenGL's default size, wherever Vulkan demands that a size is written.
+fn size_points(stage: &mut Draft, features: &vk::PhysicalDeviceFeatures) {
+    if stage.stage != Stage::Vertex {
+        // Without the feature, these stages may not write a size, and their points are one pixel wide.
+        if !stage.primitives.makes_points() || features.shader_tessellation_and_geometry_point_size != vk::TRUE {
+            return;
+        }
+        if stage.dialect.es {
+            let is_geometry = stage.stage == Stage::Geometry;
+            stage.enable_extension(if is_geometry {
+                "GL_EXT_geometry_point_size"
+            } else {
+                "GL_EXT_tessellation_point_size"
+            });
+        }
     }
+    default_point_size(stage);
+}
+
+/// Maps clip depth from OpenGL's range to Vulkan's.
+fn map_clip_depth(stage: &mut Draft) {
     let zero_to_one = format!("{}zero_to_one", stage.prefix);
     stage.append(&format!("layout(constant_id = {ZERO_TO_ONE}) const bool {zero_to_one} = false;"));
-    stage.after_main(&format!("if (!{zero_to_one}) gl_Position.z = 0.5 * (gl_Position.z + gl_Position.w);"));
+    stage.finish_each_vertex(&format!("if (!{zero_to_one}) gl_Position.z = 0.5 * (gl_Position.z + gl_Position.w);"));
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 //!
 //! A fault of the user's GLSL is a `String` here, and becomes the linker's log.
 
+mod locations;
 mod loose;
 mod resources;
 mod varyings;
@@ -29,7 +30,15 @@ use crate::{
 
 pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
     use vk::ShaderStageFlags as Flags;
-    PerStage { vertex: Flags::VERTEX, fragment: Flags::FRAGMENT, compute: Flags::COMPUTE }[stage]
+    let flags = PerStage {
+        vertex: Flags::VERTEX,
+        tess_control: Flags::TESSELLATION_CONTROL,
+        tess_evaluation: Flags::TESSELLATION_EVALUATION,
+        geometry: Flags::GEOMETRY,
+        fragment: Flags::FRAGMENT,
+        compute: Flags::COMPUTE,
+    };
+    flags[stage]
 }
 
 /// The stages of a program as glslang made them, with the user's own names.

@@ -63,10 +63,15 @@ impl Module {
         self.emit(output, Op::ExtInst, ty, operands)
     }
 
-    fn add_base_instance(&mut self, ty: Word) -> Word {
+    pub(super) fn add_built_in_input(&mut self, built_in: BuiltIn, ty: Word) -> Word {
         let variable = self.add_variable(ty, StorageClass::Input);
-        self.decorate(variable, Decoration::BuiltIn, Some(Operand::BuiltIn(BuiltIn::BaseInstance)));
+        self.decorate(variable, Decoration::BuiltIn, Some(Operand::BuiltIn(built_in)));
         self.entry_point().push(Operand::IdRef(variable));
+        variable
+    }
+
+    fn add_base_instance(&mut self, ty: Word) -> Word {
+        let variable = self.add_built_in_input(BuiltIn::BaseInstance, ty);
         let capability = Operand::Capability(Capability::DrawParameters);
         let extension = Operand::LiteralString("SPV_KHR_shader_draw_parameters".into());
         self.raw.capabilities.push(Instruction::new(Op::Capability, None, None, vec![capability]));

@@ -7,7 +7,7 @@ use rspirv::{
     spirv::{GlslStd450Op, Op, StorageClass, Word},
 };
 
-use super::{Module, id_operand, ids, is_access_chain};
+use super::{Module, id_operand, ids, is_access_chain, primitives::PatchArrays};
 use crate::spirv_reader::{Constant, Declarations, SpirvType};
 
 impl Module {
@@ -15,6 +15,7 @@ impl Module {
     ///
     /// It fails if the length of something that is indexed cannot be told.
     pub fn clamp_indices(&mut self) -> Result<(), String> {
+        let patch = self.patch_arrays();
         let declarations = self.declarations();
         let values = self.raw.all_inst_iter();
         let value_types = values.filter_map(|instruction| instruction.result_id.zip(instruction.result_type)).collect();
@@ -26,6 +27,7 @@ impl Module {
                 output: site.output,
                 declarations: &declarations,
                 value_types: &value_types,
+                patch: &patch,
                 in_range: &mut in_range,
             };
             has_failed |= clamper.clamp_operands(&mut instruction).is_none();
@@ -46,6 +48,7 @@ struct Clamper<'a> {
     output: &'a mut Vec<Instruction>,
     declarations: &'a Declarations,
     value_types: &'a HashMap<Word, Word>,
+    patch: &'a PatchArrays,
     /// For each pointer or index that may have been clamped, the id of a `bool` that is true if it was not.
     in_range: &'a mut HashMap<Word, Word>,
 }
@@ -98,6 +101,20 @@ impl Clamper<'_> {
                 SpirvType::Vector { component: part, count } | SpirvType::Matrix { column: part, count } => {
                     chain[step] = self.clamp_below(index, count, Some(result))?;
                     part
+                }
+                SpirvType::Array { element, .. } if step == 1 && self.patch.inputs.contains(&chain[0]) => {
+                    let int = self.module.int_type(true);
+                    let length = self.emit(Op::Load, int, &[self.patch.input_length]);
+                    chain[step] = self.clamp(index, LastIndex::BelowLength(length), None)?;
+                    element
+                }
+                // This index is always in range, and drivers expect to see it unchanged where an output is written.
+                SpirvType::Array { element, .. }
+                    if step == 1
+                        && self.patch.outputs.contains(&chain[0])
+                        && self.patch.invocation_ids.contains(&index) =>
+                {
+                    element
                 }
                 SpirvType::Array { element, length } => {
                     chain[step] = self.clamp_below(index, declarations.constant_word(length)?, Some(result))?;

@@ -84,13 +84,17 @@ pub(crate) struct Varying {
     pub component: u32,
     /// Its type, if that is a scalar, a vector or a matrix.
     pub numeric: Option<Numeric>,
+    /// How many 32-bit components it has. Like `locations`, this counts one vertex of an array that has one for each.
+    pub size: usize,
+    /// Whether it is a `patch` variable, which belongs to no vertex.
+    pub is_per_patch: bool,
     pub is_used: bool,
 }
 
 /// A stage's declarations, and which of its variables its code uses.
 pub(crate) struct Interface<'a> {
     pub(super) declarations: Declarations,
-    module: &'a Module,
+    pub(super) module: &'a Module,
     /// Every id that the code has as an operand.
     used: HashSet<Word>,
 }
@@ -184,7 +188,13 @@ impl<'a> Interface<'a> {
     pub fn varyings(&self, class: StorageClass) -> Vec<Varying> {
         let declarations = &self.declarations;
         let variables = declarations.variables.iter().filter(|variable| variable.class == class);
-        let varyings = variables.filter_map(|&Variable { id, ty, .. }| {
+        let varyings = variables.filter_map(|variable| {
+            let id = variable.id;
+            let ty = if self.is_per_vertex_array(variable) {
+                declarations.element_or_self(variable.ty)
+            } else {
+                variable.ty
+            };
             let first = declarations.decoration(id, Decoration::Location)?;
             let count = declarations.location_count(ty).try_into().unwrap_or(u32::MAX);
             Some(Varying {
@@ -193,6 +203,8 @@ impl<'a> Interface<'a> {
                 locations: first..first.saturating_add(count),
                 component: declarations.decoration(id, Decoration::Component).unwrap_or(0),
                 numeric: declarations.numeric(ty),
+                size: declarations.component_count(ty),
+                is_per_patch: self.is_per_patch(variable),
                 is_used: self.used.contains(&id),
             })
         });

@@ -5,12 +5,14 @@
 //!
 //! - `relocate` gives uniforms, resources and varyings their places.
 //! - `built_ins` makes two built-in variables mean what they do in OpenGL.
+//! - `primitives` knows the arrays in which tessellation and geometry stages get their vertices.
 //! - `clamp` and `guard` keep every read and write inside its array.
 
 mod built_ins;
 mod clamp;
 mod guard;
 mod interface;
+mod primitives;
 mod relocate;
 mod sizes;
 #[cfg(test)]
@@ -96,11 +98,16 @@ impl Module {
 
     /// How many invocations a work group has.
     pub fn invocations(&self) -> usize {
-        let sides = self.raw.execution_modes.iter().find_map(|instruction| match &instruction.operands[..] {
-            [_, Operand::ExecutionMode(ExecutionMode::LocalSize), sides @ ..] => Some(sides),
+        self.execution_mode(ExecutionMode::LocalSize).fold(1, usize::saturating_mul)
+    }
+
+    /// The numbers that an execution mode has. There are none if the stage lacks the mode.
+    pub fn execution_mode(&self, wanted: ExecutionMode) -> impl Iterator<Item = usize> {
+        let operands = self.raw.execution_modes.iter().find_map(|instruction| match &instruction.operands[..] {
+            [_, Operand::ExecutionMode(mode), operands @ ..] if *mode == wanted => Some(operands),
             _ => None,
         });
-        sides.unwrap_or_default().iter().map(|side| side.unwrap_literal_bit32() as usize).fold(1, usize::saturating_mul)
+        operands.unwrap_or_default().iter().map(|operand| operand.unwrap_literal_bit32() as usize)
     }
 
     fn declarations(&self) -> Declarations {

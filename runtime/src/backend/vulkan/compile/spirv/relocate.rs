@@ -7,7 +7,7 @@ use rspirv::{
     spirv::{Decoration, Op, StorageClass, Word},
 };
 
-use super::{LooseUniform, Module, id_operand, ids, is_access_chain};
+use super::{LooseUniform, Module, Varying, id_operand, ids, is_access_chain};
 use crate::spirv_reader::SpirvType;
 
 /// A place in a pipeline's layout.
@@ -37,6 +37,19 @@ impl Module {
         for (&variable, place) in bindings {
             self.decorate(variable, Decoration::DescriptorSet, Some(Operand::LiteralBit32(place.set)));
             self.decorate(variable, Decoration::Binding, Some(Operand::LiteralBit32(place.binding)));
+        }
+    }
+
+    /// Moves each of these inputs and outputs to the first location that it now has.
+    pub fn set_locations(&mut self, varyings: &[Varying]) {
+        let starts: HashMap<_, _> = varyings.iter().map(|varying| (varying.id, varying.locations.start)).collect();
+        for annotation in &mut self.raw.annotations {
+            if let [Operand::IdRef(id), Operand::Decoration(Decoration::Location), location] =
+                &mut annotation.operands[..]
+                && let Some(&start) = starts.get(id)
+            {
+                *location = Operand::LiteralBit32(start);
+            }
         }
     }
 

@@ -44,14 +44,12 @@ impl Declarations {
 
     /// How many locations an input or an output of this type takes. Each holds 16 bytes.
     pub(super) fn location_count(&self, ty: Word) -> usize {
-        if let Some(array) = self.array(ty) {
-            return self.location_count(array.element).saturating_mul(array.length.unwrap_or(1));
-        }
-        if let Some(members) = self.members(ty) {
-            return members.iter().map(|&member| self.location_count(member)).fold(0, usize::saturating_add);
-        }
-        let Columns { count, each } = self.columns(ty);
-        count * each.size.div_ceil(16)
+        self.sum_over_columns(ty, |size| size.div_ceil(16))
+    }
+
+    /// How many 32-bit components an input or an output of this type has.
+    pub(super) fn component_count(&self, ty: Word) -> usize {
+        self.sum_over_columns(ty, |size| size.div_ceil(4))
     }
 
     pub(super) fn member_offset(&self, structure: Word, member: u32) -> usize {
@@ -60,6 +58,18 @@ impl Declarations {
 
     pub(super) fn array_stride(&self, array: Word) -> usize {
         self.decoration(array, Decoration::ArrayStride).unwrap_or(0) as usize
+    }
+
+    /// Adds up what `weigh` makes of the size of each column in a type.
+    fn sum_over_columns(&self, ty: Word, weigh: fn(usize) -> usize) -> usize {
+        if let Some(array) = self.array(ty) {
+            return self.sum_over_columns(array.element, weigh).saturating_mul(array.length.unwrap_or(1));
+        }
+        if let Some(members) = self.members(ty) {
+            return members.iter().map(|&member| self.sum_over_columns(member, weigh)).fold(0, usize::saturating_add);
+        }
+        let Columns { count, each } = self.columns(ty);
+        count * weigh(each.size)
     }
 
     fn std430(&self, ty: Word) -> Footprint {
