@@ -2,8 +2,8 @@
 //! filters and temporal filters on top. It runs on OpenGL 3.3, GLES 3.0, WebGL2 and Vulkan 1.1.
 //!
 //! Derive [`Uniforms`](derive@Uniforms) on a struct, put it in a [`Shader`], assign to its fields, and draw. A draw
-//! compares each changed field with its last upload, and sends only those that differ. Windows, meshes, draw state and
-//! the frame loop stay yours.
+//! compares each changed field with its last upload, and sends only those that differ. It draws meshes with no `unsafe`,
+//! or works inside a renderer that has a context and meshes of its own.
 //!
 //! ```
 //! use uniformly::{Gpu, Shader, Target, Uniforms};
@@ -29,8 +29,9 @@
 //! | Draw in a window | `Window`, with the feature `window` |
 //! | Get a context | `Gl` or `Vulkan`. Both deref to [`Gpu`], which most functions take |
 //! | Make pictures, and draw to them | [`Texture`] and [`Target`] |
-//! | Draw your own meshes | [`Shader::bound`], and [`Batch`] for many objects |
-//! | Share values among shaders, or compute | [`Block`] and [`Storage`] |
+//! | Draw meshes | [`Mesh`], [`DrawState`] and [`Shader::draw_meshes`], and [`Batch`] for many objects |
+//! | Draw with your own vertex arrays or buffers | [`Shader::bound`] |
+//! | Share values among shaders, or compute | [`Block`], [`Storage`] and [`Buffer`] |
 //! | Use uniforms that are known only at run time | [`Values`] and [`Reflect`] |
 //! | Filter a picture | `Chain`, and the modules `image` and `temporal` |
 //!
@@ -118,7 +119,8 @@ pub use glam;
 #[cfg(feature = "gl")]
 pub use glow;
 pub use gpu::{
-    Attachments, Encoding, Gpu, Native, Rows, Stencil, Target, Texture, Texture2DArray, Texture3D, TextureCube,
+    Attachments, Buffer, DrawCommand, Encoding, Gpu, Mesh, Native, Rows, Target, Texture, Texture2DArray, Texture3D,
+    TextureCube,
 };
 #[cfg(feature = "image")]
 pub use gpu::{Exif, OpenAs, OpenOptions, SaveOptions};
@@ -132,13 +134,14 @@ pub use mirror::{Binding, Mirror};
 #[cfg(feature = "serde")]
 pub use preset::Preset;
 pub use resource::{
-    Compare, Format, ISampler2D, ISampler2DArray, ISampler3D, ISamplerCube, Meaning, Sampler2D, Sampler2DArray,
-    Sampler2DArrayShadow, Sampler2DShadow, Sampler3D, SamplerCube, SamplerCubeShadow, Sampling, USampler2D,
-    USampler2DArray, USampler3D, USamplerCube, Wrap,
+    BlendEquation, BlendFactor, BlendOperation, Blending, Compare, Cull, DrawState, Format, ISampler2D,
+    ISampler2DArray, ISampler3D, ISamplerCube, Meaning, Sampler2D, Sampler2DArray, Sampler2DArrayShadow,
+    Sampler2DShadow, Sampler3D, SamplerCube, SamplerCubeShadow, Sampling, Stencil, StencilOperation, StencilState,
+    Topology, USampler2D, USampler2DArray, USampler3D, USamplerCube, Winding, Wrap,
 };
 #[cfg(feature = "reload")]
 pub use shader::Reload;
-pub use shader::{Block, Present, Remote, Scratch, Shader, Storage};
+pub use shader::{Block, MeshPass, Present, Remote, Scratch, Shader, Storage};
 #[cfg(feature = "reload")]
 pub use source::Watch;
 pub use source::{Source, Stage};

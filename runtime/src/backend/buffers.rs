@@ -1,12 +1,15 @@
-//! The contract for the buffers behind blocks.
+//! The contract for the buffers behind blocks and meshes.
 
-use crate::{error::Result, resource::BufferId};
+use crate::{
+    error::Result,
+    resource::{BufferId, BufferKind},
+};
 
 pub(crate) trait Buffers {
-    /// Makes a buffer of no bytes.
+    /// Makes a buffer of no bytes. `label` is its name in a debugger.
     ///
     /// Caller: asks for a storage buffer only if [`Limits::storage_block_size`](super::Limits) is not zero.
-    fn create_buffer(&mut self, kind: BufferKind) -> Result<BufferId>;
+    fn create_buffer(&mut self, kind: BufferKind, label: &str) -> Result<BufferId>;
 
     /// Replaces a buffer's bytes and its length. Earlier draws still see the old bytes.
     ///
@@ -27,17 +30,6 @@ pub(crate) trait Buffers {
     ///
     /// Caller: it is a storage buffer, at least as long as `bytes`. Backend: fails where waiting is not allowed.
     fn read_buffer(&mut self, buffer: BufferId, bytes: &mut [u8]) -> Result<()>;
-}
-
-/// What a buffer is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum BufferKind {
-    /// One uniform block, which may change between any two draws.
-    Uniform,
-    /// The objects of a batch, of which each draw reads a range as a uniform block. Most of them last from frame to frame.
-    Objects,
-    /// A storage block.
-    Storage,
 }
 
 /// The bytes of a buffer that a block reads.

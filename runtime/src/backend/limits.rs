@@ -11,9 +11,6 @@ use crate::{
     uniform::Numeric,
 };
 
-/// The most colour outputs that we let a target have. No known device has more.
-pub(crate) const MAX_OUTPUTS: usize = 8;
-
 /// What a device allows. A limit of zero means that it lacks the feature.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]

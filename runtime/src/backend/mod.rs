@@ -24,7 +24,9 @@ mod direct_upload;
 #[allow(unsafe_code)]
 pub(crate) mod gl;
 mod host_draws;
+mod interner;
 mod limits;
+mod meshes;
 mod passes;
 mod programs;
 mod textures;
@@ -35,15 +37,15 @@ pub(crate) mod vulkan;
 
 use std::any::Any;
 
-pub(crate) use buffers::{BufferKind, BufferRange, Buffers};
+pub(crate) use buffers::{BufferRange, Buffers};
 pub(crate) use direct_upload::{ApiFunctions, DirectUpload};
 pub(crate) use host_draws::{HostDraws, HostDrawsLast};
-pub(crate) use limits::MAX_OUTPUTS;
 pub use limits::{Limits, StageLimits};
-pub(crate) use passes::{
-    DrawState, Framebuffer, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea, StencilOperation,
-    StencilState, Store,
+pub(crate) use meshes::{
+    IndexType, IndirectCommands, MAX_STREAMS, MeshDescriptor, MeshDraw, Meshes, StreamLayout, VertexColumn,
+    VertexLayout, VertexLayoutId,
 };
+pub(crate) use passes::{Framebuffer, Groups, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea};
 pub use passes::{Rows, Viewport};
 pub(crate) use programs::{
     ActiveAttribute, ActiveBlock, ActiveUniform, BlockIndex, Linked, Log, NotLinked, ProgramDescriptor, Programs,
@@ -54,13 +56,14 @@ pub(crate) use textures::{
 };
 pub(crate) use turn::Turn;
 
+pub(crate) use crate::resource::MAX_OUTPUTS;
 use crate::{
     error::Result,
     resource::{FenceId, ResourceId},
 };
 
 /// One context or device of a graphics API.
-pub(crate) trait Backend: Any + Textures + Buffers + Programs + Passes + HostDraws + Fences {
+pub(crate) trait Backend: Any + Textures + Buffers + Programs + Passes + Meshes + HostDraws + Fences {
     fn limits(&self) -> &Limits;
 
     /// The device and its driver, for people to read.

@@ -4,23 +4,29 @@ use glam::{UVec2, UVec3, Vec4};
 
 use crate::{
     error::Result,
-    resource::{Compare, TargetId},
+    resource::{BufferId, DrawState, TargetId},
 };
 
 pub(crate) trait Passes {
     /// Runs one render pass, whatever state the host has left: it loads or clears the views, and then does the work.
     ///
     /// Caller: the viewport is not empty and lies within the target. For a draw, the program in use is no compute
-    /// program and reads no attribute. All of its samplers and blocks are bound, none to a texture of the target, and
-    /// the outputs that are stored have its outputs' kinds of number. A stencil test has a stencil buffer.
+    /// program. All of its samplers and blocks are bound, none to a view of the target, and the outputs that are stored
+    /// have its outputs' kinds of number. The state has passed its own check and
+    /// [`check_draw_state`](Self::check_draw_state). If the target is made of textures, it has the buffers that are tested.
     ///
-    /// Backend: refuses the window where there is none, and state of the host's that it cannot override.
+    /// Backend: refuses the window where there is none, a test of a buffer that the host's framebuffer lacks, blending
+    /// into a format that cannot be blended, and state of the host's that it cannot override.
     fn run_pass(&mut self, pass: &PassDescriptor) -> Result<()>;
 
     /// Runs the program in use, and makes what it wrote visible to all later work.
     ///
     /// Caller: it is a compute program with all of its samplers and blocks bound, and the counts are within the limits.
-    fn dispatch(&mut self, label: &str, groups: UVec3) -> Result<()>;
+    fn dispatch(&mut self, label: &str, groups: Groups) -> Result<()>;
+
+    /// Fails with `Unsupported` unless the device can draw with this state, to a target with this many colour outputs.
+    /// It needs no [`begin`](super::Backend::begin).
+    fn check_draw_state(&self, state: &DrawState, outputs: usize) -> Result<()>;
 
     /// Sets whether the labels of passes and dispatches are given to the API, for debuggers to show. At first they are not.
     fn show_labels(&mut self, show: bool);
@@ -37,7 +43,7 @@ pub(crate) struct PassDescriptor<'a> {
     pub colors: [Operations<Vec4>; super::MAX_OUTPUTS],
     /// What happens to the depth view, if there is one. Clearing it also clears its stencil to 0.
     pub depth: Operations<f32>,
-    pub state: DrawState,
+    pub state: &'a DrawState,
     pub work: PassWork,
 }
 
@@ -49,14 +55,29 @@ impl<'a> PassDescriptor<'a> {
             area,
             colors: [Operations::UNTOUCHED; super::MAX_OUTPUTS],
             depth: Operations::UNTOUCHED,
-            state: DrawState::default(),
+            state: &const { DrawState::new() },
             work: PassWork::Nothing,
+        }
+    }
+
+    /// Lets the work change these colour outputs, and no others.
+    pub fn store_outputs(&mut self, outputs: OutputMask) {
+        for (index, output) in self.colors.iter_mut().enumerate() {
+            output.store = if outputs.contains(index) { Store::Write } else { Store::Skip };
         }
     }
 
     /// The colour outputs that the work may change.
     pub fn stored_outputs(&self) -> OutputMask {
         OutputMask::of(self.colors.iter().map(|color| color.store == Store::Write))
+    }
+
+    /// The pixels that the work may change, counted from the framebuffer's first row.
+    pub fn scissor(&self) -> Viewport {
+        let Some(scissor) = self.state.scissor else { return self.area.viewport() };
+        let region = self.area.region.unwrap_or(Viewport::whole(self.area.size));
+        let region = Some(region.crop(Viewport { origin: scissor.origin, size: scissor.size }));
+        RenderArea { region, ..self.area }.viewport()
     }
 
     /// The colour outputs that are cleared first.
@@ -89,7 +110,7 @@ pub(crate) enum Load<T> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Store {
     Write,
-    /// The view stays as it was loaded. A stencil is written as the [`DrawState`] says, all the same.
+    /// The view stays as it was loaded. Depth and stencil are written as the [`DrawState`] says, all the same.
     Skip,
 }
 
@@ -98,31 +119,18 @@ pub(crate) enum Store {
 pub(crate) enum PassWork {
     /// Nothing, for a pass that only clears.
     Nothing,
-    /// One triangle that covers the viewport, with the program in use.
+    /// One triangle that covers the viewport, with the program in use, which reads no attribute.
     FullScreenTriangle,
+    /// Whatever [`draw_mesh`](super::Meshes::draw_mesh) is given, until the next `begin`, `end` or pass.
+    Meshes,
 }
 
-/// The fixed-function state of a draw, with one meaning on every backend. Nothing is ever culled or blended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct DrawState {
-    /// The stencil test for both faces, if there is one.
-    pub stencil: Option<StencilState>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct StencilState {
-    /// How the reference is compared with the stored value.
-    pub compare: Compare,
-    pub reference: u8,
-    /// What happens to the stored value where a fragment passes.
-    pub on_pass: StencilOperation,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum StencilOperation {
-    Keep,
-    /// The reference is stored.
-    Replace,
+/// How many work groups a dispatch runs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Groups {
+    Direct(UVec3),
+    /// As many as the first three words of this storage buffer say.
+    Indirect(BufferId),
 }
 
 /// A set of a target's colour outputs.

@@ -39,6 +39,9 @@ pub(crate) trait Programs {
     /// compiler. The rest of the text is the user's, and may hold any mistake.
     fn link(&mut self, descriptor: ProgramDescriptor) -> Result<Linked, NotLinked>;
 
+    /// Gives a program a name for debuggers to show, where the API has those.
+    fn label_program(&mut self, program: ProgramId, label: &str);
+
     /// The location of a fragment stage's `out` variable, if the driver kept it.
     fn output_location(&mut self, program: ProgramId, name: &str) -> Option<usize>;
 

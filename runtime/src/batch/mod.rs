@@ -13,13 +13,14 @@ use std::{
 
 use checks::{assert_known_to, assert_plain};
 use packed::PackedObjects;
-use ranges::{BlockCursor, object_layout};
+use ranges::{BlockCursor, Call, Calls, Run, object_layout};
 
 use crate::{
     backend::HostState,
     error::{Error, Result},
-    gpu::Api,
-    shader::{Holder, Pass, Shader, Store},
+    gpu::{Api, Gpu, Mesh, Scope, Target},
+    resource::DrawState,
+    shader::{Holder, MeshPass, Pass, Shader, Store},
     source::{HasSource, Source},
     uniform::Uniforms,
 };
@@ -36,13 +37,6 @@ pub struct Batch<Shared, Object, Key = ()> {
     objects: Vec<Object>,
     runs: Vec<Run<Key>>,
     packed: PackedObjects,
-}
-
-/// Neighbouring objects with an equal key. A run ends where the next one starts.
-struct Run<K> {
-    key: K,
-    /// The index of its first object.
-    start: usize,
 }
 
 impl<S: Uniforms, O: Uniforms, K: PartialEq> Batch<S, O, K> {
@@ -71,8 +65,29 @@ impl<S: Uniforms, O: Uniforms, K: PartialEq> Batch<S, O, K> {
         self.objects.push(object);
     }
 
-    /// Uploads the objects that changed, and calls `draw` for each run with its key and a count of objects. A run
-    /// that is longer than a uniform block takes several calls.
+    /// Uploads the objects that changed, and calls `draw` for each run with its key. A run that is longer than a uniform
+    /// block takes several calls.
+    ///
+    /// Set what the key stands for on the [`MeshPass`]. Its `mesh` then draws one instance for each object of the call.
+    /// A stream of instances in the mesh has one element for each object of the batch.
+    pub fn draw_meshes(
+        &mut self,
+        gpu: &mut Gpu,
+        target: &Target,
+        state: &DrawState,
+        mut draw: impl FnMut(&mut MeshPass<S>, &K) -> Result<()>,
+    ) -> Result<()> {
+        let _scope = Scope::enter(gpu);
+        let (shader, calls) = self.upload(gpu, HostState::Restore)?;
+        let mut pass = MeshPass::new(shader, gpu, target, state);
+        for Call { key, indices, range, .. } in calls {
+            pass.select_objects(range, indices.start as u32..indices.end as u32)?;
+            draw(&mut pass, key)?;
+        }
+        Ok(())
+    }
+
+    /// [`draw_meshes`](Self::draw_meshes) for meshes of your own. `draw` is also given a count of objects.
     ///
     /// Set what the key stands for on the [`Pass`], and in its `draw` issue that many instances, counted from 0.
     /// It touches what [`Shader::bound`] does.
@@ -81,36 +96,33 @@ impl<S: Uniforms, O: Uniforms, K: PartialEq> Batch<S, O, K> {
         api: &mut A,
         mut draw: impl FnMut(&mut Pass<S, A>, &K, u32) -> Result<()>,
     ) -> Result<()> {
-        let Self { shader, objects, runs, packed } = self;
-        let limits = api.gpu().limits();
-        let layout = object_layout(O::SCHEMA, &limits)?;
-        let initialized = shader.link_for_objects(api.gpu(), layout)?;
-        packed.check_rules(objects)?;
-        let buffer = api
-            .gpu()
-            .run(HostState::Overwrite, |context| packed.upload(context, objects, layout.block_size, initialized))?;
-        let mut cursor = BlockCursor::new(layout, buffer, &limits);
-
-        let run_ends = runs.iter().skip(1).map(|run| run.start).chain([objects.len()]);
+        let object_count = self.len();
+        let (shader, calls) = self.upload(api.gpu(), HostState::Overwrite)?;
         Pass::run(shader, api, |pass| {
-            for (run, end) in runs.iter().zip(run_ends) {
-                let mut next = run.start;
-                while next < end {
-                    let count = cursor.advance_to(next..end);
-                    pass.select_objects(cursor.range())?;
-                    draw(pass, &run.key, count as u32)?;
-                    // The mesh's attributes are known only once it has been drawn, and asking for them can stall the
-                    // driver. So they are checked only in the first of several runs, and in a run that needs several calls.
-                    let starts_a_split_run = next == run.start && next + count < end;
-                    let is_first_of_several_runs = next == 0 && runs.len() > 1;
-                    if starts_a_split_run || is_first_of_several_runs {
-                        check_attributes(pass, objects.len())?;
-                    }
-                    next += count;
+            for Call { key, indices, run, range } in calls {
+                pass.select_objects(range)?;
+                draw(pass, key, indices.len() as u32)?;
+                // The mesh's attributes are known only once it has been drawn, and asking for them can stall the
+                // driver. So they are checked only in the first of several calls, and in a run that needs several.
+                let starts_a_split_run = indices.start == run.start && indices.end < run.end;
+                let is_first_of_several_calls = indices.start == 0 && indices.end < object_count;
+                if starts_a_split_run || is_first_of_several_calls {
+                    check_attributes(pass, object_count)?;
                 }
             }
             Ok(())
         })
+    }
+
+    /// Links, and uploads the objects that changed. It returns the shader, and the calls that draw all objects with it.
+    fn upload(&mut self, gpu: &mut Gpu, host_state: HostState) -> Result<(&mut Shader<S>, Calls<'_, K>)> {
+        let Self { shader, objects, runs, packed } = self;
+        let limits = gpu.limits();
+        let layout = object_layout(O::SCHEMA, &limits)?;
+        let initialized = shader.link_for_objects(gpu, layout, host_state)?;
+        packed.check_rules(objects)?;
+        let buffer = gpu.run(host_state, |context| packed.upload(context, objects, layout.block_size, initialized))?;
+        Ok((shader, Calls::new(runs, objects.len(), BlockCursor::new(layout, buffer, &limits))))
     }
 }
 
@@ -128,6 +140,11 @@ impl<S: Uniforms, O: Uniforms> Batch<S, O> {
     #[inline]
     pub fn push(&mut self, object: O) {
         self.push_keyed((), object);
+    }
+
+    /// Draws the mesh once for each object. It sets all the state that it depends on, and puts the host's back.
+    pub fn draw_mesh<V>(&mut self, gpu: &mut Gpu, target: &Target, state: &DrawState, mesh: &Mesh<V>) -> Result<()> {
+        self.draw_meshes(gpu, target, state, |pass, ()| pass.mesh(mesh))
     }
 
     /// [`draw_runs`](Self::draw_runs) for one mesh: `draw` issues your draw call with that many instances.

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use crate::{
-    backend::BufferKind,
     error::{Error, Result},
     gpu::Context,
-    resource::{BufferId, Handle},
+    resource::{BufferId, BufferKind, Handle},
     shader::InitializedField,
     uniform::{
         FieldMask, Keys, Spans, Uniforms, UnpaddedWriter, object_stride,
@@ -126,7 +125,7 @@ impl PackedObjects {
         let buffer = match self.buffer.as_ref().and_then(|buffer| buffer.id_in(&context.owner)) {
             Some(buffer) => buffer,
             None => {
-                let buffer = context.backend.create_buffer(BufferKind::Objects)?;
+                let buffer = context.backend.create_buffer(BufferKind::Objects, O::SCHEMA.name)?;
                 self.buffer = Some(context.own(buffer));
                 can_patch_buffer = false;
                 buffer

@@ -25,6 +25,53 @@ pub(super) fn object_layout(schema: &'static Schema, limits: &Limits) -> Result<
     Ok(ObjectLayout { schema, block_size })
 }
 
+/// Neighbouring objects with an equal key. A run ends where the next one starts.
+pub(super) struct Run<K> {
+    pub key: K,
+    /// The index of its first object.
+    pub start: usize,
+}
+
+/// One instanced draw of a batch.
+pub(super) struct Call<'a, K> {
+    pub key: &'a K,
+    /// The indices of the objects that it draws.
+    pub indices: Range<usize>,
+    /// The indices of the whole run that those belong to.
+    pub run: Range<usize>,
+    pub range: ObjectRange<'a>,
+}
+
+/// Yields the calls that draw a batch, in order.
+pub(super) struct Calls<'a, K> {
+    /// The runs that have objects left to draw.
+    runs: &'a [Run<K>],
+    next_object: usize,
+    object_count: usize,
+    cursor: BlockCursor<'a>,
+}
+
+impl<'a, K> Calls<'a, K> {
+    pub fn new(runs: &'a [Run<K>], object_count: usize, cursor: BlockCursor<'a>) -> Self {
+        Self { runs, next_object: 0, object_count, cursor }
+    }
+}
+
+impl<'a, K> Iterator for Calls<'a, K> {
+    type Item = Call<'a, K>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (Run { key, start }, later_runs) = self.runs.split_first()?;
+        let run = *start..later_runs.first().map_or(self.object_count, |next| next.start);
+        let first = self.next_object;
+        self.next_object += self.cursor.advance_to(first..run.end);
+        if self.next_object == run.end {
+            self.runs = later_runs;
+        }
+        Some(Call { key, indices: first..self.next_object, run, range: self.cursor.range })
+    }
+}
+
 /// Moves a uniform block forward through a batch's buffer.
 pub(super) struct BlockCursor<'a> {
     range: ObjectRange<'a>,
@@ -37,14 +84,10 @@ impl<'a> BlockCursor<'a> {
         Self { range, alignment: block_alignment(limits) }
     }
 
-    pub fn range(&self) -> ObjectRange<'a> {
-        self.range
-    }
-
     /// Moves on to the objects of these indices, and returns how many of them the block holds.
     ///
     /// Binding a block costs more than setting a uniform, so the block stays where it is if it holds them all.
-    pub fn advance_to(&mut self, objects: Range<usize>) -> usize {
+    fn advance_to(&mut self, objects: Range<usize>) -> usize {
         let ObjectRange { layout, block_start, first_object, .. } = &mut self.range;
         let stride = object_stride(layout.schema) * VEC4_SIZE;
         *first_object = objects.start * stride;

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     backend::{ApiFunctions, Backend, HostState, Limits, Turn},
     error::{Error, Result},
-    resource::{Format, Handle, Id, Owner},
+    resource::{DrawState, Format, Handle, Id, Owner},
 };
 
 /// The end of the message for an object that is used with the wrong context.
@@ -44,6 +44,8 @@ pub(crate) struct Context {
     pub stats: Stats,
     /// A buffer in which an array's words are gathered on their way to the driver.
     pub gathered_words: Vec<u32>,
+    /// The same for the elements of a `Buffer`.
+    pub gathered_bytes: Vec<u8>,
 }
 
 impl SharedContext {
@@ -55,6 +57,7 @@ impl SharedContext {
             fallback_textures: FallbackTextures::default(),
             stats: Stats::default(),
             gathered_words: Vec::new(),
+            gathered_bytes: Vec::new(),
         };
         Rc::new(Self { context: RefCell::new(context), draws: Cell::new(0), open_scopes: Cell::new(0) })
     }
@@ -90,6 +93,12 @@ impl Gpu {
         self.shared.context.borrow().backend.can_draw_to(format)
     }
 
+    /// Whether the device has all that this state asks for. Without that, a draw's error says what is missing.
+    pub fn can_draw_with(&self, state: &DrawState) -> bool {
+        let backend = &self.shared.context.borrow().backend;
+        backend.check_draw_state(state, backend.limits().outputs).is_ok()
+    }
+
     /// Whether a sampler can blend texels of this format. Others are read as nearest.
     pub fn can_filter(&self, format: Format) -> bool {
         self.shared.context.borrow().backend.can_filter(format)
@@ -97,7 +106,7 @@ impl Gpu {
 
     /// Sets whether each draw and dispatch is labelled with the name of its struct, for a debugger such as RenderDoc.
     ///
-    /// At first they are not. Labels need `KHR_debug` on OpenGL and `VK_EXT_debug_utils` on Vulkan, and are left out without.
+    /// At first they are not, though programs and buffers always are. Labels need `KHR_debug` on OpenGL and `VK_EXT_debug_utils` on Vulkan, and are left out without.
     pub fn show_labels(&mut self, show: bool) {
         self.shared.context.borrow_mut().backend.show_labels(show);
     }
@@ -115,7 +124,8 @@ impl Gpu {
 
     /// Starts afresh after the context was lost.
     ///
-    /// Shaders, blocks and filters rebuild themselves at their next draw. Textures and targets must be made again.
+    /// Shaders, blocks and filters rebuild themselves at their next draw. Textures, targets, buffers and meshes
+    /// must be made again.
     pub fn reset_after_loss(&mut self) {
         let mut context = self.shared.context.borrow_mut();
         context.backend.forget_everything();

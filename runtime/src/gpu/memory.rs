@@ -26,7 +26,7 @@ pub fn with_capacity<T>(length: u64) -> Result<Vec<T>> {
     }
 }
 
-fn out_of_memory<T>(length: u64) -> Error {
+pub fn out_of_memory<T>(length: u64) -> Error {
     let mebibytes = length.saturating_mul(size_of::<T>() as u64).div_ceil(1 << 20);
     Error::OutOfMemory(format!("out of memory: there is no room for {mebibytes} MiB"))
 }

@@ -1,20 +1,21 @@
-//! A context of either backend, and the textures and targets that it makes.
+//! A context of either backend, and the textures, targets, buffers and meshes that it makes.
 //!
 //! This layer checks everything that a backend takes on trust: that a handle belongs to the context, that sizes and
 //! formats fit the device, and that a texture is up to date before it is sampled or read.
 
 mod api;
 mod attachments;
+mod buffer;
 mod context;
 mod fallback_textures;
 mod fence;
 mod memory;
+mod mesh;
 #[cfg(feature = "image")]
 mod pictures;
 mod program;
 mod read_back;
 mod stats;
-mod stencil;
 mod target;
 mod texture;
 #[cfg(feature = "window")]
@@ -23,15 +24,18 @@ pub(crate) mod window_surface;
 pub(crate) use api::Sealed;
 pub use api::{Api, Native};
 pub use attachments::Attachments;
+pub(crate) use buffer::Words;
+pub use buffer::{Buffer, Index};
 pub use context::Gpu;
 pub(crate) use context::{Context, FOREIGN_OBJECT, Scope, SharedContext};
 pub(crate) use fallback_textures::FallbackTextures;
 pub use fence::Fence;
+pub(crate) use mesh::{Bounds, MeshPart, check_primitive};
+pub use mesh::{DrawCommand, DrawCommandSetters, Mesh};
 #[cfg(feature = "image")]
 pub use pictures::{Exif, OpenAs, OpenOptions, SaveOptions};
 pub(crate) use program::{BlockState, Program, ProgramRequest, UniformState, Writer};
 pub use stats::Stats;
-pub use stencil::Stencil;
 pub use target::{Encoding, Target};
 pub(crate) use texture::refresh_texture;
 pub use texture::{Texture, Texture2DArray, Texture3D, TextureCube, TextureOf};

@@ -265,6 +265,15 @@ impl Target {
         std::iter::once(self.format()).chain(later).filter(|format| !format.is_depth())
     }
 
+    pub(crate) fn depth_format(&self) -> Option<Format> {
+        self.depth().map(Texture::format)
+    }
+
+    /// Whether it is made of textures, and is not the window or a framebuffer of the host's.
+    pub(crate) fn has_known_attachments(&self) -> bool {
+        !matches!(self.surface, Surface::Host { .. })
+    }
+
     /// See [`RenderArea::flip_height`].
     pub(crate) fn flip_height(&self) -> Option<u32> {
         (self.rows == Rows::TopFirst).then(|| self.whole_size().y)

@@ -65,7 +65,9 @@ impl<'a> Part<'a> {
     /// The parts for the `fields` of the struct that is called `struct_name`. Samplers get none.
     fn of_fields(struct_name: &str, fields: &[Field<'a>]) -> Vec<Self> {
         let mut parts = Vec::new();
-        for &field in fields.iter().filter(|field| !matches!(field.ty.innermost(), Type::Sampler(_))) {
+        for &field in
+            fields.iter().filter(|field| !matches!(field.ty.innermost(), Type::Sampler(_)) && !field.is_buffer())
+        {
             let name =
                 if struct_name.is_empty() { field.ident.into() } else { format!("{struct_name}.{}", field.ident) };
             // A flattened `Option` keeps a row of its own, for its checkbox.

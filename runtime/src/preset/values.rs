@@ -3,13 +3,14 @@
 use super::json::{Fault, Json, Kind, Member, Object};
 use crate::uniform::{Field, Refusal, Setting, Type};
 
-/// The object that stores a struct's `values`, whose description is `fields`. Samplers are left out.
+/// The object that stores a struct's `values`, whose description is `fields`. Samplers and buffers are left out.
 pub(super) fn write(fields: &[Field], values: &Setting) -> Json {
     let Setting::Struct(values) = values else { return Kind::Null.into() };
     let mut members = Vec::new();
     for (field, (_, value)) in fields.iter().zip(values) {
         let json = match field.ty.innermost() {
             Type::Sampler(_) => continue,
+            _ if field.is_buffer() => continue,
             Type::Struct(schema) | Type::Block(schema, _) => write_structs(schema.fields, value),
             _ => to_json(value),
         };

@@ -55,6 +55,8 @@ ids! {
     Target(TargetId),
     /// A buffer.
     Buffer(BufferId),
+    /// A set of buffers that are drawn together. Freeing it leaves the buffers.
+    Mesh(MeshId),
     /// A linked program.
     Program(ProgramId),
     /// A point in the stream of commands, which the GPU signals when it has passed it.

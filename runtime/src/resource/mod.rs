@@ -1,18 +1,31 @@
-//! What every layer knows about GPU objects: their ids and handles, texel formats, samplers, and a texture's state.
+//! What every layer knows about GPU objects: their ids and handles, texel formats, samplers, draw state, and the records
+//! of textures and buffers.
 
+mod blending;
+mod buffer_record;
 mod compare;
+mod draw_state;
 mod format;
 mod handle;
 mod id;
 mod meaning;
 mod sampler;
+mod stencil;
 mod texture_record;
+mod topology;
 
+pub use blending::{BlendEquation, BlendFactor, BlendOperation, Blending};
+pub use buffer_record::BufferRecord;
+pub(crate) use buffer_record::{BufferKind, IndexSummary};
 pub use compare::Compare;
+pub use draw_state::{Cull, DrawState, Winding};
+pub(crate) use draw_state::{DepthBias, MAX_OUTPUTS, OutputState};
 pub use format::Format;
 pub(crate) use format::clamp_depth;
 pub(crate) use handle::{Handle, Owner};
-pub(crate) use id::{BufferId, FenceId, Id, IdMap, ProgramId, ResourceId, TargetId, TextureId};
+pub(crate) use id::{BufferId, FenceId, Id, IdMap, MeshId, ProgramId, ResourceId, TargetId, TextureId};
 pub use meaning::Meaning;
 pub use sampler::*;
+pub use stencil::{Stencil, StencilOperation, StencilState};
 pub(crate) use texture_record::{Dependent, Role, TextureRecord};
+pub use topology::Topology;

@@ -6,7 +6,7 @@ use crate::{
     backend::{Backend, HostDrawsLast, OutputMask},
     error::{Error, Result},
     gpu::{Program, Target},
-    resource::Sampled,
+    resource::{DrawState, Format, Sampled},
 };
 
 /// The work that a shader's values are sent for.
@@ -29,12 +29,9 @@ pub(super) enum Destination<'a> {
 impl Destination<'_> {
     /// Refuses a program of the wrong kind. `name` is that of the shader's struct.
     pub fn check(self, program: &Program, name: &str) -> Result<()> {
-        let fault = match (self, program.linked.attributes.first().map(|attribute| &attribute.name)) {
-            (Self::Target { .. }, _) if program.is_compute => "is a compute shader; use `dispatch`".to_owned(),
-            (Self::Dispatch, _) if !program.is_compute => "is not a compute shader; use `draw`".to_owned(),
-            (Self::Target { .. }, Some(attribute)) => {
-                format!("reads the vertex attribute `{attribute}`, and `draw` has no mesh; use `bound` or `bind`")
-            }
+        let fault = match self {
+            Self::Target { .. } if program.is_compute => "is a compute shader; use `dispatch`",
+            Self::Dispatch if !program.is_compute => "is not a compute shader; use `draw`",
             _ => return Ok(()),
         };
         Err(Error::Usage(format!("`{name}` {fault}")))
@@ -65,6 +62,22 @@ fn begin_host_draws(backend: &mut dyn Backend, program: &Program, until: HostDra
     };
     backend.begin_host_draws(written, until)?;
     Ok(backend.host_flip_height())
+}
+
+/// Refuses a state that the target or the device cannot draw with.
+pub(super) fn check_state(backend: &dyn Backend, target: &Target, state: &DrawState) -> Result<()> {
+    state.check_numbers()?;
+    // Only the backend can tell which buffers the window or a framebuffer of the host's has.
+    let depth = target.depth_format();
+    if target.has_known_attachments() {
+        if state.depth_test.is_some() && depth.is_none() {
+            return Err(Error::Usage("the draw state has a depth test, but the target has no depth buffer".into()));
+        }
+        if state.stencil.is_some() && depth != Some(Format::Depth24Stencil8) {
+            return Err(Error::Usage("the target has no stencil; give it the depth format `Depth24Stencil8`".into()));
+        }
+    }
+    backend.check_draw_state(state, target.color_formats().count())
 }
 
 /// The outputs of `target` that the program writes. It is an error if one holds another kind of number than is written.

@@ -4,26 +4,35 @@ use glam::{UVec3, Vec4};
 
 use super::{
     ObjectRange, Shader,
-    destination::{Destination, written_outputs},
+    destination::{Destination, check_state, written_outputs},
 };
 use crate::{
-    backend::{HostState, Load, OutputMask, PassDescriptor, PassWork, Store},
+    backend::{Groups, HostState, Load, OutputMask, PassDescriptor, PassWork},
     error::{Error, Result},
-    gpu::{Context, Gpu, Stencil, Target},
-    resource::Format,
+    gpu::{Buffer, Context, Gpu, Program, Target, check_primitive},
+    resource::{DrawState, Stencil, Topology},
     source::ObjectLayout,
     uniform::Uniforms,
 };
 
-/// Which pixels of its target a full-screen draw writes.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Coverage {
-    /// The draw writes the pixels that the shader shades.
+/// Which pixels of its target a full-screen draw writes, and how.
+#[derive(Clone, Copy)]
+pub(crate) enum Coverage<'a> {
+    /// The draw replaces the pixels that the shader shades.
     Shaded,
-    /// The draw writes all pixels. Those that the shader leaves out become transparent, so that nothing older shows.
+    /// The draw replaces all pixels. Those that the shader leaves out become transparent, so that nothing older shows.
     Whole,
-    /// The draw writes the pixels that the shader shades and that pass this stencil test.
-    Stencil(Stencil),
+    /// The draw writes the pixels that the shader shades, as this state says.
+    With(&'a DrawState),
+}
+
+impl<'a> Coverage<'a> {
+    pub fn state(self) -> &'a DrawState {
+        match self {
+            Self::Shaded | Self::Whole => &const { DrawState::new() },
+            Self::With(state) => state,
+        }
+    }
 }
 
 /// What a full-screen draw does to the colour outputs. It is known once the program has been linked.
@@ -47,6 +56,13 @@ impl<U: Uniforms> Shader<U> {
         self.draw_covering(gpu, target, Coverage::Shaded)
     }
 
+    /// [`draw`](Self::draw), with blending, a scissor, or any other state.
+    ///
+    /// The triangle that covers the target faces the viewer, and has the clip depth 0.
+    pub fn draw_with(&mut self, gpu: &mut Gpu, target: &Target, state: &DrawState) -> Result<()> {
+        self.draw_covering(gpu, target, Coverage::With(state))
+    }
+
     /// [Draws](Self::draw) with these values, and then resets the struct to its default.
     ///
     /// A sampler keeps its texture alive. A filter draws its passes in this way, so that no shader holds on to the
@@ -55,37 +71,32 @@ impl<U: Uniforms> Shader<U> {
     where
         U: Default,
     {
-        **self = values;
-        let drawn = self.draw(gpu, target);
-        **self = U::default();
-        drawn
+        self.draw_values_covering(gpu, values, target, Coverage::Shaded)
     }
 
     /// [`draw`](Self::draw), marking or heeding the stencil of a target whose depth is `Depth24Stencil8`.
     pub fn draw_with_stencil(&mut self, gpu: &mut Gpu, target: &Target, stencil: Stencil) -> Result<()> {
-        if target.depth().is_none_or(|depth| depth.format() != Format::Depth24Stencil8) {
-            return Err(Error::Usage("the target has no stencil; give it the depth format `Depth24Stencil8`".into()));
-        }
         self.catch_up(gpu)?;
-        self.draw_unconverted(gpu, target, Coverage::Stencil(stencil))
+        self.draw_unconverted(gpu, target, Coverage::With(&DrawState::new().stencil(stencil)))
     }
 
     /// Runs a compute shader in this many work groups. Whatever comes next sees what it wrote.
     pub fn dispatch(&mut self, gpu: &mut Gpu, groups: UVec3) -> Result<()> {
         self.run_tasks(gpu)?;
-        let prepare = |shader: &mut Self, context: &mut Context| {
-            shader.prepare(context, Destination::Dispatch, None)?;
-            let limits = context.backend.limits().work_groups;
-            for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-                let what = format_args!("the number of work groups along {name}");
-                Error::check_limit(what, groups[axis] as usize, limits[axis] as usize)?;
-            }
-            Ok(())
-        };
-        let dispatch = |(), context: &mut Context| context.backend.dispatch(U::SCHEMA.name, groups);
-        self.with_fallback(gpu, HostState::Restore, prepare, dispatch)?;
-        gpu.count_draw();
-        Ok(())
+        self.run_groups(gpu, Groups::Direct(groups))
+    }
+
+    /// [`dispatch`](Self::dispatch), in as many work groups as the first element of `groups` says, which a shader may have
+    /// written. The GPU holds each count to the device's limit.
+    pub fn dispatch_indirect(&mut self, gpu: &mut Gpu, groups: &Buffer<UVec3>) -> Result<()> {
+        self.run_tasks(gpu)?;
+        if groups.is_empty() {
+            return Err(Error::Usage("the buffer of work groups is empty".into()));
+        }
+        gpu.scope(|gpu| {
+            let bounded = self.bounder.get_or_insert_default().bound_work_groups(gpu, groups)?;
+            self.run_groups(gpu, Groups::Indirect(bounded))
+        })
     }
 
     /// Makes this the program in use, with its values, textures and blocks, for you to draw with before the next call
@@ -117,10 +128,26 @@ impl<U: Uniforms> Shader<U> {
         })
     }
 
+    pub(super) fn draw_values_covering(
+        &mut self,
+        gpu: &mut Gpu,
+        values: U,
+        target: &Target,
+        coverage: Coverage,
+    ) -> Result<()>
+    where
+        U: Default,
+    {
+        **self = values;
+        let drawn = self.draw_covering(gpu, target, coverage);
+        **self = U::default();
+        drawn
+    }
+
     pub(crate) fn draw_covering(&mut self, gpu: &mut Gpu, target: &Target, coverage: Coverage) -> Result<()> {
         self.catch_up(gpu)?;
         if const { U::SCHEMA.treats_color() } {
-            self.draw_as_filter(gpu, target)
+            self.draw_as_filter(gpu, target, if let Coverage::Shaded = coverage { Coverage::Whole } else { coverage })
         } else {
             self.draw_unconverted(gpu, target, coverage)
         }
@@ -131,20 +158,18 @@ impl<U: Uniforms> Shader<U> {
         if target.viewport().is_empty() {
             return Ok(());
         }
-        let writes_depth = coverage == Coverage::Stencil(Stencil::Mark);
+        let writes_depth = coverage.state().writes_depth_or_stencil();
         let prepare = |shader: &mut Self, context: &mut Context| {
             shader.prepare(context, Destination::Target { target, writes_depth }, None)?;
-            shader.plan_outputs(context, target, coverage)
+            shader.plan_full_screen(context, target, coverage)
         };
         let draw = |outputs: OutputPlan, context: &mut Context| {
             let mut pass = PassDescriptor::new(U::SCHEMA.name, target.area_to_write(context, writes_depth)?);
-            for (index, output) in pass.colors.iter_mut().enumerate() {
+            for output in &mut pass.colors {
                 output.load = outputs.load;
-                output.store = if outputs.written.contains(index) { Store::Write } else { Store::Skip };
             }
-            if let Coverage::Stencil(stencil) = coverage {
-                pass.state.stencil = Some(stencil.state());
-            }
+            pass.store_outputs(outputs.written);
+            pass.state = coverage.state();
             pass.work = PassWork::FullScreenTriangle;
             context.backend.run_pass(&pass)
         };
@@ -183,13 +208,13 @@ impl<U: Uniforms> Shader<U> {
     }
 
     /// Links if need be, uses the program, and brings its values, textures and blocks up to date.
-    fn prepare(
+    pub(super) fn prepare(
         &mut self,
         context: &mut Context,
         destination: Destination,
         objects: Option<&ObjectRange>,
     ) -> Result<()> {
-        // A full-screen draw has received already, and has since converted the pictures that it found.
+        // A draw of ours has received already, and a filter has since converted the pictures that it found.
         if !matches!(destination, Destination::Target { .. }) {
             self.receive();
         }
@@ -205,15 +230,52 @@ impl<U: Uniforms> Shader<U> {
         }
     }
 
-    fn plan_outputs(&self, context: &Context, target: &Target, coverage: Coverage) -> Result<OutputPlan> {
+    /// The outputs that the selected program writes. It fails unless that can draw to the target with this state.
+    pub(super) fn check_target(&self, context: &Context, target: &Target, state: &DrawState) -> Result<OutputMask> {
+        check_state(&*context.backend, target, state)?;
         let program = &context.programs[self.links.selected().program];
         let written = written_outputs(program, target)?;
-        if written == OutputMask::NONE && coverage != Coverage::Stencil(Stencil::Mark) {
-            let fault = "writes to no colour output of its target, and `draw` writes no depth";
+        if written == OutputMask::NONE && !state.writes_depth_or_stencil() && !self.may_store(program) {
+            let fault = "writes to no colour output of its target, and the draw writes no depth";
             return Err(Error::Usage(program.interface.with_table(|table| format!("`{}` {fault}", table.origin))));
         }
-        let must_clear = coverage == Coverage::Whole && program.may_skip_pixels;
+        Ok(written)
+    }
+
+    /// Whether the program has a storage block or an image, and so may have an effect without writing any pixel.
+    fn may_store(&self, program: &Program) -> bool {
+        let has_storage_block = program.linked.blocks.iter().any(|block| block.size.is_none());
+        has_storage_block || program.facts.may_name("imageStore")
+    }
+
+    fn plan_full_screen(&self, context: &Context, target: &Target, coverage: Coverage) -> Result<OutputPlan> {
+        let program = &context.programs[self.links.selected().program];
+        let name = U::SCHEMA.name;
+        if let Some(attribute) = program.linked.attributes.first() {
+            let fault = format!("reads the vertex attribute `{}`, and `draw` has no mesh", attribute.name);
+            return Err(Error::Usage(format!("`{name}` {fault}; use `draw_mesh`, or `bound` for a mesh of your own")));
+        }
+        check_primitive(program, Topology::Triangles, name)?;
+        let written = self.check_target(context, target, coverage.state())?;
+        let must_clear = matches!(coverage, Coverage::Whole) && program.may_skip_pixels;
         Ok(OutputPlan { written, load: if must_clear { Load::Clear(Vec4::ZERO) } else { Load::Keep } })
+    }
+
+    fn run_groups(&mut self, gpu: &mut Gpu, groups: Groups) -> Result<()> {
+        let prepare = |shader: &mut Self, context: &mut Context| {
+            shader.prepare(context, Destination::Dispatch, None)?;
+            let Groups::Direct(groups) = groups else { return Ok(()) };
+            let limits = context.backend.limits().work_groups;
+            for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+                let what = format_args!("the number of work groups along {name}");
+                Error::check_limit(what, groups[axis] as usize, limits[axis] as usize)?;
+            }
+            Ok(())
+        };
+        let dispatch = |(), context: &mut Context| context.backend.dispatch(U::SCHEMA.name, groups);
+        self.with_fallback(gpu, HostState::Restore, prepare, dispatch)?;
+        gpu.count_draw();
+        Ok(())
     }
 
     fn selected_program_writes(&self, context: &Context, index: usize) -> bool {

@@ -6,6 +6,7 @@
 
 mod bindings;
 mod block;
+mod bounder;
 pub(crate) mod color;
 mod destination;
 mod draw;
@@ -13,6 +14,7 @@ mod fallback;
 mod holder;
 mod inbox;
 mod link;
+mod mesh_pass;
 mod objects;
 mod pass;
 #[cfg(feature = "reload")]
@@ -33,6 +35,7 @@ pub(crate) use draw::Coverage;
 pub use holder::{Holder, Store};
 use inbox::Inbox;
 use link::{LinkSet, SourceEdit};
+pub use mesh_pass::MeshPass;
 pub(crate) use objects::{InitializedField, ObjectRange};
 pub use pass::Pass;
 #[cfg(feature = "reload")]
@@ -62,6 +65,8 @@ pub struct Shader<U> {
     links: LinkSet,
     /// The targets in which a filter that is drawn alone converts colour.
     workspace: Option<Box<color::Workspace>>,
+    /// It is made when a draw first reads indices or commands that a shader wrote.
+    bounder: Option<Box<bounder::Bounder>>,
     #[cfg(feature = "reload")]
     reloader: Option<Box<reload::Reloader>>,
 }
@@ -198,6 +203,7 @@ impl<U> Shader<U> {
             inbox: OnceLock::new(),
             links,
             workspace: None,
+            bounder: None,
             #[cfg(feature = "reload")]
             reloader: None,
         }

@@ -46,11 +46,16 @@ impl<U: Uniforms> Shader<U> {
     /// Runs the tasks that wait, and links the program that reads objects of this layout.
     ///
     /// It returns the object's fields that have initializers.
-    pub(crate) fn link_for_objects(&mut self, gpu: &mut Gpu, layout: ObjectLayout) -> Result<&[InitializedField]> {
+    pub(crate) fn link_for_objects(
+        &mut self,
+        gpu: &mut Gpu,
+        layout: ObjectLayout,
+        host_state: HostState,
+    ) -> Result<&[InitializedField]> {
         // A task may reload the GLSL, which must then be linked for these objects too.
         self.links.objects = Some(layout);
         self.run_tasks(gpu)?;
-        gpu.run(HostState::Overwrite, |context| self.link_with_fallback(context, Some(layout)))?;
+        gpu.run(host_state, |context| self.link_with_fallback(context, Some(layout)))?;
         Ok(&self.links.selected().object_bindings.initialized)
     }
 }

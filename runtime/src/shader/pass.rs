@@ -129,7 +129,7 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
         let gpu = &*self.api.gpu();
         let context = &mut *gpu.context()?;
         self.shader.check_rules()?;
-        self.shader.upload_dirty(context, gpu.functions())?;
+        self.shader.upload_dirty(context, Destination::InsideBound, gpu.functions())?;
         if A::DEFERS_WORK {
             context.backend.ready_for_host()?;
         }

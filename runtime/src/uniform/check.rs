@@ -209,9 +209,33 @@ impl<'a> Checker<'a> {
             Type::Struct(schema) => self.compare_members(schema, variable, self.next_in_block.is_some()),
             Type::Block(schema, layout) => {
                 self.check_packing(variable, layout);
-                self.compare_members(schema, variable, true);
+                match schema.fields {
+                    [elements] if elements.is_elements() => self.compare_buffer(field, elements, variable),
+                    _ => self.compare_members(schema, variable, true),
+                }
             }
             _ => {}
+        }
+    }
+
+    /// Compares the elements of a `Buffer` with the only member of a block.
+    const fn compare_buffer(&mut self, field: &Field, elements: &Field, block: &Variable) {
+        let [member] = self.table.members(block) else {
+            self.begin_fault().say(&[
+                "`",
+                field.ident,
+                "` is a `Buffer`, so the block `",
+                block.ty,
+                "` (",
+                block.place,
+            ]);
+            self.report.say(&[") must hold one array and nothing else; for any other, use a `Storage<_>`"]);
+            return;
+        };
+        if member.certain {
+            let outer_next_in_block = self.next_in_block.replace(0);
+            self.compare(&Field { ident: field.ident, ..*elements }, member);
+            self.next_in_block = outer_next_in_block;
         }
     }
 

@@ -108,6 +108,7 @@ impl Visitor for HashingVisitor<'_> {
             }
             // A shader can write to a storage block, which does not advance its version.
             ResourceRef::Block(block) if block.layout == Layout::Std430 => self.0.add_unknown(),
+            ResourceRef::Buffer(_) => self.0.add_unknown(),
             ResourceRef::Block(block) => self.0.add((Tag::Block, block.version.load(Ordering::Acquire))),
         }
     }

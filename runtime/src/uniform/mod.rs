@@ -44,9 +44,10 @@ pub(crate) use fingerprint::hash_of;
 pub use last_sent::Key;
 pub(crate) use last_sent::LastSent;
 pub use layout::Layout;
-pub(crate) use layout::ends_in_vec;
-pub(crate) use pack::{repack_field, unpack};
-use reflect::{Change, Settable};
+pub(crate) use layout::{assert_packable, ends_in_vec};
+pub(crate) use pack::{pack_elements, repack_field, unpack, unpack_elements};
+pub(crate) use reflect::Change;
+use reflect::Settable;
 pub use reflect::{Reflect, Refusal, Setting};
 pub(crate) use schema::leaves;
 pub use schema::{Field, Form, Numeric, Range, Scalar, Schema, Type, Variant};
@@ -59,7 +60,7 @@ pub(crate) use unpadded::{Keys, PlacedField, UnpaddedWriter, first_not_plain, ob
 pub use values::{Declaration, Values};
 pub use vertex::{Attribute, AttributeFormat, Component, Vertex, VertexField, VertexStreams};
 
-use crate::resource::AnySampler;
+use crate::resource::{AnySampler, BufferRecord};
 
 /// Makes each field of a struct a uniform, or makes an enum without fields an `int`.
 ///
@@ -293,6 +294,7 @@ pub trait Visitor {
 pub enum ResourceRef<'a> {
     Sampler(&'a AnySampler),
     Block(&'a SharedBytes),
+    Buffer(&'a BufferRecord),
 }
 
 /// A reader of a struct's fields. In each method, `index` is the field's index in the schema.

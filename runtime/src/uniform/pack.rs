@@ -30,12 +30,31 @@ pub(crate) fn repack_field<T: Uniforms>(
 
 /// Overwrites `value` from `bytes`, which were packed from a value with the same lengths.
 pub(crate) fn unpack<T: Uniforms + Uniform>(layout: Layout, bytes: &[u8], value: &mut T) -> Option<()> {
-    let mut stored_words = Vec::new();
-    for_each_run(layout, value, None, &mut |offset, words| {
-        let stored = bytes.get(offset..offset + size_of_val(words)).unwrap_or_default();
-        stored_words.extend(stored.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)));
-    });
-    value.assign(&mut stored_words.into_iter())
+    let mut words = Vec::new();
+    for_each_run(layout, value, None, &mut |offset, run| words.extend(stored_words(bytes, offset, run)));
+    value.assign(&mut words.into_iter())
+}
+
+/// Writes an array into `bytes`, which must be empty.
+pub(crate) fn pack_elements<T: Uniform>(layout: Layout, items: &[T], bytes: &mut Vec<u8>) {
+    let on_run = &mut |offset, words: &[u32]| write_words(bytes, offset, words);
+    ValueOffsets { layout, ty: &Type::Array(const { &T::TYPE }, None), offset: 0, on_run }.elements(items);
+}
+
+/// The reverse of [`pack_elements`].
+pub(crate) fn unpack_elements<T: Uniform>(layout: Layout, bytes: &[u8], count: usize) -> Option<Vec<T>> {
+    let mut items = (0..count).map(|_| T::blank()).collect::<Option<Vec<_>>>()?;
+    let mut words = Vec::new();
+    let on_run = &mut |offset, run: &[u32]| words.extend(stored_words(bytes, offset, run));
+    ValueOffsets { layout, ty: &Type::Array(const { &T::TYPE }, None), offset: 0, on_run }.elements(&items);
+    items.assign(&mut words.into_iter())?;
+    Some(items)
+}
+
+/// The words that `bytes` hold in the place of a run.
+fn stored_words<'a>(bytes: &'a [u8], offset: usize, run: &[u32]) -> impl Iterator<Item = u32> + use<'a> {
+    let stored = bytes.get(offset..offset + size_of_val(run)).unwrap_or_default();
+    stored.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word))
 }
 
 fn write_words(bytes: &mut Vec<u8>, offset: usize, words: &[u32]) {

@@ -242,6 +242,21 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
+    /// The `ident` of the one field in the description of a `Buffer`. It feeds a block's only member, whatever its name.
+    pub(crate) const ELEMENTS: &'static str = "Buffer";
+
+    pub(crate) const fn is_elements(&self) -> bool {
+        self.place.is_empty()
+            && uniform_glsl::equal(self.ident, Self::ELEMENTS)
+            && matches!(self.ty, Type::Array(_, None))
+    }
+
+    /// Whether it holds a `Buffer`, or an array of those.
+    #[cfg(any(feature = "egui", feature = "serde"))]
+    pub(crate) fn is_buffer(&self) -> bool {
+        matches!(self.ty.innermost(), Type::Block(Schema { fields: [only], .. }, _) if only.is_elements())
+    }
+
     /// A field without attributes.
     #[doc(hidden)]
     pub const fn new(ident: &'a str, name: &'a str, place: &'a str, ty: Type) -> Self {

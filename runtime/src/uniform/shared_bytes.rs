@@ -13,6 +13,8 @@ use crate::resource::{BufferId, Handle};
 /// A writer packs its change into these bytes when it has finished, so a draw never waits for a user's closure.
 #[derive(Debug)]
 pub struct SharedBytes {
+    /// The name of the block's struct.
+    pub(crate) name: &'static str,
     pub(crate) layout: Layout,
     /// It is unique among all versions of all blocks, so it alone tells whether a binding is up to date.
     pub(crate) version: AtomicU64,

@@ -1,12 +1,12 @@
-//! The buffers behind blocks.
+//! The buffers behind blocks and meshes.
 
 use glow::HasContext;
 
 use super::{device::Device, state_item::StateItem};
 use crate::{
-    backend::{BufferKind, Buffers},
+    backend::Buffers,
     error::{Error, Result},
-    resource::BufferId,
+    resource::{BufferId, BufferKind},
 };
 
 /// The buffer target through which we fill and read. It is the one that a host is least likely to rely on.
@@ -14,25 +14,42 @@ const TRANSFER: u32 = glow::COPY_WRITE_BUFFER;
 
 pub(super) struct Buffer {
     pub raw: glow::Buffer,
-    /// `GL_UNIFORM_BUFFER` or `GL_SHADER_STORAGE_BUFFER`.
-    pub target: u32,
+    pub kind: BufferKind,
 }
 
 impl Buffers for Device {
-    fn create_buffer(&mut self, kind: BufferKind) -> Result<BufferId> {
-        let target = if kind == BufferKind::Storage { glow::SHADER_STORAGE_BUFFER } else { glow::UNIFORM_BUFFER };
+    #[cfg_attr(target_arch = "wasm32", expect(unused_variables, reason = "WebGL has no labels"))]
+    fn create_buffer(&mut self, kind: BufferKind, label: &str) -> Result<BufferId> {
+        if kind == BufferKind::Indices {
+            // The binding of indices is part of the vertex array, so the host's must not be bound.
+            self.bind_empty_vertex_array()?;
+        }
         // SAFETY: the context is current.
         let raw = unsafe { self.gl.create_buffer() }.map_err(|_| self.failure("make a buffer"))?;
-        Ok(self.buffers.insert(Buffer { raw, target }))
+        if kind == BufferKind::Indices {
+            // On WebGL, the first binding decides whether a buffer can hold indices.
+            // SAFETY: the context is current.
+            unsafe {
+                self.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(raw));
+                self.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, None);
+            }
+        }
+        let buffer = self.buffers.insert(Buffer { raw, kind });
+        // A name becomes an object, which can have a label, only when it is bound.
+        #[cfg(not(target_arch = "wasm32"))]
+        self.with_bound(buffer, |device| device.label_object(glow::BUFFER, raw.0, label));
+        Ok(buffer)
     }
 
     fn fill_buffer(&mut self, buffer: BufferId, bytes: &[u8]) -> Result<()> {
         check_length(bytes.len())?;
+        let usage = match self.buffers[buffer].kind {
+            BufferKind::Vertices | BufferKind::Indices => glow::STATIC_DRAW,
+            BufferKind::Uniform | BufferKind::Objects | BufferKind::Storage => glow::DYNAMIC_DRAW,
+        };
         self.with_bound(buffer, |device| {
             // SAFETY: the context is current, and glow passes the slice's own length.
-            device.checked("fill a block's buffer", || unsafe {
-                device.gl.buffer_data_u8_slice(TRANSFER, bytes, glow::DYNAMIC_DRAW)
-            })
+            device.checked("fill a buffer", || unsafe { device.gl.buffer_data_u8_slice(TRANSFER, bytes, usage) })
         })
     }
 

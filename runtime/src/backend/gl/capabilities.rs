@@ -37,7 +37,7 @@ pub(super) struct Capabilities {
     pub clip_control: bool,
     /// Whether a transform feedback can be paused, and asked about.
     pub pauses_feedback: bool,
-    /// The capabilities of `glEnable` that a full-screen pass depends on, except for blending.
+    /// The capabilities of `glEnable` that every draw depends on, except for blending.
     pub pass_switches: Vec<u32>,
     /// The parameters of `glPixelStore` that must be zero to read tightly packed texels back.
     pub pack_parameters: Vec<u32>,
@@ -101,7 +101,7 @@ impl Capabilities {
 }
 
 /// Asks a current context about itself.
-struct Driver<'a>(&'a Context);
+pub(super) struct Driver<'a>(pub &'a Context);
 
 /// The parameters of `glGet` for each of a stage's [`StageLimits`].
 struct StageParameters {
@@ -151,12 +151,12 @@ const STAGE_PARAMETERS: PerStage<StageParameters> = PerStage {
 };
 
 impl Driver<'_> {
-    fn is_es(&self) -> bool {
+    pub fn is_es(&self) -> bool {
         self.0.version().is_embedded
     }
 
     /// Whether the version is at least `desktop` on desktop OpenGL, or `es` on GLES. Each is a major and a minor number.
-    fn is_at_least(&self, desktop: (u32, u32), es: (u32, u32)) -> bool {
+    pub fn is_at_least(&self, desktop: (u32, u32), es: (u32, u32)) -> bool {
         let version = self.0.version();
         (version.major, version.minor) >= if self.is_es() { es } else { desktop }
     }
@@ -164,7 +164,7 @@ impl Driver<'_> {
     /// Whether the context has the state that an extension adds.
     ///
     /// WebGL's extensions can be listed and yet be off, and then have no state. Their names lack the `GL_`, so none matches.
-    fn has_state_of(&self, extension: &str) -> bool {
+    pub fn has_state_of(&self, extension: &str) -> bool {
         self.0.supported_extensions().contains(extension)
     }
 
@@ -178,7 +178,7 @@ impl Driver<'_> {
             && self.integer(CONTEXT_FLAGS) as u32 & CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT == 0
     }
 
-    fn integer(&self, parameter: u32) -> usize {
+    pub fn integer(&self, parameter: u32) -> usize {
         // SAFETY: the context is current, and each parameter that this file asks for is one integer.
         unsafe { self.0.get_parameter_i32(parameter) }.cast_unsigned() as usize
     }
@@ -234,7 +234,7 @@ impl Driver<'_> {
 
     fn pass_switches(&self, is_compatibility_profile: bool) -> Vec<u32> {
         let mut switches = vec![DEPTH_TEST, STENCIL_TEST, SCISSOR_TEST, CULL_FACE, RASTERIZER_DISCARD, DITHER];
-        switches.extend([SAMPLE_ALPHA_TO_COVERAGE, SAMPLE_COVERAGE]);
+        switches.extend([SAMPLE_ALPHA_TO_COVERAGE, SAMPLE_COVERAGE, POLYGON_OFFSET_FILL]);
         if self.is_at_least((3, 3), (3, 1)) {
             switches.push(SAMPLE_MASK);
         }
@@ -243,6 +243,9 @@ impl Driver<'_> {
         }
         if !self.is_es() {
             switches.extend([COLOR_LOGIC_OP, POLYGON_SMOOTH, SAMPLE_ALPHA_TO_ONE, DEPTH_CLAMP, MULTISAMPLE]);
+        }
+        if self.is_es() && self.has_state_of("GL_EXT_depth_clamp") {
+            switches.push(DEPTH_CLAMP);
         }
         if is_compatibility_profile {
             switches.extend([ALPHA_TEST, POLYGON_STIPPLE]);

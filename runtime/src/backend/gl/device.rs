@@ -7,19 +7,22 @@ use glow::HasContext;
 use super::{
     buffers::Buffer,
     capabilities::Capabilities,
+    draw_features::DrawFeatures,
     extras::Extras,
     framebuffers::{ScratchFramebuffers, Target},
     host_draws::HostDrawState,
     link::Program,
+    meshes::{Mesh, MeshBinding},
+    passes::OpenPass,
     samplers::SamplerObjects,
     state_cache::StateCache,
     state_item::StateItem,
     textures::Texture,
 };
 use crate::{
-    backend::{Backend, HostState, Limits},
+    backend::{Backend, HostState, Limits, VertexLayout, interner::Interner},
     error::{Error, Result},
-    resource::{BufferId, FenceId, IdMap, ProgramId, ResourceId, TargetId, TextureId},
+    resource::{BufferId, FenceId, IdMap, MeshId, ProgramId, ResourceId, TargetId, TextureId},
 };
 
 const CONTEXT_LOST_WEBGL: u32 = 0x9242;
@@ -52,14 +55,19 @@ pub(super) trait OwnedContext {
 pub(super) struct Device {
     pub gl: Functions,
     pub capabilities: Capabilities,
+    pub features: DrawFeatures,
     pub state: StateCache,
     pub textures: IdMap<TextureId, Texture>,
     pub targets: IdMap<TargetId, Target>,
     pub buffers: IdMap<BufferId, Buffer>,
+    pub meshes: IdMap<MeshId, Mesh>,
+    pub vertex_layouts: Interner<VertexLayout>,
     pub programs: IdMap<ProgramId, Program>,
     pub fences: IdMap<FenceId, glow::Fence>,
     pub helpers: Helpers,
     pub program_in_use: ProgramId,
+    pub open_pass: OpenPass,
+    pub mesh_binding: MeshBinding,
     pub host: HostDrawState,
     /// The host was given a program with a storage block, and no memory barrier has followed its draws yet.
     pub host_may_have_stored: bool,
@@ -73,7 +81,6 @@ pub(super) struct Device {
 /// Objects that are made on first need, and live as long as the context.
 #[derive(Default)]
 pub(super) struct Helpers {
-    /// A core profile cannot draw without a vertex array, even if no attribute is read.
     pub empty_vertex_array: Option<glow::VertexArray>,
     pub framebuffers: ScratchFramebuffers,
     pub copy_bits_program: Option<ProgramId>,
@@ -90,15 +97,20 @@ impl Device {
         gl.extras = extras.supported_by(&capabilities);
         Ok(Self {
             state: StateCache::new(gl.clone(), capabilities.indexed_outputs),
+            features: DrawFeatures::query(&gl, capabilities.compatibility),
             gl,
             capabilities,
             textures: IdMap::default(),
             targets: IdMap::default(),
             buffers: IdMap::default(),
+            meshes: IdMap::default(),
+            vertex_layouts: Interner::default(),
             programs: IdMap::default(),
             fences: IdMap::default(),
             helpers: Helpers::default(),
             program_in_use: ProgramId::default(),
+            open_pass: OpenPass::default(),
+            mesh_binding: MeshBinding::default(),
             host: HostDrawState::default(),
             host_may_have_stored: false,
             lookups: 0,
@@ -187,6 +199,7 @@ impl Backend for Device {
 
     fn begin(&mut self, host_state: HostState) -> Result<()> {
         self.make_current()?;
+        self.close_pass();
         self.state.begin(host_state);
         // The flag stays until another program is used, since the host may draw again after this call.
         if self.host_may_have_stored {
@@ -198,6 +211,7 @@ impl Backend for Device {
 
     fn end(&mut self) {
         if self.make_current().is_ok() {
+            self.close_pass();
             self.state.restore();
         }
     }
@@ -210,6 +224,7 @@ impl Backend for Device {
             ResourceId::Target(target) => self.free_target(target),
             // SAFETY: the context is current, and the buffer is ours.
             ResourceId::Buffer(buffer) => unsafe { self.gl.delete_buffer(self.buffers.remove(buffer).raw) },
+            ResourceId::Mesh(mesh) => self.free_mesh(mesh),
             ResourceId::Program(program) => self.free_program(program),
             // SAFETY: the context is current, and the sync object is ours.
             ResourceId::Fence(fence) => unsafe { self.gl.delete_sync(self.fences.remove(fence)) },
@@ -221,6 +236,8 @@ impl Backend for Device {
         self.textures = IdMap::default();
         self.targets = IdMap::default();
         self.buffers = IdMap::default();
+        self.meshes = IdMap::default();
+        self.open_pass = OpenPass::default();
         self.programs = IdMap::default();
         self.fences = IdMap::default();
         self.helpers = Helpers::default();

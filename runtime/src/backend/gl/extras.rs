@@ -8,6 +8,7 @@ pub(super) struct Extras {
     pub get_indexed_booleans: Option<unsafe extern "system" fn(parameter: u32, index: u32, values: *mut u8)>,
     pub is_enabled_indexed: Option<unsafe extern "system" fn(switch: u32, index: u32) -> u8>,
     pub provoking_vertex: Option<unsafe extern "system" fn(convention: u32)>,
+    pub primitive_restart_index: Option<unsafe extern "system" fn(index: u32)>,
 }
 
 impl Extras {
@@ -25,6 +26,7 @@ impl Extras {
                 get_indexed_booleans: transmute(loader(c"glGetBooleani_v")),
                 is_enabled_indexed: transmute(loader(c"glIsEnabledi")),
                 provoking_vertex: transmute(loader(c"glProvokingVertex")),
+                primitive_restart_index: transmute(loader(c"glPrimitiveRestartIndex")),
             }
         }
     }
@@ -37,6 +39,7 @@ impl Extras {
             get_indexed_booleans: self.get_indexed_booleans.filter(|_| capabilities.indexed_outputs),
             is_enabled_indexed: self.is_enabled_indexed.filter(|_| capabilities.indexed_outputs),
             provoking_vertex: self.provoking_vertex.filter(|_| is_desktop),
+            primitive_restart_index: self.primitive_restart_index.filter(|_| is_desktop),
         }
     }
 }

@@ -222,18 +222,26 @@ impl Device {
         outputs: OutputMask,
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let target = framebuffer.target().map(|target| &self.targets[target]);
-        let Some(target) = target.filter(|target| !target.is_borrowed()) else { return work(self) };
+        let before = self.select_outputs(framebuffer, outputs);
+        let result = work(self);
+        if let Some(before) = before {
+            self.select_draw_buffers(&before);
+        }
+        result
+    }
+
+    /// Makes the framebuffer, which is bound for drawing, draw to `outputs` alone. If that changes its draw buffers, it
+    /// returns the old ones, which the caller must restore.
+    pub fn select_outputs(&self, framebuffer: Framebuffer, outputs: OutputMask) -> Option<DrawBuffers> {
+        let target = Some(&self.targets[framebuffer.target()?]).filter(|target| !target.is_borrowed())?;
         let wanted = draw_buffers(outputs, target.outputs);
         let before =
             if target.is_shared { self.query_draw_buffers() } else { draw_buffers(OutputMask::ALL, target.outputs) };
         if wanted == before {
-            return work(self);
+            return None;
         }
         self.select_draw_buffers(&wanted);
-        let result = work(self);
-        self.select_draw_buffers(&before);
-        result
+        Some(before)
     }
 
     /// The draw buffers of the framebuffer that is bound for drawing. The host may have moved an output to any place.

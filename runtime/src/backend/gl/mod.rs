@@ -5,7 +5,7 @@
 //! end of the scope.
 //!
 //! [`Device`](device::Device) implements the backend's traits, one in each of `textures`, `buffers`, `programs`, `passes`,
-//! `host_draws` and `fences`. `interop` is the public face: `Gl`, and borrowing and lending raw objects.
+//! `meshes`, `host_draws` and `fences`. `interop` is the public face: `Gl`, and borrowing and lending raw objects.
 //!
 //! # Safety
 //!
@@ -18,6 +18,8 @@ mod buffers;
 mod capabilities;
 mod clear;
 mod device;
+mod draw_features;
+mod draw_state;
 mod extras;
 mod fences;
 mod formats;
@@ -25,6 +27,7 @@ mod framebuffers;
 mod host_draws;
 pub(crate) mod interop;
 mod link;
+mod meshes;
 mod passes;
 mod programs;
 mod read_back;

@@ -1,48 +1,58 @@
 //! Render passes and dispatches.
 
-use glam::UVec3;
 use glow::{DRAW_FRAMEBUFFER, HasContext};
 
-use super::{device::Device, state_item::StateItem};
+use super::{device::Device, framebuffers::DrawBuffers, state_item::StateItem};
 use crate::{
-    backend::{
-        DrawState, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea, Rows, StencilOperation,
-        StencilState, Viewport,
-    },
+    backend::{Framebuffer, Groups, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea, Rows, Viewport},
     error::Result,
+    resource::DrawState,
 };
+
+/// What a pass has changed outside the state cache, and must undo when it is closed.
+#[derive(Default)]
+pub(super) struct OpenPass {
+    has_label: bool,
+    /// The framebuffer whose draw buffers were changed, and what they were before.
+    draw_buffers: Option<(Option<glow::Framebuffer>, DrawBuffers)>,
+}
 
 impl Passes for Device {
     fn run_pass(&mut self, pass: &PassDescriptor) -> Result<()> {
-        if pass.work != PassWork::Nothing {
-            self.check_state_for_draw(pass.area.framebuffer)?;
-        }
+        self.close_pass();
         self.bind_for_drawing(pass.area)?;
-        let outputs = pass.area.framebuffer.target().map_or(1, |target| self.targets[target].outputs());
-        self.labelled(pass.label, |device| {
-            if pass.cleared_outputs() != OutputMask::NONE || pass.depth.load != Load::Keep {
-                device.clear(pass, outputs);
-            }
-            match pass.work {
-                PassWork::Nothing => Ok(()),
-                PassWork::FullScreenTriangle => {
-                    device.set_conventions(pass.area.rows);
-                    // GL would fill an output that the shader does not write with anything.
-                    device.with_outputs(pass.area.framebuffer, pass.stored_outputs(), |device| {
-                        device.draw_full_screen(pass.area.viewport(), outputs, pass.state)
-                    })
-                }
-            }
-        })
+        if pass.work != PassWork::Nothing {
+            self.check_state_for_draw(pass)?;
+            self.check_framebuffer_suits(pass)?;
+        }
+        self.open_label(pass.label);
+        let outcome = self.do_work(pass);
+        if pass.work != PassWork::Meshes || outcome.is_err() {
+            self.close_pass();
+        }
+        outcome
     }
 
-    fn dispatch(&mut self, label: &str, groups: UVec3) -> Result<()> {
-        // SAFETY: the context is current, and has these functions, since a compute program has linked.
-        self.labelled(label, |device| unsafe {
-            device.gl.dispatch_compute(groups.x, groups.y, groups.z);
-            device.gl.memory_barrier(glow::ALL_BARRIER_BITS);
-        });
+    fn dispatch(&mut self, label: &str, groups: Groups) -> Result<()> {
+        self.open_label(label);
+        // SAFETY: the context is current, and has these functions, since a compute program has linked. The caller has
+        // held the counts to the limits, those in a buffer too.
+        unsafe {
+            match groups {
+                Groups::Direct(groups) => self.gl.dispatch_compute(groups.x, groups.y, groups.z),
+                Groups::Indirect(buffer) => {
+                    self.state.force(StateItem::Buffer(glow::DISPATCH_INDIRECT_BUFFER, Some(self.buffers[buffer].raw)));
+                    self.gl.dispatch_compute_indirect(0);
+                }
+            }
+            self.gl.memory_barrier(glow::ALL_BARRIER_BITS);
+        }
+        self.close_pass();
         Ok(())
+    }
+
+    fn check_draw_state(&self, state: &DrawState, outputs: usize) -> Result<()> {
+        self.check_support(state, outputs)
     }
 
     fn show_labels(&mut self, show: bool) {
@@ -64,82 +74,61 @@ impl Device {
         }
     }
 
-    /// Draws the full-screen triangle into the bound framebuffer, which has this many outputs.
-    pub fn draw_full_screen(&mut self, viewport: Viewport, outputs: usize, state: DrawState) -> Result<()> {
+    /// Draws the full-screen triangle into part of a scratch framebuffer, which is bound and has one output.
+    pub fn draw_to_scratch(&mut self, viewport: Viewport) -> Result<()> {
+        let area = RenderArea {
+            framebuffer: Framebuffer::Window,
+            size: viewport.origin + viewport.size,
+            region: Some(viewport),
+            rows: Rows::BottomFirst,
+            encodes_srgb: false,
+        };
+        let mut pass = PassDescriptor::new("", area);
+        pass.store_outputs(OutputMask::ALL);
+        self.set_draw_state(&pass, 1);
+        self.draw_full_screen()
+    }
+
+    /// Binds a vertex array of ours that has no attributes. A core profile cannot draw without one.
+    pub fn bind_empty_vertex_array(&mut self) -> Result<()> {
         if self.helpers.empty_vertex_array.is_none() {
-            // SAFETY: the context is current.
-            let array = unsafe { self.gl.create_vertex_array() }.map_err(|_| self.failure("make a vertex array"))?;
-            self.helpers.empty_vertex_array = Some(array);
+            self.helpers.empty_vertex_array = Some(self.new_vertex_array()?);
         }
         self.state.set(StateItem::VertexArray(self.helpers.empty_vertex_array));
-        self.state.set(StateItem::Viewport(rectangle(viewport)));
-        self.set_draw_state(state);
-        self.write_outputs_plainly(outputs);
-        // SAFETY: the context is current, and the vertex array has no attributes, so no memory is read.
-        unsafe {
-            self.gl.draw_arrays(glow::TRIANGLES, 0, 3);
-            if self.programs[self.program_in_use].has_storage {
-                self.gl.memory_barrier(glow::ALL_BARRIER_BITS);
-            }
-        }
         Ok(())
     }
 
-    /// Runs `work` inside a debug group, if labels are shown.
-    fn labelled<R>(&mut self, label: &str, work: impl FnOnce(&mut Self) -> R) -> R {
-        if !self.shows_labels {
-            return work(self);
-        }
-        // SAFETY: the context is current and has `KHR_debug`, and glow passes the label's own length.
-        unsafe { self.gl.push_debug_group(glow::DEBUG_SOURCE_APPLICATION, 0, label) };
-        let result = work(self);
-        // SAFETY: as above.
-        unsafe { self.gl.pop_debug_group() };
-        result
-    }
-
-    /// Sets the state that shows in `gl_FrontFacing`, `gl_FragCoord.z` and `flat` inputs to GL's defaults.
-    fn set_conventions(&mut self, rows: Rows) {
-        // Drawing upside down reverses the winding.
-        self.state.set(StateItem::FrontFace(if rows == Rows::TopFirst { glow::CW } else { glow::CCW }));
-        self.state.set(StateItem::DepthRange([0.0, 1.0]));
-        if self.gl.extras.clip_control.is_some() {
-            self.state.set(StateItem::ClipDepth(glow::NEGATIVE_ONE_TO_ONE));
-        }
-        if self.gl.extras.provoking_vertex.is_some() {
-            self.state.set(StateItem::ProvokingVertex(glow::LAST_VERTEX_CONVENTION));
+    /// Makes what the last draw wrote to storage blocks and images visible to all later work.
+    #[inline]
+    pub fn finish_stores(&self) {
+        if self.programs[self.program_in_use].has_storage {
+            // SAFETY: the context is current, and has this function, since such a program has linked.
+            unsafe { self.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
         }
     }
 
-    /// Turns on what `state` asks for, and turns off all else that could change a draw.
-    fn set_draw_state(&mut self, state: DrawState) {
-        for &switch in &self.capabilities.pass_switches {
-            let is_on = match switch {
-                glow::MULTISAMPLE => true,
-                glow::STENCIL_TEST => state.stencil.is_some(),
-                _ => false,
-            };
-            self.state.set(StateItem::Switch(switch, is_on));
+    /// Ends the pass that is open, if any.
+    pub fn close_pass(&mut self) {
+        if let Some((framebuffer, before)) = &self.open_pass.draw_buffers {
+            self.state.set(StateItem::Framebuffer(DRAW_FRAMEBUFFER, *framebuffer));
+            self.select_draw_buffers(before);
+            self.open_pass.draw_buffers = None;
         }
-        if let Some(stencil) = state.stencil {
-            self.set_stencil(stencil);
-        }
-        if !self.capabilities.dialect.es {
-            self.state.set(StateItem::PolygonMode([glow::FILL; 2]));
+        if self.open_pass.has_label {
+            // SAFETY: the context is current and has `KHR_debug`, since the group was pushed.
+            unsafe { self.gl.pop_debug_group() };
+            self.open_pass.has_label = false;
         }
     }
 
-    fn set_stencil(&mut self, stencil: StencilState) {
-        let comparison = stencil.compare.to_gl();
-        // With no bit to write, a driver can test before the shader runs, even one that discards.
-        let (on_pass, written_bits) = match stencil.on_pass {
-            StencilOperation::Keep => (glow::KEEP, 0),
-            StencilOperation::Replace => (glow::REPLACE, 0xff),
-        };
-        for face in [glow::FRONT, glow::BACK] {
-            self.state.set(StateItem::StencilTest(face, [comparison, stencil.reference.into(), 0xff]));
-            self.state.set(StateItem::StencilActions(face, [glow::KEEP, glow::KEEP, on_pass]));
-            self.state.set(StateItem::StencilMask(face, written_bits));
+    /// Gives an object a name for debuggers to show. `kind` is its namespace, such as `GL_BUFFER`.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn label_object(&self, kind: u32, name: std::num::NonZeroU32, label: &str) {
+        /// Every driver takes a label of this many bytes.
+        const LONGEST: usize = 255;
+        if self.gl.supports_debug() {
+            // SAFETY: the context is current and has `KHR_debug`, and glow passes the label's own length.
+            unsafe { self.gl.object_label(kind, name.get(), Some(&label[..label.floor_char_boundary(LONGEST)])) };
         }
     }
 
@@ -148,6 +137,44 @@ impl Device {
         for output in 0..count as u32 {
             self.state.set(StateItem::Blend(output, false));
             self.state.set(StateItem::ColorMask(output, [true; 4]));
+        }
+    }
+
+    fn do_work(&mut self, pass: &PassDescriptor) -> Result<()> {
+        let framebuffer = pass.area.framebuffer;
+        let outputs = framebuffer.target().map_or(1, |target| self.targets[target].outputs());
+        if pass.cleared_outputs() != OutputMask::NONE || pass.depth.load != Load::Keep {
+            self.clear(pass, outputs);
+        }
+        if pass.work == PassWork::Nothing {
+            return Ok(());
+        }
+        self.set_draw_state(pass, outputs);
+        // GL would fill an output that the shader does not write with anything.
+        if let Some(before) = self.select_outputs(framebuffer, pass.stored_outputs()) {
+            self.open_pass.draw_buffers = Some((self.raw_framebuffer(framebuffer)?, before));
+        }
+        if pass.work == PassWork::FullScreenTriangle {
+            return self.draw_full_screen();
+        }
+        self.begin_meshes();
+        Ok(())
+    }
+
+    fn draw_full_screen(&mut self) -> Result<()> {
+        self.bind_empty_vertex_array()?;
+        // SAFETY: the context is current, and the vertex array has no attributes, so no memory is read.
+        unsafe { self.gl.draw_arrays(glow::TRIANGLES, 0, 3) };
+        self.finish_stores();
+        Ok(())
+    }
+
+    /// Starts a debug group, if labels are shown. [`close_pass`](Self::close_pass) ends it.
+    fn open_label(&mut self, label: &str) {
+        if self.shows_labels {
+            // SAFETY: the context is current and has `KHR_debug`, and glow passes the label's own length.
+            unsafe { self.gl.push_debug_group(glow::DEBUG_SOURCE_APPLICATION, 0, label) };
+            self.open_pass.has_label = true;
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::{
         SamplerElement, TextureBinding, UniformIndex, piece_length,
     },
     error::{Error, Result},
-    resource::ProgramId,
+    resource::{BufferKind, ProgramId},
     source::{Dialect, Stage, default_point_size},
     uniform::{Numeric, Scalar, Type},
 };
@@ -71,6 +71,12 @@ impl Programs for Device {
 
     fn link(&mut self, descriptor: ProgramDescriptor) -> Result<Linked, NotLinked> {
         self.link_program(descriptor.stages, descriptor.storage_bindings)
+    }
+
+    #[cfg_attr(target_arch = "wasm32", expect(unused_variables, reason = "WebGL has no labels"))]
+    fn label_program(&mut self, program: ProgramId, label: &str) {
+        #[cfg(not(target_arch = "wasm32"))]
+        self.label_object(glow::PROGRAM, self.programs[program].raw.0, label);
     }
 
     fn output_location(&mut self, program: ProgramId, name: &str) -> Option<usize> {
@@ -143,7 +149,8 @@ impl Programs for Device {
             unsafe { self.gl.uniform_block_binding(program.raw, block.0 as u32, binding) };
             binding
         });
-        let Buffer { raw, target } = self.buffers[range.buffer];
+        let Buffer { raw, kind } = self.buffers[range.buffer];
+        let target = if kind == BufferKind::Storage { glow::SHADER_STORAGE_BUFFER } else { glow::UNIFORM_BUFFER };
         self.state.set(StateItem::Range(target, binding, Some(raw), range.offset as i32, range.size as i32));
         self.unbind_unless_restored(target);
     }

@@ -5,8 +5,7 @@ use glow::{DRAW_FRAMEBUFFER, HasContext, PixelPackData, READ_FRAMEBUFFER};
 use super::{device::Device, state_item::StateItem};
 use crate::{
     backend::{
-        DrawState, Programs, Readable, SamplerElement, TextureBinding, TextureDescriptor, Textures, UniformIndex,
-        Viewport,
+        Programs, Readable, SamplerElement, TextureBinding, TextureDescriptor, Textures, UniformIndex, Viewport,
     },
     error::Result,
     resource::{Dimension, Format, ProgramId, Sampled, Sampling, TextureId},
@@ -83,7 +82,7 @@ impl Device {
         self.use_program(program)?;
         let only_sampler = SamplerElement { uniform: UniformIndex(0), element: 0 };
         self.bind_texture(only_sampler, TextureBinding { texture: source, sampling: Sampling::NEAREST })?;
-        self.with_attached(DRAW_FRAMEBUFFER, copy, |device| device.draw_full_screen(area, 1, DrawState::default()))
+        self.with_attached(DRAW_FRAMEBUFFER, copy, |device| device.draw_to_scratch(area))
     }
 
     fn copy_bits_program(&mut self) -> Result<ProgramId> {

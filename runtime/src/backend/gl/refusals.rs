@@ -4,7 +4,7 @@ use glow::HasContext;
 
 use super::{device::Device, state_item::StateItem};
 use crate::{
-    backend::Framebuffer,
+    backend::{PassDescriptor, PassWork},
     error::{Error, Result},
     resource::{Format, Sampled},
 };
@@ -27,14 +27,19 @@ const PIXEL_TRANSFER: [(u32, f32); 11] = [
 ];
 
 impl Device {
-    /// Comes before a full-screen draw to `framebuffer`.
-    pub fn check_state_for_draw(&self, framebuffer: Framebuffer) -> Result<()> {
+    /// Comes before the draws of a pass.
+    pub fn check_state_for_draw(&self, pass: &PassDescriptor) -> Result<()> {
         // The first draw of a scope has asked, and has then set the depth range.
         let has_asked = self.state.was_set(StateItem::DepthRange([0.0, 1.0]));
         if self.capabilities.clip_control && !has_asked && self.word(glow::CLIP_ORIGIN) == glow::UPPER_LEFT {
             return refuse("`glClipControl` has the origin at the upper left; give it `GL_LOWER_LEFT` for this draw");
         }
-        let views = self.views_of(framebuffer);
+        let cannot_set_clip_depth = self.capabilities.clip_control && self.gl.extras.clip_control.is_none();
+        let uses_depth = pass.work == PassWork::Meshes || pass.state.depth_test.is_some();
+        if uses_depth && cannot_set_clip_depth && self.word(glow::CLIP_DEPTH_MODE) == glow::ZERO_TO_ONE {
+            return refuse("`glClipControl` has depth from 0 to 1; give it `GL_NEGATIVE_ONE_TO_ONE` for this draw");
+        }
+        let views = self.views_of(pass.area.framebuffer);
         if self.capabilities.compatibility && views.iter().any(|view| has_floats(self.textures[view.texture].format)) {
             self.check_clamping(CLAMP_FRAGMENT_COLOR)?;
         }

@@ -85,6 +85,12 @@ impl StateCache {
         self.apply(item);
     }
 
+    /// Saves the host's value of an item that the caller will go on to set by itself, without telling this cache.
+    pub fn take_over(&mut self, item: StateItem) {
+        let index = self.find_or_save(item);
+        self.entries[index].current = None;
+    }
+
     /// Changes the host's own state, so that no later restore undoes the change.
     pub fn set_permanently(&mut self, item: StateItem) {
         self.restore();
@@ -179,8 +185,7 @@ impl StateCache {
             StateItem::Range(target, ..) => StateItem::Buffer(target, None),
             _ => return,
         };
-        let index = self.find_or_save(affected);
-        self.entries[index].current = None;
+        self.take_over(affected);
     }
 
     /// Adds an entry for the item, and returns its index.

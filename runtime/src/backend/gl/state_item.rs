@@ -13,6 +13,18 @@ pub(super) enum StateItem {
     Blend(u32, bool),
     /// An output, and which of its channels are written.
     ColorMask(u32, [bool; 4]),
+    /// An output, or all of them, and the factors of the source and of the destination: for colour, and then for alpha.
+    BlendFactors(Option<u32>, [u32; 4]),
+    /// An output, or all of them, and the equations of colour and of alpha.
+    BlendEquations(Option<u32>, [u32; 2]),
+    BlendColor([f32; 4]),
+    DepthFunction(u32),
+    /// The factor and the units.
+    PolygonOffset([f32; 2]),
+    CullFace(u32),
+    LineWidth(f32),
+    PatchVertices(i32),
+    RestartIndex(u32),
     DepthMask(bool),
     DepthRange([f32; 2]),
     FrontFace(u32),
@@ -65,6 +77,7 @@ impl StateItem {
             Switch(which, _) | Blend(which, _) | ColorMask(which, _) | PixelStore(which, _) => [which, 0],
             Framebuffer(which, _) | Sampler(which, _) | Buffer(which, _) => [which, 0],
             StencilMask(face, _) | StencilTest(face, _) | StencilActions(face, _) => [face, 0],
+            BlendFactors(output, _) | BlendEquations(output, _) => [output.unwrap_or(0), 0],
             _ => [0, 0],
         };
         ItemKey { kind: std::mem::discriminant(&self), which }
@@ -89,6 +102,10 @@ impl StateItem {
                 values
             };
             let word = |parameter| gl.get_parameter_i32(parameter).cast_unsigned();
+            let of_output = |output, parameter| match output {
+                Some(output) => gl.get_parameter_indexed_i32(parameter, output).cast_unsigned(),
+                None => word(parameter),
+            };
             match self {
                 Switch(switch, _) => Switch(switch, gl.is_enabled(switch)),
                 Blend(output, _) if !reports_any_blending(gl) => match gl.extras.is_enabled_indexed {
@@ -105,6 +122,26 @@ impl StateItem {
                     }
                     None => ColorMask(output, gl.get_parameter_bool_array(COLOR_WRITEMASK)),
                 },
+                BlendFactors(output, _) => {
+                    let parameters = [BLEND_SRC_RGB, BLEND_DST_RGB, BLEND_SRC_ALPHA, BLEND_DST_ALPHA];
+                    BlendFactors(output, parameters.map(|parameter| of_output(output, parameter)))
+                }
+                BlendEquations(output, _) => {
+                    let parameters = [BLEND_EQUATION_RGB, BLEND_EQUATION_ALPHA];
+                    BlendEquations(output, parameters.map(|parameter| of_output(output, parameter)))
+                }
+                BlendColor(mut color) => {
+                    gl.get_parameter_f32_slice(BLEND_COLOR, &mut color);
+                    BlendColor(color)
+                }
+                DepthFunction(_) => DepthFunction(word(DEPTH_FUNC)),
+                PolygonOffset(_) => {
+                    PolygonOffset([POLYGON_OFFSET_FACTOR, POLYGON_OFFSET_UNITS].map(|name| gl.get_parameter_f32(name)))
+                }
+                CullFace(_) => CullFace(word(CULL_FACE_MODE)),
+                LineWidth(_) => LineWidth(gl.get_parameter_f32(LINE_WIDTH)),
+                PatchVertices(_) => PatchVertices(gl.get_parameter_i32(PATCH_VERTICES)),
+                RestartIndex(_) => RestartIndex(word(PRIMITIVE_RESTART_INDEX)),
                 ClipDepth(_) => ClipDepth(word(CLIP_DEPTH_MODE)),
                 ProvokingVertex(_) => ProvokingVertex(word(PROVOKING_VERTEX)),
                 DepthMask(_) => DepthMask(gl.get_parameter_bool(DEPTH_WRITEMASK)),
@@ -189,6 +226,23 @@ impl StateItem {
                 Blend(_, on) => switch(BLEND, on),
                 ColorMask(output, [r, g, b, a]) if indexed_outputs => gl.color_mask_draw_buffer(output, r, g, b, a),
                 ColorMask(_, [r, g, b, a]) => gl.color_mask(r, g, b, a),
+                BlendFactors(Some(output), [a, b, c, d]) => gl.blend_func_separate_draw_buffer(output, a, b, c, d),
+                BlendFactors(None, [a, b, c, d]) => gl.blend_func_separate(a, b, c, d),
+                BlendEquations(Some(output), [color, alpha]) => {
+                    gl.blend_equation_separate_draw_buffer(output, color, alpha)
+                }
+                BlendEquations(None, [color, alpha]) => gl.blend_equation_separate(color, alpha),
+                BlendColor([r, g, b, a]) => gl.blend_color(r, g, b, a),
+                DepthFunction(comparison) => gl.depth_func(comparison),
+                PolygonOffset([factor, units]) => gl.polygon_offset(factor, units),
+                CullFace(face) => gl.cull_face(face),
+                LineWidth(width) => gl.line_width(width),
+                PatchVertices(count) => gl.patch_parameter_i32(PATCH_VERTICES, count),
+                RestartIndex(index) => {
+                    if let Some(primitive_restart_index) = gl.extras.primitive_restart_index {
+                        primitive_restart_index(index);
+                    }
+                }
                 DepthMask(on) => gl.depth_mask(on),
                 DepthRange([near, far]) if gl.version().is_embedded => gl.depth_range_f32(near, far),
                 DepthRange([near, far]) => gl.depth_range_f64(near.into(), far.into()),
@@ -255,6 +309,9 @@ pub(super) fn binding_of(target: u32) -> u32 {
         TEXTURE_2D_ARRAY => TEXTURE_BINDING_2D_ARRAY,
         PIXEL_PACK_BUFFER => PIXEL_PACK_BUFFER_BINDING,
         PIXEL_UNPACK_BUFFER => PIXEL_UNPACK_BUFFER_BINDING,
+        ARRAY_BUFFER => ARRAY_BUFFER_BINDING,
+        DRAW_INDIRECT_BUFFER => DRAW_INDIRECT_BUFFER_BINDING,
+        DISPATCH_INDIRECT_BUFFER => DISPATCH_INDIRECT_BUFFER_BINDING,
         COPY_WRITE_BUFFER => COPY_WRITE_BUFFER_BINDING,
         UNIFORM_BUFFER => UNIFORM_BUFFER_BINDING,
         SHADER_STORAGE_BUFFER => SHADER_STORAGE_BUFFER_BINDING,

@@ -37,7 +37,9 @@ impl Web {
     /// A restored context has its extensions off. These are the ones that `Capabilities` counts on.
     pub fn enable_extensions(&self) {
         let Some(web) = &self.0 else { return };
-        for name in ["EXT_color_buffer_float", "EXT_color_buffer_half_float", "OES_texture_float_linear"] {
+        for name in
+            ["EXT_color_buffer_float", "EXT_color_buffer_half_float", "EXT_float_blend", "OES_texture_float_linear"]
+        {
             _ = web.get_extension(name);
         }
     }

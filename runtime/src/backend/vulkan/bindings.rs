@@ -36,12 +36,12 @@ impl Device {
             program.sets[RESOURCES].set(slot.descriptor, descriptor);
         }
 
-        let storage_use = if program.writes_storage { Use::SHADER_WRITE } else { Use::SHADER_READ };
+        let storage_use = if program.writes_storage { Use::SHADER_WRITE } else { Use::BUFFER_READ };
         for block in &program.blocks {
             let range = block.range.ok_or_else(unbound)?;
             // What the ring holds was written by the CPU, and needs no barrier.
             let Buffer::Resident(resident) = &mut self.buffers[range.buffer] else { continue };
-            resident.prepare(&mut self.timeline, if block.is_storage { storage_use } else { Use::UNIFORM_READ })?;
+            resident.prepare(&mut self.timeline, if block.is_storage { storage_use } else { Use::BUFFER_READ })?;
             if block.is_storage {
                 let buffer = resident.buffer();
                 assert!(range.size <= buffer.size, "the GPU would read past the buffer");

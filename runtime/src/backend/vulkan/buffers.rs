@@ -1,4 +1,4 @@
-//! The buffers behind blocks.
+//! The buffers behind blocks and meshes.
 //!
 //! The CPU never writes to memory that a frame may still read. A uniform block is kept in our own memory, and copied to
 //! the ring for the draws that read it. The other kinds lie in the device's memory, and are changed by copy commands,
@@ -9,9 +9,9 @@ use gpu_allocator::MemoryLocation;
 
 use super::{device::Device, memory, ring::Slice, timeline::Timeline, usage::Use};
 use crate::{
-    backend::{BufferKind, BufferRange, Buffers},
+    backend::{BufferRange, Buffers},
     error::Result,
-    resource::BufferId,
+    resource::{BufferId, BufferKind},
 };
 
 pub(super) enum Buffer {
@@ -34,6 +34,10 @@ pub(super) struct Resident {
     last_use: Use,
     /// While it is being written, where the last span ended. Spans that do not overlap need no barrier between them.
     written_to: usize,
+    /// Its name in a debugger.
+    label: String,
+    /// Whether it holds only vertices or indices.
+    is_geometry: bool,
 }
 
 /// A new [`Buffer::Mesh`].
@@ -61,6 +65,16 @@ impl Buffer {
         Ok(Slice { offset: start.offset + range.offset as u32, ..start })
     }
 
+    /// Readies a buffer of the device's memory for its next use, and returns its handle.
+    #[inline]
+    pub fn prepare(&mut self, timeline: &mut Timeline, next: Use) -> Result<vk::Buffer> {
+        let Self::Resident(resident) = self else { unreachable!("only buffers in the device's memory are drawn from") };
+        if !next.can_follow(resident.last_use) {
+            resident.prepare(timeline, next)?;
+        }
+        Ok(resident.buffer.raw)
+    }
+
     pub fn free(self, timeline: &mut Timeline) {
         match self {
             Self::Streamed(_) => {}
@@ -75,7 +89,7 @@ fn discard(timeline: &mut Timeline, buffer: memory::Buffer) {
 
 impl Resident {
     fn new(buffer: memory::Buffer) -> Self {
-        Self { buffer, last_use: Use::NONE, written_to: 0 }
+        Self { buffer, last_use: Use::NONE, written_to: 0, label: String::new(), is_geometry: false }
     }
 
     pub fn buffer(&self) -> &memory::Buffer {
@@ -114,6 +128,10 @@ impl Resident {
             vk::BufferCopy { src_offset: staged.offset.into(), dst_offset: offset as u64, size: bytes.len() as u64 };
         // SAFETY: the buffer is recording, outside a pass, and both spans lie in their buffers.
         unsafe { timeline.device().cmd_copy_buffer(commands, staged.buffer, self.buffer.raw, &[copy]) };
+        if self.is_geometry {
+            // Left to the draw, this barrier would end the render pass once for each mesh.
+            self.prepare(timeline, Use::BUFFER_READ)?;
+        }
         Ok(())
     }
 
@@ -124,8 +142,12 @@ impl Resident {
         size: usize,
         fill: impl FnOnce(&mut Timeline, &mut Self, &mut Self) -> Result<()>,
     ) -> Result<()> {
-        let usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let mut new = Self::new(timeline.memory.buffer(size, usage, MemoryLocation::GpuOnly)?);
+        let blocks = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER;
+        let draws = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::INDIRECT_BUFFER;
+        let usage = blocks | draws | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let buffer = timeline.memory.buffer(size, usage, MemoryLocation::GpuOnly)?;
+        timeline.labels.name_object(buffer.raw, &self.label);
+        let mut new = Self { label: self.label.clone(), is_geometry: self.is_geometry, ..Self::new(buffer) };
         let filled = fill(timeline, self, &mut new);
         let unwanted = if filled.is_ok() { std::mem::replace(self, new) } else { new };
         discard(timeline, unwanted.buffer);
@@ -134,10 +156,14 @@ impl Resident {
 }
 
 impl Buffers for Device {
-    fn create_buffer(&mut self, kind: BufferKind) -> Result<BufferId> {
+    fn create_buffer(&mut self, kind: BufferKind, label: &str) -> Result<BufferId> {
         Ok(self.buffers.insert(match kind {
             BufferKind::Uniform => Buffer::Streamed(Streamed::default()),
-            BufferKind::Objects | BufferKind::Storage => Buffer::Resident(Resident::new(memory::Buffer::default())),
+            _ => Buffer::Resident(Resident {
+                label: label.to_owned(),
+                is_geometry: matches!(kind, BufferKind::Vertices | BufferKind::Indices),
+                ..Resident::new(memory::Buffer::default())
+            }),
         }))
     }
 

@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use ash::ext::debug_utils;
-
 use super::{
     Functions, Raw,
     buffers::Buffer,
     capabilities::Capabilities,
     compile::Compiler,
+    draw_state::FixedState,
+    host_draws::HostMeshState,
+    meshes::VertexInput,
     owned::Owned,
-    pipelines::{MeshStateId, MeshStates},
+    passes::DrawSetup,
     program::Program,
     samplers::SamplerObjects,
     targets::{RenderPasses, Target},
@@ -18,9 +19,9 @@ use super::{
     timeline::Timeline,
 };
 use crate::{
-    backend::{Backend, HostState, Limits, RenderArea},
+    backend::{Backend, HostState, Limits, MeshDescriptor, RenderArea, interner::Interner},
     error::Result,
-    resource::{BufferId, FenceId, IdMap, ProgramId, ResourceId, TargetId, TextureId},
+    resource::{BufferId, FenceId, IdMap, MeshId, ProgramId, ResourceId, TargetId, TextureId},
 };
 
 /// One Vulkan device, with all that we have made on it.
@@ -31,6 +32,7 @@ pub(super) struct Device {
     pub textures: IdMap<TextureId, Texture>,
     pub targets: IdMap<TargetId, Target>,
     pub buffers: IdMap<BufferId, Buffer>,
+    pub meshes: IdMap<MeshId, MeshDescriptor>,
     pub programs: IdMap<ProgramId, Program>,
     /// The frame that each fence waits for.
     pub fences: IdMap<FenceId, u64>,
@@ -39,14 +41,17 @@ pub(super) struct Device {
     pub program_in_use: ProgramId,
     /// Where the host's draws go.
     pub host_area: Option<RenderArea>,
-    pub host_mesh_state: MeshStateId,
-    /// The functions that label passes, while labels are shown.
-    pub labels: Option<debug_utils::Device>,
+    pub host_mesh_state: HostMeshState,
+    /// The pass that was last opened for meshes, with the layout of its last draw.
+    pub mesh_setup: Option<DrawSetup>,
+    /// Whether `VK_EXT_provoking_vertex` is enabled. Only with that do `flat` inputs come from the last vertex, as in OpenGL.
+    pub has_last_provoking_vertex: bool,
     /// What the last call did with the host's state.
     host_state: HostState,
 
     // What these hold is made on first need, and lives as long as the device.
-    pub mesh_states: MeshStates,
+    pub fixed_states: Interner<FixedState>,
+    pub vertex_inputs: Interner<VertexInput>,
     pub render_passes: RenderPasses,
     pub samplers: SamplerObjects,
     pub depth_resolve_program: Option<ProgramId>,
@@ -65,15 +70,18 @@ impl Device {
             textures: IdMap::default(),
             targets: IdMap::default(),
             buffers: IdMap::default(),
+            meshes: IdMap::default(),
             programs: IdMap::default(),
             fences: IdMap::default(),
             borrowed_textures: Vec::new(),
             program_in_use: ProgramId::default(),
             host_area: None,
-            host_mesh_state: MeshStateId::DEFAULT,
-            labels: None,
+            host_mesh_state: HostMeshState::default(),
+            mesh_setup: None,
+            has_last_provoking_vertex: false,
             host_state: HostState::Restore,
-            mesh_states: MeshStates::default(),
+            fixed_states: Interner::default(),
+            vertex_inputs: Interner::default(),
             render_passes: RenderPasses::default(),
             samplers: SamplerObjects::default(),
             depth_resolve_program: None,
@@ -105,7 +113,10 @@ impl Backend for Device {
 
     fn begin(&mut self, host_state: HostState) -> Result<()> {
         self.timeline.check_not_broken()?;
+        self.timeline.close_label();
         self.timeline.bound.is_ready_for_host = false;
+        // This call may refill or free the mesh's buffers.
+        self.timeline.bound.mesh = None;
         if self.host_state == HostState::Overwrite {
             // The host has recorded commands of its own since the last call.
             self.timeline.bound.forget_all_but_the_pass();
@@ -119,6 +130,7 @@ impl Backend for Device {
 
     fn end(&mut self) {
         // A command buffer's state cannot be queried, so `Vulkan::record` promises to restore none.
+        self.timeline.close_label();
     }
 
     fn free(&mut self, resource: ResourceId) {
@@ -126,6 +138,7 @@ impl Backend for Device {
             ResourceId::Texture(texture) => self.free_texture(texture),
             ResourceId::Target(target) => self.free_target(target),
             ResourceId::Buffer(buffer) => self.buffers.remove(buffer).free(&mut self.timeline),
+            ResourceId::Mesh(mesh) => _ = self.meshes.remove(mesh),
             ResourceId::Program(program) => self.programs.remove(program).free(&mut self.timeline),
             ResourceId::Fence(fence) => _ = self.fences.remove(fence),
         }
@@ -148,6 +161,7 @@ impl Backend for Device {
         for texture in self.textures.drain() {
             texture.image.free(&mut self.timeline);
         }
+        self.meshes = IdMap::default();
         self.fences = IdMap::default();
         self.borrowed_textures.clear();
         self.depth_resolve_program = None;

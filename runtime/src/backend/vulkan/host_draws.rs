@@ -3,9 +3,16 @@
 use ash::vk;
 use glam::UVec2;
 
-use super::{device::Device, passes::DrawSetup, targets::target_of};
+use super::{
+    MeshState,
+    device::Device,
+    draw_state::{DynamicState, FixedState},
+    meshes::VertexInput,
+    passes::DrawSetup,
+    targets::target_of,
+};
 use crate::{
-    backend::{Framebuffer, HostDraws, HostDrawsLast, OutputMask, RenderArea},
+    backend::{Framebuffer, HostDraws, HostDrawsLast, OutputMask, RenderArea, VertexLayoutId},
     error::{Error, Result},
     resource::{ProgramId, TextureId},
 };
@@ -53,7 +60,7 @@ impl HostDraws for Device {
     }
 
     fn instanced_attribute(&mut self, program: ProgramId, _: usize) -> Option<String> {
-        let buffers = &self.mesh_states[self.host_mesh_state].buffers;
+        let buffers = &self.vertex_inputs[self.host_mesh_state.input.0].buffers;
         let instanced = buffers.iter().filter(|buffer| buffer.per_instance && buffer.stride > 0);
         let attributes = &self.programs[program].attributes;
         instanced.flat_map(|buffer| &buffer.attributes).find_map(|(location, ..)| {
@@ -62,28 +69,43 @@ impl HostDraws for Device {
     }
 }
 
+/// How the host's own meshes are drawn: a [`MeshState`], in the form that a draw needs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct HostMeshState {
+    /// An index of [`Device::fixed_states`].
+    fixed: usize,
+    dynamic: DynamicState,
+    input: VertexLayoutId,
+}
+
 impl Device {
+    pub fn set_host_mesh_state(&mut self, state: &MeshState) {
+        self.host_mesh_state = HostMeshState {
+            fixed: self.fixed_states.intern(&FixedState::of_host(state)),
+            dynamic: DynamicState::of_host(state),
+            input: VertexLayoutId(self.vertex_inputs.intern(&VertexInput::of_host(state))),
+        };
+    }
+
     #[inline(never)]
     fn bind_all_for_host(&mut self) -> Result<()> {
-        let program = &self.programs[self.program_in_use];
-        let writes_storage = program.writes_storage;
-        let is_compute = program.bind_point() == vk::PipelineBindPoint::COMPUTE;
+        let is_compute = self.programs[self.program_in_use].bind_point() == vk::PipelineBindPoint::COMPUTE;
         let setup = if is_compute { None } else { Some(self.host_draw_setup()?) };
-        self.bind_all(self.program_in_use, setup)?;
-        // What one draw writes to a storage block, the next may read, so each of those needs its barrier.
-        self.timeline.bound.is_ready_for_host = !writes_storage;
-        Ok(())
+        self.bind_all_for_repeats(setup)
     }
 
     fn host_draw_setup(&self) -> Result<DrawSetup> {
         let Some(area) = self.host_area else {
             return Err(Error::Usage("your draws have no target; call `Target::bind` first".into()));
         };
+        let HostMeshState { fixed, dynamic, input } = self.host_mesh_state;
+        let viewport = area.viewport();
         Ok(DrawSetup {
             target: target_of(area.framebuffer)?,
-            viewport: area.viewport(),
             rows: area.rows,
-            state: self.host_mesh_state,
+            fixed,
+            dynamic: dynamic.within(viewport, viewport),
+            input,
             outputs: OutputMask::ALL,
         })
     }

@@ -9,7 +9,7 @@
 //! last frame that used it has finished.
 //!
 //! [`Device`](device::Device) implements the backend's traits, one in each of `textures`, `buffers`, `program`, `passes`,
-//! `host_draws` and `fences`. `compile` turns GLSL into SPIR-V, and `link` gives its uniforms their places. `interop` is the
+//! `meshes`, `host_draws` and `fences`. `compile` turns GLSL into SPIR-V, and `link` gives its uniforms their places. `interop` is the
 //! public face: `Vulkan`, and borrowing and lending images.
 //!
 //! # Safety
@@ -24,15 +24,18 @@ mod clear;
 mod compile;
 mod descriptors;
 mod device;
+mod draw_state;
 mod error;
 mod fences;
 mod formats;
 mod host_draws;
 mod image;
 pub(crate) mod interop;
+mod labels;
 mod link;
 mod memory;
 mod mesh_state;
+mod meshes;
 mod mipmaps;
 mod owned;
 mod passes;

@@ -1,24 +1,29 @@
 //! Render passes and dispatches, and binding all that they need.
 
-use std::ffi::CString;
+use ash::vk;
 
-use ash::{ext::debug_utils, vk};
-use glam::{UVec2, UVec3};
-
-use super::{MeshState, StencilTest, device::Device, pipelines::MeshStateId, targets::target_of};
+use super::{
+    capabilities::need,
+    device::Device,
+    draw_state::{DynamicState, FixedState},
+    targets::target_of,
+    usage::Use,
+};
 use crate::{
-    backend::{DrawState, Load, OutputMask, PassDescriptor, PassWork, Passes, Rows, StencilOperation, Viewport},
+    backend::{Groups, Load, OutputMask, PassDescriptor, PassWork, Passes, Rows, VertexLayoutId, Viewport},
     error::Result,
-    resource::{ProgramId, TargetId},
+    resource::{DrawState, ProgramId, TargetId},
 };
 
 /// Where and how a draw draws, be it ours or the host's.
 #[derive(Clone, Copy)]
 pub(super) struct DrawSetup {
     pub target: TargetId,
-    pub viewport: Viewport,
     pub rows: Rows,
-    pub state: MeshStateId,
+    /// An index of [`Device::fixed_states`].
+    pub fixed: usize,
+    pub dynamic: DynamicState,
+    pub input: VertexLayoutId,
     /// The outputs that the draw may change.
     pub outputs: OutputMask,
 }
@@ -26,49 +31,107 @@ pub(super) struct DrawSetup {
 impl Passes for Device {
     fn run_pass(&mut self, pass: &PassDescriptor) -> Result<()> {
         let target = target_of(pass.area.framebuffer)?;
-        self.labelled(pass.label, |device| {
-            if pass.cleared_outputs() != OutputMask::NONE || pass.depth.load != Load::Keep {
-                device.clear(target, pass)?;
-            }
-            match pass.work {
-                PassWork::Nothing => Ok(()),
-                PassWork::FullScreenTriangle => {
-                    let setup = DrawSetup {
-                        target,
-                        viewport: pass.area.viewport(),
-                        rows: pass.area.rows,
-                        state: device.mesh_states.intern(&mesh_state_of(pass.state)),
-                        outputs: pass.stored_outputs(),
-                    };
-                    device.draw_full_screen(device.program_in_use, setup)
-                }
-            }
-        })
+        self.timeline.open_label(pass.label)?;
+        let outcome = self.do_work(target, pass);
+        if pass.work != PassWork::Meshes {
+            self.timeline.close_label();
+        }
+        outcome
     }
 
-    fn dispatch(&mut self, label: &str, groups: UVec3) -> Result<()> {
-        self.labelled(label, |device| {
-            let commands = device.bind_all(device.program_in_use, None)?;
-            // SAFETY: the buffer is recording, with all bound, and the caller has checked the counts.
-            unsafe { device.timeline.device().cmd_dispatch(commands, groups.x, groups.y, groups.z) };
-            Ok(())
-        })
+    fn dispatch(&mut self, label: &str, groups: Groups) -> Result<()> {
+        self.timeline.open_label(label)?;
+        let outcome = self.record_dispatch(groups);
+        self.timeline.close_label();
+        outcome
+    }
+
+    fn check_draw_state(&self, state: &DrawState, outputs: usize) -> Result<()> {
+        let features = &self.capabilities.raw.features;
+        if state.depth_clamp {
+            need(features.depth_clamp, "depthClamp")?;
+        }
+        if state.outputs[..outputs].windows(2).any(|pair| pair[0] != pair[1]) {
+            need(features.independent_blend, "independentBlend")?;
+        }
+        Ok(())
     }
 
     fn show_labels(&mut self, show: bool) {
-        let raw = &self.capabilities.raw;
-        let name = c"vkCmdBeginDebugUtilsLabelEXT";
-        // SAFETY: the device is the instance's. The function is null unless its extension is enabled.
-        let is_enabled = unsafe { raw.instance.get_device_proc_addr(raw.device.handle(), name.as_ptr()) }.is_some();
-        self.labels = (show && is_enabled).then(|| debug_utils::Device::new(&raw.instance, &raw.device));
+        self.timeline.labels.shows_passes = show;
     }
 }
 
 impl Device {
+    /// The setup of a draw that reads no attribute, and writes no colour.
+    pub fn draw_setup(&mut self, target: TargetId, state: &DrawState, viewport: Viewport) -> DrawSetup {
+        DrawSetup {
+            target,
+            rows: Rows::BottomFirst,
+            fixed: self.fixed_states.intern(&FixedState::of_draw(state)),
+            dynamic: DynamicState::of_draw(state, viewport, viewport),
+            input: VertexLayoutId::default(),
+            outputs: OutputMask::NONE,
+        }
+    }
+
     pub fn draw_full_screen(&mut self, program: ProgramId, setup: DrawSetup) -> Result<()> {
         let commands = self.bind_all(program, Some(setup))?;
         // SAFETY: the buffer is recording, with all bound, and the program reads no attribute.
         unsafe { self.timeline.device().cmd_draw(commands, 3, 1, 0, 0) };
+        Ok(())
+    }
+
+    /// [`bind_all`](Self::bind_all) for the program in use, after which further draws need only the values that change.
+    #[inline(never)]
+    pub fn bind_all_for_repeats(&mut self, setup: Option<DrawSetup>) -> Result<()> {
+        self.timeline.bound.is_ready_for_host = false;
+        self.bind_all(self.program_in_use, setup)?;
+        // What one draw writes to a storage block, the next may read, so each of those needs its barriers.
+        if self.programs[self.program_in_use].writes_storage {
+            self.timeline.bound.mesh = None;
+        } else {
+            self.timeline.bound.is_ready_for_host = true;
+        }
+        Ok(())
+    }
+
+    fn do_work(&mut self, target: TargetId, pass: &PassDescriptor) -> Result<()> {
+        if pass.cleared_outputs() != OutputMask::NONE || pass.depth.load != Load::Keep {
+            self.clear(target, pass)?;
+        }
+        if pass.work == PassWork::Nothing {
+            return Ok(());
+        }
+        let viewport = pass.area.viewport();
+        let plain = self.draw_setup(target, pass.state, viewport);
+        let setup = DrawSetup {
+            rows: pass.area.rows,
+            dynamic: plain.dynamic.within(viewport, pass.scissor()),
+            outputs: pass.stored_outputs(),
+            ..plain
+        };
+        if pass.work == PassWork::FullScreenTriangle {
+            return self.draw_full_screen(self.program_in_use, setup);
+        }
+        // The pipeline depends on the mesh, so all waits for the first draw.
+        self.mesh_setup = Some(setup);
+        self.timeline.bound.is_ready_for_host = false;
+        Ok(())
+    }
+
+    fn record_dispatch(&mut self, groups: Groups) -> Result<()> {
+        let commands = self.bind_all(self.program_in_use, None)?;
+        // SAFETY: the buffer is recording, with all bound. The caller has held the counts to the limits, those in a buffer too.
+        unsafe {
+            match groups {
+                Groups::Direct(groups) => self.timeline.device().cmd_dispatch(commands, groups.x, groups.y, groups.z),
+                Groups::Indirect(buffer) => {
+                    let buffer = self.buffers[buffer].prepare(&mut self.timeline, Use::BUFFER_READ)?;
+                    self.timeline.device().cmd_dispatch_indirect(commands, buffer, 0);
+                }
+            }
+        }
         Ok(())
     }
 
@@ -82,7 +145,9 @@ impl Device {
             Some(setup) => {
                 self.begin_pass(setup.target)?;
                 // A viewport outside the target would be undefined behaviour.
-                self.set_viewport(commands, Viewport::whole(self.target_size(setup.target)).crop(setup.viewport));
+                let whole = Viewport::whole(self.target_size(setup.target));
+                let DynamicState { viewport, scissor, .. } = setup.dynamic;
+                setup.dynamic.within(whole.crop(viewport), whole.crop(scissor)).record(&mut self.timeline);
             }
             None => self.timeline.end_pass(),
         }
@@ -101,52 +166,6 @@ impl Device {
         self.timeline.bound.program = Some(program);
         Ok(commands)
     }
-
-    /// Runs `work` inside a debug label, if labels are shown.
-    fn labelled(&mut self, label: &str, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let Some(labels) = self.labels.clone() else { return work(self) };
-        let commands = self.timeline.commands()?;
-        let name = CString::new(label).unwrap_or_default();
-        // SAFETY: the buffer is recording, and the extension is enabled.
-        unsafe { labels.cmd_begin_debug_utils_label(commands, &vk::DebugUtilsLabelEXT::default().label_name(&name)) };
-        let result = work(self);
-        // SAFETY: as above, since no pass or dispatch ends its frame.
-        unsafe { labels.cmd_end_debug_utils_label(commands) };
-        result
-    }
-
-    fn set_viewport(&mut self, commands: vk::CommandBuffer, viewport: Viewport) {
-        if self.timeline.bound.viewport == Some(viewport) {
-            return;
-        }
-        self.timeline.bound.viewport = Some(viewport);
-        // Vulkan allows an empty scissor, but no empty viewport.
-        let [width, height] = viewport.size.max(UVec2::ONE).as_vec2().to_array();
-        let [x, y] = viewport.origin.as_vec2().to_array();
-        let area = vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 };
-        // SAFETY: the buffer is recording, and both rectangles lie in the target.
-        unsafe {
-            self.timeline.device().cmd_set_viewport(commands, 0, &[area]);
-            self.timeline.device().cmd_set_scissor(commands, 0, &[rectangle(viewport)]);
-        }
-    }
-}
-
-/// The pipeline state of a draw of ours, which has no vertex buffers.
-fn mesh_state_of(state: DrawState) -> MeshState {
-    let stencil = state.stencil.map(|stencil| {
-        let compare = stencil.compare.to_vulkan();
-        let on_pass = match stencil.on_pass {
-            StencilOperation::Keep => vk::StencilOp::KEEP,
-            StencilOperation::Replace => vk::StencilOp::REPLACE,
-        };
-        StencilTest {
-            compare,
-            reference: stencil.reference,
-            actions: [vk::StencilOp::KEEP, vk::StencilOp::KEEP, on_pass],
-        }
-    });
-    MeshState { stencil, ..MeshState::default() }
 }
 
 pub(super) fn rectangle(Viewport { origin, size }: Viewport) -> vk::Rect2D {

@@ -1,15 +1,22 @@
 //! A program's pipelines: one for each kind of target and each state that it is drawn with.
 
-use std::ops::Index;
-
 use ash::vk::{self, BlendFactor};
 
 use super::{
-    Blend, MeshState, StencilTest, capabilities::need, compile::ZERO_TO_ONE, device::Device, error::Doing,
-    link::stage_flag, passes::DrawSetup, program::Program, textures::Texture,
+    Blend,
+    capabilities::need,
+    compile::ZERO_TO_ONE,
+    device::Device,
+    draw_state::{FixedState, Output, StencilFace},
+    error::Doing,
+    link::stage_flag,
+    meshes::VertexInput,
+    passes::DrawSetup,
+    program::Program,
+    textures::Texture,
 };
 use crate::{
-    backend::{OutputMask, Rows},
+    backend::{OutputMask, Rows, VertexLayoutId},
     error::{Error, Result},
     resource::{Format, ProgramId, Sampled},
     source::Stage,
@@ -18,44 +25,8 @@ use crate::{
 /// All that tells one pipeline of a program from another.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum PipelineKey {
-    Graphics { render_pass: vk::RenderPass, state: MeshStateId, outputs: OutputMask, rows: Rows },
+    Graphics { render_pass: vk::RenderPass, fixed: usize, input: VertexLayoutId, outputs: OutputMask, rows: Rows },
     Compute,
-}
-
-/// Stands for a [`MeshState`], so that a draw compares one number. Equal states have equal ids.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct MeshStateId(usize);
-
-impl MeshStateId {
-    /// The id of `MeshState::default()`.
-    pub const DEFAULT: Self = Self(0);
-}
-
-/// Every state that has been drawn with.
-pub(super) struct MeshStates(Vec<MeshState>);
-
-impl Default for MeshStates {
-    fn default() -> Self {
-        Self(vec![MeshState::default()])
-    }
-}
-
-impl MeshStates {
-    pub fn intern(&mut self, state: &MeshState) -> MeshStateId {
-        if let Some(index) = self.0.iter().position(|known| known == state) {
-            return MeshStateId(index);
-        }
-        self.0.push(state.clone());
-        MeshStateId(self.0.len() - 1)
-    }
-}
-
-impl Index<MeshStateId> for MeshStates {
-    type Output = MeshState;
-
-    fn index(&self, id: MeshStateId) -> &MeshState {
-        &self.0[id.0]
-    }
 }
 
 /// What `vkCreate*Pipelines` returns.
@@ -65,8 +36,8 @@ impl Device {
     /// The pipeline for a draw, or without a `setup` for a dispatch. It is made if this is its first use.
     pub fn pipeline(&mut self, id: ProgramId, setup: Option<DrawSetup>) -> Result<vk::Pipeline> {
         let key = match setup {
-            Some(DrawSetup { target, state, outputs, rows, .. }) => {
-                PipelineKey::Graphics { render_pass: self.targets[target].render_pass(), state, outputs, rows }
+            Some(DrawSetup { target, fixed, input, outputs, rows, .. }) => {
+                PipelineKey::Graphics { render_pass: self.targets[target].render_pass(), fixed, input, outputs, rows }
             }
             None => PipelineKey::Compute,
         };
@@ -78,12 +49,13 @@ impl Device {
             Some(setup) => self.create_graphics_pipeline(program, setup)?,
             None => self.create_compute_pipeline(program)?,
         };
+        self.timeline.labels.name_object(pipeline, &program.label);
         self.programs[id].pipelines.push((key, pipeline));
         Ok(pipeline)
     }
 
     fn create_compute_pipeline(&self, program: &Program) -> Result<vk::Pipeline> {
-        self.with_stages(program, 0, &MeshState::default(), |stages| {
+        self.with_stages(program, 0, false, |stages| {
             let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(program.layout);
             // SAFETY: the layout was made from the module.
             unsafe { self.timeline.device().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
@@ -91,25 +63,42 @@ impl Device {
     }
 
     fn create_graphics_pipeline(&self, program: &Program, setup: DrawSetup) -> Result<vk::Pipeline> {
-        let state = &self.mesh_states[setup.state];
+        let state = &self.fixed_states[setup.fixed];
+        let input = &self.vertex_inputs[setup.input.0];
         let target = &self.targets[setup.target];
-        let bindings = vertex_bindings(state);
-        let attributes = vertex_attributes(program, state)?;
+        let bindings = vertex_bindings(input);
+        let attributes = vertex_attributes(program, input)?;
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&bindings)
             .vertex_attribute_descriptions(&attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(state.topology);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(input.topology)
+            .primitive_restart_enable(input.restarts);
+        // With OpenGL's origin, `cw` and `ccw` mean what they do there.
+        let mut domain_origin = vk::PipelineTessellationDomainOriginStateCreateInfo::default()
+            .domain_origin(vk::TessellationDomainOrigin::LOWER_LEFT);
+        let tessellation = vk::PipelineTessellationStateCreateInfo::default()
+            .patch_control_points(input.patch_size)
+            .push_next(&mut domain_origin);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR];
+        let dynamic = state.dynamic_states();
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
-        let rasterization = rasterization_state(state, setup.rows);
+        let mut last_vertex = vk::PipelineRasterizationProvokingVertexStateCreateInfoEXT::default()
+            .provoking_vertex_mode(vk::ProvokingVertexModeEXT::LAST_VERTEX);
+        let mut rasterization = rasterization_state(state, setup.rows);
+        if self.has_last_provoking_vertex {
+            rasterization = rasterization.push_next(&mut last_vertex);
+        }
         let samples = self.textures[target.attachments()[0].texture].image.description().samples;
-        let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
+        // OpenGL ignores alpha to coverage where there is one sample, and Vulkan would not.
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(samples)
+            .alpha_to_coverage_enable(state.alpha_to_coverage && samples != vk::SampleCountFlags::TYPE_1);
         let depth_stencil = depth_stencil_state(state);
         let blends = self.blend_states(program, setup)?;
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
 
-        self.with_stages(program, blends.len() as u32, state, |stages| {
+        self.with_stages(program, blends.len() as u32, state.zero_to_one, |stages| {
             let info = vk::GraphicsPipelineCreateInfo::default()
                 .stages(stages)
                 .vertex_input_state(&vertex_input)
@@ -122,6 +111,7 @@ impl Device {
                 .dynamic_state(&dynamic)
                 .layout(program.layout)
                 .render_pass(target.render_pass());
+            let info = if input.patch_size > 0 { info.tessellation_state(&tessellation) } else { info };
             // SAFETY: the layout was made from the modules, and the state is ours or was vouched for by the host.
             unsafe { self.timeline.device().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
         })
@@ -129,20 +119,20 @@ impl Device {
 
     /// The blending and the write mask of each colour output. One that the program does not write is masked.
     fn blend_states(&self, program: &Program, setup: DrawSetup) -> Result<Vec<vk::PipelineColorBlendAttachmentState>> {
-        let blend = self.mesh_states[setup.state].blend;
         let textures = self.targets[setup.target].attachments().iter().map(|view| &self.textures[view.texture]);
         let mut states = Vec::new();
         for (location, texture) in (0..).zip(textures.filter(|texture| !texture.format().is_depth())) {
+            let output = self.fixed_states[setup.fixed].outputs[location as usize];
             let is_written = setup.outputs.contains(location as usize)
                 && program.outputs.iter().any(|output| output.is_used && output.locations.contains(&location));
             // OpenGL does not blend integers either.
-            let must_blend = blend.is_some() && is_written && texture.format().sampled() == Sampled::Float;
+            let must_blend = output.blend.is_some() && is_written && texture.format().sampled() == Sampled::Float;
             if must_blend && !can_blend(texture) {
                 let device = &self.capabilities.name;
                 let format = texture.format();
                 return Err(Error::Unsupported(format!("{device} cannot blend into {format:?}; use 16-bit floats")));
             }
-            states.push(blend_state(texture, is_written, blend));
+            states.push(blend_state(texture, is_written, output));
         }
         let what_may_differ = |state: &vk::PipelineColorBlendAttachmentState| {
             (state.color_write_mask, state.blend_enable, state.src_color_blend_factor, state.dst_color_blend_factor)
@@ -160,11 +150,11 @@ impl Device {
         &self,
         program: &Program,
         output_count: u32,
-        state: &MeshState,
+        zero_to_one: bool,
         create: impl FnOnce(&[vk::PipelineShaderStageCreateInfo]) -> CreatedPipelines,
     ) -> Result<vk::Pipeline> {
         let device = self.timeline.device();
-        let zero_to_one = u32::from(state.zero_to_one).to_ne_bytes();
+        let zero_to_one = u32::from(zero_to_one).to_ne_bytes();
         let entry = [vk::SpecializationMapEntry { constant_id: ZERO_TO_ONE, offset: 0, size: zero_to_one.len() }];
         // A stage that lacks the constant ignores it.
         let specialization = vk::SpecializationInfo::default().map_entries(&entry).data(&zero_to_one);
@@ -192,20 +182,20 @@ impl Device {
     }
 }
 
-fn vertex_bindings(state: &MeshState) -> Vec<vk::VertexInputBindingDescription> {
-    let bindings = (0..).zip(&state.buffers).map(|(binding, buffer)| {
+fn vertex_bindings(input: &VertexInput) -> Vec<vk::VertexInputBindingDescription> {
+    let bindings = (0..).zip(&input.buffers).map(|(binding, buffer)| {
         let input_rate = if buffer.per_instance { vk::VertexInputRate::INSTANCE } else { vk::VertexInputRate::VERTEX };
         vk::VertexInputBindingDescription { binding, stride: buffer.stride, input_rate }
     });
     bindings.collect()
 }
 
-/// The attributes of the state's buffers that the program reads. It fails if the program reads any other.
-fn vertex_attributes(program: &Program, state: &MeshState) -> Result<Vec<vk::VertexInputAttributeDescription>> {
+/// The attributes of the input's buffers that the program reads. It fails if the program reads any other.
+fn vertex_attributes(program: &Program, input: &VertexInput) -> Result<Vec<vk::VertexInputAttributeDescription>> {
     let mut attributes = Vec::new();
     for attribute in &program.attributes {
         for location in attribute.locations.clone() {
-            let found = (0..).zip(&state.buffers).find_map(|(binding, buffer)| {
+            let found = (0..).zip(&input.buffers).find_map(|(binding, buffer)| {
                 let &(_, format, offset) = buffer.attributes.iter().find(|(own, ..)| *own == location)?;
                 Some(vk::VertexInputAttributeDescription { location, binding, format, offset })
             });
@@ -218,45 +208,43 @@ fn vertex_attributes(program: &Program, state: &MeshState) -> Result<Vec<vk::Ver
     Ok(attributes)
 }
 
-fn rasterization_state(state: &MeshState, rows: Rows) -> vk::PipelineRasterizationStateCreateInfo<'static> {
+fn rasterization_state<'a>(state: &FixedState, rows: Rows) -> vk::PipelineRasterizationStateCreateInfo<'a> {
     // Vulkan takes the first row for the top one. Where it is the bottom one, every winding is the reverse.
     let front_face = match rows {
         Rows::TopFirst => state.front_face,
         Rows::BottomFirst if state.front_face == vk::FrontFace::CLOCKWISE => vk::FrontFace::COUNTER_CLOCKWISE,
         Rows::BottomFirst => vk::FrontFace::CLOCKWISE,
     };
-    let [slope, units] = state.depth_bias.unwrap_or_default();
     vk::PipelineRasterizationStateCreateInfo::default()
         .cull_mode(state.cull)
         .front_face(front_face)
-        .depth_bias_enable(state.depth_bias.is_some())
-        .depth_bias_slope_factor(slope)
-        .depth_bias_constant_factor(units)
+        .depth_bias_enable(state.has_depth_bias)
+        .depth_clamp_enable(state.depth_clamp)
         .line_width(1.0)
 }
 
-fn depth_stencil_state(state: &MeshState) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
-    let stencil = state.stencil.map(stencil_state).unwrap_or_default();
+fn depth_stencil_state(state: &FixedState) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+    let [front, back] = state.stencil.map(|faces| faces.map(stencil_state)).unwrap_or_default();
     vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(state.depth_test.is_some())
-        .depth_write_enable(state.depth_test.is_some() && state.depth_write)
+        .depth_write_enable(state.depth_write)
         .depth_compare_op(state.depth_test.unwrap_or_default())
         .stencil_test_enable(state.stencil.is_some())
-        .front(stencil)
-        .back(stencil)
+        .front(front)
+        .back(back)
 }
 
-fn stencil_state(test: StencilTest) -> vk::StencilOpState {
-    let [fail_op, depth_fail_op, pass_op] = test.actions;
+fn stencil_state(face: StencilFace) -> vk::StencilOpState {
+    let [fail_op, depth_fail_op, pass_op] = face.operations;
     vk::StencilOpState {
         fail_op,
         pass_op,
         depth_fail_op,
-        compare_op: test.compare,
-        compare_mask: 0xff,
-        // With no bit to write, a driver can test before the shader runs, even one that discards.
-        write_mask: if test.actions == [vk::StencilOp::KEEP; 3] { 0 } else { 0xff },
-        reference: test.reference.into(),
+        compare_op: face.compare,
+        compare_mask: face.read_mask.into(),
+        write_mask: face.write_mask.into(),
+        // A command sets it.
+        reference: 0,
     }
 }
 
@@ -264,10 +252,10 @@ fn can_blend(texture: &Texture) -> bool {
     texture.features.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)
 }
 
-fn blend_state(output: &Texture, is_written: bool, blend: Option<Blend>) -> vk::PipelineColorBlendAttachmentState {
-    let mask = if is_written { vk::ColorComponentFlags::RGBA } else { vk::ColorComponentFlags::empty() };
+fn blend_state(output: &Texture, is_written: bool, state: Output) -> vk::PipelineColorBlendAttachmentState {
+    let mask = if is_written { state.mask } else { vk::ColorComponentFlags::empty() };
     let plain = vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask);
-    let Some(Blend { color, alpha }) = blend.filter(|_| can_blend(output)) else { return plain };
+    let Some(Blend { color, alpha }) = state.blend.filter(|_| can_blend(output)) else { return plain };
     // `Rgb8` is stored with an alpha, which must count as 1.
     let factor = |factor| match (output.format(), factor) {
         (Format::Rgb8, BlendFactor::DST_ALPHA) => BlendFactor::ONE,

@@ -34,6 +34,8 @@ const COLUMN_STRIDE: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Program {
+    /// The name of its pipelines in a debugger.
+    pub label: String,
     pub modules: Vec<(Stage, Module)>,
     pub stages: vk::ShaderStageFlags,
     pub layout: vk::PipelineLayout,
@@ -139,6 +141,10 @@ impl Programs for Device {
 
     fn link(&mut self, descriptor: ProgramDescriptor) -> Result<Linked, NotLinked> {
         self.link_program(descriptor)
+    }
+
+    fn label_program(&mut self, program: ProgramId, label: &str) {
+        label.clone_into(&mut self.programs[program].label);
     }
 
     fn output_location(&mut self, program: ProgramId, name: &str) -> Option<usize> {

@@ -3,17 +3,15 @@
 use ash::vk;
 
 use super::{
-    MeshState,
     device::Device,
     image::ImageDescription,
     mipmaps::{BLIT_FEATURES, blit_between_levels},
-    passes::DrawSetup,
     usage::Use,
 };
 use crate::{
-    backend::{OutputMask, ProgramDescriptor, Rows, TextureBinding, TextureView, Viewport},
+    backend::{ProgramDescriptor, TextureBinding, TextureView, Viewport},
     error::{Error, Result},
-    resource::{ProgramId, Sampling, TargetId, TextureId},
+    resource::{Compare, DrawState, ProgramId, Sampling, TargetId, TextureId},
     source::{FULL_SCREEN_VERTEX, Stage},
 };
 
@@ -65,14 +63,8 @@ impl Device {
         let target = self.depth_resolve_target(texture)?;
         self.programs[program].samplers[0].texture =
             Some(TextureBinding { texture: source, sampling: Sampling::NEAREST });
-        let writes_depth = MeshState { depth_test: Some(vk::CompareOp::ALWAYS), ..MeshState::default() };
-        let setup = DrawSetup {
-            target,
-            viewport: Viewport::whole(self.textures[texture].image.description().level_size(0)),
-            rows: Rows::BottomFirst,
-            state: self.mesh_states.intern(&writes_depth),
-            outputs: OutputMask::NONE,
-        };
+        let whole = Viewport::whole(self.textures[texture].image.description().level_size(0));
+        let setup = self.draw_setup(target, &DrawState::new().depth(Compare::Always), whole);
         self.draw_full_screen(program, setup)
     }
 

@@ -10,13 +10,15 @@ use gpu_allocator::vulkan::Allocator;
 
 use super::{
     Functions, Queue, Raw,
+    draw_state::DynamicState,
     error::{Doing, failure},
+    labels::Labels,
     memory::Memory,
+    meshes::BoundMesh,
     ring::{Ring, Slice},
     usage::Use,
 };
 use crate::{
-    backend::Viewport,
     error::{Error, Result},
     resource::{ProgramId, TargetId},
 };
@@ -31,6 +33,9 @@ const BYTES_A_FRAME: usize = 32 << 20;
 pub(super) struct Timeline {
     pub memory: Memory,
     pub bound: Bound,
+    pub labels: Labels,
+    /// The stages that a barrier may not name, because their features are not enabled.
+    missing_stages: vk::PipelineStageFlags,
     functions: Rc<Functions>,
     ring: Ring,
     /// The frame that is being recorded, or else the next.
@@ -75,10 +80,11 @@ pub(super) struct Bound {
     /// The target whose render pass is open.
     pub pass: Option<TargetId>,
     pub pipeline: vk::Pipeline,
-    pub viewport: Option<Viewport>,
+    pub dynamic: Option<DynamicState>,
+    pub mesh: Option<BoundMesh>,
     /// The program whose descriptor sets and push constants are bound.
     pub program: Option<ProgramId>,
-    /// All is bound for another draw of the host's, except uniforms and push constants that have changed.
+    /// All is bound for another draw like the last, except uniforms and push constants that have changed.
     pub is_ready_for_host: bool,
 }
 
@@ -103,6 +109,8 @@ impl Timeline {
         Ok(Self {
             memory: Memory::new(raw, functions.clone())?,
             bound: Bound::default(),
+            labels: Labels::new(raw),
+            missing_stages: Use::stages_missing_from(&raw.features),
             functions,
             ring: Ring::new(alignment),
             frame: 1,
@@ -186,6 +194,18 @@ impl Timeline {
         self.commands()
     }
 
+    /// Starts the label of a pass or a dispatch, and so a frame.
+    pub fn open_label(&mut self, label: &str) -> Result<()> {
+        let commands = self.commands()?;
+        self.labels.open_pass(commands, label);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn close_label(&mut self) {
+        self.labels.close_pass(self.functions.buffer.get());
+    }
+
     pub fn end_pass(&mut self) {
         self.bound.is_ready_for_host = false;
         if self.bound.pass.is_some() {
@@ -206,8 +226,9 @@ impl Timeline {
         let commands = self.transfer_commands()?;
         let flags = vk::DependencyFlags::empty();
         self.barriers += 1;
+        let [before, after] = [last, next].map(|used| used.stages & !self.missing_stages);
         // SAFETY: the buffer is recording, and the callers pass live objects with the accesses of these stages.
-        unsafe { self.device().cmd_pipeline_barrier(commands, last.stages, next.stages, flags, &[], buffers, images) };
+        unsafe { self.device().cmd_pipeline_barrier(commands, before, after, flags, &[], buffers, images) };
         Ok(())
     }
 
@@ -232,6 +253,7 @@ impl Timeline {
     /// Ends the frame, if one has begun, and submits it if it is ours.
     pub fn end_frame(&mut self) -> Result<()> {
         self.end_pass();
+        self.close_label();
         let recording = std::mem::replace(&mut self.recording, Recording::Nothing);
         let submitted = match (recording, self.queue) {
             (Recording::Nothing, _) => return self.check_not_broken(),

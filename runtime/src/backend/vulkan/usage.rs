@@ -15,22 +15,38 @@ pub(super) struct Use {
 }
 
 impl Use {
+    const TESSELLATION: Stage =
+        Stage::from_raw(Stage::TESSELLATION_CONTROL_SHADER.as_raw() | Stage::TESSELLATION_EVALUATION_SHADER.as_raw());
     const SHADERS: Stage = Stage::from_raw(
-        Stage::VERTEX_SHADER.as_raw() | Stage::FRAGMENT_SHADER.as_raw() | Stage::COMPUTE_SHADER.as_raw(),
+        Stage::VERTEX_SHADER.as_raw()
+            | Self::TESSELLATION.as_raw()
+            | Stage::GEOMETRY_SHADER.as_raw()
+            | Stage::FRAGMENT_SHADER.as_raw()
+            | Stage::COMPUTE_SHADER.as_raw(),
     );
 
     /// What a new image or buffer has had.
     pub const NONE: Self =
         Self { layout: Layout::UNDEFINED, stages: Stage::TOP_OF_PIPE, access: Access::NONE, usage: Usage::empty() };
-    /// A shader samples an image, or reads a storage block.
+    /// A shader samples an image.
     pub const SHADER_READ: Self = Self {
         layout: Layout::SHADER_READ_ONLY_OPTIMAL,
         stages: Self::SHADERS,
         access: Access::SHADER_READ,
         usage: Usage::SAMPLED,
     };
-    /// A shader reads a uniform block.
-    pub const UNIFORM_READ: Self = Self { access: Access::UNIFORM_READ, ..Self::SHADER_READ };
+    /// A draw or a dispatch reads a buffer. It covers every way, since one draw may read a buffer in several.
+    pub const BUFFER_READ: Self = Self {
+        stages: Stage::from_raw(Self::SHADERS.as_raw() | Stage::DRAW_INDIRECT.as_raw() | Stage::VERTEX_INPUT.as_raw()),
+        access: Access::from_raw(
+            Access::SHADER_READ.as_raw()
+                | Access::UNIFORM_READ.as_raw()
+                | Access::INDIRECT_COMMAND_READ.as_raw()
+                | Access::INDEX_READ.as_raw()
+                | Access::VERTEX_ATTRIBUTE_READ.as_raw(),
+        ),
+        ..Self::SHADER_READ
+    };
     /// A shader reads and writes a storage block.
     pub const SHADER_WRITE: Self = Self {
         layout: Layout::GENERAL,
@@ -78,8 +94,15 @@ impl Use {
         Self { layout, stages: Stage::ALL_COMMANDS, access, usage: Usage::empty() }
     }
 
+    /// The stages of our uses that a device with these features lacks.
+    pub fn stages_missing_from(features: &ash::vk::PhysicalDeviceFeatures) -> Stage {
+        let unless = |feature, stages| if feature == ash::vk::TRUE { Stage::empty() } else { stages };
+        unless(features.geometry_shader, Stage::GEOMETRY_SHADER)
+            | unless(features.tessellation_shader, Self::TESSELLATION)
+    }
+
     /// Whether this use needs no barrier after `last`, because both only read, and in the same way.
     pub fn can_follow(self, last: Self) -> bool {
-        self == last && [Self::SHADER_READ, Self::UNIFORM_READ, Self::COPY_FROM].contains(&self)
+        self == last && [Self::SHADER_READ, Self::BUFFER_READ, Self::COPY_FROM].contains(&self)
     }
 }

@@ -63,6 +63,7 @@ impl Program {
             outputs: outputs_by_location(backend, &assembled, linked.id),
             may_skip_pixels: has_stage(Stage::Vertex) || assembled.facts.may_discard(),
             uniforms_by_name: names.zip((0..).map(UniformIndex)).collect(),
+            vertex_layouts: Vec::new(),
             writer: None,
             uniforms: assembled.interface.with_table(|table| initial_states(backend, &linked, table)),
             blocks: vec![BlockState::default(); linked.blocks.len()],

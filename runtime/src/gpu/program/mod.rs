@@ -13,7 +13,7 @@ pub(crate) use link::ProgramRequest;
 use uniform_glsl::{Facts, Interface, Output};
 
 use crate::{
-    backend::{Backend, BufferRange, DirectUpload, Linked, TextureBinding, UniformIndex},
+    backend::{Backend, BufferRange, DirectUpload, Linked, TextureBinding, UniformIndex, VertexLayoutId},
     uniform::{Keys, LastSent},
 };
 
@@ -33,6 +33,8 @@ pub(crate) struct Program {
     pub may_skip_pixels: bool,
     /// The index of each of `linked.uniforms`, by its name.
     pub uniforms_by_name: BTreeMap<String, UniformIndex>,
+    /// How it reads each kind of mesh that it has drawn, by the mesh's layout key.
+    pub vertex_layouts: Vec<(u128, VertexLayoutId)>,
     /// Whose values the program holds. It is `None` while it holds a mixture, or none yet.
     pub writer: Option<Writer>,
     /// One for each of `linked.uniforms`.

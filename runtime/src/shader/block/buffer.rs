@@ -6,10 +6,10 @@ use std::{
 };
 
 use crate::{
-    backend::{Backend, BufferKind, BufferRange, Limits},
+    backend::{Backend, BufferRange, Limits},
     error::{Error, Result},
-    gpu::{BlockState, Stats},
-    resource::{BufferId, Handle, Owner},
+    gpu::{BlockState, FOREIGN_OBJECT, Stats},
+    resource::{BufferId, BufferKind, BufferRecord, Handle, Owner},
     shader::bindings::BlockNode,
     sync::lock,
     uniform::{BufferCopy, Layout, Published, SharedBytes, update_copy},
@@ -35,7 +35,7 @@ pub(in crate::shader) fn update_buffer(
     }
     check_block_size(&node.label, block.layout, value_size, backend.limits())?;
 
-    let (copy, buffer) = find_or_create_copy(copies, block.layout, backend, owner)?;
+    let (copy, buffer) = find_or_create_copy(copies, block, backend, owner)?;
     let needed = bytes.len().max(node.size).max(1).next_multiple_of(16);
     if copy.version != version || copy.size < needed {
         // The bytes are padded with zeros for the upload. Where a `Vec` has shrunk, the buffer must be zero again.
@@ -57,6 +57,27 @@ pub(in crate::shader) fn update_buffer(
     Ok(BlockState { version, range: BufferRange { buffer, offset: 0, size } })
 }
 
+/// What `node` must be bound to in order to read a `Buffer`, which is always up to date.
+pub(in crate::shader) fn buffer_range(
+    record: &BufferRecord,
+    node: &BlockNode,
+    limits: &Limits,
+    owner: &Arc<Owner>,
+) -> Result<BufferRange> {
+    let fault = |reason: String| Err(Error::Value { field: node.label.clone(), reason });
+    let Some(buffer) = record.handle.id_in(owner) else { return fault(FOREIGN_OBJECT.into()) };
+    if record.kind != BufferKind::Storage {
+        return fault("feeds a storage block, so make it with `Buffer::storage`".into());
+    }
+    let size = record.size();
+    if record.capacity() == 0 || (!node.is_unsized && size < node.size) {
+        let needed = node.size / record.stride.max(1);
+        return fault(format!("has {} elements, but its GLSL array has {needed}", record.len()));
+    }
+    check_block_size(&node.label, Layout::Std430, size, limits)?;
+    Ok(BufferRange { buffer, offset: 0, size: size.max(1) })
+}
+
 /// Refuses a block of `size` bytes that the device cannot hold. `label` names the block in the error.
 pub(in crate::shader) fn check_block_size(label: &str, layout: Layout, size: usize, limits: &Limits) -> Result<()> {
     let limit = match layout {
@@ -72,7 +93,7 @@ pub(in crate::shader) fn check_block_size(label: &str, layout: Layout, size: usi
 /// The block's copy on the context of `owner`, and the id of its buffer.
 fn find_or_create_copy<'a>(
     copies: &'a mut Vec<BufferCopy>,
-    layout: Layout,
+    block: &SharedBytes,
     backend: &mut dyn Backend,
     owner: &Arc<Owner>,
 ) -> Result<(&'a mut BufferCopy, BufferId)> {
@@ -81,8 +102,8 @@ fn find_or_create_copy<'a>(
     if let Some((index, buffer)) = known {
         return Ok((&mut copies[index], buffer));
     }
-    let buffer =
-        backend.create_buffer(if layout == Layout::Std140 { BufferKind::Uniform } else { BufferKind::Storage })?;
+    let kind = if block.layout == Layout::Std140 { BufferKind::Uniform } else { BufferKind::Storage };
+    let buffer = backend.create_buffer(kind, block.name)?;
     let index = copies.len();
     copies.push(BufferCopy::new(Handle::new(owner, buffer)));
     Ok((&mut copies[index], buffer))

@@ -63,7 +63,7 @@ impl<T: Uniforms> Contents<T> {
         let published = Published { bytes: vec![0; layout.size::<T>()], fields, ..Published::default() };
         let contents = Self {
             editable: Mutex::new(Editable { value, unrestored: Vec::new() }),
-            shared: SharedBytes { layout, version: 0.into(), published: Mutex::new(published) },
+            shared: SharedBytes { name: T::SCHEMA.name, layout, version: 0.into(), published: Mutex::new(published) },
         };
         // An empty change packs and validates the first value.
         contents.change(Reach::Fields, |_| ());

@@ -11,7 +11,7 @@ use std::{
     sync::Arc,
 };
 
-pub(super) use buffer::{check_block_size, update_buffer};
+pub(super) use buffer::{buffer_range, check_block_size, update_buffer};
 use contents::{Contents, Reach};
 
 use super::{Holder, Store, bindings::BlockNode};

@@ -30,24 +30,30 @@ impl<U: Uniforms> Shader<U> {
     /// Draws a struct that has a field with `expects` or `converts_to`, and converts its inputs and its result.
     ///
     /// The caller has run the shader's tasks, and taken in what its remotes have set.
-    pub(super) fn draw_as_filter(&mut self, gpu: &mut Gpu, target: &Target) -> Result<()> {
+    pub(super) fn draw_as_filter(&mut self, gpu: &mut Gpu, target: &Target, coverage: Coverage) -> Result<()> {
         if target.viewport().is_empty() {
             return Ok(());
         }
         let mut workspace = self.workspace.take().unwrap_or_default();
-        let drawn = gpu.scope(|gpu| self.draw_converting(gpu, &mut workspace, target));
+        let drawn = gpu.scope(|gpu| self.draw_converting(gpu, &mut workspace, target, coverage));
         workspace.pool.end();
         self.workspace = Some(workspace);
         drawn
     }
 
-    fn draw_converting(&mut self, gpu: &mut Gpu, workspace: &mut Workspace, target: &Target) -> Result<()> {
+    fn draw_converting(
+        &mut self,
+        gpu: &mut Gpu,
+        workspace: &mut Workspace,
+        target: &Target,
+        coverage: Coverage,
+    ) -> Result<()> {
         let field = main_field(&self.values);
         let input = field.map(|field| picture_in(&self.values, field)).unwrap_or_default();
         let route = Route::through(&self.values, field, input.meaning());
         workspace.pool.begin(gpu, &input, target);
         if route.is_copy {
-            return workspace.copy(gpu, &input, route.result, target);
+            return workspace.copy_covering(gpu, &input, route.result, target, coverage);
         }
 
         // The fields are changed in place, since `DerefMut` would take in a remote's new picture unconverted.
@@ -55,7 +61,7 @@ impl<U: Uniforms> Shader<U> {
         let filled = workspace.fill_fields(gpu, &mut self.values);
         let overridden = if workspace.has_overrides() { FieldMask::ALL } else { FieldMask::EMPTY };
         self.dirty = self.dirty.union(overridden);
-        let drawn = filled.and_then(|()| self.draw_and_store(gpu, workspace, route, target));
+        let drawn = filled.and_then(|()| self.draw_and_store(gpu, workspace, route, target, coverage));
         workspace.roll_back(checkpoint, &mut self.values);
         self.dirty = self.dirty.union(overridden);
         drawn
@@ -68,9 +74,10 @@ impl<U: Uniforms> Shader<U> {
         workspace: &mut Workspace,
         route: Route,
         target: &Target,
+        coverage: Coverage,
     ) -> Result<()> {
         if route.suits(target) {
-            self.draw_unconverted(gpu, target, Coverage::Whole)?;
+            self.draw_unconverted(gpu, target, coverage)?;
             target.note_meaning(route.written);
             return Ok(());
         }
@@ -82,7 +89,7 @@ impl<U: Uniforms> Shader<U> {
         let unconverted = workspace.pool.lend(gpu, target.size())?;
         self.draw_unconverted(gpu, &unconverted, Coverage::Whole)?;
         unconverted.note_meaning(route.written);
-        workspace.copy(gpu, &unconverted.sampler(), route.result, target)
+        workspace.copy_covering(gpu, &unconverted.sampler(), route.result, target, coverage)
     }
 
     /// Refuses a picture of the wrong meaning, for the draws that cannot convert it.

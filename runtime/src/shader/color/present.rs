@@ -5,7 +5,7 @@ use crate::{
     error::Result,
     gpu::{Gpu, Target},
     resource::{Meaning, Sampler2D},
-    shader::Shader,
+    shader::{Coverage, Shader},
     source::HasSource,
     uniform::Uniforms,
 };
@@ -90,9 +90,15 @@ impl Present {
         source: Sampler2D,
         meaning: Meaning,
         output: &Target,
+        coverage: Coverage,
     ) -> Result<()> {
         let variant = Variant::fitting(&source, output).converting(source.meaning(), meaning);
-        self.shader(variant).draw_values(gpu, PresentValues { source, ..PresentValues::default() }, output)?;
+        self.shader(variant).draw_values_covering(
+            gpu,
+            PresentValues { source, ..PresentValues::default() },
+            output,
+            coverage,
+        )?;
         output.note_meaning(meaning);
         Ok(())
     }

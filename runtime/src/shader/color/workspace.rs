@@ -12,6 +12,7 @@ use crate::{
     error::Result,
     gpu::{Gpu, Target},
     resource::{Meaning, Sampler2D, Sampling},
+    shader::Coverage,
     uniform::Reflect,
 };
 
@@ -52,7 +53,8 @@ impl Workspace {
         if !picture.meaning().differs_from(meaning) {
             return Ok(picture);
         }
-        let convert = |gpu: &mut Gpu, copy: &Target| self.present.convert(gpu, picture.clone(), meaning, copy);
+        let convert =
+            |gpu: &mut Gpu, copy: &Target| self.present.convert(gpu, picture.clone(), meaning, copy, Coverage::Shaded);
         Ok(self.pool.copy_of(gpu, &picture, convert)?.sampler_with(picture.sampling()))
     }
 
@@ -85,10 +87,22 @@ impl Workspace {
 
     /// Stretches `picture` to `output`, and converts it as that target stores a result of the meaning `result`.
     pub fn copy(&mut self, gpu: &mut Gpu, picture: &Sampler2D, result: Meaning, output: &Target) -> Result<()> {
+        self.copy_covering(gpu, picture, result, output, Coverage::Shaded)
+    }
+
+    /// [`copy`](Self::copy), which may blend or keep to some pixels.
+    pub fn copy_covering(
+        &mut self,
+        gpu: &mut Gpu,
+        picture: &Sampler2D,
+        result: Meaning,
+        output: &Target,
+        coverage: Coverage,
+    ) -> Result<()> {
         // Texels are blended as linear light, so that a stretched picture is the same whichever meaning it had.
         let blended_as = if picture.size() == Some(output.size()) { picture.meaning() } else { Meaning::Linear };
         let picture = self.converted(gpu, picture.clone(), blended_as)?;
-        self.present.convert(gpu, picture, output.meaning_for(result), output)
+        self.present.convert(gpu, picture, output.meaning_for(result), output, coverage)
     }
 
     /// Shows `amount` of `overlay` over `picture`, in the overlay's meaning. An unset `picture` is transparent.

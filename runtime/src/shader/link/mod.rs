@@ -64,6 +64,7 @@ impl Link {
         let request =
             ProgramRequest { source: &source, declarations: &declarations, external, pushed: &pushed, objects };
         let id = context.programs.get_or_link(&mut *context.backend, request)?;
+        context.backend.label_program(id, name);
         let program = &context.programs[id];
         let object_bindings = match objects {
             Some(layout) => ObjectBindings::new(program, layout)?,

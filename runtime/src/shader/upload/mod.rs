@@ -42,17 +42,22 @@ impl<U: Uniforms> Shader<U> {
         self.upload(context, destination, Mode::Full)
     }
 
-    /// Updates the selected program inside `bound`, where the [`Turn`] has not advanced since the last upload.
+    /// Updates the selected program inside a pass, where the [`Turn`] has not advanced since the last upload.
     #[inline(always)]
-    pub(super) fn upload_dirty(&mut self, context: &mut Context, functions: &ApiFunctions) -> Result<()> {
-        self.upload(context, Destination::InsideBound, Mode::Steady(functions))
+    pub(super) fn upload_dirty(
+        &mut self,
+        context: &mut Context,
+        destination: Destination,
+        functions: &ApiFunctions,
+    ) -> Result<()> {
+        self.upload(context, destination, Mode::Steady(functions))
     }
 
     #[inline(always)]
     fn upload(&mut self, context: &mut Context, destination: Destination, mode: Mode) -> Result<()> {
         let link = self.links.selected();
         let bindings = &link.bindings;
-        let Context { backend, owner, programs, fallback_textures, stats, gathered_words } = context;
+        let Context { backend, owner, programs, fallback_textures, stats, gathered_words, .. } = context;
         let Program { writer, uniforms, blocks, .. } = &mut programs[link.program];
 
         let holds_our_values = mode.is_steady() || *writer == Some(self.writer);

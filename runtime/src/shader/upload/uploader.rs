@@ -9,10 +9,10 @@ use crate::{
     backend::{ApiFunctions, Backend, TextureBinding, UniformIndex, piece_length},
     error::{Error, Result},
     gpu::{BlockState, FOREIGN_OBJECT, FallbackTextures, Stats, UniformState, refresh_texture},
-    resource::{AnySampler, Owner, Sampled, SamplerType, Sampling, TextureId, TextureRecord},
+    resource::{AnySampler, BufferRecord, Owner, Sampled, SamplerType, Sampling, TextureId, TextureRecord},
     shader::{
         bindings::{ArrayNode, BlockNode, Capacity, Node, SamplerNode},
-        block::update_buffer,
+        block::{buffer_range, update_buffer},
         destination::Destination,
     },
     uniform::{Numeric, SharedBytes, Uniform, UnpaddedWriter, update_copy},
@@ -158,6 +158,20 @@ impl Uploader<'_> {
             return;
         }
         self.backend.bind_buffer(node.index, state.range);
+    }
+
+    /// Binds a `Buffer` to a storage block.
+    pub fn bind_buffer(&mut self, node: &BlockNode, buffer: &BufferRecord) {
+        let range = match buffer_range(buffer, node, self.backend.limits(), self.owner) {
+            Ok(range) => range,
+            Err(error) => return self.fail(error),
+        };
+        let state = &mut self.blocks[node.index];
+        if !(self.are_blocks_bound && state.range == range) {
+            // No block has the version 0, so one that is bound here later is not taken for current.
+            *state = BlockState { version: 0, range };
+            self.backend.bind_buffer(node.index, range);
+        }
     }
 
     /// Gives every uniform under `node` what stands for an absent value. A sampler reads black.

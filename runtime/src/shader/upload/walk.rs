@@ -112,6 +112,7 @@ impl Visitor for ValueWalk<'_, '_> {
                 }
             }
             (Node::Block(node), ResourceRef::Block(block)) => self.uploader.bind_block(node, block),
+            (Node::Block(node), ResourceRef::Buffer(buffer)) => self.uploader.bind_buffer(node, buffer),
             (Node::Inactive, _) => {}
             _ => self.uploader.fail_wrong_type(),
         }

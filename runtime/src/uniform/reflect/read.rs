@@ -95,6 +95,7 @@ impl Visitor for ValueReader<'_> {
             }
             // `visit_contents` shows the struct inside a block, and not the block.
             ResourceRef::Block(_) => {}
+            ResourceRef::Buffer(_) => self.finish(Setting::Struct(Vec::new())),
         }
     }
 

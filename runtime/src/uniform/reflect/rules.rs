@@ -103,7 +103,7 @@ impl Visitor for InvalidBlockFinder {
 
     fn resource(&mut self, resource: ResourceRef) {
         match resource {
-            ResourceRef::Sampler(_) => {}
+            ResourceRef::Sampler(_) | ResourceRef::Buffer(_) => {}
             ResourceRef::Block(block) => {
                 if self.first_error.is_none()
                     && let Some(invalid) = lock(&block.published).invalid.clone()

@@ -74,7 +74,7 @@ impl Visitor for Contents {
         match resource {
             ResourceRef::Sampler(sampler) => *self = Self::Sampler(sampler.clone()),
             // `Values::store` does not compile for a block, nor for a struct.
-            ResourceRef::Block(_) => {}
+            ResourceRef::Block(_) | ResourceRef::Buffer(_) => {}
         }
     }
 }

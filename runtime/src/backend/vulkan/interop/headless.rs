@@ -8,7 +8,7 @@ use std::{
 };
 
 use ash::{
-    ext::{debug_utils, image_robustness},
+    ext::{debug_utils, image_robustness, provoking_vertex},
     khr::{portability_enumeration, portability_subset},
     vk,
 };
@@ -87,7 +87,10 @@ impl Vulkan {
         // A device that offers this must be opened with it, and does not even compare depths unless that is enabled.
         let subset = Some(portability_subset::NAME).filter(is_offered);
         let mut subset_features = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
-        let extensions = each_once(options.device_extensions.iter().chain(&robust).chain(&subset));
+        // A device that has this extension can take `flat` inputs from the last vertex, as OpenGL does.
+        let provoking = Some(provoking_vertex::NAME).filter(is_offered);
+        let mut last_vertex = vk::PhysicalDeviceProvokingVertexFeaturesEXT::default().provoking_vertex_last(true);
+        let extensions = each_once(options.device_extensions.iter().chain(&robust).chain(&subset).chain(&provoking));
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
         // SAFETY: only what the device has is enabled, `robustBufferAccess` included. It outlives the backend, which
         // owns it, and which alone submits to the queue unless the user does so in unsafe code.
@@ -104,6 +107,7 @@ impl Vulkan {
             let info = info.enabled_features(&features).push_next(&mut draw_parameters);
             let info = if robust.is_some() { info.push_next(&mut robust_images) } else { info };
             let info = if subset.is_some() { info.push_next(&mut subset_features) } else { info };
+            let info = if provoking.is_some() { info.push_next(&mut last_vertex) } else { info };
             let device = owned.instance.create_device(physical_device, &info, None).doing("open the device")?;
             owned.device = Some(device.clone());
 
@@ -114,6 +118,7 @@ impl Vulkan {
             let mut context = vulkan.context()?;
             let backend = Device::of(&mut context)?;
             backend.timeline.lend_queue(queue);
+            backend.has_last_provoking_vertex = provoking.is_some();
             backend.owned = Some(owned);
             drop(context);
             Ok(vulkan)

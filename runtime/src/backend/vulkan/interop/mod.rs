@@ -137,7 +137,7 @@ impl Vulkan {
     /// format must suit the type that the shader reads.
     pub unsafe fn set_mesh_state(&mut self, state: &MeshState) {
         _ = self.with_device(|device| {
-            device.host_mesh_state = device.mesh_states.intern(state);
+            device.set_host_mesh_state(state);
             Ok(())
         });
     }

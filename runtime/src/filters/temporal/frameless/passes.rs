@@ -11,9 +11,9 @@ use super::{
 use crate::{
     chain::Frame,
     error::Result,
-    gpu::{Gpu, Stencil, Target, Texture},
+    gpu::{Gpu, Target, Texture},
     history::HistorySnapshot,
-    resource::{Format, Sampler2D, USampler2D},
+    resource::{Format, Sampler2D, Stencil, USampler2D},
     shader::{Present, Scratch, Shader},
     uniform::Uniforms,
 };
