@@ -1,9 +1,9 @@
 //! A geometry stage means the same on every API.
 
 use uniformly::{
-    Error, Shader,
+    Batch, Error, Format, Shader,
     Stage::{Fragment, Geometry, Vertex},
-    Values,
+    Target, Uniforms, Values,
     glam::{UVec2, Vec4, uvec2, vec4},
 };
 use uniformly_tests::{vulkan::on_vulkan_with, *};
@@ -138,6 +138,56 @@ fn glsl_es_runs_on_vulkan_too() {
     let stages = [(Vertex, &*covering("", "")), (Geometry, geometry), (Fragment, &*painting("", "vec4(1)"))];
     on(uniformly::Gl::headless_es, |gl| assert_eq!(pixel(gl, &mut program(&stages)), Vec4::ONE));
     on_vulkan(|vulkan| assert_eq!(pixel(vulkan, &mut program(&stages)), Vec4::ONE));
+}
+
+#[test]
+fn stages_of_different_versions_and_built_in_blocks_work_together() {
+    let own_blocks = "in gl_PerVertex { vec4 gl_Position; } gl_in[]; out gl_PerVertex { vec4 gl_Position; };";
+    let cases = [
+        (["150", "150"], ["", ""]),
+        (["330", "410"], ["", ""]),
+        (["450", "450"], ["out gl_PerVertex { vec4 gl_Position; };", own_blocks]),
+    ];
+    on_each_desktop_api(|gpu| {
+        for (versions, blocks) in cases {
+            let vertex = format!("#version {}\n{}", versions[0], covering(blocks[0], ""));
+            let geometry = format!("#version {}\n{}", versions[1], passing_on(blocks[1], ""));
+            let mut shader = program(&[(Vertex, &vertex), (Geometry, &geometry), (Fragment, &painting("", "vec4(1)"))]);
+            assert_eq!(pixel(gpu, &mut shader), Vec4::ONE, "{versions:?} {blocks:?}");
+        }
+    });
+}
+
+#[test]
+fn it_reads_uniforms_and_textures() {
+    let geometry =
+        passing_on("uniform float gain; uniform sampler2D map; out vec4 tint;", "tint = gain * texture(map, vec2(0));");
+    let stages = [(Vertex, &*covering("", "")), (Geometry, &geometry), (Fragment, &painting("in vec4 tint;", "tint"))];
+    on_each_api(|gpu| {
+        let values = Values::new().with("gain", 2.0).with("map", solid(gpu, [255, 0, 255, 255]));
+        assert_near(pixel(gpu, &mut Shader::with_source(values, source(&stages))), vec4(2.0, 0.0, 2.0, 2.0));
+    });
+}
+
+#[test]
+fn a_batch_gives_it_and_the_fragment_stage_their_object() {
+    #[derive(Uniforms)]
+    struct Dot {
+        x: f32,
+        tint: Vec4,
+    }
+    let geometry = "layout(triangles) in; layout(points, max_vertices = 2) out; uniform float x;
+        void main() { for (int i = 0; i < 2; i++) { gl_Position = vec4(x, float(i) - 0.5, 0, 1); EmitVertex(); } }";
+    let stages =
+        [(Vertex, &*covering("", "")), (Geometry, geometry), (Fragment, &painting("uniform vec4 tint;", "tint"))];
+    on_each_api(|gpu| {
+        let target = Target::new(gpu, uvec2(2, 2), Format::Rgba32F).unwrap();
+        let mut batch = Batch::with_source(Values::new(), source(&stages));
+        batch.extend([Dot { x: 0.5, tint: COUNTING }, Dot { x: -0.5, tint: Vec4::ONE }]);
+        bind_for_host_draws(gpu, &target);
+        batch.draw(gpu, any_triangles).unwrap();
+        assert_eq!(target.read(gpu).unwrap(), [Vec4::ONE, COUNTING, Vec4::ONE, COUNTING]);
+    });
 }
 
 #[test]

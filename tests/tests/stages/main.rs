@@ -2,7 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+mod files;
 mod geometry;
 mod rig;
+mod tessellation;
 mod vertices;
 mod vulkan_style;

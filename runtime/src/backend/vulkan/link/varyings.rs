@@ -91,6 +91,8 @@ impl Linker<'_> {
 
     fn check_patch(&self, control: &Module) -> Result<(), String> {
         let device = &self.capabilities.device;
+        let vertices = control.execution_mode(ExecutionMode::OutputVertices).sum();
+        check_limit("the number of `vertices` in a patch", vertices, device.max_tessellation_patch_size)?;
         let outputs = control.interface().varyings(StorageClass::Output);
         let per_patch = LEVEL_COMPONENTS + component_count(outputs.iter().filter(|output| output.is_per_patch));
         let limit = device.max_tessellation_control_per_patch_output_components;
@@ -102,6 +104,8 @@ impl Linker<'_> {
 
     fn check_emitted(&self, geometry: &Module) -> Result<(), String> {
         let device = &self.capabilities.device;
+        let vertices = geometry.execution_mode(ExecutionMode::OutputVertices).sum();
+        check_limit("`max_vertices`", vertices, device.max_geometry_output_vertices)?;
         let invocations = geometry.execution_mode(ExecutionMode::Invocations).sum();
         check_limit("the number of `invocations`", invocations, device.max_geometry_shader_invocations)?;
         let total = components_of_all_vertices(geometry, &geometry.interface().varyings(StorageClass::Output));
@@ -123,8 +127,12 @@ impl Linker<'_> {
             return Err(format!("the {} stage has no output that matches the input `{name}`", writing_stage.name()));
         }
         let shared = writer.interface().shared_outputs();
-        let unread = without_partner(&outputs, &inputs).map(|output| output.id);
-        writer.disconnect(unread.filter(|output| !shared.contains(output)).collect());
+        let (kept, unread): (Vec<_>, Vec<_>) =
+            without_partner(&outputs, &inputs).partition(|output| shared.contains(&output.id));
+        for output in kept {
+            reader.add_input_for(writer, output);
+        }
+        writer.disconnect(unread.iter().map(|output| output.id).collect());
         reader.disconnect(without_partner(&inputs, &outputs).map(|input| input.id).collect());
 
         let mut outputs = writer.interface().varyings(StorageClass::Output);

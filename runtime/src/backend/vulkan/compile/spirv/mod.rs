@@ -53,9 +53,9 @@ impl Module {
         let mut shared_globals = HashMap::new();
         for Instruction { class, result_type, result_id, operands } in &raw.types_global_values {
             let op = class.opcode;
-            if let (Op::TypeBool | Op::TypeInt | Op::TypePointer | Op::Constant | Op::ConstantNull, Some(id)) =
-                (op, result_id)
-            {
+            let is_shared = matches!(op, Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeMatrix)
+                || matches!(op, Op::TypePointer | Op::Constant | Op::ConstantNull);
+            if is_shared && let Some(id) = result_id {
                 shared_globals.insert(SharedGlobal { op, ty: *result_type, operands: operands.clone() }, *id);
             }
         }

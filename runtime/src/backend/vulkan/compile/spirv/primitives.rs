@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionModel, Op, StorageClass, Word};
+use rspirv::{
+    dr::{Instruction, Operand},
+    spirv::{BuiltIn, Capability, Decoration, ExecutionModel, Op, StorageClass, Word},
+};
 
-use super::{Interface, Module, id_operand, is_access_chain};
+use super::{Interface, Module, Varying, id_operand, is_access_chain};
 use crate::spirv_reader::Variable;
 
 /// What clamping must know of a tessellation stage. For any other stage it is empty.
@@ -85,6 +88,52 @@ impl Module {
             }
         };
         PatchArrays { inputs, input_length, outputs, invocation_ids }
+    }
+
+    /// Declares an input that matches an output of `writer`, and that is never read.
+    ///
+    /// An output that invocations share cannot be disconnected, and Vulkan's validation objects to one without an input.
+    pub fn add_input_for(&mut self, writer: &Self, output: &Varying) {
+        let declarations = writer.declarations();
+        let Some(variable) = declarations.variables.iter().find(|variable| variable.id == output.id) else { return };
+        let ty = self.copy_global(writer, variable.ty);
+        let input = self.add_variable(ty, StorageClass::Input);
+        self.copy_decorations(writer, output.id, input);
+        self.entry_point().push(Operand::IdRef(input));
+        // The type may hold numbers of other sizes than 32 bits.
+        let sizes = [Capability::Float64, Capability::Int64, Capability::Int16];
+        for capability in writer.capabilities().filter(|capability| sizes.contains(capability)) {
+            self.raw.capabilities.push(Instruction::new(
+                Op::Capability,
+                None,
+                None,
+                vec![Operand::Capability(capability)],
+            ));
+        }
+    }
+
+    /// Gives this module a type or a constant of `other`, with all that it is made of, and returns its id here.
+    fn copy_global(&mut self, other: &Self, id: Word) -> Word {
+        let global = other.raw.types_global_values.iter().find(|global| global.result_id == Some(id));
+        let mut global = global.expect("a type is made of types and constants").clone();
+        for part in global.result_type.iter_mut().chain(global.operands.iter_mut().filter_map(Operand::id_ref_any_mut))
+        {
+            *part = self.copy_global(other, *part);
+        }
+        if global.class.opcode != Op::TypeStruct {
+            return self.find_or_add_global(global.class.opcode, global.result_type, global.operands);
+        }
+        let copy = self.add_global(Op::TypeStruct, None, global.operands);
+        self.copy_decorations(other, id, copy);
+        copy
+    }
+
+    fn copy_decorations(&mut self, other: &Self, original: Word, copy: Word) {
+        for annotation in other.raw.annotations.iter().filter(|annotation| id_operand(annotation, 0) == original) {
+            let mut annotation = annotation.clone();
+            annotation.operands[0] = Operand::IdRef(copy);
+            self.raw.annotations.push(annotation);
+        }
     }
 
     fn model(&self) -> ExecutionModel {
