@@ -1,8 +1,9 @@
 //! Steady frames allocate nothing. These tests have a binary of their own, because they replace the allocator.
 
 use uniformly::{
-    Attachments, Batch, Block, Chain, Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gpu, MotionBlur,
-    Sampler2D, Taa, Target, Transform, TransformStack, Uniforms, Values,
+    Attachments, Batch, Block, Buffer, Chain, Compare, Convention, Cull, Denoise, DrawCommand, DrawState, Epoch,
+    Format, Frame, FrameHistory, Gpu, Mesh, MotionBlur, Sampler2D, Shader, Source, Stage, Taa, Target, Transform,
+    TransformStack, Uniforms, Values, Vertex,
     glam::{Mat4, Vec3, Vec3A, uvec2},
 };
 use uniformly_tests::{
@@ -28,7 +29,7 @@ fn finish_frame(gpu: &Gpu) -> uniformly::Result<()> {
     }
 }
 
-#[derive(Uniforms, Default)]
+#[derive(Uniforms, Clone, Default)]
 struct Camera {
     view: Mat4,
 }
@@ -92,6 +93,48 @@ fn a_steady_frame_allocates_nothing() {
             denoise.apply(gpu, &frame, &output)?;
             taa.apply(gpu, &frame, &output)?;
             others(gpu, &frame, taa.passes().state().unwrap(), &output)?;
+            finish_frame(gpu)
+        };
+        (0..3).try_for_each(&mut frame).unwrap();
+        assert_eq!(allocations(|| (3..40).try_for_each(&mut frame).unwrap()), 0);
+    });
+}
+
+#[derive(Vertex, Uniforms, Clone, Copy, Default)]
+struct Corner {
+    position: Vec3,
+}
+
+#[test]
+fn a_steady_frame_of_meshes_allocates_nothing() {
+    on_each_api(|gpu| {
+        let attachments = Attachments { colors: &[Format::Rgba8], depth: Some(Format::Depth24), samples: 1 };
+        let target = Target::with(gpu, uvec2(8, 8), attachments).unwrap();
+        let vertex = "in vec3 position; uniform mat4 view; void main() { gl_Position = view * vec4(position, 1); }";
+        let source =
+            Source::from("out vec4 color; void main() { color = vec4(1); }").stage(Stage::Vertex, "a.vert", vertex);
+        let mut shader = Shader::with_source(Camera::default(), source);
+        let mut batch = Batch::<Camera, Camera>::from(shader.clone());
+        let corners = [Corner::default(); 6];
+        let refilled = Mesh::indexed(gpu, &corners, &[0u16, 1, 2]).unwrap();
+        let stored =
+            Mesh::of(&Buffer::storage(gpu, &corners).unwrap()).with_indices(&Buffer::storage(gpu, &[0u32; 3]).unwrap());
+        let commands =
+            Buffer::storage(gpu, &[DrawCommand { count: 3, instance_count: 1, ..DrawCommand::default() }]).unwrap();
+
+        let mut frame = |id: usize| {
+            let state = DrawState::default().depth(Compare::Less).depth_bias(id as f32, 1.0).cull(Cull::Back);
+            let view = Mat4::from_translation(Vec3::splat(id as f32));
+            refilled.refill_indexed(gpu, &corners[..3 + id % 4], &[2u16, 1, 0])?;
+            shader.draw_meshes(gpu, &target, &state, |pass| {
+                pass.mesh(&refilled)?;
+                pass.set_view(view);
+                pass.mesh(&stored.indirect(&commands))?;
+                pass.mesh(&refilled.part(0..3).instances(0..2))
+            })?;
+            batch.clear();
+            batch.push(Camera { view });
+            batch.draw_mesh(gpu, &target, &state, &refilled)?;
             finish_frame(gpu)
         };
         (0..3).try_for_each(&mut frame).unwrap();

@@ -110,6 +110,10 @@ fn compute_and_storage_say_which_version_they_need() {
                 Shader::with_source(Values::new(), source).dispatch(gl, UVec3::ONE).unwrap_err(),
                 &["OpenGL 4.3 or GLES 3.1"],
             );
+            assert_says(
+                uniformly::Buffer::storage(gl, &[0u32]).unwrap_err(),
+                &["storage buffers", "OpenGL 4.3 or GLES 3.1"],
+            );
             let mut counter = shader(Counter::default(), "#include <uniforms>", "vec4(counter.count)");
             assert_says(draw_error(gl, &mut counter), &["`counter`", "OpenGL 4.3 or GLES 3.1"]);
         })

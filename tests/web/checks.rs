@@ -8,7 +8,7 @@ mod other_passes;
 use std::sync::Arc;
 
 use uniformly::{
-    Attachments, Batch, Block, Catalog, Chain, Convention, Denoise, Encoding, Epoch, Format, Frame, FrameHistory, Gl,
+    Blending, Buffer, Compare, DrawState, Mesh, Topology, Vertex, Attachments, Batch, Block, Catalog, Chain, Convention, Denoise, Encoding, Epoch, Format, Frame, FrameHistory, Gl,
     Input, MotionBlur, Sampler2D, Sampling, Shader, Source, Stage, Stencil, Taa, TaaQuality, Target, Texture, Uniforms,
     Upscale, Values,
     glam::{Mat4, UVec2, UVec3, Vec2, Vec4, uvec2, vec4},
@@ -77,6 +77,7 @@ pub fn run_checks(web: WebGl2) {
     check_temporal_filters(gl);
     check_host_draws(gl, Bindings::Visible);
     check_batch(gl);
+    check_meshes(gl);
     check_bound_target(gl);
     check_transform_feedback(gl, &web);
     check_page_state_is_kept(gl, &web);
@@ -84,6 +85,7 @@ pub fn run_checks(web: WebGl2) {
     // SAFETY: a WebGL context is always current.
     let from_glow = &mut unsafe { Gl::from_glow(Arc::new(glow::Context::from_webgl2_context(web.clone()))) }.unwrap();
     check_transfers_and_passes(from_glow);
+    check_meshes(from_glow);
     check_host_draws(from_glow, Bindings::Hidden);
     assert_eq!(web.get_error(), 0);
 
@@ -268,6 +270,43 @@ fn check_host_draws(gl: &mut Gl, bindings: Bindings) {
 }
 
 /// Our calls must restore the page's state, even its bindings of objects that glow did not make and cannot name.
+#[derive(Vertex, Clone, Copy)]
+struct Corner {
+    position: Vec2,
+}
+
+#[derive(Vertex, Clone, Copy)]
+struct Pixel {
+    place: [u8; 2],
+    #[vertex(normalized)]
+    paint: [u8; 4],
+}
+
+/// WebGL2 keeps indices apart from other data, always restarts strips, and refuses an output that is not written.
+fn check_meshes(gl: &mut Gl) {
+    let vertex = "in vec2 position; in uvec2 place; in vec4 paint; out vec4 seen;
+        void main() { seen = paint; gl_Position = vec4(position + vec2(place) - 1.0, 0, 1); }";
+    let fragment = "in vec4 seen; layout(location = 0) out vec4 color; void main() { color = seen; }";
+    let mut shader = Shader::with_source(Values::new(), Source::from(fragment).stage(Stage::Vertex, "a.vert", vertex));
+    let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|position| Corner { position });
+    let pixels = [0, 1, 2, 3].map(|index| Pixel { place: [index % 2, index / 2], paint: TEXELS[usize::from(index)] });
+    let mesh = Mesh::indexed(gl, &corners, &[0u16]).unwrap().with_topology(Topology::TriangleStrip);
+    let mesh = mesh.with_instances(&Buffer::vertices(gl, &pixels).unwrap());
+    mesh.refill_indexed(gl, &corners, &[0, 1, 2, u16::MAX, 2, 1, 3]).unwrap();
+
+    let attachments = Attachments { colors: &[Format::Rgba8; 2], depth: Some(Format::Depth24), samples: 1 };
+    let target = Target::with(gl, SIZE, attachments).unwrap();
+    let state = DrawState::default().depth(Compare::Less).blend(Blending::ADD);
+    shader.draw_meshes(gl, &target, &state, |pass| pass.mesh(&mesh.instances(2..4)).and_then(|()| pass.mesh(&mesh))).unwrap();
+    assert_near(target.read(gl).unwrap(), expected_picture());
+    assert_near(target.output(1).unwrap().read(gl).unwrap(), [Vec4::ZERO; 4]);
+
+    for lacking in [state.depth_clamp(true), state.zero_to_one(true), state.blend_output(1, None)] {
+        assert!(matches!(shader.draw_mesh(gl, &target, &lacking, &mesh), Err(uniformly::Error::Unsupported(_))));
+    }
+    assert!(matches!(Buffer::storage(gl, &[0u32]), Err(uniformly::Error::Unsupported(_))));
+}
+
 fn check_page_state_is_kept(gl: &mut Gl, web: &WebGl2) {
     let last_block = web.get_parameter(WebGl2::MAX_UNIFORM_BUFFER_BINDINGS).unwrap().as_f64().unwrap() as u32 - 1;
     let buffer = web.create_buffer();
@@ -279,6 +318,9 @@ fn check_page_state_is_kept(gl: &mut Gl, web: &WebGl2) {
     web.bind_framebuffer(WebGl2::FRAMEBUFFER, web.create_framebuffer().as_ref());
     web.bind_renderbuffer(WebGl2::RENDERBUFFER, web.create_renderbuffer().as_ref());
     web.bind_vertex_array(web.create_vertex_array().as_ref());
+    web.bind_buffer(WebGl2::ARRAY_BUFFER, web.create_buffer().as_ref());
+    web.bind_buffer(WebGl2::ELEMENT_ARRAY_BUFFER, web.create_buffer().as_ref());
+    web.depth_func(WebGl2::NEVER);
     web.active_texture(WebGl2::TEXTURE31);
     web.bind_texture(WebGl2::TEXTURE_2D, web.create_texture().as_ref());
     web.bind_sampler(31, web.create_sampler().as_ref());
@@ -303,6 +345,10 @@ fn check_page_state_is_kept(gl: &mut Gl, web: &WebGl2) {
             WebGl2::READ_FRAMEBUFFER_BINDING,
             WebGl2::RENDERBUFFER_BINDING,
             WebGl2::VERTEX_ARRAY_BINDING,
+            WebGl2::ARRAY_BUFFER_BINDING,
+            WebGl2::ELEMENT_ARRAY_BUFFER_BINDING,
+            WebGl2::DEPTH_FUNC,
+            WebGl2::BLEND_DST_RGB,
             WebGl2::ACTIVE_TEXTURE,
             WebGl2::TEXTURE_BINDING_2D,
             WebGl2::SAMPLER_BINDING,
@@ -314,6 +360,7 @@ fn check_page_state_is_kept(gl: &mut Gl, web: &WebGl2) {
         (plain.map(|name| web.get_parameter(name)), indexed.map(|name| web.get_indexed_parameter(name, last_block)))
     };
     let before = snapshot();
+    check_meshes(gl);
     check_transfers_and_passes(gl);
     gl.free_unused().unwrap();
     assert_eq!(snapshot(), before);

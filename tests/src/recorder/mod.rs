@@ -25,8 +25,18 @@ use uniformly::{
 };
 
 /// The Vulkan functions whose names start with one of these are recorded.
-const RECORDED_ON_VULKAN: [&str; 9] =
-    ["vkAllocate", "vkCmd", "vkCreate", "vkDestroy", "vkDeviceWait", "vkFree", "vkQueue", "vkUpdate", "vkWait"];
+const RECORDED_ON_VULKAN: [&str; 10] = [
+    "vkAllocate",
+    "vkCmd",
+    "vkCreate",
+    "vkDestroy",
+    "vkDeviceWait",
+    "vkFree",
+    "vkQueue",
+    "vkSet",
+    "vkUpdate",
+    "vkWait",
+];
 
 /// Makes a `Gl` on the EGL context that is current, whose every call passes through the recording layer.
 pub fn wrap_current_context() -> Gl {

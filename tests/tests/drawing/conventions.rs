@@ -271,3 +271,22 @@ fn initializers_of_every_kind_are_evaluated() {
         assert_eq!(pixel(gpu, &mut shader(Values::new(), declarations, expression)), vec4(3.0, 0.5, -7.0, 0.0));
     });
 }
+
+#[test]
+fn a_draw_states_winding_and_scissor_are_those_of_the_picture() {
+    use uniformly::{Cull, DrawState, Mesh};
+    // The first triangle covers the target against the clock, and the second with it.
+    let vertex = "void main() { int id = gl_VertexID < 3 ? gl_VertexID : 5 - gl_VertexID;
+        gl_Position = vec4(vec2(id % 2, id / 2) * 4.0 - 1.0, 0, 1); }";
+    let fragment = "out vec4 color; void main() { color = vec4(gl_FrontFacing ? 1.0 : 2.0); }";
+    on_each_api(|gpu| {
+        let mut probe =
+            Shader::with_source(Values::new(), Source::from(fragment).stage(Stage::Vertex, "a.vert", vertex));
+        let state = DrawState::default().cull(Cull::Back).scissor(uvec2(1, 0), uvec2(2, 1));
+        let mesh = Mesh::without_attributes(6);
+        let picture = drawn_both_ways(gpu, |gpu, target, _| probe.draw_mesh(gpu, target, &state, &mesh).unwrap());
+        let drawn: Vec<_> =
+            picture.iter().enumerate().filter(|(_, pixel)| pixel.x > 0.0).map(|(at, pixel)| (at, pixel.x)).collect();
+        assert_eq!(drawn, [(1, 1.0), (2, 1.0)]);
+    });
+}

@@ -1,8 +1,9 @@
-//! A fence tells when the GPU has finished, and labels name passes for a debugger.
+//! A fence tells when the GPU has finished, and labels name passes and objects for a debugger.
 
 use uniformly::{
-    Format, Gl, Target, Values,
+    Block, DrawState, Format, Gl, Gpu, Mesh, Shader, Source, Stage, Target, Uniforms, Values, Vertex,
     glam::{UVec2, Vec4},
+    glow::HasContext,
     gpu::Fence,
 };
 use uniformly_tests::{recorder::record, *};
@@ -54,5 +55,68 @@ fn a_draw_is_labelled_only_while_labels_are_shown() {
             assert_eq!([begun, ended], [usize::from(show); 2]);
             assert_eq!(target.read(gpu).unwrap(), [Vec4::ONE]);
         }
+    });
+}
+
+#[derive(Vertex, Clone, Copy)]
+struct Corner {
+    position: Vec4,
+}
+
+#[derive(Uniforms, Default)]
+struct Look {
+    tint: Vec4,
+}
+
+#[derive(Uniforms, Default)]
+struct Lit {
+    look: Block<Look>,
+}
+
+fn draw_labelled_objects(gpu: &mut Gpu) -> (Shader<Lit>, Mesh<Corner>) {
+    let target = Target::new(gpu, UVec2::ONE, Format::Rgba8).unwrap();
+    let source = Source::from(fragment("#include <uniforms>", "look.tint").replace("in vec2 uv;", ""));
+    let source = source.stage(Stage::Vertex, "a.vert", "in vec4 position; void main() { gl_Position = position; }");
+    let mut lit = Shader::with_source(Lit::default(), source);
+    let mesh = Mesh::new(gpu, &[Corner { position: Vec4::W }; 3]).unwrap();
+    lit.draw_meshes(gpu, &target, &DrawState::default(), |pass| pass.mesh(&mesh).and_then(|()| pass.mesh(&mesh)))
+        .unwrap();
+    (lit, mesh)
+}
+
+#[test]
+fn programs_and_buffers_carry_the_names_of_their_structs() {
+    on_each_gl(|gl| {
+        let mut kept = None;
+        let calls = record(|| kept = Some(draw_labelled_objects(gl)));
+        // SAFETY: the context is current, and the objects are alive.
+        let label = |call: &recorder::Call| unsafe {
+            gl.glow().get_object_label(call.arguments[0] as u32, call.arguments[1] as u32)
+        };
+        assert_eq!(calls.named("glObjectLabel").map(label).collect::<Vec<_>>(), ["Corner", "Lit", "Look"]);
+    });
+    // Vulkan has no query for a name. The uniform block lies in a buffer that all blocks share.
+    also_on_vulkan(|gpu| assert_eq!(record(|| draw_labelled_objects(gpu)).count("vkSetDebugUtilsObjectName"), 2));
+}
+
+#[test]
+fn many_meshes_are_one_labelled_pass() {
+    on_each_api(|gpu| {
+        let target = Target::new(gpu, UVec2::ONE, Format::Rgba8).unwrap();
+        let mut white = shader(Values::new(), "", "vec4(1)");
+        let triangle = Mesh::without_attributes(3);
+        gpu.show_labels(true);
+        let calls = record(|| {
+            white
+                .draw_meshes(gpu, &target, &DrawState::default(), |pass| (0..3).try_for_each(|_| pass.mesh(&triangle)))
+                .unwrap()
+        });
+        let labels_and_draws = calls.names().into_iter().filter(|name| name.contains("Debug") || name.contains("Draw"));
+        let expected = if gpu.as_gl().is_some() {
+            ["glPushDebugGroup", "glDrawArrays", "glDrawArrays", "glDrawArrays", "glPopDebugGroup"]
+        } else {
+            ["vkCmdBeginDebugUtilsLabelEXT", "vkCmdDraw", "vkCmdDraw", "vkCmdDraw", "vkCmdEndDebugUtilsLabelEXT"]
+        };
+        assert_eq!(labels_and_draws.filter(|name| !name.contains("ObjectName")).collect::<Vec<_>>(), expected);
     });
 }

@@ -17,6 +17,7 @@ mod files;
 mod frameless;
 mod full_screen;
 mod history;
+mod host_draw_state;
 mod host_state;
 mod hygiene;
 mod names;

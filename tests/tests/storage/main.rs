@@ -1,5 +1,6 @@
 //! Tests that need storage blocks or compute shaders: OpenGL 4.3 or GLES 3.1.
 
+mod buffers;
 mod compute;
 mod edits;
 mod out_of_range;

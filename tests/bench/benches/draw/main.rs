@@ -27,7 +27,7 @@ struct Table {
     run: fn(&mut Gl) -> Result<()>,
 }
 
-const TABLES: [Table; 6] = [
+const TABLES: [Table; 7] = [
     Table { name: "sixteen", run: sixteen::beside_peers },
     Table { name: "own", run: sixteen::own_time },
     Table { name: "scene", run: scene::run },
@@ -35,6 +35,8 @@ const TABLES: [Table; 6] = [
     // This must come before `transforms`, whose spare nodes in the pool would hide the memory that it measures.
     Table { name: "scaling", run: scaling::run },
     Table { name: "transforms", run: transforms::run },
+    // This must come last, since it binds a target of its own.
+    Table { name: "meshes", run: sixteen::meshes_beside_peers },
 ];
 
 fn main() -> Result<ExitCode> {

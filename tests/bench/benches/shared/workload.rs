@@ -1,8 +1,8 @@
 //! The workload that is timed on OpenGL and on Vulkan: many draws of one triangle, with 16 uniforms each.
 
 use uniformly::{
-    Uniforms,
-    glam::{Mat4, Vec4},
+    Gpu, Mesh, Uniforms, Vertex,
+    glam::{Mat4, Vec2, Vec4},
 };
 
 /// The draws in one frame.
@@ -143,3 +143,33 @@ void main() {{
 
 pub const FRAGMENT: &str = "#version 330 core
 flat in vec4 sum; out vec4 color; void main() { color = vec4(ivec3(sum) % 61, 64) / 64.0; }";
+
+/// In the rows that draw meshes, each draw binds the next of this many, which all have buffers of their own.
+pub const MESHES: usize = 64;
+/// The indices of every mesh. The last is padding, which is not drawn.
+pub const INDICES: [u16; 4] = [0, 1, 2, 0];
+
+/// The corners of one mesh's triangle. Every other mesh is too small to cover a pixel, so a wrong one shows.
+pub fn corners(mesh: usize) -> [[f32; 2]; 3] {
+    let size = if mesh.is_multiple_of(2) { 1.0 } else { 0.0 };
+    [[0.0, 0.0], [size, 0.0], [0.0, size]]
+}
+
+#[derive(Vertex, Clone, Copy)]
+pub struct Corner {
+    corner: Vec2,
+}
+
+pub fn our_meshes(gpu: &mut Gpu) -> uniformly::Result<Vec<Mesh<Corner>>> {
+    let mesh =
+        |index| Mesh::indexed(gpu, &corners(index).map(|corner| Corner { corner: corner.into() }), &INDICES[..3]);
+    (0..MESHES).map(mesh).collect()
+}
+
+/// [`vertex`], with the corners taken from an attribute.
+pub fn mesh_vertex(coverage: Coverage) -> String {
+    vertex(coverage)
+        .replace("flat out", "layout(location = 0) in vec2 corner;\nflat out")
+        .replace("vec2(gl_VertexID % 2, gl_VertexID / 2)", "corner")
+        .replace("vec4(gl_VertexID, 0, 0, 1)", "vec4(corner, 0, 1)")
+}

@@ -1,16 +1,16 @@
-//! The rows that use plain ash, and know exactly what changed. They use uniformly only for the target's image.
+//! The rows that use plain ash, and know exactly what changed. They use uniformly only to make the target's image and the meshes' buffers.
 
 use uniformly::{
     Vulkan,
     ash::{self, vk},
-    vulkan::{LentImage, Raw},
+    vulkan::{LentImage, MeshBuffer, Raw},
 };
 
 use crate::{
     Result, Row, SIDE, Times,
     peers::{self, PUSHED, Packed},
     submitter::Submitter,
-    workload::{Changed, Coverage, DRAWS, DrawValues, assign},
+    workload::{Changed, Coverage, DRAWS, DrawValues, INDICES, MESHES, assign, corners},
 };
 
 const LAYOUT: vk::ImageLayout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
@@ -18,8 +18,10 @@ const WHOLE: vk::Extent2D = vk::Extent2D { width: SIDE, height: SIDE };
 const VERTEX: vk::ShaderStageFlags = vk::ShaderStageFlags::VERTEX;
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
 
-/// With `PUSHES`, the two uniforms that change most are push constants.
-pub struct ByHand<const PUSHES: bool> {
+/// With `PUSHES`, the two uniforms that change most are push constants. With `HAS_MESHES`, each draw binds a mesh.
+pub struct ByHand<const PUSHES: bool, const HAS_MESHES: bool = false> {
+    /// The vertices and the indices of each mesh.
+    meshes: Vec<[MeshBuffer; 2]>,
     values: Packed,
     ring: Ring,
     pass: vk::RenderPass,
@@ -41,7 +43,7 @@ struct Ring {
     memory: vk::DeviceMemory,
 }
 
-impl<const PUSHES: bool> Row for ByHand<PUSHES> {
+impl<const PUSHES: bool, const HAS_MESHES: bool> Row for ByHand<PUSHES, HAS_MESHES> {
     fn frame(&mut self, changed: Changed, number: usize) -> Result<Times> {
         lend(&mut self.submitter)?;
         let Self { values: uniforms, ring, .. } = self;
@@ -67,7 +69,14 @@ impl<const PUSHES: bool> Row for ByHand<PUSHES> {
                 if PUSHES && (draw == 0 || changed != Changed::None) {
                     device.cmd_push_constants(commands, self.layout, VERTEX, 0, pushed);
                 }
-                device.cmd_draw(commands, 3, 1, 0, 0);
+                if HAS_MESHES {
+                    let [vertices, indices] = &self.meshes[draw % MESHES];
+                    device.cmd_bind_vertex_buffers(commands, 0, &[vertices.raw()], &[0]);
+                    device.cmd_bind_index_buffer(commands, indices.raw(), 0, vk::IndexType::UINT16);
+                    device.cmd_draw_indexed(commands, 3, 1, 0, 0, 0);
+                } else {
+                    device.cmd_draw(commands, 3, 1, 0, 0);
+                }
             }
             device.cmd_end_render_pass(commands);
             Ok(())
@@ -87,11 +96,16 @@ fn lend(Submitter { target, vulkan, .. }: &mut Submitter) -> Result<LentImage> {
     Ok(image)
 }
 
-impl<const PUSHES: bool> ByHand<PUSHES> {
+impl<const PUSHES: bool, const HAS_MESHES: bool> ByHand<PUSHES, HAS_MESHES> {
     pub fn new(vulkan: &mut Vulkan, coverage: Coverage) -> Result<Self> {
         let mut submitter = Submitter::new(vulkan)?;
         let image = lend(&mut submitter)?;
         let ring = Ring::new(&vulkan.raw()?, Packed::buffer_bytes(PUSHES))?;
+        let mut meshes = Vec::new();
+        for mesh in 0..MESHES {
+            let vertices = MeshBuffer::new(vulkan, bytemuck::cast_slice(&corners(mesh)))?;
+            meshes.push([vertices, MeshBuffer::new(vulkan, bytemuck::cast_slice(&INDICES))?]);
+        }
         let device = &submitter.device;
         let views = [image.view];
 
@@ -110,8 +124,9 @@ impl<const PUSHES: bool> ByHand<PUSHES> {
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
             let layout =
                 device.create_pipeline_layout(&info.push_constant_ranges(if PUSHES { &pushed } else { &[] }), None)?;
-            let pipeline = pipeline(device, &peers::spirv(&peers::wgsl(PUSHES, coverage))?, layout, pass)?;
-            Ok(Self { values: Packed::default(), ring, pass, framebuffer, layout, pipeline, submitter })
+            let code = peers::spirv(&peers::wgsl(PUSHES, HAS_MESHES, coverage))?;
+            let pipeline = pipeline(device, &code, HAS_MESHES, layout, pass)?;
+            Ok(Self { meshes, values: Packed::default(), ring, pass, framebuffer, layout, pipeline, submitter })
         }
     }
 }
@@ -165,6 +180,7 @@ impl Ring {
 unsafe fn pipeline(
     device: &ash::Device,
     code: &[u32],
+    has_meshes: bool,
     layout: vk::PipelineLayout,
     pass: vk::RenderPass,
 ) -> Result<vk::Pipeline> {
@@ -175,7 +191,12 @@ unsafe fn pipeline(
     let viewports = [vk::Viewport::default().width(SIDE as f32).height(SIDE as f32).max_depth(1.0)];
     let scissors = [WHOLE.into()];
     let outputs = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
-    let no_vertices = vk::PipelineVertexInputStateCreateInfo::default();
+    let bindings = [vk::VertexInputBindingDescription::default().stride(8)];
+    let attributes = [vk::VertexInputAttributeDescription::default().format(vk::Format::R32G32_SFLOAT)];
+    let mut vertices = vk::PipelineVertexInputStateCreateInfo::default();
+    if has_meshes {
+        vertices = vertices.vertex_binding_descriptions(&bindings).vertex_attribute_descriptions(&attributes);
+    }
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
     let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
     let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
@@ -183,7 +204,7 @@ unsafe fn pipeline(
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&outputs);
     let info = vk::GraphicsPipelineCreateInfo::default()
         .stages(&stages)
-        .vertex_input_state(&no_vertices)
+        .vertex_input_state(&vertices)
         .input_assembly_state(&assembly)
         .viewport_state(&viewport)
         .rasterization_state(&rasterization)
@@ -199,7 +220,7 @@ unsafe fn pipeline(
     }
 }
 
-impl<const PUSHES: bool> Drop for ByHand<PUSHES> {
+impl<const PUSHES: bool, const HAS_MESHES: bool> Drop for ByHand<PUSHES, HAS_MESHES> {
     fn drop(&mut self) {
         let device = &self.submitter.device;
         // SAFETY: the queue is idle.

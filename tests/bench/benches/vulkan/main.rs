@@ -52,8 +52,9 @@ struct NamedRow {
 /// Rows that are compared with the first of them, which is written by hand in ash.
 type Group = Vec<NamedRow>;
 
-/// The rows that keep all values in one uniform buffer, and the rows that push the two that change most.
-fn groups(vulkan: &mut Vulkan, wgpu: &Wgpu, coverage: Coverage) -> Result<[Group; 2]> {
+/// The rows that keep all values in one uniform buffer, those that push the two that change most, and those that bind a
+/// mesh for each draw.
+fn groups(vulkan: &mut Vulkan, wgpu: &Wgpu, coverage: Coverage) -> Result<[Group; 3]> {
     let named = |name, row: Box<dyn Row>| NamedRow { name, row };
     let plain = vec![
         named("ash, with a ring and dynamic offsets", Box::new(ByHand::<false>::new(vulkan, coverage)?)),
@@ -66,7 +67,13 @@ fn groups(vulkan: &mut Vulkan, wgpu: &Wgpu, coverage: Coverage) -> Result<[Group
         named("**`bound` with `push`, by setter**", ours::pushing(vulkan, coverage)?),
         named("wgpu, with two immediates", Box::new(WithWgpu::<true>::new(wgpu, coverage))),
     ];
-    Ok([plain, pushing])
+    let meshes = vec![
+        named("ash, binding a mesh", Box::new(ByHand::<false, true>::new(vulkan, coverage)?)),
+        named("**`draw_meshes`, by setter**", ours::meshes_by_setter(vulkan, coverage)?),
+        named("**`draw_meshes`, by assignment**", ours::meshes_by_assignment(vulkan, coverage)?),
+        named("wgpu, binding a mesh", Box::new(WithWgpu::<false, true>::new(wgpu, coverage))),
+    ];
+    Ok([plain, pushing, meshes])
 }
 
 /// Panics unless, in each column, every row draws the picture that the first does, and that is not blank.
@@ -121,7 +128,11 @@ fn main() -> Result<()> {
     let vulkan = &mut Vulkan::headless()?;
     let wgpu = Wgpu::on_the_device_of(vulkan)?;
     println!("{}", vulkan.name());
-    assert_same_pictures(&mut groups(vulkan, &wgpu, Coverage::Visible)?)?;
+    let mut visible = groups(vulkan, &wgpu, Coverage::Visible)?;
+    let (without_meshes, with_meshes) = visible.split_at_mut(2);
+    assert_same_pictures(without_meshes)?;
+    assert_same_pictures(with_meshes)?;
+    drop(visible);
 
     let mut groups = groups(vulkan, &wgpu, Coverage::Nothing)?;
     let columns = COLUMNS.iter().map(|column| measure(&mut groups, column.case)).collect::<Result<Vec<_>>>()?;

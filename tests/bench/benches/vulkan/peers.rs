@@ -44,7 +44,17 @@ impl Packed {
 }
 
 /// The workload's GLSL as WGSL, whose clip y is negated so that the rows of the picture come in the same order.
-pub fn wgsl(pushes: bool, coverage: Coverage) -> String {
+pub fn wgsl(pushes: bool, has_meshes: bool, coverage: Coverage) -> String {
+    let text = wgsl_without_attributes(pushes, coverage);
+    if !has_meshes {
+        return text;
+    }
+    text.replace("@builtin(vertex_index) id: u32", "@location(0) corner: vec2f")
+        .replace("vec2f(vec2(id % 2, id / 2))", "corner")
+        .replace("vec4(f32(id), 0, 0, 1)", "vec4(corner, 0, 1)")
+}
+
+fn wgsl_without_attributes(pushes: bool, coverage: Coverage) -> String {
     let declared = if pushes { "var<immediate> two: Two;" } else { "" };
     let in_buffer = if pushes { "" } else { "two: Two," };
     let two = if pushes { "two" } else { "u.two" };

@@ -12,7 +12,7 @@ use wgpu::{BufferUsages, TextureUsages};
 use crate::{
     Result, Row, SIDE, Times,
     peers::{self, PUSHED, Packed},
-    workload::{Changed, Coverage, DRAWS, DrawValues, assign},
+    workload::{Changed, Coverage, DRAWS, DrawValues, INDICES, MESHES, assign, corners},
 };
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -68,7 +68,9 @@ fn expect_ready<T>(future: impl Future<Output = T>) -> T {
 }
 
 /// With `PUSHES`, the two uniforms that change most are immediates, as wgpu calls push constants.
-pub struct WithWgpu<const PUSHES: bool> {
+pub struct WithWgpu<const PUSHES: bool, const HAS_MESHES: bool = false> {
+    /// The vertices and the indices of each mesh.
+    meshes: Vec<[wgpu::Buffer; 2]>,
     wgpu: Wgpu,
     values: Packed,
     staged: Vec<u8>,
@@ -79,7 +81,7 @@ pub struct WithWgpu<const PUSHES: bool> {
     target: wgpu::TextureView,
 }
 
-impl<const PUSHES: bool> Row for WithWgpu<PUSHES> {
+impl<const PUSHES: bool, const HAS_MESHES: bool> Row for WithWgpu<PUSHES, HAS_MESHES> {
     fn frame(&mut self, changed: Changed, number: usize) -> Result<Times> {
         let Wgpu { device, queue } = &self.wgpu;
         let uniforms = &mut self.values;
@@ -108,7 +110,14 @@ impl<const PUSHES: bool> Row for WithWgpu<PUSHES> {
             if PUSHES && (draw == 0 || changed != Changed::None) {
                 pass.set_immediates(0, pushed);
             }
-            pass.draw(0..3, 0..1);
+            if HAS_MESHES {
+                let [vertices, indices] = &self.meshes[draw % MESHES];
+                pass.set_vertex_buffer(0, vertices.slice(..));
+                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
+                pass.draw_indexed(0..3, 0, 0..1);
+            } else {
+                pass.draw(0..3, 0..1);
+            }
         }
         drop(pass);
         queue.write_buffer(&self.buffer, 0, &self.staged[..offset]);
@@ -138,7 +147,7 @@ impl<const PUSHES: bool> Row for WithWgpu<PUSHES> {
     }
 }
 
-impl<const PUSHES: bool> WithWgpu<PUSHES> {
+impl<const PUSHES: bool, const HAS_MESHES: bool> WithWgpu<PUSHES, HAS_MESHES> {
     pub fn new(wgpu: &Wgpu, coverage: Coverage) -> Self {
         let device = &wgpu.device;
         let label = None;
@@ -165,14 +174,17 @@ impl<const PUSHES: bool> WithWgpu<PUSHES> {
             bind_group_layouts,
             immediate_size,
         });
-        let source = wgpu::ShaderSource::Wgsl(peers::wgsl(PUSHES, coverage).into());
+        let source = wgpu::ShaderSource::Wgsl(peers::wgsl(PUSHES, HAS_MESHES, coverage).into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let entry_point = None;
+        let attributes = &wgpu::vertex_attr_array![0 => Float32x2];
+        let corner = [Some(wgpu::VertexBufferLayout { array_stride: 8, step_mode: Default::default(), attributes })];
+        let buffers = if HAS_MESHES { &corner[..] } else { &[] };
         let targets = &[Some(FORMAT.into())];
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout: Some(&layout),
-            vertex: wgpu::VertexState { module, entry_point, compilation_options: Default::default(), buffers: &[] },
+            vertex: wgpu::VertexState { module, entry_point, compilation_options: Default::default(), buffers },
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point,
@@ -198,6 +210,27 @@ impl<const PUSHES: bool> WithWgpu<PUSHES> {
         });
         let target = texture.create_view(&Default::default());
         let staged = vec![0; step * DRAWS];
-        Self { wgpu: wgpu.clone(), values: Packed::default(), staged, step, buffer, group, pipeline, target }
+        let filled = |bytes: &[u8], usage| {
+            let buffer = wgpu.buffer(bytes.len(), usage);
+            wgpu.queue.write_buffer(&buffer, 0, bytes);
+            buffer
+        };
+        let mesh = |index| {
+            [
+                filled(bytemuck::cast_slice(&corners(index)), BufferUsages::VERTEX),
+                filled(bytemuck::cast_slice(&INDICES), BufferUsages::INDEX),
+            ]
+        };
+        Self {
+            meshes: (0..MESHES).map(mesh).collect(),
+            wgpu: wgpu.clone(),
+            values: Packed::default(),
+            staged,
+            step,
+            buffer,
+            group,
+            pipeline,
+            target,
+        }
     }
 }

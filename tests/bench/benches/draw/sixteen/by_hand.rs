@@ -11,6 +11,7 @@ use super::{Changed, DRAWS, DrawValues, FRAGMENT, Sixteen, assign};
 use crate::{
     gl_calls::{link, triangle, triangles},
     table::{self, Row},
+    workload::{INDICES, MESHES, corners},
 };
 
 const NAMES: [&str; 16] =
@@ -71,6 +72,31 @@ fn row(
         for draw in 0..DRAWS {
             assign!(uniforms, changed, DrawValues::new(frame, draw));
             each(gl, &program, &uniforms, changed);
+        }
+    })
+}
+
+/// The floor, with a vertex array for each mesh.
+pub fn with_meshes(gl: &glow::Context, vertex: &str) -> Row<Changed> {
+    // SAFETY: the context is current, and the attribute's offset is into the buffer that is bound.
+    let arrays: [_; MESHES] = std::array::from_fn(|mesh| unsafe {
+        let array = gl.create_vertex_array().ok();
+        gl.bind_vertex_array(array);
+        gl.bind_buffer(glow::ARRAY_BUFFER, gl.create_buffer().ok());
+        gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, cast_slice(&corners(mesh)), glow::STATIC_DRAW);
+        gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, gl.create_buffer().ok());
+        gl.buffer_data_u8_slice(glow::ELEMENT_ARRAY_BUFFER, cast_slice(&INDICES), glow::STATIC_DRAW);
+        gl.vertex_attrib_pointer_f32(0, 2, glow::FLOAT, false, 8, 0);
+        gl.enable_vertex_attrib_array(0);
+        array
+    });
+    let draws = std::cell::Cell::new(0);
+    row("The floor: glow, sending only what changed", gl, vertex, move |gl, program, uniforms, changed| {
+        upload(gl, uniforms, changed, |index| program.cached[index]);
+        // SAFETY: the context is current, and the indices lie within the vertices.
+        unsafe {
+            gl.bind_vertex_array(arrays[draws.replace(draws.get() + 1) % MESHES]);
+            gl.draw_elements(glow::TRIANGLES, 3, glow::UNSIGNED_SHORT, 0);
         }
     })
 }

@@ -7,15 +7,18 @@ mod with_glium;
 use uniformly::{Gl, Result};
 
 use crate::{
-    gl_calls::with_idle_driver,
+    gl_calls::{bind_target, with_idle_driver},
     table::{self, Row},
-    workload::{COLUMNS, Changed, Coverage, DRAWS, DrawValues, FRAGMENT, Sixteen, SixteenSetters, assign, set, vertex},
+    workload::{
+        COLUMNS, Changed, Coverage, DRAWS, DrawValues, FRAGMENT, Sixteen, SixteenSetters, assign, mesh_vertex, set,
+        vertex,
+    },
 };
 
 fn rows(gl: &Gl, vertex: &str) -> Result<Vec<Row<Changed>>> {
     let mut rows = by_hand::rows(gl, vertex);
     rows.extend(ours::in_bound(vertex));
-    rows.extend([with_glium::row(vertex)?, by_hand::instanced(gl.glow(), vertex), ours::batch(vertex)]);
+    rows.extend([with_glium::row::<false>(vertex)?, by_hand::instanced(gl.glow(), vertex), ours::batch(vertex)]);
     Ok(rows)
 }
 
@@ -23,6 +26,22 @@ pub fn beside_peers(gl: &mut Gl) -> Result<()> {
     let [mut visible, mut timed] = [rows(gl, &vertex(Coverage::Visible))?, rows(gl, &vertex(Coverage::Nothing))?];
     table::assert_same_pictures(gl, &mut visible, &COLUMNS);
     table::print(gl, "Uniforms changed", &mut timed, &COLUMNS, DRAWS);
+    Ok(())
+}
+
+/// The same uniforms, while each draw binds another indexed mesh.
+pub fn meshes_beside_peers(gl: &mut Gl) -> Result<()> {
+    let target = bind_target(gl)?;
+    let mut rows = |coverage| -> Result<Vec<Row<Changed>>> {
+        let vertex = mesh_vertex(coverage);
+        let mut rows = vec![by_hand::with_meshes(gl.glow(), &vertex)];
+        rows.extend(ours::with_meshes(gl, &target, &vertex)?);
+        rows.push(with_glium::row::<true>(&vertex)?);
+        Ok(rows)
+    };
+    let [mut visible, mut timed] = [rows(Coverage::Visible)?, rows(Coverage::Nothing)?];
+    table::assert_same_pictures(gl, &mut visible, &COLUMNS);
+    table::print(gl, "Meshes, with this many uniforms changed", &mut timed, &COLUMNS, DRAWS);
     Ok(())
 }
 

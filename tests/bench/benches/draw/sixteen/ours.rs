@@ -1,11 +1,12 @@
-//! Our rows: a loop inside `bound` that uses setters or assignments, and a `Batch`.
+//! Our rows: a loop inside `bound` or `draw_meshes` that uses setters or assignments, and a `Batch`.
 
-use uniformly::{Batch, Shader, Values};
+use uniformly::{Batch, DrawState, Gl, MeshPass, Result, Shader, Target, Values};
 
 use super::{Changed, DRAWS, DrawValues, FRAGMENT, Sixteen, SixteenSetters, assign, set};
 use crate::{
     gl_calls::{source, triangle, triangles},
     table::{Row, row},
+    workload::{MESHES, our_meshes},
 };
 
 pub fn in_bound(vertex: &str) -> [Row<Changed>; 2] {
@@ -29,6 +30,38 @@ pub fn in_bound(vertex: &str) -> [Row<Changed>; 2] {
         draws.unwrap()
     });
     [by_setter, by_assignment]
+}
+
+pub fn with_meshes(gl: &mut Gl, target: &Target, vertex: &str) -> Result<[Row<Changed>; 2]> {
+    let by_setter = mesh_row("**`draw_meshes`, by setter**", gl, target, vertex, |pass, changed, values| {
+        set!(pass, changed, values)
+    });
+    let by_assignment = mesh_row("**`draw_meshes`, by assignment**", gl, target, vertex, |pass, changed, values| {
+        assign!(pass, changed, values)
+    });
+    Ok([by_setter?, by_assignment?])
+}
+
+/// A row in which `change` hands the values of each draw to the shader.
+fn mesh_row(
+    name: &'static str,
+    gl: &mut Gl,
+    target: &Target,
+    vertex: &str,
+    change: impl Fn(&mut MeshPass<Sixteen>, Changed, DrawValues) + 'static,
+) -> Result<Row<Changed>> {
+    let mut shader = Shader::with_source(Sixteen::default(), source(vertex, FRAGMENT));
+    let meshes = our_meshes(gl)?;
+    let target = target.clone();
+    Ok(row(name, move |gl, changed, frame| {
+        let draws = shader.draw_meshes(gl, &target, &DrawState::default(), |pass| {
+            (0..DRAWS).try_for_each(|draw| {
+                change(pass, changed, DrawValues::new(frame, draw));
+                pass.mesh(&meshes[draw % MESHES])
+            })
+        });
+        draws.unwrap()
+    }))
 }
 
 pub fn batch(vertex: &str) -> Row<Changed> {
