@@ -97,9 +97,6 @@ pub mod preset;
 #[cfg_attr(not(any(feature = "gl", feature = "vulkan")), allow(unreachable_code, unused_variables))]
 pub mod window;
 
-#[cfg(all(test, feature = "headless", feature = "vulkan"))]
-mod backend_tests;
-
 #[cfg(feature = "vulkan")]
 pub use ash;
 #[cfg(feature = "gl")]
@@ -120,7 +117,7 @@ pub use glam;
 pub use glow;
 pub use gpu::{
     Attachments, Buffer, DrawCommand, Encoding, Gpu, Mesh, Native, Rows, Target, Texture, Texture2DArray, Texture3D,
-    TextureCube,
+    TextureBuffer, TextureCube, TextureCubeArray, TextureExternal, TextureView,
 };
 #[cfg(feature = "image")]
 pub use gpu::{Exif, OpenAs, OpenOptions, SaveOptions};
@@ -134,10 +131,14 @@ pub use mirror::{Binding, Mirror};
 #[cfg(feature = "serde")]
 pub use preset::Preset;
 pub use resource::{
-    BlendEquation, BlendFactor, BlendOperation, Blending, Compare, Cull, DrawState, Format, ISampler2D,
-    ISampler2DArray, ISampler3D, ISamplerCube, Meaning, Sampler2D, Sampler2DArray, Sampler2DArrayShadow,
-    Sampler2DShadow, Sampler3D, SamplerCube, SamplerCubeShadow, Sampling, Stencil, StencilOperation, StencilState,
-    Topology, USampler2D, USampler2DArray, USampler3D, USamplerCube, Winding, Wrap,
+    BlendEquation, BlendFactor, BlendOperation, Blending, Border, Compare, Cull, DrawState, Format, IImage2D,
+    IImage2DArray, IImage3D, IImageBuffer, IImageCube, IImageCubeArray, ISampler2D, ISampler2DArray, ISampler3D,
+    ISamplerBuffer, ISamplerCube, ISamplerCubeArray, Image2D, Image2DArray, Image3D, ImageBuffer, ImageCube,
+    ImageCubeArray, Meaning, Sampler2D, Sampler2DArray, Sampler2DArrayShadow, Sampler2DMS, Sampler2DShadow, Sampler3D,
+    SamplerBuffer, SamplerCube, SamplerCubeArray, SamplerCubeArrayShadow, SamplerCubeShadow, SamplerExternalOES,
+    Sampling, Stencil, StencilOperation, StencilState, Topology, UImage2D, UImage2DArray, UImage3D, UImageBuffer,
+    UImageCube, UImageCubeArray, USampler2D, USampler2DArray, USampler3D, USamplerBuffer, USamplerCube,
+    USamplerCubeArray, Winding, Wrap,
 };
 #[cfg(feature = "reload")]
 pub use shader::Reload;
@@ -159,9 +160,10 @@ pub mod reflect {
     pub use crate::uniform::{Declaration, Fingerprint, Refusal};
 }
 
-/// The parts of samplers. [`Sampler2D`] and its like are aliases of [`Sampler`](sampler::Sampler).
+/// The parts of samplers. [`Sampler2D`] and its like are aliases of [`Sampler`](sampler::Sampler), and
+/// [`Image2D`] and its like of [`Image`](sampler::Image).
 pub mod sampler {
-    pub use crate::resource::{Filter, Sampler};
+    pub use crate::resource::{Filter, Image, Sampler};
 }
 
 /// The description of types and fields: for a [`Uniform`] of your own, and for tools that read any struct.

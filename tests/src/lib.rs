@@ -3,6 +3,7 @@
 mod apis;
 pub mod cameras;
 pub mod counting_allocator;
+mod environment;
 mod glslang;
 mod host_draws;
 mod other_passes;
@@ -18,6 +19,7 @@ pub mod vulkan;
 include!(concat!(env!("OUT_DIR"), "/manual.rs"));
 
 pub use apis::{also_on_vulkan, is_es, on, on_each_api, on_each_desktop_api, on_each_gl};
+pub use environment::with_environment;
 pub use glslang::assert_valid_glsl;
 pub use host_draws::{
     FULL_SCREEN_TRIANGLE, any_triangle, any_triangles, begin_transform_feedback, bind_for_host_draws, triangle,

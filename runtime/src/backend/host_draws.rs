@@ -10,7 +10,7 @@ use glam::UVec2;
 use super::{Framebuffer, OutputMask, RenderArea};
 use crate::{
     error::Result,
-    resource::{ProgramId, TextureId},
+    resource::{Levels, ProgramId, TextureId},
 };
 
 pub(crate) trait HostDraws {
@@ -22,8 +22,8 @@ pub(crate) trait HostDraws {
     /// Makes the host's draws fill a framebuffer that now has this size, if that is where they go.
     fn follow_resize(&mut self, framebuffer: Framebuffer, size: UVec2);
 
-    /// Whether the host's draws now go to this texture.
-    fn host_draws_to(&mut self, texture: TextureId) -> bool;
+    /// Whether the host's draws now go to any of these levels of a texture.
+    fn host_draws_to(&mut self, texture: TextureId, levels: Levels) -> bool;
 
     /// The [`RenderArea::flip_height`] of where the host's draws now go.
     fn host_flip_height(&mut self) -> Option<u32>;

@@ -23,6 +23,12 @@ pub struct Limits {
     pub cube_size: usize,
     /// The layers of an array texture.
     pub layers: usize,
+    /// The texels of a buffer texture.
+    pub buffer_texels: usize,
+    /// The taps of an anisotropic sampler. It is 1 on a device that has none.
+    pub anisotropy: usize,
+    /// The images of all stages together.
+    pub images: usize,
     /// The colour outputs of a target.
     pub outputs: usize,
     /// The samples of a target.
@@ -144,7 +150,7 @@ fn is_sampler(leaf: &Variable) -> bool {
     !leaf.is_block() && leaf.ty.contains("sampler")
 }
 
-/// A type that no field can have, such as a `double` or an image, counts as one.
+/// A type that no field can have, such as a `double`, counts as one, and so does an image.
 fn components(leaf: &Variable) -> usize {
     Numeric::from_glsl(leaf.ty).map_or(usize::from(!leaf.is_block() && !is_sampler(leaf)), Numeric::words)
 }

@@ -52,7 +52,7 @@ pub(crate) use programs::{
     SamplerElement, TextureBinding, UniformIndex, piece_length,
 };
 pub(crate) use textures::{
-    Readable, ResizeFailure, TargetDescriptor, TextureDescriptor, TextureView, TextureWrite, Textures,
+    Readable, ResizeFailure, Subresource, TargetDescriptor, TexelBox, TextureBox, TextureWrite, Textures,
 };
 pub(crate) use turn::Turn;
 

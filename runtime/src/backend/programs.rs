@@ -10,7 +10,7 @@ use uniform_glsl::Draft;
 use super::{BufferRange, DirectUpload};
 use crate::{
     error::{Error, Result},
-    resource::{ProgramId, Sampling, TextureId},
+    resource::{Levels, ProgramId, SamplerState, Sampling, TextureId},
     source::{Dialect, Stage},
     uniform::{Numeric, Type},
 };
@@ -64,10 +64,13 @@ pub(crate) trait Programs {
     /// Caller: the uniform is one scalar, vector or matrix, and has been uploaded.
     fn direct_upload(&self, uniform: UniformIndex) -> DirectUpload;
 
-    /// Gives a sampler its texture. The binding lasts until the next [`begin`](super::Backend::begin).
+    /// Gives a sampler or an image its texture. The binding lasts until the next [`begin`](super::Backend::begin).
     ///
-    /// Caller: the texture has the sampler's dimension and kind of number, and is not being drawn to. It has been
-    /// resolved, and has its mipmaps if they are sampled. Backend: refuses more samplers than it has units.
+    /// Caller: the texture has the sampler's dimension and kind of number, and has the levels, which are not being
+    /// drawn to. It has been resolved, and has its mipmaps if they are sampled. An image's format is the declared one.
+    /// Without [texture views](super::Textures::has_texture_views), one draw's bindings of a texture agree on its levels.
+    ///
+    /// Backend: refuses more samplers than it has units, and a way of reading or an image's format that it lacks.
     fn bind_texture(&mut self, sampler: SamplerElement, binding: TextureBinding) -> Result<()>;
 
     /// Gives a block its bytes. The binding lasts until the next [`begin`](super::Backend::begin).
@@ -151,7 +154,7 @@ pub(crate) struct Linked {
 pub(crate) struct ActiveUniform {
     /// Its whole path, such as `lights[1].color`, with no `[0]` at the end.
     pub name: String,
-    /// Its type, or that of an element. It is `None` for a type that no field can have, such as an image. On Vulkan a
+    /// Its type, or that of an element. It is `None` for a type that no field can have, such as a `double`. On Vulkan a
     /// `bool` is reported as a `uint`.
     pub ty: Option<Type>,
     /// For an array, how many elements the driver kept.
@@ -177,8 +180,8 @@ pub(crate) struct ActiveBlock {
     pub size: Option<usize>,
 }
 
-/// One sampler of a program.
-#[derive(Clone, Copy, Debug)]
+/// One sampler or image of a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct SamplerElement {
     pub uniform: UniformIndex,
     /// Its index in an array of samplers, and otherwise 0.
@@ -189,7 +192,18 @@ pub(crate) struct SamplerElement {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TextureBinding {
     pub texture: TextureId,
-    pub sampling: Sampling,
+    /// The levels that a sampler reads, or the one level of an image.
+    pub levels: Levels,
+    /// The one layer that a 2D image is of.
+    pub layer: Option<u32>,
+    pub state: SamplerState,
+}
+
+impl TextureBinding {
+    /// All of a texture, read without filtering.
+    pub fn nearest(texture: TextureId) -> Self {
+        Self { texture, levels: Levels::ALL, layer: None, state: Sampling::NEAREST.into() }
+    }
 }
 
 macro_rules! indices {

@@ -5,7 +5,7 @@ use glam::{UVec2, UVec3};
 use super::{Framebuffer, Viewport};
 use crate::{
     error::{Error, Result},
-    resource::{Dimension, Format, TargetId, TextureId},
+    resource::{Dimension, Format, Levels, TargetId, TextureDescriptor, TextureId},
 };
 
 pub(crate) trait Textures {
@@ -15,56 +15,68 @@ pub(crate) trait Textures {
     /// Whether a sampler can blend texels of this format.
     fn can_filter(&self, format: Format) -> bool;
 
+    /// Fails, and says what would have it, unless the device has textures of this shape and format.
+    fn check_support(&self, dimension: Dimension, format: Format) -> Result<()>;
+
+    /// Whether one draw can bind several ranges of one texture's levels. OpenGL keeps the range in the texture itself.
+    fn has_texture_views(&self) -> bool;
+
     /// Makes a texture that has no texels yet.
     ///
-    /// Caller: a 3D texture has no depth format, and an attachment's format can be drawn to.
-    /// Backend: refuses a format that the device lacks.
+    /// Caller: has [checked its support](Self::check_support), and the format suits the shape. An attachment's format
+    /// can be drawn to. With several samples, it is a 2D attachment of one level that holds no integers.
     fn create_texture(&mut self, descriptor: TextureDescriptor) -> Result<TextureId>;
 
-    /// Gives a texture this size and undefined texels.
+    /// Gives a texture this size and undefined texels. It leaves every binding as it is.
     ///
-    /// Caller: the texture is ours, and the size is not zero and is within the limits.
-    #[cfg(feature = "image")]
+    /// Caller: the texture is ours and is no buffer. The size is not zero, is within the limits, and has room for the levels.
     fn allocate_texture(&mut self, texture: TextureId, size: UVec3) -> Result<()>;
 
-    /// Writes texels to the first level. After a failure, OpenGL may have lost the old ones.
+    /// Writes texels. After a failure, OpenGL may have lost the old ones.
     ///
     /// It leaves every binding as it is, since a fallback texture is filled while the textures of a draw are being bound.
     ///
     /// Caller: `bytes` are exactly the tightly packed texels of the write, whose size is not zero and is within the
-    /// limits. A region lies within a 2D texture. The size of an attachment or of a borrowed texture stays as it is.
+    /// limits. A part lies within the texture, and cuts through no compressed block. Only a texture of ours with one
+    /// level and one sample changes its size, and a buffer is written whole.
     fn write_texture(&mut self, texture: TextureId, write: TextureWrite, bytes: &[u8]) -> Result<()>;
+
+    /// Copies texels, and leaves every binding as it is.
+    ///
+    /// Caller: the textures have one format, and are no buffers. The boxes have one size that is not zero, and do not
+    /// overlap. Each covers whole layers of its texture, and the source has been resolved.
+    /// Backend: refuses a format that it cannot copy.
+    fn copy_texels(&mut self, from: TextureBox, to: TextureBox) -> Result<()>;
 
     /// Frees the staging copies of the texels written so far, if the backend holds any and may wait for the GPU.
     #[cfg(feature = "image")]
     fn finish_uploads(&mut self) -> Result<()>;
 
-    /// Fills a texture's first level from what is drawn in its place: the samples of its multisampled target, or the
-    /// host's texture that it mirrors. The last draw of a target that has been freed is not lost.
+    /// Fills a texture's first level from what is drawn in its place: its samples, or the host's texture that it mirrors.
     ///
     /// Caller: decides when this is needed. No other method resolves.
     fn resolve(&mut self, texture: TextureId) -> Result<()>;
 
     /// Makes all smaller levels from the first.
     ///
-    /// Caller: decides when this is needed, and the texture is not the host's.
+    /// Caller: decides when this is needed, and the texture is ours and was made with one level.
     /// Backend: refuses a format that the device cannot filter or draw to.
     fn generate_mipmaps(&mut self, texture: TextureId) -> Result<()>;
 
     /// Makes a target. If its textures have no texels yet, it can be drawn to only after [`resize_target`](Self::resize_target).
     ///
-    /// Caller: there is at least one view. Each names a level and a layer that its texture has, all are of one size,
-    /// and each texture was made as an attachment. The numbers of outputs and samples are within the limits. With
-    /// several samples, the textures are new 2D ones that hold no integers.
+    /// Caller: there is at least one view. Each names a level and a layer that its texture has, and can be drawn to. All
+    /// have one size and one number of samples and layers, and the number of outputs is within the limit.
+    /// Backend: refuses layered views where it has none.
     fn create_target(&mut self, descriptor: TargetDescriptor) -> Result<TargetId>;
 
-    /// Gives a target and its textures this size, and undefined texels.
+    /// Gives this size, and undefined texels, to those of a target's textures that have another.
     ///
-    /// Caller: the views are whole 2D textures, and the size is not zero and is within the limits.
+    /// Caller: the views are whole 2D textures of one level, and the size is not zero and is within the limits.
     /// Backend: refuses a target whose images are the host's.
     fn resize_target(&mut self, target: TargetId, size: UVec2) -> Result<(), ResizeFailure>;
 
-    /// Waits for the GPU, and reads `area` into `texels`, first row first. Each texel has four channels: the integers of
+    /// Waits for the GPU, and reads one layer's `area` into `texels`, first row first. Each texel has four channels: the integers of
     /// an integer format, and otherwise the bits of floats.
     ///
     /// Caller: `format` is the source's, `area` lies within the source and is not empty, `texels` has one element for
@@ -72,59 +84,70 @@ pub(crate) trait Textures {
     fn read(&mut self, source: Readable, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()>;
 }
 
-/// What is fixed about a texture when it is made.
+/// A box of texels within one level. Its `z` counts faces, layers or slices.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct TextureDescriptor {
-    pub dimension: Dimension,
-    pub format: Format,
-    /// Whether a target may be made of it. Vulkan must know that before it makes the image.
-    pub is_attachment: bool,
+pub(crate) struct TexelBox {
+    pub level: u32,
+    pub origin: UVec3,
+    pub size: UVec3,
+}
+
+impl TexelBox {
+    /// All of a level that has this size.
+    pub fn whole(level: u32, size: UVec3) -> Self {
+        Self { level, origin: UVec3::ZERO, size }
+    }
+}
+
+/// A box of texels, and the texture that it lies in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TextureBox {
+    pub texture: TextureId,
+    pub texels: TexelBox,
+}
+
+impl TextureBox {
+    /// One of the box's layers, counted from its first.
+    pub fn layer(self, index: u32) -> Subresource {
+        Subresource { texture: self.texture, level: self.texels.level, layer: Some(self.texels.origin.z + index) }
+    }
 }
 
 /// Which texels [`Textures::write_texture`] writes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum TextureWrite {
-    /// All of them. The texture takes this size, whose `z` is its depth or its number of layers or faces.
+    /// All of the first level. The texture takes this size, whose `z` is its depth or its number of layers or faces.
     Whole(UVec3),
-    /// A rectangle of a 2D texture.
-    Region(Viewport),
+    Part(TexelBox),
 }
 
 impl TextureWrite {
-    pub fn origin(self) -> UVec2 {
+    pub fn texels(self) -> TexelBox {
         match self {
-            Self::Whole(_) => UVec2::ZERO,
-            Self::Region(region) => region.origin,
+            Self::Whole(size) => TexelBox::whole(0, size),
+            Self::Part(texels) => texels,
         }
-    }
-
-    pub fn size(self) -> UVec3 {
-        match self {
-            Self::Whole(size) => size,
-            Self::Region(region) => region.size.extend(1),
-        }
-    }
-
-    /// How many bytes the texels take when they are tightly packed.
-    pub fn byte_count(self, format: Format) -> u64 {
-        self.size().to_array().into_iter().fold(format.bytes() as u64, |bytes, side| bytes * u64::from(side))
     }
 }
 
-/// One 2D picture within a texture, which a pass can draw to.
+/// The part of a texture that a pass draws to: one level, and one or all of its layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct TextureView {
+pub(crate) struct Subresource {
     pub texture: TextureId,
     /// The mipmap level, where 0 is the largest.
     pub level: u32,
-    /// The layer of an array or the face of a cube map. It is 0 for a 2D texture.
-    pub layer: u32,
+    /// A face, a layer or a slice. It is 0 for a 2D texture. Without one, `gl_Layer` chooses among them all.
+    pub layer: Option<u32>,
 }
 
-impl TextureView {
+impl Subresource {
     /// The first level of a 2D texture.
     pub fn whole(texture: TextureId) -> Self {
-        Self { texture, level: 0, layer: 0 }
+        Self { texture, level: 0, layer: Some(0) }
+    }
+
+    pub fn lies_in(self, texture: TextureId, levels: Levels) -> bool {
+        self.texture == texture && levels.contains(self.level)
     }
 }
 
@@ -132,15 +155,13 @@ impl TextureView {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TargetDescriptor<'a> {
     /// The view for each `layout(location = i) out`.
-    pub colors: &'a [TextureView],
-    pub depth: Option<TextureView>,
-    /// With more than 1, draws go to samples that the backend keeps, and reach the views by [`Textures::resolve`].
-    pub samples: u32,
+    pub colors: &'a [Subresource],
+    pub depth: Option<Subresource>,
 }
 
 impl TargetDescriptor<'_> {
     /// The colour outputs, then the depth buffer.
-    pub fn views(&self) -> Vec<TextureView> {
+    pub fn views(&self) -> Vec<Subresource> {
         self.colors.iter().copied().chain(self.depth).collect()
     }
 }
@@ -155,8 +176,8 @@ pub(crate) struct ResizeFailure {
 /// What [`Textures::read`] reads from.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Readable {
-    /// The first level of a 2D texture.
-    Texture(TextureId),
+    /// One layer of one level.
+    Texture(Subresource),
     /// The window, or a framebuffer of the host's, whose textures we do not know.
     Framebuffer(Framebuffer),
 }

@@ -360,7 +360,7 @@ fn can_run_into(output: &Target, size: UVec2) -> bool {
 /// It is `None` if either has no fingerprint. A window, or a framebuffer of the host's, has no texture with a content version.
 fn output_fingerprint(result_fingerprint: Option<u128>, output: &Target) -> Option<u128> {
     let result_fingerprint = result_fingerprint?;
-    let texels = output.output(0)?.sampler();
+    let texels = output.output_view(0)?.sampler();
     let viewport = output.viewport();
     Fingerprint::of(|fingerprint| {
         fingerprint.add((result_fingerprint, viewport.origin, viewport.size));

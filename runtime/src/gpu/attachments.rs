@@ -1,5 +1,8 @@
-//! The description of a target's parts, and whether a device can make such a target.
+//! The description of a target's parts, and whether a target can be made of them.
 
+use glam::UVec3;
+
+use super::TextureView;
 use crate::{
     backend::Backend,
     error::{Error, Result},
@@ -45,4 +48,59 @@ impl Attachments<'_> {
         }
         Ok(())
     }
+}
+
+/// Fails unless the views, the colour outputs and then any depth buffer, can be drawn to together.
+pub(super) fn check_views(colors: &[TextureView], depth: Option<&TextureView>, backend: &dyn Backend) -> Result<()> {
+    let views: Vec<_> = colors.iter().chain(depth).cloned().collect();
+    let formats: Vec<_> = colors.iter().map(TextureView::format).collect();
+    Attachments { colors: &formats, depth: depth.map(TextureView::format), samples: 1 }.check(backend)?;
+    for (index, view) in views.iter().enumerate() {
+        check_texels(view, index)?;
+        for (other_index, other) in views[..index].iter().enumerate() {
+            let fault = if view.overlaps(other) {
+                "are the same texels"
+            } else if view.record().samples != other.record().samples {
+                "differ in their numbers of samples"
+            } else if view.is_layered() != other.is_layered() {
+                "must both be of all layers, or both of one; choose one with `layer`"
+            } else if view.is_layered()
+                && !view.format().is_depth()
+                && view.record().dimension != other.record().dimension
+            {
+                "are of all layers, and so must have one shape"
+            } else {
+                continue;
+            };
+            let (first, second) = (name_of(other, other_index), name_of(view, index));
+            return Err(Error::Usage(format!("{first}, {other:?}, and {second}, {view:?}, {fault}")));
+        }
+    }
+    check_sizes(&views)
+}
+
+/// Fails unless a target's views still exist, and have one size. Their textures can be resized apart from the target.
+pub(super) fn check_sizes(views: &[TextureView]) -> Result<()> {
+    for (index, view) in views.iter().enumerate().filter(|(_, view)| view.record().dimension.has_layers()) {
+        check_texels(view, index)?;
+    }
+    let mut views = views.iter().enumerate();
+    let Some((_, first)) = views.next() else { return Ok(()) };
+    let Some((index, other)) = views.find(|(_, other)| other.extent() != first.extent()) else { return Ok(()) };
+    let describe = |view: &TextureView, index| {
+        let UVec3 { x, y, z } = view.extent();
+        let layers = if view.is_layered() { format!(" in {z} layers") } else { String::new() };
+        format!("{} is {x}x{y}{layers}", name_of(view, index))
+    };
+    let (first, other) = (describe(first, 0), describe(other, index));
+    let advice = "if targets share a texture, resize each of them";
+    Err(Error::Usage(format!("a target's attachments must have one size, but {first} and {other}; {advice}")))
+}
+
+fn check_texels(view: &TextureView, index: usize) -> Result<()> {
+    view.texels().map(drop).map_err(|fault| Error::Usage(format!("for {}, {fault}", name_of(view, index))))
+}
+
+fn name_of(view: &TextureView, index: usize) -> String {
+    if view.format().is_depth() { "the depth buffer".into() } else { format!("output {index}") }
 }

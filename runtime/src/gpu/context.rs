@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    FallbackTextures, Stats,
+    BoundTextures, FallbackTextures, Stats,
     program::{IDLE_PROGRAMS, ProgramCache},
 };
 use crate::{
@@ -41,6 +41,7 @@ pub(crate) struct Context {
     pub owner: Arc<Owner>,
     pub programs: ProgramCache,
     pub fallback_textures: FallbackTextures,
+    pub bound_textures: BoundTextures,
     pub stats: Stats,
     /// A buffer in which an array's words are gathered on their way to the driver.
     pub gathered_words: Vec<u32>,
@@ -55,6 +56,7 @@ impl SharedContext {
             owner: Arc::default(),
             programs: ProgramCache::default(),
             fallback_textures: FallbackTextures::default(),
+            bound_textures: BoundTextures::default(),
             stats: Stats::default(),
             gathered_words: Vec::new(),
             gathered_bytes: Vec::new(),

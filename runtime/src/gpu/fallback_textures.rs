@@ -5,9 +5,9 @@
 use glam::UVec3;
 
 use crate::{
-    backend::{Backend, TextureDescriptor, TextureWrite},
+    backend::{Backend, TextureWrite},
     error::Result,
-    resource::{Dimension, Format, Sampled, SamplerType, TextureId},
+    resource::{Dimension, Format, Sampled, SamplerType, TextureDescriptor, TextureId},
 };
 
 /// One texture of one texel for each type of sampler that has needed it. They live as long as the context.
@@ -23,22 +23,27 @@ struct Fallback {
 }
 
 impl FallbackTextures {
+    /// Whether there is one for this type. An image could be written, and the other two have no texels that we could fill.
+    pub fn exists_for(ty: SamplerType) -> bool {
+        !ty.is_image() && !matches!(ty.0, Dimension::D2Multisample | Dimension::External)
+    }
+
     pub fn get_or_create(&mut self, backend: &mut dyn Backend, ty: SamplerType) -> Result<TextureId> {
         let SamplerType(dimension, sampled) = ty;
         let (format, texel): (_, &[u8]) = match sampled {
-            Sampled::Float => (Format::Rgba8, &[0, 0, 0, 255]),
             Sampled::Uint => (Format::R32Ui, &[0; 4]),
             Sampled::Int => (Format::R32I, &[0; 4]),
             Sampled::Shadow => (Format::Depth16, &[0; 2]),
+            _ => (Format::Rgba8, &[0, 0, 0, 255]),
         };
         let index = self.0.iter().position(|fallback| fallback.ty == ty).unwrap_or(self.0.len());
         if index == self.0.len() {
-            let texture = backend.create_texture(TextureDescriptor { dimension, format, is_attachment: false })?;
+            let texture = backend.create_texture(TextureDescriptor::new(dimension, format))?;
             self.0.push(Fallback { ty, texture, is_filled: false });
         }
         let fallback = &mut self.0[index];
         if !fallback.is_filled {
-            let faces = if dimension == Dimension::Cube { 6 } else { 1 };
+            let faces = if matches!(dimension, Dimension::Cube | Dimension::CubeArray) { 6 } else { 1 };
             let write = TextureWrite::Whole(UVec3::new(1, 1, faces));
             backend.write_texture(fallback.texture, write, &texel.repeat(faces as usize))?;
             fallback.is_filled = true;

@@ -5,6 +5,7 @@
 
 mod api;
 mod attachments;
+mod bound_textures;
 mod buffer;
 mod context;
 mod fallback_textures;
@@ -15,15 +16,18 @@ mod mesh;
 mod pictures;
 mod program;
 mod read_back;
+mod refresh;
 mod stats;
 mod target;
 mod texture;
+mod view;
 #[cfg(feature = "window")]
 pub(crate) mod window_surface;
 
 pub(crate) use api::Sealed;
 pub use api::{Api, Native};
 pub use attachments::Attachments;
+pub(crate) use bound_textures::{BoundTexture, BoundTextures};
 pub(crate) use buffer::Words;
 pub use buffer::{Buffer, Index};
 pub use context::Gpu;
@@ -35,9 +39,12 @@ pub use mesh::{DrawCommand, DrawCommandSetters, Mesh};
 #[cfg(feature = "image")]
 pub use pictures::{Exif, OpenAs, OpenOptions, SaveOptions};
 pub(crate) use program::{BlockState, Program, ProgramRequest, UniformState, Writer};
+pub(crate) use refresh::{copy_for_sampling, refresh_texture};
 pub use stats::Stats;
 pub use target::{Encoding, Target};
-pub(crate) use texture::refresh_texture;
-pub use texture::{Texture, Texture2DArray, Texture3D, TextureCube, TextureOf};
+pub use texture::{
+    Texture, Texture2DArray, Texture3D, TextureBuffer, TextureCube, TextureCubeArray, TextureExternal, TextureOf,
+};
+pub use view::TextureView;
 
 pub use crate::backend::{Limits, Rows, StageLimits, Viewport};

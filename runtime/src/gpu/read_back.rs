@@ -3,9 +3,9 @@
 use bytemuck::Pod;
 use glam::{UVec4, Vec4};
 
-use super::{Context, Gpu, Target, Texture, memory};
+use super::{Context, Gpu, Target, Texture, TextureView, memory};
 use crate::{
-    backend::{HostState, Readable, Rows, Viewport},
+    backend::{HostState, Readable, Rows, TextureBox, Viewport},
     error::{Error, Result},
     resource::{Format, Sampled},
 };
@@ -13,10 +13,22 @@ use crate::{
 impl Texture {
     /// The texels as they are stored, bottom row first. Missing colours are 0 and a missing alpha is 1; depth is in x.
     pub fn read(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
-        self.read_area(gpu, Viewport::whole(self.size()))
+        self.view().read(gpu)
     }
 
     /// The texels of an integer format, exactly. For a signed one, add `as_ivec4()`.
+    pub fn read_integers(&self, gpu: &mut Gpu) -> Result<Vec<UVec4>> {
+        self.view().read_integers(gpu)
+    }
+}
+
+impl TextureView {
+    /// The texels, layer after layer. See [`Texture::read`]. A compressed format is decoded.
+    pub fn read(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
+        self.read_area(gpu, Viewport::whole(self.size()))
+    }
+
+    /// The texels of an integer format, layer after layer. See [`Texture::read_integers`].
     pub fn read_integers(&self, gpu: &mut Gpu) -> Result<Vec<UVec4>> {
         if self.format().sampled() == Sampled::Float {
             return Err(Error::Usage(format!("{:?} is not an integer format; use `read`", self.format())));
@@ -31,24 +43,29 @@ impl Texture {
     }
 
     fn read_bits<T: Pod>(&self, gpu: &mut Gpu, area: Viewport) -> Result<Vec<T>> {
+        let texels = self.texels()?;
         gpu.run(HostState::Restore, |context| {
-            let id = self.resolved_id(context)?;
-            read_bits(context, Readable::Texture(id), self.format(), area)
+            let source = TextureBox { texture: self.resolved_id(context)?, texels };
+            let layers = (0..texels.size.z).map(|layer| Readable::Texture(source.layer(layer)));
+            read_bits(context, layers, self.format(), area)
         })
     }
 }
 
 impl Target {
     /// The pixels of the first output as they are stored, bottom row first. See [`Texture::read`].
+    ///
+    /// Of a layered target it reads the first layer. To read the others, use their views.
     pub fn read(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
-        if let Some(texture) = self.textures().first() {
-            return texture.read_area(gpu, self.viewport());
+        if let Some(view) = self.views().first() {
+            let first_layer = if view.is_layered() { &view.layer(0) } else { view };
+            return first_layer.read_area(gpu, self.viewport());
         }
         // The window and a borrowed framebuffer have float or 8-bit outputs, so the bits are those of floats.
         gpu.run(HostState::Restore, |context| {
             let area = self.render_area(context)?;
             let source = Readable::Framebuffer(area.framebuffer);
-            let mut pixels = read_bits(context, source, self.format(), area.viewport())?;
+            let mut pixels = read_bits(context, [source].into_iter(), self.format(), area.viewport())?;
             if area.rows == Rows::TopFirst {
                 reverse_rows(&mut pixels, self.size().x as usize);
             }
@@ -57,13 +74,19 @@ impl Target {
     }
 }
 
-/// The bits that the backend reads, in a type of four words.
-fn read_bits<T: Pod>(context: &mut Context, source: Readable, format: Format, area: Viewport) -> Result<Vec<T>> {
+/// The bits that the backend reads from each of the layers, in a type of four words.
+fn read_bits<T: Pod>(
+    context: &mut Context,
+    layers: impl ExactSizeIterator<Item = Readable>,
+    format: Format,
+    area: Viewport,
+) -> Result<Vec<T>> {
     let side = area.size.max_element() as usize;
     Error::check_limit("the longer side of the picture to read", side, context.backend.limits().texture_size)?;
-    let mut texels = memory::zeroed(memory::area(area.size))?;
-    if !texels.is_empty() {
-        context.backend.read(source, format, area, bytemuck::cast_slice_mut(&mut texels))?;
+    let layer_length = memory::area(area.size);
+    let mut texels = memory::zeroed(layer_length * layers.len() as u64)?;
+    for (source, layer) in layers.zip(texels.chunks_mut(layer_length.max(1) as usize)) {
+        context.backend.read(source, format, area, bytemuck::cast_slice_mut(layer))?;
     }
     Ok(texels)
 }
@@ -81,7 +104,7 @@ fn convert_integers_to_floats(texels: &mut [Vec4], format: Format) {
     let convert: fn(UVec4) -> Vec4 = match format.sampled() {
         Sampled::Uint => |words| words.as_vec4(),
         Sampled::Int => |words| words.as_ivec4().as_vec4(),
-        Sampled::Float | Sampled::Shadow => return,
+        _ => return,
     };
     for texel in texels {
         *texel = convert(bytemuck::cast(*texel));

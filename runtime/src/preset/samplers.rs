@@ -1,17 +1,33 @@
-//! The key `samplers`: how each sampler filters and wraps. The textures themselves are not stored.
+//! The key `samplers`: how each sampler filters, wraps and compares. The textures themselves are not stored.
 
 use uniform_glsl::shown;
 
 use super::json::{Fault, Json, Kind, Member, Named, Object};
 use crate::{
     error::{Error, Result},
-    resource::{AnySampler, Filter, SamplerType, Sampling, Wrap},
+    resource::{AnySampler, Border, Compare, Filter, SamplerState, SamplerType, Sampling, Wrap},
     uniform::{Field, Reflect, Setting, Type},
 };
 
 const FILTERS: [Named<Filter>; 2] = [Named(Filter::Nearest, "Nearest"), Named(Filter::Linear, "Linear")];
-const WRAPS: [Named<Wrap>; 3] =
-    [Named(Wrap::Clamp, "Clamp"), Named(Wrap::Repeat, "Repeat"), Named(Wrap::Mirror, "Mirror")];
+const WRAPS: [Named<Wrap>; 6] = [
+    Named(Wrap::Clamp, "Clamp"),
+    Named(Wrap::Repeat, "Repeat"),
+    Named(Wrap::Mirror, "Mirror"),
+    Named(Wrap::Border(Border::Transparent), "TransparentBorder"),
+    Named(Wrap::Border(Border::Black), "BlackBorder"),
+    Named(Wrap::Border(Border::White), "WhiteBorder"),
+];
+const COMPARISONS: [Named<Compare>; 8] = [
+    Named(Compare::Never, "Never"),
+    Named(Compare::Less, "Less"),
+    Named(Compare::Equal, "Equal"),
+    Named(Compare::LessOrEqual, "LessOrEqual"),
+    Named(Compare::Greater, "Greater"),
+    Named(Compare::NotEqual, "NotEqual"),
+    Named(Compare::GreaterOrEqual, "GreaterOrEqual"),
+    Named(Compare::Always, "Always"),
+];
 
 /// Adds the key to `object`, if any sampler among `values` differs from what loading `object` gives without the key.
 ///
@@ -78,7 +94,7 @@ fn find_in_structs<'a>(fields: &[Field], value: &'a Setting, name: &str, found: 
 fn textures_of(value: &Setting) -> Vec<AnySampler> {
     match value {
         Setting::Sampler(_, sampler) if sampler.texture.is_some() => {
-            vec![AnySampler { sampling: Sampling::default(), ..sampler.clone() }]
+            vec![AnySampler { state: SamplerState::default(), ..sampler.clone() }]
         }
         Setting::List(items) => items.iter().flat_map(textures_of).collect(),
         _ => Vec::new(),
@@ -87,19 +103,32 @@ fn textures_of(value: &Setting) -> Vec<AnySampler> {
 
 fn to_json(value: &Setting) -> Json {
     match value {
-        Setting::Sampler(_, sampler) => write_sampling(sampler.sampling),
+        Setting::Sampler(_, sampler) => write_state(sampler.state),
         Setting::List(items) => Json::list(items.iter().map(to_json)),
         _ => Kind::Null.into(),
     }
 }
 
-fn write_sampling(Sampling { filter, wrap, mipmaps }: Sampling) -> Json {
+/// The settings beside the sampling are left out at their defaults, so that an older version can open most presets.
+fn write_state(state: SamplerState) -> Json {
+    let SamplerState { sampling: Sampling { filter, wrap, mipmaps }, anisotropy, compare, uses_host_parameters } =
+        state;
+    let default = SamplerState::default();
     let mut members = vec![
         Member::new("filter", Json::name_of(filter, &FILTERS)),
         Member::new("wrap", Json::list(wrap.map(|wrap| Json::name_of(wrap, &WRAPS)))),
     ];
     if let Some(filter) = mipmaps {
         members.push(Member::new("mipmaps", Json::name_of(filter, &FILTERS)));
+    }
+    if anisotropy != default.anisotropy {
+        members.push(Member::new("anisotropy", Json::number(anisotropy.into())));
+    }
+    if compare != default.compare {
+        members.push(Member::new("compare", Json::name_of(compare, &COMPARISONS)));
+    }
+    if uses_host_parameters {
+        members.push(Member::new("host_parameters", Kind::Bool(true)));
     }
     Json::object(members)
 }
@@ -131,15 +160,15 @@ fn to_setting(json: &Json, ty: SamplerType, current: &Setting) -> Result<Setting
         _ => {
             let mut sampler =
                 if let Setting::Sampler(_, sampler) = current { sampler.clone() } else { AnySampler::default() };
-            sampler.sampling = read_sampling(json)?;
+            sampler.state = read_state(json)?;
             Ok(Setting::Sampler(ty, sampler))
         }
     }
 }
 
-fn read_sampling(json: &Json) -> Result<Sampling, Fault> {
+fn read_state(json: &Json) -> Result<SamplerState, Fault> {
     let object = Object::of(json, "a sampler")?;
-    object.refuse_other_keys(&["filter", "wrap", "mipmaps"])?;
+    object.refuse_other_keys(&["filter", "wrap", "mipmaps", "anisotropy", "compare", "host_parameters"])?;
     let mut sampling = Sampling::default();
     if let Some(filter) = object.get("filter") {
         sampling.filter = filter.to_variant("`filter`", &FILTERS)?;
@@ -152,5 +181,19 @@ fn read_sampling(json: &Json) -> Result<Sampling, Fault> {
     if let Some(mipmaps) = object.get("mipmaps").filter(|json| !json.is_null()) {
         sampling.mipmaps = Some(mipmaps.to_variant("`mipmaps`", &FILTERS)?);
     }
-    Ok(sampling)
+    let mut state = SamplerState::from(sampling);
+    if let Some(anisotropy) = object.get("anisotropy") {
+        let taps = anisotropy.to_number("`anisotropy`")?;
+        if !(1.0..=255.0).contains(&taps) || taps.fract() != 0.0 {
+            return Err(anisotropy.must_be("`anisotropy`", "a whole number from 1 to 255"));
+        }
+        state.anisotropy = taps as u8;
+    }
+    if let Some(compare) = object.get("compare") {
+        state.compare = compare.to_variant("`compare`", &COMPARISONS)?;
+    }
+    if let Some(host_parameters) = object.get("host_parameters") {
+        state.uses_host_parameters = host_parameters.to_bool("`host_parameters`")?;
+    }
+    Ok(state)
 }

@@ -78,7 +78,6 @@ impl<I: Id, T> IdMap<I, T> {
         self.objects.remove(id.index())
     }
 
-    #[cfg(feature = "vulkan")]
     pub fn ids(&self) -> Vec<I> {
         self.objects.iter().map(|(index, _)| I::from_index(index)).collect()
     }

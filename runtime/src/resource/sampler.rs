@@ -2,182 +2,31 @@
 
 use std::{fmt, marker::PhantomData, sync::Arc};
 
-use super::{Format, Meaning, TextureRecord};
+use glam::UVec3;
 
-/// The shape of a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Dimension {
-    /// A picture.
-    D2,
-    /// A volume.
-    D3,
-    /// Six square faces: +x, -x, +y, -y, +z, -z.
-    Cube,
-    /// Layers of pictures.
-    D2Array,
-}
+use super::{Compare, Format, Meaning, SamplerState, SamplerType, Sampling, Selection, TextureRecord, marker::*};
 
-/// What a sampler returns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sampled {
-    /// Floats.
-    Float,
-    /// Signed integers.
-    Int,
-    /// Unsigned integers.
-    Uint,
-    /// 1 where the reference is at most the stored depth, else 0.
-    Shadow,
-}
-
-/// A GLSL sampler type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SamplerType(pub Dimension, pub Sampled);
-
-impl SamplerType {
-    /// Its name in GLSL.
-    pub const fn glsl(self) -> &'static str {
-        let by_sampled = match self.0 {
-            Dimension::D2 => ["sampler2D", "isampler2D", "usampler2D", "sampler2DShadow"],
-            Dimension::D3 => ["sampler3D", "isampler3D", "usampler3D", "sampler3DShadow"],
-            Dimension::Cube => ["samplerCube", "isamplerCube", "usamplerCube", "samplerCubeShadow"],
-            Dimension::D2Array => ["sampler2DArray", "isampler2DArray", "usampler2DArray", "sampler2DArrayShadow"],
-        };
-        by_sampled[self.1 as usize]
-    }
-}
-
-/// How to choose between neighbouring texels or mipmaps.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Filter {
-    /// Take the nearest.
-    Nearest,
-    /// Blend. A format that the device cannot filter is read as with `Nearest`.
-    #[default]
-    Linear,
-}
-
-/// What lies outside a texture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// Its edge.
-    #[default]
-    Clamp,
-    /// Copies.
-    Repeat,
-    /// Copies, every other one mirrored.
-    Mirror,
-}
-
-/// How a sampler reads. The default is linear and clamped, without mipmaps.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Sampling {
-    /// Between texels.
-    pub filter: Filter,
-    /// Along x, y and z.
-    pub wrap: [Wrap; 3],
-    /// Between mipmaps, which are then made for you and kept current.
-    pub mipmaps: Option<Filter>,
-}
-
-impl Sampling {
-    /// Linear and clamped.
-    pub const LINEAR: Self = Self { filter: Filter::Linear, wrap: [Wrap::Clamp; 3], mipmaps: None };
-    /// Nearest and clamped.
-    pub const NEAREST: Self = Self { filter: Filter::Nearest, ..Self::LINEAR };
-    /// Linear within and between mipmaps, and clamped.
-    pub const TRILINEAR: Self = Self { mipmaps: Some(Filter::Linear), ..Self::LINEAR };
-
-    /// The same, with `wrap` on every axis.
-    pub const fn wrap(self, wrap: Wrap) -> Self {
-        Self { wrap: [wrap; 3], ..self }
-    }
-}
-
-/// All that a backend makes a sampler object of.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct SamplerKey {
-    pub sampling: Sampling,
-    /// Whether it compares depths, as a shadow sampler does.
-    pub compares: bool,
-}
-
-impl SamplerKey {
-    /// The key for a GLSL sampler of type `ty`. A texture that the device cannot filter is read as nearest, except that
-    /// comparisons can always be filtered.
-    pub fn new(mut sampling: Sampling, ty: Option<SamplerType>, can_filter: bool) -> Self {
-        let compares = matches!(ty, Some(SamplerType(_, Sampled::Shadow)));
-        if !can_filter && !compares {
-            sampling.filter = Filter::Nearest;
-            sampling.mipmaps = sampling.mipmaps.map(|_| Filter::Nearest);
-        }
-        Self { sampling, compares }
-    }
-}
-
-/// The types that tell samplers and textures apart at compile time.
-pub mod marker {
-    use glam::{UVec2, UVec3};
-
-    use super::{Dimension, Sampled};
-
-    mod private {
-        pub trait Sealed: Copy + Send + Sync + 'static {}
-    }
-
-    /// A [`Dimension`] as a type.
-    pub trait Shape: private::Sealed {
-        /// The dimension.
-        const DIMENSION: Dimension;
-        /// How a size is given.
-        type Size: Copy;
-        /// The size as width, height, and depth, layers or faces.
-        fn extent(size: Self::Size) -> UVec3;
-        /// The reverse of [`extent`](Self::extent).
-        fn size(extent: UVec3) -> Self::Size;
-    }
-
-    /// A [`Sampled`] as a type.
-    pub trait Reads: private::Sealed {
-        /// What is read.
-        const SAMPLED: Sampled;
-    }
-
-    macro_rules! marker {
-        ($name:ident: $role:ident { $($item:item)* }) => {
-            #[doc = concat!("See [`", stringify!($role), "`].")]
-            #[derive(Clone, Copy, Debug)]
-            pub enum $name {}
-            impl private::Sealed for $name {}
-            impl $role for $name { $($item)* }
-        };
-        ($name:ident, $size:ty, $extent:expr, $back:expr) => {
-            marker!($name: Shape {
-                const DIMENSION: Dimension = Dimension::$name;
-                type Size = $size;
-                fn extent(size: $size) -> UVec3 { $extent(size) }
-                fn size(extent: UVec3) -> $size { $back(extent) }
-            });
-        };
-        ($($name:ident)*) => { $(marker!($name: Reads { const SAMPLED: Sampled = Sampled::$name; });)* };
-    }
-
-    marker!(D2, UVec2, |size: UVec2| size.extend(1), UVec3::truncate);
-    marker!(D3, UVec3, UVec3::from, UVec3::from);
-    marker!(Cube, u32, |side| UVec3::new(side, side, 6), |extent: UVec3| extent.x);
-    marker!(D2Array, UVec3, UVec3::from, UVec3::from);
-    marker!(Float Int Uint Shadow);
-}
-
-use marker::*;
-
-/// A sampler of any type, as a [`Setting`](crate::Setting) holds it.
+/// A sampler or an image of any type, as a [`Setting`](crate::Setting) holds it.
 #[derive(Clone, Debug, Default)]
 pub struct AnySampler {
     pub(crate) texture: Option<Arc<TextureRecord>>,
-    pub(crate) sampling: Sampling,
+    pub(crate) selection: Selection,
+    pub(crate) state: SamplerState,
+}
+
+impl AnySampler {
+    /// The size of the first level that it reads.
+    pub(super) fn size(&self) -> Option<UVec3> {
+        self.texture.as_ref().map(|texture| texture.level_size(self.selection.first_level()))
+    }
+
+    pub(super) fn describe(&self, ty: SamplerType, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let glsl = ty.glsl();
+        match self.texture.as_ref().zip(self.size()) {
+            Some((texture, size)) => write!(f, "{glsl}({:?} {size})", texture.format),
+            None => write!(f, "{glsl}(unset)"),
+        }
+    }
 }
 
 /// A texture and the way to read it. It keeps the texture alive, and follows it through a resize.
@@ -210,6 +59,15 @@ aliases! {
     USampler3D "usampler3D" D3 Uint,
     USamplerCube "usamplerCube" Cube Uint,
     USampler2DArray "usampler2DArray" D2Array Uint,
+    SamplerCubeArray "samplerCubeArray" CubeArray Float,
+    SamplerCubeArrayShadow "samplerCubeArrayShadow" CubeArray Shadow,
+    ISamplerCubeArray "isamplerCubeArray" CubeArray Int,
+    USamplerCubeArray "usamplerCubeArray" CubeArray Uint,
+    SamplerBuffer "samplerBuffer" Buffer Float,
+    ISamplerBuffer "isamplerBuffer" Buffer Int,
+    USamplerBuffer "usamplerBuffer" Buffer Uint,
+    Sampler2DMS "sampler2DMS" D2Multisample Float,
+    SamplerExternalOES "samplerExternalOES" External Float,
 }
 
 impl<S: Shape, R> Sampler<S, R> {
@@ -217,9 +75,9 @@ impl<S: Shape, R> Sampler<S, R> {
         Self { any, ty: PhantomData }
     }
 
-    /// The texture's size now, unless the sampler is unset.
+    /// The present size of the first level that it reads, unless the sampler is unset.
     pub fn size(&self) -> Option<S::Size> {
-        self.any.texture.as_ref().map(|texture| S::size(texture.size()))
+        self.any.size().map(S::size)
     }
 
     /// The texture's format, unless the sampler is unset.
@@ -234,13 +92,50 @@ impl<S: Shape, R> Sampler<S, R> {
 
     /// How it reads.
     pub fn sampling(&self) -> Sampling {
-        self.any.sampling
+        self.any.state.sampling
     }
 
     /// The same texture, read another way.
     pub fn with(mut self, sampling: Sampling) -> Self {
-        self.any.sampling = sampling;
+        self.any.state.sampling = sampling;
         self
+    }
+
+    /// The same, with up to this many taps along a surface that is seen at a slant. The default of 1 takes no extra ones.
+    ///
+    /// It needs a linear filter, and is held to the device's `Limits::anisotropy`.
+    pub fn anisotropy(mut self, taps: u8) -> Self {
+        self.any.state.anisotropy = taps.max(1);
+        self
+    }
+
+    /// The same, read by the filter, wrap and comparison that the host has set on its OpenGL texture.
+    ///
+    /// Drawing with it is an error unless the texture is borrowed from OpenGL, with its bottom row first.
+    pub fn host_parameters(mut self) -> Self {
+        self.any.state.uses_host_parameters = true;
+        self
+    }
+
+    /// The same texture, read as `other` reads its own.
+    pub(crate) fn read_like(mut self, other: &Self) -> Self {
+        self.any.state = other.any.state;
+        self
+    }
+}
+
+impl<S: Shape> Sampler<S, Shadow> {
+    /// The same, giving 1 where the reference passes this comparison with the stored depth. The default is `LessOrEqual`.
+    pub fn compare(mut self, compare: Compare) -> Self {
+        self.any.state.compare = compare;
+        self
+    }
+}
+
+impl Sampler2D {
+    /// As a `sampler2DMS`, which fetches the unresolved samples of a target that has several.
+    pub fn multisampled(self) -> Sampler2DMS {
+        Sampler::from_any(self.any)
     }
 }
 
@@ -281,17 +176,13 @@ impl<S, R> PartialEq for Sampler<S, R> {
 
 impl PartialEq for AnySampler {
     fn eq(&self, other: &Self) -> bool {
-        let key = |any: &AnySampler| (any.texture.as_ref().map(Arc::as_ptr), any.sampling);
+        let key = |any: &AnySampler| (any.texture.as_ref().map(Arc::as_ptr), any.selection, any.state);
         key(self) == key(other)
     }
 }
 
 impl<S: Shape, R: Reads> fmt::Debug for Sampler<S, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let glsl = SamplerType(S::DIMENSION, R::SAMPLED).glsl();
-        match &self.any.texture {
-            Some(texture) => write!(f, "{glsl}({:?} {})", texture.format, texture.size()),
-            None => write!(f, "{glsl}(unset)"),
-        }
+        self.any.describe(SamplerType(S::DIMENSION, R::SAMPLED), f)
     }
 }

@@ -1,21 +1,44 @@
 //! The one record of a texture's state, which the texture and its samplers share.
 //!
 //! Every write of ours gives the texels a new version. Whatever is made from the texels remembers the version that it
-//! was made from, and is stale once that differs: resolved samples, a mirrored copy and mipmaps here, and a cached
-//! result in a chain. The backends keep no such flags; they resolve and make mipmaps when they are told to.
+//! was made from, and is stale once that differs: resolved samples, copies and mipmaps here, and a cached result in
+//! a chain. The backends keep no such flags; they resolve and make mipmaps when they are told to.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use glam::UVec3;
 
-use super::{Dimension, Format, Handle, Meaning, TextureId};
+use super::{Dimension, Format, Handle, Levels, Meaning, Selection, TextureId};
 use crate::sync::{lock, unique_id};
+
+/// What is fixed about a texture when it is made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TextureDescriptor {
+    pub dimension: Dimension,
+    pub format: Format,
+    /// How many levels are the user's to fill. A texture with one gets generated mipmaps when it needs them.
+    pub levels: u32,
+    /// With more than 1, draws go to samples that the backend keeps, and reach the texels by a resolve.
+    pub samples: u32,
+    /// Whether a target is about to be made of it. Otherwise the first target costs Vulkan a copy.
+    pub is_attachment: bool,
+}
+
+impl TextureDescriptor {
+    /// A texture with one level and one sample.
+    pub fn new(dimension: Dimension, format: Format) -> Self {
+        Self { dimension, format, levels: 1, samples: 1, is_attachment: false }
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct TextureRecord {
     pub handle: Handle<TextureId>,
     pub dimension: Dimension,
     pub format: Format,
+    /// See [`TextureDescriptor::levels`].
+    pub levels: u32,
+    pub samples: u32,
     pub role: Role,
     state: Mutex<State>,
 }
@@ -23,7 +46,7 @@ pub(crate) struct TextureRecord {
 /// How a texture was made, which decides who may resize it and write it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// It is ours, and belongs to no target.
+    /// It is ours, and was made by itself. Targets may be made over it.
     Standalone,
     /// It is an output or the depth buffer of a target with one sample.
     Attachment,
@@ -47,6 +70,16 @@ struct State {
     is_meaning_declared: bool,
     resolved_from: Option<Snapshot>,
     mipmaps_from: Option<Snapshot>,
+    copies: Vec<SampledCopy>,
+}
+
+/// A texture that is sampled in place of some levels of another, where those cannot be bound themselves.
+#[derive(Clone, Debug)]
+pub(crate) struct SampledCopy {
+    /// The levels of the original.
+    pub levels: Levels,
+    pub texture: Arc<TextureRecord>,
+    pub made_from: Snapshot,
 }
 
 /// Identifies what a texture held at one time.
@@ -66,7 +99,8 @@ pub(crate) enum Dependent {
 }
 
 impl TextureRecord {
-    pub fn new(handle: Handle<TextureId>, dimension: Dimension, format: Format, role: Role, size: UVec3) -> Self {
+    pub fn new(handle: Handle<TextureId>, descriptor: TextureDescriptor, role: Role, size: UVec3) -> Self {
+        let TextureDescriptor { dimension, format, levels, samples, .. } = descriptor;
         let state = State {
             size,
             version: unique_id(),
@@ -75,16 +109,58 @@ impl TextureRecord {
             is_meaning_declared: false,
             resolved_from: None,
             mipmaps_from: None,
+            copies: Vec::new(),
         };
-        Self { handle, dimension, format, role, state: Mutex::new(state) }
+        Self { handle, dimension, format, levels, samples, role, state: Mutex::new(state) }
     }
 
     pub fn size(&self) -> UVec3 {
         lock(&self.state).size
     }
 
+    /// The size of one level. Its `z` counts the faces, layers or slices.
+    pub fn level_size(&self, level: u32) -> UVec3 {
+        self.dimension.level_size(self.size(), level)
+    }
+
     pub fn set_size(&self, size: UVec3) {
-        lock(&self.state).size = size;
+        let mut state = lock(&self.state);
+        if state.size != size {
+            state.size = size;
+            state.copies.clear();
+        }
+    }
+
+    /// Fails unless the texture has the levels and the layer. The message continues a sentence about a view.
+    pub fn check(&self, selection: Selection) -> Result<(), String> {
+        let count = self.levels;
+        match selection.levels {
+            Some(levels) if levels.count == 0 => return Err(format!("names the {levels}, which is an empty range")),
+            Some(levels) if levels.within(count) != levels => {
+                let advice = "`empty` and `with_levels` make a texture with more";
+                return Err(format!(
+                    "names {levels}, but its texture has only {}; {advice}",
+                    Levels::ALL.within(count)
+                ));
+            }
+            _ => {}
+        }
+        let Some(layer) = selection.layer else { return Ok(()) };
+        let layers = self.level_size(selection.first_level()).z;
+        if layer >= layers {
+            return Err(format!("names layer {layer}, but its texture has only the layers 0..{layers} there"));
+        }
+        Ok(())
+    }
+
+    /// Takes out the copy of these levels, if there is one. The caller gives it back once it is up to date.
+    pub fn take_copy(&self, levels: Levels) -> Option<SampledCopy> {
+        let copies = &mut lock(&self.state).copies;
+        copies.iter().position(|copy| copy.levels == levels).map(|index| copies.swap_remove(index))
+    }
+
+    pub fn keep_copy(&self, copy: SampledCopy) {
+        lock(&self.state).copies.push(copy);
     }
 
     /// Notes that we write the texels. A writer that knows what they mean calls [`note_meaning`](Self::note_meaning) afterwards.
@@ -135,13 +211,13 @@ impl TextureRecord {
     pub fn has(&self, dependent: Dependent) -> bool {
         match dependent {
             Dependent::Resolved => matches!(self.role, Role::ResolveTarget | Role::MirroredCopy),
-            Dependent::Mipmaps => self.role != Role::Borrowed,
+            Dependent::Mipmaps => self.role != Role::Borrowed && self.levels == 1,
         }
     }
 
-    /// What a shader samples from the texture. The GPU decodes `Srgba8`, so that is always linear light.
+    /// What a shader samples from the texture. The GPU decodes an sRGB format, so that is always linear light.
     pub fn meaning(&self) -> Meaning {
-        if self.format == Format::Srgba8 { Meaning::Linear } else { lock(&self.state).meaning }
+        if self.format.is_srgb() { Meaning::Linear } else { lock(&self.state).meaning }
     }
 
     /// The meaning that the user has declared, if any.
@@ -176,13 +252,11 @@ impl State {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
 
     fn record(role: Role) -> TextureRecord {
         let handle = Handle::new(&Arc::default(), TextureId::default());
-        TextureRecord::new(handle, Dimension::D2, Format::Rgba8, role, UVec3::ONE)
+        TextureRecord::new(handle, TextureDescriptor::new(Dimension::D2, Format::Rgba8), role, UVec3::ONE)
     }
 
     /// Makes the mipmaps if they are stale, and returns whether they were.

@@ -48,6 +48,7 @@ pub(crate) enum SpirvType {
         is_depth: bool,
         is_arrayed: bool,
         is_multisampled: bool,
+        is_storage: bool,
     },
     SampledImage {
         image: Word,
@@ -94,6 +95,7 @@ impl SpirvType {
                     LiteralBit32(depth),
                     LiteralBit32(arrayed),
                     LiteralBit32(samples),
+                    LiteralBit32(sampled),
                     ..,
                 ],
             ) => Self::Image {
@@ -102,6 +104,7 @@ impl SpirvType {
                 is_depth: depth == 1,
                 is_arrayed: arrayed == 1,
                 is_multisampled: samples == 1,
+                is_storage: sampled == 2,
             },
             _ => return None,
         })

@@ -197,6 +197,9 @@ impl<'a> Checker<'a> {
             (Type::Struct(_), _) => has_members(variable),
             (ty, _) => equal(ty.glsl(), variable.ty),
         };
+        if !same_type && variable.is_unsupported() {
+            return variable.report_unsupported(self.begin_fault());
+        }
         if !same_type || !same_lengths(&field.ty, variable.lengths) {
             self.begin_fault().say(&["`", field.ident, "` is "]);
             describe_field(&field.ty, &mut self.report);

@@ -91,6 +91,14 @@ impl GlslWriter {
                 // The block name contains the field's name, so that two blocks of one struct do not clash.
                 format!("{qualifiers} {}_{name} {{\n{}}}", schema.name, self.declare_all(schema.fields, scope))
             }
+            Type::Sampler(image) if image.is_image() && scope == Scope::Program => {
+                // The Rust type tells neither the format nor the access. Without a format, an image can only be stored to.
+                let qualifiers = format!("{name}_QUALIFIERS");
+                format!(
+                    "#ifndef {qualifiers}\n#define {qualifiers} writeonly\n#endif\n{qualifiers} {prefix}{}",
+                    ty.glsl()
+                )
+            }
             _ => format!("{prefix}{}", ty.glsl()),
         };
         format!("{ty} {name}{lengths};\n")

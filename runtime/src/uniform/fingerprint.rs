@@ -4,7 +4,7 @@ use std::{hash::Hash, sync::atomic::Ordering};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{FieldVisitor, Layout, ResourceRef, Uniform, Uniforms, Visitor};
+use super::{FieldVisitor, Layout, ResourceRef, Type, Uniform, Uniforms, Visitor};
 use crate::resource::AnySampler;
 
 /// A hash of everything that a picture depends on. A [`Chain`](crate::Chain) skips a pass while it stays the same.
@@ -30,8 +30,9 @@ impl Fingerprint {
     /// Adds the bits of a value, and the contents of its textures and blocks.
     ///
     /// Contents that can change without this library's knowledge count as [unknown](Self::add_unknown): a storage block,
-    /// a borrowed texture, and a texture whose raw handle was given out or whose target was bound.
-    pub fn add_value(&mut self, value: &impl Uniform) {
+    /// an image, a borrowed texture, and a texture whose raw handle was given out or whose target was bound.
+    pub fn add_value<T: Uniform>(&mut self, value: &T) {
+        self.add_type(T::TYPE);
         value.visit(&mut HashingVisitor(self));
     }
 
@@ -45,8 +46,18 @@ impl Fingerprint {
         (!self.is_unknown).then(|| self.hasher.digest128())
     }
 
+    /// A pass may write through an image, so skipping it would lose more than its picture.
+    fn add_type(&mut self, ty: Type) {
+        if matches!(ty.innermost(), Type::Sampler(ty) if ty.is_image()) {
+            self.add_unknown();
+        }
+    }
+
     pub(super) fn add_fields(&mut self, values: &impl Uniforms) {
         self.add(values.revision());
+        for field in (0..).map_while(|index| values.field_at(index)) {
+            self.add_type(field.ty);
+        }
         if !values.external().is_empty() {
             self.add_unknown();
         }
@@ -98,8 +109,8 @@ impl Visitor for HashingVisitor<'_> {
     /// A resource is represented by the version of its contents, which is unique among all resources.
     fn resource(&mut self, resource: ResourceRef) {
         match resource {
-            ResourceRef::Sampler(AnySampler { texture, sampling }) => {
-                self.0.add((Tag::Sampler, sampling, texture.is_some()));
+            ResourceRef::Sampler(AnySampler { texture, selection, state }) => {
+                self.0.add((Tag::Sampler, selection, state, texture.is_some()));
                 let Some(texture) = texture else { return };
                 match texture.version() {
                     Some(version) => self.0.add((version, texture.meaning())),

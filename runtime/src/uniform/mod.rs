@@ -204,7 +204,8 @@ pub trait Uniforms {
     /// The GLSL that declares these uniforms, and the structs that they use.
     ///
     /// A shader gets them from `#include <uniforms>`, with `highp`. A `Vec` called `name` is declared with the length
-    /// `name_LENGTH`, a macro for you to define.
+    /// `name_LENGTH`, a macro for you to define. An image is declared with `name_QUALIFIERS`, which is
+    /// `writeonly` unless you define it.
     fn glsl() -> String {
         declarations(Self::SCHEMA.fields)
     }

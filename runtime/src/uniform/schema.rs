@@ -3,7 +3,7 @@
 use std::{borrow::Cow, fmt, sync::LazyLock};
 
 use super::Layout;
-use crate::resource::{Dimension, Sampled, SamplerType};
+use crate::resource::SamplerType;
 
 /// The type of each component of a scalar, a vector or a matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,7 +102,7 @@ impl Numeric {
 pub enum Type {
     /// A scalar, vector or matrix.
     Numeric(Numeric),
-    /// A sampler.
+    /// A sampler or an image.
     Sampler(SamplerType),
     /// An array, with the type of its elements and its length. A `Vec` has no length.
     Array(&'static Type, Option<usize>),
@@ -128,12 +128,8 @@ impl Type {
 
     /// Every numeric and sampler type. [`Array`](Self::Array) needs a `'static` element, which it can borrow from here.
     pub(crate) fn numbers_and_samplers() -> &'static [Self] {
-        static ALL: LazyLock<Vec<Type>> = LazyLock::new(|| {
-            let dimensions = [Dimension::D2, Dimension::D3, Dimension::Cube, Dimension::D2Array];
-            let reads = [Sampled::Float, Sampled::Int, Sampled::Uint, Sampled::Shadow];
-            let samplers = dimensions.into_iter().flat_map(|dimension| reads.map(|read| SamplerType(dimension, read)));
-            Numeric::all().map(Type::Numeric).chain(samplers.map(Type::Sampler)).collect()
-        });
+        static ALL: LazyLock<Vec<Type>> =
+            LazyLock::new(|| Numeric::all().map(Type::Numeric).chain(SamplerType::all().map(Type::Sampler)).collect());
         &ALL
     }
 

@@ -3,6 +3,7 @@
 use uniformly::{
     Attachments, Block, Chain, Error, Format, Sampler2D, Sampling, Target, Texture, Uniforms, Values,
     glam::{UVec2, Vec4, uvec2},
+    glow::HasContext,
 };
 use uniformly_tests::{
     recorder::{out_of_memory, record},
@@ -41,7 +42,13 @@ fn a_target_that_cannot_grow_is_empty_until_the_next_resize() {
     on_each_gl(|gl| {
         let attachments = Attachments { colors: &[Format::Rgba8], depth: Some(Format::Depth24), samples: 4 };
         let mut white = shader(Values::new(), "", "vec4(1)");
-        for call in ["glTexImage", "glRenderbufferStorage"] {
+        let version = gl.glow().version();
+        let allocate_samples = match (version.is_embedded, version.major, version.minor) {
+            (true, 3, 0) => "glRenderbufferStorage",
+            (true, ..) => "glTexStorage2DMultisample",
+            (false, ..) => "glTexImage2DMultisample",
+        };
+        for call in ["glTexImage", allocate_samples] {
             assert_says(out_of_memory(call, || Target::with(gl, UVec2::ONE, attachments)).unwrap_err(), FULL);
             for size in [uvec2(1, 2), uvec2(2, 1)] {
                 let mut target = Target::with(gl, uvec2(2, 1), attachments).unwrap();

@@ -1,8 +1,8 @@
 //! Every kind of sampler reads its texture, with its own filter and wrap mode, and misuse is an error.
 
 use uniformly::{
-    Attachments, Format, Gpu, Sampler2D, Sampling, Target, Texture, Texture2DArray, Texture3D, TextureCube, Uniform,
-    Uniforms, Values, Wrap,
+    Attachments, Compare, DrawState, Format, Gpu, Sampler2D, Sampling, Target, Texture, Texture2DArray, Texture3D,
+    TextureCube, Uniform, Uniforms, Values, Wrap,
     glam::{UVec2, Vec4, uvec2, uvec3, vec4},
     glow::{self, HasContext},
 };
@@ -153,9 +153,10 @@ fn sampling_the_target_is_an_error_but_a_unit_left_bound_to_it_is_not() {
         let [a, b] = [(); 2].map(|()| Target::with(gl, UVec2::ONE, attachments).unwrap());
         let mut copy =
             shader(Values::new().with("map", a.sampler()), "uniform sampler2D map;", "texture(map, uv) + 1.0");
+        let writes_depth = DrawState::default().depth(Compare::Always);
         for sampler in [a.depth_sampler(), a.sampler()] {
             copy.set("map", sampler);
-            assert_says(copy.draw(gl, &a).unwrap_err(), &["`map`", "samples the target"]);
+            assert_says(copy.draw_with(gl, &a, &writes_depth).unwrap_err(), &["`map`", "samples the target"]);
             bind_for_host_draws(gl, &a);
             assert_says(copy.bound(gl, |pass| pass.draw(triangle)).unwrap_err(), &["`map`", "samples the target"]);
         }

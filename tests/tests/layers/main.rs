@@ -24,7 +24,6 @@ const ROWS: &[&[&str]] = &[
     &["chain"],
     &["filters"],
     &["preset", "inspector", "window"],
-    &["backend_tests"],
 ];
 
 /// The folder that may allow `unsafe` code.

@@ -32,7 +32,7 @@ fn an_image_like_a_swapchains_is_drawn_top_row_first_and_left_in_its_exit_layout
 fn what_a_borrowed_image_cannot_do_is_an_error_that_loses_nothing() {
     on_host(|host, guest| {
         let mut image =
-            host.image(UVec2::ONE, vk::Format::A2B10G10R10_UNORM_PACK32, Usage::COLOR_ATTACHMENT, Layout::GENERAL);
+            host.image(UVec2::ONE, vk::Format::A2R10G10B10_UNORM_PACK32, Usage::COLOR_ATTACHMENT, Layout::GENERAL);
         // SAFETY: the image is as described, or is refused.
         let mut borrow = |image| unsafe { Target::from_vulkan(guest, &[image], UVec2::ONE, Rows::BottomFirst) };
         let mut target = borrow(image).unwrap();
@@ -42,7 +42,7 @@ fn what_a_borrowed_image_cannot_do_is_an_error_that_loses_nothing() {
         assert_says(borrow(image).unwrap_err(), &["BC1_RGB_UNORM_BLOCK cannot be borrowed"]);
         host.lend_queue(guest, |gpu| {
             assert_says(target.resize(gpu, uvec2(2, 2)).unwrap_err(), &["the host's to change"]);
-            assert_says(target.read(gpu).unwrap_err(), &["A2B10G10R10", "not read"]);
+            assert_says(target.read(gpu).unwrap_err(), &["A2R10G10B10", "not read"]);
             let mut copy = copy_shader(target.sampler());
             assert_says(draw_error(gpu, &mut copy), &["usage SAMPLED"]);
             shader(Values::new(), "", "vec4(1)").draw(gpu, &target)

@@ -15,7 +15,7 @@ use crate::limits::StepCounter;
 use crate::program::{Arenas, Program, ProgramReader, StageReading};
 use crate::stage::Stage;
 use crate::varyings::{Output, PrimitiveLayouts};
-use crate::{bindings, flow, types};
+use crate::{bindings, flow, images, types};
 
 /// A program as one driver will compile it. Its stages are [`Draft`]s until [`finish`](Self::finish) writes their text.
 #[derive(Clone, Debug)]
@@ -117,7 +117,8 @@ fn draft_stages(
         let declarations = Declarations::link(readings.iter().map(|stage| &stage.scanned.declarations));
         Interface::new(stages, &declarations, &reader.records)
     };
-    let bindings = bindings::assign(readings.iter().flat_map(|stage| &stage.scanned.storage_blocks))?;
+    let bindings = bindings::assign(readings.iter().flat_map(|stage| &stage.scanned.storage_blocks), "storage blocks")?;
+    let image_bindings = images::assign_bindings(&readings)?;
     let bindings_by_name = bindings.iter().copied().collect();
     let prefix = unused_prefix(&readings);
 
@@ -128,6 +129,7 @@ fn draft_stages(
             None => Vec::new(),
         };
         edits.extend(binding_edits(reading, &bindings_by_name));
+        edits.extend(images::binding_edits(reading, &image_bindings));
         edits.extend(precision_edits(reading));
         let interface = interface_of(&program.stages[index..=index], &readings[index..=index]);
         stages.push(Draft::new(reading, interface, edits, &prefix));
@@ -147,11 +149,7 @@ fn draft_stages(
 /// Writes `layout(binding = ..)` before each storage block that states no binding.
 fn binding_edits(reading: &StageReading, bindings: &HashMap<&str, u32>) -> Vec<Edit> {
     let unbound = reading.scanned.storage_blocks.iter().filter(|block| block.binding == bindings::Stated::Nothing);
-    let edits = unbound.filter_map(|block| {
-        let text = format!("layout(binding = {}) {}", bindings.get(block.name.text)?, block.keyword.text);
-        Edit::of_tokens(reading, &block.keyword, &block.keyword, text)
-    });
-    edits.collect()
+    unbound.filter_map(|block| block.binding_edit(reading, bindings)).collect()
 }
 
 /// Makes the declarations of `#include <uniforms>` `highp`, so that they are the same in all stages, whatever default

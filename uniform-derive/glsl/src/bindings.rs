@@ -1,17 +1,19 @@
-//! Gives storage blocks their bindings in the text. GLSL ES has no call that could set them after the link.
+//! Gives storage blocks and images their bindings in the text. GLSL ES has no call that could set them after the link.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::draft::Edit;
 use crate::error::Error;
+use crate::program::StageReading;
 use crate::table::Length;
 use crate::token::Token;
 
-/// One stage's declaration of a storage block.
-pub struct StorageBlock<'a> {
+/// One stage's declaration of a storage block or an image. The rest of this file calls both a block.
+pub struct Bindable<'a> {
     /// The block name, by which the stages share the block.
     pub name: Token<'a>,
-    /// The `buffer` keyword, before which a binding can be written.
+    /// The `buffer` or `uniform` keyword, before which a binding can be written.
     pub keyword: Token<'a>,
     pub binding: Stated,
     /// The dimensions of an array of blocks.
@@ -27,7 +29,13 @@ pub enum Stated {
     Unknown,
 }
 
-impl StorageBlock<'_> {
+impl Bindable<'_> {
+    /// The edit that writes its binding before its keyword, if it has been assigned one.
+    pub fn binding_edit(&self, stage: &StageReading, bindings: &HashMap<&str, u32>) -> Option<Edit> {
+        let text = format!("layout(binding = {}) {}", bindings.get(self.name.text)?, self.keyword.text);
+        Edit::of_tokens(stage, &self.keyword, &self.keyword, text)
+    }
+
     /// How many bindings the block takes, which is one for each element of an array.
     fn binding_count(&self) -> Option<u32> {
         self.lengths.iter().try_fold(1u32, |count, length| match *length {
@@ -40,7 +48,7 @@ impl StorageBlock<'_> {
 /// A storage block of the whole program.
 struct SharedBlock<'a, 'b> {
     /// The first declaration that states a binding, or else the first of all.
-    declaration: &'b StorageBlock<'a>,
+    declaration: &'b Bindable<'a>,
     /// Whether a binding can be written before every declaration. It cannot where a macro makes the `buffer` keyword.
     is_editable: bool,
 }
@@ -52,11 +60,14 @@ struct Reserved<'a> {
 }
 
 /// The name and the first binding of each block that states a number or can be given one, in the order of declaration.
+///
+/// `what` names the declarations in an error.
 pub fn assign<'a: 'b, 'b>(
-    declarations: impl Iterator<Item = &'b StorageBlock<'a>>,
+    declarations: impl Iterator<Item = &'b Bindable<'a>>,
+    what: &str,
 ) -> Result<Vec<(&'a str, u32)>, Error> {
     let blocks = merge_stages(declarations);
-    let reserved = reserved_bindings(&blocks)?;
+    let reserved = reserved_bindings(&blocks, what)?;
     let mut reserved = reserved.iter().peekable();
     let mut next_free = 0u32;
     let mut assigned = Vec::new();
@@ -80,7 +91,7 @@ pub fn assign<'a: 'b, 'b>(
     Ok(assigned)
 }
 
-fn merge_stages<'a, 'b>(declarations: impl Iterator<Item = &'b StorageBlock<'a>>) -> Vec<SharedBlock<'a, 'b>> {
+fn merge_stages<'a, 'b>(declarations: impl Iterator<Item = &'b Bindable<'a>>) -> Vec<SharedBlock<'a, 'b>> {
     let mut blocks = Vec::new();
     let mut indices = HashMap::new();
     for declaration in declarations {
@@ -98,7 +109,7 @@ fn merge_stages<'a, 'b>(declarations: impl Iterator<Item = &'b StorageBlock<'a>>
 }
 
 /// The bindings that the source states, in rising order. It is an error if two blocks share one.
-fn reserved_bindings<'a>(blocks: &[SharedBlock<'a, '_>]) -> Result<Vec<Reserved<'a>>, Error> {
+fn reserved_bindings<'a>(blocks: &[SharedBlock<'a, '_>], what: &str) -> Result<Vec<Reserved<'a>>, Error> {
     let mut reserved = Vec::new();
     for SharedBlock { declaration, .. } in blocks {
         if let Stated::Number(first) = declaration.binding {
@@ -110,7 +121,7 @@ fn reserved_bindings<'a>(blocks: &[SharedBlock<'a, '_>]) -> Result<Vec<Reserved<
     for (earlier, later) in reserved.iter().zip(reserved.iter().skip(1)) {
         if later.bindings.start < earlier.bindings.end {
             return Err(later.block_name.place.error(format!(
-                "the storage blocks `{}` and `{}` ({}) share binding {}; change or remove one `binding`",
+                "the {what} `{}` and `{}` ({}) share binding {}; change or remove one `binding`",
                 later.block_name.text, earlier.block_name.text, earlier.block_name.place, later.bindings.start
             )));
         }

@@ -1,7 +1,8 @@
 //! Facts about a program's code, taken from its tokens so that neither a comment nor a part of a longer name counts.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use crate::images::{self, ImageAccess};
 use crate::program::StageReading;
 use crate::token;
 
@@ -14,6 +15,7 @@ pub struct Facts {
     may_discard: bool,
     /// Every token in the program's lines, active or not.
     tokens: HashSet<Box<str>>,
+    images: HashMap<String, ImageAccess>,
 }
 
 impl Facts {
@@ -24,7 +26,12 @@ impl Facts {
         });
         let tokens: HashSet<&str> =
             stages().flat_map(|stage| &stage.lines).flat_map(|line| token::all(line.text)).collect();
-        Self { may_discard, tokens: tokens.into_iter().map(Box::from).collect() }
+        Self { may_discard, tokens: tokens.into_iter().map(Box::from).collect(), images: images::accesses(readings) }
+    }
+
+    /// What the program declares of the image uniform of this name.
+    pub fn image(&self, name: &str) -> Option<&ImageAccess> {
+        self.images.get(name)
     }
 
     /// Whether the active code can discard a fragment.

@@ -44,6 +44,7 @@ pub struct Qualifiers<'a, 't> {
     pub implies_standard_packing: bool,
     pub layout: InheritedLayout,
     pub has_offset_or_align: bool,
+    pub is_read_only: bool,
     has_constant_id: bool,
 }
 
@@ -83,7 +84,8 @@ impl<'a, 't> Qualifiers<'a, 't> {
                     found.interpolation.push(word)
                 }
                 "highp" | "mediump" | "lowp" | "precision" | "shared" | "patch" | "precise" => {}
-                "coherent" | "volatile" | "restrict" | "readonly" | "writeonly" => {}
+                "coherent" | "volatile" | "restrict" | "writeonly" => {}
+                "readonly" => found.is_read_only = true,
                 _ => break,
             }
             cursor.skip();

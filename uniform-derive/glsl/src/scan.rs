@@ -4,11 +4,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::bindings::{Stated, StorageBlock};
+use crate::bindings::{Bindable, Stated};
 use crate::cursor::{self, Cursor};
 use crate::declared::{Declarations, Declared, Records};
 use crate::error::Error;
 use crate::expression::{Integer, evaluate};
+use crate::images::{self, DeclaredImage};
 use crate::limits::{Limit, check_elements};
 use crate::outline::{Outline, UniformStatement};
 use crate::preprocess::Preprocessed;
@@ -22,7 +23,8 @@ use crate::varyings::PrimitiveLayouts;
 #[derive(Default)]
 pub struct Scanned<'a> {
     pub declarations: Declarations<'a>,
-    pub storage_blocks: Vec<StorageBlock<'a>>,
+    pub storage_blocks: Vec<Bindable<'a>>,
+    pub images: Vec<DeclaredImage<'a>>,
     /// The `in` and `attribute` variables of every type, which in a vertex stage are its attributes.
     pub attributes: Declarations<'a>,
     pub inputs: Vec<DeclaredInput<'a>>,
@@ -162,6 +164,7 @@ impl<'a, 'r> Scanner<'a, 'r> {
         while cursor.eat(",") && cursor.word().is_some() {}
         while !cursor.eat(";") {
             let name_index = self.position(cursor);
+            let name = *cursor.tokens.first().ok_or(Stop::Malformed)?;
             let variable = self.declarator(&ty, cursor)?;
             self.found.outline.global_names.push(variable.name);
             if qualifiers.storage.is_none() && cursor.group("(").is_some() {
@@ -172,6 +175,7 @@ impl<'a, 'r> Scanner<'a, 'r> {
             let initializer = if cursor.eat("=") { Some(cursor.item()) } else { None };
             if let Some(keyword) = qualifiers.storage {
                 require(keyword.text == "uniform")?;
+                self.note_image(&variable, name, keyword, &qualifiers)?;
                 self.add_uniform(variable, initializer)?;
                 statement.names.push(name_index);
             } else {
@@ -191,6 +195,22 @@ impl<'a, 'r> Scanner<'a, 'r> {
             self.check_locals(cursor.group("{").ok_or(Stop::Malformed)?)?;
             // A new map, since clearing a large one for each small function would cost its whole capacity.
             self.local_constants = HashMap::new();
+        }
+        Ok(())
+    }
+
+    fn note_image(
+        &mut self,
+        variable: &Declared<'a>,
+        name: Token<'a>,
+        keyword: Token<'a>,
+        qualifiers: &Qualifiers,
+    ) -> Result<(), Error> {
+        if types::is_opaque(variable.ty) && variable.ty.contains("image") {
+            let binding = self.stated_binding(qualifiers)?;
+            let bindable = Bindable { name, keyword, binding, lengths: variable.lengths.clone() };
+            let format = qualifiers.layout_words.iter().rfind(|word| images::is_format(word)).cloned();
+            self.found.images.push(DeclaredImage { bindable, format, is_read_only: qualifiers.is_read_only });
         }
         Ok(())
     }
@@ -277,7 +297,7 @@ impl<'a, 'r> Scanner<'a, 'r> {
         };
         let kind = if keyword.text == "buffer" {
             let binding = self.stated_binding(qualifiers)?;
-            self.found.storage_blocks.push(StorageBlock { name, keyword, binding, lengths: lengths.clone() });
+            self.found.storage_blocks.push(Bindable { name, keyword, binding, lengths: lengths.clone() });
             Kind::StorageBlock(packing)
         } else {
             Kind::UniformBlock(packing)

@@ -151,8 +151,25 @@ impl<'a> Variable<'a> {
         self.certain && !matches!(self.kind, Kind::Initialized)
     }
 
+    /// Whether it is of a type that no field can have, such as `double` or `sampler1D`.
+    pub const fn is_unsupported(&self) -> bool {
+        self.members.1 == 0 && !self.is_block() && !crate::types::is_supported(self.ty)
+    }
+
+    /// Reports that no field can have this variable's type.
+    pub const fn report_unsupported(&self, report: &mut Report) {
+        report.say(&["`", self.name, "` (", self.place, ") has the type `", self.ty, "`, which is not supported"]);
+        report.say(&["; use another type"]);
+        if !matches!(self.kind, Kind::Member) {
+            report.say(&[", or on OpenGL set it yourself, and name it in `#[uniform(external(", self.name, "))]`"]);
+        }
+    }
+
     /// Reports that no field feeds this variable.
     pub const fn report_unfed(&self, report: &mut Report) {
+        if self.is_unsupported() {
+            return self.report_unsupported(report);
+        }
         report.say(&["no field feeds `", self.name, "` (", self.place, "); add one"]);
         if !matches!(self.kind, Kind::Member) {
             report.say(&[", or name it in `#[uniform(external(", self.name, "))]` if other code sets it"]);

@@ -31,3 +31,19 @@ pub fn is_opaque(name: &str) -> bool {
     let shape = shape.strip_suffix("Array").unwrap_or(shape);
     matches!(shape, "1D" | "2D" | "3D" | "Cube" | "2DRect" | "2DMS" | "Buffer" | "ExternalOES")
 }
+
+/// Whether a field can feed a uniform of this built-in type, which is in its shortest spelling.
+pub const fn is_supported(name: &str) -> bool {
+    match name.as_bytes() {
+        b"bool" | b"int" | b"uint" | b"float" | b"sampler2DMS" | b"samplerExternalOES" => true,
+        b"sampler2DShadow" | b"samplerCubeShadow" | b"sampler2DArrayShadow" | b"samplerCubeArrayShadow" => true,
+        [b'v', b'e', b'c', _] | [b'b' | b'i' | b'u', b'v', b'e', b'c', _] | [b'm', b'a', b't', ..] => true,
+        [b's', b'a', b'm', b'p', b'l', b'e', b'r', shape @ ..]
+        | [b'i' | b'u', b's', b'a', b'm', b'p', b'l', b'e', b'r', shape @ ..]
+        | [b'i', b'm', b'a', b'g', b'e', shape @ ..]
+        | [b'i' | b'u', b'i', b'm', b'a', b'g', b'e', shape @ ..] => {
+            matches!(shape, b"2D" | b"3D" | b"Cube" | b"2DArray" | b"CubeArray" | b"Buffer")
+        }
+        _ => false,
+    }
+}

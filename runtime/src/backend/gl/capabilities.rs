@@ -4,11 +4,10 @@ use glam::UVec3;
 use glow::*;
 use uniform_glsl::PerStage;
 
-use super::device::Functions;
+use super::{device::Functions, texture_support::TextureSupport};
 use crate::{
     backend::{Limits, MAX_OUTPUTS, StageLimits},
     error::{Error, Result},
-    resource::{Format, Sampled},
     source::{Dialect, Stage},
 };
 
@@ -43,9 +42,7 @@ pub(super) struct Capabilities {
     pub pack_parameters: Vec<u32>,
     /// The parameters of `glPixelStore` that must be zero to upload tightly packed texels.
     pub unpack_parameters: Vec<u32>,
-    draws_floats: bool,
-    draws_halves: bool,
-    filters_floats: bool,
+    pub textures: TextureSupport,
 }
 
 impl Capabilities {
@@ -61,7 +58,6 @@ impl Capabilities {
         }
 
         let compatibility = driver.is_compatibility_profile();
-        let draws_floats = driver.is_at_least((3, 3), (3, 2)) || has_extension(gl, "GL_EXT_color_buffer_float");
         Ok(Self {
             name,
             dialect: Dialect { version: major * 100 + minor * 10, es },
@@ -77,26 +73,8 @@ impl Capabilities {
             pass_switches: driver.pass_switches(compatibility),
             pack_parameters: driver.pack_parameters(),
             unpack_parameters: driver.unpack_parameters(),
-            draws_floats,
-            draws_halves: draws_floats || has_extension(gl, "GL_EXT_color_buffer_half_float"),
-            filters_floats: !es || has_extension(gl, "GL_OES_texture_float_linear"),
+            textures: TextureSupport::query(gl),
         })
-    }
-
-    pub fn can_draw_to(&self, format: Format) -> bool {
-        match format {
-            Format::R16F | Format::Rg16F | Format::Rgba16F => self.draws_halves,
-            Format::R32F | Format::Rg32F | Format::Rgba32F => self.draws_floats,
-            _ => true,
-        }
-    }
-
-    /// GLES cannot filter depth without comparing. Desktop OpenGL could, but would then give another picture.
-    pub fn can_filter(&self, format: Format) -> bool {
-        match format {
-            Format::R32F | Format::Rg32F | Format::Rgba32F => self.filters_floats,
-            _ => format.sampled() == Sampled::Float && !format.is_depth(),
-        }
     }
 }
 
@@ -189,6 +167,9 @@ impl Driver<'_> {
             texture_3d_size: self.integer(MAX_3D_TEXTURE_SIZE),
             cube_size: self.integer(MAX_CUBE_MAP_TEXTURE_SIZE),
             layers: self.integer(MAX_ARRAY_TEXTURE_LAYERS),
+            buffer_texels: if self.is_at_least((3, 3), (3, 2)) { self.integer(MAX_TEXTURE_BUFFER_SIZE) } else { 0 },
+            anisotropy: self.anisotropy(),
+            images: if self.is_at_least((4, 2), (3, 1)) { self.integer(MAX_IMAGE_UNITS) } else { 0 },
             outputs: self.integer(MAX_DRAW_BUFFERS).min(self.integer(MAX_COLOR_ATTACHMENTS)).min(MAX_OUTPUTS),
             samples: self.integer(MAX_SAMPLES),
             samplers: self.integer(MAX_COMBINED_TEXTURE_IMAGE_UNITS),
@@ -220,6 +201,15 @@ impl Driver<'_> {
             }
         }
         limits
+    }
+
+    fn anisotropy(&self) -> usize {
+        let is_core = !self.is_es() && self.is_at_least((4, 6), (3, 0));
+        if !is_core && !has_extension(self.0, "GL_EXT_texture_filter_anisotropic") {
+            return 1;
+        }
+        // SAFETY: the context is current, and has this parameter, which is one number.
+        (unsafe { self.0.get_parameter_f32(MAX_TEXTURE_MAX_ANISOTROPY) } as usize).max(1)
     }
 
     fn stage_limits(&self, stage: Stage) -> StageLimits {

@@ -14,6 +14,7 @@ use super::{
     link::Program,
     meshes::{Mesh, MeshBinding},
     passes::OpenPass,
+    read_back::CopyBitsProgram,
     samplers::SamplerObjects,
     state_cache::StateCache,
     state_item::StateItem,
@@ -71,6 +72,8 @@ pub(super) struct Device {
     pub host: HostDrawState,
     /// The host was given a program with a storage block, and no memory barrier has followed its draws yet.
     pub host_may_have_stored: bool,
+    /// The textures that the host has the names of, and whose range of levels this scope has narrowed.
+    pub narrowed_textures: Vec<TextureId>,
     /// How many uniform locations have been looked up.
     pub lookups: u64,
     pub shows_labels: bool,
@@ -83,7 +86,7 @@ pub(super) struct Device {
 pub(super) struct Helpers {
     pub empty_vertex_array: Option<glow::VertexArray>,
     pub framebuffers: ScratchFramebuffers,
-    pub copy_bits_program: Option<ProgramId>,
+    pub copy_bits_programs: Vec<CopyBitsProgram>,
     pub samplers: SamplerObjects,
 }
 
@@ -113,6 +116,7 @@ impl Device {
             mesh_binding: MeshBinding::default(),
             host: HostDrawState::default(),
             host_may_have_stored: false,
+            narrowed_textures: Vec::new(),
             lookups: 0,
             shows_labels: false,
             #[cfg(any(feature = "headless", feature = "window"))]
@@ -158,6 +162,11 @@ impl Device {
     /// The error for a call that made no object, or that returned null.
     pub fn failure(&self, what: &str) -> Error {
         error_of(self.take_error(), what)
+    }
+
+    /// The error for something that this context lacks. `need` says what would have it.
+    pub fn unsupported(&self, need: &str) -> Error {
+        Error::Unsupported(format!("{need}; this is {}", self.capabilities.name))
     }
 
     fn take_error(&self) -> u32 {
@@ -212,6 +221,7 @@ impl Backend for Device {
     fn end(&mut self) {
         if self.make_current().is_ok() {
             self.close_pass();
+            self.widen_lent_textures();
             self.state.restore();
         }
     }
@@ -234,6 +244,7 @@ impl Backend for Device {
     fn forget_everything(&mut self) {
         self.state.forget();
         self.textures = IdMap::default();
+        self.narrowed_textures.clear();
         self.targets = IdMap::default();
         self.buffers = IdMap::default();
         self.meshes = IdMap::default();

@@ -3,11 +3,16 @@
 use glow::*;
 
 use crate::{
-    resource::{Dimension, Format, Sampled, SamplerType},
+    resource::{Dimension, Format, SamplerType},
     uniform::{Numeric, Scalar, Type},
 };
 
-/// The three constants that `glTexImage2D` takes for a format.
+// glow has no names for these.
+pub(super) const TEXTURE_EXTERNAL_OES: u32 = 0x8D65;
+pub(super) const TEXTURE_BINDING_EXTERNAL_OES: u32 = 0x8D67;
+const SAMPLER_EXTERNAL_OES: u32 = 0x8D66;
+
+/// The three constants that `glTexImage2D` takes for a format. A compressed one has only the first.
 pub(super) struct TexelFormat {
     /// How the texture stores its texels.
     pub internal: u32,
@@ -40,6 +45,33 @@ pub(super) fn texel(format: Format) -> TexelFormat {
         Format::Depth24 => (DEPTH_COMPONENT24, DEPTH_COMPONENT, UNSIGNED_INT),
         Format::Depth24Stencil8 => (DEPTH24_STENCIL8, DEPTH_STENCIL, UNSIGNED_INT_24_8),
         Format::Depth32F => (DEPTH_COMPONENT32F, DEPTH_COMPONENT, FLOAT),
+        // GLES and WebGL have no `GL_BGRA`, so the bytes are swapped before they are uploaded.
+        Format::Bgra8 => (RGBA8, RGBA, UNSIGNED_BYTE),
+        Format::Sbgra8 => (SRGB8_ALPHA8, RGBA, UNSIGNED_BYTE),
+        Format::R16 => (R16, RED, UNSIGNED_SHORT),
+        Format::Rg16 => (RG16, RG, UNSIGNED_SHORT),
+        Format::Rgba16 => (RGBA16, RGBA, UNSIGNED_SHORT),
+        Format::Rgb10A2 => (RGB10_A2, RGBA, UNSIGNED_INT_2_10_10_10_REV),
+        Format::R11G11B10F => (R11F_G11F_B10F, RGB, UNSIGNED_INT_10F_11F_11F_REV),
+        Format::Bc1 => (COMPRESSED_RGBA_S3TC_DXT1_EXT, NONE, NONE),
+        Format::Bc1Srgb => (COMPRESSED_SRGB_ALPHA_S3TC_DXT1_EXT, NONE, NONE),
+        Format::Bc2 => (COMPRESSED_RGBA_S3TC_DXT3_EXT, NONE, NONE),
+        Format::Bc2Srgb => (COMPRESSED_SRGB_ALPHA_S3TC_DXT3_EXT, NONE, NONE),
+        Format::Bc3 => (COMPRESSED_RGBA_S3TC_DXT5_EXT, NONE, NONE),
+        Format::Bc3Srgb => (COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT, NONE, NONE),
+        Format::Bc4 => (COMPRESSED_RED_RGTC1, NONE, NONE),
+        Format::Bc5 => (COMPRESSED_RG_RGTC2, NONE, NONE),
+        Format::Bc6H => (COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT, NONE, NONE),
+        Format::Bc7 => (COMPRESSED_RGBA_BPTC_UNORM, NONE, NONE),
+        Format::Bc7Srgb => (COMPRESSED_SRGB_ALPHA_BPTC_UNORM, NONE, NONE),
+        Format::Etc2Rgb8 => (COMPRESSED_RGB8_ETC2, NONE, NONE),
+        Format::Etc2Srgb8 => (COMPRESSED_SRGB8_ETC2, NONE, NONE),
+        Format::Etc2Rgb8A1 => (COMPRESSED_RGB8_PUNCHTHROUGH_ALPHA1_ETC2, NONE, NONE),
+        Format::Etc2Srgb8A1 => (COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2, NONE, NONE),
+        Format::Etc2Rgba8 => (COMPRESSED_RGBA8_ETC2_EAC, NONE, NONE),
+        Format::Etc2Srgba8 => (COMPRESSED_SRGB8_ALPHA8_ETC2_EAC, NONE, NONE),
+        Format::EacR11 => (COMPRESSED_R11_EAC, NONE, NONE),
+        Format::EacRg11 => (COMPRESSED_RG11_EAC, NONE, NONE),
     };
     TexelFormat { internal, channels, data_type }
 }
@@ -59,6 +91,66 @@ pub(super) fn texture_target(dimension: Dimension) -> u32 {
         Dimension::D3 => TEXTURE_3D,
         Dimension::Cube => TEXTURE_CUBE_MAP,
         Dimension::D2Array => TEXTURE_2D_ARRAY,
+        Dimension::CubeArray => TEXTURE_CUBE_MAP_ARRAY,
+        Dimension::D2Multisample => TEXTURE_2D_MULTISAMPLE,
+        Dimension::Buffer => TEXTURE_BUFFER,
+        Dimension::External => TEXTURE_EXTERNAL_OES,
+    }
+}
+
+/// What `glGetActiveUniform` reports for each of a shape's types, in the order of `Sampled`.
+fn sampler_codes(dimension: Dimension) -> [u32; 7] {
+    match dimension {
+        Dimension::D2 => [
+            SAMPLER_2D,
+            INT_SAMPLER_2D,
+            UNSIGNED_INT_SAMPLER_2D,
+            SAMPLER_2D_SHADOW,
+            IMAGE_2D,
+            INT_IMAGE_2D,
+            UNSIGNED_INT_IMAGE_2D,
+        ],
+        Dimension::D3 => {
+            [SAMPLER_3D, INT_SAMPLER_3D, UNSIGNED_INT_SAMPLER_3D, NONE, IMAGE_3D, INT_IMAGE_3D, UNSIGNED_INT_IMAGE_3D]
+        }
+        Dimension::Cube => [
+            SAMPLER_CUBE,
+            INT_SAMPLER_CUBE,
+            UNSIGNED_INT_SAMPLER_CUBE,
+            SAMPLER_CUBE_SHADOW,
+            IMAGE_CUBE,
+            INT_IMAGE_CUBE,
+            UNSIGNED_INT_IMAGE_CUBE,
+        ],
+        Dimension::D2Array => [
+            SAMPLER_2D_ARRAY,
+            INT_SAMPLER_2D_ARRAY,
+            UNSIGNED_INT_SAMPLER_2D_ARRAY,
+            SAMPLER_2D_ARRAY_SHADOW,
+            IMAGE_2D_ARRAY,
+            INT_IMAGE_2D_ARRAY,
+            UNSIGNED_INT_IMAGE_2D_ARRAY,
+        ],
+        Dimension::CubeArray => [
+            SAMPLER_CUBE_MAP_ARRAY,
+            INT_SAMPLER_CUBE_MAP_ARRAY,
+            UNSIGNED_INT_SAMPLER_CUBE_MAP_ARRAY,
+            SAMPLER_CUBE_MAP_ARRAY_SHADOW,
+            IMAGE_CUBE_MAP_ARRAY,
+            INT_IMAGE_CUBE_MAP_ARRAY,
+            UNSIGNED_INT_IMAGE_CUBE_MAP_ARRAY,
+        ],
+        Dimension::Buffer => [
+            SAMPLER_BUFFER,
+            INT_SAMPLER_BUFFER,
+            UNSIGNED_INT_SAMPLER_BUFFER,
+            NONE,
+            IMAGE_BUFFER,
+            INT_IMAGE_BUFFER,
+            UNSIGNED_INT_IMAGE_BUFFER,
+        ],
+        Dimension::D2Multisample => [SAMPLER_2D_MULTISAMPLE, NONE, NONE, NONE, NONE, NONE, NONE],
+        Dimension::External => [SAMPLER_EXTERNAL_OES, NONE, NONE, NONE, NONE, NONE, NONE],
     }
 }
 
@@ -75,21 +167,6 @@ pub(super) fn uniform_type(code: u32) -> Option<Type> {
         (3, [FLOAT_MAT3x2, FLOAT_MAT3, FLOAT_MAT3x4]),
         (4, [FLOAT_MAT4x2, FLOAT_MAT4x3, FLOAT_MAT4]),
     ];
-    let samplers = [
-        (Sampled::Float, [SAMPLER_2D, SAMPLER_3D, SAMPLER_CUBE, SAMPLER_2D_ARRAY]),
-        (Sampled::Int, [INT_SAMPLER_2D, INT_SAMPLER_3D, INT_SAMPLER_CUBE, INT_SAMPLER_2D_ARRAY]),
-        (
-            Sampled::Uint,
-            [
-                UNSIGNED_INT_SAMPLER_2D,
-                UNSIGNED_INT_SAMPLER_3D,
-                UNSIGNED_INT_SAMPLER_CUBE,
-                UNSIGNED_INT_SAMPLER_2D_ARRAY,
-            ],
-        ),
-        (Sampled::Shadow, [SAMPLER_2D_SHADOW, NONE, SAMPLER_CUBE_SHADOW, SAMPLER_2D_ARRAY_SHADOW]),
-    ];
-    let dimensions = [Dimension::D2, Dimension::D3, Dimension::Cube, Dimension::D2Array];
 
     let position_in = |codes: &[u32]| codes.iter().position(|&known| known == code);
     for (scalar, codes) in vectors {
@@ -102,10 +179,5 @@ pub(super) fn uniform_type(code: u32) -> Option<Type> {
             return Some(Type::Numeric(Numeric::matrix(columns, index + 2)));
         }
     }
-    for (sampled, codes) in samplers {
-        if let Some(index) = position_in(&codes) {
-            return Some(Type::Sampler(SamplerType(dimensions[index], sampled)));
-        }
-    }
-    None
+    SamplerType::all().find(|ty| sampler_codes(ty.0)[ty.1 as usize] == code).map(Type::Sampler)
 }

@@ -1,11 +1,11 @@
 //! Targets as framebuffer objects, and the choice of the outputs that they draw to.
 
 use glam::{UVec2, UVec3};
-use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER, RENDERBUFFER};
+use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER};
 
-use super::{device::Device, formats, state_item::StateItem, textures::ResolveSource};
+use super::{device::Device, formats, state_item::StateItem};
 use crate::{
-    backend::{Framebuffer, OutputMask, TargetDescriptor, TextureView},
+    backend::{Framebuffer, OutputMask, Subresource, TargetDescriptor},
     error::{Error, Result},
     resource::{Dimension, Format, TargetId, TextureId},
 };
@@ -16,11 +16,8 @@ pub(super) type DrawBuffers = [u32; 32];
 pub(super) struct Target {
     pub raw: glow::Framebuffer,
     /// The colour outputs, then the depth buffer. A framebuffer of the host's has none that we know.
-    views: Vec<TextureView>,
+    views: Vec<Subresource>,
     outputs: usize,
-    /// With several samples, draws go to these, one for each view.
-    renderbuffers: Vec<glow::Renderbuffer>,
-    samples: u32,
     /// All of its views have storage, and the driver can draw to them.
     is_complete: bool,
     /// The host has been given it, and so may have chosen other draw buffers.
@@ -28,7 +25,7 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn views(&self) -> &[TextureView] {
+    pub fn views(&self) -> &[Subresource] {
         &self.views
     }
 
@@ -36,14 +33,19 @@ impl Target {
         self.outputs
     }
 
-    pub fn is_complete(&self) -> bool {
-        self.is_complete
-    }
-
     /// Whether the host made it. Its draw buffers are then never ours to change.
     pub fn is_borrowed(&self) -> bool {
         self.views.is_empty()
     }
+}
+
+/// Which of a view's two stores is attached, if its texture has several samples. Any other has only its texels.
+#[derive(Clone, Copy)]
+pub(super) enum Attached {
+    /// The texels, which samplers read.
+    Texels(Subresource),
+    /// The samples, which draws go to.
+    Drawn(Subresource),
 }
 
 /// The framebuffers that hold one texture for a moment, to blit or read it. Each is made on first need.
@@ -69,35 +71,24 @@ impl ScratchFramebuffers {
 impl Device {
     /// Gives an id to a framebuffer of the host's, which has one output.
     pub fn borrow_framebuffer(&mut self, raw: glow::Framebuffer) -> TargetId {
-        self.targets.insert(Target {
-            raw,
-            views: Vec::new(),
-            outputs: 1,
-            renderbuffers: Vec::new(),
-            samples: 1,
-            is_complete: true,
-            is_shared: true,
-        })
+        self.targets.insert(Target { raw, views: Vec::new(), outputs: 1, is_complete: true, is_shared: true })
     }
 
     pub fn create_framebuffer(&mut self, descriptor: TargetDescriptor) -> Result<TargetId> {
         let views = descriptor.views();
+        if views[0].layer.is_none() && !self.capabilities.textures.layered_targets {
+            return Err(self.unsupported("a target over all layers of a texture needs OpenGL 3.3 or GLES 3.2"));
+        }
         let has_texels = self.textures[views[0].texture].size != UVec3::ZERO;
         let target = Target {
             raw: self.new_framebuffer_object()?,
             views,
             outputs: descriptor.colors.len(),
-            renderbuffers: Vec::new(),
-            samples: descriptor.samples,
             is_complete: false,
             is_shared: false,
         };
         let target = self.targets.insert(target);
-        let made = match descriptor.samples {
-            2.. => self.create_renderbuffers(target),
-            _ if has_texels => self.attach_views(target),
-            _ => Ok(()),
-        };
+        let made = if has_texels { self.complete(target) } else { Ok(()) };
         made.inspect_err(|_| {
             self.state.restore();
             self.free_target(target);
@@ -105,58 +96,45 @@ impl Device {
         Ok(target)
     }
 
-    /// Makes a renderbuffer for each view of a multisampled target. They get their storage when it is resized.
-    fn create_renderbuffers(&mut self, target: TargetId) -> Result<()> {
-        for view in 0..self.targets[target].views.len() {
-            // SAFETY: the context is current.
-            let renderbuffer = unsafe { self.gl.create_renderbuffer() };
-            let renderbuffer = renderbuffer.map_err(|_| self.failure("make a renderbuffer"))?;
-            self.targets[target].renderbuffers.push(renderbuffer);
-            let texture = &mut self.textures[self.targets[target].views[view].texture];
-            texture.resolve_source = Some(ResolveSource::Samples { target, view });
-            // Firefox gives 16-bit depth samples 24 bits, and then refuses to resolve them into 16.
-            if cfg!(target_arch = "wasm32") && texture.format == Format::Depth16 {
-                texture.format = Format::Depth24;
-            }
-        }
-        Ok(())
-    }
-
     pub fn resize_framebuffer(&mut self, target: TargetId, size: UVec2) -> Result<()> {
         self.targets[target].is_complete = false;
         for index in 0..self.targets[target].views.len() {
             let texture = self.targets[target].views[index].texture;
+            if self.textures[texture].size == size.extend(1) {
+                continue;
+            }
             self.allocate_texels(texture, size.extend(1))?;
-            if let Some(&renderbuffer) = self.targets[target].renderbuffers.get(index) {
-                self.state.set(StateItem::Renderbuffer(Some(renderbuffer)));
-                let internal = formats::texel(self.textures[texture].format).internal;
-                let samples = self.targets[target].samples as i32;
-                let [width, height] = size.as_ivec2().to_array();
-                // SAFETY: the context is current.
-                self.checked("make a target with several samples", || unsafe {
-                    self.gl.renderbuffer_storage_multisample(RENDERBUFFER, samples, internal, width, height);
-                })?;
+            if self.textures[texture].sample_count > 1 {
+                self.allocate_samples(texture)?;
             }
         }
-        self.attach_views(target)
+        self.complete(target)
     }
 
-    /// Attaches a target's views, or their renderbuffers, and checks that the driver can draw to them.
-    fn attach_views(&mut self, id: TargetId) -> Result<()> {
-        let raw = self.targets[id].raw;
-        self.state.set(StateItem::Framebuffer(DRAW_FRAMEBUFFER, Some(raw)));
-        self.state.set(StateItem::Framebuffer(READ_FRAMEBUFFER, Some(raw)));
-        let target = &self.targets[id];
-        for (index, &view) in target.views.iter().enumerate() {
-            let attachment = formats::attachment(self.textures[view.texture].format, index);
-            match target.renderbuffers.get(index) {
-                // SAFETY: the context is current.
-                Some(&renderbuffer) => unsafe {
-                    self.gl.framebuffer_renderbuffer(DRAW_FRAMEBUFFER, attachment, RENDERBUFFER, Some(renderbuffer));
-                },
-                None => self.attach(DRAW_FRAMEBUFFER, attachment, view),
+    /// Makes the targets that hold a texture follow it to a new object.
+    pub fn attach_again(&mut self, texture: TextureId) {
+        for id in self.targets.ids() {
+            // An incomplete target is attached in full by its next resize.
+            let target = &self.targets[id];
+            if target.is_complete && target.views.iter().any(|view| view.texture == texture) {
+                self.attach_views(id);
             }
         }
+    }
+
+    fn attach_views(&mut self, id: TargetId) {
+        self.state.set(StateItem::Framebuffer(DRAW_FRAMEBUFFER, Some(self.targets[id].raw)));
+        for (index, &view) in self.targets[id].views.iter().enumerate() {
+            let attachment = formats::attachment(self.textures[view.texture].format, index);
+            self.attach(DRAW_FRAMEBUFFER, attachment, Attached::Drawn(view));
+        }
+    }
+
+    /// Attaches a target's views, and checks that the driver can draw to them.
+    fn complete(&mut self, id: TargetId) -> Result<()> {
+        self.attach_views(id);
+        self.state.set(StateItem::Framebuffer(READ_FRAMEBUFFER, Some(self.targets[id].raw)));
+        let target = &self.targets[id];
         if !target.is_shared {
             self.select_draw_buffers(&draw_buffers(OutputMask::ALL, target.outputs));
         }
@@ -175,21 +153,24 @@ impl Device {
     }
 
     /// Attaches a view to the framebuffer that is bound to `binding`.
-    fn attach(&self, binding: u32, attachment: u32, view: TextureView) {
+    fn attach(&self, binding: u32, attachment: u32, attached: Attached) {
+        let (Attached::Texels(view) | Attached::Drawn(view)) = attached;
         let texture = &self.textures[view.texture];
+        if let (Attached::Drawn(_), Some(samples)) = (attached, texture.samples()) {
+            return self.attach_samples(binding, attachment, samples);
+        }
         let raw = Some(texture.raw);
         let level = view.level as i32;
-        // SAFETY: the context is current.
+        // SAFETY: the context is current, and has layered targets if one was made.
         unsafe {
-            match texture.dimension {
-                Dimension::D2 => self.gl.framebuffer_texture_2d(binding, attachment, glow::TEXTURE_2D, raw, level),
-                Dimension::Cube => {
-                    let face = glow::TEXTURE_CUBE_MAP_POSITIVE_X + view.layer;
+            match (texture.dimension, view.layer) {
+                (_, None) => self.gl.framebuffer_texture(binding, attachment, raw, level),
+                (Dimension::D2, _) => self.gl.framebuffer_texture_2d(binding, attachment, glow::TEXTURE_2D, raw, level),
+                (Dimension::Cube, Some(face)) => {
+                    let face = glow::TEXTURE_CUBE_MAP_POSITIVE_X + face;
                     self.gl.framebuffer_texture_2d(binding, attachment, face, raw, level);
                 }
-                Dimension::D3 | Dimension::D2Array => {
-                    self.gl.framebuffer_texture_layer(binding, attachment, raw, level, view.layer as i32);
-                }
+                (_, Some(layer)) => self.gl.framebuffer_texture_layer(binding, attachment, raw, level, layer as i32),
             }
         }
     }
@@ -200,11 +181,16 @@ impl Device {
         if framebuffer == Framebuffer::Window && self.owned_context.as_ref().is_some_and(|owned| !owned.has_window()) {
             return Err(Error::Usage("a headless context has no window; use `Target::new`".into()));
         }
-        Ok(framebuffer.target().map(|target| self.targets[target].raw))
+        let Some(target) = framebuffer.target().map(|target| &self.targets[target]) else { return Ok(None) };
+        // A texture can lose its storage apart from the target, in a `replace` that finds no memory.
+        for view in target.views.iter().filter(|_| target.is_complete) {
+            self.textures[view.texture].check_storage()?;
+        }
+        Ok(Some(target.raw))
     }
 
     /// The views of a framebuffer, of which the window and the host's own have none that we know.
-    pub fn views_of(&self, framebuffer: Framebuffer) -> &[TextureView] {
+    pub fn views_of(&self, framebuffer: Framebuffer) -> &[Subresource] {
         framebuffer.target().map_or(&[], |target| self.targets[target].views())
     }
 
@@ -261,18 +247,19 @@ impl Device {
         unsafe { self.gl.draw_buffers(&buffers[..=last]) };
     }
 
-    /// Runs `work` while a 2D texture is alone in a framebuffer that is bound to `binding`.
+    /// Runs `work` while a view is alone in a framebuffer that is bound to `binding`.
     pub fn with_attached<R>(
         &mut self,
         binding: u32,
-        texture: TextureId,
+        attached: Attached,
         work: impl FnOnce(&mut Self) -> Result<R>,
     ) -> Result<R> {
-        let format = self.textures[texture].format;
+        let (Attached::Texels(view) | Attached::Drawn(view)) = attached;
+        let format = self.textures[view.texture].format;
         let framebuffer = self.scratch_framebuffer(binding, format)?;
         self.state.set(StateItem::Framebuffer(binding, Some(framebuffer)));
         let attachment = formats::attachment(format, 0);
-        self.attach(binding, attachment, TextureView::whole(texture));
+        self.attach(binding, attachment, attached);
         let result = work(self);
         // A texture that stayed attached would not be freed when it is deleted.
         // SAFETY: the context is current.
@@ -307,22 +294,11 @@ impl Device {
     }
 
     pub fn free_target(&mut self, id: TargetId) {
-        // Samplers may outlive the target and its samples. There is nobody to tell if they then miss its last draw.
-        for view in 0..self.targets[id].renderbuffers.len() {
-            _ = self.resolve_samples(id, view);
-            self.textures[self.targets[id].views[view].texture].resolve_source = None;
-        }
         self.withdraw_from_host(id);
         let target = self.targets.remove(id);
-        if target.is_borrowed() {
-            return;
-        }
-        // SAFETY: the context is current, and the objects are ours.
-        unsafe {
-            self.gl.delete_framebuffer(target.raw);
-            for renderbuffer in target.renderbuffers {
-                self.gl.delete_renderbuffer(renderbuffer);
-            }
+        if !target.is_borrowed() {
+            // SAFETY: the context is current, and the framebuffer is ours.
+            unsafe { self.gl.delete_framebuffer(target.raw) };
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{device::Device, framebuffers::DrawBuffers, passes::rectangle, state_
 use crate::{
     backend::{Backend, Framebuffer, HostDraws, HostDrawsLast, HostState, OutputMask, RenderArea},
     error::{Error, Result},
-    resource::{ProgramId, TargetId, TextureId},
+    resource::{Levels, ProgramId, TargetId, TextureId},
 };
 
 #[derive(Default)]
@@ -52,9 +52,9 @@ impl HostDraws for Device {
         }
     }
 
-    fn host_draws_to(&mut self, texture: TextureId) -> bool {
+    fn host_draws_to(&mut self, texture: TextureId, levels: Levels) -> bool {
         let views = self.host.area.map_or(&[][..], |area| self.views_of(area.framebuffer));
-        views.iter().any(|view| view.texture == texture) && self.is_host_area_still_bound()
+        views.iter().any(|view| view.lies_in(texture, levels)) && self.is_host_area_still_bound()
     }
 
     fn host_flip_height(&mut self) -> Option<u32> {

@@ -67,7 +67,9 @@ impl Device {
         let mut blocks = self.active_uniform_blocks(raw);
         let uniforms = self.active_loose_uniforms(raw, blocks.len());
         let mut block_bindings = vec![None; blocks.len()];
-        let mut has_storage = false;
+        // What a shader stores to an image needs the same barriers as what it stores to a block.
+        let mut has_storage =
+            uniforms.iter().any(|uniform| matches!(uniform.ty, Some(Type::Sampler(ty)) if ty.is_image()));
         for (name, binding) in storage_bindings {
             if self.has_storage_block(raw, name) {
                 blocks.push(ActiveBlock { name: name.clone(), size: None });

@@ -220,10 +220,6 @@ impl Device {
         }
         Ok(())
     }
-
-    fn unsupported(&self, fault: &str) -> Error {
-        Error::Unsupported(format!("{fault}; this is {}", self.capabilities.name))
-    }
 }
 
 /// Makes a location of the bound vertex array read a column of the elements from the byte `start` on.

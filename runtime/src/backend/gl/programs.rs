@@ -21,7 +21,7 @@ type UploadFunction = unsafe fn(&glow::Context, Option<&UniformLocation>, &[u32]
 
 pub(super) struct Uniform {
     pub active: ActiveUniform,
-    /// For a sampler, the index of its first texture unit, once it has been given any.
+    /// For a sampler or an image, the index of its first unit, once it has been given any.
     pub first_unit: Option<usize>,
     upload: UploadFunction,
     location: Location,
@@ -204,7 +204,7 @@ impl Device {
     }
 
     /// Asks the driver for the location of a uniform, or of one element if it is an array.
-    fn look_up(&mut self, program: ProgramId, uniform: UniformIndex, element: usize) -> Option<UniformLocation> {
+    pub fn look_up(&mut self, program: ProgramId, uniform: UniformIndex, element: usize) -> Option<UniformLocation> {
         self.lookups += 1;
         let program = &self.programs[program];
         let ActiveUniform { name, length, .. } = &program.uniforms[uniform].active;

@@ -2,15 +2,22 @@
 
 use glow::{DRAW_FRAMEBUFFER, HasContext, PixelPackData, READ_FRAMEBUFFER};
 
-use super::{device::Device, state_item::StateItem};
+use super::{device::Device, framebuffers::Attached, state_item::StateItem};
 use crate::{
-    backend::{
-        Programs, Readable, SamplerElement, TextureBinding, TextureDescriptor, Textures, UniformIndex, Viewport,
-    },
+    backend::{Programs, Readable, SamplerElement, Subresource, TextureBinding, Textures, UniformIndex, Viewport},
     error::Result,
-    resource::{Dimension, Format, ProgramId, Sampled, Sampling, TextureId},
+    resource::{Dimension, Format, Levels, ProgramId, Sampled, SamplerType, TextureDescriptor, TextureId},
     source::{FULL_SCREEN_VERTEX, Stage},
 };
+
+/// The program that writes the bits of the textures of one shape.
+#[derive(Clone, Copy)]
+pub(super) struct CopyBitsProgram {
+    dimension: Dimension,
+    id: ProgramId,
+    source: UniformIndex,
+    request: UniformIndex,
+}
 
 impl Device {
     pub fn read_back(
@@ -26,21 +33,22 @@ impl Device {
                 self.state.set(StateItem::Framebuffer(READ_FRAMEBUFFER, raw));
                 self.read_pixels(format, area, texels)
             }
-            // GLES reads only colours that it could draw, but a shader can copy the bits of anything.
-            Readable::Texture(texture) if format.is_depth() || !self.can_draw_to(format) => {
+            // GLES reads only colours that it could draw, and few of them as floats. A shader can copy the bits of anything.
+            Readable::Texture(view)
+                if format.is_depth() || format.is_deep_normalized() || !self.can_draw_to(format) =>
+            {
                 let format = Format::Rgba32Ui;
-                let copy =
-                    self.create_texture(TextureDescriptor { dimension: Dimension::D2, format, is_attachment: true })?;
+                let copy = self.create_texture(TextureDescriptor::new(Dimension::D2, format))?;
                 let outcome = self
-                    .copy_bits(texture, copy, area)
-                    .and_then(|()| self.read_back(Readable::Texture(copy), format, area, texels));
+                    .copy_bits(view, copy, area)
+                    .and_then(|()| self.read_back(Readable::Texture(Subresource::whole(copy)), format, area, texels));
                 self.state.restore();
                 self.free_texture(copy);
                 outcome
             }
-            Readable::Texture(texture) => {
-                self.with_attached(READ_FRAMEBUFFER, texture, |device| device.read_pixels(format, area, texels))
-            }
+            Readable::Texture(view) => self.with_attached(READ_FRAMEBUFFER, Attached::Texels(view), |device| {
+                device.read_pixels(format, area, texels)
+            }),
         }
     }
 
@@ -50,6 +58,8 @@ impl Device {
             Sampled::Uint => (glow::RGBA_INTEGER, glow::UNSIGNED_INT),
             Sampled::Int => (glow::RGBA_INTEGER, glow::INT),
             _ if format.is_normalized_bytes() => (glow::RGBA, glow::UNSIGNED_BYTE),
+            // Only a framebuffer of the host's gets here with such a format.
+            _ if format.is_deep_normalized() && self.capabilities.dialect.es => (glow::RGBA, glow::UNSIGNED_BYTE),
             _ => (glow::RGBA, glow::FLOAT),
         };
         assert!(texels.len() == area.size.x as usize * area.size.y as usize, "GL would write past the texels");
@@ -76,25 +86,46 @@ impl Device {
     }
 
     /// Draws the bits of the floats that a shader samples from `source` into `copy`, which holds unsigned integers.
-    fn copy_bits(&mut self, source: TextureId, copy: TextureId, area: Viewport) -> Result<()> {
-        self.allocate_texels(copy, self.textures[source].size)?;
-        let program = self.copy_bits_program()?;
-        self.use_program(program)?;
-        let only_sampler = SamplerElement { uniform: UniformIndex(0), element: 0 };
-        self.bind_texture(only_sampler, TextureBinding { texture: source, sampling: Sampling::NEAREST })?;
-        self.with_attached(DRAW_FRAMEBUFFER, copy, |device| device.draw_to_scratch(area))
+    fn copy_bits(&mut self, source: Subresource, copy: TextureId, area: Viewport) -> Result<()> {
+        let texture = &self.textures[source.texture];
+        let (dimension, is_srgb) = (texture.dimension, texture.format.is_srgb());
+        self.allocate_texels(copy, dimension.level_size(texture.size, source.level).with_z(1))?;
+        let program = self.copy_bits_program(dimension)?;
+        self.use_program(program.id)?;
+        self.upload(program.request, 0, &[source.layer.unwrap_or(0), is_srgb.into()]);
+        let binding = TextureBinding { levels: Levels::one(source.level), ..TextureBinding::nearest(source.texture) };
+        self.bind_texture(SamplerElement { uniform: program.source, element: 0 }, binding)?;
+        self.with_attached(DRAW_FRAMEBUFFER, Attached::Texels(Subresource::whole(copy)), |device| {
+            device.draw_to_scratch(area)
+        })
     }
 
-    fn copy_bits_program(&mut self) -> Result<ProgramId> {
-        if let Some(program) = self.helpers.copy_bits_program {
-            return Ok(program);
+    fn copy_bits_program(&mut self, dimension: Dimension) -> Result<CopyBitsProgram> {
+        if let Some(&known) = self.helpers.copy_bits_programs.iter().find(|known| known.dimension == dimension) {
+            return Ok(known);
         }
-        let version = if self.capabilities.dialect.es { "#version 300 es" } else { "#version 330 core" };
+        let (fetch, desktop_version, es_version) = match dimension {
+            Dimension::D2 => ("FLAT", 330, 300),
+            Dimension::Cube => ("CUBE", 330, 300),
+            Dimension::CubeArray => ("CUBES", 400, 320),
+            _ => ("LAYERED", 330, 300),
+        };
+        let version = if self.capabilities.dialect.es {
+            format!("#version {es_version} es\nprecision highp float;")
+        } else {
+            format!("#version {desktop_version} core")
+        };
+        let sampler = SamplerType(dimension, Sampled::Float).glsl();
         let vertex = format!("{version}\n{FULL_SCREEN_VERTEX}");
-        let fragment = format!("{version}\n{}", include_str!("copy_bits.frag"));
-        let linked = self.link_program(&[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[]);
-        let program = linked?.id;
-        self.helpers.copy_bits_program = Some(program);
+        let body = include_str!("copy_bits.frag");
+        let fragment = format!("{version}\n#define SAMPLER {sampler}\n#define FETCH {fetch}\n{body}");
+        let linked = self.link_program(&[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[])?;
+        let [source, request] = ["source", "request"].map(|name| {
+            let index = linked.uniforms.iter().position(|uniform| uniform.name == name);
+            UniformIndex(index.expect("both uniforms decide the result, so the driver keeps them"))
+        });
+        let program = CopyBitsProgram { dimension, id: linked.id, source, request };
+        self.helpers.copy_bits_programs.push(program);
         Ok(program)
     }
 }

@@ -79,7 +79,10 @@ impl Device {
 }
 
 fn has_floats(format: Format) -> bool {
-    format.sampled() == Sampled::Float && !format.is_depth() && !format.is_normalized_bytes()
+    format.sampled() == Sampled::Float
+        && !format.is_depth()
+        && !format.is_normalized_bytes()
+        && !format.is_deep_normalized()
 }
 
 fn refuse(fault: &str) -> Result<()> {

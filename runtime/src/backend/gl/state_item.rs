@@ -2,7 +2,11 @@
 
 use glow::*;
 
-use super::device::Functions;
+use super::{
+    device::Functions,
+    formats::{TEXTURE_BINDING_EXTERNAL_OES, TEXTURE_EXTERNAL_OES},
+    images::ImageUnit,
+};
 
 /// One item of GL state, with a value. Where GL has several of an item, the leading numbers say which.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +59,8 @@ pub(super) enum StateItem {
     Texture(u32, u32, Option<Texture>),
     /// A unit, and its sampler object. Querying it makes the unit active.
     Sampler(u32, Option<Sampler>),
+    /// An image unit, and what is bound there.
+    Image(u32, ImageUnit),
     /// A buffer target, and what is bound there.
     Buffer(u32, Option<Buffer>),
     /// A buffer target and an index, then the buffer, offset and size there. Setting it sets the target's `Buffer` too.
@@ -75,7 +81,7 @@ impl StateItem {
         let which = match self {
             Texture(first, second, _) | Range(first, second, ..) => [first, second],
             Switch(which, _) | Blend(which, _) | ColorMask(which, _) | PixelStore(which, _) => [which, 0],
-            Framebuffer(which, _) | Sampler(which, _) | Buffer(which, _) => [which, 0],
+            Framebuffer(which, _) | Sampler(which, _) | Image(which, _) | Buffer(which, _) => [which, 0],
             StencilMask(face, _) | StencilTest(face, _) | StencilActions(face, _) => [face, 0],
             BlendFactors(output, _) | BlendEquations(output, _) => [output.unwrap_or(0), 0],
             _ => [0, 0],
@@ -195,6 +201,7 @@ impl StateItem {
                     gl.active_texture(TEXTURE0 + unit);
                     Sampler(unit, name(|| gl.get_parameter_sampler(SAMPLER_BINDING)))
                 }
+                Image(unit, _) => Image(unit, ImageUnit::query(gl, unit)),
                 Buffer(target, _) => Buffer(target, name(|| gl.get_parameter_buffer(binding_of(target)))),
                 Range(target, index, ..) => {
                     let parameters = match target {
@@ -283,6 +290,7 @@ impl StateItem {
                     gl.bind_texture(target, texture);
                 }
                 Sampler(unit, sampler) => gl.bind_sampler(unit, sampler),
+                Image(unit, image) => image.apply(gl, unit),
                 Buffer(target, buffer) => gl.bind_buffer(target, buffer),
                 Range(target, index, buffer, _, 0) | Range(target, index, buffer @ None, ..) => {
                     gl.bind_buffer_base(target, index, buffer)
@@ -307,6 +315,10 @@ pub(super) fn binding_of(target: u32) -> u32 {
         TEXTURE_3D => TEXTURE_BINDING_3D,
         TEXTURE_CUBE_MAP => TEXTURE_BINDING_CUBE_MAP,
         TEXTURE_2D_ARRAY => TEXTURE_BINDING_2D_ARRAY,
+        TEXTURE_CUBE_MAP_ARRAY => TEXTURE_BINDING_CUBE_MAP_ARRAY,
+        TEXTURE_2D_MULTISAMPLE => TEXTURE_BINDING_2D_MULTISAMPLE,
+        TEXTURE_BUFFER => TEXTURE_BINDING_BUFFER,
+        TEXTURE_EXTERNAL_OES => TEXTURE_BINDING_EXTERNAL_OES,
         PIXEL_PACK_BUFFER => PIXEL_PACK_BUFFER_BINDING,
         PIXEL_UNPACK_BUFFER => PIXEL_UNPACK_BUFFER_BINDING,
         ARRAY_BUFFER => ARRAY_BUFFER_BINDING,

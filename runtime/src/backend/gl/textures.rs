@@ -1,17 +1,16 @@
 //! Making and filling textures, and making their mipmaps.
 
+use std::borrow::Cow;
+
 use glam::{UVec2, UVec3};
-use glow::{HasContext, PixelUnpackData};
+use glow::{CompressedPixelUnpackData, HasContext, PixelUnpackData};
 
-use super::{device::Device, formats, state_item::StateItem};
+use super::{device::Device, formats, multisample::Samples, state_item::StateItem};
 use crate::{
-    backend::{Readable, ResizeFailure, TargetDescriptor, TextureDescriptor, TextureWrite, Textures, Viewport},
+    backend::{Readable, ResizeFailure, TargetDescriptor, TexelBox, TextureBox, TextureWrite, Textures, Viewport},
     error::{Error, Result},
-    resource::{Dimension, Format, TargetId, TextureId},
+    resource::{Dimension, Format, Levels, TargetId, TextureDescriptor, TextureId, swap_red_and_blue},
 };
-
-/// A parameter of the compatibility profile, which glow has no name for.
-const DEPTH_TEXTURE_MODE: u32 = 0x884B;
 
 pub(super) struct Texture {
     pub raw: glow::Texture,
@@ -19,25 +18,55 @@ pub(super) struct Texture {
     pub format: Format,
     /// The size of its storage. It is zero before the first allocation, and after one that failed.
     pub size: UVec3,
-    /// What [`Textures::resolve`] fills it from, if anything.
+    /// See [`TextureDescriptor::levels`].
+    pub levels: u32,
+    /// The levels that its base level and its maximum level select.
+    pub selected_levels: Levels,
+    /// How many samples each pixel is drawn with.
+    pub sample_count: u32,
+    /// What [`Textures::resolve`] fills it from, if anything. The texture owns that.
     pub resolve_source: Option<ResolveSource>,
+    /// The storage of a buffer texture of ours.
+    pub buffer: Option<glow::Buffer>,
     /// The host made it, and frees it.
-    is_borrowed: bool,
-    /// Its smaller levels have storage that fits its present size.
-    has_levels: bool,
+    pub is_borrowed: bool,
+    /// The host has been given its name.
+    pub is_lent: bool,
+    /// Its storage came from `glTexStorage`, so another size needs another name.
+    pub is_immutable: bool,
+    /// Its generated mipmaps have storage that fits its present size.
+    pub has_mipmaps: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum ResolveSource {
-    /// The samples of a multisampled target, and the index of this texture among its views.
-    Samples { target: TargetId, view: usize },
-    /// A texture of the host's whose top row is first. This texture owns that id.
+    Samples(Samples),
+    /// A texture of the host's whose top row is first.
     Mirrored(TextureId),
 }
 
 impl Texture {
-    fn new(raw: glow::Texture, dimension: Dimension, format: Format) -> Self {
-        Self { raw, dimension, format, size: UVec3::ZERO, resolve_source: None, is_borrowed: false, has_levels: false }
+    fn new(raw: glow::Texture, descriptor: TextureDescriptor) -> Self {
+        Self {
+            raw,
+            dimension: descriptor.dimension,
+            format: descriptor.format,
+            size: UVec3::ZERO,
+            levels: descriptor.levels,
+            selected_levels: Levels::ALL,
+            sample_count: descriptor.samples,
+            resolve_source: None,
+            buffer: None,
+            is_borrowed: false,
+            is_lent: false,
+            is_immutable: false,
+            has_mipmaps: false,
+        }
+    }
+
+    /// The samples that are drawn to in its place, if it has any.
+    pub fn samples(&self) -> Option<Samples> {
+        if let Some(ResolveSource::Samples(samples)) = self.resolve_source { Some(samples) } else { None }
     }
 
     /// Fails for a texture without storage, which GL would read as black.
@@ -53,31 +82,67 @@ impl Texture {
 
 impl Textures for Device {
     fn can_draw_to(&self, format: Format) -> bool {
-        self.capabilities.can_draw_to(format)
+        self.capabilities.textures.can_draw_to(format)
     }
 
     fn can_filter(&self, format: Format) -> bool {
-        self.capabilities.can_filter(format)
+        self.capabilities.textures.can_filter(format)
     }
 
-    fn create_texture(&mut self, descriptor: TextureDescriptor) -> Result<TextureId> {
-        // SAFETY: the context is current.
-        let raw = unsafe { self.gl.create_texture() }.map_err(|_| self.failure("make a texture"))?;
-        Ok(self.textures.insert(Texture::new(raw, descriptor.dimension, descriptor.format)))
+    fn check_support(&self, dimension: Dimension, format: Format) -> Result<()> {
+        let support = &self.capabilities.textures;
+        match (support.lack_of_shape(dimension), support.lack_of_format(format)) {
+            (Some(need), _) => Err(self.unsupported(need)),
+            (_, Some(need)) => Err(self.unsupported(&format!("the format {format:?} needs {need}"))),
+            (None, None) => Ok(()),
+        }
     }
 
-    #[cfg(feature = "image")]
+    fn has_texture_views(&self) -> bool {
+        false
+    }
+
+    fn create_texture(&mut self, mut descriptor: TextureDescriptor) -> Result<TextureId> {
+        // Firefox gives 16-bit depth samples 24 bits, and then refuses to resolve them into 16.
+        if cfg!(target_arch = "wasm32") && descriptor.samples > 1 && descriptor.format == Format::Depth16 {
+            descriptor.format = Format::Depth24;
+        }
+        let raw = self.new_texture_object()?;
+        Ok(self.textures.insert(Texture::new(raw, descriptor)))
+    }
+
     fn allocate_texture(&mut self, texture: TextureId, size: UVec3) -> Result<()> {
         self.allocate_texels(texture, size)
     }
 
     fn write_texture(&mut self, texture: TextureId, write: TextureWrite, bytes: &[u8]) -> Result<()> {
-        if let TextureWrite::Region(_) = write {
-            self.textures[texture].check_storage()?;
+        let texels = write.texels();
+        let Texture { dimension, format, size, .. } = self.textures[texture];
+        assert!(bytes.len() as u64 == format.byte_count(texels.size), "GL would read past the bytes");
+        if dimension == Dimension::Buffer {
+            return self.fill_buffer_texture(texture, texels.size, bytes);
         }
         self.check_pixel_transfer()?;
-        // The unit may already hold one of the textures that the next draw samples.
-        self.restoring_state(|device| device.store_texels(texture, write, Some(bytes)))
+        match write {
+            TextureWrite::Whole(new_size) if new_size != size => self.allocate_texels(texture, new_size)?,
+            _ => self.textures[texture].check_storage()?,
+        }
+        let bytes = bytes_to_upload(format, bytes);
+        let bytes = match &bytes {
+            Upload::Bytes(bytes) => bytes,
+            Upload::Words(words) => &bytemuck::cast_slice(words)[..format.byte_count(texels.size) as usize],
+        };
+        self.with_texture_bound(texture, |device| {
+            device.pack_tightly(glow::PIXEL_UNPACK_BUFFER);
+            // SAFETY: the context is current, GL reads tightly packed texels, and the length of the bytes was checked above.
+            device.checked("fill a texture", || unsafe { send_texels(&device.gl, dimension, format, texels, bytes) })
+        })
+    }
+
+    fn copy_texels(&mut self, from: TextureBox, to: TextureBox) -> Result<()> {
+        self.textures[from.texture].check_storage()?;
+        self.textures[to.texture].check_storage()?;
+        self.copy_box(from, to)
     }
 
     #[cfg(feature = "image")]
@@ -88,7 +153,7 @@ impl Textures for Device {
 
     fn resolve(&mut self, texture: TextureId) -> Result<()> {
         match self.textures[texture].resolve_source {
-            Some(ResolveSource::Samples { target, view }) => self.resolve_samples(target, view),
+            Some(ResolveSource::Samples(_)) => self.resolve_samples(texture),
             Some(ResolveSource::Mirrored(original)) => self.copy_mirrored(original, texture),
             None => Ok(()),
         }
@@ -96,24 +161,22 @@ impl Textures for Device {
 
     fn generate_mipmaps(&mut self, texture: TextureId) -> Result<()> {
         self.textures[texture].check_storage()?;
-        let Texture { raw, dimension, format, has_levels, .. } = self.textures[texture];
+        let Texture { dimension, format, has_mipmaps, .. } = self.textures[texture];
         if !(self.can_filter(format) && self.can_draw_to(format)) {
             return Err(Error::Unsupported(format!("this device cannot make mipmaps of {format:?}")));
         }
-        // The unit may already hold another of the textures that the next draw samples.
-        self.restoring_state(|device| {
+        self.with_texture_bound(texture, |device| {
             let target = formats::texture_target(dimension);
-            device.state.force(StateItem::Texture(device.texture_unit(0), target, Some(raw)));
             // SAFETY: the context is current.
             let generate = || unsafe { device.gl.generate_mipmap(target) };
             // Asking for errors can stall the driver, so that is done only when the levels take new memory.
-            if has_levels {
+            if has_mipmaps {
                 generate();
                 return Ok(());
             }
             device.checked("make mipmaps", generate)
         })?;
-        self.textures[texture].has_levels = true;
+        self.textures[texture].has_mipmaps = true;
         Ok(())
     }
 
@@ -132,8 +195,8 @@ impl Textures for Device {
     }
 
     fn read(&mut self, source: Readable, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()> {
-        if let Readable::Texture(texture) = source {
-            self.textures[texture].check_storage()?;
+        if let Readable::Texture(view) = source {
+            self.textures[view.texture].check_storage()?;
         }
         self.check_state_for_read(format)?;
         self.read_back(source, format, area, texels)
@@ -142,20 +205,14 @@ impl Textures for Device {
 
 impl Device {
     /// Gives an id to a texture of the host's.
-    pub fn borrow_texture(
-        &mut self,
-        raw: glow::Texture,
-        dimension: Dimension,
-        format: Format,
-        size: UVec3,
-    ) -> TextureId {
-        self.textures.insert(Texture { size, is_borrowed: true, ..Texture::new(raw, dimension, format) })
+    pub fn borrow_texture(&mut self, raw: glow::Texture, descriptor: TextureDescriptor, size: UVec3) -> TextureId {
+        self.textures.insert(Texture { size, is_borrowed: true, ..Texture::new(raw, descriptor) })
     }
 
     /// Makes the texture that is sampled in place of a borrowed one whose top row is first. It takes over `original`.
     pub fn create_mirrored_copy(&mut self, original: TextureId) -> Result<TextureId> {
         let Texture { dimension, format, size, .. } = self.textures[original];
-        let copy = self.create_texture(TextureDescriptor { dimension, format, is_attachment: true });
+        let copy = self.create_texture(TextureDescriptor::new(dimension, format));
         let copy = copy.inspect_err(|_| self.free_texture(original))?;
         self.textures[copy].resolve_source = Some(ResolveSource::Mirrored(original));
         self.allocate_texels(copy, size).inspect_err(|_| {
@@ -165,69 +222,24 @@ impl Device {
         Ok(copy)
     }
 
-    /// Gives a texture this size, with undefined texels. It keeps its name, so whatever refers to it follows.
-    pub fn allocate_texels(&mut self, texture: TextureId, size: UVec3) -> Result<()> {
-        self.store_texels(texture, TextureWrite::Whole(size), None)
-    }
-
-    /// Writes texels, to new storage unless they fit the old. Without `bytes`, it only makes new storage.
-    fn store_texels(&mut self, texture: TextureId, write: TextureWrite, bytes: Option<&[u8]>) -> Result<()> {
-        let Texture { raw, dimension, format, size: old_size, .. } = self.textures[texture];
-        assert!(
-            bytes.is_none_or(|bytes| bytes.len() as u64 == write.byte_count(format)),
-            "GL would read past the bytes"
-        );
-        // On the web glow views the bytes as an array of their type, which must be aligned.
-        let aligned: Vec<u32>;
-        let bytes = match bytes {
-            Some(bytes) if cfg!(target_arch = "wasm32") && !bytes.as_ptr().cast::<u32>().is_aligned() => {
-                aligned = bytemuck::pod_collect_to_vec(bytes);
-                Some(&bytemuck::cast_slice(&aligned)[..bytes.len()])
-            }
-            bytes => bytes,
-        };
-        self.state.force(StateItem::Texture(self.texture_unit(0), formats::texture_target(dimension), Some(raw)));
-        self.pack_tightly(glow::PIXEL_UNPACK_BUFFER);
-
-        let keeps_storage = match write {
-            TextureWrite::Whole(size) => bytes.is_some() && size == old_size,
-            TextureWrite::Region(_) => true,
-        };
-        if !keeps_storage {
-            // A driver that finds no memory may have dropped the old storage, so the next write must ask for new.
-            self.textures[texture].size = UVec3::ZERO;
-            self.textures[texture].has_levels = false;
-        }
-        let upload = TexelUpload { dimension, format, write, keeps_storage };
-        // SAFETY: the context is current, GL reads tightly packed texels, and the length of the bytes was checked above.
-        self.checked("fill a texture", || unsafe { upload.send(&self.gl, bytes) })?;
-        if old_size == UVec3::ZERO {
-            self.set_default_parameters(dimension, format);
-        }
-        if let TextureWrite::Whole(size) = write {
-            self.textures[texture].size = size;
-        }
-        Ok(())
-    }
-
-    /// Makes the bound texture read as `Texture::sampler` does, for a host that uses no sampler objects.
-    ///
-    /// With GL's own defaults a texture without mipmaps is incomplete, and reads as black.
-    fn set_default_parameters(&self, dimension: Dimension, format: Format) {
+    pub fn new_texture_object(&self) -> Result<glow::Texture> {
         // SAFETY: the context is current.
-        let set = |name, value: u32| unsafe {
-            self.gl.tex_parameter_i32(formats::texture_target(dimension), name, value as i32);
-        };
-        let filter = if self.can_filter(format) { glow::LINEAR } else { glow::NEAREST };
-        set(glow::TEXTURE_MIN_FILTER, filter);
-        set(glow::TEXTURE_MAG_FILTER, filter);
-        for wrap in [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T, glow::TEXTURE_WRAP_R] {
-            set(wrap, glow::CLAMP_TO_EDGE);
-        }
-        // A compatibility profile would put depth in green and blue too.
-        if self.capabilities.compatibility && format.is_depth() {
-            set(DEPTH_TEXTURE_MODE, glow::RED);
-        }
+        unsafe { self.gl.create_texture() }.map_err(|_| self.failure("make a texture"))
+    }
+
+    /// Runs `work` while a texture is bound to the active unit, and then undoes all changes of state.
+    ///
+    /// The unit may already hold one of the textures that the next draw samples.
+    pub fn with_texture_bound<R>(&mut self, texture: TextureId, work: impl FnOnce(&mut Self) -> R) -> R {
+        let Texture { raw, dimension, .. } = self.textures[texture];
+        self.restoring_state(|device| {
+            device.state.force(StateItem::Texture(
+                device.texture_unit(0),
+                formats::texture_target(dimension),
+                Some(raw),
+            ));
+            work(device)
+        })
     }
 
     /// Makes pixel transfers use our own memory, without gaps. Memory safety rests on this.
@@ -246,62 +258,79 @@ impl Device {
         }
     }
 
-    pub fn free_texture(&mut self, texture: TextureId) {
-        let texture = self.textures.remove(texture);
-        if let Some(ResolveSource::Mirrored(original)) = texture.resolve_source {
-            self.free_texture(original);
+    pub fn free_texture(&mut self, id: TextureId) {
+        let texture = self.textures.remove(id);
+        self.narrowed_textures.retain(|&narrowed| narrowed != id);
+        match texture.resolve_source {
+            Some(ResolveSource::Mirrored(original)) => self.free_texture(original),
+            Some(ResolveSource::Samples(samples)) => self.free_samples(samples),
+            None => {}
         }
         if !texture.is_borrowed {
-            // SAFETY: the context is current, and the texture is ours.
-            unsafe { self.gl.delete_texture(texture.raw) };
+            // SAFETY: the context is current, and the texture and its buffer are ours.
+            unsafe {
+                self.gl.delete_texture(texture.raw);
+                if let Some(buffer) = texture.buffer {
+                    self.gl.delete_buffer(buffer);
+                }
+            }
         }
     }
 }
 
-/// The choice among GL's calls that write the first level of the bound texture.
-struct TexelUpload {
-    dimension: Dimension,
-    format: Format,
-    write: TextureWrite,
-    /// Whether to use `glTexSubImage`, and not `glTexImage`.
-    keeps_storage: bool,
+/// The bytes of an upload, as glow takes them.
+enum Upload<'a> {
+    Bytes(Cow<'a, [u8]>),
+    /// On the web glow views the bytes as an array of their type, which must be aligned.
+    Words(Vec<u32>),
 }
 
-impl TexelUpload {
-    /// # Safety
-    ///
-    /// The context must be current and unpack tightly, and `bytes` must hold all texels of the write.
-    unsafe fn send(&self, gl: &glow::Context, bytes: Option<&[u8]>) {
-        let formats::TexelFormat { internal, channels: layout, data_type: ty } = formats::texel(self.format);
-        let internal = internal as i32;
-        let [width, height, depth] = self.write.size().as_ivec3().to_array();
-        let [x, y] = self.write.origin().as_ivec2().to_array();
-        let target = formats::texture_target(self.dimension);
-        // SAFETY: the caller promises what these calls need.
-        unsafe {
-            let send_2d = |target, bytes| {
-                let data = PixelUnpackData::Slice(bytes);
-                if self.keeps_storage {
-                    gl.tex_sub_image_2d(target, 0, x, y, width, height, layout, ty, data);
-                } else {
-                    gl.tex_image_2d(target, 0, internal, width, height, 0, layout, ty, data);
+fn bytes_to_upload(format: Format, bytes: &[u8]) -> Upload<'_> {
+    if format.has_blue_first() {
+        Upload::Bytes(swap_red_and_blue(bytes).into())
+    } else if cfg!(target_arch = "wasm32") && !bytes.as_ptr().cast::<u32>().is_aligned() {
+        Upload::Words(bytemuck::pod_collect_to_vec(bytes))
+    } else {
+        Upload::Bytes(bytes.into())
+    }
+}
+
+/// Writes a box of the bound texture.
+///
+/// # Safety
+///
+/// The context must be current and unpack tightly, and `bytes` must hold all texels of the box.
+unsafe fn send_texels(gl: &glow::Context, dimension: Dimension, format: Format, texels: TexelBox, bytes: &[u8]) {
+    let formats::TexelFormat { internal, channels, data_type } = formats::texel(format);
+    let level = texels.level as i32;
+    let [x, y, z] = texels.origin.as_ivec3().to_array();
+    let [width, height, depth] = texels.size.as_ivec3().to_array();
+    let target = formats::texture_target(dimension);
+    // SAFETY: the caller promises what these calls need.
+    unsafe {
+        let send_2d = |target, bytes| {
+            if format.is_compressed() {
+                let data = CompressedPixelUnpackData::Slice(bytes);
+                gl.compressed_tex_sub_image_2d(target, level, x, y, width, height, internal, data);
+            } else {
+                let data = PixelUnpackData::Slice(Some(bytes));
+                gl.tex_sub_image_2d(target, level, x, y, width, height, channels, data_type, data);
+            }
+        };
+        match dimension {
+            Dimension::D2 => send_2d(target, bytes),
+            Dimension::Cube => {
+                for (face, face_bytes) in (texels.origin.z..).zip(bytes.chunks(bytes.len() / depth as usize)) {
+                    send_2d(glow::TEXTURE_CUBE_MAP_POSITIVE_X + face, face_bytes);
                 }
-            };
-            let data = PixelUnpackData::Slice(bytes);
-            match self.dimension {
-                Dimension::D2 => send_2d(target, bytes),
-                Dimension::Cube => {
-                    for face in 0..6 {
-                        let face_bytes = bytes.and_then(|bytes| bytes.chunks(bytes.len() / 6).nth(face));
-                        send_2d(glow::TEXTURE_CUBE_MAP_POSITIVE_X + face as u32, face_bytes);
-                    }
-                }
-                Dimension::D3 | Dimension::D2Array if self.keeps_storage => {
-                    gl.tex_sub_image_3d(target, 0, 0, 0, 0, width, height, depth, layout, ty, data);
-                }
-                Dimension::D3 | Dimension::D2Array => {
-                    gl.tex_image_3d(target, 0, internal, width, height, depth, 0, layout, ty, data);
-                }
+            }
+            _ if format.is_compressed() => {
+                let data = CompressedPixelUnpackData::Slice(bytes);
+                gl.compressed_tex_sub_image_3d(target, level, x, y, z, width, height, depth, internal, data);
+            }
+            _ => {
+                let data = PixelUnpackData::Slice(Some(bytes));
+                gl.tex_sub_image_3d(target, level, x, y, z, width, height, depth, channels, data_type, data);
             }
         }
     }

@@ -37,9 +37,18 @@ impl Web {
     /// A restored context has its extensions off. These are the ones that `Capabilities` counts on.
     pub fn enable_extensions(&self) {
         let Some(web) = &self.0 else { return };
-        for name in
-            ["EXT_color_buffer_float", "EXT_color_buffer_half_float", "EXT_float_blend", "OES_texture_float_linear"]
-        {
+        for name in [
+            "EXT_color_buffer_float",
+            "EXT_color_buffer_half_float",
+            "EXT_float_blend",
+            "OES_texture_float_linear",
+            "EXT_texture_filter_anisotropic",
+            "EXT_texture_compression_bptc",
+            "EXT_texture_compression_rgtc",
+            "WEBGL_compressed_texture_etc",
+            "WEBGL_compressed_texture_s3tc",
+            "WEBGL_compressed_texture_s3tc_srgb",
+        ] {
             _ = web.get_extension(name);
         }
     }

@@ -22,17 +22,27 @@ impl Device {
         let program = &mut self.programs[id];
         let attachments = target.map_or(&[][..], |target| self.targets[target].attachments());
         for slot in &program.samplers {
-            let binding = slot.texture.ok_or_else(unbound)?;
+            let (ty, binding) = slot.ty.zip(slot.texture).ok_or_else(unbound)?;
             // After `bind`, the caller cannot know the target, and sampling it would be undefined behaviour.
-            if attachments.iter().any(|view| view.texture == binding.texture) {
+            if attachments.iter().any(|view| view.lies_in(binding.texture, binding.levels)) {
                 return Err(Error::Usage("a sampler reads the target that is being drawn to".into()));
             }
             let texture = &mut self.textures[binding.texture];
-            let key = SamplerKey::new(binding.sampling, slot.ty, texture.can_filter());
-            let sampler = self.samplers.get(self.timeline.device(), key)?;
-            texture.image.prepare(&mut self.timeline, Use::SHADER_READ)?;
-            let view = texture.image.sampled_view(self.timeline.device())?;
-            let descriptor = Descriptor::Texture { serial: texture.image.serial(), view, sampler };
+            let next = if ty.is_image() { Use::SHADER_WRITE } else { Use::SHADER_READ };
+            let descriptor = if let Some(buffer) = &mut texture.buffer {
+                buffer.prepare(&mut self.timeline, next)?;
+                buffer.descriptor()
+            } else if ty.is_image() {
+                texture.image.prepare_levels(&mut self.timeline, binding.levels, next)?;
+                let view = texture.image.storage_view(self.timeline.device(), binding.levels.first, binding.layer)?;
+                Descriptor::Image { serial: texture.image.serial(), view }
+            } else {
+                let key = SamplerKey::new(binding.state, ty, texture.can_filter(), self.capabilities.limits.anisotropy);
+                let sampler = self.samplers.get(self.timeline.device(), key)?;
+                texture.image.prepare_levels(&mut self.timeline, binding.levels, next)?;
+                let view = texture.image.sampled_view(self.timeline.device(), binding.levels)?;
+                Descriptor::Texture { serial: texture.image.serial(), view, sampler }
+            };
             program.sets[RESOURCES].set(slot.descriptor, descriptor);
         }
 

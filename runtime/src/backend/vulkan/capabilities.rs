@@ -38,6 +38,7 @@ impl Capabilities {
         let sample_counts = device.framebuffer_color_sample_counts
             & device.framebuffer_depth_sample_counts
             & device.framebuffer_stencil_sample_counts
+            & device.sampled_image_color_sample_counts
             & device.sampled_image_depth_sample_counts
             & device.sampled_image_stencil_sample_counts;
         let uniform_blocks =
@@ -59,6 +60,13 @@ impl Capabilities {
             texture_3d_size: device.max_image_dimension3_d as usize,
             cube_size: device.max_image_dimension_cube as usize,
             layers: device.max_image_array_layers as usize,
+            buffer_texels: device.max_texel_buffer_elements as usize,
+            anisotropy: if raw.features.sampler_anisotropy == vk::TRUE {
+                device.max_sampler_anisotropy as usize
+            } else {
+                1
+            },
+            images: SAMPLERS.min(device.max_descriptor_set_storage_images) as usize,
             outputs: MAX_OUTPUTS.min(device.max_color_attachments as usize),
             samples: 1 << sample_counts.as_raw().max(1).ilog2(),
             samplers: device.max_descriptor_set_samplers.min(device.max_descriptor_set_sampled_images) as usize,
@@ -80,6 +88,13 @@ impl Capabilities {
         // SAFETY: the device is the instance's.
         unsafe { self.raw.instance.get_physical_device_format_properties(self.raw.physical_device, format) }
             .optimal_tiling_features
+    }
+
+    /// What the device can do with buffer textures of a format.
+    pub fn buffer_features(&self, format: vk::Format) -> Feature {
+        // SAFETY: the device is the instance's.
+        unsafe { self.raw.instance.get_physical_device_format_properties(self.raw.physical_device, format) }
+            .buffer_features
     }
 
     /// The first of the Vulkan formats that could hold `format` which this device can use.

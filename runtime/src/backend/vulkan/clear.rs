@@ -14,7 +14,8 @@ impl Device {
     /// Clears the views that the pass loads with a value.
     pub fn clear(&mut self, target: TargetId, pass: &PassDescriptor) -> Result<()> {
         let commands = self.begin_pass(target)?;
-        let area = [vk::ClearRect { rect: rectangle(pass.area.viewport()), base_array_layer: 0, layer_count: 1 }];
+        let layer_count = self.target_layers(target);
+        let area = [vk::ClearRect { rect: rectangle(pass.area.viewport()), base_array_layer: 0, layer_count }];
         for (index, view) in self.targets[target].attachments().iter().enumerate() {
             let format = self.textures[view.texture].format();
             let clear_value = if format.is_depth() {

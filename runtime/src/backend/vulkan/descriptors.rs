@@ -22,6 +22,8 @@ const SETS_IN_FIRST_POOL: usize = 8;
 pub(super) enum Descriptor {
     Unset,
     Texture { serial: u64, view: vk::ImageView, sampler: vk::Sampler },
+    Image { serial: u64, view: vk::ImageView },
+    TexelBuffer { serial: u64, view: vk::BufferView },
     Buffer { serial: u64, buffer: vk::Buffer, size: usize },
 }
 
@@ -149,6 +151,12 @@ impl Sets {
                     let image_layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
                     update(write.image_info(&[vk::DescriptorImageInfo { sampler, image_view: view, image_layout }]));
                 }
+                Descriptor::Image { view, .. } => {
+                    let info =
+                        vk::DescriptorImageInfo::default().image_view(view).image_layout(vk::ImageLayout::GENERAL);
+                    update(write.image_info(&[info]));
+                }
+                Descriptor::TexelBuffer { view, .. } => update(write.texel_buffer_view(&[view])),
                 Descriptor::Buffer { buffer, size, .. } => {
                     update(write.buffer_info(&[vk::DescriptorBufferInfo { buffer, offset: 0, range: size as u64 }]));
                 }

@@ -159,7 +159,7 @@ impl Backend for Device {
             program.free(&mut self.timeline);
         }
         for texture in self.textures.drain() {
-            texture.image.free(&mut self.timeline);
+            texture.free_storage(&mut self.timeline);
         }
         self.meshes = IdMap::default();
         self.fences = IdMap::default();

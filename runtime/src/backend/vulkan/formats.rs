@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use ash::vk::{self, Format as Vk};
 
-use crate::resource::{Format, Sampled, clamp_depth};
+use crate::resource::{Format, Sampled, clamp_depth, swap_red_and_blue};
 
 /// Each of our formats, with the Vulkan formats that can hold it, best first.
 ///
 /// Few devices have a format of three bytes, and some lack 24 bits of depth.
-pub(super) const FORMATS: [(Format, &[Vk]); 21] = [
+pub(super) const FORMATS: [(Format, &[Vk]); 47] = [
     (Format::R8, &[Vk::R8_UNORM]),
     (Format::Rg8, &[Vk::R8G8_UNORM]),
     (Format::Rgba8, &[Vk::R8G8B8A8_UNORM, Vk::B8G8R8A8_UNORM]),
@@ -31,18 +31,36 @@ pub(super) const FORMATS: [(Format, &[Vk]); 21] = [
     (Format::Depth32F, &[Vk::D32_SFLOAT]),
     (Format::Depth24, &[Vk::X8_D24_UNORM_PACK32, Vk::D32_SFLOAT]),
     (Format::Depth24Stencil8, &[Vk::D24_UNORM_S8_UINT, Vk::D32_SFLOAT_S8_UINT]),
+    (Format::Bgra8, &[Vk::B8G8R8A8_UNORM]),
+    (Format::Sbgra8, &[Vk::B8G8R8A8_SRGB]),
+    (Format::R16, &[Vk::R16_UNORM]),
+    (Format::Rg16, &[Vk::R16G16_UNORM]),
+    (Format::Rgba16, &[Vk::R16G16B16A16_UNORM]),
+    (Format::Rgb10A2, &[Vk::A2B10G10R10_UNORM_PACK32]),
+    (Format::R11G11B10F, &[Vk::B10G11R11_UFLOAT_PACK32]),
+    (Format::Bc1, &[Vk::BC1_RGBA_UNORM_BLOCK]),
+    (Format::Bc1Srgb, &[Vk::BC1_RGBA_SRGB_BLOCK]),
+    (Format::Bc2, &[Vk::BC2_UNORM_BLOCK]),
+    (Format::Bc2Srgb, &[Vk::BC2_SRGB_BLOCK]),
+    (Format::Bc3, &[Vk::BC3_UNORM_BLOCK]),
+    (Format::Bc3Srgb, &[Vk::BC3_SRGB_BLOCK]),
+    (Format::Bc4, &[Vk::BC4_UNORM_BLOCK]),
+    (Format::Bc5, &[Vk::BC5_UNORM_BLOCK]),
+    (Format::Bc6H, &[Vk::BC6H_UFLOAT_BLOCK]),
+    (Format::Bc7, &[Vk::BC7_UNORM_BLOCK]),
+    (Format::Bc7Srgb, &[Vk::BC7_SRGB_BLOCK]),
+    (Format::Etc2Rgb8, &[Vk::ETC2_R8G8B8_UNORM_BLOCK]),
+    (Format::Etc2Srgb8, &[Vk::ETC2_R8G8B8_SRGB_BLOCK]),
+    (Format::Etc2Rgb8A1, &[Vk::ETC2_R8G8B8A1_UNORM_BLOCK]),
+    (Format::Etc2Srgb8A1, &[Vk::ETC2_R8G8B8A1_SRGB_BLOCK]),
+    (Format::Etc2Rgba8, &[Vk::ETC2_R8G8B8A8_UNORM_BLOCK]),
+    (Format::Etc2Srgba8, &[Vk::ETC2_R8G8B8A8_SRGB_BLOCK]),
+    (Format::EacR11, &[Vk::EAC_R11_UNORM_BLOCK]),
+    (Format::EacRg11, &[Vk::EAC_R11G11_UNORM_BLOCK]),
 ];
 
 /// These are formats that hosts draw to, and that we lack. They can be sampled and drawn to as floats, but not read or written.
-const OPAQUE: [Vk; 7] = [
-    Vk::A2B10G10R10_UNORM_PACK32,
-    Vk::A2R10G10B10_UNORM_PACK32,
-    Vk::B10G11R11_UFLOAT_PACK32,
-    Vk::R16G16_SNORM,
-    Vk::R16G16_UNORM,
-    Vk::R16G16B16A16_UNORM,
-    Vk::R8G8B8A8_SNORM,
-];
+const OPAQUE: [Vk; 3] = [Vk::A2R10G10B10_UNORM_PACK32, Vk::R16G16_SNORM, Vk::R8G8B8A8_SNORM];
 
 /// Our format for an image of the host's. An opaque one passes for `Rgba16F`, since shaders see floats in both.
 pub(super) fn of_host(stored: Vk) -> Option<Format> {
@@ -100,7 +118,7 @@ pub(super) fn encode(format: Format, stored: Vk, bytes: &[u8]) -> Vec<Plane<'_>>
             depths.map(stored_word).flat_map(u32::to_ne_bytes).collect()
         }
         Format::Depth32F => words().flat_map(|word| clamp_depth(f32::from_bits(word)).to_ne_bytes()).collect(),
-        _ if is_bgra(stored) => bytes.as_chunks().0.iter().flat_map(|&[r, g, b, a]| [b, g, r, a]).collect(),
+        _ if is_bgra(stored) != format.has_blue_first() => swap_red_and_blue(bytes).into(),
         _ => Cow::Borrowed(bytes),
     };
     let mut planes = vec![Plane { aspect: sampled_aspect(format), bytes: color_or_depth }];
@@ -112,6 +130,12 @@ pub(super) fn encode(format: Format, stored: Vk, bytes: &[u8]) -> Vec<Plane<'_>>
 
 /// Converts the bytes of an image to the texels that [`Textures::read`](crate::backend::Textures::read) promises.
 pub(super) fn decode(format: Format, stored: Vk, bytes: &[u8], texels: &mut [[u32; 4]]) {
+    if matches!(format, Format::Rgb10A2 | Format::R11G11B10F) {
+        for (texel, &word) in texels.iter_mut().zip(bytes.as_chunks().0) {
+            *texel = unpack(format, u32::from_ne_bytes(word)).map(f32::to_bits);
+        }
+        return;
+    }
     let channel_size = format.bytes() / format.channels();
     let decode_channel = channel_decoder(format, stored, channel_size);
     let one = if format.sampled() == Sampled::Float { 1f32.to_bits() } else { 1 };
@@ -126,11 +150,25 @@ pub(super) fn decode(format: Format, stored: Vk, bytes: &[u8], texels: &mut [[u3
     }
 }
 
+/// The channels of a format whose texel is one word.
+fn unpack(format: Format, word: u32) -> [f32; 4] {
+    let field = |start: u32, bits: u32| word >> start & ((1 << bits) - 1);
+    if format == Format::Rgb10A2 {
+        let normalized = |start, bits| field(start, bits) as f32 / ((1 << bits) - 1) as f32;
+        return [normalized(0, 10), normalized(10, 10), normalized(20, 10), normalized(30, 2)];
+    }
+    // Each channel is a half float without its sign and the end of its fraction.
+    let float = |start, bits| half::f16::from_bits((field(start, bits) << (15 - bits)) as u16).to_f32();
+    [float(0, 11), float(11, 11), float(22, 10), 1.0]
+}
+
 /// The function from the bytes of one channel to its integer, or to the bits of its float.
 fn channel_decoder(format: Format, stored: Vk, channel_size: usize) -> fn(&[u8]) -> u32 {
     use bytemuck::pod_read_unaligned as read;
     match format {
-        Format::Depth16 => |bytes| (f32::from(read::<u16>(bytes)) / 65535.0).to_bits(),
+        Format::Depth16 | Format::R16 | Format::Rg16 | Format::Rgba16 => {
+            |bytes| (f32::from(read::<u16>(bytes)) / 65535.0).to_bits()
+        }
         _ if format.is_depth() && !has_float_depth(stored) => {
             |bytes| ((read::<u32>(bytes) & DEPTH_24) as f32 / DEPTH_24 as f32).to_bits()
         }

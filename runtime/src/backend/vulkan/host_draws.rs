@@ -14,7 +14,7 @@ use super::{
 use crate::{
     backend::{Framebuffer, HostDraws, HostDrawsLast, OutputMask, RenderArea, VertexLayoutId},
     error::{Error, Result},
-    resource::{ProgramId, TextureId},
+    resource::{Levels, ProgramId, TextureId},
 };
 
 impl HostDraws for Device {
@@ -30,9 +30,9 @@ impl HostDraws for Device {
         }
     }
 
-    fn host_draws_to(&mut self, texture: TextureId) -> bool {
+    fn host_draws_to(&mut self, texture: TextureId, levels: Levels) -> bool {
         let target = self.host_area.and_then(|area| area.framebuffer.target());
-        target.is_some_and(|target| self.targets[target].views().iter().any(|view| view.texture == texture))
+        target.is_some_and(|target| self.targets[target].views().iter().any(|view| view.lies_in(texture, levels)))
     }
 
     fn host_flip_height(&mut self) -> Option<u32> {

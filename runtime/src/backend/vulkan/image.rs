@@ -1,4 +1,7 @@
 //! An image, its views, and the barriers between its uses.
+//!
+//! Each level remembers its own last use, so that one can be sampled while the next is drawn to. The layers of a level
+//! move together, since a draw never uses two of them in different ways.
 
 use ash::vk;
 use glam::{UVec2, UVec3};
@@ -6,9 +9,9 @@ use gpu_allocator::{MemoryLocation, vulkan::Allocation};
 
 use super::{error::Doing, formats, timeline::Timeline, usage::Use};
 use crate::{
-    backend::TextureView,
+    backend::{Subresource, TexelBox},
     error::{Error, Result},
-    resource::{Dimension, Format},
+    resource::{Dimension, Format, Levels},
     sync::unique_id,
 };
 
@@ -29,27 +32,53 @@ pub(super) struct ImageDescription {
 
 impl ImageDescription {
     pub fn extent(&self) -> vk::Extent3D {
-        let depth = if self.dimension == Dimension::D3 { self.size.z } else { 1 };
-        vk::Extent3D { width: self.size.x, height: self.size.y, depth }
+        self.region(self.all_of(0)).extent
     }
 
     /// The width and the height of one level.
     pub fn level_size(&self, level: u32) -> UVec2 {
-        (self.size.truncate() >> level).max(UVec2::ONE)
+        self.all_of(level).size.truncate()
+    }
+
+    /// All texels of one level.
+    pub fn all_of(&self, level: u32) -> TexelBox {
+        TexelBox::whole(level, self.dimension.level_size(self.size, level))
     }
 
     /// All layers of one level.
-    pub fn level(&self, mip_level: u32) -> vk::ImageSubresourceLayers {
-        let layer_count = if self.dimension == Dimension::D3 { 1 } else { self.size.z };
-        let aspect_mask = formats::aspects(self.format);
-        vk::ImageSubresourceLayers { aspect_mask, mip_level, base_array_layer: 0, layer_count }
+    pub fn level(&self, level: u32) -> vk::ImageSubresourceLayers {
+        self.region(self.all_of(level)).layers
     }
 
-    /// All layers of all levels.
-    fn whole(&self) -> vk::ImageSubresourceRange {
-        let vk::ImageSubresourceLayers { aspect_mask, layer_count, .. } = self.level(0);
-        vk::ImageSubresourceRange { aspect_mask, level_count: self.levels, layer_count, ..Default::default() }
+    /// A box in Vulkan's terms, in which the `z` of a volume is a coordinate, and that of any other shape a layer.
+    pub fn region(&self, texels: TexelBox) -> Region {
+        let TexelBox { level, origin, size } = texels;
+        let is_inside = level < self.levels && origin.saturating_add(size).cmple(self.all_of(level).size).all();
+        assert!(is_inside, "the GPU would reach outside the image");
+        let (z, depth, base_array_layer, layer_count) =
+            if self.dimension == Dimension::D3 { (origin.z, size.z, 0, 1) } else { (0, 1, origin.z, size.z) };
+        let aspect_mask = formats::aspects(self.format);
+        Region {
+            layers: vk::ImageSubresourceLayers { aspect_mask, mip_level: level, base_array_layer, layer_count },
+            offset: vk::Offset3D { x: origin.x as i32, y: origin.y as i32, z: z as i32 },
+            extent: vk::Extent3D { width: size.x, height: size.y, depth },
+        }
     }
+
+    /// All layers of these levels.
+    fn range(&self, levels: Levels) -> vk::ImageSubresourceRange {
+        let vk::ImageSubresourceLayers { aspect_mask, layer_count, .. } = self.level(0);
+        let Levels { first: base_mip_level, count: level_count } = levels.within(self.levels);
+        vk::ImageSubresourceRange { aspect_mask, base_mip_level, level_count, base_array_layer: 0, layer_count }
+    }
+}
+
+/// A box of texels, as the commands that copy take it.
+#[derive(Clone, Copy)]
+pub(super) struct Region {
+    pub layers: vk::ImageSubresourceLayers,
+    pub offset: vk::Offset3D,
+    pub extent: vk::Extent3D,
 }
 
 pub(super) struct Image {
@@ -58,18 +87,21 @@ pub(super) struct Image {
     raw: vk::Image,
     /// Unlike the raw handle, which a driver may give out again, this names no other image.
     serial: u64,
-    /// It is null until it is first needed.
-    sampled_view: vk::ImageView,
-    attachment_views: Vec<AttachmentView>,
-    /// It is `None` while the host has the image, between frames.
-    last_use: Option<Use>,
+    /// The views that have been needed so far.
+    views: Vec<(ViewKey, vk::ImageView)>,
+    /// The last use of each level.
+    last_uses: Vec<Use>,
+    /// Whether the host has the image, as it has a borrowed one between frames.
+    is_with_host: bool,
     owner: Owner,
 }
 
-struct AttachmentView {
-    level: u32,
-    layer: u32,
-    raw: vk::ImageView,
+/// What a view of an image is for, and of which part.
+#[derive(Clone, Copy, PartialEq)]
+enum ViewKey {
+    Sampled(Levels),
+    Storage { level: u32, layer: Option<u32> },
+    Attachment { level: u32, layer: Option<u32> },
 }
 
 enum Owner {
@@ -91,28 +123,36 @@ impl Image {
             description,
             raw: vk::Image::null(),
             serial: unique_id(),
-            sampled_view: vk::ImageView::null(),
-            attachment_views: Vec::new(),
-            last_use: Some(Use::NONE),
+            views: Vec::new(),
+            last_uses: vec![Use::NONE; description.levels as usize],
+            is_with_host: false,
             owner: Owner::Us(Allocation::default()),
         }
     }
 
     pub fn borrowed(description: ImageDescription, raw: vk::Image, layouts: HostLayouts) -> Self {
-        Self { raw, last_use: None, owner: Owner::Host(layouts), ..Self::planned(description) }
+        let last_uses = vec![Use::by_host(layouts.entry); description.levels as usize];
+        Self { raw, last_uses, is_with_host: true, owner: Owner::Host(layouts), ..Self::planned(description) }
     }
 
     /// An image with memory, and undefined texels.
     pub fn new(timeline: &mut Timeline, description: ImageDescription) -> Result<Self> {
-        let is_cube = description.dimension == Dimension::Cube;
+        let flags = match description.dimension {
+            Dimension::Cube | Dimension::CubeArray => vk::ImageCreateFlags::CUBE_COMPATIBLE,
+            // The slices of a volume are drawn to as the layers of an array.
+            Dimension::D3 if description.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT) => {
+                vk::ImageCreateFlags::TYPE_2D_ARRAY_COMPATIBLE
+            }
+            _ => vk::ImageCreateFlags::empty(),
+        };
         let is_3d = description.dimension == Dimension::D3;
         let info = vk::ImageCreateInfo::default()
-            .flags(if is_cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { vk::ImageCreateFlags::empty() })
+            .flags(flags)
             .image_type(if is_3d { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
             .format(description.stored)
             .extent(description.extent())
             .mip_levels(description.levels)
-            .array_layers(description.whole().layer_count)
+            .array_layers(description.level(0).layer_count)
             .samples(description.samples)
             .usage(description.usage);
         let functions = timeline.functions().clone();
@@ -145,38 +185,37 @@ impl Image {
         matches!(self.owner, Owner::Host(_))
     }
 
-    /// Records the barrier between the image's last use and the next, if one is needed. A barrier ends any render pass.
+    /// [`prepare_levels`](Self::prepare_levels), for all of them.
     pub fn prepare(&mut self, timeline: &mut Timeline, next: Use) -> Result<()> {
-        let last = match (self.last_use, &self.owner) {
-            (Some(last), _) => last,
-            (None, Owner::Host(layouts)) => Use::by_host(layouts.entry),
-            (None, Owner::Us(_)) => Use::NONE,
-        };
-        if next.can_follow(last) {
-            return Ok(());
+        self.prepare_levels(timeline, Levels::ALL, next)
+    }
+
+    /// Records the barriers between these levels' last uses and the next, if any are needed. A barrier ends any render pass.
+    pub fn prepare_levels(&mut self, timeline: &mut Timeline, levels: Levels, next: Use) -> Result<()> {
+        let std::ops::Range { start: mut first, end } = levels.within(self.description.levels).range();
+        while first < end {
+            // Neighbours that had the same use share one barrier.
+            let last = self.last_uses[first as usize];
+            let count = self.last_uses[first as usize..end as usize].iter().take_while(|&&other| other == last).count();
+            if !next.can_follow(last) {
+                self.ready_for(timeline, next)?;
+                self.barrier(timeline, self.description.range(Levels { first, count: count as u32 }), last, next)?;
+                self.last_uses[first as usize..][..count].fill(next);
+                self.is_with_host = false;
+            }
+            first += count as u32;
         }
+        Ok(())
+    }
+
+    /// Fails unless the image can be used in this way, and gives it memory if it has none.
+    fn ready_for(&mut self, timeline: &mut Timeline, next: Use) -> Result<()> {
         if !self.description.usage.contains(next.usage) {
             return Err(Error::Usage(format!("this needs an image with the usage {:?}, which it lacks", next.usage)));
         }
         if self.raw == vk::Image::null() {
             *self = Self::new(timeline, self.description)?;
         }
-        self.barrier(timeline, self.description.whole(), last, next)?;
-        self.last_use = Some(next);
-        Ok(())
-    }
-
-    /// Calls `fill` for each level after the first, while that level can be copied to and the one before it copied from.
-    pub fn fill_each_mipmap(&mut self, timeline: &mut Timeline, fill: impl Fn(&ash::Device, u32)) -> Result<()> {
-        self.prepare(timeline, Use::COPY_TO)?;
-        for level in 0..self.description.levels {
-            if level > 0 {
-                fill(timeline.device(), level);
-            }
-            let one_level = self.description.whole().base_mip_level(level).level_count(1);
-            self.barrier(timeline, one_level, Use::COPY_TO, Use::COPY_FROM)?;
-        }
-        self.last_use = Some(Use::COPY_FROM);
         Ok(())
     }
 
@@ -196,67 +235,84 @@ impl Image {
     /// Leaves a borrowed image that this frame has used in the layout that the host asked for.
     pub fn hand_back(&mut self, timeline: &mut Timeline) -> Result<()> {
         if let Owner::Host(layouts) = self.owner
-            && self.last_use.is_some()
+            && !self.is_with_host
         {
             self.prepare(timeline, Use::by_host(layouts.exit))?;
-            self.last_use = None;
+            self.last_uses.fill(Use::by_host(layouts.entry));
+            self.is_with_host = true;
         }
         Ok(())
     }
 
-    /// The view of all levels and layers, for sampling. The image must have been prepared.
-    pub fn sampled_view(&mut self, device: &ash::Device) -> Result<vk::ImageView> {
-        if self.sampled_view == vk::ImageView::null() {
-            let ImageDescription { dimension, format, .. } = self.description;
-            let view_type = match dimension {
-                Dimension::D2 => vk::ImageViewType::TYPE_2D,
-                Dimension::D3 => vk::ImageViewType::TYPE_3D,
-                Dimension::Cube => vk::ImageViewType::CUBE,
-                Dimension::D2Array => vk::ImageViewType::TYPE_2D_ARRAY,
-            };
-            let range = self.description.whole().aspect_mask(formats::sampled_aspect(format));
-            let mut info = vk::ImageViewCreateInfo::default().view_type(view_type).subresource_range(range);
-            // `Rgb8` is stored with an alpha, which a draw may have set to anything.
-            if format == Format::Rgb8 {
-                info.components.a = vk::ComponentSwizzle::ONE;
-            }
-            self.sampled_view = self.create_view(device, info)?;
-        }
-        Ok(self.sampled_view)
+    /// The view of all layers of these levels, for sampling. They must have been prepared.
+    pub fn sampled_view(&mut self, device: &ash::Device, levels: Levels) -> Result<vk::ImageView> {
+        self.view(device, ViewKey::Sampled(levels))
     }
 
-    /// The view of one level and layer, for drawing to. The image must have been prepared.
-    pub fn attachment_view(&mut self, device: &ash::Device, view: TextureView) -> Result<vk::ImageView> {
-        let TextureView { level, layer, .. } = view;
-        if let Some(known) = self.attachment_views.iter().find(|known| known.level == level && known.layer == layer) {
-            return Ok(known.raw);
-        }
-        let whole = self.description.whole();
-        assert!(level < whole.level_count && layer < whole.layer_count, "the GPU would draw outside the image");
-        let range = whole.base_mip_level(level).level_count(1).base_array_layer(layer).layer_count(1);
-        let info = vk::ImageViewCreateInfo::default().view_type(vk::ImageViewType::TYPE_2D).subresource_range(range);
-        let raw = self.create_view(device, info)?;
-        self.attachment_views.push(AttachmentView { level, layer, raw });
-        Ok(raw)
+    /// The view of one level, and of one layer or all, for a shader's image. The level must have been prepared.
+    pub fn storage_view(&mut self, device: &ash::Device, level: u32, layer: Option<u32>) -> Result<vk::ImageView> {
+        self.view(device, ViewKey::Storage { level, layer })
     }
 
-    fn create_view(&self, device: &ash::Device, info: vk::ImageViewCreateInfo) -> Result<vk::ImageView> {
-        let info = info.image(self.raw).format(self.description.stored);
+    /// The view for drawing to. Its level must have been prepared.
+    pub fn attachment_view(&mut self, device: &ash::Device, view: Subresource) -> Result<vk::ImageView> {
+        self.view(device, ViewKey::Attachment { level: view.level, layer: view.layer })
+    }
+
+    fn view(&mut self, device: &ash::Device, key: ViewKey) -> Result<vk::ImageView> {
+        if let Some(&(_, known)) = self.views.iter().find(|(known, _)| *known == key) {
+            return Ok(known);
+        }
+        let info = self.describe_view(key).image(self.raw).format(self.description.stored);
         // SAFETY: the image has memory, and the levels and layers of the view.
-        unsafe { device.create_image_view(&info, None) }.doing("make an image's view")
+        let view = unsafe { device.create_image_view(&info, None) }.doing("make an image's view")?;
+        self.views.push((key, view));
+        Ok(view)
+    }
+
+    fn describe_view(&self, key: ViewKey) -> vk::ImageViewCreateInfo<'static> {
+        use vk::ImageViewType as Type;
+        let description = &self.description;
+        let own_type = match description.dimension {
+            Dimension::D3 => Type::TYPE_3D,
+            Dimension::Cube => Type::CUBE,
+            Dimension::D2Array => Type::TYPE_2D_ARRAY,
+            Dimension::CubeArray => Type::CUBE_ARRAY,
+            _ => Type::TYPE_2D,
+        };
+        let mut info = vk::ImageViewCreateInfo::default();
+        let (view_type, range) = match key {
+            ViewKey::Sampled(levels) => {
+                // `Rgb8` is stored with an alpha, which a draw may have set to anything.
+                if description.format == Format::Rgb8 {
+                    info.components.a = vk::ComponentSwizzle::ONE;
+                }
+                (own_type, description.range(levels).aspect_mask(formats::sampled_aspect(description.format)))
+            }
+            ViewKey::Storage { level, layer: None } => (own_type, description.range(Levels::one(level))),
+            ViewKey::Attachment { level, layer: None } => {
+                let layers = description.all_of(level).size.z;
+                (Type::TYPE_2D_ARRAY, description.range(Levels::one(level)).layer_count(layers))
+            }
+            ViewKey::Storage { level, layer: Some(layer) } | ViewKey::Attachment { level, layer: Some(layer) } => {
+                assert!(layer < description.all_of(level).size.z, "the GPU would write outside the image");
+                (Type::TYPE_2D, description.range(Levels::one(level)).base_array_layer(layer).layer_count(1))
+            }
+        };
+        assert!(range.level_count > 0, "the GPU would reach outside the image");
+        info.view_type(view_type).subresource_range(range)
     }
 
     /// Frees the image once the GPU is done with it. Of a borrowed one, only our views are freed.
     pub fn free(mut self, timeline: &mut Timeline) {
         // Only a frame that has begun can have used the image, so this cannot fail.
         _ = self.hand_back(timeline);
-        let Self { raw, sampled_view, attachment_views, owner, .. } = self;
+        let Self { raw, views, owner, .. } = self;
         let bytes = if let Owner::Us(allocation) = &owner { allocation.size() as usize } else { 0 };
         // SAFETY: the GPU is done with these objects, and Vulkan allows each to be null.
         timeline.discard(bytes, move |device, allocator| unsafe {
-            device.destroy_image_view(sampled_view, None);
-            for view in attachment_views {
-                device.destroy_image_view(view.raw, None);
+            for (_, view) in views {
+                device.destroy_image_view(view, None);
             }
             if let Owner::Us(allocation) = owner {
                 device.destroy_image(raw, None);

@@ -2,14 +2,10 @@
 
 use ash::vk::{self, FormatFeatureFlags as Feature};
 
-use super::{
-    device::Device,
-    image::{Image, ImageDescription},
-    usage::Use,
-};
+use super::{device::Device, image::ImageDescription, usage::Use};
 use crate::{
     error::{Error, Result},
-    resource::TextureId,
+    resource::{Levels, TextureId},
 };
 
 /// The features that a format needs in order to be blitted to itself.
@@ -22,39 +18,25 @@ impl Device {
             return Err(Error::Unsupported(format!("this device cannot make mipmaps of {:?}", texture.format())));
         }
         let commands = self.timeline.commands()?;
-        self.make_room_for_mipmaps(id)?;
-        let image = &mut self.textures[id].image;
-        let raw = image.raw();
-        let description = image.description();
-        // SAFETY: the buffer is recording, and the image has these levels, in these layouts, and can be filtered.
-        image.fill_each_mipmap(&mut self.timeline, |device, level| unsafe {
-            let halve = [blit_between_levels(&description, level - 1, level)];
-            let filter = vk::Filter::LINEAR;
-            device.cmd_blit_image(commands, raw, Use::COPY_FROM.layout, raw, Use::COPY_TO.layout, &halve, filter)
-        })
-    }
-
-    /// Most textures never have mipmaps, so an image starts with one level. This moves its texels to one that has all.
-    fn make_room_for_mipmaps(&mut self, id: TextureId) -> Result<()> {
-        let old = &mut self.textures[id].image;
-        let description = old.description();
-        let extent = description.extent();
-        let levels = extent.width.max(extent.height).max(extent.depth).ilog2() + 1;
-        if description.levels >= levels {
-            return Ok(());
+        // Most textures never have mipmaps, so an image starts with one level.
+        let old = self.textures[id].image.description();
+        let description = ImageDescription { levels: old.dimension.most_levels(old.size), ..old };
+        if old.levels < description.levels {
+            self.move_to_new_image(id, description)?;
         }
-        old.prepare(&mut self.timeline, Use::COPY_FROM)?;
-        let mut new = Image::new(&mut self.timeline, ImageDescription { levels, ..description })?;
-        new.prepare(&mut self.timeline, Use::COPY_TO)?;
-        let first_level = description.level(0);
-        let copy = [vk::ImageCopy::default().src_subresource(first_level).dst_subresource(first_level).extent(extent)];
-        let device = self.timeline.device();
-        let commands = self.timeline.current_commands();
-        // SAFETY: the buffer is recording, and the first level of both images has this extent.
-        unsafe {
-            device.cmd_copy_image(commands, old.raw(), Use::COPY_FROM.layout, new.raw(), Use::COPY_TO.layout, &copy)
-        };
-        self.replace_image(id, new);
+        let image = &mut self.textures[id].image;
+        image.prepare_levels(&mut self.timeline, Levels { first: 1, ..Levels::ALL }, Use::COPY_TO)?;
+        for level in 0..description.levels {
+            if level > 0 {
+                let (raw, halve) = (image.raw(), [blit_between_levels(&description, level - 1, level)]);
+                let (from, to) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
+                // SAFETY: the buffer is recording, and the image has these levels, in these layouts, and can be filtered.
+                unsafe {
+                    self.timeline.device().cmd_blit_image(commands, raw, from, raw, to, &halve, vk::Filter::LINEAR)
+                };
+            }
+            image.prepare_levels(&mut self.timeline, Levels::one(level), Use::COPY_FROM)?;
+        }
         Ok(())
     }
 }

@@ -68,7 +68,7 @@ pub(super) enum UniformStorage {
     Samplers(Vec<Option<usize>>),
 }
 
-/// One sampler that the program reads, and the texture that it was last given.
+/// One sampler or image that the program uses, and the texture that it was last given.
 pub(super) struct SamplerSlot {
     /// It is `None` for a type that no field can have.
     pub ty: Option<SamplerType>,
@@ -184,9 +184,12 @@ impl Programs for Device {
     }
 
     fn bind_texture(&mut self, sampler: SamplerElement, binding: TextureBinding) -> Result<()> {
-        let program = &mut self.programs[self.program_in_use];
+        let program = &self.programs[self.program_in_use];
         let UniformStorage::Samplers(slots) = &program.storage[sampler.uniform] else { return Ok(()) };
         let Some(slot) = slots[sampler.element] else { return Ok(()) };
+        let Some(ty) = program.samplers[slot].ty else { return Ok(()) };
+        let binding = self.ready_binding(ty, binding)?;
+        let program = &mut self.programs[self.program_in_use];
         if program.samplers[slot].texture != Some(binding) {
             program.samplers[slot].texture = Some(binding);
             self.timeline.bound.is_ready_for_host = false;

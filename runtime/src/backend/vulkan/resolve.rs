@@ -9,9 +9,9 @@ use super::{
     usage::Use,
 };
 use crate::{
-    backend::{ProgramDescriptor, TextureBinding, TextureView, Viewport},
+    backend::{ProgramDescriptor, Subresource, TextureBinding, Viewport},
     error::{Error, Result},
-    resource::{Compare, DrawState, ProgramId, Sampling, TargetId, TextureId},
+    resource::{Compare, DrawState, ProgramId, TargetId, TextureId},
     source::{FULL_SCREEN_VERTEX, Stage},
 };
 
@@ -61,8 +61,7 @@ impl Device {
     fn resolve_depth(&mut self, source: TextureId, texture: TextureId) -> Result<()> {
         let program = self.depth_resolve_program()?;
         let target = self.depth_resolve_target(texture)?;
-        self.programs[program].samplers[0].texture =
-            Some(TextureBinding { texture: source, sampling: Sampling::NEAREST });
+        self.programs[program].samplers[0].texture = Some(TextureBinding::nearest(source));
         let whole = Viewport::whole(self.textures[texture].image.description().level_size(0));
         let setup = self.draw_setup(target, &DrawState::new().depth(Compare::Always), whole);
         self.draw_full_screen(program, setup)
@@ -86,7 +85,7 @@ impl Device {
         if let Some(target) = self.textures[texture].depth_resolve_target {
             return Ok(target);
         }
-        let target = self.create_internal_target(TextureView::whole(texture))?;
+        let target = self.create_internal_target(Subresource::whole(texture))?;
         self.textures[texture].depth_resolve_target = Some(target);
         Ok(target)
     }

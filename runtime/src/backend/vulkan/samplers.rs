@@ -5,7 +5,7 @@ use ash::vk;
 use super::{error::Doing, timeline::Timeline};
 use crate::{
     error::Result,
-    resource::{Filter, SamplerKey, Wrap},
+    resource::{Border, Compare, Filter, SamplerKey, Wrap},
 };
 
 /// The sampler objects that have been made. There are few, so a list is the quickest to search.
@@ -17,7 +17,7 @@ impl SamplerObjects {
         if let Some(&(_, sampler)) = self.0.iter().find(|(known, _)| *known == key) {
             return Ok(sampler);
         }
-        // SAFETY: nothing that the description asks for needs a feature.
+        // SAFETY: a key has anisotropy only if that feature is enabled, and then within the limit.
         let sampler = unsafe { device.create_sampler(&describe(key), None) }.doing("make a sampler")?;
         self.0.push((key, sampler));
         Ok(sampler)
@@ -31,7 +31,7 @@ impl SamplerObjects {
     }
 }
 
-fn describe(SamplerKey { sampling, compares }: SamplerKey) -> vk::SamplerCreateInfo<'static> {
+fn describe(SamplerKey { sampling, anisotropy, compare }: SamplerKey) -> vk::SamplerCreateInfo<'static> {
     let filter = match sampling.filter {
         Filter::Nearest => vk::Filter::NEAREST,
         Filter::Linear => vk::Filter::LINEAR,
@@ -44,7 +44,13 @@ fn describe(SamplerKey { sampling, compares }: SamplerKey) -> vk::SamplerCreateI
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        Wrap::Border(_) => vk::SamplerAddressMode::CLAMP_TO_BORDER,
     });
+    let border = match sampling.borders().next() {
+        None | Some(Border::Transparent) => vk::BorderColor::FLOAT_TRANSPARENT_BLACK,
+        Some(Border::Black) => vk::BorderColor::FLOAT_OPAQUE_BLACK,
+        Some(Border::White) => vk::BorderColor::FLOAT_OPAQUE_WHITE,
+    };
     vk::SamplerCreateInfo::default()
         .mag_filter(filter)
         .min_filter(filter)
@@ -53,6 +59,9 @@ fn describe(SamplerKey { sampling, compares }: SamplerKey) -> vk::SamplerCreateI
         .address_mode_u(u)
         .address_mode_v(v)
         .address_mode_w(w)
-        .compare_enable(compares)
-        .compare_op(vk::CompareOp::LESS_OR_EQUAL)
+        .border_color(border)
+        .anisotropy_enable(anisotropy > 1)
+        .max_anisotropy(anisotropy.into())
+        .compare_enable(compare.is_some())
+        .compare_op(compare.unwrap_or(Compare::LessOrEqual).to_vulkan())
 }

@@ -6,33 +6,33 @@
 use std::collections::HashMap;
 
 use ash::vk;
-use glam::UVec2;
+use glam::{UVec2, UVec3};
 
 use super::{device::Device, error::Doing, timeline::Timeline, usage::Use};
 use crate::{
-    backend::{Framebuffer, TextureView},
+    backend::{Framebuffer, Subresource},
     error::{Error, Result},
-    resource::{Format, TargetId},
+    resource::{Format, Levels, TargetId},
 };
 
 pub(super) struct Target {
     /// The views that the caller knows: the colour outputs, then the depth buffer. A target of our own has none.
-    views: Vec<TextureView>,
+    views: Vec<Subresource>,
     /// What is really drawn to: each view, or the same part of its texture's resolve source.
-    attachments: Vec<TextureView>,
+    attachments: Vec<Subresource>,
     render_pass: vk::RenderPass,
     /// It is null until the first draw.
     framebuffer: vk::Framebuffer,
-    /// The serials of the images that the framebuffer was made of. A resize or the first mipmaps replace those.
+    /// The serials of the images that the framebuffer was made of. A resize, the first mipmaps or a new usage replace those.
     image_serials: Vec<u64>,
 }
 
 impl Target {
-    pub fn views(&self) -> &[TextureView] {
+    pub fn views(&self) -> &[Subresource] {
         &self.views
     }
 
-    pub fn attachments(&self) -> &[TextureView] {
+    pub fn attachments(&self) -> &[Subresource] {
         &self.attachments
     }
 
@@ -48,22 +48,22 @@ pub(super) fn target_of(framebuffer: Framebuffer) -> Result<TargetId> {
 }
 
 impl Device {
-    pub fn create_target_of(&mut self, views: Vec<TextureView>) -> Result<TargetId> {
-        let drawn_to = |view: &TextureView| {
+    pub fn create_target_of(&mut self, views: Vec<Subresource>) -> Result<TargetId> {
+        let drawn_to = |view: &Subresource| {
             let texture = self.textures[view.texture].resolve_source.unwrap_or(view.texture);
-            TextureView { texture, ..*view }
+            Subresource { texture, ..*view }
         };
         let attachments = views.iter().map(drawn_to).collect();
         self.insert_target(views, attachments)
     }
 
     /// Makes a target that draws to the view itself, even if its texture has a resolve source.
-    pub fn create_internal_target(&mut self, view: TextureView) -> Result<TargetId> {
+    pub fn create_internal_target(&mut self, view: Subresource) -> Result<TargetId> {
         self.insert_target(Vec::new(), vec![view])
     }
 
-    fn insert_target(&mut self, views: Vec<TextureView>, attachments: Vec<TextureView>) -> Result<TargetId> {
-        let format_of = |view: &TextureView| {
+    fn insert_target(&mut self, views: Vec<Subresource>, attachments: Vec<Subresource>) -> Result<TargetId> {
+        let format_of = |view: &Subresource| {
             let image = self.textures[view.texture].image.description();
             AttachmentFormat { format: image.format, stored: image.stored, samples: image.samples }
         };
@@ -74,8 +74,30 @@ impl Device {
     }
 
     pub fn target_size(&self, target: TargetId) -> UVec2 {
-        let first = self.targets[target].attachments[0];
-        self.textures[first.texture].image.description().level_size(first.level)
+        self.extent_of(self.targets[target].attachments[0]).truncate()
+    }
+
+    /// How many layers `gl_Layer` can choose among. It is 1 unless the target is layered.
+    pub fn target_layers(&self, target: TargetId) -> u32 {
+        self.extent_of(self.targets[target].attachments[0]).z
+    }
+
+    fn extent_of(&self, view: Subresource) -> UVec3 {
+        let size = self.textures[view.texture].image.description().all_of(view.level).size;
+        if view.layer.is_some() { size.with_z(1) } else { size }
+    }
+
+    /// Fails unless a target's views still exist, and have one size. A texture may have been replaced since the host bound it.
+    fn check_attachments(&self, id: TargetId) -> Result<()> {
+        let attachments = &self.targets[id].attachments;
+        let fits = |&view: &Subresource| {
+            let layers = self.textures[view.texture].image.description().all_of(view.level).size.z;
+            view.layer.unwrap_or(0) < layers && self.extent_of(view) == self.extent_of(attachments[0])
+        };
+        if !attachments.iter().all(fits) {
+            return Err(Error::Usage("a texture of the target has changed its size, and no longer fits it".into()));
+        }
+        Ok(())
     }
 
     /// Opens the target's render pass, unless it is open.
@@ -84,9 +106,11 @@ impl Device {
         if self.timeline.bound.pass == Some(id) {
             return Ok(commands);
         }
+        self.check_attachments(id)?;
         for view in &self.targets[id].attachments {
             let texture = &mut self.textures[view.texture];
-            texture.image.prepare(&mut self.timeline, Use::attachment(texture.format()))?;
+            let next = Use::attachment(texture.format());
+            texture.image.prepare_levels(&mut self.timeline, Levels::one(view.level), next)?;
         }
         // The host may draw in this pass. Whatever reads the textures ends it first, so one note covers all such draws.
         for view in &self.targets[id].views {
@@ -106,7 +130,7 @@ impl Device {
 
     /// Makes the target's framebuffer anew if any of its images has been replaced.
     fn update_framebuffer(&mut self, id: TargetId) -> Result<()> {
-        let size = self.target_size(id);
+        let (size, layers) = (self.target_size(id), self.target_layers(id));
         let Self { timeline, textures, targets, .. } = self;
         let target = &mut targets[id];
         let serials = target.attachments.iter().map(|view| textures[view.texture].image.serial());
@@ -123,7 +147,7 @@ impl Device {
             .attachments(&views)
             .width(size.x)
             .height(size.y)
-            .layers(1);
+            .layers(layers);
         // SAFETY: the views have the pass's formats, and this size.
         let framebuffer = unsafe { timeline.device().create_framebuffer(&info, None) }.doing("make a framebuffer")?;
         free_framebuffer(timeline, target.framebuffer);

@@ -4,16 +4,22 @@ use ash::vk::{self, FormatFeatureFlags as Feature, ImageUsageFlags as Usage};
 use glam::{UVec2, UVec3};
 
 use super::{
+    capabilities::{Capabilities, StoredFormat, need},
     device::Device,
     formats,
-    image::{Image, ImageDescription},
+    image::{Image, ImageDescription, Region},
     targets::target_of,
+    texel_buffer::TexelBuffer,
+    timeline::Timeline,
     usage::Use,
 };
 use crate::{
-    backend::{Readable, ResizeFailure, TargetDescriptor, TextureDescriptor, TextureWrite, Textures, Viewport},
+    backend::{
+        Readable, ResizeFailure, TargetDescriptor, TexelBox, TextureBinding, TextureBox, TextureWrite, Textures,
+        Viewport,
+    },
     error::{Error, Result},
-    resource::{Format, TargetId, TextureId},
+    resource::{Compression, Dimension, Format, Levels, SamplerType, TargetId, TextureDescriptor, TextureId},
 };
 
 /// The usage that every image of ours has.
@@ -21,8 +27,14 @@ const BASIC_USAGE: Usage =
     Usage::from_raw(Usage::SAMPLED.as_raw() | Usage::TRANSFER_SRC.as_raw() | Usage::TRANSFER_DST.as_raw());
 
 pub(super) struct Texture {
-    /// What is sampled and read. It is replaced when the texture is resized, and when it first gets mipmaps.
+    /// What is sampled and read. It is replaced when the texture is resized, or first gets mipmaps or a new usage.
+    ///
+    /// That of a buffer texture only describes the format, and never gets memory.
     pub image: Image,
+    /// The texels of a buffer texture.
+    pub buffer: Option<TexelBuffer>,
+    /// See [`TextureDescriptor::levels`].
+    own_levels: u32,
     /// What the device can do with its format.
     pub features: Feature,
     /// The texture that is drawn to in its place, and that it is resolved from: one with several samples, or one of the
@@ -35,7 +47,16 @@ pub(super) struct Texture {
 
 impl Texture {
     pub fn new(image: Image, features: Feature) -> Self {
-        Self { image, features, resolve_source: None, depth_resolve_target: None, host_writes: 0 }
+        let own_levels = image.description().levels;
+        Self {
+            image,
+            buffer: None,
+            own_levels,
+            features,
+            resolve_source: None,
+            depth_resolve_target: None,
+            host_writes: 0,
+        }
     }
 
     pub fn format(&self) -> Format {
@@ -56,6 +77,14 @@ impl Texture {
     pub fn note_host_write(&mut self) {
         self.host_writes += 1;
     }
+
+    /// Frees its own storage, and not the textures and targets that it owns by their ids.
+    pub fn free_storage(self, timeline: &mut Timeline) {
+        self.image.free(timeline);
+        if let Some(buffer) = self.buffer {
+            buffer.free(timeline);
+        }
+    }
 }
 
 fn can_filter(format: Format, features: Feature) -> bool {
@@ -72,24 +101,53 @@ impl Textures for Device {
         self.capabilities.stored_format(format).is_some_and(|stored| can_filter(format, stored.features))
     }
 
+    fn check_support(&self, dimension: Dimension, format: Format) -> Result<()> {
+        let Capabilities { name, raw, .. } = &self.capabilities;
+        match dimension {
+            Dimension::CubeArray => need(raw.features.image_cube_array, "imageCubeArray")?,
+            Dimension::External => {
+                let need = "external textures need GLES with `OES_EGL_image_external_essl3`";
+                return Err(Error::Unsupported(format!("{need}, and this is {name}")));
+            }
+            _ => {}
+        }
+        if self.stored_format(dimension, format).is_some() {
+            return Ok(());
+        }
+        let feature = match format.compression() {
+            Some(Compression::Etc2) => ", which needs the feature `textureCompressionETC2`",
+            Some(_) => ", which needs the feature `textureCompressionBC`",
+            None => "",
+        };
+        Err(Error::Unsupported(format!("{name} has no format for {format:?}{feature}")))
+    }
+
+    fn has_texture_views(&self) -> bool {
+        true
+    }
+
     fn create_texture(&mut self, descriptor: TextureDescriptor) -> Result<TextureId> {
-        let TextureDescriptor { dimension, format, is_attachment } = descriptor;
-        let Some(stored) = self.capabilities.stored_format(format) else {
+        let TextureDescriptor { dimension, format, levels, samples, is_attachment } = descriptor;
+        let Some(stored) = self.stored_format(dimension, format) else {
             return Err(Error::Unsupported(format!("{} has no format for {format:?}", self.capabilities.name)));
         };
         let description = ImageDescription {
             dimension,
             format,
             stored: stored.raw,
-            size: UVec3::ONE,
-            levels: 1,
+            size: UVec3::ZERO,
+            levels,
             samples: vk::SampleCountFlags::TYPE_1,
             usage: if is_attachment { BASIC_USAGE | Use::attachment(format).usage } else { BASIC_USAGE },
         };
-        Ok(self.textures.insert(Texture::new(Image::planned(description), stored.features)))
+        let texture = self.textures.insert(Texture::new(Image::planned(description), stored.features));
+        let samples = self.capabilities.samples(samples);
+        if samples != vk::SampleCountFlags::TYPE_1 {
+            self.add_multisampled_source(texture, samples);
+        }
+        Ok(texture)
     }
 
-    #[cfg(feature = "image")]
     fn allocate_texture(&mut self, texture: TextureId, size: UVec3) -> Result<()> {
         let image = self.resized_image(texture, size)?;
         self.replace_image(texture, image);
@@ -98,8 +156,12 @@ impl Textures for Device {
 
     fn write_texture(&mut self, texture: TextureId, write: TextureWrite, bytes: &[u8]) -> Result<()> {
         let old = self.textures[texture].image.description();
+        let texels = write.texels();
         check_texel_layout_is_known(old.stored)?;
-        assert!(bytes.len() as u64 == write.byte_count(old.format), "the GPU would read past the bytes");
+        assert!(bytes.len() as u64 == old.format.byte_count(texels.size), "the GPU would read past the bytes");
+        if old.dimension == Dimension::Buffer {
+            return self.fill_buffer_texture(texture, bytes);
+        }
         // All that can fail comes before the old texels are given up.
         let commands = self.timeline.commands()?;
         let planes = formats::encode(old.format, old.stored, bytes);
@@ -108,18 +170,14 @@ impl Textures for Device {
         if let TextureWrite::Whole(size) = write
             && size != old.size
         {
-            let image = self.resized_image(texture, size)?;
-            self.replace_image(texture, image);
+            self.allocate_texture(texture, size)?;
         }
 
         let image = &mut self.textures[texture].image;
+        let region = image.description().region(texels);
         for (aspect, slice) in staged {
-            image.prepare(&mut self.timeline, Use::COPY_TO)?;
-            let copy = vk::BufferImageCopy::default()
-                .buffer_offset(slice.offset.into())
-                .image_subresource(image.description().level(0).aspect_mask(aspect))
-                .image_offset(offset_of(write.origin()))
-                .image_extent(ImageDescription { size: write.size(), ..old }.extent());
+            image.prepare_levels(&mut self.timeline, Levels::one(texels.level), Use::COPY_TO)?;
+            let copy = buffer_copy(region, aspect).buffer_offset(slice.offset.into());
             let device = self.timeline.device();
             // SAFETY: the buffer is recording, the texels lie in the image, and the slice holds them all.
             unsafe {
@@ -127,6 +185,10 @@ impl Textures for Device {
             };
         }
         Ok(())
+    }
+
+    fn copy_texels(&mut self, from: TextureBox, to: TextureBox) -> Result<()> {
+        self.copy_box(from, to)
     }
 
     #[cfg(feature = "image")]
@@ -148,10 +210,16 @@ impl Textures for Device {
 
     fn create_target(&mut self, descriptor: TargetDescriptor) -> Result<TargetId> {
         let views = descriptor.views();
-        let samples = self.capabilities.samples(descriptor.samples);
-        if samples != vk::SampleCountFlags::TYPE_1 {
-            for view in &views {
-                self.add_multisampled_source(view.texture, samples);
+        for view in &views {
+            let texture = &self.textures[view.texture];
+            let description = texture.image.description();
+            if view.layer.is_none() {
+                let layers = description.all_of(view.level).size.z as usize;
+                let most = self.capabilities.device.max_framebuffer_layers as usize;
+                Error::check_limit("the number of a target's layers", layers, most)?;
+            }
+            if texture.resolve_source.is_none() {
+                self.add_usage(view.texture, Use::attachment(description.format).usage)?;
             }
         }
         self.create_target_of(views)
@@ -162,28 +230,29 @@ impl Textures for Device {
     }
 
     fn read(&mut self, source: Readable, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()> {
-        let texture = match source {
-            Readable::Texture(texture) => texture,
-            Readable::Framebuffer(framebuffer) => self.targets[target_of(framebuffer)?].views()[0].texture,
+        let view = match source {
+            Readable::Texture(view) => view,
+            Readable::Framebuffer(framebuffer) => self.targets[target_of(framebuffer)?].views()[0],
         };
-        let image = &mut self.textures[texture].image;
-        let description = image.description();
+        let description = self.textures[view.texture].image.description();
         check_texel_layout_is_known(description.stored)?;
         self.timeline.check_can_wait()?;
-        image.prepare(&mut self.timeline, Use::COPY_FROM)?;
-        let raw = image.raw();
-        let copy = vk::BufferImageCopy::default()
-            .image_subresource(description.level(0).aspect_mask(formats::sampled_aspect(format)))
-            .image_offset(offset_of(area.origin))
-            .image_extent(vk::Extent3D { width: area.size.x, height: area.size.y, depth: 1 });
-        self.read_back(
-            area.size.x as usize * area.size.y as usize * formats::stored_bytes(format),
-            // SAFETY: the buffer is recording, the area lies in the image, and the destination has room for it.
-            |device, commands, destination| unsafe {
-                device.cmd_copy_image_to_buffer(commands, raw, Use::COPY_FROM.layout, destination, &[copy])
-            },
-            |bytes| formats::decode(format, description.stored, bytes, texels),
-        )
+        let layer = view.layer.unwrap_or(0);
+        let wanted = TexelBox { level: view.level, origin: area.origin.extend(layer), size: area.size.extend(1) };
+        if !format.is_compressed() {
+            let image = &mut self.textures[view.texture].image;
+            image.prepare_levels(&mut self.timeline, Levels::one(view.level), Use::COPY_FROM)?;
+            let raw = image.raw();
+            return self.read_image(raw, description, wanted, texels);
+        }
+        let whole_layer =
+            TexelBox { origin: UVec3::Z * layer, size: description.level_size(view.level).extend(1), ..wanted };
+        let mut plain = self.decompressed(TextureBox { texture: view.texture, texels: whole_layer })?;
+        let wanted = TexelBox { level: 0, origin: area.origin.extend(0), ..wanted };
+        let prepared = plain.prepare(&mut self.timeline, Use::COPY_FROM);
+        let read = prepared.and_then(|()| self.read_image(plain.raw(), plain.description(), wanted, texels));
+        plain.free(&mut self.timeline);
+        read
     }
 }
 
@@ -205,18 +274,72 @@ impl Device {
         copy
     }
 
+    /// Readies a texture to be bound to a GLSL type, and returns the binding of what the shader will really read.
+    pub fn ready_binding(&mut self, ty: SamplerType, binding: TextureBinding) -> Result<TextureBinding> {
+        let texture = &self.textures[binding.texture];
+        if binding.state.uses_host_parameters {
+            return Err(Error::Usage("only on OpenGL does a texture have parameters of the host's".into()));
+        }
+        if ty.0 == Dimension::D2Multisample {
+            return Ok(TextureBinding { texture: texture.resolve_source.unwrap_or(binding.texture), ..binding });
+        }
+        if ty.is_image() {
+            let is_buffer = ty.0 == Dimension::Buffer;
+            if !texture.features.contains(if is_buffer {
+                Feature::STORAGE_TEXEL_BUFFER
+            } else {
+                Feature::STORAGE_IMAGE
+            }) {
+                let name = &self.capabilities.name;
+                return Err(Error::Unsupported(format!("{name} cannot use {:?} as an image", texture.format())));
+            }
+            if !is_buffer {
+                self.add_usage(binding.texture, Usage::STORAGE)?;
+            }
+        }
+        Ok(binding)
+    }
+
+    fn stored_format(&self, dimension: Dimension, format: Format) -> Option<StoredFormat> {
+        let stored = self.capabilities.stored_format(format)?;
+        if dimension != Dimension::Buffer {
+            return Some(stored);
+        }
+        let features = self.capabilities.buffer_features(stored.raw);
+        features.contains(Feature::UNIFORM_TEXEL_BUFFER).then_some(StoredFormat { features, ..stored })
+    }
+
+    /// Reads one layer's box of an image that is ready to be copied from.
+    fn read_image(
+        &mut self,
+        raw: vk::Image,
+        image: ImageDescription,
+        wanted: TexelBox,
+        texels: &mut [[u32; 4]],
+    ) -> Result<()> {
+        let copy = buffer_copy(image.region(wanted), formats::sampled_aspect(image.format));
+        self.read_back(
+            wanted.size.x as usize * wanted.size.y as usize * formats::stored_bytes(image.format),
+            // SAFETY: the buffer is recording, the box lies in the image, and the destination has room for it.
+            |device, commands, destination| unsafe {
+                device.cmd_copy_image_to_buffer(commands, raw, Use::COPY_FROM.layout, destination, &[copy])
+            },
+            |bytes| formats::decode(image.format, image.stored, bytes, texels),
+        )
+    }
+
     /// Gives a texture the image with several samples that is drawn to in its place.
     fn add_multisampled_source(&mut self, texture: TextureId, samples: vk::SampleCountFlags) {
         let Texture { image, features, .. } = &self.textures[texture];
         let description = image.description();
         // A shader resolves depth, and a transfer command resolves colour.
-        let resolve_usage = if description.format.is_depth() { Usage::SAMPLED } else { Usage::TRANSFER_SRC };
-        let usage = Use::attachment(description.format).usage | resolve_usage;
+        let resolve_usage = if description.format.is_depth() { Usage::empty() } else { Usage::TRANSFER_SRC };
+        let usage = Use::attachment(description.format).usage | Usage::SAMPLED | resolve_usage;
         let source = Texture::new(Image::planned(ImageDescription { samples, usage, ..description }), *features);
         self.textures[texture].resolve_source = Some(self.textures.insert(source));
     }
 
-    /// Replaces all images of a target or none, so that they always have one size.
+    /// Replaces all of a target's images that have another size, or none.
     fn resize_all_or_none(&mut self, target: TargetId, size: UVec2) -> Result<()> {
         let mut textures = Vec::new();
         for view in self.targets[target].views() {
@@ -226,6 +349,7 @@ impl Device {
         if textures.iter().any(|&texture| self.textures[texture].image.is_borrowed()) {
             return Err(Error::Usage("this target's size is the host's to change; borrow its new images".into()));
         }
+        textures.retain(|&texture| self.textures[texture].image.description().size != size.extend(1));
         // The caller will clear the new texels, so a missing command buffer must show before anything changes.
         self.timeline.commands()?;
         let mut images = Vec::new();
@@ -246,9 +370,10 @@ impl Device {
         Ok(())
     }
 
-    /// A new image like the texture's, but of this size and without mipmaps.
+    /// A new image like the texture's, but of this size and without generated mipmaps.
     fn resized_image(&mut self, texture: TextureId, size: UVec3) -> Result<Image> {
-        let description = ImageDescription { size, levels: 1, ..self.textures[texture].image.description() };
+        let texture = &self.textures[texture];
+        let description = ImageDescription { size, levels: texture.own_levels, ..texture.image.description() };
         Image::new(&mut self.timeline, description)
     }
 
@@ -268,12 +393,16 @@ impl Device {
         if let Some(source) = texture.resolve_source {
             self.free_texture(source);
         }
-        texture.image.free(&mut self.timeline);
+        texture.free_storage(&mut self.timeline);
     }
 }
 
-fn offset_of(origin: UVec2) -> vk::Offset3D {
-    vk::Offset3D { x: origin.x as i32, y: origin.y as i32, z: 0 }
+/// The copy between a region's aspect and tightly packed bytes.
+fn buffer_copy(region: Region, aspect: vk::ImageAspectFlags) -> vk::BufferImageCopy {
+    vk::BufferImageCopy::default()
+        .image_subresource(region.layers.aspect_mask(aspect))
+        .image_offset(region.offset)
+        .image_extent(region.extent)
 }
 
 /// Fails for a format of the host's whose bytes we cannot convert.

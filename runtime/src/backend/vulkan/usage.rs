@@ -47,7 +47,7 @@ impl Use {
         ),
         ..Self::SHADER_READ
     };
-    /// A shader reads and writes a storage block.
+    /// A shader reads and writes a storage block or an image.
     pub const SHADER_WRITE: Self = Self {
         layout: Layout::GENERAL,
         stages: Self::SHADERS,

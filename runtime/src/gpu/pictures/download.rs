@@ -22,9 +22,9 @@ pub struct Description {
 }
 
 impl Description {
-    /// The meaning of the numbers that `read` returns. A shader samples `Srgba8` as linear light, but it is stored encoded.
+    /// The meaning of the numbers that `read` returns. A shader samples an sRGB format as linear light, but it is stored encoded.
     pub fn stored_meaning(self) -> Meaning {
-        if self.format == Format::Srgba8 { Meaning::Encoded } else { self.meaning }
+        if self.format.is_srgb() { Meaning::Encoded } else { self.meaning }
     }
 
     fn holds_integers(self) -> bool {

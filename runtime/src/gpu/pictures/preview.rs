@@ -45,10 +45,12 @@ impl Scale {
     /// Chooses the scale that suits the format and the values.
     fn fit(texels: &[Vec4], format: Format, meaning: Meaning) -> Result<Self> {
         let is_light = meaning == Meaning::Linear;
-        if format.is_normalized_bytes() && is_light {
+        let is_compressed_bytes = format.is_compressed() && format != Format::Bc6H;
+        let is_normalized = format.is_normalized_bytes() || format.is_deep_normalized() || is_compressed_bytes;
+        if is_normalized && is_light {
             return Ok(Self::Light { exposure: 1.0, white: 1.0 });
         }
-        if format.is_normalized_bytes() || meaning == Meaning::Encoded {
+        if is_normalized || meaning == Meaning::Encoded {
             return Ok(Self::Unsigned { white: 1.0 });
         }
         let channels = format.channels().min(3);

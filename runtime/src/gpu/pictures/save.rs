@@ -56,7 +56,7 @@ impl Texture {
     /// Does what [`save`](Self::save) does, with a JPEG quality or EXIF of your choice.
     pub fn save_with(&self, gpu: &mut Gpu, path: impl AsRef<Path>, options: &SaveOptions) -> Result<()> {
         let source = Description { size: self.size(), format: self.format(), meaning: self.meaning() };
-        let mut read = |rows| self.read_area(gpu, area_of_rows(source, rows));
+        let mut read = |rows| self.view().read_area(gpu, area_of_rows(source, rows));
         save(source, &mut read, path.as_ref(), options)
     }
 

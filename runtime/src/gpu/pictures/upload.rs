@@ -15,7 +15,7 @@ use super::{
 use crate::{
     backend::HostState,
     gpu::{Gpu, Texture, memory, texture::check_size},
-    resource::{Dimension, Format, Meaning},
+    resource::{Dimension, Format, Meaning, TextureDescriptor},
 };
 
 /// A texture that a decoder is filling. The decoder must give it every pixel.
@@ -121,7 +121,7 @@ impl<'a> Upload<'a> {
             return Ok(texture.clone());
         }
         let size = self.texel_of(UVec2::ZERO).max(self.texel_of(self.stored_size - 1)) + 1;
-        let texture = Texture::unfilled(self.gpu, size, self.format)?;
+        let texture = Texture::unfilled(self.gpu, size, TextureDescriptor::new(Dimension::D2, self.format))?;
         // A software driver keeps the texture in the process, so no memory may be left for the strips.
         check_free_memory(0)?;
         self.texture = Some(texture.clone());

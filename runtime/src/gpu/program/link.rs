@@ -11,7 +11,7 @@ use super::{
 use crate::{
     backend::{ActiveUniform, Backend, Limits, Linked, Log, NotLinked, ProgramDescriptor, UniformIndex},
     error::{Error, Result},
-    resource::ProgramId,
+    resource::{Format, ProgramId, SamplerType},
     source::{FIRST_OBJECT, FLIP, ObjectLayout, Source, Stage, accept_vulkan_style, added_name, translate_log},
     uniform::{Numeric, Scalar, Type},
 };
@@ -48,6 +48,9 @@ impl Program {
                 assembled = drafts.finish();
                 linked = link_assembled(backend, &assembled, request);
             }
+        }
+        if matches!(linked, Err(Error::Glsl(_))) {
+            assembled.interface.with_table(|table| check_texture_types(backend, table))?;
         }
         let mut linked = linked?;
         // NVIDIA's driver links more samplers than it says that it has, and then nothing is promised.
@@ -155,6 +158,21 @@ fn explain_refusal(limits: &Limits, assembled: &Assembled, logs: &[Log]) -> Erro
     Error::Glsl(lines.join("\n"))
 }
 
+/// Explains a failed link by a sampler or an image of a type that the device lacks, for which a compiler's log is obscure.
+fn check_texture_types(backend: &dyn Backend, table: &Table) -> Result<()> {
+    for declared in table.variables {
+        let Some(ty) = SamplerType::all().find(|ty| ty.glsl() == declared.ty) else { continue };
+        let supported = if ty.is_image() && backend.limits().images == 0 {
+            Err(Error::Unsupported(format!("images need OpenGL 4.2 or GLES 3.1, and this is {}", backend.name())))
+        } else {
+            backend.check_support(ty.0, Format::Rgba8)
+        };
+        supported
+            .map_err(|error| error.located(format_args!("`{}` ({})", declared.name, declared.place), |other| other))?;
+    }
+    Ok(())
+}
+
 /// Holds each stage's active samplers to its limit.
 ///
 /// The driver does not say which stage uses a sampler, so only those that no other stage declares are counted.
@@ -164,7 +182,8 @@ fn check_samplers(assembled: &Assembled, linked: &Linked, limits: &Limits) -> Re
             let mut others = assembled.stages.iter().filter(|other| other.stage != stage.stage);
             others.any(|other| other.interface.with_table(|table| sampler.declaration(table).is_some()))
         };
-        let samplers = linked.uniforms.iter().filter(|uniform| matches!(uniform.ty, Some(Type::Sampler(_))));
+        let samplers =
+            linked.uniforms.iter().filter(|uniform| matches!(uniform.ty, Some(Type::Sampler(ty)) if !ty.is_image()));
         let own_samplers = samplers.filter(|sampler| !is_declared_elsewhere(sampler));
         let count = own_samplers.map(|sampler| sampler.length.unwrap_or(1)).sum();
         let what = stage.interface.with_table(|table| format!("the number of samplers in `{}`", table.origin));

@@ -81,6 +81,9 @@ impl Builder<'_> {
             fields_with_rules: FieldMask::of(fields, has_rule),
             resource_fields: fields_that_hold(|node| matches!(node, Node::Sampler(_) | Node::Block(_))),
             block_fields: fields_that_hold(|node| matches!(node, Node::Block(_))),
+            has_images: nodes
+                .iter()
+                .any(|node| node.any(|node| matches!(node, Node::Sampler(node) if node.ty.is_image()))),
             fields: nodes.into(),
             unfed,
         })
@@ -167,7 +170,7 @@ impl Builder<'_> {
             (_, Some(_)) => false,
         };
         if active.ty != Some(*ty.innermost()) || !length_fits {
-            let active_type = active.ty.map_or("of a type that no field can have", |ty| ty.glsl());
+            let active_type = active.ty.map_or("of a type that is not supported", |ty| ty.glsl());
             let length = active.length.map(|length| format!("[{length}]")).unwrap_or_default();
             self.faults.push(format!("`{ident}` does not fit `{name}`, which is {active_type}{length}"));
             return Node::Inactive;
@@ -185,6 +188,7 @@ impl Builder<'_> {
                 sampler,
                 ty,
                 optional: part.field.optional,
+                image: self.program.facts.image(active.root()).cloned().unwrap_or_default(),
             }))
         };
         match *ty {
@@ -298,6 +302,8 @@ impl Builder<'_> {
             let starts_nonzero = program.uniforms[index].initializer.iter().any(|&word| word != 0);
             if starts_nonzero || declared.is_some_and(|declared| declared.kind == Kind::Initialized) {
                 nodes.push(self.numbers_as_reported(UniformIndex(index)));
+            } else if uniform.ty.is_none() {
+                self.report_unsupported(&uniform.name, declared);
             } else {
                 self.report_unfed(&uniform.name, declared);
             }
@@ -311,8 +317,13 @@ impl Builder<'_> {
         for (index, block) in program.linked.blocks.iter().enumerate() {
             let name = block.name.split('[').next().unwrap_or_default();
             let declared = table.top_level().iter().find(|declared| declared.is_block() && declared.ty == name);
-            if !self.is_block_fed[index] && !self.is_external(name, declared, external) {
-                self.report_unfed(name, declared);
+            if self.is_block_fed[index] || self.is_external(name, declared, external) {
+                continue;
+            }
+            // For Vulkan, the compiler gathers atomic counters in a block of its own.
+            match table.top_level().iter().find(|counter| declared.is_none() && counter.ty == "atomic_uint") {
+                Some(counter) => self.report_unsupported(counter.name, Some(counter)),
+                None => self.report_unfed(name, declared),
             }
         }
     }
@@ -322,6 +333,16 @@ impl Builder<'_> {
         let names_declaration =
             |listed: &&str| declared.is_some_and(|declared| Variable::position(&[*declared], listed).is_some());
         !self.program.linked.is_closed && (external.contains(&name) || external.iter().any(names_declaration))
+    }
+
+    fn report_unsupported(&mut self, name: &str, declared: Option<&Variable>) {
+        self.faults.push(match declared.filter(|declared| declared.is_unsupported()) {
+            Some(declared) => Report::text(|report| declared.report_unsupported(report)),
+            None => {
+                let place = declared.map_or(self.table.origin, |declared| declared.place);
+                format!("`{name}` ({place}) has a type that is not supported; use another type")
+            }
+        });
     }
 
     fn report_unfed(&mut self, name: &str, declared: Option<&Variable>) {

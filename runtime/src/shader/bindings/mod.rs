@@ -2,6 +2,8 @@
 
 mod build;
 
+use uniform_glsl::ImageAccess;
+
 use crate::{
     backend::{BlockIndex, SamplerElement, UniformIndex},
     resource::SamplerType,
@@ -17,6 +19,7 @@ pub(super) struct Bindings {
     pub resource_fields: FieldMask,
     /// The fields that hold blocks.
     pub block_fields: FieldMask,
+    pub has_images: bool,
     /// The uniforms that no field feeds, and that should hold their initializers. Another struct that shares the program
     /// may have overwritten them.
     pub unfed: Box<[Node]>,
@@ -64,6 +67,8 @@ pub(super) struct SamplerNode {
     pub ty: SamplerType,
     /// Whether the field may be unset.
     pub optional: bool,
+    /// What the GLSL declares of an image. For a sampler it is empty.
+    pub image: ImageAccess,
 }
 
 pub(super) struct BlockNode {

@@ -81,7 +81,7 @@ impl<U: Uniforms> Shader<U> {
             target.note_meaning(route.written);
             return Ok(());
         }
-        if target.output(1).is_some() && self.writes_output(gpu, 1)? {
+        if target.output_view(1).is_some() && self.writes_output(gpu, 1)? {
             let advice = "give its first output the format `Srgba8`, or declare that linear";
             let name = U::SCHEMA.name;
             return Err(Error::Usage(format!("`{name}` has several outputs, which cannot be converted; {advice}")));

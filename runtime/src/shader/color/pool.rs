@@ -10,7 +10,7 @@ use super::scratch::fits;
 use crate::{
     error::Result,
     gpu::{Attachments, Gpu, Target},
-    resource::{Format, Sampler2D, Sampling},
+    resource::{Format, Sampler2D},
 };
 
 pub(crate) struct Pool {
@@ -102,7 +102,7 @@ impl Pool {
         fill: impl FnOnce(&mut Gpu, &Target) -> Result<()>,
     ) -> Result<Target> {
         // Two samplers of one texture share a copy, however each of them reads it.
-        let original = Some(picture.clone().with(Sampling::default()));
+        let original = Some(picture.clone().read_like(&Sampler2D::default()));
         if let Some(entry) = self.entries.iter().find(|entry| entry.copy_of == original) {
             return Ok(entry.target.clone());
         }

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     error::Result,
     gpu::{Gpu, Target},
-    resource::{Meaning, Sampler2D, Sampling},
+    resource::{Meaning, Sampler2D, SamplerState},
     shader::Coverage,
     uniform::Reflect,
 };
@@ -55,7 +55,7 @@ impl Workspace {
         }
         let convert =
             |gpu: &mut Gpu, copy: &Target| self.present.convert(gpu, picture.clone(), meaning, copy, Coverage::Shaded);
-        Ok(self.pool.copy_of(gpu, &picture, convert)?.sampler_with(picture.sampling()))
+        Ok(self.pool.copy_of(gpu, &picture, convert)?.sampler().read_like(&picture))
     }
 
     /// Notes that `field` is to hold `input` from the next [`fill_fields`](Self::fill_fields) on.
@@ -65,8 +65,8 @@ impl Workspace {
         let own = picture_in(values, field);
         let picture = if input.size().is_none() {
             own
-        } else if own.sampling() != Sampling::default() {
-            input.with(own.sampling())
+        } else if own.any.state != SamplerState::default() {
+            input.read_like(&own)
         } else {
             input
         };

@@ -1,8 +1,9 @@
 //! Bringing a program up to date with a shader's values.
 //!
 //! `walk` visits the fields beside their bindings. `uploader` compares each value with what the program holds, and calls
-//! the backend. Both are generic and inlined, so for each struct they compile to straight code with no dispatch on types.
+//! the backend, through `textures` for a sampler or an image. Both are generic and inlined, so for each struct they compile to straight code with no dispatch on types.
 
+mod textures;
 mod uploader;
 mod walk;
 
@@ -11,9 +12,9 @@ use walk::{FieldWalk, Mode};
 
 use super::{Shader, destination::Destination};
 use crate::{
-    backend::{ApiFunctions, Turn},
-    error::Result,
-    gpu::{Context, Gpu, Program},
+    backend::{ApiFunctions, Linked, Turn},
+    error::{Error, Result},
+    gpu::{BoundTextures, Context, Gpu, Program},
     uniform::{FieldMask, Uniforms, validate::validate},
 };
 
@@ -57,13 +58,15 @@ impl<U: Uniforms> Shader<U> {
     fn upload(&mut self, context: &mut Context, destination: Destination, mode: Mode) -> Result<()> {
         let link = self.links.selected();
         let bindings = &link.bindings;
-        let Context { backend, owner, programs, fallback_textures, stats, gathered_words, .. } = context;
-        let Program { writer, uniforms, blocks, .. } = &mut programs[link.program];
+        let Context { backend, owner, programs, fallback_textures, bound_textures, stats, gathered_words, .. } =
+            context;
+        let Program { writer, uniforms, blocks, linked, .. } = &mut programs[link.program];
 
         let holds_our_values = mode.is_steady() || *writer == Some(self.writer);
         if !mode.is_steady() {
             // Until all is sent, the program holds nobody's values. That stays true after an error or a panic.
             *writer = None;
+            bound_textures.clear();
         }
         // Textures and buffers are bound to the context, so outside a steady run they are bound again at each draw.
         let resource_fields = if mode.is_steady() { bindings.block_fields } else { bindings.resource_fields };
@@ -73,11 +76,13 @@ impl<U: Uniforms> Shader<U> {
             backend: &mut **backend,
             owner,
             fallback_textures,
+            bound_textures,
             uniforms,
             blocks,
             stats,
             gathered_words,
             destination,
+            has_images: bindings.has_images,
             are_blocks_bound: mode.is_steady(),
             error: None,
         };
@@ -92,6 +97,9 @@ impl<U: Uniforms> Shader<U> {
         if let Some(error) = uploader.error.take() {
             return Err(*error);
         }
+        if bindings.has_images {
+            check_images_are_not_sampled(bound_textures, linked)?;
+        }
 
         if self.dirty != FieldMask::EMPTY {
             // The shader's other programs have missed this change.
@@ -101,4 +109,12 @@ impl<U: Uniforms> Shader<U> {
         self.dirty = FieldMask::EMPTY;
         Ok(())
     }
+}
+
+#[inline(never)]
+fn check_images_are_not_sampled(bound: &BoundTextures, linked: &Linked) -> Result<()> {
+    let Some(pair) = bound.sampler_of_image() else { return Ok(()) };
+    let [sampler, image] = pair.map(|element| &linked.uniforms[element.uniform].name);
+    let reason = format!("samples the level that is the image `{image}`; use `imageLoad`, or a view of other levels");
+    Err(Error::Value { field: format!("`{sampler}`"), reason })
 }

@@ -6,12 +6,12 @@ use std::{
 };
 
 use crate::{
-    backend::{ApiFunctions, Backend, TextureBinding, UniformIndex, piece_length},
-    error::{Error, Result},
-    gpu::{BlockState, FOREIGN_OBJECT, FallbackTextures, Stats, UniformState, refresh_texture},
-    resource::{AnySampler, BufferRecord, Owner, Sampled, SamplerType, Sampling, TextureId, TextureRecord},
+    backend::{ApiFunctions, Backend, UniformIndex, piece_length},
+    error::Error,
+    gpu::{BlockState, BoundTextures, FallbackTextures, Stats, UniformState},
+    resource::{BufferRecord, Owner},
     shader::{
-        bindings::{ArrayNode, BlockNode, Capacity, Node, SamplerNode},
+        bindings::{ArrayNode, BlockNode, Capacity, Node},
         block::{buffer_range, update_buffer},
         destination::Destination,
     },
@@ -23,11 +23,14 @@ pub(super) struct Uploader<'a> {
     pub backend: &'a mut dyn Backend,
     pub owner: &'a Arc<Owner>,
     pub fallback_textures: &'a mut FallbackTextures,
+    pub bound_textures: &'a mut BoundTextures,
     pub uniforms: &'a mut [UniformState],
     pub blocks: &'a mut [BlockState],
     pub stats: &'a mut Stats,
     pub gathered_words: &'a mut Vec<u32>,
     pub destination: Destination<'a>,
+    /// Whether the program has images.
+    pub has_images: bool,
     /// Whether each block is still bound as its [`BlockState`] says.
     pub are_blocks_bound: bool,
     /// The first error. A visit cannot be stopped, so the walk goes on after it.
@@ -111,38 +114,6 @@ impl Uploader<'_> {
         self.send_array(array, &words);
         *self.gathered_words = words;
         self.uniforms[array.uniform].array_keys = keys;
-    }
-
-    /// Whether `sampler` is what this node was last given.
-    #[inline(always)]
-    pub fn was_last_bound(&self, node: &SamplerNode, sampler: &AnySampler) -> bool {
-        let Some(texture) = sampler.texture.as_ref().and_then(|record| record.handle.id_in(self.owner)) else {
-            return false;
-        };
-        self.uniforms[node.sampler.uniform].texture == Some(TextureBinding { texture, sampling: sampler.sampling })
-    }
-
-    pub fn bind_sampler(&mut self, node: &SamplerNode, sampler: &AnySampler) {
-        let Some(record) = &sampler.texture else {
-            if node.optional {
-                self.bind_fallback_texture(node);
-            } else {
-                self.fail_field(&node.label, "is unset; give it a texture, or mark the field `optional`");
-            }
-            return;
-        };
-        let Some(texture) = record.handle.id_in(self.owner) else {
-            return self.fail_field(&node.label, FOREIGN_OBJECT);
-        };
-        if !can_read(node.ty, record) {
-            let reason = format!("is a `{}`, which cannot read {:?}", node.ty.glsl(), record.format);
-            return self.fail_field(&node.label, &reason);
-        }
-        if self.is_drawn_to(record, texture) {
-            return self.fail_field(&node.label, "samples the target that is being drawn to; draw to another target");
-        }
-        let refreshed = refresh_texture(self.backend, record, texture, sampler.sampling.mipmaps.is_some());
-        self.bind_texture(node, refreshed.map(|()| TextureBinding { texture, sampling: sampler.sampling }));
     }
 
     /// Uploads what changed in a block, and binds its buffer.
@@ -236,40 +207,13 @@ impl Uploader<'_> {
         }
     }
 
-    /// Whether the next draw writes the texture. Sampling it at the same time would be undefined.
-    fn is_drawn_to(&mut self, record: &Arc<TextureRecord>, texture: TextureId) -> bool {
-        match self.destination {
-            Destination::Target { target, .. } => target.draws_to(record),
-            Destination::InsideBound => self.backend.host_draws_to(texture),
-            Destination::AfterBind | Destination::Dispatch => false,
-        }
-    }
-
-    fn bind_fallback_texture(&mut self, node: &SamplerNode) {
-        let texture = self.fallback_textures.get_or_create(self.backend, node.ty);
-        self.bind_texture(node, texture.map(|texture| TextureBinding { texture, sampling: Sampling::NEAREST }));
-    }
-
-    /// Binds a texture, or notes the error that arose as it was made ready.
-    fn bind_texture(&mut self, node: &SamplerNode, binding: Result<TextureBinding>) {
-        let bound = binding.and_then(|binding| {
-            self.backend.bind_texture(node.sampler, binding)?;
-            self.uniforms[node.sampler.uniform].texture = Some(binding);
-            Ok(())
-        });
-        if let Err(error) = bound {
-            let wrap = |error| Error::Value { field: node.label.clone(), reason: format!("cannot be bound: {error}") };
-            self.fail(error.located(format_args!("{} cannot be bound", node.label), wrap));
-        }
-    }
-
     #[cold]
-    fn fail_field(&mut self, label: &str, reason: &str) {
+    pub fn fail_field(&mut self, label: &str, reason: &str) {
         self.fail(Error::Value { field: label.to_owned(), reason: reason.to_owned() });
     }
 
     #[cold]
-    fn fail(&mut self, error: Error) {
+    pub fn fail(&mut self, error: Error) {
         self.error.get_or_insert(Box::new(error));
     }
 }
@@ -280,10 +224,4 @@ impl Uploader<'_> {
 fn send_and_find_direct_way(backend: &mut dyn Backend, uniform: UniformIndex, state: &mut UniformState, words: &[u32]) {
     backend.upload(uniform, 0, words);
     state.direct = backend.direct_upload(uniform);
-}
-
-fn can_read(SamplerType(dimension, sampled): SamplerType, texture: &TextureRecord) -> bool {
-    let reads_format =
-        if sampled == Sampled::Shadow { texture.format.is_depth() } else { sampled == texture.format.sampled() };
-    reads_format && dimension == texture.dimension
 }

@@ -7,12 +7,12 @@ use crate::{
     backend::{HostState, Rows, gl::device::Device},
     error::{Error, Result},
     gpu::{Target, TextureOf},
-    resource::{Format, Sampled, marker::Shape},
+    resource::{Format, Sampled, TextureDescriptor, marker::Shape},
 };
 
 impl<S: Shape> TextureOf<S> {
     /// Borrows a texture of the host's. Its parameters and mipmaps are left alone, and it is not freed. Sample it with
-    /// mipmaps only if it has them: GL reads it as black otherwise.
+    /// mipmaps only if it has them: GL reads it as black otherwise. Its views are of its first level alone.
     ///
     /// [`Rows::TopFirst`] costs a copy each time that it is bound, and is for 2D textures that can be drawn to.
     ///
@@ -22,10 +22,12 @@ impl<S: Shape> TextureOf<S> {
     /// its samplers is used.
     pub unsafe fn from_raw(gl: &mut Gl, raw: glow::Texture, size: S::Size, format: Format, rows: Rows) -> Result<Self> {
         let size = S::extent(size);
+        let descriptor = TextureDescriptor::new(S::DIMENSION, format);
         gl.run(HostState::Restore, |context| {
-            Self::borrow_from_host(context, size, format, rows, |context| {
+            context.backend.check_support(S::DIMENSION, format)?;
+            Self::borrow_from_host(context, size, descriptor, rows, |context| {
                 let device = Device::of(context)?;
-                let borrowed = device.borrow_texture(raw, S::DIMENSION, format, size);
+                let borrowed = device.borrow_texture(raw, descriptor, size);
                 match rows {
                     Rows::BottomFirst => Ok(borrowed),
                     Rows::TopFirst => device.create_mirrored_copy(borrowed),
@@ -35,13 +37,13 @@ impl<S: Shape> TextureOf<S> {
     }
 
     /// The GL name, valid while the handle lives. It reads as [`sampler`](Self::sampler) does. Do not delete it or
-    /// change its storage.
+    /// change its storage. On GLES, a texture that has been an image gets a new name when it is resized.
     ///
     /// This resolves a target with several samples, so for one of those call it again after each draw.
     pub fn raw(&self, gl: &Gl) -> Result<glow::Texture> {
         gl.run(HostState::Overwrite, |context| {
             let id = self.lend_to_host(context)?;
-            Ok(Device::of(context)?.textures[id].raw)
+            Ok(Device::of(context)?.lend_texture(id))
         })
     }
 }
@@ -62,7 +64,7 @@ impl Target {
         format: Format,
         rows: Rows,
     ) -> Result<Self> {
-        if format.is_depth() || format.sampled() != Sampled::Float {
+        if format.is_depth() || format.is_compressed() || format.sampled() != Sampled::Float {
             return Err(Error::Usage(format!("a borrowed framebuffer needs a float or 8-bit output, not {format:?}")));
         }
         gl.run(HostState::Restore, |context| {

@@ -47,6 +47,12 @@ fn check_capability(raw: &Raw, capability: Capability) -> Result<()> {
         ImageGatherExtended => need(features.shader_image_gather_extended, "shaderImageGatherExtended"),
         ClipDistance => need(features.shader_clip_distance, "shaderClipDistance"),
         CullDistance => need(features.shader_cull_distance, "shaderCullDistance"),
+        StorageImageWriteWithoutFormat => {
+            need(features.shader_storage_image_write_without_format, "shaderStorageImageWriteWithoutFormat")
+        }
+        StorageImageReadWithoutFormat => {
+            need(features.shader_storage_image_read_without_format, "shaderStorageImageReadWithoutFormat")
+        }
         ImageCubeArray | SampledCubeArray => need(features.image_cube_array, "imageCubeArray"),
         SampleRateShading | InterpolationFunction => need(features.sample_rate_shading, "sampleRateShading"),
         DrawParameters => need(raw.shader_draw_parameters.into(), "shaderDrawParameters"),

@@ -16,7 +16,7 @@ use crate::{
     },
     error::{Error, Result},
     gpu::{Target, Texture, TextureOf},
-    resource::marker::Shape,
+    resource::{Dimension, Levels, TextureDescriptor, marker::Shape},
 };
 
 /// An image of the host's, with one sample and optimal tiling.
@@ -70,8 +70,12 @@ impl<S: Shape> TextureOf<S> {
         }
         let samples = vk::SampleCountFlags::TYPE_1;
         let description = ImageDescription { dimension: S::DIMENSION, format, stored, size, levels, samples, usage };
+        let descriptor = TextureDescriptor { levels, ..TextureDescriptor::new(S::DIMENSION, format) };
         vulkan.run(HostState::Overwrite, |context| {
-            Self::borrow_from_host(context, size, format, rows, |context| {
+            if matches!(S::DIMENSION, Dimension::Buffer | Dimension::External) {
+                return Err(Error::Usage(format!("no image has the shape `{:?}`", S::DIMENSION)));
+            }
+            Self::borrow_from_host(context, size, descriptor, rows, |context| {
                 let device = Device::of(context)?;
                 let borrowed = device.borrow_texture(Image::borrowed(description, raw, HostLayouts { entry, exit }));
                 Ok(match rows {
@@ -84,7 +88,8 @@ impl<S: Shape> TextureOf<S> {
 
     /// Records the barrier that puts the texture in `layout` for any work of the host's, and returns its image.
     ///
-    /// No render pass is open afterwards. Call it in each frame, after our last use. The image changes when it is resized or first sampled with mipmaps.
+    /// No render pass is open afterwards. Call it in each frame, after our last use. The image changes when it is resized, and when it is first
+    /// sampled with mipmaps, drawn to, or bound as a shader's image.
     ///
     /// # Safety
     ///
@@ -98,9 +103,12 @@ impl<S: Shape> TextureOf<S> {
             if texture.image.is_borrowed() {
                 return Err(Error::Usage("this image is the host's own".into()));
             }
+            if S::DIMENSION == Dimension::Buffer {
+                return Err(Error::Usage("a buffer texture has no image".into()));
+            }
             texture.image.prepare(&mut device.timeline, Use::by_host(layout))?;
             texture.note_host_write();
-            let view = texture.image.sampled_view(device.timeline.device())?;
+            let view = texture.image.sampled_view(device.timeline.device(), Levels::ALL)?;
             Ok(LentImage { raw: texture.image.raw(), view, format: texture.image.description().stored })
         })
     }
@@ -116,6 +124,6 @@ impl Target {
         // SAFETY: the caller makes the same promise.
         let textures = images.iter().map(|&image| unsafe { Texture::from_vulkan(vulkan, image, size, rows) });
         let textures = textures.collect::<Result<Vec<_>>>()?;
-        vulkan.run(HostState::Overwrite, |context| Self::of_textures(context, textures, 1, rows))
+        vulkan.run(HostState::Overwrite, |context| Self::of_borrowed(context, &textures, rows))
     }
 }

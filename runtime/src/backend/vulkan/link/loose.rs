@@ -94,7 +94,9 @@ impl Linker<'_> {
         let block = if place.is_pushed { self.program.pushed.clone() } else { self.program.loose.clone() };
         for Leaf { name, offset, numeric, length } in interface.leaves(uniform) {
             if numeric.is_none() && !initializer.is_empty() {
-                return Err(format!("`{name}` is of a type that no field can have, even with an initializer"));
+                return Err(format!(
+                    "`{name}` is of a type that no field can have: it is not supported, even with an initializer"
+                ));
             }
             self.linked.uniforms.push(ActiveUniform { name, ty: numeric.map(Type::Numeric), length });
             // A leaf of a type that no field can have is never written, and so gets no columns.

@@ -1,4 +1,4 @@
-//! The descriptors of samplers and blocks.
+//! The descriptors of samplers, images and blocks.
 
 use std::ops::Range;
 
@@ -14,15 +14,18 @@ use crate::{
             program::{BlockSlot, RESOURCES, SamplerSlot, UNIFORMS, UniformStorage},
         },
     },
-    error::Result,
-    resource::SamplerType,
+    error::{Error, Result},
+    resource::{Dimension, SamplerType},
     source::Stage,
     uniform::Type,
 };
 
-/// How many descriptors of one type the device allows.
+const IMAGES: &[DescriptorType] = &[DescriptorType::STORAGE_IMAGE, DescriptorType::STORAGE_TEXEL_BUFFER];
+
+/// How many descriptors of one kind the device allows.
 struct DescriptorLimit {
-    ty: DescriptorType,
+    /// The types that count towards the limit.
+    types: &'static [DescriptorType],
     /// Names the descriptors in an error.
     what: &'static str,
     in_stage: u32,
@@ -34,7 +37,7 @@ impl Linker<'_> {
     pub(super) fn place_resource(&mut self, resource: &Resource) -> Result<DescriptorBinding, String> {
         let name = &resource.name;
         let ty = self.descriptor_type(resource)?;
-        self.program.writes_storage |= matches!(resource.kind, ResourceKind::StorageBlock { is_writable: true, .. });
+        self.program.writes_storage |= is_written(resource);
         if let Some(&known) = self.resource_bindings.get(&(name.clone(), ty)) {
             return Ok(known);
         }
@@ -47,7 +50,9 @@ impl Linker<'_> {
         match resource.kind {
             ResourceKind::UniformBlock { size } => self.list_blocks(resource, descriptors, Some(size)),
             ResourceKind::StorageBlock { .. } => self.list_blocks(resource, descriptors, None),
-            ResourceKind::Sampler(ty) => self.list_samplers(resource, descriptors, Some(ty)),
+            ResourceKind::Sampler(ty) | ResourceKind::Image { ty, .. } => {
+                self.list_samplers(resource, descriptors, Some(ty))
+            }
             // It is listed without a type, so that the layer above can say that no field can feed it.
             ResourceKind::Unsupported | ResourceKind::Unreachable => self.list_samplers(resource, descriptors, None),
         }
@@ -63,9 +68,9 @@ impl Linker<'_> {
             let outputs = self.program.outputs.iter().filter(|output| stage == Stage::Fragment && output.is_used);
             let outputs: usize = outputs.map(|output| output.locations.len()).sum();
             let mut total = outputs;
-            for DescriptorLimit { ty, what, in_stage, in_program } in self.descriptor_limits(stage) {
-                let used_in_stage = self.count_descriptors(ty, stage_flag(stage));
-                let used_in_program = self.count_descriptors(ty, self.program.stages);
+            for DescriptorLimit { types, what, in_stage, in_program } in self.descriptor_limits(stage) {
+                let used_in_stage = self.count_descriptors(types, stage_flag(stage));
+                let used_in_program = self.count_descriptors(types, self.program.stages);
                 check_limit(&format!("the number of {what} in a stage"), used_in_stage, in_stage)?;
                 check_limit(&format!("the number of {what} in a program"), used_in_program, in_program)?;
                 total += used_in_stage;
@@ -76,8 +81,10 @@ impl Linker<'_> {
                 device.max_per_stage_resources,
             )?;
             if stage == Stage::Fragment {
-                let written = outputs + self.count_descriptors(DescriptorType::STORAGE_BUFFER, stage_flag(stage));
-                let what = "the number of storage blocks and outputs in the fragment stage";
+                let written = outputs
+                    + self.count_descriptors(&[DescriptorType::STORAGE_BUFFER], stage_flag(stage))
+                    + self.count_descriptors(IMAGES, stage_flag(stage));
+                let what = "the number of storage blocks, images and outputs in the fragment stage";
                 check_limit(what, written, device.max_fragment_combined_output_resources)?;
             }
         }
@@ -87,7 +94,7 @@ impl Linker<'_> {
     /// Fails unless the features are enabled that `stage` needs in order to use this resource as it does.
     pub(super) fn check_features(&self, resource: &Resource, stage: Stage) -> Result<()> {
         let features = &self.capabilities.raw.features;
-        if let ResourceKind::StorageBlock { is_writable: true, .. } = resource.kind {
+        if is_written(resource) {
             if stage.is_pre_rasterization() {
                 need(features.vertex_pipeline_stores_and_atomics, "vertexPipelineStoresAndAtomics")?;
             } else if stage == Stage::Fragment {
@@ -103,6 +110,14 @@ impl Linker<'_> {
             }
             ResourceKind::StorageBlock { .. } => {
                 need(features.shader_storage_buffer_array_dynamic_indexing, "shaderStorageBufferArrayDynamicIndexing")
+            }
+            ResourceKind::Sampler(SamplerType(Dimension::Buffer, _))
+            | ResourceKind::Image { ty: SamplerType(Dimension::Buffer, _), .. } => Err(Error::Unsupported(format!(
+                "on Vulkan 1.1 the array of buffer textures `{}` can be indexed only with constants",
+                resource.name
+            ))),
+            ResourceKind::Image { .. } => {
+                need(features.shader_storage_image_array_dynamic_indexing, "shaderStorageImageArrayDynamicIndexing")
             }
             _ => need(features.shader_sampled_image_array_dynamic_indexing, "shaderSampledImageArrayDynamicIndexing"),
         }
@@ -126,6 +141,11 @@ impl Linker<'_> {
                 check_size(size, device.max_storage_buffer_range)?;
                 Ok(DescriptorType::STORAGE_BUFFER)
             }
+            ResourceKind::Sampler(SamplerType(Dimension::Buffer, _)) => Ok(DescriptorType::UNIFORM_TEXEL_BUFFER),
+            ResourceKind::Image { ty: SamplerType(Dimension::Buffer, _), .. } => {
+                Ok(DescriptorType::STORAGE_TEXEL_BUFFER)
+            }
+            ResourceKind::Image { .. } => Ok(DescriptorType::STORAGE_IMAGE),
             ResourceKind::Sampler(_) | ResourceKind::Unsupported => Ok(DescriptorType::COMBINED_IMAGE_SAMPLER),
         }
     }
@@ -162,24 +182,30 @@ impl Linker<'_> {
         self.linked.uniforms[uniform].length = is_array.then_some(slots.len());
     }
 
-    fn descriptor_limits(&self, stage: Stage) -> [DescriptorLimit; 3] {
+    fn descriptor_limits(&self, stage: Stage) -> [DescriptorLimit; 4] {
         let device = &self.capabilities.device;
         let limits = &self.capabilities.limits;
         [
             DescriptorLimit {
-                ty: DescriptorType::COMBINED_IMAGE_SAMPLER,
+                types: &[DescriptorType::COMBINED_IMAGE_SAMPLER, DescriptorType::UNIFORM_TEXEL_BUFFER],
                 what: "samplers",
                 in_stage: limits.stage(stage).samplers as u32,
                 in_program: limits.samplers as u32,
             },
             DescriptorLimit {
-                ty: DescriptorType::STORAGE_BUFFER,
+                types: IMAGES,
+                what: "images",
+                in_stage: device.max_per_stage_descriptor_storage_images,
+                in_program: limits.images as u32,
+            },
+            DescriptorLimit {
+                types: &[DescriptorType::STORAGE_BUFFER],
                 what: "storage blocks",
                 in_stage: limits.stage(stage).storage_blocks as u32,
                 in_program: device.max_descriptor_set_storage_buffers,
             },
             DescriptorLimit {
-                ty: DescriptorType::UNIFORM_BUFFER_DYNAMIC,
+                types: &[DescriptorType::UNIFORM_BUFFER_DYNAMIC],
                 what: "uniform blocks, the loose uniforms being one,",
                 in_stage: device.max_per_stage_descriptor_uniform_buffers,
                 in_program: device.max_descriptor_set_uniform_buffers_dynamic,
@@ -187,12 +213,20 @@ impl Linker<'_> {
         ]
     }
 
-    /// How many descriptors of this type any of `stages` uses.
-    fn count_descriptors(&self, ty: DescriptorType, stages: vk::ShaderStageFlags) -> usize {
+    /// How many descriptors of these types any of `stages` uses.
+    fn count_descriptors(&self, types: &[DescriptorType], stages: vk::ShaderStageFlags) -> usize {
         let bindings = self.program.sets.iter().flat_map(|sets| &sets.bindings);
-        let used = bindings.filter(|binding| binding.descriptor_type == ty && binding.stage_flags.intersects(stages));
+        let used = bindings
+            .filter(|binding| types.contains(&binding.descriptor_type) && binding.stage_flags.intersects(stages));
         used.map(|binding| binding.descriptor_count as usize).sum()
     }
+}
+
+fn is_written(resource: &Resource) -> bool {
+    matches!(
+        resource.kind,
+        ResourceKind::StorageBlock { is_writable: true, .. } | ResourceKind::Image { is_writable: true, .. }
+    )
 }
 
 /// Splits `maps[2]` into `maps` and 2. A name without an index stays whole.

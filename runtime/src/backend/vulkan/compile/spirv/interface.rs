@@ -35,6 +35,10 @@ pub(crate) struct Resource {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ResourceKind {
     Sampler(SamplerType),
+    Image {
+        ty: SamplerType,
+        is_writable: bool,
+    },
     UniformBlock {
         size: usize,
     },
@@ -253,7 +257,12 @@ impl<'a> Interface<'a> {
             return ResourceKind::Unreachable;
         }
         let Some(members) = declarations.members(element) else {
-            return self.sampler_type(element).map_or(ResourceKind::Unsupported, ResourceKind::Sampler);
+            let is_writable = declarations.decoration(variable.id, Decoration::NonWritable).is_none();
+            return match self.sampler_type(element) {
+                Some(ty) if ty.is_image() => ResourceKind::Image { ty, is_writable },
+                Some(ty) => ResourceKind::Sampler(ty),
+                None => ResourceKind::Unsupported,
+            };
         };
         let size = declarations.size_in_block(element);
         // SPIR-V 1.0 keeps both kinds of block in one storage class, and tells them apart by this decoration.
@@ -265,27 +274,39 @@ impl<'a> Interface<'a> {
     }
 
     fn sampler_type(&self, ty: Word) -> Option<SamplerType> {
-        let SpirvType::SampledImage { image } = *self.declarations.ty(ty) else { return None };
-        let SpirvType::Image { texel, dimension, is_depth, is_arrayed, is_multisampled: false } =
+        let (image, is_combined) = match *self.declarations.ty(ty) {
+            SpirvType::SampledImage { image } => (image, true),
+            _ => (ty, false),
+        };
+        let SpirvType::Image { texel, dimension, is_depth, is_arrayed, is_multisampled, is_storage } =
             *self.declarations.ty(image)
         else {
             return None;
         };
-        let dimension = match (dimension, is_arrayed) {
-            (Dim::Dim2D, false) => Dimension::D2,
-            (Dim::Dim2D, true) => Dimension::D2Array,
-            (Dim::Dim3D, false) => Dimension::D3,
-            (Dim::DimCube, false) => Dimension::Cube,
+        let dimension = match (dimension, is_arrayed, is_multisampled) {
+            (Dim::Dim2D, false, false) => Dimension::D2,
+            (Dim::Dim2D, false, true) => Dimension::D2Multisample,
+            (Dim::Dim2D, true, false) => Dimension::D2Array,
+            (Dim::Dim3D, false, _) => Dimension::D3,
+            (Dim::DimCube, false, _) => Dimension::Cube,
+            (Dim::DimCube, true, _) => Dimension::CubeArray,
+            (Dim::DimBuffer, ..) => Dimension::Buffer,
             _ => return None,
         };
-        let sampled = match self.declarations.ty(texel) {
-            SpirvType::Int { bits: 32, is_signed: false } => Sampled::Uint,
-            SpirvType::Int { bits: 32, is_signed: true } => Sampled::Int,
-            SpirvType::Float { bits: 32 } if is_depth => Sampled::Shadow,
-            SpirvType::Float { bits: 32 } => Sampled::Float,
+        let (as_sampler, as_image) = match self.declarations.ty(texel) {
+            SpirvType::Int { bits: 32, is_signed: false } => (Sampled::Uint, Sampled::UintImage),
+            SpirvType::Int { bits: 32, is_signed: true } => (Sampled::Int, Sampled::IntImage),
+            SpirvType::Float { bits: 32 } if is_depth => (Sampled::Shadow, Sampled::FloatImage),
+            SpirvType::Float { bits: 32 } => (Sampled::Float, Sampled::FloatImage),
             _ => return None,
         };
-        Some(SamplerType(dimension, sampled))
+        // What is neither is a texture that is kept apart from its sampler.
+        let sampled = match (is_storage, is_combined || dimension == Dimension::Buffer) {
+            (true, _) => as_image,
+            (false, true) => as_sampler,
+            (false, false) => return None,
+        };
+        SamplerType::all().find(|&known| known == SamplerType(dimension, sampled))
     }
 
     /// Appends the words of a constant, with no padding.
