@@ -1,4 +1,7 @@
 //! Writes a struct's schema and its visit: the impls of `Uniforms`, `Uniform` and `Embeds`.
+//!
+//! Two methods of `Uniform` go the other way, and change the struct. `assign` fills all fields from words, as reading a
+//! storage block back does. `write` sets the one field that a name leads to, as `set_by_name` does.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};

@@ -92,7 +92,7 @@ impl TransformStack {
         }
     }
 
-    /// Remembers the top, for [`pop`](Self::pop) to go back to. It also [saves](Self::save) the top.
+    /// Remembers the top, for [`pop`](Self::pop) to go back to. It also makes the top cache its matrix, as [`save`](Self::save) does.
     #[inline(always)]
     pub fn push(&mut self) -> &mut Self {
         self.save();

@@ -22,9 +22,11 @@ struct Lottery {
     points: Option<Sampler2D>,
 }
 
+/// In each frame, a lottery picks the quads at random.
 #[derive(Debug, Default)]
 pub struct Schedule {
     lottery: Shader<Lottery>,
+    /// For each quad, a measure of how long it has gone unshaded.
     waits: PingPong,
     /// The frame that shaded everything. The lottery counts from it, so each fresh start is the same.
     first_frame: u64,
@@ -56,6 +58,7 @@ impl Schedule {
         Ok(waits.sampler().unsigned())
     }
 
+    /// What the last [`advance`](Self::advance) returned: one texel for each quad, which is 0 if the quad was due.
     pub fn waits(&self) -> Option<&Texture> {
         self.waits.latest().and_then(|waits| waits.output(0))
     }
