@@ -5,6 +5,7 @@
 mod files;
 mod geometry;
 mod rig;
+mod shadows;
 mod tessellation;
 mod vertices;
 mod vulkan_style;
