@@ -3,10 +3,11 @@
 //! An example implements [`Example`] and passes itself to [`show`], which makes an OpenGL or a Vulkan context and then
 //! either runs a window or writes a picture file.
 
+#![forbid(unsafe_code)]
+
 mod clock;
 pub mod declarations;
 mod file;
-pub mod mesh;
 mod options;
 mod photo;
 mod present;

@@ -1,10 +1,10 @@
-//! The examples and their mesh helper must draw the same on Vulkan as on OpenGL.
+//! The examples must draw the same on Vulkan as on OpenGL.
 
 use uniformly::{
-    Attachments, Format, Gl, Gpu, Native, Shader, Source, Stage, Target, Values,
+    Attachments, Blending, Buffer, Compare, Cull, DrawState, Format, Gl, Gpu, Mesh, Shader, Source, Stage, Target,
+    Values, Vertex, Winding,
     glam::{Vec3, Vec4, uvec2, vec3, vec4},
 };
-use uniformly_examples::mesh::{Attribute, Blending, Compare, Cull, DrawState, Mesh, Stream};
 use uniformly_tests::{assert_says, bytes, on_each_api};
 
 use crate::support::{Folder, count_colors, distance};
@@ -49,28 +49,33 @@ fn validation_needs_vulkan() {
     Folder::new().assert_fails("opacity --validate", &["--backend vulkan"]);
 }
 
-/// One buffer of positions, and one with a colour and a shift along x for each instance.
-const LAYOUT: &[Stream] = &[
-    Stream::of::<Vec3>(&[(0, Attribute::Vec3, 0)]),
-    Stream { stride: 8, per_instance: true, attributes: &[(1, Attribute::Color, 0), (2, Attribute::Uint, 4)] },
-];
-const VERTEX: &str = "layout(location = 0) in vec3 position; layout(location = 1) in vec4 paint;
-    layout(location = 2) in uint shift; out vec4 tint;
+#[derive(Vertex, Clone, Copy)]
+struct Corner {
+    position: Vec3,
+}
+
+/// A colour, and a shift along x.
+#[derive(Vertex, Clone, Copy)]
+struct Instance {
+    #[vertex(normalized)]
+    paint: [u8; 4],
+    shift: u32,
+}
+
+const VERTEX: &str = "in vec3 position; in vec4 paint; in uint shift; out vec4 tint;
     void main() { tint = paint; gl_Position = vec4(position + vec3(shift, 0, 0), 1); }";
 const FRAGMENT: &str = "in vec4 tint; out vec4 color; void main() { color = tint; }";
 const RED: [u8; 4] = [255, 0, 0, 255];
 const GLASS: [u8; 4] = [0, 100, 0, 51];
 const BACKDROP: [u8; 4] = [0, 0, 200, 255];
 
-/// Fills the mesh with a front-facing quad over the left pixel. Each further instance lies one pixel to the right.
-fn fill(gpu: &mut Gpu, mesh: &mut Mesh, z: f32, instances: &[[u8; 4]]) {
-    let corners = [vec3(-1.0, -1.0, z), vec3(0.0, -1.0, z), vec3(0.0, 1.0, z), vec3(-1.0, 1.0, z)];
-    let instances: Vec<_> = (0u32..).zip(instances).map(|(shift, &paint)| [paint, shift.to_ne_bytes()]).collect();
-    mesh.refill(gpu, &[bytemuck::cast_slice(&corners), bytemuck::cast_slice(&instances)], &[0, 1, 2, 0, 2, 3]).unwrap();
+/// A front-facing quad over the left pixel. Each further instance lies one pixel to the right.
+fn quad(z: f32) -> [Corner; 4] {
+    [vec3(-1.0, -1.0, z), vec3(0.0, -1.0, z), vec3(0.0, 1.0, z), vec3(-1.0, 1.0, z)].map(|position| Corner { position })
 }
 
 #[test]
-fn a_mesh_is_refilled_between_draws_and_each_draw_state_means_the_same_everywhere() {
+fn a_mesh_is_refilled_between_draws_and_each_draw_state_of_the_examples_means_the_same_everywhere() {
     on_each_api(|gpu| {
         let attachments = Attachments { colors: &[Format::Rgba8], depth: Some(Format::Depth24), samples: 1 };
         let target = Target::with(gpu, uvec2(2, 1), attachments).unwrap();
@@ -80,43 +85,37 @@ fn a_mesh_is_refilled_between_draws_and_each_draw_state_means_the_same_everywher
         // This draws each layer, a depth and its instances' colours, over a depth of 0.5, and returns the two pixels. The
         // mesh is refilled, and then dropped, before the GPU has drawn it.
         let mut draw = |gpu: &mut Gpu, state: DrawState, layers: &[(f32, &[[u8; 4]])]| {
-            let mut mesh = Mesh::new(gpu, LAYOUT, &[&[], &[]], &[]).unwrap();
+            let instances = Buffer::vertices(gpu, &[]).unwrap();
+            let mesh = Mesh::indexed(gpu, &quad(0.0), &[0u16, 1, 2, 0, 2, 3]).unwrap().with_instances(&instances);
             target.clear(gpu, vec4(0.0, 0.0, 200.0 / 255.0, 1.0), 0.5).unwrap();
-            target.bind(gpu).unwrap();
-            // SAFETY: the layout has the three attributes of `VERTEX`.
-            unsafe { state.apply(gpu, LAYOUT) }.unwrap();
-            for &(z, instances) in layers {
-                fill(gpu, &mut mesh, z, instances);
-                // SAFETY: the draw state has the mesh's layout, and the mesh was made on this context.
-                let draw_mesh = |api: Native| unsafe { mesh.draw_instanced(api, instances.len() as u32) };
-                shader.bound(gpu, |pass| pass.draw(draw_mesh)).unwrap();
+            for &(z, paints) in layers {
+                let painted: Vec<_> = (0..).zip(paints).map(|(shift, &paint)| Instance { paint, shift }).collect();
+                instances.replace(gpu, &painted).unwrap();
+                mesh.refill(gpu, &quad(z)).unwrap();
+                shader.draw_mesh(gpu, &target, &state, &mesh).unwrap();
             }
-            drop(mesh);
+            drop((mesh, instances));
             let texels: Vec<Vec4> = target.read(gpu).unwrap();
             [bytes(texels[0]), bytes(texels[1])]
         };
         let plain = DrawState::default();
-        let opaque = DrawState::OPAQUE;
+        let opaque = plain.depth(Compare::Less);
         assert_eq!(draw(gpu, plain, &[(0.9, &[GLASS, RED]), (0.9, &[RED])]), [RED, RED]);
         assert_eq!(draw(gpu, opaque, &[(-0.5, &[RED]), (-0.2, &[GLASS, GLASS])]), [RED, GLASS]);
-        assert_eq!(
-            draw(gpu, DrawState { depth_write: false, ..opaque }, &[(-0.5, &[RED]), (-0.2, &[GLASS])])[0],
-            GLASS
-        );
+        assert_eq!(draw(gpu, opaque.depth_write(false), &[(-0.5, &[RED]), (-0.2, &[GLASS])])[0], GLASS);
 
-        let greater = DrawState { depth_test: Some(Compare::Greater), ..opaque };
         for (state, z, expected) in [
             (opaque, 0.2, BACKDROP),
-            (greater, 0.2, GLASS),
-            (DrawState { zero_to_one: true, ..opaque }, 0.2, GLASS),
-            (DrawState { depth_bias: Some([0.0, -64.0]), ..opaque }, 0.0, GLASS),
-            (DrawState { depth_bias: Some([0.0, 64.0]), ..opaque }, 0.0, BACKDROP),
-            (DrawState { cull: Some(Cull::Back), ..plain }, 0.0, GLASS),
-            (DrawState { cull: Some(Cull::Front), ..plain }, 0.0, BACKDROP),
-            (DrawState { cull: Some(Cull::Back), clockwise: true, ..plain }, 0.0, BACKDROP),
-            (DrawState { blending: Some(Blending::Alpha), ..plain }, 0.0, [0, 20, 160, 255]),
-            (DrawState { blending: Some(Blending::Premultiplied), ..plain }, 0.0, [0, 100, 160, 255]),
-            (DrawState { blending: Some(Blending::Add), ..plain }, 0.0, [0, 100, 200, 255]),
+            (plain.depth(Compare::Greater), 0.2, GLASS),
+            (opaque.zero_to_one(true), 0.2, GLASS),
+            (opaque.depth_bias(0.0, -64.0), 0.0, GLASS),
+            (opaque.depth_bias(0.0, 64.0), 0.0, BACKDROP),
+            (plain.cull(Cull::Back), 0.0, GLASS),
+            (plain.cull(Cull::Front), 0.0, BACKDROP),
+            (plain.cull(Cull::Back).front_face(Winding::Clockwise), 0.0, BACKDROP),
+            (plain.blend(Blending::ALPHA), 0.0, [0, 20, 160, 255]),
+            (plain.blend(Blending::PREMULTIPLIED), 0.0, [0, 100, 160, 255]),
+            (plain.blend(Blending::ADD), 0.0, [0, 100, 200, 255]),
         ] {
             assert_eq!(draw(gpu, state, &[(z, &[GLASS])]), [expected, BACKDROP], "{state:?}");
         }
@@ -126,8 +125,6 @@ fn a_mesh_is_refilled_between_draws_and_each_draw_state_means_the_same_everywher
 #[test]
 fn a_mesh_that_the_gpu_would_read_past_is_refused() {
     on_each_api(|gpu| {
-        assert_says(Mesh::new(gpu, LAYOUT, &[&[0; 24], &[]], &[0, 1, 2]).err().unwrap(), &["2 vertices", "index 2"]);
-        let overhanging = [Stream::of::<Vec3>(&[(0, Attribute::Vec3, 4)])];
-        assert_says(Mesh::new(gpu, &overhanging, &[&[0; 12]], &[0]).err().unwrap(), &["attribute 0", "stride of 12"]);
+        assert_says(Mesh::indexed(gpu, &quad(0.0)[..2], &[0u16, 1, 2]).unwrap_err(), &["2 vertices", "index 2"]);
     });
 }

@@ -3,6 +3,8 @@
 //! [`model`] reads a file into memory, and [`Scene`] uploads and poses it. [`Renderer::draw`] draws one frame by running
 //! the [`passes`]. [`ui`] has the window's input and the inspector.
 
+#![forbid(unsafe_code)]
+
 mod bounds;
 mod camera;
 pub mod model;

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use uniformly::{
-    Attachments, Block, Convention, Epoch, Format, Frame, FrameHistory, Gpu, Sampler2D, Shader, Target, Uniforms,
+    Attachments, Block, Convention, DrawState, Epoch, Format, Frame, FrameHistory, Gpu, Sampler2D, Shader, Target,
+    Uniforms,
     glam::{UVec2, Vec4},
     gpu::Stats,
 };
-use uniformly_examples::mesh::has_clip_control;
 
 use crate::{
     Camera, Frustum, Scene, Shown, View,
@@ -109,7 +109,7 @@ impl Renderer {
             view,
             history: FrameHistory::new(Convention::OPENGL),
             epoch: Epoch::new(),
-            has_clip_control: has_clip_control(gpu),
+            has_clip_control: gpu.can_draw_with(&DrawState::default().zero_to_one(true)),
         })
     }
 
@@ -158,9 +158,8 @@ impl Renderer {
         target.resize(gpu, size)?;
         target.clear(gpu, Vec4::ZERO, 0.0)?;
         self.backdrop.draw(gpu, target)?;
-        target.bind(gpu)?;
-        let opaque = self.forward.draw_opaque(gpu, scene_view, lights.clone())?;
-        let blended = self.forward.draw_blended(gpu, scene_view, lights, None)?;
+        let opaque = self.forward.draw_opaque(gpu, target, scene_view, lights.clone())?;
+        let blended = self.forward.draw_blended(gpu, target, scene_view, lights, None)?;
         Ok(LitScene {
             color: target.sampler(),
             depth: target.depth_sampler(),
@@ -176,9 +175,8 @@ impl Renderer {
         self.backdrop.draw(gpu, &self.lit)?;
         self.deferred.lights = lights.clone();
         self.deferred.draw(gpu, &self.lit)?;
-        self.lit.bind(gpu)?;
         let depth = self.gbuffer.target.depth_sampler();
-        let blended = self.forward.draw_blended(gpu, scene_view, lights, Some(depth.clone()))?;
+        let blended = self.forward.draw_blended(gpu, &self.lit, scene_view, lights, Some(depth.clone()))?;
         let motion = self.gbuffer.target.output_sampler(gbuffer::MOTION);
         Ok(LitScene { color: self.lit.sampler(), depth, motion, instance_count: opaque + blended })
     }

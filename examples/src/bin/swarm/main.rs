@@ -1,5 +1,7 @@
 //! Many moving objects in a hierarchy of transforms, drawn by a loop or by a batch, with the same GLSL.
 
+#![forbid(unsafe_code)]
+
 mod hierarchy;
 
 use std::{process::ExitCode, time::Instant};
@@ -7,15 +9,12 @@ use std::{process::ExitCode, time::Instant};
 use anyhow::Result;
 use clap::Parser;
 use uniformly::{
-    Attachments, Batch, Format, Gpu, Present, Shader, Target, Transform, TransformStack, Uniforms,
+    Attachments, Batch, Compare, DrawState, Format, Gpu, Mesh, Present, Shader, Target, Transform, TransformStack,
+    Uniforms, Vertex,
     glam::{Mat4, UVec2, Vec3, camera::rh, vec3, vec4},
     gpu::Stats,
 };
-use uniformly_examples::{
-    Canvas, Clock, Example, Key, NamedKey, Options,
-    mesh::{Attribute, DrawState, Mesh, Stream},
-    report, show,
-};
+use uniformly_examples::{Canvas, Clock, Example, Key, NamedKey, Options, report, show};
 
 /// Draws a swarm whose every dart moves. In the window, B switches between the batch and the loop, and Space stops it.
 #[derive(Parser)]
@@ -34,7 +33,7 @@ struct Args {
 }
 
 #[derive(Uniforms, Default)]
-#[shader(vertex = "src/bin/swarm/dart.vert", fragment = "src/bin/swarm/dart.frag")]
+#[shader(vertex = "src/bin/swarm/dart.vert", fragment = "src/bin/swarm/dart.frag", attributes = Corner)]
 struct Darts {
     view_projection: Mat4,
     model: Transform,
@@ -48,19 +47,23 @@ struct Dart {
     tint: Vec3,
 }
 
-const LAYOUT: &[Stream] = &[Stream::of::<Vec3>(&[(0, Attribute::Vec3, 0)])];
+#[derive(Vertex, Clone, Copy)]
+struct Corner {
+    position: Vec3,
+}
+
 const CORNERS: [Vec3; 4] =
     [vec3(0.0, 0.0, 0.16), vec3(-0.07, -0.04, -0.08), vec3(0.07, -0.04, -0.08), vec3(0.0, 0.08, -0.08)];
-const INDICES: [u32; 12] = [0, 1, 2, 0, 2, 3, 0, 3, 1, 1, 3, 2];
+const INDICES: [u16; 12] = [0, 1, 2, 0, 2, 3, 0, 3, 1, 1, 3, 2];
 
 struct Swarm {
     args: Args,
     clock: Clock,
     stack: TransformStack,
-    mesh: Mesh,
+    mesh: Mesh<Corner>,
     looped: Shader<Darts>,
     batch: Batch<Darts, Dart>,
-    /// The darts are drawn here first, since the window's target has no depth buffer.
+    /// The darts are drawn here first, since the target of a picture file has no depth buffer.
     scene: Target,
     present: Present,
     /// The draws and uploads that the darts took in the last frame.
@@ -76,7 +79,7 @@ impl Swarm {
             args,
             clock: Clock::new(true),
             stack: TransformStack::new(),
-            mesh: Mesh::new(gpu, LAYOUT, &[bytemuck::cast_slice(&CORNERS)], &INDICES)?,
+            mesh: Mesh::indexed(gpu, &CORNERS.map(|position| Corner { position }), &INDICES)?,
             looped: Shader::default(),
             batch: Batch::new(Darts::default()),
             scene: Target::with(gpu, UVec2::ZERO, attachments)?,
@@ -87,19 +90,17 @@ impl Swarm {
     }
 
     fn draw_darts(&mut self, gpu: &mut Gpu, view_projection: Mat4) -> uniformly::Result<()> {
-        let Self { stack, mesh, looped, batch, .. } = self;
-        // SAFETY: `LAYOUT` has the one attribute that dart.vert reads.
-        unsafe { DrawState::OPAQUE.apply(gpu, LAYOUT) }?;
+        let Self { stack, mesh, looped, batch, scene, .. } = self;
+        let state = DrawState::default().depth(Compare::Less);
         let count = self.args.objects as usize;
         let seconds = self.clock.seconds();
         if self.args.is_loop {
             looped.set_view_projection(view_projection);
-            return looped.bound(gpu, |pass| {
+            return looped.draw_meshes(gpu, scene, &state, |pass| {
                 hierarchy::walk(stack, count, seconds, |model, tint| {
                     pass.set_model(model);
                     pass.set_tint(tint);
-                    // SAFETY: the draw state has the mesh's layout, and the example has one context.
-                    pass.draw(|api| unsafe { mesh.draw(api) })
+                    pass.mesh(mesh)
                 })
             });
         }
@@ -109,8 +110,7 @@ impl Swarm {
             batch.push(Dart { model, tint });
             Ok(())
         })?;
-        // SAFETY: the draw state has the mesh's layout, and the example has one context.
-        batch.draw(gpu, |api, count| unsafe { mesh.draw_instanced(api, count) })
+        batch.draw_mesh(gpu, scene, &state, mesh)
     }
 }
 
@@ -124,7 +124,6 @@ impl Example for Swarm {
         let size = target.size().max(UVec2::ONE);
         self.scene.resize(gpu, size)?;
         self.scene.clear(gpu, vec4(0.004, 0.005, 0.01, 1.0), 1.0)?;
-        self.scene.bind(gpu)?;
         let projection = rh::proj::opengl::perspective(0.8, size.x as f32 / size.y as f32, 1.0, 200.0);
         let view = rh::view::look_at_mat4(vec3(0.0, 26.0, 58.0), vec3(0.0, -6.0, 4.0), Vec3::Y);
 

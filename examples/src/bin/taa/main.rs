@@ -1,6 +1,8 @@
 //! All the temporal filters, over a scene of meshes. `pane.rs` connects the filters, and `mesh.vert` and `lit.frag` make
 //! the motion vectors.
 
+#![forbid(unsafe_code)]
+
 mod camera;
 mod clouds;
 mod pane;

@@ -1,10 +1,9 @@
 //! A knot in a cage of thin struts, on a finely tiled floor: things that alias badly. A ball flies around it.
 
-use std::rc::Rc;
-
 use anyhow::Result;
 use uniformly::{
-    Attachments, Convention, Format, Gpu, Sampler2D, Sampler2DShadow, Shader, Target, Uniforms,
+    Attachments, Compare, Convention, DrawState, Format, Gpu, Mesh, Sampler2D, Sampler2DShadow, Shader, Target,
+    Uniforms,
     glam::{
         Mat4, Quat, UVec2, Vec2, Vec3, Vec4,
         camera::rh::{proj::opengl, view},
@@ -12,9 +11,8 @@ use uniformly::{
     },
     history::{HistorySnapshot, PackedHistory},
 };
-use uniformly_examples::mesh::{DrawState, Mesh};
 
-use crate::shapes::{self, Shape, ring};
+use crate::shapes::{self, Corner, ring};
 
 const TO_SUN: Vec3 = vec3(-0.6, 0.64, 0.48);
 const HAZE: Vec3 = vec3(0.5, 0.62, 0.8);
@@ -28,7 +26,7 @@ pub const OUTPUTS: Attachments = Attachments {
 };
 
 #[derive(Uniforms)]
-#[shader(vertex = "src/bin/taa/mesh.vert", fragment = "src/bin/taa/lit.frag")]
+#[shader(vertex = "src/bin/taa/mesh.vert", fragment = "src/bin/taa/lit.frag", attributes = Corner)]
 struct Lit {
     history: PackedHistory,
     convention: Convention,
@@ -48,7 +46,7 @@ struct Lit {
 }
 
 #[derive(Uniforms)]
-#[shader(vertex = "src/bin/taa/depth_only.vert", fragment = "src/bin/taa/depth_only.frag")]
+#[shader(vertex = "src/bin/taa/depth_only.vert", fragment = "src/bin/taa/depth_only.frag", attributes = Corner)]
 struct DepthOnly {
     view_projection: Mat4,
     model: Mat4,
@@ -62,7 +60,7 @@ struct Material {
 }
 
 struct Object {
-    mesh: Rc<Mesh>,
+    mesh: Mesh<Corner>,
     model: Mat4,
     previous_model: Mat4,
     material: Material,
@@ -123,20 +121,19 @@ impl Scene {
         jitter: Vec2,
         eye: Vec3,
     ) -> Result<()> {
-        clear_and_bind(gpu, target)?;
+        target.clear(gpu, HAZE.extend(1.0), 1.0)?;
         let lit = &mut *self.shader;
         lit.history = history.packed();
         lit.convention = history.convention();
         lit.jitter = jitter;
         lit.eye = eye;
-        Ok(self.shader.bound(gpu, |pass| {
+        Ok(self.shader.draw_meshes(gpu, target, &DrawState::default().depth(Compare::Less), |pass| {
             for object in self.objects.iter().chain([&self.ball]) {
                 // The struts share a material, so between them only the matrices are uploaded.
                 pass.set_model(object.model);
                 pass.set_previous_model(object.previous_model);
                 pass.set_material(object.material);
-                // SAFETY: `clear_and_bind` applied the layout of every shape, and the example has one context.
-                pass.draw(|api| unsafe { object.mesh.draw(api) })?;
+                pass.mesh(&object.mesh)?;
             }
             Ok(())
         })?)
@@ -148,23 +145,14 @@ fn ball_transform(seconds: f32) -> Mat4 {
         * Mat4::from_scale(Vec3::splat(BALL_RADIUS))
 }
 
-/// Clears a target to the sky, binds it, and sets the draw state for shapes.
-fn clear_and_bind(gpu: &mut Gpu, target: &Target) -> Result<()> {
-    target.clear(gpu, HAZE.extend(1.0), 1.0)?;
-    target.bind(gpu)?;
-    // SAFETY: the layout has the position and the normal that both vertex shaders read.
-    Ok(unsafe { DrawState::OPAQUE.apply(gpu, Shape::LAYOUT) }?)
-}
-
 fn draw_shadow_map(gpu: &mut Gpu, objects: &[Object], view_projection: Mat4) -> Result<Sampler2DShadow> {
     let depth_only = Attachments { depth: Some(Format::Depth24), ..Attachments::default() };
     let target = Target::with(gpu, UVec2::splat(2048), depth_only)?;
-    clear_and_bind(gpu, &target)?;
-    Shader::new(DepthOnly { view_projection, model: Mat4::IDENTITY }).bound(gpu, |pass| {
+    let mut shader = Shader::new(DepthOnly { view_projection, model: Mat4::IDENTITY });
+    shader.draw_meshes(gpu, &target, &DrawState::default().depth(Compare::Less), |pass| {
         for object in objects {
             pass.set_model(object.model);
-            // SAFETY: `clear_and_bind` applied the layout of every shape, and the example has one context.
-            pass.draw(|api| unsafe { object.mesh.draw(api) })?;
+            pass.mesh(&object.mesh)?;
         }
         Ok(())
     })?;

@@ -1,28 +1,27 @@
 //! The scene's shapes. Each is a parametric surface: a function from two numbers, each from 0 to 1, to a vertex.
 
-use std::{
-    f32::consts::{PI, TAU},
-    rc::Rc,
-};
+use std::f32::consts::{PI, TAU};
 
-use anyhow::Result;
 use uniformly::{
-    Gpu,
+    Gpu, Mesh, Result, Vertex,
     glam::{Vec3, vec3},
 };
-use uniformly_examples::mesh::{Attribute, Mesh, Stream};
 
-/// Triangles, whose vertices are a position and a normal.
+#[derive(Vertex, Clone, Copy)]
+pub struct Corner {
+    position: Vec3,
+    normal: Vec3,
+}
+
+/// Triangles, in CPU memory.
 pub struct Shape {
-    vertices: Vec<[Vec3; 2]>,
+    vertices: Vec<Corner>,
     indices: Vec<u32>,
 }
 
 impl Shape {
-    pub const LAYOUT: &[Stream<'_>] = &[Stream::of::<[Vec3; 2]>(&[(0, Attribute::Vec3, 0), (1, Attribute::Vec3, 12)])];
-
-    pub fn upload(&self, gpu: &mut Gpu) -> Result<Rc<Mesh>> {
-        Ok(Rc::new(Mesh::new(gpu, Self::LAYOUT, &[bytemuck::cast_slice(&self.vertices)], &self.indices)?))
+    pub fn upload(&self, gpu: &mut Gpu) -> Result<Mesh<Corner>> {
+        Mesh::indexed(gpu, &self.vertices, &self.indices)
     }
 }
 
@@ -78,5 +77,8 @@ fn grid(columns: u32, rows: u32, vertex: impl Fn(f32, f32) -> [Vec3; 2]) -> Shap
     let vertices = cells(stride, rows + 1).map(|(x, y)| vertex(x as f32 / columns as f32, y as f32 / rows as f32));
     let quad = [0, 1, stride, 1, stride + 1, stride];
     let indices = cells(columns, rows).flat_map(|(x, y)| quad.map(|corner| y * stride + x + corner));
-    Shape { vertices: vertices.collect(), indices: indices.collect() }
+    Shape {
+        vertices: vertices.map(|[position, normal]| Corner { position, normal }).collect(),
+        indices: indices.collect(),
+    }
 }

@@ -5,7 +5,6 @@ mod import;
 mod lathe;
 mod showroom;
 
-use bytemuck::{Pod, Zeroable};
 use image::RgbaImage;
 use uniformly::{
     Sampling, Uniforms,
@@ -68,8 +67,7 @@ pub struct Geometry {
 }
 
 /// A vertex. Where its normal or its tangent is zero, the fragment shader derives one from the triangle.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(uniformly::Vertex, Clone, Copy, Default)]
 pub struct Vertex {
     pub position: [f32; 3],
     pub normal: [f32; 3],
@@ -82,7 +80,7 @@ pub struct Vertex {
 impl Vertex {
     /// A white vertex with no normal, tangent or texture coordinates.
     pub fn at(position: Vec3) -> Self {
-        Self { position: position.into(), color: [1.0; 4], ..Self::zeroed() }
+        Self { position: position.into(), color: [1.0; 4], ..Self::default() }
     }
 }
 

@@ -1,16 +1,16 @@
 //! Forward shading, for the surfaces that a G-buffer cannot hold: blended ones, and all of them under MSAA.
 
 use anyhow::Result;
-use uniformly::{Gpu, Sampler2D, Uniforms, glam::Vec3};
-use uniformly_examples::mesh::{Blending, DrawState};
+use uniformly::{Blending, Gpu, Sampler2D, Target, Uniforms, glam::Vec3};
 
 use super::{
     Lights,
     parts::{self, MaterialUniforms, PartBatch, SceneView},
 };
+use crate::model::Vertex;
 
 #[derive(Uniforms, Default)]
-#[shader(vertex = "shaders/surface.vert", fragment = "shaders/forward.frag")]
+#[shader(vertex = "shaders/surface.vert", fragment = "shaders/forward.frag", attributes = Vertex)]
 #[uniform(external(model, previous_model, normal_matrix))]
 struct Lit {
     #[uniform(flatten)]
@@ -21,7 +21,7 @@ struct Lit {
     depths: Option<Sampler2D>,
 }
 
-/// The two forward passes. Each draws to the target that is bound, and returns how many instances it drew.
+/// The two forward passes. Each returns how many instances it drew.
 pub struct Forward {
     opaque: PartBatch<Lit>,
     blended: PartBatch<Lit>,
@@ -37,10 +37,16 @@ impl Default for Forward {
 }
 
 impl Forward {
-    pub fn draw_opaque(&mut self, gpu: &mut Gpu, scene_view: SceneView, lights: Lights) -> Result<usize> {
+    pub fn draw_opaque(
+        &mut self,
+        gpu: &mut Gpu,
+        target: &Target,
+        scene_view: SceneView,
+        lights: Lights,
+    ) -> Result<usize> {
         self.opaque.set_lights(lights);
         let opaque = scene_view.scene.visible_opaque(scene_view.frustum);
-        parts::draw(gpu, &mut self.opaque, scene_view.scene, opaque, scene_view.state(), |pass, material| {
+        parts::draw(gpu, target, &mut self.opaque, scene_view.scene, opaque, scene_view.state(), |pass, material| {
             pass.set_material(material)
         })
     }
@@ -50,6 +56,7 @@ impl Forward {
     pub fn draw_blended(
         &mut self,
         gpu: &mut Gpu,
+        target: &Target,
         scene_view: SceneView,
         lights: Lights,
         depths: Option<Sampler2D>,
@@ -61,8 +68,13 @@ impl Forward {
 
         self.blended.set_lights(lights);
         self.blended.set_depths(depths);
-        let state = DrawState { depth_write: false, blending: Some(Blending::Premultiplied), ..scene_view.state() };
-        parts::draw(gpu, &mut self.blended, scene_view.scene, sorted.into_iter(), state, |pass, material| {
+        let state = if target.depth().is_some() {
+            scene_view.state().depth_write(false)
+        } else {
+            scene_view.state_without_depth()
+        };
+        let state = state.blend(Blending::PREMULTIPLIED);
+        parts::draw(gpu, target, &mut self.blended, scene_view.scene, sorted.into_iter(), state, |pass, material| {
             pass.set_material(material)
         })
     }

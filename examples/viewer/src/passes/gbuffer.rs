@@ -7,7 +7,7 @@ use uniformly::{
 };
 
 use super::parts::{self, MaterialUniforms, PartBatch, SceneView};
-use crate::View;
+use crate::{View, model::Vertex};
 
 // The indices of the G-buffer's outputs. The first three hold a second value in alpha: occlusion, roughness and metalness.
 pub const ALBEDO: usize = 0;
@@ -16,7 +16,7 @@ pub const EMISSION: usize = 2;
 pub const MOTION: usize = 3;
 
 #[derive(Uniforms)]
-#[shader(vertex = "shaders/surface.vert", fragment = "shaders/gbuffer.frag")]
+#[shader(vertex = "shaders/surface.vert", fragment = "shaders/gbuffer.frag", attributes = Vertex)]
 #[uniform(external(model, previous_model, normal_matrix))]
 struct Surfaces {
     view: Block<View>,
@@ -40,10 +40,15 @@ impl GBuffer {
     pub fn draw(&mut self, gpu: &mut Gpu, scene_view: SceneView, size: UVec2) -> Result<usize> {
         self.target.resize(gpu, size)?;
         self.target.clear(gpu, Vec4::ZERO, 0.0)?;
-        self.target.bind(gpu)?;
         let opaque = scene_view.scene.visible_opaque(scene_view.frustum);
-        parts::draw(gpu, &mut self.batch, scene_view.scene, opaque, scene_view.state(), |pass, material| {
-            pass.set_material(material)
-        })
+        parts::draw(
+            gpu,
+            &self.target,
+            &mut self.batch,
+            scene_view.scene,
+            opaque,
+            scene_view.state(),
+            |pass, material| pass.set_material(material),
+        )
     }
 }

@@ -1,28 +1,19 @@
 //! The code that the passes which draw meshes share: a model's meshes and materials on the GPU, and the batch that draws
 //! its parts.
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    mem::offset_of,
-};
+use std::collections::{HashMap, hash_map::Entry};
 
 use anyhow::Result;
-use uniformly::{Batch, Format, Gpu, NormalMatrix, Sampler2D, Texture, Transform, Uniforms, glam::UVec2, shader::Pass};
-use uniformly_examples::mesh::{Attribute, Compare, Cull, DrawState, Mesh, Stream};
+use uniformly::{
+    Batch, Compare, Cull, DrawState, Format, Gpu, Mesh, NormalMatrix, Sampler2D, Target, Texture, Transform, Uniforms,
+    Winding, glam::UVec2, shader::MeshPass,
+};
 
 use crate::{
     Frustum, Scene,
     model::{Factors, Model, Part, Placement, Vertex},
     scene::Instance,
 };
-
-const LAYOUT: &[Stream] = &[Stream::of::<Vertex>(&[
-    (0, Attribute::Vec3, offset_of!(Vertex, position) as u32),
-    (1, Attribute::Vec3, offset_of!(Vertex, normal) as u32),
-    (2, Attribute::Vec4, offset_of!(Vertex, tangent) as u32),
-    (3, Attribute::Vec4, offset_of!(Vertex, uvs) as u32),
-    (4, Attribute::Vec4, offset_of!(Vertex, color) as u32),
-])];
 
 /// The uniforms that differ for each instance.
 #[derive(Uniforms, Clone, Default)]
@@ -47,7 +38,7 @@ pub struct MaterialUniforms {
 
 /// A model's meshes and materials, on the GPU.
 pub(crate) struct Assets {
-    meshes: Vec<Mesh>,
+    meshes: Vec<Mesh<Vertex>>,
     materials: Vec<GpuMaterial>,
 }
 
@@ -96,11 +87,8 @@ impl Assets {
                 is_double_sided: material.is_double_sided,
             });
         }
-        let meshes = model
-            .meshes
-            .iter()
-            .map(|mesh| Mesh::new(gpu, LAYOUT, &[bytemuck::cast_slice(&mesh.vertices)], &mesh.indices));
-        Ok(Self { meshes: meshes.collect::<Result<_>>()?, materials })
+        let meshes = model.meshes.iter().map(|mesh| Mesh::indexed(gpu, &mesh.vertices, &mesh.indices));
+        Ok(Self { meshes: meshes.collect::<Result<_, _>>()?, materials })
     }
 }
 
@@ -135,16 +123,17 @@ pub(super) struct RunKey {
 /// A batch of instances, under the uniforms `Shared` of one pass.
 pub(super) type PartBatch<Shared> = Batch<Shared, InstanceUniforms, RunKey>;
 
-/// Draws the instances to the target that is bound, and returns how many there were.
+/// Draws the instances to the target, and returns how many there were.
 ///
 /// `set_material` stores a material in the pass's uniforms, whose type this function does not know.
 pub(super) fn draw<'a, Shared: Uniforms>(
     gpu: &mut Gpu,
+    target: &Target,
     batch: &mut PartBatch<Shared>,
     scene: &Scene,
     instances: impl Iterator<Item = &'a Instance>,
     state: DrawState,
-    set_material: impl Fn(&mut Pass<Shared, Gpu>, MaterialUniforms),
+    set_material: impl Fn(&mut MeshPass<Shared>, MaterialUniforms),
 ) -> Result<usize> {
     batch.clear();
     for instance in instances {
@@ -153,19 +142,12 @@ pub(super) fn draw<'a, Shared: Uniforms>(
     if batch.is_empty() {
         return Ok(0);
     }
-    let mut applied_state = None;
-    batch.draw_runs(gpu, |pass, &RunKey { part, is_mirrored }, count| {
+    batch.draw_meshes(gpu, target, &state, |pass, &RunKey { part, is_mirrored }| {
         let material = &scene.assets.materials[part.material];
-        let cull = if material.is_double_sided { None } else { state.cull };
-        let state = DrawState { cull, clockwise: is_mirrored, ..state };
-        if applied_state != Some(state) {
-            // SAFETY: the layout has every attribute of `vertex.glsl`, which all the vertex shaders here include.
-            unsafe { state.apply(pass.api(), LAYOUT) }?;
-            applied_state = Some(state);
-        }
+        let state = if material.is_double_sided { state.cull(Cull::None) } else { state };
+        pass.set_state(&if is_mirrored { state.front_face(Winding::Clockwise) } else { state });
         set_material(pass, material.uniforms.clone());
-        // SAFETY: the draw state has the mesh's layout, and the viewer has one context, which it never resets.
-        pass.draw(|api| unsafe { scene.assets.meshes[part.mesh].draw_instanced(api, count) })
+        pass.mesh(&scene.assets.meshes[part.mesh])
     })?;
     Ok(batch.len())
 }
@@ -182,7 +164,11 @@ pub struct SceneView<'a> {
 impl SceneView<'_> {
     /// The draw state for opaque surfaces. Depth is reversed, so the nearer fragment has the greater depth.
     pub(super) fn state(&self) -> DrawState {
-        let depth_test = Some(Compare::GreaterOrEqual);
-        DrawState { depth_test, zero_to_one: self.zero_to_one, cull: Some(Cull::Back), ..DrawState::OPAQUE }
+        self.state_without_depth().depth(Compare::GreaterOrEqual)
+    }
+
+    /// The draw state for a target that has no depth buffer.
+    pub(super) fn state_without_depth(&self) -> DrawState {
+        DrawState::default().zero_to_one(self.zero_to_one).cull(Cull::Back)
     }
 }

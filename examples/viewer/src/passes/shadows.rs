@@ -5,16 +5,15 @@
 
 use anyhow::Result;
 use uniformly::{
-    Attachments, Format, Gpu, Sampler2DShadow, Target, Uniforms,
+    Attachments, Compare, DrawState, Format, Gpu, Sampler2DShadow, Target, Uniforms,
     glam::{Mat4, Quat, UVec2, Vec3, Vec3Swizzles, Vec4, uvec2},
 };
-use uniformly_examples::mesh::DrawState;
 
 use super::{
     environment::Daylight,
     parts::{self, MaterialUniforms, PartBatch},
 };
-use crate::{Bounds, Camera, Frustum, Scene};
+use crate::{Bounds, Camera, Frustum, Scene, model::Vertex};
 
 #[derive(Uniforms, Clone, Copy, PartialEq)]
 pub struct ShadowSettings {
@@ -48,7 +47,7 @@ pub struct Cascades {
 }
 
 #[derive(Uniforms, Default)]
-#[shader(vertex = "shaders/shadow.vert", fragment = "shaders/shadow.frag")]
+#[shader(vertex = "shaders/shadow.vert", fragment = "shaders/shadow.frag", attributes = Vertex)]
 #[uniform(external(model, previous_model, normal_matrix))]
 struct Caster {
     cascade: Mat4,
@@ -114,13 +113,13 @@ impl Shadows {
             uniforms.cascade_texels[index] = texel;
 
             let corner = uvec2(index as u32 % 2, index as u32 / 2) * resolution;
-            self.maps.region(corner, UVec2::splat(resolution)).bind(gpu)?;
+            let map = self.maps.region(corner, UVec2::splat(resolution));
             let batch = &mut self.batches[index];
             let casters = scene.visible_opaque(Frustum::of(cascade));
             batch.set_cascade(cascade);
-            let instance_count = parts::draw(gpu, batch, scene, casters, DrawState::OPAQUE, |pass, material| {
-                pass.set_material(material)
-            })?;
+            let state = DrawState::default().depth(Compare::Less);
+            let instance_count =
+                parts::draw(gpu, &map, batch, scene, casters, state, |pass, material| pass.set_material(material))?;
             self.casters += instance_count;
         }
         Ok(uniforms)

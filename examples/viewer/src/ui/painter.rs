@@ -1,26 +1,27 @@
 //! A renderer for egui that works on either backend.
 
-use std::{collections::HashMap, mem::offset_of, ops::Range};
+use std::{collections::HashMap, ops::Range};
 
 use anyhow::Result;
 use egui::{
     FullOutput, ImageData, TextureId,
-    epaint::{ImageDelta, Primitive, Vertex},
+    epaint::{ImageDelta, Primitive},
 };
 use uniformly::{
-    Format, Gpu, Sampler2D, Shader, Target, Texture, Uniforms,
+    Blending, DrawState, Format, Gpu, Mesh, Sampler2D, Shader, Target, Texture, Uniforms, Vertex,
     glam::{UVec2, Vec2, Vec4, uvec2, vec4},
 };
-use uniformly_examples::mesh::{Attribute, Blending, DrawState, Mesh, Stream};
 
-const LAYOUT: &[Stream] = &[Stream::of::<Vertex>(&[
-    (0, Attribute::Vec2, offset_of!(Vertex, pos) as u32),
-    (1, Attribute::Vec2, offset_of!(Vertex, uv) as u32),
-    (2, Attribute::Color, offset_of!(Vertex, color) as u32),
-])];
+#[derive(Vertex, Clone, Copy)]
+struct Corner {
+    position: [f32; 2],
+    uv: [f32; 2],
+    #[vertex(normalized)]
+    color: [u8; 4],
+}
 
 #[derive(Uniforms, Default)]
-#[shader(vertex = "shaders/egui.vert", fragment = "shaders/egui.frag")]
+#[shader(vertex = "shaders/egui.vert", fragment = "shaders/egui.frag", attributes = Corner)]
 struct Shapes {
     /// The size of the screen, in egui's points.
     screen_size: Vec2,
@@ -38,14 +39,14 @@ struct Draw {
 
 pub struct Painter {
     shader: Shader<Shapes>,
-    mesh: Mesh,
+    mesh: Mesh<Corner>,
     images: HashMap<TextureId, Texture>,
     target: Target,
 }
 
 impl Painter {
     pub fn new(gpu: &mut Gpu) -> Result<Self> {
-        let mesh = Mesh::new(gpu, LAYOUT, &[&[]], &[])?;
+        let mesh = Mesh::indexed(gpu, &[], &[0u32; 0])?;
         let target = Target::new(gpu, UVec2::ZERO, Format::Rgba8)?;
         Ok(Self { shader: Shader::default(), mesh, images: HashMap::new(), target })
     }
@@ -74,24 +75,24 @@ impl Painter {
             let Primitive::Mesh(mesh) = clipped.primitive else { continue };
             let start = indices.len() as u32;
             indices.extend(mesh.indices.iter().map(|index| index + vertices.len() as u32));
-            vertices.extend(mesh.vertices);
+            vertices.extend(mesh.vertices.iter().map(|vertex| Corner {
+                position: vertex.pos.into(),
+                uv: vertex.uv.into(),
+                color: vertex.color.to_array(),
+            }));
             draws.push(Draw { indices: start..indices.len() as u32, image: mesh.texture_id, clip: clipped.clip_rect });
         }
-        self.mesh.refill(gpu, &[bytemuck::cast_slice(&vertices)], &indices)?;
+        self.mesh.refill_indexed(gpu, &vertices, &indices)?;
 
         self.target.resize(gpu, size)?;
         self.target.clear(gpu, Vec4::ZERO, 1.0)?;
-        self.target.bind(gpu)?;
-        let state = DrawState { blending: Some(Blending::Premultiplied), ..DrawState::default() };
-        // SAFETY: the layout has the three attributes of egui.vert.
-        unsafe { state.apply(gpu, LAYOUT) }?;
+        let state = DrawState::default().blend(Blending::PREMULTIPLIED);
         self.shader.screen_size = size.as_vec2() / output.pixels_per_point;
-        self.shader.bound(gpu, |pass| {
+        self.shader.draw_meshes(gpu, &self.target, &state, |pass| {
             for Draw { indices, image, clip } in draws {
                 pass.set_image(self.images[&image].sampler());
                 pass.set_clip(vec4(clip.min.x, clip.min.y, clip.max.x, clip.max.y));
-                // SAFETY: the draw state has the mesh's layout, and the viewer has one context, which it never resets.
-                pass.draw(|api| unsafe { self.mesh.draw_part(api, indices, 1) })?;
+                pass.mesh(&self.mesh.part(indices))?;
             }
             Ok(())
         })?;
