@@ -38,6 +38,18 @@ fn the_readmes_program_fades_a_photo() {
     });
 }
 
+/// The tutorial's Rust is compiled against the files in `tests/shaders`, and its reader copies the GLSL from the page.
+#[test]
+fn the_tutorial_shows_the_shaders_that_it_is_compiled_with() {
+    let tutorial = include_str!("../../docs/tutorial.md");
+    let names = ["triangle.vert", "triangle.frag", "cube.vert", "plain.frag", "painted.frag"];
+    assert_eq!(tutorial.matches("```glsl").count(), names.len());
+    for name in names {
+        let glsl = fs::read_to_string(checkout().join("tests/shaders").join(name)).unwrap();
+        assert!(tutorial.contains(&format!("```glsl\n{glsl}```")), "{name}");
+    }
+}
+
 fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }

@@ -8,7 +8,7 @@ use uniformly_desktop::{
     x11::{Server, Window},
 };
 
-const PROGRAMS: [&str; 1] = ["hello_window"];
+const PROGRAMS: [&str; 2] = ["hello_window", "hello_mesh"];
 
 /// Runs a program on each backend in a window of 240x160. `check` gets the window, which is then closed.
 fn on_each_backend(name: &str, check: impl Fn(&Window)) {
@@ -55,6 +55,41 @@ fn hello_window_spreads_rings_from_the_pointer() {
     on_each_backend("hello_window", check_rings);
 }
 
+const BACKDROP: Rgba<u8> = Rgba([0, 25, 56, 255]);
+/// The two colours of the texture, in the light that falls on the top of the cube however it has turned.
+const TOP_ORANGE: Rgba<u8> = Rgba([229, 114, 28, 255]);
+const TOP_WHITE: Rgba<u8> = Rgba([229, 229, 229, 255]);
+
+fn count(screen: &RgbaImage, test: impl Fn(Rgba<u8>) -> bool) -> usize {
+    screen.pixels().filter(|&&pixel| test(pixel)).count()
+}
+
+/// In how many columns the cube's first pixel from the top is partly the backdrop.
+///
+/// Only the bright top of the cube is seen from there, so a whole pixel has all its red.
+fn count_smooth_edges(screen: &RgbaImage) -> usize {
+    let first_of_cube = |x| (0..screen.height()).map(|y| screen[(x, y)]).find(|&pixel| !is_near(pixel, BACKDROP));
+    (0..screen.width()).filter_map(first_of_cube).filter(|pixel| pixel[0] < 210).count()
+}
+
+fn check_cube(window: &Window) {
+    let first = window.wait_for_picture("a cube with a bright, checked top, darker sides and smooth edges", |screen| {
+        screen.dimensions() == (240, 160)
+            && is_near(screen[(0, 0)], BACKDROP)
+            && is_near(screen[(120, 159)], BACKDROP)
+            && count(screen, |pixel| is_near(pixel, TOP_ORANGE)) > 300
+            && count(screen, |pixel| is_near(pixel, TOP_WHITE)) > 300
+            && count(screen, |pixel| (80..220).contains(&pixel[0]) && pixel[0] == pixel[2]) > 1000
+            && count_smooth_edges(screen) > 50
+    });
+    window.wait_for_picture("the cube to turn", |screen| distance(screen, &first) > 20.0);
+}
+
+#[test]
+fn hello_mesh_spins_a_lit_textured_antialiased_cube() {
+    on_each_backend("hello_mesh", check_cube);
+}
+
 fn source_of(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("src/bin/{name}.rs"))).unwrap()
 }
@@ -67,7 +102,7 @@ fn each_program_is_one_safe_file_that_depends_on_the_library_alone() {
     for name in PROGRAMS {
         let source = source_of(name);
         assert!(source.contains("\n#![forbid(unsafe_code)]\n"), "{name}");
-        for other_file in ["mod ", "include", "#[shader", "::open", "uniformly_hello"] {
+        for other_file in ["mod ", "include", "#[shader", "Texture::open", "uniformly_hello"] {
             assert!(!source.contains(other_file), "{name} has `{other_file}`");
         }
     }
@@ -94,7 +129,7 @@ fn each_program_works_in_a_new_crate() {
         "--features",
         "window",
     ]);
-    for (name, check) in PROGRAMS.into_iter().zip([check_rings]) {
+    for (name, check) in PROGRAMS.into_iter().zip([check_rings, check_cube]) {
         folder.write("src/main.rs", source_of(name));
         cargo(&["build"]);
         let window = server.open(Command::new(target.join("debug/copied")).env_remove("WAYLAND_DISPLAY"));
