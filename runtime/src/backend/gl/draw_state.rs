@@ -22,7 +22,7 @@ impl Device {
         let fault = if state.depth_clamp && !self.capabilities.pass_switches.contains(&glow::DEPTH_CLAMP) {
             "`depth_clamp` needs desktop OpenGL, or GLES with `GL_EXT_depth_clamp`"
         } else if state.zero_to_one && self.gl.extras.clip_control.is_none() {
-            "`zero_to_one` needs OpenGL 4.5 or `GL_ARB_clip_control`, and a `Gl` that is not made by `from_glow`"
+            "`zero_to_one` needs OpenGL 4.5 or a `clip_control` extension, and a `Gl` that is not made by `from_glow`"
         } else if has_several_blendings && !self.features.indexed_blend_equations {
             "blending two outputs in different ways needs OpenGL 4.0 or GLES 3.2"
         } else if !self.capabilities.indexed_outputs && differ_in(|output| (output.blending.is_some(), output.mask)) {

@@ -5,6 +5,8 @@ use super::capabilities::Capabilities;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extras {
     pub clip_control: Option<unsafe extern "system" fn(origin: u32, depth: u32)>,
+    /// GLES has the same function under another name. `supported_by` moves it to `clip_control`.
+    clip_control_of_es: Option<unsafe extern "system" fn(origin: u32, depth: u32)>,
     pub get_indexed_booleans: Option<unsafe extern "system" fn(parameter: u32, index: u32, values: *mut u8)>,
     pub is_enabled_indexed: Option<unsafe extern "system" fn(switch: u32, index: u32) -> u8>,
     pub provoking_vertex: Option<unsafe extern "system" fn(convention: u32)>,
@@ -23,6 +25,7 @@ impl Extras {
         unsafe {
             Self {
                 clip_control: transmute(loader(c"glClipControl")),
+                clip_control_of_es: transmute(loader(c"glClipControlEXT")),
                 get_indexed_booleans: transmute(loader(c"glGetBooleani_v")),
                 is_enabled_indexed: transmute(loader(c"glIsEnabledi")),
                 provoking_vertex: transmute(loader(c"glProvokingVertex")),
@@ -34,8 +37,10 @@ impl Extras {
     /// Keeps the functions that the context has. A loader may return a function for any name at all.
     pub fn supported_by(self, capabilities: &Capabilities) -> Self {
         let is_desktop = !capabilities.dialect.es;
+        let clip_control = if is_desktop { self.clip_control } else { self.clip_control_of_es };
         Self {
-            clip_control: self.clip_control.filter(|_| is_desktop && capabilities.clip_control),
+            clip_control: clip_control.filter(|_| capabilities.clip_control),
+            clip_control_of_es: None,
             get_indexed_booleans: self.get_indexed_booleans.filter(|_| capabilities.indexed_outputs),
             is_enabled_indexed: self.is_enabled_indexed.filter(|_| capabilities.indexed_outputs),
             provoking_vertex: self.provoking_vertex.filter(|_| is_desktop),
