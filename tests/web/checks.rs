@@ -8,9 +8,9 @@ mod other_passes;
 use std::sync::Arc;
 
 use uniformly::{
-    Blending, Buffer, Compare, DrawState, Mesh, Topology, Vertex, Attachments, Batch, Block, Catalog, Chain, Convention, Denoise, Encoding, Epoch, Format, Frame, FrameHistory, Gl,
-    Input, MotionBlur, Sampler2D, Sampling, Shader, Source, Stage, Stencil, Taa, TaaQuality, Target, Texture, Uniforms,
-    Upscale, Values,
+    Attachments, Batch, Blending, Block, Buffer, Catalog, Chain, Compare, Convention, Denoise, DrawState, Encoding,
+    Epoch, Format, Frame, FrameHistory, Gl, Input, Mesh, MotionBlur, Sampler2D, Sampling, Shader, Source, Stage,
+    Stencil, Taa, TaaQuality, Target, Texture, TextureCube, Topology, Uniforms, Upscale, Values, Vertex,
     glam::{Mat4, UVec2, UVec3, Vec2, Vec4, uvec2, vec4},
     glow::{self, HasContext},
     image::{self, Cube, Lut, Space, Staged},
@@ -73,6 +73,7 @@ pub fn run_checks(web: WebGl2) {
     let gl = &mut Gl::from_webgl2(web.clone()).unwrap();
     check_transfers_and_passes(gl);
     check_multisampled_depth(gl);
+    check_views(gl);
     check_image_filters(gl);
     check_temporal_filters(gl);
     check_host_draws(gl, Bindings::Visible);
@@ -297,7 +298,9 @@ fn check_meshes(gl: &mut Gl) {
     let attachments = Attachments { colors: &[Format::Rgba8; 2], depth: Some(Format::Depth24), samples: 1 };
     let target = Target::with(gl, SIZE, attachments).unwrap();
     let state = DrawState::default().depth(Compare::Less).blend(Blending::ADD);
-    shader.draw_meshes(gl, &target, &state, |pass| pass.mesh(&mesh.instances(2..4)).and_then(|()| pass.mesh(&mesh))).unwrap();
+    shader
+        .draw_meshes(gl, &target, &state, |pass| pass.mesh(&mesh.instances(2..4)).and_then(|()| pass.mesh(&mesh)))
+        .unwrap();
     assert_near(target.read(gl).unwrap(), expected_picture());
     assert_near(target.output(1).unwrap().read(gl).unwrap(), [Vec4::ZERO; 4]);
 
@@ -366,4 +369,39 @@ fn check_page_state_is_kept(gl: &mut Gl, web: &WebGl2) {
     assert_eq!(snapshot(), before);
     web.disable(WebGl2::SCISSOR_TEST);
     web.color_mask(true, true, true, true);
+}
+
+/// WebGL refuses a draw that samples an attached texture, unless the sampled levels leave the attached one out.
+fn check_views(gl: &mut Gl) {
+    let pyramid = Texture::empty(gl, uvec2(8, 8), Format::Rgba8, 3).unwrap();
+    pyramid.level(2).write(gl, TEXELS.as_flattened()).unwrap();
+    let larger = Target::over(gl, &[pyramid.level(1)], None).unwrap();
+    tinted(pyramid.level(2).sampler_with(Sampling::NEAREST)).draw(gl, &larger).unwrap();
+    pyramid.level(2).write(gl, &[0; 16]).unwrap();
+    let smaller = Target::over(gl, &[pyramid.level(2)], None).unwrap();
+    tinted(larger.sampler().anisotropy(2).with(Sampling::NEAREST)).draw(gl, &smaller).unwrap();
+    let cube = TextureCube::empty(gl, 4, Format::Rgba8, 2).unwrap();
+    pyramid.level(2).copy_to(gl, &cube.layer(3).level(1)).unwrap();
+    assert_near(cube.layer(3).level(1).read(gl).unwrap(), expected_picture());
+
+    let depth = TextureCube::new(gl, 2, Format::Depth16, &[51; 48]).unwrap();
+    let red = Vec4::new(0.2, 0.0, 0.0, 1.0);
+    assert_near(depth.layer(5).read(gl).unwrap(), [red; 4]);
+    let attachments = Attachments { colors: &[Format::Rgba8], depth: Some(Format::Depth24), samples: 1 };
+    let scene = Target::with(gl, SIZE, attachments).unwrap();
+    scene.clear_depth(gl, 0.2).unwrap();
+    tinted(scene.depth_sampler()).draw(gl, &scene).unwrap();
+    assert_near(scene.read(gl).unwrap(), [red; 4]);
+
+    let packed = Texture::new(gl, SIZE, Format::Rgb10A2, &[255; 16]).unwrap();
+    assert_near(packed.read(gl).unwrap(), [Vec4::ONE; 4]);
+    // Every browser has one of the two. Each block is white.
+    let (format, block) = if gl.can_sample(Format::Bc1) {
+        (Format::Bc1, [255, 255, 0, 0, 0, 0, 0, 0])
+    } else {
+        (Format::Etc2Rgb8, [255, 255, 255, 0, 0, 0, 0, 0])
+    };
+    let compressed = Texture::with_levels(gl, uvec2(4, 4), format, &[&[0; 8], &block]).unwrap();
+    assert_near(compressed.level(1).read(gl).unwrap(), [Vec4::ONE; 4]);
+    assert_eq!(Texture::new(gl, uvec2(4, 4), format, &block).unwrap().read(gl).unwrap(), [Vec4::ONE; 16]);
 }

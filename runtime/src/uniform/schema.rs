@@ -334,3 +334,24 @@ impl fmt::Display for Range {
         write!(f, "{start}{}{}", if self.inclusive { "..=" } else { ".." }, short(self.end))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use uniform_glsl::{Kind, Variable};
+
+    use super::*;
+    use crate::resource::{Dimension::*, Sampled::*};
+
+    #[test]
+    fn the_reader_calls_exactly_those_types_unsupported_that_no_field_can_have() {
+        let dimensions = [D2, D3, Cube, D2Array, CubeArray, D2Multisample, Buffer, External];
+        let kinds = [Float, Int, Uint, Shadow, FloatImage, IntImage, UintImage];
+        let opaque = dimensions.into_iter().flat_map(|dimension| kinds.map(|kind| SamplerType(dimension, kind).glsl()));
+        for ty in opaque.chain(Numeric::all().map(Numeric::glsl)).chain(["dmat2", "dvec3", "int64_t", "image1D"]) {
+            let variable =
+                Variable { name: "", ty, lengths: &[], members: (0, 0), kind: Kind::Loose, certain: true, place: "" };
+            let has_field = Type::numbers_and_samplers().iter().any(|known| known.glsl() == ty);
+            assert_eq!(variable.is_unsupported(), !has_field, "{ty}");
+        }
+    }
+}

@@ -1,7 +1,8 @@
 //! Buffer textures, and the unresolved samples of a target.
 
 use uniformly::{
-    Attachments, Format, Sampler2DMS, SamplerBuffer, SamplerCubeArray, Target, TextureBuffer, Values,
+    Attachments, Format, Image2D, Sampler2DMS, SamplerBuffer, SamplerCubeArray, Shader, Target, TextureBuffer,
+    USamplerBuffer, Uniforms, Values,
     glam::{UVec2, Vec4, uvec2, uvec3},
 };
 use uniformly_tests::*;
@@ -64,5 +65,29 @@ fn each_sample_of_a_target_is_fetched() {
 
         samples.set("map", solid(gpu, [0; 4]).multisampled());
         assert_says(draw_error(gpu, &mut samples), &["`map`", "several samples"]);
+    });
+}
+
+#[test]
+fn the_new_types_are_fields_that_the_build_checks() {
+    #[derive(Uniforms)]
+    #[shader(compute = "tests/views/every_type.comp")]
+    struct EveryType {
+        #[uniform(optional)]
+        probes: SamplerCubeArray,
+        table: USamplerBuffer,
+        samples: Sampler2DMS,
+        result: Image2D,
+    }
+    on_each_api(|gpu| {
+        let scene =
+            Target::with(gpu, UVec2::ONE, Attachments { colors: &[Format::R16F], depth: None, samples: 4 }).unwrap();
+        scene.clear_color(gpu, Vec4::splat(0.5)).unwrap();
+        let table = TextureBuffer::new(gpu, 1, Format::R8Ui, &[7]).unwrap().sampler().unsigned();
+        let result = floats(gpu, UVec2::ONE);
+        let (samples, image) = (scene.sampler().multisampled(), result.output(0).unwrap().image());
+        let mut sum = Shader::new(EveryType { probes: Default::default(), table, samples, result: image });
+        sum.dispatch(gpu, uvec3(1, 1, 1)).unwrap();
+        assert_eq!(result.read(gpu).unwrap(), [Vec4::splat(8.5)]);
     });
 }

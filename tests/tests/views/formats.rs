@@ -44,11 +44,8 @@ fn plain_formats_are_uploaded_sampled_drawn_to_read_and_saved() {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("saved.tiff");
             target.save(gpu, &path).unwrap();
-            assert_near(
-                Texture::open_data(gpu, &path).unwrap().read(gpu).unwrap()[0].with_y(stored.y).with_z(stored.z),
-                *stored,
-                1e-6,
-            );
+            let saved = if format.channels() == 1 { Vec4::splat(stored.x).with_w(1.0) } else { *stored };
+            assert_near(Texture::open_data(gpu, &path).unwrap().read(gpu).unwrap()[0], saved, 1e-6);
         }
     });
 }

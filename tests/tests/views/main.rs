@@ -5,6 +5,7 @@ mod buffers_and_samples;
 mod formats;
 mod host;
 mod images;
+mod mesh_passes;
 mod oldest;
 mod renderer;
 mod sampling;

@@ -182,7 +182,7 @@ fn a_program_past_a_limit_is_refused() {
         (
             "layout(std430) readonly buffer One { vec4 one; } four[4];",
             "four[0].one",
-            "storage blocks and outputs in the fragment stage is 5",
+            "storage blocks, images and outputs in the fragment stage is 5",
         ),
         (
             "uniform sampler2D maps[16]; layout(std140) uniform One { vec4 one; } two[2];",

@@ -12,13 +12,13 @@ use crate::program::StageReading;
 use crate::table::Kind::{StorageBlock, UniformBlock};
 use crate::token::{self, Class, Token};
 
-/// Fails if one of `fields` reaches an index into an array of samplers or blocks.
+/// Fails if one of `fields` reaches an index into an array of samplers, images or blocks.
 pub fn check_indices(readings: &[StageReading], fields: &HashSet<&str>) -> Result<(), Error> {
     let mut graph = Graph::default();
     for reading in readings {
         let arrays = reading.scanned.declarations.variables.iter().filter(|variable| {
             let is_opaque =
-                variable.ty.contains("sampler") || matches!(variable.kind, UniformBlock(_) | StorageBlock(_));
+                crate::types::is_opaque(variable.ty) || matches!(variable.kind, UniformBlock(_) | StorageBlock(_));
             is_opaque && !variable.lengths.is_empty()
         });
         let arrays = arrays.map(|variable| variable.name).collect();

@@ -19,7 +19,9 @@ use crate::{
         Viewport,
     },
     error::{Error, Result},
-    resource::{Compression, Dimension, Format, Levels, SamplerType, TargetId, TextureDescriptor, TextureId},
+    resource::{
+        Border, Compression, Dimension, Format, Levels, SamplerType, TargetId, TextureDescriptor, TextureId, Wrap,
+    },
 };
 
 /// The usage that every image of ours has.
@@ -218,6 +220,10 @@ impl Textures for Device {
                 let most = self.capabilities.device.max_framebuffer_layers as usize;
                 Error::check_limit("the number of a target's layers", layers, most)?;
             }
+            if description.dimension == Dimension::D3 && texture.image.is_borrowed() {
+                let fault = "a borrowed 3D image cannot be drawn to, since it may lack `2D_ARRAY_COMPATIBLE`";
+                return Err(Error::Unsupported(fault.into()));
+            }
             if texture.resolve_source.is_none() {
                 self.add_usage(view.texture, Use::attachment(description.format).usage)?;
             }
@@ -275,10 +281,16 @@ impl Device {
     }
 
     /// Readies a texture to be bound to a GLSL type, and returns the binding of what the shader will really read.
-    pub fn ready_binding(&mut self, ty: SamplerType, binding: TextureBinding) -> Result<TextureBinding> {
+    pub fn ready_binding(&mut self, ty: SamplerType, mut binding: TextureBinding) -> Result<TextureBinding> {
         let texture = &self.textures[binding.texture];
         if binding.state.uses_host_parameters {
             return Err(Error::Usage("only on OpenGL does a texture have parameters of the host's".into()));
+        }
+        // A black border is undefined through a view that swizzles. That of `Rgb8` makes a transparent one opaque.
+        for wrap in &mut binding.state.sampling.wrap {
+            if *wrap == Wrap::Border(Border::Black) && texture.format() == Format::Rgb8 {
+                *wrap = Wrap::Border(Border::Transparent);
+            }
         }
         if ty.0 == Dimension::D2Multisample {
             return Ok(TextureBinding { texture: texture.resolve_source.unwrap_or(binding.texture), ..binding });

@@ -168,5 +168,9 @@ pub(crate) fn texture_bytes(size: UVec2, format: Format) -> usize {
 
 /// Whether a half float would lose precision that this format has.
 fn exceeds_half_floats(format: Format) -> bool {
-    format.is_depth() || matches!(format, Format::R32F | Format::Rg32F | Format::Rgba32F)
+    format.is_depth()
+        || matches!(
+            format,
+            Format::R32F | Format::Rg32F | Format::Rgba32F | Format::R16 | Format::Rg16 | Format::Rgba16
+        )
 }
