@@ -13,6 +13,7 @@ pub(crate) fn accept_vulkan_style(stage: &mut Draft, external: &[&str]) {
     let mut replacements = HashMap::new();
     let to_pack = blocks_to_pack(stage, external);
     let tokens: Vec<&str> = stage.code().map(|token| token.text()).collect();
+    let is_added: Vec<bool> = stage.code().map(|token| token.is_added()).collect();
     let mut index = 0;
     while index < tokens.len() {
         match tokens[index] {
@@ -20,7 +21,7 @@ pub(crate) fn accept_vulkan_style(stage: &mut Draft, external: &[&str]) {
             "gl_InstanceIndex" => _ = replacements.insert(index, "gl_InstanceID".to_owned()),
             "layout" => {
                 let declaration = Declaration::read(&tokens, index);
-                declaration.rewrite(&tokens, &to_pack, &mut replacements);
+                declaration.rewrite(&tokens, &is_added, &to_pack, &mut replacements);
                 index = declaration.end;
             }
             _ => {}
@@ -97,7 +98,13 @@ impl Declaration {
     }
 
     /// Puts one layout, of the items that OpenGL should see, in the place of the declaration's own.
-    fn rewrite(&self, tokens: &[&str], to_pack: &HashSet<String>, replacements: &mut HashMap<usize, String>) {
+    fn rewrite(
+        &self,
+        tokens: &[&str],
+        is_added: &[bool],
+        to_pack: &HashSet<String>,
+        replacements: &mut HashMap<usize, String>,
+    ) {
         let is_one_of = |item: &Range<usize>, names: &[&str]| {
             names.iter().any(|name| tokens[item.start].eq_ignore_ascii_case(name))
         };
@@ -107,13 +114,9 @@ impl Declaration {
             return;
         }
 
-        // The reader has given a storage block a binding of its own choice, in a layout that ends just before `buffer`.
-        let is_from_reader = |item: &Range<usize>| {
-            let is_alone = tokens[item.start - 1] == "(" && tokens[item.end] == ")";
-            self.is_storage && is_alone && tokens.get(item.end + 1) == Some(&"buffer")
-        };
+        // The reader gives a storage block, and an image of GLSL ES, a binding of its own choice, which must stay.
         let is_dropped = |item: &Range<usize>| {
-            is_one_of(item, &["set", "push_constant"]) || (is_one_of(item, &["binding"]) && !is_from_reader(item))
+            is_one_of(item, &["set", "push_constant"]) || (is_one_of(item, &["binding"]) && !is_added[item.start])
         };
         let kept = self.items.iter().filter(|item| !(is_for_vulkan && is_dropped(item)));
         let mut kept: Vec<String> = kept.map(|item| tokens[item.clone()].join(" ")).collect();

@@ -1,10 +1,10 @@
 //! GLSL that was written for Vulkan runs as it is, on OpenGL too.
 
 use uniformly::{
-    Block, Sampler2D, Shader,
+    Block, Format, Sampler2D, Shader,
     Stage::{Fragment, Vertex},
-    Storage, Uniforms, Values,
-    glam::{Vec4, vec4},
+    Storage, Texture, Uniforms, Values,
+    glam::{UVec2, Vec4, vec4},
 };
 use uniformly_tests::*;
 
@@ -70,6 +70,19 @@ fn a_layout_may_be_spelt_in_any_way() {
             let mut storage = shader(One { data: Storage::new(data(3.0)) }, &buffer, read);
             assert_eq!(pixel(gpu, &mut storage), Vec4::splat(3.0), "{layout}");
         }
+    });
+}
+
+#[test]
+fn images_of_two_sets_stay_apart() {
+    let images = "layout(set = 0, binding = 0, r32f) readonly uniform image2D first;
+        layout(set = 1, r32f) layout(binding = 0) uniform readonly image2D second;";
+    let read = "vec4(imageLoad(first, ivec2(0)).x, imageLoad(second, ivec2(0)).x, 0, 1)";
+    on_each_api(|gpu| {
+        let [first, second] =
+            [1f32, 2.0].map(|value| Texture::new(gpu, UVec2::ONE, Format::R32F, &value.to_ne_bytes()).unwrap());
+        let values = Values::new().with("first", first.image()).with("second", second.image());
+        assert_eq!(pixel(gpu, &mut shader(values, images, read)), vec4(1.0, 2.0, 0.0, 1.0));
     });
 }
 

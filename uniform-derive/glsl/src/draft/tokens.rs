@@ -77,6 +77,11 @@ impl<'a> TokenAt<'a> {
         self.tokens.get(self.index + distance).map_or("", |token| &token.text)
     }
 
+    /// Whether the reader or a rewrite wrote the token, and not the user.
+    pub fn is_added(self) -> bool {
+        matches!(self.tokens[self.index].spelling, Spelling::Added)
+    }
+
     /// Whether `(` comes next, as it does after the name of a function or a constructor.
     pub fn has_arguments(self) -> bool {
         self.after(1) == "("
