@@ -116,8 +116,8 @@ pub use glam;
 #[cfg(feature = "gl")]
 pub use glow;
 pub use gpu::{
-    Attachments, Buffer, DrawCommand, Encoding, Gpu, Mesh, Native, Rows, Target, Texture, Texture2DArray, Texture3D,
-    TextureBuffer, TextureCube, TextureCubeArray, TextureExternal, TextureView,
+    Attachments, Buffer, DrawCommand, Encoding, Gpu, Mesh, Native, Pending, Rows, Target, Texture, Texture2DArray,
+    Texture3D, TextureBuffer, TextureCube, TextureCubeArray, TextureExternal, TextureView, Timer,
 };
 #[cfg(feature = "image")]
 pub use gpu::{Exif, OpenAs, OpenOptions, SaveOptions};

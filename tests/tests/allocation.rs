@@ -2,8 +2,8 @@
 
 use uniformly::{
     Attachments, Batch, Block, Buffer, Chain, Compare, Convention, Cull, Denoise, DrawCommand, DrawState, Epoch,
-    Format, Frame, FrameHistory, Gpu, Mesh, MotionBlur, Sampler2D, Shader, Source, Stage, Taa, Target, Transform,
-    TransformStack, Uniforms, Values, Vertex,
+    Format, Frame, FrameHistory, Gpu, Mesh, MotionBlur, Sampler2D, Shader, Source, Stage, Taa, Target, Timer,
+    Transform, TransformStack, Uniforms, Values, Vertex,
     glam::{Mat4, Vec3, Vec3A, uvec2},
 };
 use uniformly_tests::{
@@ -269,4 +269,17 @@ fn a_million_sets_take_constant_memory() {
         }
     });
     assert_eq!(steady, 0);
+}
+
+#[test]
+fn a_steady_timer_allocates_nothing() {
+    on_each_api(|gpu| {
+        let mut frame = || {
+            let timer = Timer::start(gpu).unwrap();
+            timer.stop(gpu).unwrap().wait(gpu).unwrap();
+        };
+        frame();
+        frame();
+        assert_eq!(allocations(|| (0..5).for_each(|_| frame())), 0);
+    });
 }

@@ -28,6 +28,7 @@ mod interner;
 mod limits;
 mod meshes;
 mod passes;
+mod pending;
 mod programs;
 mod textures;
 mod turn;
@@ -47,6 +48,7 @@ pub(crate) use meshes::{
 };
 pub(crate) use passes::{Framebuffer, Groups, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea};
 pub use passes::{Rows, Viewport};
+pub(crate) use pending::PendingResults;
 pub(crate) use programs::{
     ActiveAttribute, ActiveBlock, ActiveUniform, BlockIndex, Linked, Log, NotLinked, ProgramDescriptor, Programs,
     SamplerElement, TextureBinding, UniformIndex, piece_length,
@@ -57,13 +59,12 @@ pub(crate) use textures::{
 pub(crate) use turn::Turn;
 
 pub(crate) use crate::resource::MAX_OUTPUTS;
-use crate::{
-    error::Result,
-    resource::{FenceId, ResourceId},
-};
+use crate::{error::Result, resource::ResourceId};
 
 /// One context or device of a graphics API.
-pub(crate) trait Backend: Any + Textures + Buffers + Programs + Passes + Meshes + HostDraws + Fences {
+pub(crate) trait Backend:
+    Any + Textures + Buffers + Programs + Passes + Meshes + HostDraws + PendingResults
+{
     fn limits(&self) -> &Limits;
 
     /// The device and its driver, for people to read.
@@ -82,6 +83,9 @@ pub(crate) trait Backend: Any + Textures + Buffers + Programs + Passes + Meshes 
     /// Caller: never uses the id again, and frees a target before its textures.
     fn free(&mut self, resource: ResourceId);
 
+    /// Frees the objects that are kept only to be used again.
+    fn free_spares(&mut self);
+
     /// Lets go of every object, because the device has lost them. It needs no [`begin`](Self::begin).
     ///
     /// Caller: never uses any earlier id again.
@@ -95,18 +99,4 @@ pub(crate) enum HostState {
     Restore,
     /// The host asked for the change in order to draw with it, so nothing is saved or restored.
     Overwrite,
-}
-
-/// Finding out when the GPU has finished earlier work.
-pub(crate) trait Fences {
-    /// Makes a fence that is signalled once all work so far has finished. Work of our own is submitted.
-    fn create_fence(&mut self) -> Result<FenceId>;
-
-    /// Whether the fence has been signalled. It never waits.
-    fn is_signalled(&mut self, fence: FenceId) -> Result<bool>;
-
-    /// Waits until the fence is signalled.
-    ///
-    /// Backend: fails where waiting is not allowed, as on the web and inside a frame of the host's.
-    fn wait(&mut self, fence: FenceId) -> Result<()>;
 }

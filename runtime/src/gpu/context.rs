@@ -113,13 +113,14 @@ impl Gpu {
         self.shared.context.borrow_mut().backend.show_labels(show);
     }
 
-    /// Frees all that was dropped, and the programs that no shader uses.
+    /// Frees all that was dropped, the programs that no shader uses, and what is kept only to be used again.
     ///
     /// Every call frees what was dropped, and only a few unused programs are kept. So this matters only when you are done
     /// with a context that lives on, or when memory has run out.
     pub fn free_unused(&mut self) -> Result<()> {
         self.run(HostState::Restore, |context| {
             context.programs.free_idle(&mut *context.backend, 0);
+            context.backend.free_spares();
             Ok(())
         })
     }

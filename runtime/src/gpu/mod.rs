@@ -9,9 +9,9 @@ mod bound_textures;
 mod buffer;
 mod context;
 mod fallback_textures;
-mod fence;
 mod memory;
 mod mesh;
+mod pending;
 #[cfg(feature = "image")]
 mod pictures;
 mod program;
@@ -20,6 +20,7 @@ mod refresh;
 mod stats;
 mod target;
 mod texture;
+mod timer;
 mod view;
 #[cfg(feature = "window")]
 pub(crate) mod window_surface;
@@ -33,9 +34,9 @@ pub use buffer::{Buffer, Index};
 pub use context::Gpu;
 pub(crate) use context::{Context, FOREIGN_OBJECT, Scope, SharedContext};
 pub(crate) use fallback_textures::FallbackTextures;
-pub use fence::Fence;
 pub(crate) use mesh::{Bounds, MeshPart, check_primitive};
 pub use mesh::{DrawCommand, DrawCommandSetters, Mesh};
+pub use pending::Pending;
 #[cfg(feature = "image")]
 pub use pictures::{Exif, OpenAs, OpenOptions, SaveOptions};
 pub(crate) use program::{BlockState, Program, ProgramRequest, UniformState, Writer};
@@ -45,6 +46,7 @@ pub use target::{Encoding, Target};
 pub use texture::{
     Texture, Texture2DArray, Texture3D, TextureBuffer, TextureCube, TextureCubeArray, TextureExternal, TextureOf,
 };
+pub use timer::Timer;
 pub use view::TextureView;
 
 pub use crate::backend::{Limits, Rows, StageLimits, Viewport};

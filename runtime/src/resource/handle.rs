@@ -1,8 +1,11 @@
 //! Handles that own GPU objects. They hold no context, so they can be sent to any thread and dropped there.
 
-use std::sync::{
-    Arc, Mutex,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use super::{Id, ResourceId};
@@ -11,7 +14,7 @@ use crate::sync::lock;
 /// The part of a context that its handles share: its identity, and the list of objects that it has yet to free.
 #[derive(Debug, Default)]
 pub(crate) struct Owner {
-    dropped: Mutex<Vec<ResourceId>>,
+    dropped: Mutex<VecDeque<ResourceId>>,
     /// Lets a call find out that there is nothing to free without taking the lock.
     has_garbage: AtomicBool,
     is_gone: AtomicBool,
@@ -19,13 +22,13 @@ pub(crate) struct Owner {
 
 impl Owner {
     /// Takes the objects to free. `None` means that nothing was dropped since the last call, not even a program's user.
-    pub fn take_dropped(&self) -> Option<Vec<ResourceId>> {
+    pub fn take_dropped(&self) -> Option<impl Iterator<Item = ResourceId>> {
         if !self.has_garbage.load(Ordering::Acquire) {
             return None;
         }
-        let mut dropped = lock(&self.dropped);
         self.has_garbage.store(false, Ordering::Release);
-        Some(std::mem::take(&mut *dropped))
+        // The list keeps its memory, so that a frame which drops a timer allocates nothing.
+        Some(std::iter::from_fn(|| lock(&self.dropped).pop_front()))
     }
 
     /// Makes the context's next call look for objects to free.
@@ -72,7 +75,7 @@ impl<I: Id> Handle<I> {
 impl<I: Id> Drop for Handle<I> {
     fn drop(&mut self) {
         let mut dropped = lock(&self.owner.dropped);
-        dropped.push(self.id.into());
+        dropped.push_back(self.id.into());
         self.owner.note_drop();
     }
 }

@@ -59,8 +59,8 @@ ids! {
     Mesh(MeshId),
     /// A linked program.
     Program(ProgramId),
-    /// A point in the stream of commands, which the GPU signals when it has passed it.
-    Fence(FenceId),
+    /// A result that the GPU has yet to deliver.
+    Pending(PendingId),
 }
 
 /// A backend's objects of one kind. It chooses their ids.

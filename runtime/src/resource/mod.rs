@@ -27,7 +27,7 @@ pub(crate) use draw_state::{DepthBias, MAX_OUTPUTS, OutputState};
 pub use format::Format;
 pub(crate) use format::{Compression, clamp_depth, swap_red_and_blue};
 pub(crate) use handle::{Handle, Owner};
-pub(crate) use id::{BufferId, FenceId, Id, IdMap, MeshId, ProgramId, ResourceId, TargetId, TextureId};
+pub(crate) use id::{BufferId, Id, IdMap, MeshId, PendingId, ProgramId, ResourceId, TargetId, TextureId};
 pub use image::*;
 pub use meaning::Meaning;
 pub use sampler::*;

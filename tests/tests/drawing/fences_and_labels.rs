@@ -4,7 +4,6 @@ use uniformly::{
     Block, DrawState, Format, Gl, Gpu, Mesh, Shader, Source, Stage, Target, Uniforms, Values, Vertex,
     glam::{UVec2, Vec4},
     glow::HasContext,
-    gpu::Fence,
 };
 use uniformly_tests::{recorder::record, *};
 
@@ -15,10 +14,10 @@ fn a_fence_is_signalled_once_it_has_been_waited_for_and_so_is_every_earlier_one(
         let mut white = shader(Values::new(), "", "vec4(1)");
         let [earlier, later] = [(); 2].map(|()| {
             white.draw(gpu, &target).unwrap();
-            Fence::new(gpu).unwrap()
+            gpu.fence().unwrap()
         });
         later.wait(gpu).unwrap();
-        assert!(later.is_signalled(gpu).unwrap() && earlier.is_signalled(gpu).unwrap());
+        assert!(later.is_ready(gpu).unwrap() && earlier.is_ready(gpu).unwrap());
     });
 }
 
@@ -27,10 +26,10 @@ fn polling_alone_brings_a_fence_to_be_signalled() {
     on_each_api(|gpu| {
         let target = Target::new(gpu, UVec2::ONE, Format::Rgba8).unwrap();
         target.clear(gpu, Vec4::ONE, 1.0).unwrap();
-        let fence = Fence::new(gpu).unwrap();
+        let fence = gpu.fence().unwrap();
         let is_signalled = (0..10_000).any(|_| {
             std::thread::sleep(std::time::Duration::from_millis(1));
-            fence.is_signalled(gpu).unwrap()
+            fence.is_ready(gpu).unwrap()
         });
         assert!(is_signalled);
     });
@@ -38,8 +37,8 @@ fn polling_alone_brings_a_fence_to_be_signalled() {
 
 #[test]
 fn a_fence_of_another_context_is_refused() {
-    let foreign = Fence::new(&mut Gl::headless().unwrap()).unwrap();
-    on_each_api(|gpu| assert_says(foreign.wait(gpu).unwrap_err(), &["the fence", "another context"]));
+    let foreign = Gl::headless().unwrap().fence().unwrap();
+    on_each_api(|gpu| assert_says(foreign.wait(gpu).unwrap_err(), &["the pending result", "another context"]));
 }
 
 #[test]

@@ -32,4 +32,5 @@ mod source_text;
 mod targets;
 mod temporal;
 mod threads;
+mod timers;
 mod types;

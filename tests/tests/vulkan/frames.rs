@@ -1,7 +1,7 @@
 //! Frames in flight keep their own values and resources, with bounded memory and no needless waiting.
 
 use uniformly::{
-    Attachments, Block, Format, Sampler2D, Sampling, Shader, Storage, Target, Uniforms, Values, Vulkan,
+    Attachments, Block, Format, Sampler2D, Sampling, Shader, Storage, Target, Timer, Uniforms, Values, Vulkan,
     glam::{UVec2, Vec4, uvec2, vec4},
 };
 use uniformly_tests::{recorder::record, vulkan::*, *};
@@ -210,8 +210,8 @@ fn resizing_in_flight_is_valid() {
 fn a_fence_in_a_frame_of_the_hosts_is_signalled_by_retiring_that_frame() {
     on_host(|host, guest| {
         let (_, fence) = host.frame(guest, |vulkan| {
-            let fence = uniformly::gpu::Fence::new(vulkan).unwrap();
-            assert!(!fence.is_signalled(vulkan).unwrap());
+            let fence = vulkan.fence().unwrap();
+            assert!(!fence.is_ready(vulkan).unwrap());
             assert_says(fence.wait(vulkan).unwrap_err(), &["outside `record`"]);
             fence
         });
@@ -219,7 +219,31 @@ fn a_fence_in_a_frame_of_the_hosts_is_signalled_by_retiring_that_frame() {
         for _ in 0..3 {
             _ = host.frame(guest, |_| ());
         }
-        assert!(fence.is_signalled(guest).unwrap());
+        assert!(fence.is_ready(guest).unwrap());
+    });
+}
+
+#[test]
+fn timers_in_frames_of_the_hosts_neither_submit_nor_wait_and_are_ready_once_retired() {
+    on_host(|host, guest| {
+        let mut scene = host.lend_queue(guest, Scene::new);
+        let across_frames = host.record_frame(guest, |vulkan| Timer::start(vulkan));
+        let mut inner = None;
+        let calls = record(|| {
+            host.record_frame(guest, |vulkan| {
+                let timer = Timer::start(vulkan)?;
+                scene.draw(vulkan, 0, uvec2(64, 64))?;
+                assert_eq!(inner.insert(timer.stop(vulkan)?).poll(vulkan)?, None);
+                Ok(())
+            })
+        });
+        assert_eq!(calls.count("vkQueue") + calls.count("vkWait"), 0);
+        let outer = host.record_frame(guest, |vulkan| across_frames.stop(vulkan));
+        for _ in 0..3 {
+            _ = host.frame(guest, |_| ());
+        }
+        let [inner, outer] = [inner.unwrap(), outer].map(|time| time.poll(guest).unwrap().unwrap());
+        assert!(!inner.is_zero() && inner <= outer, "{inner:?} in {outer:?}");
     });
 }
 

@@ -36,6 +36,8 @@ pub(super) struct Capabilities {
     pub clip_control: bool,
     /// Whether a transform feedback can be paused, and asked about.
     pub pauses_feedback: bool,
+    /// Whether a query's result can go to a buffer.
+    pub query_buffers: bool,
     /// The capabilities of `glEnable` that every draw depends on, except for blending.
     pub pass_switches: Vec<u32>,
     /// The parameters of `glPixelStore` that must be zero to read tightly packed texels back.
@@ -70,6 +72,7 @@ impl Capabilities {
                 || driver.has_state_of("GL_ARB_clip_control")
                 || driver.has_state_of("GL_EXT_clip_control"),
             pauses_feedback: driver.is_at_least((4, 0), (3, 0)) || driver.has_state_of("GL_ARB_transform_feedback2"),
+            query_buffers: !es && ((major, minor) >= (4, 4) || driver.has_state_of("GL_ARB_query_buffer_object")),
             pass_switches: driver.pass_switches(compatibility),
             pack_parameters: driver.pack_parameters(),
             unpack_parameters: driver.unpack_parameters(),

@@ -14,16 +14,18 @@ use super::{
     link::Program,
     meshes::{Mesh, MeshBinding},
     passes::OpenPass,
+    pending::Pending,
     read_back::CopyBitsProgram,
     samplers::SamplerObjects,
     state_cache::StateCache,
     state_item::StateItem,
     textures::Texture,
+    timers::Timers,
 };
 use crate::{
     backend::{Backend, HostState, Limits, VertexLayout, interner::Interner},
     error::{Error, Result},
-    resource::{BufferId, FenceId, IdMap, MeshId, ProgramId, ResourceId, TargetId, TextureId},
+    resource::{BufferId, IdMap, MeshId, PendingId, ProgramId, ResourceId, TargetId, TextureId},
 };
 
 const CONTEXT_LOST_WEBGL: u32 = 0x9242;
@@ -64,7 +66,8 @@ pub(super) struct Device {
     pub meshes: IdMap<MeshId, Mesh>,
     pub vertex_layouts: Interner<VertexLayout>,
     pub programs: IdMap<ProgramId, Program>,
-    pub fences: IdMap<FenceId, glow::Fence>,
+    pub pending: IdMap<PendingId, Pending>,
+    pub timers: Timers,
     pub helpers: Helpers,
     pub program_in_use: ProgramId,
     pub open_pass: OpenPass,
@@ -100,6 +103,7 @@ impl Device {
         gl.extras = extras.supported_by(&capabilities);
         Ok(Self {
             state: StateCache::new(gl.clone(), capabilities.indexed_outputs),
+            timers: Timers::new(gl.clone()),
             features: DrawFeatures::query(&gl, capabilities.compatibility),
             gl,
             capabilities,
@@ -109,7 +113,7 @@ impl Device {
             meshes: IdMap::default(),
             vertex_layouts: Interner::default(),
             programs: IdMap::default(),
-            fences: IdMap::default(),
+            pending: IdMap::default(),
             helpers: Helpers::default(),
             program_in_use: ProgramId::default(),
             open_pass: OpenPass::default(),
@@ -236,9 +240,12 @@ impl Backend for Device {
             ResourceId::Buffer(buffer) => unsafe { self.gl.delete_buffer(self.buffers.remove(buffer).raw) },
             ResourceId::Mesh(mesh) => self.free_mesh(mesh),
             ResourceId::Program(program) => self.free_program(program),
-            // SAFETY: the context is current, and the sync object is ours.
-            ResourceId::Fence(fence) => unsafe { self.gl.delete_sync(self.fences.remove(fence)) },
+            ResourceId::Pending(pending) => self.free_pending(pending),
         }
+    }
+
+    fn free_spares(&mut self) {
+        self.timers.free_spares();
     }
 
     fn forget_everything(&mut self) {
@@ -250,7 +257,8 @@ impl Backend for Device {
         self.meshes = IdMap::default();
         self.open_pass = OpenPass::default();
         self.programs = IdMap::default();
-        self.fences = IdMap::default();
+        self.pending = IdMap::default();
+        self.timers.forget();
         self.helpers = Helpers::default();
         self.host = HostDrawState::default();
     }

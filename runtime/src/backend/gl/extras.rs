@@ -8,6 +8,7 @@ pub(super) struct Extras {
     /// GLES has the same function under another name. `supported_by` moves it to `clip_control`.
     clip_control_of_es: Option<unsafe extern "system" fn(origin: u32, depth: u32)>,
     pub get_indexed_booleans: Option<unsafe extern "system" fn(parameter: u32, index: u32, values: *mut u8)>,
+    pub get_query: Option<unsafe extern "system" fn(target: u32, parameter: u32, value: *mut i32)>,
     pub is_enabled_indexed: Option<unsafe extern "system" fn(switch: u32, index: u32) -> u8>,
     pub provoking_vertex: Option<unsafe extern "system" fn(convention: u32)>,
     pub primitive_restart_index: Option<unsafe extern "system" fn(index: u32)>,
@@ -27,6 +28,7 @@ impl Extras {
                 clip_control: transmute(loader(c"glClipControl")),
                 clip_control_of_es: transmute(loader(c"glClipControlEXT")),
                 get_indexed_booleans: transmute(loader(c"glGetBooleani_v")),
+                get_query: transmute(loader(c"glGetQueryiv")),
                 is_enabled_indexed: transmute(loader(c"glIsEnabledi")),
                 provoking_vertex: transmute(loader(c"glProvokingVertex")),
                 primitive_restart_index: transmute(loader(c"glPrimitiveRestartIndex")),
@@ -42,6 +44,7 @@ impl Extras {
             clip_control: clip_control.filter(|_| capabilities.clip_control),
             clip_control_of_es: None,
             get_indexed_booleans: self.get_indexed_booleans.filter(|_| capabilities.indexed_outputs),
+            get_query: self.get_query,
             is_enabled_indexed: self.is_enabled_indexed.filter(|_| capabilities.indexed_outputs),
             provoking_vertex: self.provoking_vertex.filter(|_| is_desktop),
             primitive_restart_index: self.primitive_restart_index.filter(|_| is_desktop),

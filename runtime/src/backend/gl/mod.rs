@@ -5,7 +5,7 @@
 //! end of the scope.
 //!
 //! [`Device`](device::Device) implements the backend's traits, one in each of `textures`, `buffers`, `programs`, `passes`,
-//! `meshes`, `host_draws` and `fences`. `interop` is the public face: `Gl`, and borrowing and lending raw objects.
+//! `meshes`, `host_draws` and `pending`. `interop` is the public face: `Gl`, and borrowing and lending raw objects.
 //!
 //! # Safety
 //!
@@ -22,7 +22,6 @@ mod device;
 mod draw_features;
 mod draw_state;
 mod extras;
-mod fences;
 mod formats;
 mod framebuffers;
 mod host_draws;
@@ -32,6 +31,7 @@ mod link;
 mod meshes;
 mod multisample;
 mod passes;
+mod pending;
 mod programs;
 mod read_back;
 mod refusals;
@@ -41,6 +41,7 @@ mod state_item;
 mod texture_storage;
 mod texture_support;
 mod textures;
+mod timers;
 #[cfg(target_arch = "wasm32")]
 mod web;
 

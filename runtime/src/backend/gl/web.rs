@@ -40,6 +40,7 @@ impl Web {
         for name in [
             "EXT_color_buffer_float",
             "EXT_color_buffer_half_float",
+            "EXT_disjoint_timer_query_webgl2",
             "EXT_float_blend",
             "OES_texture_float_linear",
             "EXT_texture_filter_anisotropic",
@@ -51,6 +52,11 @@ impl Web {
         ] {
             _ = web.get_extension(name);
         }
+    }
+
+    /// Whether a `GL_TIME_ELAPSED` query is active, if the browser can be asked.
+    pub fn is_timing(&self) -> Option<bool> {
+        Some(self.0.as_ref()?.get_query(TIME_ELAPSED, CURRENT_QUERY).is_object())
     }
 
     /// The object that is bound where `item` binds one, or JavaScript's null. Its unit must be the active one.

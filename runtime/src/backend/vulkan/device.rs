@@ -12,16 +12,18 @@ use super::{
     meshes::VertexInput,
     owned::Owned,
     passes::DrawSetup,
+    pending::Pending,
     program::Program,
     samplers::SamplerObjects,
     targets::{RenderPasses, Target},
     textures::Texture,
     timeline::Timeline,
+    timers::Timers,
 };
 use crate::{
     backend::{Backend, HostState, Limits, MeshDescriptor, RenderArea, interner::Interner},
     error::Result,
-    resource::{BufferId, FenceId, IdMap, MeshId, ProgramId, ResourceId, TargetId, TextureId},
+    resource::{BufferId, IdMap, MeshId, PendingId, ProgramId, ResourceId, TargetId, TextureId},
 };
 
 /// One Vulkan device, with all that we have made on it.
@@ -34,8 +36,8 @@ pub(super) struct Device {
     pub buffers: IdMap<BufferId, Buffer>,
     pub meshes: IdMap<MeshId, MeshDescriptor>,
     pub programs: IdMap<ProgramId, Program>,
-    /// The frame that each fence waits for.
-    pub fences: IdMap<FenceId, u64>,
+    pub pending: IdMap<PendingId, Pending>,
+    pub timers: Timers,
     /// The textures that are images of the host's, or mirror one.
     pub borrowed_textures: Vec<TextureId>,
     pub program_in_use: ProgramId,
@@ -66,13 +68,14 @@ impl Device {
         Ok(Self {
             compiler: Compiler::new(&capabilities.device),
             timeline: Timeline::new(&capabilities.raw, functions, capabilities.limits.block_alignment)?,
+            timers: Timers::new(&capabilities),
             capabilities,
             textures: IdMap::default(),
             targets: IdMap::default(),
             buffers: IdMap::default(),
             meshes: IdMap::default(),
             programs: IdMap::default(),
-            fences: IdMap::default(),
+            pending: IdMap::default(),
             borrowed_textures: Vec::new(),
             program_in_use: ProgramId::default(),
             host_area: None,
@@ -140,8 +143,12 @@ impl Backend for Device {
             ResourceId::Buffer(buffer) => self.buffers.remove(buffer).free(&mut self.timeline),
             ResourceId::Mesh(mesh) => _ = self.meshes.remove(mesh),
             ResourceId::Program(program) => self.programs.remove(program).free(&mut self.timeline),
-            ResourceId::Fence(fence) => _ = self.fences.remove(fence),
+            ResourceId::Pending(pending) => self.free_pending(pending),
         }
+    }
+
+    fn free_spares(&mut self) {
+        self.timers.free_spares(&mut self.timeline);
     }
 
     /// Unlike OpenGL's, the objects of a lost device must still be freed.
@@ -162,7 +169,10 @@ impl Backend for Device {
             texture.free_storage(&mut self.timeline);
         }
         self.meshes = IdMap::default();
-        self.fences = IdMap::default();
+        for pending in self.pending.ids() {
+            self.free_pending(pending);
+        }
+        self.free_spares();
         self.borrowed_textures.clear();
         self.depth_resolve_program = None;
     }

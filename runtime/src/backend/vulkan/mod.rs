@@ -9,7 +9,7 @@
 //! last frame that used it has finished.
 //!
 //! [`Device`](device::Device) implements the backend's traits, one in each of `textures`, `buffers`, `program`, `passes`,
-//! `meshes`, `host_draws` and `fences`. `compile` turns GLSL into SPIR-V, and `link` gives its uniforms their places. `interop` is the
+//! `meshes`, `host_draws` and `pending`. `compile` turns GLSL into SPIR-V, and `link` gives its uniforms their places. `interop` is the
 //! public face: `Vulkan`, and borrowing and lending images.
 //!
 //! # Safety
@@ -27,7 +27,6 @@ mod descriptors;
 mod device;
 mod draw_state;
 mod error;
-mod fences;
 mod formats;
 mod host_draws;
 mod image;
@@ -40,6 +39,7 @@ mod meshes;
 mod mipmaps;
 mod owned;
 mod passes;
+mod pending;
 mod pipelines;
 mod program;
 mod raw;
@@ -51,6 +51,7 @@ mod targets;
 mod texel_buffer;
 mod textures;
 mod timeline;
+mod timers;
 mod usage;
 
 pub use mesh_state::{Blend, MeshState, StencilTest, VertexBuffer};

@@ -295,9 +295,16 @@ impl Timeline {
         Ok(())
     }
 
-    /// Retires the frames of our own that have finished, without waiting.
-    pub fn poll(&mut self) -> Result<()> {
-        self.retire_own_frames(usize::MAX)
+    /// Whether a frame that has begun has finished. It never waits.
+    ///
+    /// A frame of our own that is still being recorded is submitted, unless the next would then have to wait for its turn.
+    /// In that case the GPU has work enough until this is asked again.
+    pub fn poll(&mut self, frame: u64) -> Result<bool> {
+        self.retire_own_frames(usize::MAX)?;
+        if frame == self.frame && !self.is_host_frame() && self.in_flight.len() + 1 < MOST_FRAMES_IN_FLIGHT {
+            self.end_frame()?;
+        }
+        Ok(frame <= self.last_finished)
     }
 
     /// Waits until a frame that has begun has finished.
@@ -306,7 +313,7 @@ impl Timeline {
             return Ok(());
         }
         if self.check_can_wait().is_err() {
-            return Err(Error::Usage("this waits for the GPU; do it outside `record`, inside `with_queue`".into()));
+            return Err(Error::Usage("this waits for the GPU; do it outside `record`, inside `with_queue`, or `poll` until the frame is retired".into()));
         }
         match self.in_flight.iter().position(|own| own.frame >= frame) {
             Some(index) => self.retire_own_frames(self.in_flight.len() - 1 - index),

@@ -1,0 +1,39 @@
+//! The contract for results that the GPU delivers later: fences and timers.
+
+use std::time::Duration;
+
+use crate::{error::Result, resource::PendingId};
+
+pub(crate) trait PendingResults {
+    /// Makes a result that is ready once all work so far has finished. Work of our own is submitted.
+    fn create_fence(&mut self) -> Result<PendingId>;
+
+    /// Fails, and says what would have them, unless the device has timers. It needs no [`begin`](super::Backend::begin).
+    fn check_timers(&self) -> Result<()>;
+
+    /// Starts a timer, which may overlap others in any way. It may be freed without being stopped.
+    ///
+    /// Caller: has [checked](Self::check_timers) that there are timers.
+    fn start_timer(&mut self) -> Result<PendingId>;
+
+    /// Stops a timer. Nothing is submitted, since that would show in the time of a span around this one.
+    ///
+    /// Caller: the timer is running.
+    fn stop_timer(&mut self, timer: PendingId) -> Result<()>;
+
+    /// Whether a result is ready. It never waits, and asking again and again is enough to make the result ready.
+    ///
+    /// Caller: it is no running timer.
+    fn is_ready(&mut self, pending: PendingId) -> Result<bool>;
+
+    /// Waits until a result is ready.
+    ///
+    /// Caller: it is no running timer.
+    /// Backend: fails if it would have to wait where that is not allowed, as on the web and inside a frame of the host's.
+    fn wait(&mut self, pending: PendingId) -> Result<()>;
+
+    /// The time that a timer has measured.
+    ///
+    /// Caller: it is a timer, and is ready.
+    fn elapsed(&mut self, timer: PendingId) -> Result<Duration>;
+}
