@@ -1,6 +1,6 @@
 //! Runs one test body on OpenGL, GLES and Vulkan, each with a new context. A missing driver fails the test.
 
-use uniformly::{Gl, Gpu, glow::HasContext};
+use uniformly::{Gl, Gpu, Stage, glow::HasContext};
 
 use crate::{recorder, vulkan::on_vulkan};
 
@@ -34,10 +34,18 @@ pub fn on(make: fn() -> uniformly::Result<Gl>, test: impl FnOnce(&mut Gl)) {
     let host = make().unwrap();
     println!("on {}", host.name());
     let mut gl = recorder::wrap_current_context();
+    choose_pass_stage(&mut gl);
     test(&mut gl);
     // SAFETY: `Gl::glow` makes the context current.
     let unread_error = unsafe { host.glow().get_error() };
     assert_eq!((unread_error, recorder::take_errors()), (0, vec![]), "GL errors");
+}
+
+/// Makes filters run as compute in the `as-compute` suite, which repeats their tests in that way.
+pub(crate) fn choose_pass_stage(gpu: &mut Gpu) {
+    if std::env::var_os("UNIFORMLY_TEST_AS_COMPUTE").is_some() {
+        gpu.force_pass_stage(Stage::Compute).unwrap();
+    }
 }
 
 /// Whether the context is GLES.

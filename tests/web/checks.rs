@@ -304,6 +304,14 @@ fn check_meshes(gl: &mut Gl) {
     assert_near(target.read(gl).unwrap(), expected_picture());
     assert_near(target.output(1).unwrap().read(gl).unwrap(), [Vec4::ZERO; 4]);
 
+    let keeps = uniformly::StencilState::new(Compare::Always, 1);
+    let marks = keeps.on_pass(uniformly::StencilOperation::Replace);
+    let stencilled = Attachments { colors: &[Format::Rgba8], depth: Some(Format::Depth24Stencil8), samples: 1 };
+    let stencilled = Target::with(gl, SIZE, stencilled).unwrap();
+    shader.draw_mesh(gl, &stencilled, &state.stencil_faces(marks, keeps), &mesh).unwrap();
+    assert_near(stencilled.read(gl).unwrap(), expected_picture());
+    assert!(!gl.can_draw_with(&state.stencil_faces(marks, marks.read_mask(1))));
+
     for lacking in [state.depth_clamp(true), state.zero_to_one(true), state.blend_output(1, None)] {
         assert!(matches!(shader.draw_mesh(gl, &target, &lacking, &mesh), Err(uniformly::Error::Unsupported(_))));
     }

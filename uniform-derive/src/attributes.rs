@@ -18,6 +18,7 @@ pub struct StructAttributes {
     pub defines: Vec<(String, String)>,
     /// The type after `attributes =`: a vertex, or a tuple of them.
     pub vertex_streams: Option<Type>,
+    pub allow_compute: Option<Path>,
     pub naming: Naming,
     pub external: Vec<Ident>,
 }
@@ -76,9 +77,16 @@ impl StructAttributes {
             self.vertex_streams = Some(value(meta, "Corner")?);
             return Ok(());
         }
+        if key == "allow_compute" {
+            self.allow_compute = flag(key, meta)?;
+            return Ok(());
+        }
         let Some(&stage) = Stage::ALL.iter().find(|stage| stage.name() == key) else {
             let stages: Vec<_> = Stage::ALL.iter().map(|stage| format!("`{}`", stage.name())).collect();
-            return Err(meta.error(format!("`#[shader]` takes {}, `attributes` and `defines`", stages.join(", "))));
+            return Err(meta.error(format!(
+                "`#[shader]` takes {}, `attributes`, `defines` and `allow_compute`",
+                stages.join(", ")
+            )));
         };
         if self.stages.iter().any(|&(other, _)| other == Stage::Compute || stage == Stage::Compute) {
             return Err(meta.error("a compute stage is a program of its own; give it a struct of its own"));

@@ -64,7 +64,7 @@ impl Glsl {
             }
         }
         let program = Program { stages: &stages, files: &files, defines: &item.attributes.defines };
-        let embedded = embed(&program, &root);
+        let embedded = embed(&program, &root, item.attributes.allow_compute.is_some());
         let mut glsl = Self {
             embedded,
             table: None,
@@ -187,7 +187,7 @@ impl Claims<'_> {
 }
 
 /// The expression of an `Embedded` that holds the program's text.
-fn embed(program: &Program, root: &std::path::Path) -> TokenStream {
+fn embed(program: &Program, root: &std::path::Path, allows_compute: bool) -> TokenStream {
     let stages = program.stages.iter().map(|(stage, name)| {
         let stage = format_ident!("{stage:?}");
         quote!((__private::Stage::#stage, #name))
@@ -201,7 +201,7 @@ fn embed(program: &Program, root: &std::path::Path) -> TokenStream {
     let root = root.to_string_lossy();
     quote!(__private::Embedded {
         stages: &[#(#stages),*], files: &[#(#files),*], defines: &[#(#defines),*],
-        root: __private::Embedded::root(#root),
+        root: __private::Embedded::root(#root), allows_compute: #allows_compute,
     })
 }
 

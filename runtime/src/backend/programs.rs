@@ -96,6 +96,8 @@ pub(crate) struct ProgramDescriptor<'a> {
     pub pushed: &'a [&'a str],
     /// Whether it is a batch's. The instances of its draws always count from 0.
     pub is_batch: bool,
+    /// How many elements of `gl_ClipDistance` clip in a pass of ours.
+    pub clip_distances: u32,
 }
 
 /// How many elements make one piece of an array.

@@ -21,6 +21,12 @@ pub(crate) trait Textures {
     /// Whether one draw can bind several ranges of one texture's levels. OpenGL keeps the range in the texture itself.
     fn has_texture_views(&self) -> bool;
 
+    /// Whether a 2D texture can be bound as an image, with no change that the host could notice.
+    ///
+    /// Caller: the texture has one level and one sample, and its format has an image qualifier. `is_exposed` is whether
+    /// the host has its raw name.
+    fn can_be_image(&mut self, texture: TextureId, is_exposed: bool) -> bool;
+
     /// Makes a texture that has no texels yet.
     ///
     /// Caller: has [checked its support](Self::check_support), and the format suits the shape. An attachment's format

@@ -266,8 +266,9 @@ fn create_record(gpu: &Gpu, kind: BufferKind, name: &'static str, stride: usize)
 fn store_all(context: &mut Context, record: &BufferRecord, bytes: &mut Vec<u8>, len: usize) -> Result<()> {
     let id = context.id_of(&record.handle, "the buffer")?;
     context.stats.count_upload(bytes.len());
-    // Even an empty buffer has room for one element, which a shader may read.
-    let needed = bytes.len().max(record.stride);
+    // Even an empty buffer has room for one element, which a shader may read. Elements of no bytes get a word, since
+    // Vulkan cannot bind a buffer of none.
+    let needed = bytes.len().max(record.stride).max(size_of::<u32>());
     if needed > record.capacity() {
         // It grows by half, so that a growing mesh seldom needs new memory.
         let capacity = needed.max((record.capacity() / 8 * 12).min(MOST_BYTES));

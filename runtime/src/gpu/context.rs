@@ -14,6 +14,7 @@ use crate::{
     backend::{ApiFunctions, Backend, HostState, Limits, Turn},
     error::{Error, Result},
     resource::{DrawState, Format, Handle, Id, Owner},
+    source::Stage,
 };
 
 /// The end of the message for an object that is used with the wrong context.
@@ -43,6 +44,8 @@ pub(crate) struct Context {
     pub fallback_textures: FallbackTextures,
     pub bound_textures: BoundTextures,
     pub stats: Stats,
+    /// The stage in which the passes run that allow compute. It is `None` until it has been chosen.
+    pub pass_stage: Option<Stage>,
     /// A buffer in which an array's words are gathered on their way to the driver.
     pub gathered_words: Vec<u32>,
     /// The same for the elements of a `Buffer`.
@@ -58,6 +61,7 @@ impl SharedContext {
             fallback_textures: FallbackTextures::default(),
             bound_textures: BoundTextures::default(),
             stats: Stats::default(),
+            pass_stage: None,
             gathered_words: Vec::new(),
             gathered_bytes: Vec::new(),
         };
@@ -96,6 +100,8 @@ impl Gpu {
     }
 
     /// Whether the device has all that this state asks for. Without that, a draw's error says what is missing.
+    ///
+    /// The answer is for a target with the most outputs that the device allows. One with fewer may need less.
     pub fn can_draw_with(&self, state: &DrawState) -> bool {
         let backend = &self.shared.context.borrow().backend;
         backend.check_draw_state(state, backend.limits().outputs).is_ok()
@@ -106,9 +112,11 @@ impl Gpu {
         self.shared.context.borrow().backend.can_filter(format)
     }
 
-    /// Sets whether each draw and dispatch is labelled with the name of its struct, for a debugger such as RenderDoc.
+    /// Sets whether each draw and dispatch is labelled with the name of its struct, for a debugger such as RenderDoc. So
+    /// are the textures that a draw writes.
     ///
-    /// At first they are not, though programs and buffers always are. Labels need `KHR_debug` on OpenGL and `VK_EXT_debug_utils` on Vulkan, and are left out without.
+    /// At first they are not, though programs and buffers always are. Labels need `KHR_debug` on OpenGL and
+    /// `VK_EXT_debug_utils` on Vulkan, and are left out without.
     pub fn show_labels(&mut self, show: bool) {
         self.shared.context.borrow_mut().backend.show_labels(show);
     }
@@ -185,6 +193,15 @@ impl Gpu {
     /// Whether the object of this handle was made by this context, since its last loss.
     pub(super) fn owns(&self, handle: &Handle<impl Id>) -> bool {
         self.context().is_ok_and(|context| handle.id_in(&context.owner).is_some())
+    }
+
+    /// Runs work of our own, and leaves it out of the [`stats`](Self::stats).
+    pub(crate) fn uncounted<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let (stats, draws) = (self.shared.context.borrow().stats, self.shared.draws.get());
+        let result = work(self);
+        self.shared.context.borrow_mut().stats = stats;
+        self.shared.draws.set(draws);
+        result
     }
 
     #[inline(always)]

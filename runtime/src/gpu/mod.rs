@@ -11,6 +11,7 @@ mod context;
 mod fallback_textures;
 mod memory;
 mod mesh;
+mod output_images;
 mod pending;
 #[cfg(feature = "image")]
 mod pictures;
@@ -36,6 +37,7 @@ pub(crate) use context::{Context, FOREIGN_OBJECT, Scope, SharedContext};
 pub(crate) use fallback_textures::FallbackTextures;
 pub(crate) use mesh::{Bounds, MeshPart, check_primitive};
 pub use mesh::{DrawCommand, DrawCommandSetters, Mesh};
+pub(crate) use output_images::ImageFormats;
 pub use pending::Pending;
 #[cfg(feature = "image")]
 pub use pictures::{Exif, OpenAs, OpenOptions, SaveOptions};

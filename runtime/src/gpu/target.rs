@@ -249,10 +249,17 @@ impl Target {
     }
 
     /// The meaning that a filter must write here for a result of the meaning `result`.
+    #[cfg(feature = "chain")]
     pub(crate) fn meaning_for(&self, result: Meaning) -> Meaning {
+        self.meaning_for_draw(result, false)
+    }
+
+    /// The same for a draw that may leave some of the target's numbers, or blend with them.
+    pub(crate) fn meaning_for_draw(&self, result: Meaning, keeps_some: bool) -> Meaning {
         let declared = self.views().first().and_then(|view| view.record().declared_meaning());
-        let is_part =
-            self.size() != self.whole_size() || self.views().first().is_some_and(|view| !view.is_whole_texture());
+        let is_part = keeps_some
+            || self.size() != self.whole_size()
+            || self.views().first().is_some_and(|view| !view.is_whole_texture());
         match declared {
             _ if !result.is_known() => result,
             _ if self.format().is_srgb() => Meaning::Linear,
@@ -336,6 +343,14 @@ impl Target {
 
     pub(crate) fn depth_format(&self) -> Option<Format> {
         self.depth_view().map(TextureView::format)
+    }
+
+    pub(crate) fn is_multisampled(&self) -> bool {
+        self.views().iter().any(|view| view.record().samples > 1)
+    }
+
+    pub(crate) fn layer_count(&self) -> u32 {
+        self.views().iter().find(|view| view.is_layered()).map_or(1, TextureView::layer_count)
     }
 
     /// Whether it is made of textures, and is not the window or a framebuffer of the host's.

@@ -158,10 +158,12 @@ impl<S: Shape> TextureOf<S> {
 
     /// A linear, clamped sampler; nearest where the format cannot be filtered.
     ///
+    /// A texture with several levels of your own is read between those too, as by [`Sampling::TRILINEAR`].
+    ///
     /// For other sampler types, add [`shadow`](Sampler::shadow), [`signed`](Sampler::signed) or
     /// [`unsigned`](Sampler::unsigned).
     pub fn sampler(&self) -> Sampler<S, Float> {
-        self.sampler_with(Sampling::LINEAR)
+        self.sampler_with(self.record.default_sampling(Selection::default()))
     }
 
     /// A sampler that reads as you choose.

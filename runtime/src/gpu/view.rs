@@ -13,8 +13,8 @@ use crate::{
     backend::{HostState, Subresource, TexelBox, TextureBox, TextureWrite},
     error::{Error, Result},
     resource::{
-        AnySampler, Dimension, Format, Image, Image2D, Levels, Role, Sampler, Sampler2D, SamplerState, Sampling,
-        Selection, TextureId, TextureRecord, marker::Shape,
+        AnySampler, Dimension, Format, Image, Image2D, Levels, Role, Sampler, Sampler2D, Sampling, Selection,
+        TextureId, TextureRecord, marker::Shape,
     },
 };
 
@@ -263,11 +263,13 @@ impl TextureView {
         // Every way to name the same texels gives an equal sampler, so that pools and chains know it again.
         let layer = self.selection.layer.filter(|&layer| layer > 0 || self.record.dimension.has_layers());
         let selection = Selection { layer, ..self.selection };
-        AnySampler { texture: Some(self.record), selection, state: SamplerState::default() }
+        let state = self.record.default_sampling(selection).into();
+        AnySampler { texture: Some(self.record), selection, state }
     }
 }
 
-/// A sampler of any type, which must suit the texture when it is drawn with. It is linear and clamped.
+/// A sampler of any type, which must suit the texture when it is drawn with. It is clamped, and linear within and
+/// between its levels.
 impl<S: Shape, R> From<TextureView> for Sampler<S, R> {
     fn from(view: TextureView) -> Self {
         Self::from_any(view.into_any())

@@ -27,6 +27,11 @@ impl Blending {
         Self { color: BlendEquation::sum(source, destination), alpha: BlendEquation::sum(source, destination) }
     }
 
+    pub(crate) fn weighs_color_by_source_alpha(self) -> bool {
+        let is_alpha = |factor| matches!(factor, BlendFactor::SourceAlpha | BlendFactor::OneMinusSourceAlpha);
+        is_alpha(self.color.source) || is_alpha(self.color.destination)
+    }
+
     pub(crate) fn reads_constant(self) -> bool {
         let factors = [self.color.source, self.color.destination, self.alpha.source, self.alpha.destination];
         factors.iter().any(|factor| matches!(factor, BlendFactor::Constant | BlendFactor::OneMinusConstant))

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use glam::UVec3;
 
-use super::{Dimension, Format, Handle, Levels, Meaning, Selection, TextureId};
+use super::{Dimension, Format, Handle, Levels, Meaning, Sampling, Selection, TextureId};
 use crate::sync::{lock, unique_id};
 
 /// What is fixed about a texture when it is made.
@@ -121,6 +121,12 @@ impl TextureRecord {
     /// The size of one level. Its `z` counts the faces, layers or slices.
     pub fn level_size(&self, level: u32) -> UVec3 {
         self.dimension.level_size(self.size(), level)
+    }
+
+    /// How a sampler of these levels reads unless it is told otherwise. Levels that the user filled are there to be read.
+    pub fn default_sampling(&self, selection: Selection) -> Sampling {
+        let count = selection.levels.map_or(self.levels, |levels| levels.count);
+        if count > 1 && self.role == Role::Standalone { Sampling::TRILINEAR } else { Sampling::LINEAR }
     }
 
     pub fn set_size(&self, size: UVec3) {

@@ -6,7 +6,7 @@ use crate::{
     backend::{Backend, HostDrawsLast, OutputMask},
     error::{Error, Result},
     gpu::{Program, Target},
-    resource::{DrawState, Format, Sampled},
+    resource::{Blending, DrawState, Format, Sampled},
 };
 
 /// The work that a shader's values are sent for.
@@ -78,6 +78,33 @@ pub(super) fn check_state(backend: &dyn Backend, target: &Target, state: &DrawSt
         }
     }
     backend.check_draw_state(state, target.color_formats().count())
+}
+
+/// Refuses a program that would not mean the same on every backend with this state.
+pub(super) fn check_program_suits(program: &Program, target: &Target, state: &DrawState) -> Result<()> {
+    let has_alpha = |outputs: &Vec<Option<Output>>| matches!(outputs.first(), Some(Some(first)) if first.ty == "vec4");
+    let fault = if state.alpha_to_coverage && target.is_multisampled() && !program.outputs.iter().all(has_alpha) {
+        "has no alpha for `alpha_to_coverage`; give it a fragment stage whose first output is a `vec4`"
+    } else if is_blended_by_missing_alpha(program, state) {
+        "has an output without alpha, which its blending needs; make that a `vec4`"
+    } else if target.layer_count() > 1 && !program.facts.may_name("gl_Layer") {
+        "chooses no `gl_Layer`, and would reach only the first of its target's layers; draw to one, with `layer`"
+    } else if program.facts.reads_depth_range() && state.depth_range != DrawState::new().depth_range {
+        "reads `gl_DepthRange`, which Vulkan lacks, so it cannot follow `depth_range`; pass the range as a uniform"
+    } else if program.facts.clip_distances().is_none() {
+        "has a `gl_ClipDistance` whose length cannot be read; declare it with a number: `out float gl_ClipDistance[2];`"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Usage(program.interface.with_table(|table| format!("`{}` {fault}", table.origin))))
+}
+
+fn is_blended_by_missing_alpha(program: &Program, state: &DrawState) -> bool {
+    let mut outputs = program.outputs.iter().flatten().zip(&state.outputs);
+    outputs.any(|(output, state)| {
+        output.as_ref().is_some_and(|output| matches!(&*output.ty, "float" | "vec2" | "vec3"))
+            && state.blending.is_some_and(Blending::weighs_color_by_source_alpha)
+    })
 }
 
 /// The outputs of `target` that the program writes. It is an error if one holds another kind of number than is written.

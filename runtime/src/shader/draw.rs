@@ -4,13 +4,13 @@ use glam::{UVec3, Vec4};
 
 use super::{
     ObjectRange, Shader,
-    destination::{Destination, check_state, written_outputs},
+    destination::{Destination, check_program_suits, check_state, written_outputs},
 };
 use crate::{
     backend::{Groups, HostState, Load, OutputMask, PassDescriptor, PassWork},
     error::{Error, Result},
-    gpu::{Buffer, Context, Gpu, Program, Target, check_primitive},
-    resource::{DrawState, Stencil, Topology},
+    gpu::{Buffer, Context, Gpu, Target, check_primitive},
+    resource::{DrawState, Meaning, Stencil, Topology},
     source::ObjectLayout,
     uniform::Uniforms,
 };
@@ -32,6 +32,16 @@ impl<'a> Coverage<'a> {
             Self::Shaded | Self::Whole => &const { DrawState::new() },
             Self::With(state) => state,
         }
+    }
+
+    /// The meaning that a filter must write to `target`, for a result of the meaning `result`.
+    pub fn meaning_in(self, target: &Target, result: Meaning) -> Meaning {
+        target.meaning_for_draw(result, self.has_state())
+    }
+
+    /// Whether the draw has a state, by which it may keep or blend what the target holds.
+    pub fn has_state(self) -> bool {
+        *self.state() != DrawState::new()
     }
 }
 
@@ -158,6 +168,13 @@ impl<U: Uniforms> Shader<U> {
         if target.viewport().is_empty() {
             return Ok(());
         }
+        match self.plan_compute(gpu, target, coverage)? {
+            Some(plan) => gpu.scope(|gpu| self.draw_as_compute(gpu, target, coverage, plan)),
+            None => self.draw_fragments(gpu, target, coverage),
+        }
+    }
+
+    pub(super) fn draw_fragments(&mut self, gpu: &mut Gpu, target: &Target, coverage: Coverage) -> Result<()> {
         let writes_depth = coverage.state().writes_depth_or_stencil();
         let prepare = |shader: &mut Self, context: &mut Context| {
             shader.prepare(context, Destination::Target { target, writes_depth }, None)?;
@@ -234,18 +251,14 @@ impl<U: Uniforms> Shader<U> {
     pub(super) fn check_target(&self, context: &Context, target: &Target, state: &DrawState) -> Result<OutputMask> {
         check_state(&*context.backend, target, state)?;
         let program = &context.programs[self.links.selected().program];
+        check_program_suits(program, target, state)?;
         let written = written_outputs(program, target)?;
-        if written == OutputMask::NONE && !state.writes_depth_or_stencil() && !self.may_store(program) {
-            let fault = "writes to no colour output of its target, and the draw writes no depth";
+        if written == OutputMask::NONE && !state.writes_depth_or_stencil() && !program.may_store() {
+            let fault = "writes to no colour output of its target, and the draw writes no depth; \
+                for a depth pass, give it a state such as `DrawState::default().depth(Compare::Less)`";
             return Err(Error::Usage(program.interface.with_table(|table| format!("`{}` {fault}", table.origin))));
         }
         Ok(written)
-    }
-
-    /// Whether the program has a storage block or an image, and so may have an effect without writing any pixel.
-    fn may_store(&self, program: &Program) -> bool {
-        let has_storage_block = program.linked.blocks.iter().any(|block| block.size.is_none());
-        has_storage_block || program.facts.may_name("imageStore")
     }
 
     fn plan_full_screen(&self, context: &Context, target: &Target, coverage: Coverage) -> Result<OutputPlan> {
@@ -276,6 +289,22 @@ impl<U: Uniforms> Shader<U> {
         self.with_fallback(gpu, HostState::Restore, prepare, dispatch)?;
         gpu.count_draw();
         Ok(())
+    }
+
+    /// Fails if a copy of the shader's result, drawn with a state, could reach other pixels than the shader itself would.
+    pub(super) fn check_can_be_copied(&mut self, gpu: &mut Gpu) -> Result<()> {
+        gpu.run(HostState::Restore, |context| {
+            self.check_with_fallback(context, &|shader, context| {
+                shader.select_link(context, None)?;
+                let program = &context.programs[shader.links.selected().program];
+                if !program.may_skip_pixels && !program.facts.may_name("gl_FragDepth") {
+                    return Ok(());
+                }
+                let fault = "chooses its own pixels or depth, which would be lost as its colour is converted";
+                let advice = "draw with this state to a target that holds what the filter expects, such as `Srgba8`";
+                Err(Error::Usage(format!("`{}` {fault}; {advice}", U::SCHEMA.name)))
+            })
+        })
     }
 
     fn selected_program_writes(&self, context: &Context, index: usize) -> bool {

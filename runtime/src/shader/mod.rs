@@ -4,6 +4,7 @@
 //! and the `bindings` that pair each field with a uniform. Then `upload` walks the dirty fields, compares each with its
 //! last upload, and sends what differs.
 
+mod as_compute;
 mod bindings;
 mod block;
 mod bounder;
@@ -29,6 +30,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use as_compute::AsCompute;
 pub use block::{Block, BlockOf, Draft, Storage};
 pub use color::{Present, Scratch};
 pub(crate) use draw::Coverage;
@@ -65,6 +67,7 @@ pub struct Shader<U> {
     links: LinkSet,
     /// The targets in which a filter that is drawn alone converts colour.
     workspace: Option<Box<color::Workspace>>,
+    as_compute: AsCompute,
     /// It is made when a draw first reads indices or commands that a shader wrote.
     bounder: Option<Box<bounder::Bounder>>,
     #[cfg(feature = "reload")]
@@ -77,7 +80,9 @@ impl<U: Uniforms> Shader<U> {
     where
         U: HasSource,
     {
-        Self::with_source(values, U::source())
+        let mut shader = Self::with_source(values, U::source());
+        shader.allow_compute(U::ALLOWS_COMPUTE);
+        shader
     }
 
     /// A shader with GLSL that is known only at run time, and so is checked at the first draw.
@@ -203,6 +208,7 @@ impl<U> Shader<U> {
             inbox: OnceLock::new(),
             links,
             workspace: None,
+            as_compute: AsCompute::default(),
             bounder: None,
             #[cfg(feature = "reload")]
             reloader: None,
@@ -276,7 +282,7 @@ impl<U> DerefMut for Shader<U> {
 /// The clone has the values that can be read now, and shares the program. Remotes, tasks and a watch stay with the original.
 impl<U: Clone> Clone for Shader<U> {
     fn clone(&self) -> Self {
-        Self::with_links(self.values.clone(), self.links.clone())
+        Self { as_compute: self.as_compute.clone(), ..Self::with_links(self.values.clone(), self.links.clone()) }
     }
 }
 

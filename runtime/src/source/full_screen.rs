@@ -27,7 +27,7 @@ pub(super) fn vertex_stage_for(fragment: &Draft, driver: &Driver) -> Result<Draf
 }
 
 /// The one input that the code reads, or else the one called `uv`.
-fn coordinates(inputs: &[Input]) -> Result<Option<&Input>> {
+pub(super) fn coordinates(inputs: &[Input]) -> Result<Option<&Input>> {
     let read: Vec<_> = inputs.iter().filter(|input| input.is_mentioned).collect();
     match (&read[..], inputs.iter().find(|input| input.name == "uv")) {
         ([only], _) => Ok(Some(only)),

@@ -1,5 +1,6 @@
 //! GLSL text: where it comes from, and the rewrites that it gets before any driver sees it.
 
+mod as_compute;
 mod defaults;
 mod define;
 mod disk;
@@ -15,6 +16,7 @@ mod watcher;
 
 use std::borrow::Cow;
 
+pub(crate) use as_compute::{GROUP_SIZE, OUTPUT_IMAGES, StoredOutput, VIEWPORT};
 #[cfg(any(feature = "gl", feature = "vulkan"))]
 pub(crate) use defaults::default_point_size;
 pub use define::DefineValue;
@@ -33,17 +35,24 @@ pub use watch::Watch;
 use crate::error::{Error, Result};
 
 /// The uniforms and the block that we add to a program. Once it is linked they go by these names, which no user's can have.
-const ADDED: [&str; 3] = [FLIP, FIRST_OBJECT, OBJECTS];
+fn added_names() -> impl Iterator<Item = &'static str> {
+    [FLIP, FIRST_OBJECT, OBJECTS, VIEWPORT].into_iter().chain(OUTPUT_IMAGES)
+}
 
-/// What one of [`ADDED`] is called in a program whose added names start with `prefix`.
+/// Whether `name` is one of [`added_names`].
+pub(crate) fn is_added_name(name: &str) -> bool {
+    added_names().any(|added| added == name)
+}
+
+/// What one of [`added_names`] is called in a program whose added names start with `prefix`.
 fn name_in_glsl(prefix: &str, added: &str) -> String {
     format!("{prefix}{}", added.trim_matches(['<', '>']))
 }
 
-/// The one of [`ADDED`] that a driver's `name` stands for.
+/// The one of [`added_names`] that a driver's `name` stands for.
 pub(crate) fn added_name(prefix: &str, name: &str) -> Option<&'static str> {
     let stem = name.strip_prefix(prefix)?;
-    ADDED.into_iter().find(|added| added.trim_matches(['<', '>']) == stem)
+    added_names().find(|added| added.trim_matches(['<', '>']) == stem)
 }
 
 /// A file's name as `Files` keeps it.
@@ -170,6 +179,22 @@ impl Source {
         flip::add_flip(&mut drafts.stages);
         Ok(drafts)
     }
+
+    /// [`draft`](Self::draft) for a full-screen pass that has linked, as one compute stage that stores these outputs.
+    pub(crate) fn draft_as_compute(
+        &self,
+        driver: &Driver,
+        declarations: &str,
+        outputs: &[StoredOutput],
+    ) -> Result<Assembled<Draft>> {
+        let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
+        let mut drafts = uniform_glsl::draft(&program, driver, declarations)?;
+        match &mut drafts.stages[..] {
+            [only] if only.stage == Stage::Fragment => as_compute::rewrite_as_compute(only, outputs)?,
+            _ => return Err(Error::Unsupported("a pass with a vertex stage cannot run as compute".into())),
+        }
+        Ok(drafts)
+    }
 }
 
 impl From<String> for Source {
@@ -196,6 +221,10 @@ impl From<&String> for Source {
     note = "put `#[shader(fragment = \"..\")]` on it, or use `Shader::with_source`"
 )]
 pub trait HasSource {
+    /// Whether `#[shader(..)]` has `allow_compute`.
+    #[doc(hidden)]
+    const ALLOWS_COMPUTE: bool = false;
+
     /// The GLSL as it was when the crate was built.
     fn source() -> Source;
 }
@@ -209,8 +238,10 @@ pub trait Embeds {
 
 #[diagnostic::do_not_recommend]
 impl<T: Embeds> HasSource for T {
+    const ALLOWS_COMPUTE: bool = Self::EMBEDDED.allows_compute;
+
     fn source() -> Source {
-        let Embedded { stages, files, defines, root } = Self::EMBEDDED;
+        let Embedded { stages, files, defines, root, .. } = Self::EMBEDDED;
         let mut source = Source::new();
         for (name, bytes) in *files {
             source = source.include(name, String::from_utf8_lossy(bytes));
@@ -232,6 +263,7 @@ pub struct Embedded {
     pub files: &'static [(&'static str, &'static [u8])],
     pub defines: &'static [(&'static str, &'static str)],
     pub root: Option<&'static str>,
+    pub allows_compute: bool,
 }
 
 impl Embedded {

@@ -86,7 +86,7 @@ const fn field_at<'a>(streams: &[&'a [VertexField]], index: usize) -> Option<&'a
 }
 
 /// The advice that ends the message about a wrong type.
-const fn remedy(format: AttributeFormat, declared: &str) -> &'static str {
+pub(crate) const fn remedy(format: AttributeFormat, declared: &str) -> &'static str {
     match format.normalized() {
         Some(normalized) if equal(normalized.numeric().glsl(), declared) => {
             "to read it as a fraction, mark it `#[vertex(normalized)]`"

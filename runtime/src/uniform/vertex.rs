@@ -8,7 +8,7 @@ use super::{Numeric, Scalar};
 /// A struct whose fields are vertex attributes. Derive it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a vertex",
-    note = "put `#[derive(Vertex, Clone, Copy)]` on it"
+    note = "put `#[derive(Vertex, Clone, Copy)]` on it, or wrap another crate's type in a struct that has that"
 )]
 pub trait Vertex: Copy + 'static {
     /// The struct's name.
@@ -32,7 +32,7 @@ impl Vertex for () {
 /// What `#[shader(attributes = ..)]` names: a [`Vertex`], or a tuple with one for each stream of a mesh.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a vertex, nor a tuple of vertices",
-    note = "put `#[derive(Vertex, Clone, Copy)]` on it"
+    note = "put `#[derive(Vertex, Clone, Copy)]` on it, or wrap another crate's type in a struct that has that"
 )]
 pub trait VertexStreams {
     /// The fields of each stream.

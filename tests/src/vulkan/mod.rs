@@ -12,7 +12,10 @@ use uniformly::{
     vulkan::{Options, Raw},
 };
 
-use crate::recorder::{self, Calls};
+use crate::{
+    apis::choose_pass_stage,
+    recorder::{self, Calls},
+};
 
 thread_local! {
     /// The messages of the validation layer.
@@ -58,6 +61,7 @@ pub fn on_vulkan_with(claim: impl FnOnce(&mut Raw), test: impl FnOnce(&mut Vulka
         let mut raw = recorder::wrap_device(host.raw().unwrap());
         claim(&mut raw);
         let work = |vulkan: &mut Vulkan| {
+            choose_pass_stage(vulkan);
             test(vulkan);
             Ok(())
         };

@@ -119,3 +119,18 @@ fn many_meshes_are_one_labelled_pass() {
         assert_eq!(labels_and_draws.filter(|name| !name.contains("ObjectName")).collect::<Vec<_>>(), expected);
     });
 }
+
+#[test]
+fn a_texture_is_named_after_the_pass_that_writes_it() {
+    on_each_api(|gpu| {
+        let target = Target::new(gpu, UVec2::ONE, Format::Rgba8).unwrap();
+        let mut look = shader(Look::default(), "uniform vec4 tint;", "tint");
+        look.draw(gpu, &target).unwrap();
+        gpu.show_labels(true);
+        let calls = record(|| look.draw(gpu, &target).unwrap());
+        let Some(gl) = gpu.as_gl() else { return assert_eq!(calls.count("vkSetDebugUtilsObjectName"), 1) };
+        let raw = target.output(0).unwrap().raw(&mut gpu.as_gl().unwrap()).unwrap();
+        // SAFETY: the context is current, and the texture is alive.
+        assert_eq!(unsafe { gl.glow().get_object_label(uniformly::glow::TEXTURE, raw.0.get()) }, "Look");
+    });
+}

@@ -1,7 +1,7 @@
 //! GL state that hosts rarely set does not affect a pass and is restored after it, or else the call is refused.
 
 use uniformly::{
-    Attachments, Format, Gl, Shader, Source, Stage, Target, Texture, Values,
+    Attachments, DrawState, Format, Gl, Mesh, Shader, Source, Stage, Target, Texture, Topology, Values,
     glam::{UVec2, Vec4, vec4},
     glow::{self, HasContext},
 };
@@ -43,6 +43,25 @@ fn the_hosts_provoking_vertex_and_clip_depth_mode_do_not_affect_a_pass() {
             let kept = [glow::PROVOKING_VERTEX, glow::CLIP_DEPTH_MODE].map(|name| gl.glow().get_parameter_i32(name));
             assert_eq!(kept.map(i32::cast_unsigned), host_values);
         }
+    });
+}
+
+#[test]
+fn the_hosts_point_origin_does_not_affect_a_mesh() {
+    let vertex = "void main() { gl_PointSize = 2.0; gl_Position = vec4(0, 0, 0, 1); }";
+    let source = Source::from("out vec4 color; void main() { color = gl_PointCoord.yyyy; }");
+    on(Gl::headless, |gl| {
+        let mut point = Shader::with_source(Values::new(), source.stage(Stage::Vertex, "a.vert", vertex));
+        let mesh = Mesh::without_attributes(1).with_topology(Topology::Points);
+        let target = Target::new(gl, UVec2::splat(2), Format::Rgba32F).unwrap();
+        // SAFETY: the context is current, and this is the signature.
+        unsafe {
+            gl_function::<TakesTwoEnums>(c"glPointParameteri")(glow::POINT_SPRITE_COORD_ORIGIN, glow::LOWER_LEFT)
+        };
+        point.draw_mesh(gl, &target, &DrawState::default(), &mesh).unwrap();
+        assert_eq!(target.read(gl).unwrap(), [0.75, 0.75, 0.25, 0.25].map(Vec4::splat));
+        // SAFETY: the context is current.
+        assert_eq!(unsafe { gl.glow().get_parameter_i32(glow::POINT_SPRITE_COORD_ORIGIN) } as u32, glow::LOWER_LEFT);
     });
 }
 

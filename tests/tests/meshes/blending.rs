@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 use uniformly::{
-    Attachments, BlendEquation, BlendFactor, BlendOperation, Blending, Format, Gpu, Meaning, Shader, Target, Texture,
-    Values,
+    Attachments, BlendEquation, BlendFactor, BlendOperation, Blending, Compare, Format, Gpu, Meaning, Sampler2D,
+    Shader, Target, Texture, Uniforms, Values,
     glam::{UVec2, Vec4, uvec2, vec4},
     image::Exposure,
 };
@@ -115,6 +115,54 @@ fn alpha_covers_samples_and_does_nothing_where_there_is_one() {
             let mean = target.read(gpu).unwrap().into_iter().sum::<Vec4>().x / 64.0;
             assert!((mean - expected).abs() < 0.05, "{mean} with {samples} samples");
         }
+    });
+}
+
+#[test]
+fn alpha_covers_samples_in_a_depth_pass_and_is_needed_for_that() {
+    on_each_api(|gpu| {
+        let attachments = Attachments { colors: &[], depth: Some(Format::Depth32F), samples: 4 };
+        let mesh = span_mesh(gpu, 0, 4, 0.0);
+        let state = PLAIN.depth(Compare::Less).alpha_to_coverage(true);
+        let target = Target::with(gpu, uvec2(4, 1), attachments).unwrap();
+        for (alpha, expected) in [(0.0, 1.0), (1.0, 0.5)] {
+            paint(Vec4::splat(alpha)).draw_mesh(gpu, &target, &state, &mesh).unwrap();
+            assert_eq!(depths(gpu, &target), [expected; 4]);
+        }
+        let mut opaque = Shader::with_source(Values::new(), "out vec3 color; void main() { color = vec3(1); }");
+        assert_says(opaque.draw_with(gpu, &target, &state).unwrap_err(), &["`alpha_to_coverage`", "`vec4`"]);
+    });
+}
+
+#[derive(Uniforms)]
+struct OfEncoded {
+    #[uniform(expects = Meaning::Encoded)]
+    source: Sampler2D,
+}
+
+/// A filter that shows an encoded grey, after `statement`.
+fn encoded_grey(gpu: &mut Gpu, statement: &str) -> Shader<OfEncoded> {
+    let picture = Texture::new(gpu, UVec2::ONE, Format::Rgba8, &[124, 124, 124, 255]).unwrap();
+    picture.set_meaning(Meaning::Encoded);
+    let main = format!("void main() {{ {statement} color = texture(source, uv); }}");
+    let fragment = format!("uniform sampler2D source; in vec2 uv; out vec4 color; {main}");
+    Shader::with_source(OfEncoded { source: picture.sampler() }, fragment)
+}
+
+#[test]
+fn a_filter_that_keeps_some_of_its_target_keeps_the_targets_meaning() {
+    on_each_api(|gpu| {
+        let picture = Texture::new(gpu, UVec2::ONE, Format::Rgba8, &[51, 51, 51, 255]).unwrap();
+        picture.set_meaning(Meaning::Linear);
+        let target = Target::new(gpu, uvec2(4, 1), Format::Rgba16F).unwrap();
+        Shader::new(Exposure { source: picture.sampler(), ..Exposure::default() }).draw(gpu, &target).unwrap();
+        let scissor = PLAIN.scissor(UVec2::ZERO, UVec2::ONE);
+        encoded_grey(gpu, "").draw_with(gpu, &target, &scissor).unwrap();
+        assert_eq!((reds(gpu, &target), target.meaning()), (vec![51; 4], Meaning::Linear));
+
+        let error = encoded_grey(gpu, "if (uv.x < 0.5) discard;").draw_with(gpu, &target, &scissor).unwrap_err();
+        assert_says(error, &["`OfEncoded`", "its own pixels"]);
+        assert_eq!(reds(gpu, &target), [51; 4]);
     });
 }
 

@@ -8,6 +8,7 @@ mod attributes;
 mod batches;
 mod blending;
 mod bounds;
+mod built_ins;
 mod depth_and_stencil;
 mod passes;
 mod stage;

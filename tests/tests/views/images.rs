@@ -189,3 +189,15 @@ fn any_other_type_is_said_not_to_be_supported() {
         assert_eq!(pixel(gl, &mut external), Vec4::ONE);
     });
 }
+
+#[test]
+fn a_draw_may_have_no_effect_but_an_atomic_operation_on_an_image() {
+    let fragment = "layout(r32ui) uniform uimage2D count; void main() { imageAtomicAdd(count, ivec2(0), 1u); }";
+    on_each_desktop_api(|gpu| {
+        let count = Texture::new(gpu, UVec2::ONE, Format::R32Ui, &[0; 4]).unwrap();
+        let target = uniformly::Target::new(gpu, uvec2(3, 2), Format::Rgba8).unwrap();
+        let values = Values::new().with("count", count.image().unsigned());
+        uniformly::Shader::with_source(values, fragment).draw(gpu, &target).unwrap();
+        assert_eq!(reds(gpu, &count.view()), [6.0]);
+    });
+}

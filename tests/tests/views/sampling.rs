@@ -84,3 +84,28 @@ fn stored_values_keep_every_setting_of_a_sampler() {
     let too_few = serde_json::from_str::<Values>(&text.replace("\"anisotropy\":8", "\"anisotropy\":0"));
     assert_says(too_few.unwrap_err(), &["`anisotropy`", "1 to 255"]);
 }
+
+#[test]
+fn levels_that_were_filled_are_read_unless_the_sampler_says_otherwise() {
+    on_each_api(|gpu| {
+        let cube = uniformly::TextureCube::empty(gpu, 4, Format::Rgba8, 3).unwrap();
+        cube.level(2).write(gpu, &[255; 24]).unwrap();
+        let cases =
+            [(cube.sampler(), 1.0), (cube.levels(0..3).into(), 1.0), (cube.sampler_with(Sampling::LINEAR), 0.0)];
+        for (sampler, expected) in cases {
+            let values = Values::new().with("sky", sampler);
+            let mut rough = shader(values, "uniform samplerCube sky;", "textureLod(sky, vec3(1, 0, 0), 2.0)");
+            assert_eq!(pixel(gpu, &mut rough).x, expected);
+        }
+    });
+}
+
+#[test]
+fn a_draw_to_all_faces_must_choose_among_them() {
+    on_each_api(|gpu| {
+        let cube = uniformly::TextureCube::empty(gpu, 4, Format::Rgba8, 1).unwrap();
+        let all_faces = uniformly::Target::over(gpu, &[cube.view()], None).unwrap();
+        let error = shader(Values::new(), "", "vec4(1)").draw(gpu, &all_faces).unwrap_err();
+        assert_says(error, &["`gl_Layer`", "with `layer`"]);
+    });
+}

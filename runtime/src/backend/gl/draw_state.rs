@@ -27,6 +27,8 @@ impl Device {
             "blending two outputs in different ways needs OpenGL 4.0 or GLES 3.2"
         } else if !self.capabilities.indexed_outputs && differ_in(|output| (output.blending.is_some(), output.mask)) {
             "blending or masking only some outputs needs OpenGL 3.3 or GLES 3.2"
+        } else if cfg!(target_arch = "wasm32") && state.stencil.is_some_and(differ_in_numbers) {
+            "stencil faces with different references or masks need OpenGL or GLES outside a browser"
         } else {
             return Ok(());
         };
@@ -75,8 +77,8 @@ impl Device {
         Err(Error::Usage(format!("the draw state has a {missing} test, but the framebuffer has no {missing} buffer")))
     }
 
-    /// Sets all that a draw depends on, for a framebuffer with this many outputs.
-    pub fn set_draw_state(&mut self, pass: &PassDescriptor, outputs: usize) {
+    /// Sets all that a draw depends on, for a framebuffer with this many outputs and a program with this many clip distances.
+    pub fn set_draw_state(&mut self, pass: &PassDescriptor, outputs: usize, clip_distances: u32) {
         let state = pass.state;
         let scissor = pass.scissor();
         // Even without a scissor of the user's, a point or a line could reach out of a region.
@@ -91,6 +93,7 @@ impl Device {
                 glow::CULL_FACE => state.cull != Cull::None,
                 glow::SCISSOR_TEST => has_scissor,
                 glow::SAMPLE_ALPHA_TO_COVERAGE => state.alpha_to_coverage,
+                glow::CLIP_DISTANCE0..=glow::CLIP_DISTANCE7 => switch - glow::CLIP_DISTANCE0 < clip_distances,
                 _ => false,
             };
             self.state.set(StateItem::Switch(switch, is_on));
@@ -102,8 +105,9 @@ impl Device {
         self.set_rasterization(state, pass.area.rows);
         self.set_depth(state);
         if let Some([front, back]) = state.stencil {
-            self.set_stencil(glow::FRONT, front);
-            self.set_stencil(glow::BACK, back);
+            let [front_mask, back_mask] = write_masks([front, back]);
+            self.set_stencil(glow::FRONT, front, front_mask);
+            self.set_stencil(glow::BACK, back, back_mask);
         }
         self.set_outputs(pass, outputs);
     }
@@ -140,11 +144,11 @@ impl Device {
         }
     }
 
-    fn set_stencil(&mut self, face: u32, stencil: StencilState) {
+    fn set_stencil(&mut self, face: u32, stencil: StencilState, write_mask: u8) {
         let test = [stencil.compare.to_gl(), stencil.reference.into(), stencil.read_mask.into()];
         self.state.set(StateItem::StencilTest(face, test));
         self.state.set(StateItem::StencilActions(face, stencil.operations.map(stencil_operation)));
-        self.state.set(StateItem::StencilMask(face, stencil.written_bits().into()));
+        self.state.set(StateItem::StencilMask(face, write_mask.into()));
     }
 
     fn set_outputs(&mut self, pass: &PassDescriptor, count: usize) {
@@ -165,6 +169,20 @@ impl Device {
             self.state.set(StateItem::BlendColor(pass.state.blend_constant));
         }
     }
+}
+
+/// The write mask of each face. One that keeps every value takes the other's, since WebGL wants the two equal.
+fn write_masks([front, back]: [StencilState; 2]) -> [u8; 2] {
+    let mask_of = |face: StencilState, other: StencilState| {
+        if face.operations == [StencilOperation::Keep; 3] { other.written_bits() } else { face.written_bits() }
+    };
+    [mask_of(front, back), mask_of(back, front)]
+}
+
+/// WebGL draws nothing if the faces differ in these.
+fn differ_in_numbers([front, back]: [StencilState; 2]) -> bool {
+    let [front_mask, back_mask] = write_masks([front, back]);
+    front.reference != back.reference || front.read_mask != back.read_mask || front_mask != back_mask
 }
 
 fn stencil_operation(operation: StencilOperation) -> u32 {

@@ -11,6 +11,7 @@ pub(super) struct Extras {
     pub get_query: Option<unsafe extern "system" fn(target: u32, parameter: u32, value: *mut i32)>,
     pub is_enabled_indexed: Option<unsafe extern "system" fn(switch: u32, index: u32) -> u8>,
     pub provoking_vertex: Option<unsafe extern "system" fn(convention: u32)>,
+    pub point_parameter: Option<unsafe extern "system" fn(parameter: u32, value: i32)>,
     pub primitive_restart_index: Option<unsafe extern "system" fn(index: u32)>,
 }
 
@@ -31,6 +32,7 @@ impl Extras {
                 get_query: transmute(loader(c"glGetQueryiv")),
                 is_enabled_indexed: transmute(loader(c"glIsEnabledi")),
                 provoking_vertex: transmute(loader(c"glProvokingVertex")),
+                point_parameter: transmute(loader(c"glPointParameteri")),
                 primitive_restart_index: transmute(loader(c"glPrimitiveRestartIndex")),
             }
         }
@@ -47,6 +49,7 @@ impl Extras {
             get_query: self.get_query,
             is_enabled_indexed: self.is_enabled_indexed.filter(|_| capabilities.indexed_outputs),
             provoking_vertex: self.provoking_vertex.filter(|_| is_desktop),
+            point_parameter: self.point_parameter.filter(|_| is_desktop),
             primitive_restart_index: self.primitive_restart_index.filter(|_| is_desktop),
         }
     }

@@ -119,22 +119,26 @@ impl Device {
         unit[0] as usize
     }
 
+    /// Whether a texture was made with `glTexStorage`. The driver is asked about one of the host's.
+    pub fn is_immutable(&mut self, id: TextureId) -> bool {
+        let Texture { dimension, is_immutable, is_borrowed, .. } = self.textures[id];
+        if is_borrowed && !is_immutable {
+            // SAFETY: the context is current, and the parameter is one integer.
+            self.textures[id].is_immutable = self.with_texture_bound(id, |device| unsafe {
+                device.gl.get_tex_parameter_i32(formats::texture_target(dimension), glow::TEXTURE_IMMUTABLE_FORMAT) != 0
+            });
+        }
+        self.textures[id].is_immutable
+    }
+
     /// GLES binds only immutable textures, and buffer textures, as images.
     fn ensure_immutable(&mut self, id: TextureId) -> Result<()> {
-        let Texture { dimension, is_immutable, is_borrowed, .. } = self.textures[id];
-        if is_immutable || dimension == Dimension::Buffer {
+        if self.textures[id].dimension == Dimension::Buffer || self.is_immutable(id) {
             return Ok(());
         }
-        if !is_borrowed {
-            return self.make_immutable(id);
-        }
-        // SAFETY: the context is current, and the parameter is one integer.
-        self.textures[id].is_immutable = self.with_texture_bound(id, |device| unsafe {
-            device.gl.get_tex_parameter_i32(formats::texture_target(dimension), glow::TEXTURE_IMMUTABLE_FORMAT) != 0
-        });
-        if !self.textures[id].is_immutable {
+        if self.textures[id].is_borrowed {
             return Err(Error::Usage("on GLES an image needs a texture that was made with `glTexStorage`".into()));
         }
-        Ok(())
+        self.make_immutable(id)
     }
 }

@@ -18,6 +18,8 @@ pub(super) struct Program {
     /// The binding point of each block. A uniform block gets one when it is first bound, so an external one keeps its own.
     pub block_bindings: Vec<Option<u32>>,
     pub has_storage: bool,
+    /// See [`ProgramDescriptor::clip_distances`](crate::backend::ProgramDescriptor::clip_distances).
+    pub clip_distances: u32,
     /// How many texture units its samplers have been given.
     pub assigned_units: usize,
 }
@@ -82,6 +84,7 @@ impl Device {
             uniforms: uniforms.iter().cloned().map(Uniform::new).collect(),
             block_bindings,
             has_storage,
+            clip_distances: 0,
             assigned_units: 0,
         });
         Ok(Linked { id, uniforms, blocks, attributes: self.active_attributes(raw), is_closed: false })

@@ -84,6 +84,9 @@ impl Device {
             self.state.set(StateItem::Switch(switch, is_on));
         }
         self.state.set(StateItem::LineWidth(1.0));
+        if self.gl.extras.point_parameter.is_some() {
+            self.state.set(StateItem::PointOrigin(glow::UPPER_LEFT));
+        }
         self.state.take_over(StateItem::VertexArray(None));
         self.mesh_binding = MeshBinding::default();
     }

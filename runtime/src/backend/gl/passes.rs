@@ -26,6 +26,13 @@ impl Passes for Device {
             self.check_framebuffer_suits(pass)?;
         }
         self.open_label(pass.label);
+        #[cfg(not(target_arch = "wasm32"))]
+        if self.shows_labels && pass.work != PassWork::Nothing {
+            let textures = self.views_of(pass.area.framebuffer).iter().map(|view| &self.textures[view.texture]);
+            for texture in textures.filter(|texture| !texture.is_borrowed) {
+                self.label_object(glow::TEXTURE, texture.raw.0, pass.label);
+            }
+        }
         let outcome = self.do_work(pass);
         if pass.work != PassWork::Meshes || outcome.is_err() {
             self.close_pass();
@@ -35,6 +42,7 @@ impl Passes for Device {
 
     fn dispatch(&mut self, label: &str, groups: Groups) -> Result<()> {
         self.open_label(label);
+        self.begin_stores();
         // SAFETY: the context is current, and has these functions, since a compute program has linked. The caller has
         // held the counts to the limits, those in a buffer too.
         unsafe {
@@ -85,7 +93,7 @@ impl Device {
         };
         let mut pass = PassDescriptor::new("", area);
         pass.store_outputs(OutputMask::ALL);
-        self.set_draw_state(&pass, 1);
+        self.set_draw_state(&pass, 1, 0);
         self.draw_full_screen()
     }
 
@@ -96,6 +104,14 @@ impl Device {
         }
         self.state.set(StateItem::VertexArray(self.helpers.empty_vertex_array));
         Ok(())
+    }
+
+    /// Keeps what the program stores from overwriting what earlier work has yet to read.
+    fn begin_stores(&self) {
+        if self.programs[self.program_in_use].has_storage {
+            // SAFETY: the context is current, and has this function, since such a program has linked.
+            unsafe { self.gl.memory_barrier(glow::SHADER_IMAGE_ACCESS_BARRIER_BIT | glow::SHADER_STORAGE_BARRIER_BIT) };
+        }
     }
 
     /// Makes what the last draw wrote to storage blocks and images visible to all later work.
@@ -149,7 +165,8 @@ impl Device {
         if pass.work == PassWork::Nothing {
             return Ok(());
         }
-        self.set_draw_state(pass, outputs);
+        self.set_draw_state(pass, outputs, self.programs[self.program_in_use].clip_distances);
+        self.begin_stores();
         // GL would fill an output that the shader does not write with anything.
         if let Some(before) = self.select_outputs(framebuffer, pass.stored_outputs()) {
             self.open_pass.draw_buffers = Some((self.raw_framebuffer(framebuffer)?, before));

@@ -70,7 +70,9 @@ impl Programs for Device {
     }
 
     fn link(&mut self, descriptor: ProgramDescriptor) -> Result<Linked, NotLinked> {
-        self.link_program(descriptor.stages, descriptor.storage_bindings)
+        let linked = self.link_program(descriptor.stages, descriptor.storage_bindings)?;
+        self.programs[linked.id].clip_distances = descriptor.clip_distances;
+        Ok(linked)
     }
 
     #[cfg_attr(target_arch = "wasm32", expect(unused_variables, reason = "WebGL has no labels"))]

@@ -35,6 +35,8 @@ pub(super) enum StateItem {
     /// The depth mode of `glClipControl`. The origin is always the lower left.
     ClipDepth(u32),
     ProvokingVertex(u32),
+    /// The corner from which `gl_PointCoord` counts.
+    PointOrigin(u32),
     /// A face, and the stencil bits that it writes.
     StencilMask(u32, u32),
     /// A face, and the comparison, the reference and the mask of its stencil test.
@@ -150,6 +152,7 @@ impl StateItem {
                 RestartIndex(_) => RestartIndex(word(PRIMITIVE_RESTART_INDEX)),
                 ClipDepth(_) => ClipDepth(word(CLIP_DEPTH_MODE)),
                 ProvokingVertex(_) => ProvokingVertex(word(PROVOKING_VERTEX)),
+                PointOrigin(_) => PointOrigin(word(POINT_SPRITE_COORD_ORIGIN)),
                 DepthMask(_) => DepthMask(gl.get_parameter_bool(DEPTH_WRITEMASK)),
                 DepthRange(mut range) => {
                     gl.get_parameter_f32_slice(DEPTH_RANGE, &mut range);
@@ -256,6 +259,11 @@ impl StateItem {
                 ClipDepth(mode) => {
                     if let Some(clip_control) = gl.extras.clip_control {
                         clip_control(LOWER_LEFT, mode);
+                    }
+                }
+                PointOrigin(corner) => {
+                    if let Some(point_parameter) = gl.extras.point_parameter {
+                        point_parameter(POINT_SPRITE_COORD_ORIGIN, corner as i32);
                     }
                 }
                 ProvokingVertex(convention) => {

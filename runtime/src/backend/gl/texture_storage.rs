@@ -154,7 +154,11 @@ impl Device {
     fn allocate_mutable(&mut self, dimension: Dimension, format: Format, size: UVec3, levels: u32) -> Result<()> {
         self.pack_tightly(glow::PIXEL_UNPACK_BUFFER);
         // glow cannot allocate compressed texels without sending some.
-        let zeros = vec![0; if format.is_compressed() { format.byte_count(size) as usize } else { 0 }];
+        let length = if format.is_compressed() { format.byte_count(size) } else { 0 };
+        let length = usize::try_from(length).unwrap_or(usize::MAX);
+        Error::check_limit("the size in bytes of a compressed texture's level", length, i32::MAX as usize)?;
+        let zeros = bytemuck::try_zeroed_vec(length)
+            .map_err(|()| Error::OutOfMemory(format!("out of memory: there is no room for {length} bytes")))?;
         self.checked("fill a texture", || {
             for level in 0..levels {
                 let size = dimension.level_size(size, level);

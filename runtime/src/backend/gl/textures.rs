@@ -102,6 +102,19 @@ impl Textures for Device {
         false
     }
 
+    fn can_be_image(&mut self, texture: TextureId, is_exposed: bool) -> bool {
+        use Format::*;
+        let Texture { format, is_borrowed, .. } = self.textures[texture];
+        let es = self.capabilities.dialect.es;
+        if es && !matches!(format, Rgba8 | Rgba16F | R32F | Rgba32F | Rgba8Ui | R32Ui | Rgba32Ui | R32I | Rgba32I) {
+            return false;
+        }
+        // Stores to an incomplete texture are dropped, and of the host's only an immutable one is surely complete.
+        // On GLES a texture of ours would become immutable, and then get a new name when it is resized.
+        let must_be_immutable = is_borrowed || es && is_exposed;
+        !must_be_immutable || self.is_immutable(texture)
+    }
+
     fn create_texture(&mut self, mut descriptor: TextureDescriptor) -> Result<TextureId> {
         // Firefox gives 16-bit depth samples 24 bits, and then refuses to resolve them into 16.
         if cfg!(target_arch = "wasm32") && descriptor.samples > 1 && descriptor.format == Format::Depth16 {

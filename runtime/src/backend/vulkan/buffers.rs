@@ -98,19 +98,7 @@ impl Resident {
 
     /// Records the barrier between the buffer's last use and the next, if one is needed.
     pub fn prepare(&mut self, timeline: &mut Timeline, next: Use) -> Result<()> {
-        if next.can_follow(self.last_use) {
-            return Ok(());
-        }
-        let barrier = vk::BufferMemoryBarrier::default()
-            .buffer(self.buffer.raw)
-            .size(vk::WHOLE_SIZE)
-            .src_access_mask(self.last_use.access)
-            .dst_access_mask(next.access)
-            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
-        timeline.barrier(self.last_use, next, &[barrier], &[])?;
-        self.last_use = next;
-        Ok(())
+        self.last_use.advance_buffer(timeline, self.buffer.raw, next)
     }
 
     fn write(&mut self, timeline: &mut Timeline, offset: usize, bytes: &[u8]) -> Result<()> {

@@ -33,6 +33,12 @@ impl Passes for Device {
         let target = target_of(pass.area.framebuffer)?;
         self.timeline.open_label(pass.label)?;
         let outcome = self.do_work(target, pass);
+        if self.timeline.labels.shows_passes && pass.work != PassWork::Nothing {
+            let images = self.targets[target].views().iter().map(|view| &self.textures[view.texture].image);
+            for image in images.filter(|image| !image.is_borrowed() && image.raw() != vk::Image::null()) {
+                self.timeline.labels.name_object(image.raw(), pass.label);
+            }
+        }
         if pass.work != PassWork::Meshes {
             self.timeline.close_label();
         }

@@ -91,14 +91,17 @@ impl Device {
         }
         let samples = self.textures[target.attachments()[0].texture].image.description().samples;
         // OpenGL ignores alpha to coverage where there is one sample, and Vulkan would not.
+        let alpha_to_coverage = state.alpha_to_coverage && samples != vk::SampleCountFlags::TYPE_1;
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(samples)
-            .alpha_to_coverage_enable(state.alpha_to_coverage && samples != vk::SampleCountFlags::TYPE_1);
+            .alpha_to_coverage_enable(alpha_to_coverage);
         let depth_stencil = depth_stencil_state(state);
         let blends = self.blend_states(program, setup)?;
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
 
-        self.with_stages(program, blends.len() as u32, state.zero_to_one, |stages| {
+        // Coverage comes from the first output, even in a depth pass.
+        let output_count = (blends.len() as u32).max(alpha_to_coverage.into());
+        self.with_stages(program, output_count, state.zero_to_one, |stages| {
             let info = vk::GraphicsPipelineCreateInfo::default()
                 .stages(stages)
                 .vertex_input_state(&vertex_input)

@@ -74,8 +74,14 @@ impl Device {
         let [vertex, fragment] =
             [FULL_SCREEN_VERTEX, include_str!("first_sample.frag")].map(|text| format!("#version 450\n{text}"));
         let stages = [(Stage::Vertex, vertex.as_str()), (Stage::Fragment, fragment.as_str())];
-        let descriptor =
-            ProgramDescriptor { stages: &stages, prefix: "", storage_bindings: &[], pushed: &[], is_batch: false };
+        let descriptor = ProgramDescriptor {
+            stages: &stages,
+            prefix: "",
+            storage_bindings: &[],
+            pushed: &[],
+            is_batch: false,
+            clip_distances: 0,
+        };
         let program = self.link_program(descriptor)?.id;
         self.depth_resolve_program = Some(program);
         Ok(program)

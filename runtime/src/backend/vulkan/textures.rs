@@ -128,6 +128,15 @@ impl Textures for Device {
         true
     }
 
+    fn can_be_image(&mut self, texture: TextureId, is_exposed: bool) -> bool {
+        let Texture { image, features, .. } = &self.textures[texture];
+        let ImageDescription { format, stored, usage, .. } = image.description();
+        // A host's BGRA image goes by the name `Rgba8`, and GLSL has no qualifier for it.
+        let is_as_named = formats::FORMATS.iter().any(|(known, holders)| *known == format && holders[0] == stored);
+        // A new usage takes a new image.
+        is_as_named && features.contains(Feature::STORAGE_IMAGE) && (usage.contains(Usage::STORAGE) || !is_exposed)
+    }
+
     fn create_texture(&mut self, descriptor: TextureDescriptor) -> Result<TextureId> {
         let TextureDescriptor { dimension, format, levels, samples, is_attachment } = descriptor;
         let Some(stored) = self.stored_format(dimension, format) else {

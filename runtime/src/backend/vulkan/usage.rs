@@ -1,8 +1,11 @@
 //! The ways to use an image or a buffer. Two successive uses give the barrier that must come between them.
 
-use ash::vk::{AccessFlags as Access, ImageLayout as Layout, ImageUsageFlags as Usage, PipelineStageFlags as Stage};
+use ash::vk::{
+    self, AccessFlags as Access, ImageLayout as Layout, ImageUsageFlags as Usage, PipelineStageFlags as Stage,
+};
 
-use crate::resource::Format;
+use super::timeline::Timeline;
+use crate::{error::Result, resource::Format};
 
 /// One way to use an image or a buffer. For a buffer, `layout` and `usage` mean nothing.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -99,6 +102,23 @@ impl Use {
         let unless = |feature, stages| if feature == ash::vk::TRUE { Stage::empty() } else { stages };
         unless(features.geometry_shader, Stage::GEOMETRY_SHADER)
             | unless(features.tessellation_shader, Self::TESSELLATION)
+    }
+
+    /// Makes `next` the last use of a buffer, after the barrier that this one needs before it, if any.
+    pub fn advance_buffer(&mut self, timeline: &mut Timeline, buffer: vk::Buffer, next: Self) -> Result<()> {
+        if next.can_follow(*self) {
+            return Ok(());
+        }
+        let barrier = vk::BufferMemoryBarrier::default()
+            .buffer(buffer)
+            .size(vk::WHOLE_SIZE)
+            .src_access_mask(self.access)
+            .dst_access_mask(next.access)
+            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
+        timeline.barrier(*self, next, &[barrier], &[])?;
+        *self = next;
+        Ok(())
     }
 
     /// Whether this use needs no barrier after `last`, because both only read, and in the same way.

@@ -5,7 +5,7 @@ use crate::{resource::Sampler2D, uniform::Uniforms};
 
 /// Lays one picture over another, as W3C's Compositing and Blending Level 1 does: `mode`, then source-over.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
-#[shader(fragment = "src/filters/image/blend.frag")]
+#[shader(fragment = "src/filters/image/blend.frag", allow_compute)]
 pub struct Blend {
     /// The picture below, which the specification calls the backdrop.
     #[uniform(expects = self.space.expected())]

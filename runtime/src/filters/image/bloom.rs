@@ -39,7 +39,7 @@ impl Default for Bloom {
 }
 
 #[derive(Uniforms, Default)]
-#[shader(fragment = "src/filters/image/bloom.frag")]
+#[shader(fragment = "src/filters/image/bloom.frag", allow_compute)]
 struct AddGlow {
     source: Sampler2D,
     #[uniform(flatten)]

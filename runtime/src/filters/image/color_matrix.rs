@@ -7,7 +7,7 @@ use crate::{resource::Sampler2D, uniform::Uniforms};
 
 /// Mixes the four channels: `matrix * rgba + offset`, with no result below 0 and no alpha above 1.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]
-#[shader(fragment = "src/filters/image/color_matrix.frag")]
+#[shader(fragment = "src/filters/image/color_matrix.frag", allow_compute)]
 pub struct ColorMatrix {
     /// The picture.
     #[uniform(expects = self.space.expected())]

@@ -5,7 +5,7 @@ use crate::{resource::Sampler2D, uniform::Uniforms};
 
 /// Moves values away from mid grey, as CSS does: `max((rgb - 0.5) * contrast + 0.5, 0)`.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
-#[shader(fragment = "src/filters/image/contrast.frag")]
+#[shader(fragment = "src/filters/image/contrast.frag", allow_compute)]
 pub struct Contrast {
     /// The picture.
     #[uniform(expects = self.space.expected())]

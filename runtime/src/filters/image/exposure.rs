@@ -7,7 +7,7 @@ use crate::{
 
 /// Scales linear light: `rgb * 2^stops`.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]
-#[shader(fragment = "src/filters/image/exposure.frag")]
+#[shader(fragment = "src/filters/image/exposure.frag", allow_compute)]
 pub struct Exposure {
     /// The picture.
     #[uniform(expects = Meaning::Linear)]

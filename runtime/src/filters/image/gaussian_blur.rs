@@ -31,7 +31,7 @@ impl Default for GaussianBlur {
 }
 
 #[derive(Uniforms, Default)]
-#[shader(fragment = "src/filters/image/gaussian_blur.frag")]
+#[shader(fragment = "src/filters/image/gaussian_blur.frag", allow_compute)]
 struct Enlarge {
     #[uniform(flatten)]
     blurred: Blurred,

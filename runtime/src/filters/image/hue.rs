@@ -7,7 +7,7 @@ use crate::{
 
 /// Turns the hues of linear colours and keeps their luminance: SVG's `hueRotate` matrix, with no result below 0.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]
-#[shader(fragment = "src/filters/image/hue.frag")]
+#[shader(fragment = "src/filters/image/hue.frag", allow_compute)]
 pub struct Hue {
     /// The picture.
     #[uniform(expects = Meaning::Linear)]

@@ -6,7 +6,7 @@ use crate::{resource::Sampler2D, uniform::Uniforms};
 /// Maps one range of values to another:
 /// `mix(output_black, output_white, clamp((rgb - black) / (white - black), 0, 1)^(1 / gamma))`.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
-#[shader(fragment = "src/filters/image/levels.frag")]
+#[shader(fragment = "src/filters/image/levels.frag", allow_compute)]
 pub struct Levels {
     /// The picture.
     #[uniform(expects = self.space.expected())]

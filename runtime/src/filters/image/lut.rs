@@ -55,7 +55,7 @@ impl TableShape {
 }
 
 #[derive(Uniforms, Default)]
-#[shader(fragment = "src/filters/image/lut.frag")]
+#[shader(fragment = "src/filters/image/lut.frag", allow_compute)]
 struct LookUp {
     source: Sampler2D,
     #[uniform(optional)]

@@ -7,7 +7,7 @@ use crate::{
 
 /// Fades the picture: `alpha * opacity`.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
-#[shader(fragment = "src/filters/image/opacity.frag")]
+#[shader(fragment = "src/filters/image/opacity.frag", allow_compute)]
 pub struct Opacity {
     /// The picture.
     #[uniform(expects = Meaning::Linear)]

@@ -7,7 +7,7 @@ use crate::{
 
 /// Moves linear colours away from the grey of their Rec. 709 luminance: `max(mix(grey, rgb, saturation), 0)`.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
-#[shader(fragment = "src/filters/image/saturation.frag")]
+#[shader(fragment = "src/filters/image/saturation.frag", allow_compute)]
 pub struct Saturation {
     /// The picture.
     #[uniform(expects = Meaning::Linear)]

@@ -82,10 +82,12 @@ impl Separable {
     }
 
     fn new(horizontal: Source, vertical: Source) -> Self {
-        Self {
-            horizontal: Shader::with_source(AlongAxis::default(), horizontal.define("STRAIGHT_IN", 1)),
-            vertical: Shader::with_source(AlongAxis::default(), vertical),
-        }
+        let [horizontal, vertical] = [horizontal.define("STRAIGHT_IN", 1), vertical].map(|source| {
+            let mut shader = Shader::with_source(AlongAxis::default(), source);
+            shader.allow_compute(true);
+            shader
+        });
+        Self { horizontal, vertical }
     }
 
     pub fn draw(

@@ -9,7 +9,7 @@ use crate::{
 ///
 /// The mean weighs by alpha, and by 1, 2, 1 along each axis.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
-#[shader(fragment = "src/filters/image/sharpen.frag")]
+#[shader(fragment = "src/filters/image/sharpen.frag", allow_compute)]
 pub struct Sharpen {
     /// The picture.
     #[uniform(expects = Meaning::Linear)]

@@ -7,7 +7,7 @@ use crate::{
 
 /// Brings linear light of any brightness into 0 to 1. The result is linear too.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]
-#[shader(fragment = "src/filters/image/tone_map.frag")]
+#[shader(fragment = "src/filters/image/tone_map.frag", allow_compute)]
 pub struct ToneMap {
     /// The picture.
     #[uniform(expects = Meaning::Linear)]

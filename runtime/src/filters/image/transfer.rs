@@ -10,7 +10,7 @@ use crate::{
 /// Colour of a known meaning is converted wherever it needs to be. This is for numbers of unknown meaning, such as a
 /// scene that you drew, and for choosing what a float target gets.
 #[derive(Uniforms, Clone, Debug, Default, PartialEq)]
-#[shader(fragment = "src/filters/image/transfer.frag")]
+#[shader(fragment = "src/filters/image/transfer.frag", allow_compute)]
 pub struct Transfer {
     /// The picture.
     #[uniform(converts_to = self.direction.result())]

@@ -9,7 +9,7 @@ use crate::{
 ///
 /// `way` is 0 at the centre and 1 at a corner, on ellipses of the picture's shape.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
-#[shader(fragment = "src/filters/image/vignette.frag")]
+#[shader(fragment = "src/filters/image/vignette.frag", allow_compute)]
 pub struct Vignette {
     /// The picture.
     #[uniform(expects = Meaning::Linear)]

@@ -10,7 +10,7 @@ use crate::{
 /// A Bradford adaptation from a black body at `temperature` to one at 6500 K, then `green * 2^(-tint / 2)`, with no
 /// result below 0.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
-#[shader(fragment = "src/filters/image/white_balance.frag")]
+#[shader(fragment = "src/filters/image/white_balance.frag", allow_compute)]
 pub struct WhiteBalance {
     /// The picture.
     #[uniform(expects = Meaning::Linear)]

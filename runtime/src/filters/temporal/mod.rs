@@ -13,6 +13,7 @@ mod frameless;
 mod motion_blur;
 mod ping_pong;
 mod reprojection;
+mod shared_pass;
 mod taa;
 mod upscale;
 

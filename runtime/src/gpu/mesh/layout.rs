@@ -11,7 +11,7 @@ use crate::{
     error::{Error, Result},
     gpu::{Buffer, Program, program::Primitive},
     resource::{BufferRecord, Topology},
-    uniform::{Layout, Type, Vertex, VertexField, leaves, words_of},
+    uniform::{Layout, Type, Vertex, VertexField, check_vertex::remedy, leaves, words_of},
 };
 
 /// One vertex buffer of a mesh.
@@ -95,6 +95,11 @@ impl MeshPart {
         }
         let buffers = &self.record.buffers;
         check_primitive(program, buffers.topology, shader)?;
+        if !program.has_vertex_stage && !buffers.streams.is_empty() {
+            return Err(Error::Usage(format!(
+                "`{shader}` has no vertex stage to read the mesh's vertices; give it one"
+            )));
+        }
         let empty_layout = |stream: &Stream| StreamLayout {
             stride: stream.buffer.stride as u32,
             per_instance: stream.per_instance,
@@ -153,9 +158,9 @@ fn find_feeder(streams: &[Stream], attribute: &ActiveAttribute) -> Result<Feeder
     let stored = field.format.numeric();
     if ty != stored {
         let [read, stored] = [ty.glsl(), stored.glsl()];
+        let advice = remedy(field.format, read);
         return Err(format!(
-            "reads the vertex attribute `{name}` as `{read}`, but `{ident}` ({declared}) is `{stored}`; \
-             change one to match the other"
+            "reads the vertex attribute `{name}` as `{read}`, but `{ident}` ({declared}) is `{stored}`; {advice}"
         ));
     }
     let place = place.ok_or_else(|| {

@@ -256,6 +256,10 @@ impl MeshPart {
         if let Some(known) = self.record.bounded_indices.get() {
             return Ok(known);
         }
+        // On another context than the mesh's this fails, before that context's buffer is kept.
+        if let Some(indices) = self.stored_indices() {
+            gpu.context()?.id_of(&indices.handle, "the mesh")?;
+        }
         let buffer = Buffer::storage(gpu, &[])?;
         Ok(self.record.bounded_indices.get_or_init(|| buffer))
     }

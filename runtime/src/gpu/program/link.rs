@@ -12,7 +12,9 @@ use crate::{
     backend::{ActiveUniform, Backend, Limits, Linked, Log, NotLinked, ProgramDescriptor, UniformIndex},
     error::{Error, Result},
     resource::{Format, ProgramId, SamplerType},
-    source::{FIRST_OBJECT, FLIP, ObjectLayout, Source, Stage, accept_vulkan_style, added_name, translate_log},
+    source::{
+        FLIP, ObjectLayout, Source, Stage, StoredOutput, accept_vulkan_style, added_name, is_added_name, translate_log,
+    },
     uniform::{Numeric, Scalar, Type},
 };
 
@@ -31,12 +33,14 @@ pub(crate) struct ProgramRequest<'a> {
     pub pushed: &'a [&'a str],
     /// The objects that the program reads, if it is a batch's.
     pub objects: Option<ObjectLayout>,
+    /// The outputs to store, if the program is a full-screen pass that runs as compute.
+    pub as_compute: Option<&'a [StoredOutput<'a>]>,
 }
 
 impl Program {
     pub(super) fn link(backend: &mut dyn Backend, request: ProgramRequest) -> Result<Self> {
         let has_stage = |wanted| request.source.stages().any(|(stage, _)| stage == wanted);
-        let is_compute = has_stage(Stage::Compute);
+        let is_compute = has_stage(Stage::Compute) || request.as_compute.is_some();
         for (stage, file) in request.source.stages() {
             check_support(backend, stage, file)?;
         }
@@ -62,6 +66,7 @@ impl Program {
         let names = linked.uniforms.iter().map(|uniform| uniform.name.clone());
         Ok(Self {
             is_compute,
+            has_vertex_stage: has_stage(Stage::Vertex),
             primitive,
             outputs: outputs_by_location(backend, &assembled, linked.id),
             may_skip_pixels: has_stage(Stage::Vertex) || assembled.facts.may_discard(),
@@ -83,7 +88,10 @@ impl Program {
 /// The stages with all their rewrites, and with no declaration that could crash this backend's compiler.
 fn draft(backend: &dyn Backend, request: ProgramRequest) -> Result<Assembled<Draft>> {
     let driver = Driver { dialect: backend.dialect(), defines: &|question| backend.defines(question) };
-    let mut drafts = request.source.draft(&driver, request.declarations, request.objects)?;
+    let mut drafts = match request.as_compute {
+        Some(outputs) => request.source.draft_as_compute(&driver, request.declarations, outputs)?,
+        None => request.source.draft(&driver, request.declarations, request.objects)?,
+    };
     for stage in &mut drafts.stages {
         stage.interface.with_table(|table| backend.limits().refuse_excess(stage.stage, table))?;
         accept_vulkan_style(stage, request.external);
@@ -101,6 +109,7 @@ fn link_assembled(backend: &mut dyn Backend, assembled: &Assembled, request: Pro
         storage_bindings: &bindings,
         pushed: request.pushed,
         is_batch: request.objects.is_some(),
+        clip_distances: assembled.facts.clip_distances().unwrap_or(0),
     };
     backend.link(descriptor).map_err(|cause| match cause {
         NotLinked::Refused(logs) => explain_refusal(backend.limits(), assembled, &logs),
@@ -241,7 +250,7 @@ fn outputs_by_location(
 impl ActiveUniform {
     /// Whether one of our rewrites declared it, and not the user.
     pub(crate) fn is_added(&self) -> bool {
-        [FLIP, FIRST_OBJECT].contains(&&*self.name)
+        is_added_name(&self.name)
     }
 
     /// The name of the declared uniform that this is, or is a part of: `lights` for `lights[1].color`.

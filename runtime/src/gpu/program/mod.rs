@@ -13,8 +13,10 @@ pub(crate) use link::ProgramRequest;
 use uniform_glsl::{Facts, Interface, Output};
 
 use crate::{
-    backend::{Backend, BufferRange, DirectUpload, Linked, TextureBinding, UniformIndex, VertexLayoutId},
-    uniform::{Keys, LastSent},
+    backend::{
+        ActiveUniform, Backend, BufferRange, DirectUpload, Linked, TextureBinding, UniformIndex, VertexLayoutId,
+    },
+    uniform::{Keys, LastSent, Type},
 };
 
 pub(crate) struct Program {
@@ -25,6 +27,8 @@ pub(crate) struct Program {
     /// What its code does.
     pub facts: Facts,
     pub is_compute: bool,
+    /// Whether its vertex stage is the user's, and not the one that covers the target.
+    pub has_vertex_stage: bool,
     /// What its tessellation stages, or else its geometry stage, take in. Without those stages it is `None`.
     pub primitive: Option<Primitive>,
     /// What the fragment stage writes to each location. It is `None` if the declarations could not be read.
@@ -106,6 +110,12 @@ impl Program {
             let value = flip_height.map_or([0.0; 2], |height| [1.0, height as f32]);
             backend.upload(uniform, 0, &value.map(f32::to_bits));
         }
+    }
+
+    /// Whether it has a storage block or an image, and so may have an effect besides its outputs.
+    pub fn may_store(&self) -> bool {
+        let is_image = |uniform: &ActiveUniform| matches!(uniform.ty, Some(Type::Sampler(ty)) if ty.is_image());
+        self.linked.blocks.iter().any(|block| block.size.is_none()) || self.linked.uniforms.iter().any(is_image)
     }
 
     /// The program is not freed for as long as the result lives.

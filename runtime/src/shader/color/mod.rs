@@ -76,7 +76,7 @@ impl<U: Uniforms> Shader<U> {
         target: &Target,
         coverage: Coverage,
     ) -> Result<()> {
-        if route.suits(target) {
+        if !route.written.differs_from(coverage.meaning_in(target, route.result)) {
             self.draw_unconverted(gpu, target, coverage)?;
             target.note_meaning(route.written);
             return Ok(());
@@ -85,6 +85,9 @@ impl<U: Uniforms> Shader<U> {
             let advice = "give its first output the format `Srgba8`, or declare that linear";
             let name = U::SCHEMA.name;
             return Err(Error::Usage(format!("`{name}` has several outputs, which cannot be converted; {advice}")));
+        }
+        if coverage.has_state() {
+            self.check_can_be_copied(gpu)?;
         }
         let unconverted = workspace.pool.lend(gpu, target.size())?;
         self.draw_unconverted(gpu, &unconverted, Coverage::Whole)?;

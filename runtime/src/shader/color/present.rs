@@ -132,7 +132,9 @@ impl Present {
                 .define("CURVE", variant.curve)
                 .define("OVERLAY", variant.has_overlay)
                 .define("UNPREMULTIPLY", variant.unpremultiplies);
-            self.shaders.push(VariantShader { variant, shader: Shader::with_source(PresentValues::default(), source) });
+            let mut shader = Shader::with_source(PresentValues::default(), source);
+            shader.allow_compute_without_copy();
+            self.shaders.push(VariantShader { variant, shader });
         }
         &mut self.shaders[index].shader
     }

@@ -1,7 +1,8 @@
 //! Which meaning a picture has before, inside and after a filter. Nothing here needs a GPU.
 
+#[cfg(feature = "chain")]
+use crate::gpu::Target;
 use crate::{
-    gpu::Target,
     resource::{Meaning, Sampler2D},
     uniform::{Reflect, Setting, Treatment, Uniform},
 };
@@ -46,6 +47,7 @@ impl Route {
     }
 
     /// Whether `output` can take the numbers that the filter writes, with no conversion after it.
+    #[cfg(feature = "chain")]
     pub fn suits(self, output: &Target) -> bool {
         !self.written.differs_from(output.meaning_for(self.result))
     }

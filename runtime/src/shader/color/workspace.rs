@@ -102,7 +102,7 @@ impl Workspace {
         // Texels are blended as linear light, so that a stretched picture is the same whichever meaning it had.
         let blended_as = if picture.size() == Some(output.size()) { picture.meaning() } else { Meaning::Linear };
         let picture = self.converted(gpu, picture.clone(), blended_as)?;
-        self.present.convert(gpu, picture, output.meaning_for(result), output, coverage)
+        self.present.convert(gpu, picture, coverage.meaning_in(output, result), output, coverage)
     }
 
     /// Shows `amount` of `overlay` over `picture`, in the overlay's meaning. An unset `picture` is transparent.

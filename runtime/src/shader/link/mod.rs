@@ -1,9 +1,11 @@
 //! A link: one program on one context, paired with the fields of the struct that feeds it.
 
+mod as_compute;
 mod set;
 
 use std::sync::Arc;
 
+pub(super) use as_compute::ComputeLink;
 pub(super) use set::{LinkSet, SourceEdit};
 use uniform_glsl::Report;
 
@@ -13,8 +15,8 @@ use crate::{
     error::{Error, Result},
     gpu::{Context, ProgramRequest},
     resource::{Owner, ProgramId},
-    source::{ObjectLayout, Source},
-    uniform::{Field, Type, check_names, declarations, leaves, push},
+    source::{ObjectLayout, Source, StoredOutput},
+    uniform::{Field, Type, Uniforms, check_names, declarations, leaves, push},
 };
 
 pub(super) struct Link {
@@ -41,11 +43,29 @@ struct StructDescription<'a> {
 }
 
 impl Link {
-    fn new(
+    fn new<U: Uniforms>(
+        context: &mut Context,
+        source: Arc<Source>,
+        values: &U,
+        objects: Option<ObjectLayout>,
+        as_compute: Option<&[StoredOutput]>,
+    ) -> Result<Self> {
+        let (fields, external) = (values.fields(), values.external());
+        let description = StructDescription {
+            name: U::SCHEMA.name,
+            fields: &fields,
+            external: &external,
+            revision: values.revision(),
+        };
+        Self::of_description(context, source, description, objects, as_compute)
+    }
+
+    fn of_description(
         context: &mut Context,
         source: Arc<Source>,
         description: StructDescription,
         objects: Option<ObjectLayout>,
+        as_compute: Option<&[StoredOutput]>,
     ) -> Result<Self> {
         let StructDescription { name, fields, external, revision } = description;
         // The declarations must be known before the GLSL is read, so this cannot wait for the reader. A mention in a
@@ -61,8 +81,14 @@ impl Link {
         // Declarations that are not included are left out, so that different structs with one source share a program.
         let declarations = if includes_declarations { declarations_of(fields, objects) } else { String::new() };
         let pushed = push::pushed_names(fields, false);
-        let request =
-            ProgramRequest { source: &source, declarations: &declarations, external, pushed: &pushed, objects };
+        let request = ProgramRequest {
+            source: &source,
+            declarations: &declarations,
+            external,
+            pushed: &pushed,
+            objects,
+            as_compute,
+        };
         let id = context.programs.get_or_link(&mut *context.backend, request)?;
         context.backend.label_program(id, name);
         let program = &context.programs[id];

@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use super::{Link, StructDescription};
+use super::{ComputeLink, Link, as_compute::ComputeLinks};
 use crate::{
     error::{Error, Result},
-    gpu::Context,
+    gpu::{Context, ImageFormats},
     source::{ObjectLayout, Source},
     uniform::Uniforms,
 };
@@ -57,6 +57,7 @@ impl SourceEdit {
 #[derive(Clone)]
 struct Entry {
     link: Arc<Link>,
+    as_compute: ComputeLinks,
     /// The request that `link` answers, with the wanted GLSL or with a fallback. `None` makes the next draw try again.
     request: Option<u64>,
     /// What to go back to, while `link` is on trial.
@@ -80,6 +81,8 @@ pub(in crate::shader) struct LinkSet {
     unlinkable_at: Option<u64>,
     /// The last good GLSL as a preset had it. No entry has a link of it yet. It counts until some GLSL has drawn.
     stored_last_good: Option<Arc<Source>>,
+    /// The compute form of the first entry's link, while that is being readied for a dispatch.
+    in_place_of_first: Option<Arc<Link>>,
     /// The objects of the batch that drew last, unless the shader has drawn alone since. A reload links for these.
     pub objects: Option<ObjectLayout>,
 }
@@ -94,6 +97,7 @@ impl LinkSet {
             entries: Vec::new(),
             unlinkable_at: None,
             stored_last_good: None,
+            in_place_of_first: None,
             objects: None,
         }
     }
@@ -175,7 +179,23 @@ impl LinkSet {
     /// The link of the last [`select`](Self::select), which must have succeeded.
     #[inline(always)]
     pub fn selected(&self) -> &Link {
-        &self.entries[0].link
+        self.in_place_of_first.as_ref().unwrap_or_else(|| &self.entries[0].link)
+    }
+
+    /// The compute form of the selected link, for images of these formats. It is `None` if the pass needs fragments.
+    pub fn as_compute(
+        &mut self,
+        context: &mut Context,
+        values: &impl Uniforms,
+        formats: ImageFormats,
+    ) -> Result<Option<ComputeLink>> {
+        let Entry { link, as_compute, .. } = &mut self.entries[0];
+        as_compute.get_or_link(context, link, values, formats)
+    }
+
+    /// Makes [`selected`](Self::selected) give a compute form of the link, or with `None` the link itself again.
+    pub fn substitute(&mut self, link: Option<&ComputeLink>) {
+        self.in_place_of_first = link.map(|compute| compute.link.clone());
     }
 
     /// Finds or makes the link for this context, and returns whether it is new.
@@ -186,6 +206,8 @@ impl LinkSet {
         objects: Option<ObjectLayout>,
     ) -> Result<bool> {
         self.objects = objects;
+        // A `check` function that panicked may have left a substitute.
+        self.in_place_of_first = None;
         if let Some(index) = self.position(context) {
             self.entries.swap(0, index);
             if self.is_selected(context, values) {
@@ -247,16 +269,9 @@ impl LinkSet {
 
     /// Links `source`, and selects the new link. It is on trial if there is a link of other GLSL to go back to.
     fn link<U: Uniforms>(&mut self, context: &mut Context, values: &U, source: Arc<Source>) -> Result<()> {
-        let fields = values.fields();
-        let external = values.external();
-        let description = StructDescription {
-            name: U::SCHEMA.name,
-            fields: &fields,
-            external: &external,
-            revision: values.revision(),
-        };
-        let link = Link::new(context, source.clone(), description, self.objects)?;
-        let mut entry = Entry { link: Arc::new(link), request: Some(self.request), last_good: None, refused: None };
+        let link = Arc::new(Link::new(context, source.clone(), values, self.objects, None)?);
+        let as_compute = ComputeLinks::default();
+        let mut entry = Entry { link, as_compute, request: Some(self.request), last_good: None, refused: None };
         let previous = match self.position(context) {
             Some(index) => Some(self.entries.remove(index)),
             None => self.entries.first().cloned(),

@@ -1,12 +1,14 @@
-//! Every shipped filter gives the same picture on OpenGL and on Vulkan, the same way up.
+//! Every shipped filter gives the same picture on OpenGL and on Vulkan, the same way up, and as fragment and as
+//! compute shaders.
 
 use uniformly::{
-    Catalog, Chain, Format, Gl, Gpu, Input, Target,
+    Catalog, Chain, Format, Gl, Gpu, Input, Stage, Target,
     glam::{Vec2, Vec4, vec2, vec4},
 };
 use uniformly_tests::{
-    also_on_vulkan, on, other_passes,
+    also_on_vulkan, on, on_vulkan, other_passes,
     quality::{Picture, psnr},
+    recorder::record,
 };
 
 use super::{FILTERS, rig::*};
@@ -46,12 +48,32 @@ fn pictures(gpu: &mut Gpu) -> Vec<(String, Picture)> {
     pictures
 }
 
+/// The pictures in one stage. As compute, only the pass that marks `Frameless`'s stencil may draw.
+fn pictures_in(gpu: &mut Gpu, stage: Stage) -> Vec<(String, Picture)> {
+    gpu.force_pass_stage(stage).unwrap();
+    let mut all = Vec::new();
+    let calls = record(|| all = pictures(gpu));
+    let dispatches = calls.count("glDispatchCompute") + calls.count("vkCmdDispatch");
+    let draws = calls.count("glDrawArrays") + calls.count("vkCmdDraw");
+    assert!(if stage == Stage::Compute { draws <= 4 } else { dispatches == 0 }, "{draws} and {dispatches}");
+    all
+}
+
 #[test]
-fn every_filter_is_the_same_on_both_to_fifty_decibels() {
+fn every_filter_is_the_same_on_both_to_fifty_decibels_and_in_both_stages_to_sixty() {
     also_on_vulkan(|vulkan| {
-        let mut references = Vec::new();
-        on(Gl::headless, |gl| references = pictures(gl));
-        for ((name, picture), (_, reference)) in pictures(vulkan).into_iter().zip(references) {
+        let of_vulkan = pictures_in(vulkan, Stage::Fragment);
+        let (mut references, mut as_compute) = (Vec::new(), Vec::new());
+        on(Gl::headless, |gl| references = pictures_in(gl, Stage::Fragment));
+        on(Gl::headless, |gl| as_compute = pictures_in(gl, Stage::Compute));
+        on_vulkan(|vulkan| as_compute.extend(pictures_in(vulkan, Stage::Compute)));
+        for ((name, picture), (_, reference)) in as_compute.iter().zip(references.iter().chain(&of_vulkan)) {
+            let agreement = psnr([picture.error(reference)]);
+            println!("{name} as compute: {agreement:.1} dB");
+            assert!(agreement >= 60.0, "{name} as compute: {agreement:.1} dB");
+        }
+
+        for ((name, picture), (_, reference)) in of_vulkan.into_iter().zip(references) {
             let mirrored = Picture::from_fn(picture.size, |at| picture.at(at.with_y(picture.size.y - 1 - at.y)));
             let [upright, mirrored] = [picture, mirrored].map(|picture| psnr([picture.error(&reference)]));
             println!("{name}: {upright:.1} dB");

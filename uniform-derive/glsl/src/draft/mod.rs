@@ -103,6 +103,7 @@ enum Section {
     Header,
     Footer,
     BeforeMain,
+    AfterMain,
     EachVertex,
 }
 
@@ -208,8 +209,13 @@ impl Draft {
         self.add(Section::BeforeMain, statements);
     }
 
+    /// Adds statements that run after the `main` of a fragment or a compute stage, wherever that returns.
+    pub fn after_main(&mut self, statements: &str) {
+        self.add(Section::AfterMain, statements);
+    }
+
     /// Adds statements that run once the user's code has written a vertex's outputs: before each `EmitVertex` of a
-    /// geometry stage, and in any other stage after `main`, wherever that returns.
+    /// geometry stage, and in a vertex or an evaluation stage after `main`, wherever that returns.
     ///
     /// A tessellation control stage cannot have them.
     pub fn finish_each_vertex(&mut self, statements: &str) {

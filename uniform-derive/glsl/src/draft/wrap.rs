@@ -13,6 +13,10 @@ impl Draft {
                 self.wrap_emits(&each_vertex);
                 self.wrap_main(&before_main, "");
             }
+            Stage::Fragment | Stage::Compute => {
+                let after_main = self.added_lines(Section::AfterMain).join(" ");
+                self.wrap_main(&before_main, &after_main);
+            }
             _ => self.wrap_main(&before_main, &each_vertex),
         }
     }

@@ -201,7 +201,7 @@ fn has_shared_layout(stage: &Draft) -> bool {
 fn replace_built_in(token: TokenAt) -> Option<String> {
     let is_member_of_depth_range = token.before(1) == "." && token.before(2) == "gl_DepthRange";
     let replacement = match token.text() {
-        // Our viewports always have a depth range of 0 to 1.
+        // A draw with any other range refuses a program that reads this.
         "gl_DepthRange" => "vec2(0, 1)",
         "near" if is_member_of_depth_range => "x",
         "far" | "diff" if is_member_of_depth_range => "y",

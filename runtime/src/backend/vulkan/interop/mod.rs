@@ -46,7 +46,7 @@ impl Vulkan {
     /// - The device must outlive this `Vulkan`, and every other that [`Gpu::as_vulkan`] makes of it. The last of those may
     ///   be dropped only once all recorded frames have finished.
     /// - Indices in GLSL are clamped. But unless `robustBufferAccess` is enabled, no shader may read an element of an
-    ///   empty array, and unless `robustImageAccess` is, none may fetch a texel outside its texture.
+    ///   empty array or a texel outside a buffer texture. Unless `robustImageAccess` is, none may reach outside any other.
     pub unsafe fn from_raw(raw: Raw) -> Result<Self> {
         let functions = Rc::new(Functions { device: raw.device.clone(), buffer: Cell::default() });
         let shared = SharedContext::new(Device::new(raw, functions.clone())?);

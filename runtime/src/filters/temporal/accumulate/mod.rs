@@ -7,13 +7,13 @@
 
 use glam::Vec2;
 
-use super::{PingPong, Reprojection, UpscaleSettings};
+use super::{PingPong, Reprojection, UpscaleSettings, shared_pass::SharedPass};
 use crate::{
     chain::{ChainContext, Frame},
-    error::Result,
+    error::{Error, Result},
     gpu::{Gpu, Target, Texture},
     resource::{Format, Sampler2D, Sampling},
-    shader::{Present, Shader},
+    shader::{Present, Scratch, Shader},
     uniform::Uniforms,
 };
 
@@ -22,13 +22,12 @@ use crate::{
 /// A still pixel is only as accurate as its samples: with 32, the coverage of a thin diagonal line is off by up to 0.2.
 pub(super) const SAMPLES_PER_PERIOD: u16 = 896;
 
-/// The outputs of `track`, which have the frame's size.
-const TRACK_FORMATS: &[Format] = &[Format::Rgba16F; 4];
-const TRACK_CHANGES: usize = 1;
-const TRACK_SAMPLES: usize = 2;
-const TRACK_FLIPS: usize = 3;
+/// The outputs of `track` that the next frame reads, which have the frame's size. Its last one is the changes.
+const TRACK_FORMATS: &[Format] = &[Format::Rgba16F; 3];
+const TRACK_SAMPLES: usize = 1;
+const TRACK_FLIPS: usize = 2;
 
-/// The outputs of `resolve`: the colour of the history, and its state.
+/// The outputs of `resolve`: the colour of the history, and its state. A third one is the picture to show.
 const HISTORY_FORMATS: &[Format] = &[Format::Rgba16F; 2];
 const HISTORY_STATE: usize = 1;
 
@@ -47,7 +46,7 @@ struct Inputs {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/accumulate/track.frag", defines(TUNING = 0))]
+#[shader(fragment = "src/filters/temporal/accumulate/track.frag", defines(TUNING = 0), allow_compute)]
 struct Track {
     #[uniform(flatten)]
     inputs: Inputs,
@@ -58,13 +57,13 @@ struct Track {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/accumulate/gather.frag")]
+#[shader(fragment = "src/filters/temporal/accumulate/gather.frag", allow_compute)]
 struct Gather {
     changes: Sampler2D,
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/accumulate/resolve.frag", defines(TUNING = 0))]
+#[shader(fragment = "src/filters/temporal/accumulate/resolve.frag", defines(TUNING = 0), allow_compute)]
 struct Resolve {
     #[uniform(flatten)]
     settings: UpscaleSettings,
@@ -103,7 +102,11 @@ pub(super) struct Accumulator {
     /// The jitters of the last even frame and the last odd one, in texels. A frame that is drawn twice finds the same past.
     jitters: [Vec2; 2],
     tracks: PingPong,
+    /// The changes of light, which only their own frame reads.
+    changes: Scratch,
+    tracks_and_changes: SharedPass,
     history: PingPong,
+    history_and_output: SharedPass,
     present: Present,
 }
 
@@ -123,6 +126,8 @@ impl Accumulator {
         let size = if tuning == Tuning::Halved { output.size() * 2 } else { output.size() };
         let parity = frame.history.frame_id().map_or(0, |id| id as usize % 2);
 
+        let changes = self.changes.get(gpu, frame_size, &[Format::Rgba16F])?;
+        let mut has_drawn_output = false;
         let history = self.history.advance(gpu, &frame.history, size, HISTORY_FORMATS, |gpu, history, past| {
             let mut inputs = Inputs {
                 frame: Reprojection::new(frame, past.is_some()),
@@ -141,12 +146,14 @@ impl Accumulator {
                     past_flips: past.map(|past| past.output_sampler(TRACK_FLIPS)),
                     white: settings.white,
                 };
-                self.track.draw_values(gpu, values, tracks)
+                let outputs = self.tracks_and_changes.get(gpu, tracks, changes)?;
+                let too_few = || Error::Unsupported("temporal antialiasing needs targets with four outputs".into());
+                self.track.draw_values(gpu, values, &outputs.ok_or_else(too_few)?)
             })?;
 
             let gathered_size = frame_size.map(|side| side.div_ceil(GATHER_SHRINK));
             let wide_changes = context.scratch_with_formats(gpu, gathered_size, &[Format::Rgba16F])?;
-            self.gather.draw_values(gpu, Gather { changes: tracks.output_sampler(TRACK_CHANGES) }, &wide_changes)?;
+            self.gather.draw_values(gpu, Gather { changes: changes.sampler() }, &wide_changes)?;
 
             let values = Resolve {
                 settings,
@@ -154,13 +161,18 @@ impl Accumulator {
                 size: size.as_vec2(),
                 mask: frame.mask.clone().map(|mask| mask.with(Sampling::NEAREST)),
                 tracks: tracks.sampler(),
-                changes: tracks.output_sampler(TRACK_CHANGES),
+                changes: changes.sampler(),
                 samples: tracks.output_sampler(TRACK_SAMPLES),
                 flips: tracks.output_sampler(TRACK_FLIPS),
                 wide_changes: wide_changes.sampler(),
             };
-            self.resolve.draw_values(gpu, values, history)
+            let both = self.history_and_output.get(gpu, history, output)?;
+            has_drawn_output = both.is_some();
+            self.resolve.draw_values(gpu, values, both.as_ref().unwrap_or(history))
         })?;
+        if has_drawn_output {
+            return Ok(());
+        }
         self.present.unpremultiply(frame.transparent);
         self.present.draw(gpu, history.sampler(), output)
     }

@@ -1,4 +1,5 @@
 // Blends the nearest sample into each texel of the history, which may be finer than the frame.
+#include "../coverage.glsl"
 #include "../half.glsl"
 #include "hidden.glsl"
 #include "neighbourhood.glsl"
@@ -18,6 +19,8 @@ uniform sampler2D past_state;
 in vec2 uv;
 layout(location = 0) out vec4 result;
 layout(location = 1) out vec4 state;
+// The filter's output, where the target has it.
+layout(location = 2) out vec4 shown;
 
 struct History {
     vec4 color;
@@ -143,4 +146,5 @@ void main() {
     bool is_sound = is_finite(blend + state);
     result = dither_to_half(is_sound ? blend : now.nearest);
     state = is_sound ? round_to_half(state) : vec4(0.0, 0.0, 0.0, 1.0);
+    shown = frame_transparent ? unpremultiplied(result) : result;
 }

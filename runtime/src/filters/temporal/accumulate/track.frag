@@ -11,12 +11,12 @@ uniform sampler2D past_state;
 
 // (motion in pixels less the sky's, view depth, doubt). A doubt of d leaves the history at most 1 / d samples.
 layout(location = 0) out vec4 track;
-// The relative change of each colour, times its weight, and that weight.
-layout(location = 1) out vec4 change;
 // The sample as the history holds it: finite, and premultiplied if the frame is transparent.
-layout(location = 2) out vec4 now;
+layout(location = 1) out vec4 now;
 // The `height`, `count` and `swing` of its `Flips`.
-layout(location = 3) out vec4 flip_record;
+layout(location = 2) out vec4 flip_record;
+// The relative change of each colour, times its weight, and that weight.
+layout(location = 3) out vec4 change;
 
 ivec2 nearest_in_cross(ivec2 pixel) {
     ivec2 nearest = pixel;

@@ -15,7 +15,7 @@ const AGE_CHANNEL: i32 = 0;
 const REJECTION_CHANNEL: i32 = 3;
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/debug/motion.frag")]
+#[shader(fragment = "src/filters/temporal/debug/motion.frag", allow_compute)]
 struct Motion {
     #[uniform(flatten)]
     frame: Reprojection,
@@ -24,7 +24,7 @@ struct Motion {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/debug/depth.frag")]
+#[shader(fragment = "src/filters/temporal/debug/depth.frag", allow_compute)]
 struct Depth {
     #[uniform(flatten)]
     frame: Reprojection,
@@ -33,7 +33,7 @@ struct Depth {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/debug/state.frag")]
+#[shader(fragment = "src/filters/temporal/debug/state.frag", allow_compute)]
 struct State {
     state: Sampler2D,
     channel: i32,

@@ -74,7 +74,7 @@ impl Past {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/denoise/classify.frag")]
+#[shader(fragment = "src/filters/temporal/denoise/classify.frag", allow_compute)]
 struct Classify {
     #[uniform(flatten)]
     frame: Reprojection,
@@ -84,7 +84,7 @@ struct Classify {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/denoise/reproject.frag")]
+#[shader(fragment = "src/filters/temporal/denoise/reproject.frag", allow_compute)]
 struct Reproject {
     #[uniform(flatten)]
     frame: Reprojection,
@@ -98,7 +98,7 @@ struct Reproject {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/denoise/accumulate.frag")]
+#[shader(fragment = "src/filters/temporal/denoise/accumulate.frag", allow_compute)]
 struct Accumulate {
     #[uniform(flatten)]
     settings: DenoiseSettings,
@@ -111,7 +111,7 @@ struct Accumulate {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/denoise/smooth.frag")]
+#[shader(fragment = "src/filters/temporal/denoise/smooth.frag", allow_compute)]
 struct Smooth {
     #[uniform(flatten)]
     frame: Reprojection,
@@ -124,7 +124,7 @@ struct Smooth {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/denoise/shade.frag")]
+#[shader(fragment = "src/filters/temporal/denoise/shade.frag", allow_compute)]
 struct Shade {
     #[uniform(flatten)]
     frame: Reprojection,

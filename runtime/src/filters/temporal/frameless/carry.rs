@@ -16,7 +16,7 @@ use crate::{
 };
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/frameless/carry.frag")]
+#[shader(fragment = "src/filters/temporal/frameless/carry.frag", allow_compute)]
 struct Search {
     #[uniform(flatten)]
     frame: Reprojection,

@@ -33,7 +33,7 @@ struct Mark {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/frameless/merge.frag")]
+#[shader(fragment = "src/filters/temporal/frameless/merge.frag", allow_compute)]
 struct Merge {
     #[uniform(flatten)]
     settings: FramelessSettings,

@@ -11,7 +11,7 @@ use crate::{
 };
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/frameless/schedule.frag")]
+#[shader(fragment = "src/filters/temporal/frameless/schedule.frag", allow_compute)]
 struct Lottery {
     #[uniform(flatten)]
     settings: FramelessSettings,

@@ -44,7 +44,7 @@ impl Default for MotionBlurSettings {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/motion_blur/streaks.frag")]
+#[shader(fragment = "src/filters/temporal/motion_blur/streaks.frag", allow_compute)]
 struct Streaks {
     #[uniform(flatten)]
     settings: MotionBlurSettings,
@@ -53,13 +53,13 @@ struct Streaks {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/motion_blur/within_tile.frag")]
+#[shader(fragment = "src/filters/temporal/motion_blur/within_tile.frag", allow_compute)]
 struct WithinTile {
     streaks: Sampler2D,
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/motion_blur/around_tile.frag")]
+#[shader(fragment = "src/filters/temporal/motion_blur/around_tile.frag", allow_compute)]
 struct AroundTile {
     tiles: Sampler2D,
     /// How many tiles away a streak can start and still reach this one.
@@ -67,7 +67,7 @@ struct AroundTile {
 }
 
 #[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/motion_blur/expose.frag")]
+#[shader(fragment = "src/filters/temporal/motion_blur/expose.frag", allow_compute)]
 struct Expose {
     #[uniform(flatten)]
     frame: Reprojection,

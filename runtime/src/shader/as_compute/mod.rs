@@ -1,0 +1,220 @@
+//! Running a full-screen pass as a compute shader, on a device where that is faster.
+//!
+//! The pass is linked and checked as a fragment shader in any case, so both ways give the same errors. `source` rewrites
+//! its GLSL, `choice` decides for the device, and this file decides for each draw.
+
+mod choice;
+mod sampling;
+
+use std::cell::Cell;
+
+use glam::UVec2;
+
+use super::{Coverage, Present, Scratch, Shader, destination::Destination, link::ComputeLink};
+use crate::{
+    backend::{Groups, HostState, Viewport},
+    error::Result,
+    gpu::{Context, Gpu, ImageFormats, Target},
+    resource::{Format, Sampled},
+    source::{GROUP_SIZE, Stage},
+    uniform::Uniforms,
+};
+
+/// What a shader keeps in order to run as compute.
+#[derive(Default)]
+pub(super) struct AsCompute {
+    permission: Permission,
+    /// It is made when a target first cannot be an image.
+    detour: Option<Box<Detour>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Permission {
+    #[default]
+    Never,
+    /// Only where the target can be an image. That suits a pass which costs no more than the copy would.
+    WithoutCopy,
+    Always,
+}
+
+/// The image that stands in for a target, and the draw that copies it there.
+#[derive(Default)]
+struct Detour {
+    image: Scratch,
+    copy: Present,
+}
+
+/// How one draw runs as compute.
+#[derive(Clone, Copy)]
+pub(super) struct ComputePlan {
+    formats: ImageFormats,
+    /// The format of the image that stands in for the target, if that cannot be one itself.
+    detour: Option<Format>,
+}
+
+impl Clone for AsCompute {
+    fn clone(&self) -> Self {
+        Self { permission: self.permission, detour: None }
+    }
+}
+
+impl<U: Uniforms> Shader<U> {
+    /// Sets whether full-screen draws may run as a compute shader, on a device whose [`pass_stage`](Gpu::pass_stage) is that.
+    ///
+    /// The GLSL stays a fragment shader, and gives the same picture. A draw that needs real fragments still gets them: one
+    /// with derivatives, implicit mipmap levels, `discard`, a vertex stage, a [`DrawState`](crate::DrawState) or several samples.
+    /// `#[shader(allow_compute)]` sets this for [`new`](Self::new).
+    pub fn allow_compute(&mut self, allow: bool) {
+        self.as_compute.permission = if allow { Permission::Always } else { Permission::Never };
+    }
+
+    /// [`allow_compute`](Self::allow_compute), for a shader that is itself only a copy.
+    pub(super) fn allow_compute_without_copy(&mut self) {
+        self.as_compute.permission = Permission::WithoutCopy;
+    }
+
+    /// How a full-screen draw would run as compute. It is `None` if the draw needs fragments, or is better off with them.
+    pub(super) fn plan_compute(
+        &mut self,
+        gpu: &mut Gpu,
+        target: &Target,
+        coverage: Coverage,
+    ) -> Result<Option<ComputePlan>> {
+        let permission = self.as_compute.permission;
+        if permission == Permission::Never || coverage.has_state() || gpu.pass_stage() != Stage::Compute {
+            return Ok(None);
+        }
+        let planned = gpu.run(HostState::Restore, |context| {
+            let plan = match target.image_formats(context) {
+                Some(formats) => ComputePlan { formats, detour: None },
+                None if permission == Permission::WithoutCopy => return Ok(None),
+                None => match ComputePlan::with_detour(context, target) {
+                    Some(plan) => plan,
+                    None => return Ok(None),
+                },
+            };
+            self.link_with_fallback(context, None)?;
+            Ok(self.compute_link(context, plan)?.map(|_| plan))
+        });
+        #[cfg(feature = "reload")]
+        if planned.is_err() {
+            self.report_reload();
+        }
+        planned
+    }
+
+    /// Runs the draw that [`plan_compute`](Self::plan_compute) planned.
+    pub(super) fn draw_as_compute(
+        &mut self,
+        gpu: &mut Gpu,
+        target: &Target,
+        coverage: Coverage,
+        plan: ComputePlan,
+    ) -> Result<()> {
+        let images = match plan.detour {
+            Some(format) => self.as_compute.detour.get_or_insert_default().image.get(gpu, target.size(), &[format])?,
+            None => target,
+        };
+        let images = images.clone();
+        // If the GLSL fails here, the last good one takes its place, and that may need fragments.
+        let needs_fragments = Cell::new(false);
+        let prepare = |shader: &mut Self, context: &mut Context| {
+            shader.select_link(context, None)?;
+            shader.check_target(context, target, coverage.state())?;
+            let link = shader.compute_link(context, plan)?;
+            needs_fragments.set(link.is_none());
+            if let Some(link) = &link {
+                shader.upload_to(context, link, target)?;
+            }
+            Ok(link)
+        };
+        let dispatch = |link: Option<ComputeLink>, context: &mut Context| match link {
+            Some(link) => dispatch(context, U::SCHEMA.name, &link, &images, target.viewport()),
+            None => Ok(()),
+        };
+        self.with_fallback(gpu, HostState::Restore, prepare, dispatch)?;
+        if needs_fragments.get() {
+            return self.draw_fragments(gpu, target, coverage);
+        }
+        gpu.count_draw();
+        match &mut self.as_compute.detour {
+            Some(detour) if plan.detour.is_some() => detour.copy.draw(gpu, images.sampler(), target),
+            _ => Ok(()),
+        }
+    }
+
+    /// The compute form of the selected link, unless the GLSL or the present values need fragments.
+    fn compute_link(&mut self, context: &mut Context, plan: ComputePlan) -> Result<Option<ComputeLink>> {
+        if sampling::needs_derivatives(&context.programs[self.links.selected().program], &self.values) {
+            return Ok(None);
+        }
+        self.links.as_compute(context, &self.values, plan.formats)
+    }
+
+    /// Uses a compute form of the selected link, and brings its values, textures and blocks up to date.
+    fn upload_to(&mut self, context: &mut Context, compute: &ComputeLink, target: &Target) -> Result<()> {
+        context.backend.use_program(compute.link.program)?;
+        self.check_rules()?;
+        self.links.substitute(Some(compute));
+        let uploaded = self.upload_all_stale(context, Destination::Target { target, writes_depth: false });
+        self.links.substitute(None);
+        uploaded
+    }
+}
+
+impl ComputePlan {
+    /// The plan for a target that cannot be an image, if one copy can fill it.
+    fn with_detour(context: &Context, target: &Target) -> Option<Self> {
+        let format = target.format();
+        if target.color_formats().count() != 1 || format.sampled() != Sampled::Float || target.is_multisampled() {
+            return None;
+        }
+        // A half float would round a value that is then rounded again, and could change a byte.
+        let image = Format::Rgba32F;
+        let mut formats = ImageFormats::default();
+        formats[0] = Some(image);
+        context.backend.can_draw_to(image).then_some(Self { formats, detour: Some(image) })
+    }
+}
+
+/// Runs the program of `compute`, which is in use, once for each pixel of `images`.
+fn dispatch(
+    context: &mut Context,
+    label: &str,
+    compute: &ComputeLink,
+    images: &Target,
+    viewport: Viewport,
+) -> Result<()> {
+    let Viewport { origin, size } = viewport;
+    let words = [origin.x, origin.y, size.x, size.y];
+    let has_changed = context.programs[compute.link.program].uniforms[compute.viewport].value.update(&words);
+    if has_changed {
+        context.backend.upload(compute.viewport, 0, &words);
+    }
+    for (output, image) in compute.images.iter().enumerate() {
+        if let Some(image) = *image {
+            images.bind_as_image(context, output, image)?;
+        }
+    }
+    let groups = UVec2::new(size.x.div_ceil(GROUP_SIZE.x), size.y.div_ceil(GROUP_SIZE.y));
+    context.backend.dispatch(label, Groups::Direct(groups.extend(1)))
+}
+
+impl Target {
+    /// A target with this one's colour outputs and then the first of `other`, so that one pass can write both.
+    ///
+    /// It is `None` if they cannot share a pass: if `other` has another size, or is a window, a region, multisampled or
+    /// mirrored. It is also `None` if `other` would keep the pass from running as compute. Draw a copy to it then.
+    pub fn followed_by(&self, gpu: &mut Gpu, other: &Self) -> Result<Option<Self>> {
+        let (Some(own), Some([added, ..])) = (self.plain_outputs(), other.plain_outputs()) else { return Ok(None) };
+        if self.size() != other.size() || own.len() >= gpu.limits().outputs || !other.belongs_to(gpu) {
+            return Ok(None);
+        }
+        let can_be_images = |context: &mut Context| Ok([self, other].map(|each| each.image_formats(context).is_some()));
+        if gpu.pass_stage() == Stage::Compute && gpu.run(HostState::Restore, can_be_images)? == [true, false] {
+            return Ok(None);
+        }
+        let views: Vec<_> = own.iter().chain([added]).cloned().collect();
+        Self::over(gpu, &views, None).map(Some)
+    }
+}
