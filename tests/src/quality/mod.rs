@@ -18,7 +18,7 @@ pub use method::Method;
 pub use noisy::NoisyClip;
 pub use picture::{Picture, Region, flicker, psnr};
 pub use score::{Ghosts, Score};
-pub use script::{EVENT, Scene, Shot};
+pub use script::{EVENT, FAR, FIELD_OF_VIEW, NEAR, Scene, Shot};
 pub use shutter::Exposure;
 pub use textbook::Textbook;
 pub use trial::Trial;

@@ -14,7 +14,12 @@ use uniformly::{
 /// The first frame after the cut or the change of light. Other shots are best framed around it too.
 pub const EVENT: u64 = 48;
 
-pub(super) const FIELD_OF_VIEW: f32 = 0.8;
+/// The camera's vertical angle, in radians.
+pub const FIELD_OF_VIEW: f32 = 0.8;
+/// The distance of the camera's near plane.
+pub const NEAR: f32 = 0.2;
+/// The distance of its far plane.
+pub const FAR: f32 = 400.0;
 
 /// Each has wires thinner than a pixel, fine texture, a sky, a small lamp far brighter than white, and a fast object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -136,7 +141,7 @@ impl Pose {
         let view = look_to_mat4(eye, -turn.z_axis, Vec3::Y);
         let half_height = (FIELD_OF_VIEW / 2.0).tan();
         Self {
-            view_projection: perspective(FIELD_OF_VIEW, aspect, 0.2, 400.0) * view,
+            view_projection: perspective(FIELD_OF_VIEW, aspect, NEAR, FAR) * view,
             rays: turn * Mat3::from_diagonal(vec3(half_height * aspect, half_height, -1.0)),
             eye,
             object,

@@ -96,3 +96,10 @@ pub fn with_idle_driver(gl: &Gl) -> Result<Gl> {
     // their arguments.
     unsafe { Gl::from_loader(|name| if is_dropped(name) { nothing as *const c_void } else { proc_address(name) }) }
 }
+
+/// Wraps the same context as a host wraps its own, which the library then never has to make current.
+pub fn as_the_hosts(gl: &Gl) -> Result<Gl> {
+    make_current(gl);
+    // SAFETY: the context is current, and is made so again before each row's frame.
+    unsafe { Gl::from_loader(proc_address) }
+}

@@ -1,12 +1,15 @@
 //! Measures what drawing many objects costs, beside glium and hand-written glow.
 //!
-//! Usage: `cargo bench -p uniformly-bench --bench draw [-- TABLE..]`
+//! Usage: `cargo bench -p uniformly-bench --bench draw [-- TABLE.. --seconds N]`
 
+#[path = "../shared/arguments.rs"]
+mod arguments;
 mod arrays;
 #[path = "../../../src/counting_allocator.rs"]
 mod counting_allocator;
 mod gl_calls;
 mod glium_context;
+mod nine;
 mod scaling;
 mod scene;
 mod sixteen;
@@ -14,8 +17,6 @@ mod table;
 mod transforms;
 #[path = "../shared/workload.rs"]
 mod workload;
-
-use std::process::ExitCode;
 
 use uniformly::{Gl, Result};
 
@@ -27,9 +28,10 @@ struct Table {
     run: fn(&mut Gl) -> Result<()>,
 }
 
-const TABLES: [Table; 7] = [
+const TABLES: [Table; 8] = [
     Table { name: "sixteen", run: sixteen::beside_peers },
     Table { name: "own", run: sixteen::own_time },
+    Table { name: "nine", run: nine::run },
     Table { name: "scene", run: scene::run },
     Table { name: "arrays", run: arrays::run },
     // This must come before `transforms`, whose spare nodes in the pool would hide the memory that it measures.
@@ -39,20 +41,13 @@ const TABLES: [Table; 7] = [
     Table { name: "meshes", run: sixteen::meshes_beside_peers },
 ];
 
-fn main() -> Result<ExitCode> {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let names = TABLES.map(|table| table.name);
-    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
-        eprintln!("there is no table `{unknown}`; choose from {}", names.join(", "));
-        return Ok(ExitCode::FAILURE);
-    }
+fn main() -> Result<()> {
+    let tables = arguments::chosen(&TABLES, |table| table.name);
     let gl = &mut Gl::headless()?;
     println!("{}", gl.name());
     let _target = gl_calls::bind_target(gl)?;
-    for table in TABLES {
-        if wanted.is_empty() || wanted.iter().any(|name| name == table.name) {
-            (table.run)(gl)?;
-        }
+    for table in tables {
+        (table.run)(gl)?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

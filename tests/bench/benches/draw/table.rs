@@ -2,17 +2,16 @@
 //!
 //! The rows take turns, so that a change in the machine's load affects all alike. Each row's best time counts.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use uniformly::{Gl, glow::HasContext};
 
 use crate::{
+    arguments::time_per_column,
     gl_calls::{make_current, take_picture},
     workload::Column,
 };
 
-/// How long the rows of one column take turns.
-const TIME_PER_COLUMN: Duration = Duration::from_secs(4);
 const MIN_ROUNDS: usize = 15;
 
 /// Draws one frame, given the column's case and the frame's number. It must set up its own program.
@@ -33,7 +32,7 @@ pub fn measure<C: Copy>(gl: &mut Gl, rows: &mut [Row<C>], case: C) -> Vec<f64> {
     let mut best = vec![f64::MAX; rows.len()];
     let glow = gl.glow().clone();
     let began = Instant::now();
-    for frame in (0..).take_while(|&frame| frame < MIN_ROUNDS || began.elapsed() < TIME_PER_COLUMN) {
+    for frame in (0..).take_while(|&frame| frame < MIN_ROUNDS || began.elapsed() < time_per_column()) {
         for (row, best) in rows.iter_mut().zip(&mut best) {
             // glium's row leaves its own context current. Switching back must not count towards the next row's time.
             make_current(gl);

@@ -1,11 +1,18 @@
 //! The quality and cost of the temporal filters: `cargo bench -p uniformly-bench --features quality --bench quality [-- PART..]`.
+//!
+//! With the feature `fsr2`, the table of costs has FSR 2 too.
 
 mod antialiasing;
+#[path = "../shared/arguments.rs"]
+mod arguments;
 mod cost;
 mod denoise;
+#[cfg(feature = "fsr2")]
+mod fsr2;
+mod inputs;
 mod motion_blur;
 
-use std::{path::Path, process::ExitCode};
+use std::path::Path;
 
 use uniformly::{
     Gl,
@@ -22,22 +29,17 @@ const PARTS: &[(&str, Part)] = &[
     ("upscale", antialiasing::upscale),
     ("motion-blur", motion_blur::run),
     ("denoise", denoise::run),
-    ("cost", |gl, _, _| cost::run(gl)),
+    #[cfg(feature = "fsr2")]
+    ("fsr2", |_, size, _| fsr2::check_wiring(size)),
+    ("cost", |_, _, _| cost::run()),
 ];
 
-fn main() -> ExitCode {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let names: Vec<_> = PARTS.iter().map(|&(name, _)| name).collect();
-    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
-        eprintln!("there is no part `{unknown}`; choose from {}", names.join(", "));
-        return ExitCode::FAILURE;
-    }
-
+fn main() {
+    let parts = arguments::chosen(PARTS, |&(name, _)| name);
     let mut gl = Gl::headless().unwrap();
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("quality");
     println!("{}\nPictures are saved in {}", gl.name(), folder.display());
-    for (_, part) in PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name)) {
+    for (_, part) in parts {
         part(&mut gl, SIZE, &folder);
     }
-    ExitCode::SUCCESS
 }

@@ -1,7 +1,9 @@
 //! Measures what a draw costs the CPU on Vulkan, beside hand-written ash and wgpu.
 //!
-//! Usage: `cargo bench -p uniformly-bench --features vulkan --bench vulkan`
+//! Usage: `cargo bench -p uniformly-bench --features vulkan --bench vulkan [-- GROUP.. --seconds N]`
 
+#[path = "../shared/arguments.rs"]
+mod arguments;
 mod by_hand;
 mod ours;
 mod peers;
@@ -22,8 +24,6 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The width and the height of every target.
 const SIDE: u32 = 256;
-/// How long the rows of one column take turns.
-const TIME_PER_COLUMN: Duration = Duration::from_secs(4);
 const MIN_ROUNDS: usize = 15;
 
 /// The times from the start of a frame.
@@ -52,35 +52,55 @@ struct NamedRow {
 /// Rows that are compared with the first of them, which is written by hand in ash.
 type Group = Vec<NamedRow>;
 
-/// The rows that keep all values in one uniform buffer, those that push the two that change most, and those that bind a
-/// mesh for each draw.
-fn groups(vulkan: &mut Vulkan, wgpu: &Wgpu, coverage: Coverage) -> Result<[Group; 3]> {
-    let named = |name, row: Box<dyn Row>| NamedRow { name, row };
-    let plain = vec![
+struct Part {
+    name: &'static str,
+    group: fn(&mut Vulkan, &Wgpu, Coverage) -> Result<Group>,
+}
+
+const PARTS: [Part; 3] = [
+    Part { name: "plain", group: plain },
+    Part { name: "push", group: pushing },
+    Part { name: "meshes", group: meshes },
+];
+
+fn named(name: &'static str, row: Box<dyn Row>) -> NamedRow {
+    NamedRow { name, row }
+}
+
+/// The rows that keep all values in one uniform buffer.
+fn plain(vulkan: &mut Vulkan, wgpu: &Wgpu, coverage: Coverage) -> Result<Group> {
+    Ok(vec![
         named("ash, with a ring and dynamic offsets", Box::new(ByHand::<false>::new(vulkan, coverage)?)),
         named("**`bound`, by setter**", ours::by_setter(vulkan, coverage)?),
         named("**`bound`, by assignment**", ours::by_assignment(vulkan, coverage)?),
         named("wgpu, with dynamic offsets", Box::new(WithWgpu::<false>::new(wgpu, coverage))),
-    ];
-    let pushing = vec![
+    ])
+}
+
+/// The rows that push the two values that change most.
+fn pushing(vulkan: &mut Vulkan, wgpu: &Wgpu, coverage: Coverage) -> Result<Group> {
+    Ok(vec![
         named("ash, pushing two", Box::new(ByHand::<true>::new(vulkan, coverage)?)),
         named("**`bound` with `push`, by setter**", ours::pushing(vulkan, coverage)?),
         named("wgpu, with two immediates", Box::new(WithWgpu::<true>::new(wgpu, coverage))),
-    ];
-    let meshes = vec![
+    ])
+}
+
+/// The rows that bind a mesh for each draw.
+fn meshes(vulkan: &mut Vulkan, wgpu: &Wgpu, coverage: Coverage) -> Result<Group> {
+    Ok(vec![
         named("ash, binding a mesh", Box::new(ByHand::<false, true>::new(vulkan, coverage)?)),
         named("**`draw_meshes`, by setter**", ours::meshes_by_setter(vulkan, coverage)?),
         named("**`draw_meshes`, by assignment**", ours::meshes_by_assignment(vulkan, coverage)?),
         named("wgpu, binding a mesh", Box::new(WithWgpu::<false, true>::new(wgpu, coverage))),
-    ];
-    Ok([plain, pushing, meshes])
+    ])
 }
 
 /// Panics unless, in each column, every row draws the picture that the first does, and that is not blank.
-fn assert_same_pictures(groups: &mut [Group]) -> Result<()> {
+fn assert_same_pictures(group: &mut Group) -> Result<()> {
     for Column { case, title } in COLUMNS {
         let mut first = None;
-        for NamedRow { name, row } in groups.iter_mut().flatten() {
+        for NamedRow { name, row } in &mut *group {
             row.frame(case, 1)?;
             let picture = row.picture()?;
             let first = first.get_or_insert_with(|| picture.clone());
@@ -96,7 +116,7 @@ fn assert_same_pictures(groups: &mut [Group]) -> Result<()> {
 fn measure(groups: &mut [Group], changed: Changed) -> Result<Vec<Times>> {
     let mut best = vec![Times { recorded: Duration::MAX, submitted: Duration::MAX }; groups.iter().flatten().count()];
     let began = Instant::now();
-    for number in (0..).take_while(|&number| number < MIN_ROUNDS || began.elapsed() < TIME_PER_COLUMN) {
+    for number in (0..).take_while(|&number| number < MIN_ROUNDS || began.elapsed() < arguments::time_per_column()) {
         for (NamedRow { row, .. }, best) in groups.iter_mut().flatten().zip(&mut best) {
             let times = row.frame(changed, number)?;
             best.recorded = best.recorded.min(times.recorded);
@@ -125,16 +145,15 @@ fn print_table(title: &str, groups: &[Group], columns: &[Vec<Times>], choose: fn
 }
 
 fn main() -> Result<()> {
+    let parts = arguments::chosen(&PARTS, |part| part.name);
     let vulkan = &mut Vulkan::headless()?;
     let wgpu = Wgpu::on_the_device_of(vulkan)?;
     println!("{}", vulkan.name());
-    let mut visible = groups(vulkan, &wgpu, Coverage::Visible)?;
-    let (without_meshes, with_meshes) = visible.split_at_mut(2);
-    assert_same_pictures(without_meshes)?;
-    assert_same_pictures(with_meshes)?;
-    drop(visible);
-
-    let mut groups = groups(vulkan, &wgpu, Coverage::Nothing)?;
+    let mut groups = Vec::new();
+    for Part { group, .. } in parts {
+        assert_same_pictures(&mut group(vulkan, &wgpu, Coverage::Visible)?)?;
+        groups.push(group(vulkan, &wgpu, Coverage::Nothing)?);
+    }
     let columns = COLUMNS.iter().map(|column| measure(&mut groups, column.case)).collect::<Result<Vec<_>>>()?;
     print_table("Recording", &groups, &columns, |times| times.recorded);
     print_table("Recording and submitting", &groups, &columns, |times| times.submitted);
