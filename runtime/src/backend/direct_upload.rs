@@ -32,18 +32,16 @@ impl DirectUpload {
     #[inline(always)]
     #[cfg_attr(not(feature = "gl"), expect(unused_variables))]
     pub fn try_send(&self, functions: &ApiFunctions, numeric: Numeric, words: &[u32]) -> bool {
-        match *functions {
-            #[cfg(feature = "gl")]
-            ApiFunctions::Gl(ref glow) => {
-                let Some(location) = &self.gl else { return false };
-                super::gl::upload_directly(glow, location, numeric, words);
-            }
-            #[cfg(feature = "vulkan")]
-            ApiFunctions::Vulkan(_) => {
-                let Some(staged) = &self.vulkan else { return false };
-                staged.write(0, words);
-            }
+        #[cfg(feature = "vulkan")]
+        if let Some(staged) = &self.vulkan {
+            staged.write_value(numeric, words);
+            return true;
         }
-        true
+        #[cfg(feature = "gl")]
+        if let (Some(location), ApiFunctions::Gl(glow)) = (&self.gl, functions) {
+            super::gl::upload_directly(glow, location, numeric, words);
+            return true;
+        }
+        false
     }
 }

@@ -90,6 +90,18 @@ pub(crate) struct MeshDraw {
     pub indirect: Option<IndirectCommands>,
 }
 
+impl MeshDraw {
+    #[inline(always)]
+    pub fn element_count(&self) -> u32 {
+        self.elements.end - self.elements.start
+    }
+
+    #[inline(always)]
+    pub fn instance_count(&self) -> u32 {
+        self.instances.end - self.instances.start
+    }
+}
+
 /// Commands at the start of a storage buffer, in the layout that both APIs share.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct IndirectCommands {

@@ -23,6 +23,7 @@ impl Turn {
     }
 
     /// Notes that state which an earlier call relied on may change.
+    #[inline]
     pub fn advance() {
         CURRENT.set(CURRENT.get() + 1);
     }

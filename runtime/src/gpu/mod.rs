@@ -41,9 +41,10 @@ pub(crate) use output_images::ImageFormats;
 pub use pending::Pending;
 #[cfg(feature = "image")]
 pub use pictures::{Exif, OpenAs, OpenOptions, SaveOptions};
-pub(crate) use program::{BlockState, Program, ProgramRequest, UniformState, Writer};
+pub(crate) use program::{BlockState, Program, ProgramRequest, UniformState, ValueState, Writer};
 pub(crate) use refresh::{copy_for_sampling, refresh_texture};
 pub use stats::Stats;
+pub(crate) use stats::Tally;
 pub use target::{Encoding, Target};
 pub use texture::{
     Texture, Texture2DArray, Texture3D, TextureBuffer, TextureCube, TextureCubeArray, TextureExternal, TextureOf,

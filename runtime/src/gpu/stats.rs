@@ -24,6 +24,37 @@ impl Stats {
     }
 }
 
+/// What one walk over a struct's fields has sent and skipped of its scalars, vectors and matrices.
+///
+/// The three counts share a word, and so can stay in one register. In the context's [`Stats`], each value would cost a
+/// load and a store, which must wait for those of the value before.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally(u64);
+
+impl Tally {
+    /// The bits of the skips, and those of the uploads. The words that were sent have the rest.
+    const BITS: u32 = 13;
+    /// The most values that one tally can count.
+    pub const CAPACITY: usize = (1 << Self::BITS) - 1;
+
+    #[inline(always)]
+    pub fn count_skip(&mut self) {
+        self.0 += 1;
+    }
+
+    #[inline(always)]
+    pub fn count_upload(&mut self, words: usize) {
+        self.0 += (1 << Self::BITS) + ((words as u64) << (2 * Self::BITS));
+    }
+
+    #[inline(always)]
+    pub fn add_to(self, stats: &mut Stats) {
+        stats.skips += self.0 & Self::CAPACITY as u64;
+        stats.uploads += self.0 >> Self::BITS & Self::CAPACITY as u64;
+        stats.bytes += (self.0 >> (2 * Self::BITS)) * 4;
+    }
+}
+
 impl std::ops::Sub for Stats {
     type Output = Self;
 

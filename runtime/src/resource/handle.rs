@@ -22,6 +22,7 @@ pub(crate) struct Owner {
 
 impl Owner {
     /// Takes the objects to free. `None` means that nothing was dropped since the last call, not even a program's user.
+    #[inline]
     pub fn take_dropped(&self) -> Option<impl Iterator<Item = ResourceId>> {
         if !self.has_garbage.load(Ordering::Acquire) {
             return None;

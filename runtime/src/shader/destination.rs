@@ -56,11 +56,7 @@ fn begin_host_draws(backend: &mut dyn Backend, program: &Program, until: HostDra
     if program.is_compute {
         return Ok(None);
     }
-    let written = match &program.outputs {
-        Some(outputs) => OutputMask::of(outputs.iter().map(Option::is_some)),
-        None => OutputMask::ALL,
-    };
-    backend.begin_host_draws(written, until)?;
+    backend.begin_host_draws(program.written, until)?;
     Ok(backend.host_flip_height())
 }
 

@@ -122,20 +122,35 @@ impl<'a, U: Uniforms> MeshPass<'a, U> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline]
     fn draw(&mut self, mesh: &MeshPart) -> Result<()> {
-        let set_up_in = std::mem::replace(&mut self.set_up_in, Turn::NEVER);
-        let is_set_up =
-            set_up_in == Turn::current() && !self.shader.has_mail() && self.revision == self.shader.values.revision();
-        if !is_set_up || mesh.reads_stored_numbers() {
+        let is_set_up = self.set_up_in == Turn::current()
+            && !self.shader.has_mail()
+            && self.revision == self.shader.values.revision();
+        if !is_set_up {
             return self.set_up_and_draw(mesh);
         }
-        let bounds = mesh.bounds(self.object_indices.as_ref())?;
+        match mesh.plain_bounds() {
+            Some(bounds) if self.object_indices.is_none() => self.draw_within(mesh, bounds),
+            _ => self.bound_and_draw(mesh),
+        }
+    }
+
+    /// Draws any mesh in a pass that is set up.
+    #[inline(never)]
+    fn bound_and_draw(&mut self, mesh: &MeshPart) -> Result<()> {
+        if mesh.reads_stored_numbers() {
+            return self.set_up_and_draw(mesh);
+        }
+        self.draw_within(mesh, mesh.bounds(self.object_indices.as_ref())?)
+    }
+
+    #[inline(always)]
+    fn draw_within(&mut self, mesh: &MeshPart, bounds: Bounds) -> Result<()> {
+        let set_up_in = std::mem::replace(&mut self.set_up_in, Turn::NEVER);
         let context = &mut *self.gpu.context()?;
         if self.shader.dirty.union(self.block_fields) != FieldMask::EMPTY {
-            self.shader.check_rules()?;
-            let destination = Destination::Target { target: self.target, writes_depth: self.writes_depth };
-            self.shader.upload_dirty(context, destination, self.gpu.functions())?;
+            self.shader.update_for_mesh(context, self.gpu, self.target, self.writes_depth)?;
         }
         if self.layout_key != mesh.layout_key() {
             self.layout = self.shader.vertex_layout(context, mesh)?;
@@ -150,6 +165,7 @@ impl<'a, U: Uniforms> MeshPass<'a, U> {
     /// Does all that a draw needs. New GLSL that does not suit the target or the mesh is refused here.
     #[inline(never)]
     fn set_up_and_draw(&mut self, mesh: &MeshPart) -> Result<()> {
+        self.set_up_in = Turn::NEVER;
         let Self { target, writes_depth, .. } = *self;
         let Self { shader, gpu, state, objects, .. } = self;
         // A task may refill the mesh, so the bounds are taken after the tasks, and hold until the draw.
@@ -182,6 +198,7 @@ impl<'a, U: Uniforms> MeshPass<'a, U> {
         };
         shader.with_fallback(gpu, HostState::Restore, prepare, draw)?;
         gpu.count_draw();
+        shader.begin_steady_uploads(&mut *gpu.context()?);
 
         self.layout_key = mesh.layout_key();
         self.layout = last_layout.get();
@@ -193,7 +210,15 @@ impl<'a, U: Uniforms> MeshPass<'a, U> {
 }
 
 impl<U: Uniforms> Shader<U> {
+    /// Sends what changed. As a function of its own, the walk over the fields has all registers to itself.
+    #[inline(never)]
+    fn update_for_mesh(&mut self, context: &mut Context, gpu: &Gpu, target: &Target, writes_depth: bool) -> Result<()> {
+        self.check_rules()?;
+        self.upload_dirty(context, Destination::Target { target, writes_depth }, gpu.functions())
+    }
+
     /// How the selected program reads a mesh.
+    #[inline(never)]
     fn vertex_layout(&self, context: &mut Context, mesh: &MeshPart) -> Result<VertexLayoutId> {
         let program = &mut context.programs[self.links.selected().program];
         mesh.layout_for(&mut *context.backend, program, U::SCHEMA.name)

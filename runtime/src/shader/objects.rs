@@ -72,7 +72,7 @@ impl ObjectRange<'_> {
         }
         if let Some(uniform) = link.object_bindings.first_object {
             let first_vec4 = [((self.first_object - self.block_start) / 16) as u32];
-            let has_changed = context.programs[link.program].uniforms[uniform].value.update(&first_vec4);
+            let has_changed = context.programs[link.program].last_sent(uniform).update(&first_vec4);
             if has_changed {
                 context.backend.upload(uniform, 0, &first_vec4);
             }

@@ -113,6 +113,7 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
     fn set_up(&mut self) -> Result<()> {
         self.set_up_in = Turn::NEVER;
         self.shader.prepare_for_host(self.api.gpu(), Destination::InsideBound, self.objects.as_ref())?;
+        self.shader.begin_steady_uploads(&mut *self.api.gpu().context()?);
         self.set_up_in = Turn::current();
         self.revision = self.shader.values.revision();
         self.block_fields = self.shader.links.selected().bindings.block_fields;
@@ -120,7 +121,7 @@ impl<'a, U: Uniforms, A: Api> Pass<'a, U, A> {
     }
 
     /// Sends what changed, to a program that is still set up.
-    #[inline(never)]
+    #[inline]
     fn update(&mut self) -> Result<()> {
         if self.revision != self.shader.values.revision() {
             return self.set_up();

@@ -13,6 +13,8 @@ impl Key {
     pub(crate) const NEVER: Self = Self(0);
     /// Stands for the key of a value that has none.
     pub(crate) const NONE: Self = Self(1);
+    /// No value with a key is smaller than a `mat3`.
+    pub(crate) const FEWEST_WORDS: usize = 9;
 
     #[inline(always)]
     pub(crate) fn new(id: u64) -> Self {
@@ -47,9 +49,16 @@ impl LastSent {
         let has_changed = differ(&self.words, words);
         if has_changed {
             self.words[..words.len()].copy_from_slice(words);
-            self.key = Key::NONE;
+            if words.len() >= Key::FEWEST_WORDS {
+                self.key = Key::NONE;
+            }
         }
         has_changed
+    }
+
+    /// The words of the last value, followed by any that it did not need.
+    pub fn words(&self) -> &[u32] {
+        &self.words
     }
 
     #[inline(always)]

@@ -76,7 +76,7 @@ pub(crate) struct Keys(Vec<Key>);
 
 impl Keys {
     /// The buffer has one key for this many words. A value with a key has more words, so no two values share a key.
-    const SPACING: usize = 8;
+    const SPACING: usize = Key::FEWEST_WORDS - 1;
 
     pub fn clear(&mut self) {
         self.0.clear();

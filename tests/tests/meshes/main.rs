@@ -12,4 +12,5 @@ mod built_ins;
 mod depth_and_stencil;
 mod passes;
 mod stage;
+mod steady_values;
 mod topologies;

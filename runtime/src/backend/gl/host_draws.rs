@@ -139,11 +139,19 @@ impl Device {
     }
 
     /// Restores what `begin_host_draws` changed.
+    #[inline]
     pub fn undo_changes_for_host(&mut self) {
         if self.host.has_reversed_winding {
             self.host.has_reversed_winding = false;
             self.state.force(StateItem::FrontFace(glow::CCW));
         }
+        if self.host.masked.is_some() {
+            self.unmask_outputs();
+        }
+    }
+
+    #[cold]
+    fn unmask_outputs(&mut self) {
         let Some(masked) = self.host.masked.take() else { return };
         self.restoring_state(|device| {
             device.state.set(StateItem::Framebuffer(DRAW_FRAMEBUFFER, Some(device.targets[masked.target].raw)));

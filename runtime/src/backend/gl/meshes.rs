@@ -28,19 +28,12 @@ struct VertexArray {
 /// What the draws of the open pass have set. A draw compares this, since searching the state cache would cost more.
 #[derive(Clone, Copy, Default)]
 pub(super) struct MeshBinding {
-    key: Option<BindingKey>,
+    array: Option<glow::VertexArray>,
     /// The layout and the restart index for which the state was last set.
     assembly: Option<(VertexLayoutId, Option<IndexType>)>,
     mode: u32,
-    index_type: Option<IndexType>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-struct BindingKey {
-    mesh: MeshId,
-    layout: VertexLayoutId,
-    first_instance: u32,
-    restarts: bool,
+    /// Whether the pass's program writes to storage.
+    stores: bool,
 }
 
 impl Meshes for Device {
@@ -63,16 +56,29 @@ impl Meshes for Device {
     }
 
     fn draw_mesh(&mut self, draw: &MeshDraw) -> Result<()> {
-        let &MeshDraw { mesh, layout, restarts, .. } = draw;
-        let key = BindingKey { mesh, layout, first_instance: draw.instances.start, restarts };
-        if self.mesh_binding.key != Some(key) {
-            self.bind_mesh(key)?;
+        let mesh = &self.meshes[draw.mesh];
+        let index_type = mesh.descriptor.indices.map(|(_, ty)| ty);
+        match mesh.arrays.iter().find(|array| array.layout == draw.layout) {
+            Some(array) if array.first_instance == draw.instances.start => {
+                if self.mesh_binding.array != Some(array.raw) {
+                    self.mesh_binding.array = Some(array.raw);
+                    // SAFETY: the context is current.
+                    unsafe { self.gl.bind_vertex_array(Some(array.raw)) };
+                }
+            }
+            _ => self.bind_and_describe_array(draw)?,
         }
-        match draw.indirect {
-            None => self.draw_directly(draw),
-            Some(commands) => self.draw_indirectly(commands)?,
+        let restart = if draw.restarts { index_type } else { None };
+        if self.mesh_binding.assembly != Some((draw.layout, restart)) {
+            self.set_assembly(draw.layout, restart)?;
         }
-        self.finish_stores();
+        match &draw.indirect {
+            None => self.draw_directly(draw, index_type),
+            Some(commands) => self.draw_indirectly(commands, index_type)?,
+        }
+        if self.mesh_binding.stores {
+            self.finish_stores();
+        }
         Ok(())
     }
 }
@@ -88,7 +94,8 @@ impl Device {
             self.state.set(StateItem::PointOrigin(glow::UPPER_LEFT));
         }
         self.state.take_over(StateItem::VertexArray(None));
-        self.mesh_binding = MeshBinding::default();
+        self.mesh_binding =
+            MeshBinding { stores: self.programs[self.program_in_use].has_storage, ..Default::default() };
     }
 
     pub fn new_vertex_array(&self) -> Result<glow::VertexArray> {
@@ -104,13 +111,13 @@ impl Device {
     }
 
     #[inline]
-    fn draw_directly(&self, draw: &MeshDraw) {
+    fn draw_directly(&self, draw: &MeshDraw, index_type: Option<IndexType>) {
         let gl = &*self.gl;
-        let MeshBinding { mode, index_type, .. } = self.mesh_binding;
+        let mode = self.mesh_binding.mode;
         // The caller's buffers have fewer than 2^31 bytes, and its counts are as small, so none of these wraps.
         let first = draw.elements.start as i32;
-        let count = draw.elements.len() as i32;
-        let instances = draw.instances.len() as i32;
+        let count = draw.element_count() as i32;
+        let instances = draw.instance_count() as i32;
         // SAFETY: the context is current, and the mesh's vertex array is bound. All that it reads lies in buffers, and the
         // caller has checked that the draw stays inside them.
         unsafe {
@@ -123,14 +130,15 @@ impl Device {
         }
     }
 
-    fn draw_indirectly(&mut self, commands: IndirectCommands) -> Result<()> {
+    #[inline(never)]
+    fn draw_indirectly(&mut self, commands: &IndirectCommands, index_type: Option<IndexType>) -> Result<()> {
         if commands.has_first_instances && !self.features.first_instance {
             let fault = "an indirect draw of a mesh with a stream of instances needs OpenGL 4.3 or \
                          `GL_EXT_base_instance`; read the instances from a storage block by `gl_InstanceID`";
             return Err(self.unsupported(fault));
         }
         self.state.force(StateItem::Buffer(glow::DRAW_INDIRECT_BUFFER, Some(self.buffers[commands.buffer].raw)));
-        let MeshBinding { mode, index_type, .. } = self.mesh_binding;
+        let mode = self.mesh_binding.mode;
         for command in 0..commands.count {
             let offset = (command * IndirectCommands::STRIDE) as i32;
             // SAFETY: as in `draw_directly`. The offset is into the buffer that was just bound, and the context has these
@@ -145,29 +153,8 @@ impl Device {
         Ok(())
     }
 
-    #[inline]
-    fn bind_mesh(&mut self, key: BindingKey) -> Result<()> {
-        self.mesh_binding.key = None;
-        let mesh = &self.meshes[key.mesh];
-        let index_type = mesh.descriptor.indices.map(|(_, ty)| ty);
-        match mesh.arrays.iter().find(|array| array.layout == key.layout) {
-            // SAFETY: the context is current.
-            Some(array) if array.first_instance == key.first_instance => unsafe {
-                self.gl.bind_vertex_array(Some(array.raw))
-            },
-            _ => self.bind_and_describe_array(key)?,
-        }
-        let restart = index_type.filter(|_| key.restarts);
-        if self.mesh_binding.assembly != Some((key.layout, restart)) {
-            self.set_assembly(key.layout, restart)?;
-        }
-        self.mesh_binding.index_type = index_type;
-        self.mesh_binding.key = Some(key);
-        Ok(())
-    }
-
     /// Sets how vertices are joined. `restart` is the type whose greatest index starts a new strip.
-    #[inline(never)]
+    #[cold]
     fn set_assembly(&mut self, layout: VertexLayoutId, restart: Option<IndexType>) -> Result<()> {
         if self.features.fixed_restart_index {
             self.state.set(StateItem::Switch(glow::PRIMITIVE_RESTART_FIXED_INDEX, restart.is_some()));
@@ -191,17 +178,19 @@ impl Device {
     }
 
     /// Binds the mesh's vertex array for a layout, which is made if need be, and points its attributes at their bytes.
-    #[inline(never)]
-    fn bind_and_describe_array(&mut self, key: BindingKey) -> Result<()> {
-        let BindingKey { layout, first_instance, .. } = key;
-        let known = self.meshes[key.mesh].arrays.iter().position(|array| array.layout == layout);
+    #[cold]
+    fn bind_and_describe_array(&mut self, draw: &MeshDraw) -> Result<()> {
+        let layout = draw.layout;
+        let first_instance = draw.instances.start;
+        let known = self.meshes[draw.mesh].arrays.iter().position(|array| array.layout == layout);
         if known.is_none() {
             let raw = self.new_vertex_array()?;
-            self.meshes[key.mesh].arrays.push(VertexArray { raw, layout, first_instance });
+            self.meshes[draw.mesh].arrays.push(VertexArray { raw, layout, first_instance });
         }
-        let Mesh { descriptor, arrays } = &mut self.meshes[key.mesh];
+        let Mesh { descriptor, arrays } = &mut self.meshes[draw.mesh];
         let index = known.unwrap_or(arrays.len() - 1);
         arrays[index].first_instance = first_instance;
+        self.mesh_binding.array = Some(arrays[index].raw);
         let gl = &*self.gl;
         // SAFETY: the context is current.
         unsafe {

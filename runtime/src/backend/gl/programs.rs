@@ -4,7 +4,11 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use glow::{HasContext, UniformLocation};
 use uniform_glsl::Draft;
 
-use super::{buffers::Buffer, device::Device, state_item::StateItem};
+use super::{
+    buffers::Buffer,
+    device::Device,
+    state_item::{StateItem, is_feedback_recording},
+};
 use crate::{
     backend::{
         ActiveUniform, BlockIndex, BufferRange, DirectUpload, Linked, NotLinked, ProgramDescriptor, Programs,
@@ -175,10 +179,10 @@ impl Device {
         }
         if self.state.restores_changes() {
             self.state.set(StateItem::Feedback(false));
-        } else if self.state.driver_holds(StateItem::Feedback(true)) {
+        } else if is_feedback_recording(&self.gl) {
             return self.state.driver_holds(wanted);
         }
-        self.state.set(wanted);
+        self.state.use_program(program);
         true
     }
 

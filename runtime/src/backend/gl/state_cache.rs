@@ -58,7 +58,8 @@ impl StateCache {
     /// Starts one of our calls.
     pub fn begin(&mut self, host_state: HostState) {
         // The host calls GL before and after a call that overwrites its state, so nothing cached can be trusted.
-        if host_state == HostState::Overwrite || self.host_state == HostState::Overwrite {
+        let is_stale = host_state == HostState::Overwrite || self.host_state == HostState::Overwrite;
+        if is_stale && !self.entries.is_empty() {
             self.restore();
         }
         self.host_state = host_state;
@@ -76,6 +77,17 @@ impl StateCache {
             self.entries[index].current = Some(item);
             self.apply(item);
         }
+    }
+
+    /// [`set`](Self::set) for the program in use. A `bind` often changes nothing else, and then needs no entry.
+    #[inline]
+    pub fn use_program(&mut self, program: glow::Program) {
+        // On the web, a nested scope can learn only from the entry which program to go back to.
+        if self.restores_changes() || !self.entries.is_empty() || cfg!(target_arch = "wasm32") {
+            return self.set(StateItem::Program(Some(program)));
+        }
+        // SAFETY: the context is current.
+        unsafe { self.gl.use_program(Some(program)) };
     }
 
     /// Gives GL this value even if it is thought to have it: for a side effect of the call, or where safety rests on it.

@@ -184,10 +184,7 @@ impl StateItem {
                     PixelStore(parameter, gl.get_parameter_bool(parameter).into())
                 }
                 PixelStore(parameter, _) => PixelStore(parameter, gl.get_parameter_i32(parameter)),
-                Feedback(_) => Feedback(
-                    gl.get_parameter_bool(TRANSFORM_FEEDBACK_ACTIVE)
-                        && !gl.get_parameter_bool(TRANSFORM_FEEDBACK_PAUSED),
-                ),
+                Feedback(_) => Feedback(is_feedback_recording(gl)),
                 Program(_) => Program(name(|| gl.get_parameter_program(CURRENT_PROGRAM))),
                 VertexArray(_) => VertexArray(name(|| gl.get_parameter_vertex_array(VERTEX_ARRAY_BINDING))),
                 Framebuffer(target, _) => {
@@ -338,6 +335,13 @@ pub(super) fn binding_of(target: u32) -> u32 {
         SHADER_STORAGE_BUFFER => SHADER_STORAGE_BUFFER_BINDING,
         _ => unreachable!("nothing is bound to {target:#x}"),
     }
+}
+
+/// Whether a transform feedback is active and not paused.
+#[inline]
+pub(super) fn is_feedback_recording(gl: &Context) -> bool {
+    // SAFETY: the context is current.
+    unsafe { gl.get_parameter_bool(TRANSFORM_FEEDBACK_ACTIVE) && !gl.get_parameter_bool(TRANSFORM_FEEDBACK_PAUSED) }
 }
 
 /// Whether `glIsEnabled(GL_BLEND)` is true if any output blends, as on NVIDIA. The specification means the first output.

@@ -7,8 +7,9 @@ use super::{
     buffers::Buffer,
     descriptors::Descriptor,
     device::Device,
-    program::{RESOURCES, UNIFORMS},
+    program::{Program, RESOURCES, UNIFORMS},
     ring::Slice,
+    timeline::Timeline,
     usage::Use,
 };
 use crate::{
@@ -82,9 +83,35 @@ impl Device {
         Ok(())
     }
 
+    /// [`bind_uniforms`](Self::bind_uniforms) for the program in use, when all is bound for a draw like the last.
+    ///
+    /// Usually the loose uniforms then go to the same chunk of the ring as before, and only their offset is new.
+    #[inline(always)]
+    pub fn bind_changed_uniforms(&mut self) -> Result<()> {
+        let Self { programs, timeline, program_in_use, .. } = self;
+        let program = &mut programs[*program_in_use];
+        if program.has_moved_blocks {
+            return self.bind_uniforms(self.program_in_use, false);
+        }
+        if program.loose.has_changed() {
+            // SAFETY: staging only copies the bytes.
+            let Some(offset) = timeline.stage_beside(program.loose_copy, unsafe { program.loose.bytes() }) else {
+                return self.bind_uniforms(self.program_in_use, false);
+            };
+            program.loose.take_changed();
+            program.loose_copy.offset = offset;
+            program.offsets[0] = offset;
+            program.record_uniform_set(timeline);
+        }
+        if program.pushed.take_changed() {
+            program.record_push(timeline);
+        }
+        Ok(())
+    }
+
     /// Copies the uniforms that changed to the ring, binds them, and pushes the constants that changed.
     /// With `must_rebind`, it binds and pushes even if none did.
-    #[inline(always)]
+    #[inline(never)]
     pub fn bind_uniforms(&mut self, id: ProgramId, must_rebind: bool) -> Result<()> {
         let result = self.try_bind_uniforms(id, must_rebind);
         if result.is_err() {
@@ -94,12 +121,9 @@ impl Device {
         result
     }
 
-    #[inline(always)]
     fn try_bind_uniforms(&mut self, id: ProgramId, must_rebind: bool) -> Result<()> {
         let Self { programs, timeline, buffers, .. } = self;
         let program = &mut programs[id];
-        let commands = timeline.current_commands();
-        let bind_point = program.bind_point();
         let mut has_moved = false;
         let mut point_at = |index: usize, slice: Slice, size: usize| {
             has_moved |= program.offsets[index] != slice.offset;
@@ -120,37 +144,47 @@ impl Device {
             let range = block.range.ok_or_else(unbound)?;
             point_at(block.descriptor, buffers[range.buffer].locate(timeline, range)?, range.size);
         }
+        program.has_moved_blocks = false;
 
         if !program.offsets.is_empty() {
             let found = program.sets[UNIFORMS].find_or_write(timeline)?;
             if found.may_differ || has_moved || must_rebind {
-                let layout = program.layout;
-                let offsets = &program.offsets;
-                let device = timeline.device();
-                // SAFETY: the buffer is recording, the set has this layout, and there is one offset for each descriptor.
-                unsafe {
-                    device.cmd_bind_descriptor_sets(
-                        commands,
-                        bind_point,
-                        layout,
-                        UNIFORMS as u32,
-                        &[found.set],
-                        offsets,
-                    )
-                };
+                program.record_uniform_set(timeline);
             }
         }
-        if program.pushed.size() > 0 {
-            let has_changed = program.pushed.take_changed();
-            if has_changed || must_rebind {
-                // SAFETY: the buffer is recording, the constants fill the layout's range, and they are only copied.
-                unsafe {
-                    let constants = program.pushed.bytes();
-                    timeline.device().cmd_push_constants(commands, program.layout, program.stages, 0, constants);
-                }
-            }
+        let has_changed = program.pushed.take_changed();
+        if has_changed || (must_rebind && program.pushed.size() > 0) {
+            program.record_push(timeline);
         }
         Ok(())
+    }
+}
+
+impl Program {
+    /// Binds the set of uniform buffers that was last found in this frame, with the present offsets.
+    #[inline(always)]
+    fn record_uniform_set(&self, timeline: &Timeline) {
+        let commands = timeline.current_commands();
+        let sets = &[self.sets[UNIFORMS].last_found()];
+        let Self { layout, offsets, .. } = self;
+        // SAFETY: the buffer is recording, the set has this layout, and there is one offset for each descriptor.
+        unsafe {
+            timeline.device().cmd_bind_descriptor_sets(
+                commands,
+                self.bind_point(),
+                *layout,
+                UNIFORMS as u32,
+                sets,
+                offsets,
+            )
+        };
+    }
+
+    #[inline(always)]
+    fn record_push(&self, timeline: &Timeline) {
+        let commands = timeline.current_commands();
+        // SAFETY: the buffer is recording, the constants fill the layout's range, and they are only copied.
+        unsafe { timeline.device().cmd_push_constants(commands, self.layout, self.stages, 0, self.pushed.bytes()) };
     }
 }
 

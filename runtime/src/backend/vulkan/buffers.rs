@@ -75,6 +75,11 @@ impl Buffer {
         Ok(resident.buffer.raw)
     }
 
+    /// Whether it holds only vertices or indices. Such a buffer is readied for draws whenever it is written.
+    pub fn is_geometry(&self) -> bool {
+        matches!(self, Self::Resident(Resident { is_geometry: true, .. }))
+    }
+
     pub fn free(self, timeline: &mut Timeline) {
         match self {
             Self::Streamed(_) => {}
@@ -159,6 +164,9 @@ impl Buffers for Device {
         match &mut self.buffers[buffer] {
             Buffer::Streamed(streamed) => streamed.bytes.resize(bytes.len(), 0),
             Buffer::Resident(resident) if resident.buffer.size != bytes.len() => {
+                if resident.is_geometry {
+                    self.buffer_moves += 1;
+                }
                 let fill =
                     |timeline: &mut Timeline, _: &mut Resident, new: &mut Resident| new.write(timeline, 0, bytes);
                 return resident.reallocate(&mut self.timeline, bytes.len(), fill);

@@ -88,6 +88,12 @@ impl Sets {
         Ok(FoundSet { set: self.current.set, may_differ })
     }
 
+    /// The set that [`find_or_write`](Self::find_or_write) last returned.
+    #[inline]
+    pub fn last_found(&self) -> vk::DescriptorSet {
+        self.current.set
+    }
+
     fn look_up(&mut self, timeline: &Timeline) -> Result<vk::DescriptorSet> {
         if let Some(known) = self.known.get_mut(&self.wanted[..]) {
             known.frame = timeline.frame();

@@ -9,7 +9,7 @@ use super::{
     compile::Compiler,
     draw_state::FixedState,
     host_draws::HostMeshState,
-    meshes::VertexInput,
+    meshes::{Mesh, VertexInput},
     owned::Owned,
     passes::DrawSetup,
     pending::Pending,
@@ -21,7 +21,7 @@ use super::{
     timers::Timers,
 };
 use crate::{
-    backend::{Backend, HostState, Limits, MeshDescriptor, RenderArea, interner::Interner},
+    backend::{Backend, HostState, Limits, RenderArea, interner::Interner},
     error::Result,
     resource::{BufferId, IdMap, MeshId, PendingId, ProgramId, ResourceId, TargetId, TextureId},
 };
@@ -34,7 +34,9 @@ pub(super) struct Device {
     pub textures: IdMap<TextureId, Texture>,
     pub targets: IdMap<TargetId, Target>,
     pub buffers: IdMap<BufferId, Buffer>,
-    pub meshes: IdMap<MeshId, MeshDescriptor>,
+    /// How often a buffer of vertices or indices has moved to other memory.
+    pub buffer_moves: u64,
+    pub meshes: IdMap<MeshId, Mesh>,
     pub programs: IdMap<ProgramId, Program>,
     pub pending: IdMap<PendingId, Pending>,
     pub timers: Timers,
@@ -73,6 +75,7 @@ impl Device {
             textures: IdMap::default(),
             targets: IdMap::default(),
             buffers: IdMap::default(),
+            buffer_moves: 0,
             meshes: IdMap::default(),
             programs: IdMap::default(),
             pending: IdMap::default(),

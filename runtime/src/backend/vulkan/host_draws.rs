@@ -50,7 +50,7 @@ impl HostDraws for Device {
 
     fn ready_for_host(&mut self) -> Result<()> {
         if self.timeline.bound.is_ready_for_host {
-            return self.bind_uniforms(self.program_in_use, false);
+            return self.bind_changed_uniforms();
         }
         self.bind_all_for_host()
     }

@@ -9,7 +9,7 @@ use crate::{
         VertexLayoutId,
     },
     error::{Error, Result},
-    resource::{MeshId, Topology},
+    resource::{BufferId, MeshId, Topology},
     uniform::Component,
 };
 
@@ -36,6 +36,15 @@ impl VertexInput {
     }
 }
 
+/// A mesh, with its buffers in the form that a command takes.
+pub(super) struct Mesh {
+    descriptor: MeshDescriptor,
+    streams: [vk::Buffer; MAX_STREAMS],
+    indices: Option<(vk::Buffer, vk::IndexType)>,
+    /// The [`Device::buffer_moves`] at which the buffers were looked up. It is `None` if any of them may need a barrier.
+    looked_up_at: Option<u64>,
+}
+
 /// The vertex and index buffers that a command buffer has.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct BoundMesh {
@@ -45,7 +54,7 @@ pub(super) struct BoundMesh {
 
 impl Meshes for Device {
     fn create_mesh(&mut self, descriptor: MeshDescriptor) -> MeshId {
-        self.meshes.insert(descriptor)
+        self.meshes.insert(Mesh { descriptor, streams: Default::default(), indices: None, looked_up_at: None })
     }
 
     fn vertex_layout(&mut self, layout: &VertexLayout) -> Result<VertexLayoutId> {
@@ -77,21 +86,18 @@ impl Meshes for Device {
 
     fn draw_mesh(&mut self, draw: &MeshDraw) -> Result<()> {
         // The buffers come first, since a barrier before any of them ends the render pass.
-        let wanted = BoundMesh { mesh: draw.mesh, first_instance: draw.instances.start };
-        if self.timeline.bound.mesh != Some(wanted) {
-            self.bind_mesh(wanted, draw.layout)?;
-        }
+        let is_indexed = self.bind_mesh(draw)?;
         if let Some(commands) = draw.indirect {
-            return self.draw_indirectly(draw, commands);
+            return self.draw_indirectly(draw, commands, is_indexed);
         }
         self.ready_for_mesh(draw.layout)?;
         let device = self.timeline.device();
         let commands = self.timeline.current_commands();
-        let count = draw.elements.len() as u32;
-        let instances = draw.instances.len() as u32;
+        let count = draw.element_count();
+        let instances = draw.instance_count();
         // SAFETY: the buffer is recording, with all bound, and the caller has checked that the draw stays in the buffers.
         unsafe {
-            if self.meshes[draw.mesh].indices.is_some() {
+            if is_indexed {
                 device.cmd_draw_indexed(commands, count, instances, draw.elements.start, 0, 0);
             } else {
                 device.cmd_draw(commands, count, instances, draw.elements.start, 0);
@@ -102,51 +108,93 @@ impl Meshes for Device {
 }
 
 impl Device {
-    #[inline]
-    fn bind_mesh(&mut self, wanted: BoundMesh, layout: VertexLayoutId) -> Result<()> {
-        let Self { meshes, buffers, timeline, vertex_inputs, .. } = self;
-        let mesh = &meshes[wanted.mesh];
-        let commands = timeline.commands()?;
-        timeline.bound.mesh = None;
-        let mut raws = [vk::Buffer::null(); MAX_STREAMS];
-        let mut offsets = [0; MAX_STREAMS];
-        for (index, (&buffer, stream)) in mesh.streams.iter().zip(&vertex_inputs[layout.0].buffers).enumerate() {
-            raws[index] = buffers[buffer].prepare(timeline, Use::BUFFER_READ)?;
-            if stream.per_instance {
-                offsets[index] = u64::from(wanted.first_instance) * u64::from(stream.stride);
+    /// Binds the draw's buffers, unless the command buffer has them, and returns whether they include indices.
+    #[inline(always)]
+    fn bind_mesh(&mut self, draw: &MeshDraw) -> Result<bool> {
+        let wanted = BoundMesh { mesh: draw.mesh, first_instance: draw.instances.start };
+        let mut mesh = &self.meshes[draw.mesh];
+        if self.timeline.bound.mesh == Some(wanted) {
+            return Ok(mesh.indices.is_some());
+        }
+        if mesh.looked_up_at != Some(self.buffer_moves) {
+            self.prepare_mesh_buffers(draw.mesh)?;
+            mesh = &self.meshes[draw.mesh];
+        }
+        let shifted;
+        let mut offsets = &[0; MAX_STREAMS];
+        if wanted.first_instance != 0 {
+            shifted = self.stream_offsets(draw);
+            offsets = &shifted;
+        }
+        let count = mesh.descriptor.streams.len();
+        let device = self.timeline.device();
+        let commands = self.timeline.current_commands();
+        // SAFETY: the buffer is recording, since a pass has been run. The draw is not empty, so each offset lies in its buffer.
+        unsafe {
+            if (1..=MAX_STREAMS).contains(&count) {
+                device.cmd_bind_vertex_buffers(commands, 0, &mesh.streams[..count], &offsets[..count]);
+            }
+            if let Some((buffer, ty)) = mesh.indices {
+                device.cmd_bind_index_buffer(commands, buffer, 0, ty);
             }
         }
-        let count = mesh.streams.len();
-        if count > 0 {
-            // SAFETY: the buffer is recording. The draw is not empty, so each offset lies in its buffer.
-            unsafe { timeline.device().cmd_bind_vertex_buffers(commands, 0, &raws[..count], &offsets[..count]) };
+        self.timeline.bound.mesh = Some(wanted);
+        Ok(mesh.indices.is_some())
+    }
+
+    /// Records the barriers that a mesh's buffers need, and looks up their handles.
+    #[cold]
+    fn prepare_mesh_buffers(&mut self, id: MeshId) -> Result<()> {
+        let Self { meshes, buffers, timeline, .. } = self;
+        let Mesh { descriptor, streams, indices, looked_up_at } = &mut meshes[id];
+        let mut is_geometry = true;
+        let mut prepare = |buffer: BufferId| {
+            is_geometry &= buffers[buffer].is_geometry();
+            buffers[buffer].prepare(timeline, Use::BUFFER_READ)
+        };
+        for (raw, &buffer) in streams.iter_mut().zip(&descriptor.streams) {
+            *raw = prepare(buffer)?;
         }
-        if let Some((buffer, ty)) = mesh.indices {
-            let raw = buffers[buffer].prepare(timeline, Use::BUFFER_READ)?;
-            let ty = match ty {
-                IndexType::U16 => vk::IndexType::UINT16,
-                IndexType::U32 => vk::IndexType::UINT32,
-            };
-            // SAFETY: the buffer is recording.
-            unsafe { timeline.device().cmd_bind_index_buffer(commands, raw, 0, ty) };
-        }
-        timeline.bound.mesh = Some(wanted);
+        *indices = match descriptor.indices {
+            Some((buffer, IndexType::U16)) => Some((prepare(buffer)?, vk::IndexType::UINT16)),
+            Some((buffer, IndexType::U32)) => Some((prepare(buffer)?, vk::IndexType::UINT32)),
+            None => None,
+        };
+        *looked_up_at = is_geometry.then_some(self.buffer_moves);
         Ok(())
+    }
+
+    /// The byte of each stream at which the draw's first instance starts.
+    #[cold]
+    fn stream_offsets(&self, draw: &MeshDraw) -> [u64; MAX_STREAMS] {
+        let mut offsets = [0; MAX_STREAMS];
+        for (offset, stream) in offsets.iter_mut().zip(&self.vertex_inputs[draw.layout.0].buffers) {
+            if stream.per_instance {
+                *offset = u64::from(draw.instances.start) * u64::from(stream.stride);
+            }
+        }
+        offsets
     }
 
     /// Records what is missing for a draw in the open pass. Usually that is only the values that have changed.
     #[inline(always)]
     fn ready_for_mesh(&mut self, layout: VertexLayoutId) -> Result<()> {
         if self.timeline.bound.is_ready_for_host && self.mesh_setup.is_some_and(|setup| setup.input == layout) {
-            return self.bind_uniforms(self.program_in_use, false);
+            return self.bind_changed_uniforms();
         }
+        self.bind_all_for_mesh(layout)
+    }
+
+    #[cold]
+    fn bind_all_for_mesh(&mut self, layout: VertexLayoutId) -> Result<()> {
         let setup = self.mesh_setup.as_mut().expect("the caller has run a pass for meshes");
         setup.input = layout;
         let setup = *setup;
         self.bind_all_for_repeats(Some(setup))
     }
 
-    fn draw_indirectly(&mut self, draw: &MeshDraw, indirect: IndirectCommands) -> Result<()> {
+    #[inline(never)]
+    fn draw_indirectly(&mut self, draw: &MeshDraw, indirect: IndirectCommands, is_indexed: bool) -> Result<()> {
         let features = &self.capabilities.raw.features;
         if indirect.has_first_instances {
             need(features.draw_indirect_first_instance, "drawIndirectFirstInstance")?;
@@ -164,7 +212,7 @@ impl Device {
             let count = most_in_a_call.min(indirect.count - first);
             // SAFETY: the buffer is recording, with all bound, and the caller has held each command to the mesh's buffers.
             unsafe {
-                if self.meshes[draw.mesh].indices.is_some() {
+                if is_indexed {
                     device.cmd_draw_indexed_indirect(commands, buffer, offset, count, stride);
                 } else {
                     device.cmd_draw_indirect(commands, buffer, offset, count, stride);

@@ -11,7 +11,7 @@ use super::{
     device::Device,
     pipelines::PipelineKey,
     ring::Slice,
-    staging::{StagedUniform, StagingBlock},
+    staging::{COLUMN_STRIDE, StagedUniform, StagingBlock},
     timeline::Timeline,
 };
 use crate::{
@@ -28,9 +28,6 @@ use crate::{
 pub(super) const UNIFORMS: usize = 0;
 /// The number of the descriptor set of the textures and storage blocks.
 pub(super) const RESOURCES: usize = 1;
-
-/// In std140, each column of a matrix and each element of an array starts this many words after the last.
-const COLUMN_STRIDE: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Program {
@@ -57,6 +54,8 @@ pub(super) struct Program {
     pub samplers: Vec<SamplerSlot>,
     /// One for each of [`Linked::blocks`].
     pub blocks: Vec<BlockSlot>,
+    /// Whether any of those was bound since the last draw, and so may lie elsewhere.
+    pub has_moved_blocks: bool,
     pub writes_storage: bool,
 }
 
@@ -95,14 +94,7 @@ impl Program {
     /// Writes unpadded elements of a uniform, from `first_element` on, to its staging block.
     pub fn store(&mut self, uniform: usize, first_element: usize, words: &[u32]) {
         let UniformStorage::Numbers { staged, columns, rows, .. } = &self.storage[uniform] else { return };
-        let start = COLUMN_STRIDE * first_element * columns;
-        if *rows == COLUMN_STRIDE {
-            staged.write(start, words);
-            return;
-        }
-        for (index, column) in words.chunks(*rows).enumerate() {
-            staged.write(start + COLUMN_STRIDE * index, column);
-        }
+        staged.write(first_element * columns, *rows, words);
     }
 
     pub fn free(self, timeline: &mut Timeline) {
@@ -173,11 +165,7 @@ impl Programs for Device {
 
     fn direct_upload(&self, uniform: UniformIndex) -> DirectUpload {
         let mut direct = DirectUpload::default();
-        // Other matrices have gaps between their columns, so one copy would not do.
-        if let UniformStorage::Numbers { staged, columns, rows, .. } =
-            &self.programs[self.program_in_use].storage[uniform]
-            && (*columns == 1 || *rows == COLUMN_STRIDE)
-        {
+        if let UniformStorage::Numbers { staged, .. } = &self.programs[self.program_in_use].storage[uniform] {
             direct.vulkan = Some(staged.clone());
         }
         direct
@@ -198,8 +186,10 @@ impl Programs for Device {
     }
 
     fn bind_buffer(&mut self, block: BlockIndex, range: BufferRange) {
-        let slot = &mut self.programs[self.program_in_use].blocks[block];
-        // A uniform block's offset is looked at before every draw. Any other change may need a barrier or another set.
+        let program = &mut self.programs[self.program_in_use];
+        program.has_moved_blocks = true;
+        let slot = &mut program.blocks[block];
+        // A uniform block that has moved needs only another offset. Any other change may need a barrier or another set.
         let has_only_moved = !slot.is_storage && slot.range.is_some_and(|old| old.buffer == range.buffer);
         slot.range = Some(range);
         if !has_only_moved {

@@ -57,17 +57,29 @@ impl Ring {
     }
 
     /// Copies bytes to where `frame` can read them.
-    #[inline]
     pub fn push(&mut self, memory: &mut Memory, frame: u64, bytes: &[u8]) -> Result<Slice> {
         if self.used + bytes.len() >= self.current.size {
             self.take_next_chunk(memory, frame, bytes.len())?;
         }
+        let offset = self.append(bytes).expect("the chunk is mapped, and has room");
+        Ok(Slice { frame, buffer: self.current.raw, serial: self.current.serial, offset })
+    }
+
+    /// Copies bytes to the chunk of a slice of the present frame, and returns their offset, unless that chunk is full.
+    #[inline(always)]
+    pub fn push_beside(&mut self, earlier: Slice, bytes: &[u8]) -> Option<u32> {
+        let has_room = earlier.serial == self.current.serial && self.used + bytes.len() < self.current.size;
+        if has_room { self.append(bytes) } else { None }
+    }
+
+    #[inline(always)]
+    fn append(&mut self, bytes: &[u8]) -> Option<u32> {
         let offset = self.used;
-        let mapped = self.current.allocation.mapped_slice_mut().unwrap_or_default();
-        mapped[offset..offset + bytes.len()].copy_from_slice(bytes);
+        let room = self.current.allocation.mapped_slice_mut()?.get_mut(offset..offset + bytes.len())?;
         // This rounds up with a mask, since a division would show in the cost of a draw.
         self.used = (offset + bytes.len() + self.alignment - 1) & !(self.alignment - 1);
-        Ok(Slice { frame, buffer: self.current.raw, serial: self.current.serial, offset: offset as u32 })
+        room.copy_from_slice(bytes);
+        Some(offset as u32)
     }
 
     /// The size of all the chunks that the present frame has taken.

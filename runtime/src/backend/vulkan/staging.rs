@@ -1,11 +1,21 @@
 //! The CPU's copy of a program's loose uniforms, where they wait for the next draw.
 
-use std::{cell::Cell, rc::Rc};
+use std::{cell::Cell, ptr::NonNull, rc::Rc};
+
+use crate::uniform::Numeric;
+
+/// In std140, each column of a matrix and each element of an array starts this many words after the last.
+pub(super) const COLUMN_STRIDE: usize = 4;
+/// The words of the largest value, a `mat4`.
+const MOST_WORDS: usize = 16;
 
 /// The words of one block in std140.
 #[derive(Default)]
 pub(super) struct StagingBlock {
+    /// [`MOST_WORDS`] spare ones follow the block's own, so that a value of any type fits at any uniform's place.
     words: Box<[Cell<u32>]>,
+    /// The block's own size in bytes.
+    size: usize,
     has_changed: Cell<bool>,
 }
 
@@ -14,22 +24,28 @@ pub(super) struct StagingBlock {
 pub(crate) struct StagedUniform {
     block: Rc<StagingBlock>,
     first_word: usize,
+    /// The block's words from `first_word` on.
+    start: NonNull<[Cell<u32>; MOST_WORDS]>,
 }
 
 impl StagedUniform {
     pub(super) fn new(block: &Rc<StagingBlock>, first_word: usize) -> Self {
-        Self { block: block.clone(), first_word }
+        let start = block.words[first_word..].first_chunk().expect("a uniform starts inside its block");
+        Self { block: block.clone(), first_word, start: start.into() }
     }
 
-    /// Writes words, starting `offset` words into the uniform. Inlined into the walk over a struct's fields, this is one
-    /// copy of a constant length.
+    /// Writes one value. Inlined into the walk over a struct's fields, this is a few stores, and checks nothing.
     #[inline(always)]
-    pub(in crate::backend) fn write(&self, offset: usize, words: &[u32]) {
-        let start = self.first_word + offset;
-        let room = &self.block.words[start..start + words.len()];
-        // SAFETY: `room` is as long as `words`, and cells may be written through a shared reference. One copy is
-        // vectorised, unlike a loop of `set`.
-        unsafe { room.as_ptr().cast::<u32>().cast_mut().copy_from_nonoverlapping(words.as_ptr(), words.len()) };
+    pub(in crate::backend) fn write_value(&self, numeric: Numeric, words: &[u32]) {
+        // SAFETY: `block` keeps the cells alive, and they never move.
+        let room = unsafe { self.start.as_ref() };
+        write_columns(room, numeric.rows(), words);
+        self.block.has_changed.set(true);
+    }
+
+    /// Writes unpadded columns of `rows` words each, starting at this column of the uniform.
+    pub(super) fn write(&self, first_column: usize, rows: usize, words: &[u32]) {
+        write_columns(&self.block.words[self.first_word + COLUMN_STRIDE * first_column..], rows, words);
         self.block.has_changed.set(true);
     }
 
@@ -38,9 +54,33 @@ impl StagedUniform {
     }
 }
 
+#[inline(always)]
+fn write_columns(room: &[Cell<u32>], rows: usize, words: &[u32]) {
+    if rows == COLUMN_STRIDE {
+        return copy(room, words);
+    }
+    for (index, column) in words.chunks_exact(rows).enumerate() {
+        copy(&room[COLUMN_STRIDE * index..], column);
+    }
+}
+
+#[inline(always)]
+fn copy(room: &[Cell<u32>], words: &[u32]) {
+    let room = &room[..words.len()];
+    // SAFETY: `room` is as long as `words`, and cells may be written through a shared reference. One copy is vectorised,
+    // unlike a loop of `set`.
+    unsafe { room.as_ptr().cast::<u32>().cast_mut().copy_from_nonoverlapping(words.as_ptr(), words.len()) };
+}
+
 impl StagingBlock {
     pub fn zeroed(bytes: usize) -> Rc<Self> {
-        Rc::new(Self { words: vec![Cell::new(0); bytes / 4].into(), has_changed: Cell::new(true) })
+        let words = vec![Cell::new(0); bytes / 4 + MOST_WORDS].into();
+        Rc::new(Self { words, size: bytes / 4 * 4, has_changed: Cell::new(bytes > 0) })
+    }
+
+    #[inline]
+    pub fn has_changed(&self) -> bool {
+        self.has_changed.get()
     }
 
     /// Whether any word was written since this was last asked.
@@ -52,7 +92,7 @@ impl StagingBlock {
     /// The size in bytes.
     #[inline]
     pub fn size(&self) -> usize {
-        size_of_val(&*self.words)
+        self.size
     }
 
     /// # Safety

@@ -238,6 +238,12 @@ impl Timeline {
         self.ring.push(&mut self.memory, self.frame, bytes)
     }
 
+    /// [`stage`](Self::stage), if the bytes can go to the same buffer as an earlier slice of this frame. It returns their offset.
+    #[inline(always)]
+    pub fn stage_beside(&mut self, earlier: Slice, bytes: &[u8]) -> Option<u32> {
+        self.ring.push_beside(earlier, bytes)
+    }
+
     /// Runs `destroy` once the GPU is done with all that was recorded so far. `bytes` is the memory that it frees.
     pub fn discard(&mut self, bytes: usize, destroy: impl FnOnce(&ash::Device, &mut Allocator) + 'static) {
         self.discarded_bytes += bytes;

@@ -53,8 +53,32 @@ impl<'a> Lengths<'a> {
 }
 
 impl MeshPart {
-    /// What a draw covers now. In a batch, `objects` are the indices of the objects that it draws.
+    /// What [`bounds`](Self::bounds) gives for the usual mesh, in a fraction of its time.
+    ///
+    /// It is `None` unless the mesh is one instance of one stream, has no restart index, and lies in its buffers.
     #[inline(always)]
+    pub fn plain_bounds(&self) -> Option<Bounds> {
+        let vertex_count = self.record.only_stream.as_ref()?.len();
+        if self.instances.is_some() || self.commands.is_some() {
+            return None;
+        }
+        let mut len = vertex_count;
+        if let Some(indices) = &self.record.buffers.indices {
+            let IndexSummary { vertices_needed, has_restart } = indices.indices();
+            if has_restart || vertices_needed > vertex_count {
+                return None;
+            }
+            len = indices.len();
+        }
+        let elements = match &self.elements {
+            None => 0..len,
+            Some(part) if part.start <= part.end && part.end <= len => part.clone(),
+            Some(_) => return None,
+        };
+        Some(Bounds { elements, instances: 0..1, vertex_count, has_instance_stream: false, restarts: false })
+    }
+
+    /// What a draw covers now. In a batch, `objects` are the indices of the objects that it draws.
     pub fn bounds(&self, objects: Option<&Range<u32>>) -> Result<Bounds> {
         let buffers = &self.record.buffers;
         let mut per_vertex = None;

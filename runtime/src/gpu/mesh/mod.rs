@@ -86,6 +86,8 @@ struct MeshRecord {
     /// Meshes with equal keys are read in the same way by any program.
     layout_key: u128,
     has_stored_indices: bool,
+    /// The vertices, if they are the mesh's only stream and no shader writes its indices.
+    only_stream: Option<Arc<BufferRecord>>,
 }
 
 #[derive(Clone, Default)]
@@ -217,11 +219,17 @@ impl<V> Mesh<V> {
 
 impl MeshPart {
     fn of(buffers: Buffers) -> Self {
+        let has_stored_indices = buffers.indices.as_ref().is_some_and(|indices| indices.kind == BufferKind::Storage);
+        let only_stream = match &buffers.streams[..] {
+            [stream] if !stream.is_per_instance() && !has_stored_indices => Some(stream.buffer().clone()),
+            _ => None,
+        };
         let record = MeshRecord {
             handle: OnceLock::new(),
             bounded_indices: OnceLock::new(),
             layout_key: hash_of((buffers.topology, &buffers.streams)),
-            has_stored_indices: buffers.indices.as_ref().is_some_and(|indices| indices.kind == BufferKind::Storage),
+            has_stored_indices,
+            only_stream,
             buffers,
         };
         Self { record: Arc::new(record), elements: None, instances: None, commands: None }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use uniform_glsl::{Assembled, Draft, Driver, Kind, Length, Output, Table, Variable};
 
 use super::{
-    BlockState, Program, UniformState,
+    BlockState, Program, UniformState, ValueState,
     stages::{check_support, input_primitive},
 };
 use crate::{
-    backend::{ActiveUniform, Backend, Limits, Linked, Log, NotLinked, ProgramDescriptor, UniformIndex},
+    backend::{ActiveUniform, Backend, Limits, Linked, Log, NotLinked, OutputMask, ProgramDescriptor, UniformIndex},
     error::{Error, Result},
     resource::{Format, ProgramId, SamplerType},
     source::{
@@ -63,17 +63,20 @@ impl Program {
         let primitive = primitive.inspect_err(|_| backend.free(linked.id.into()))?;
         restore_names_and_types(&mut linked, &assembled);
 
+        let outputs = outputs_by_location(backend, &assembled, linked.id);
         let names = linked.uniforms.iter().map(|uniform| uniform.name.clone());
         Ok(Self {
             is_compute,
             has_vertex_stage: has_stage(Stage::Vertex),
             primitive,
-            outputs: outputs_by_location(backend, &assembled, linked.id),
+            written: outputs.as_ref().map_or(OutputMask::ALL, |all| OutputMask::of(all.iter().map(Option::is_some))),
+            outputs,
             may_skip_pixels: has_stage(Stage::Vertex) || assembled.facts.may_discard(),
             uniforms_by_name: names.zip((0..).map(UniformIndex)).collect(),
             vertex_layouts: Vec::new(),
             writer: None,
             uniforms: assembled.interface.with_table(|table| initial_states(backend, &linked, table)),
+            values: ValueState::of_uniforms(linked.uniforms.len()),
             blocks: vec![BlockState::default(); linked.blocks.len()],
             flip_uniform: linked.uniforms.iter().position(|uniform| uniform.name == FLIP).map(UniformIndex),
             flip_height: None,
@@ -221,7 +224,7 @@ fn restore_names_and_types(linked: &mut Linked, assembled: &Assembled) {
 fn initial_states(backend: &mut dyn Backend, linked: &Linked, table: &Table) -> Vec<UniformState> {
     let mut states = Vec::new();
     for (index, uniform) in linked.uniforms.iter().enumerate() {
-        let mut state = UniformState::default();
+        let mut state = UniformState { position: index, ..UniformState::default() };
         if uniform.may_have_initializer(table) {
             state.initializer = backend.read_uniform(linked.id, UniformIndex(index)).into();
         }

@@ -5,18 +5,18 @@
 mod cache;
 mod link;
 mod stages;
+mod values;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 pub(super) use cache::{IDLE_PROGRAMS, ProgramCache};
 pub(crate) use link::ProgramRequest;
 use uniform_glsl::{Facts, Interface, Output};
+pub(crate) use values::ValueState;
 
 use crate::{
-    backend::{
-        ActiveUniform, Backend, BufferRange, DirectUpload, Linked, TextureBinding, UniformIndex, VertexLayoutId,
-    },
-    uniform::{Keys, LastSent, Type},
+    backend::{ActiveUniform, Backend, BufferRange, Linked, OutputMask, TextureBinding, UniformIndex, VertexLayoutId},
+    uniform::{Keys, Type},
 };
 
 pub(crate) struct Program {
@@ -33,6 +33,8 @@ pub(crate) struct Program {
     pub primitive: Option<Primitive>,
     /// What the fragment stage writes to each location. It is `None` if the declarations could not be read.
     pub outputs: Option<Vec<Option<Output>>>,
+    /// The locations among those, or all if they are not known.
+    pub written: OutputMask,
     /// Whether a full-screen draw may leave pixels as they were, by `discard` or by a vertex stage of the user's.
     pub may_skip_pixels: bool,
     /// The index of each of `linked.uniforms`, by its name.
@@ -43,6 +45,8 @@ pub(crate) struct Program {
     pub writer: Option<Writer>,
     /// One for each of `linked.uniforms`.
     pub uniforms: Vec<UniformState>,
+    /// At least one for each of `linked.uniforms`, in the order that [`arrange_values`](Self::arrange_values) last gave them.
+    pub values: Vec<ValueState>,
     /// One for each of `linked.blocks`.
     pub blocks: Vec<BlockState>,
     /// The uniform that we add in order to draw upside down, if the driver kept it.
@@ -76,10 +80,8 @@ pub(crate) struct Writer {
 /// What one uniform was last given. Which fields are in use depends on the uniform's type.
 #[derive(Default)]
 pub(crate) struct UniformState {
-    /// The last scalar, vector or matrix.
-    pub value: LastSent,
-    /// The quick way to send the next such value. It leads nowhere until `bound` has first needed it.
-    pub direct: DirectUpload,
+    /// The index in [`Program::values`] of the last scalar, vector or matrix.
+    pub position: usize,
     /// The words of the last array. It is empty if none was sent.
     pub array: Vec<u32>,
     /// The keys of the elements of `array`.

@@ -187,7 +187,7 @@ fn dispatch(
 ) -> Result<()> {
     let Viewport { origin, size } = viewport;
     let words = [origin.x, origin.y, size.x, size.y];
-    let has_changed = context.programs[compute.link.program].uniforms[compute.viewport].value.update(&words);
+    let has_changed = context.programs[compute.link.program].last_sent(compute.viewport).update(&words);
     if has_changed {
         context.backend.upload(compute.viewport, 0, &words);
     }

@@ -4,7 +4,7 @@ use std::ops::Bound;
 
 use uniform_glsl::{Kind, Length, Report, Table, Variable};
 
-use super::{ArrayNode, Bindings, BlockNode, Capacity, Node, SamplerNode};
+use super::{ArrayNode, Bindings, BlockNode, Capacity, Node, SamplerNode, list_values};
 use crate::{
     backend::{ActiveUniform, BlockIndex, SamplerElement, UniformIndex},
     gpu::Program,
@@ -77,7 +77,11 @@ impl Builder<'_> {
             return Err(self.faults);
         }
         let fields_that_hold = |test| FieldMask::of(&nodes, |node| node.any(test));
+        let mut value_order = Vec::new();
+        list_values(fields, &nodes, &mut value_order);
         Ok(Bindings {
+            value_order: value_order.into(),
+            active_fields: FieldMask::of(&nodes, |node| !matches!(node, Node::Inactive)),
             fields_with_rules: FieldMask::of(fields, has_rule),
             resource_fields: fields_that_hold(|node| matches!(node, Node::Sampler(_) | Node::Block(_))),
             block_fields: fields_that_hold(|node| matches!(node, Node::Block(_))),

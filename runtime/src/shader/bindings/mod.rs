@@ -7,12 +7,16 @@ use uniform_glsl::ImageAccess;
 use crate::{
     backend::{BlockIndex, SamplerElement, UniformIndex},
     resource::SamplerType,
-    uniform::{FieldMask, Numeric},
+    uniform::{Field, FieldMask, Numeric, Type},
 };
 
 pub(super) struct Bindings {
     /// One node for each field.
     pub fields: Box<[Node]>,
+    /// The uniform of each value that [`count_values`] counts, in order. It is `None` if the driver did not keep it.
+    pub value_order: Box<[Option<UniformIndex>]>,
+    /// The fields of which the driver kept any part.
+    pub active_fields: FieldMask,
     /// The fields that have a `range` or a `check`.
     pub fields_with_rules: FieldMask,
     /// The fields that hold samplers or blocks.
@@ -91,5 +95,33 @@ impl Node {
 impl ArrayNode {
     pub fn word_count(&self) -> usize {
         self.length * self.element.words()
+    }
+}
+
+/// How many scalars, vectors and matrices a value of this type has, outside its arrays and blocks.
+pub(super) const fn count_values(ty: &Type) -> usize {
+    match *ty {
+        Type::Numeric(_) => 1,
+        Type::Struct(schema) => {
+            let mut fields = schema.fields;
+            let mut count = 0;
+            while let [field, rest @ ..] = fields {
+                count += count_values(&field.ty);
+                fields = rest;
+            }
+            count
+        }
+        Type::Array(..) | Type::Sampler(_) | Type::Block(..) => 0,
+    }
+}
+
+/// Adds the uniform of each value that [`count_values`] counts in these fields. An inactive struct has no nodes.
+fn list_values(fields: &[Field], nodes: &[Node], order: &mut Vec<Option<UniformIndex>>) {
+    for (index, field) in fields.iter().enumerate() {
+        match (field.ty, nodes.get(index)) {
+            (Type::Numeric(_), Some(&Node::Value { uniform, .. })) => order.push(Some(uniform)),
+            (Type::Struct(schema), Some(Node::Group { nodes, .. })) => list_values(schema.fields, nodes, order),
+            (ty, _) => order.resize(order.len() + count_values(&ty), None),
+        }
     }
 }

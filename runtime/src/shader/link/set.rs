@@ -209,8 +209,10 @@ impl LinkSet {
         // A `check` function that panicked may have left a substitute.
         self.in_place_of_first = None;
         if let Some(index) = self.position(context) {
-            self.entries.swap(0, index);
-            if self.is_selected(context, values) {
+            if index > 0 {
+                self.entries.swap(0, index);
+            }
+            if self.is_first_up_to_date(values) {
                 return Ok(false);
             }
         }
@@ -222,9 +224,11 @@ impl LinkSet {
 
     /// Whether the first link is the one to draw these values with on this context.
     pub fn is_selected(&self, context: &Context, values: &impl Uniforms) -> bool {
-        self.position(context) == Some(0)
-            && self.entries[0].request == Some(self.request)
-            && self.entries[0].link.revision == values.revision()
+        self.position(context) == Some(0) && self.is_first_up_to_date(values)
+    }
+
+    fn is_first_up_to_date(&self, values: &impl Uniforms) -> bool {
+        self.entries[0].request == Some(self.request) && self.entries[0].link.revision == values.revision()
     }
 
     /// Ends the trial of the selected link, which has drawn.
@@ -262,12 +266,14 @@ impl LinkSet {
     }
 
     /// The index of the entry for this context and the present `objects`.
+    #[inline]
     fn position(&self, context: &Context) -> Option<usize> {
         let is_here = |link: &Link| Arc::ptr_eq(&link.owner, &context.owner) && link.objects == self.objects;
         self.entries.iter().position(|entry| is_here(&entry.link))
     }
 
     /// Links `source`, and selects the new link. It is on trial if there is a link of other GLSL to go back to.
+    #[inline(never)]
     fn link<U: Uniforms>(&mut self, context: &mut Context, values: &U, source: Arc<Source>) -> Result<()> {
         let link = Arc::new(Link::new(context, source.clone(), values, self.objects, None)?);
         let as_compute = ComputeLinks::default();

@@ -10,12 +10,12 @@ mod walk;
 use uploader::Uploader;
 use walk::{FieldWalk, Mode};
 
-use super::{Shader, destination::Destination};
+use super::{Shader, bindings::count_values, destination::Destination};
 use crate::{
     backend::{ApiFunctions, Linked, Turn},
     error::{Error, Result},
-    gpu::{BoundTextures, Context, Gpu, Program},
-    uniform::{FieldMask, Uniforms, validate::validate},
+    gpu::{BoundTextures, Context, Gpu, Program, Tally},
+    uniform::{FieldMask, Type, Uniforms, validate::validate},
 };
 
 impl<U: Uniforms> Shader<U> {
@@ -43,7 +43,15 @@ impl<U: Uniforms> Shader<U> {
         self.upload(context, destination, Mode::Full)
     }
 
-    /// Updates the selected program inside a pass, where the [`Turn`] has not advanced since the last upload.
+    /// Readies the selected program, which is up to date, for [`upload_dirty`](Self::upload_dirty).
+    pub(super) fn begin_steady_uploads(&mut self, context: &mut Context) {
+        // The shader's other programs will miss what those send. That is noted once, here, and not at each draw.
+        self.writer.generation += 1;
+        context.programs[self.links.selected().program].writer = Some(self.writer);
+    }
+
+    /// Updates the selected program inside a pass, where the [`Turn`] has not advanced since
+    /// [`begin_steady_uploads`](Self::begin_steady_uploads).
     #[inline(always)]
     pub(super) fn upload_dirty(
         &mut self,
@@ -60,17 +68,24 @@ impl<U: Uniforms> Shader<U> {
         let bindings = &link.bindings;
         let Context { backend, owner, programs, fallback_textures, bound_textures, stats, gathered_words, .. } =
             context;
-        let Program { writer, uniforms, blocks, linked, .. } = &mut programs[link.program];
+        let program = &mut programs[link.program];
+        // Any further values of a vast struct are found through their nodes.
+        let value_count = const { count_values(&Type::Struct(U::SCHEMA)) }.min(Tally::CAPACITY);
 
-        let holds_our_values = mode.is_steady() || *writer == Some(self.writer);
+        let holds_our_values = mode.is_steady() || program.writer == Some(self.writer);
         if !mode.is_steady() {
             // Until all is sent, the program holds nobody's values. That stays true after an error or a panic.
-            *writer = None;
+            program.writer = None;
             bound_textures.clear();
         }
+        if !holds_our_values {
+            program.arrange_values(&bindings.value_order[..value_count]);
+        }
+        let Program { writer, uniforms, values, blocks, linked, .. } = program;
         // Textures and buffers are bound to the context, so outside a steady run they are bound again at each draw.
         let resource_fields = if mode.is_steady() { bindings.block_fields } else { bindings.resource_fields };
         let wanted = if holds_our_values { self.dirty.union(resource_fields) } else { FieldMask::ALL };
+        let wanted = wanted.intersection(bindings.active_fields);
 
         let uploader = &mut Uploader {
             backend: &mut **backend,
@@ -78,22 +93,26 @@ impl<U: Uniforms> Shader<U> {
             fallback_textures,
             bound_textures,
             uniforms,
+            values,
             blocks,
             stats,
+            tally: Tally::default(),
             gathered_words,
             destination,
             has_images: bindings.has_images,
             are_blocks_bound: mode.is_steady(),
             error: None,
         };
-        // With this one assertion, the compiler can drop the bounds check for each field's node.
-        assert!(bindings.fields.len() >= U::SCHEMA.fields.len());
-        self.values.visit_fields(&mut FieldWalk { nodes: &bindings.fields, wanted, uploader, mode });
+        let positions = 0..value_count;
+        // With this one assertion, the compiler can drop the bounds check for each value.
+        assert!(uploader.values.len() >= value_count);
+        self.values.visit_fields(&mut FieldWalk { nodes: &bindings.fields, wanted, positions, uploader, mode });
         if !holds_our_values {
             for node in &bindings.unfed {
                 uploader.restore_initializer(node);
             }
         }
+        uploader.tally.add_to(uploader.stats);
         if let Some(error) = uploader.error.take() {
             return Err(*error);
         }
@@ -101,11 +120,13 @@ impl<U: Uniforms> Shader<U> {
             check_images_are_not_sampled(bound_textures, linked)?;
         }
 
-        if self.dirty != FieldMask::EMPTY {
-            // The shader's other programs have missed this change.
-            self.writer.generation += 1;
+        if !mode.is_steady() {
+            if self.dirty != FieldMask::EMPTY {
+                // The shader's other programs have missed this change.
+                self.writer.generation += 1;
+            }
+            *writer = Some(self.writer);
         }
-        *writer = Some(self.writer);
         self.dirty = FieldMask::EMPTY;
         Ok(())
     }

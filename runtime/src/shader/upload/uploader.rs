@@ -8,7 +8,7 @@ use std::{
 use crate::{
     backend::{ApiFunctions, Backend, UniformIndex, piece_length},
     error::Error,
-    gpu::{BlockState, BoundTextures, FallbackTextures, Stats, UniformState},
+    gpu::{BlockState, BoundTextures, FallbackTextures, Stats, Tally, UniformState, ValueState},
     resource::{BufferRecord, Owner},
     shader::{
         bindings::{ArrayNode, BlockNode, Capacity, Node},
@@ -25,8 +25,11 @@ pub(super) struct Uploader<'a> {
     pub fallback_textures: &'a mut FallbackTextures,
     pub bound_textures: &'a mut BoundTextures,
     pub uniforms: &'a mut [UniformState],
+    pub values: &'a mut [ValueState],
     pub blocks: &'a mut [BlockState],
     pub stats: &'a mut Stats,
+    /// Counts the direct sends, which are added to `stats` after the walk.
+    pub tally: Tally,
     pub gathered_words: &'a mut Vec<u32>,
     pub destination: Destination<'a>,
     /// Whether the program has images.
@@ -47,37 +50,37 @@ pub(super) enum Absent {
 }
 
 impl Uploader<'_> {
+    /// The index in `values` of a uniform's last scalar, vector or matrix.
+    #[inline(always)]
+    pub fn position(&self, uniform: UniformIndex) -> usize {
+        self.uniforms[uniform].position
+    }
+
     /// Sends a scalar, vector or matrix, unless the program holds it already.
     #[inline(always)]
-    pub fn send_value(&mut self, uniform: UniformIndex, words: &[u32]) {
-        let has_changed = self.uniforms[uniform].value.update(words);
-        if has_changed {
+    pub fn send_value(&mut self, position: usize, words: &[u32]) {
+        let state = &mut self.values[position];
+        let has_changed = state.last_sent.update(words);
+        if !has_changed {
+            self.stats.skips += 1;
+        } else if let Some(uniform) = state.uniform {
             self.stats.count_upload(size_of_val(words));
             self.backend.upload(uniform, 0, words);
-        } else {
-            self.stats.skips += 1;
         }
     }
 
     /// [`send_value`](Self::send_value) in a steady walk, where the API can be called directly.
     #[inline(always)]
-    pub fn send_value_directly(
-        &mut self,
-        functions: &ApiFunctions,
-        uniform: UniformIndex,
-        numeric: Numeric,
-        words: &[u32],
-    ) {
-        let state = &mut self.uniforms[uniform];
-        let has_changed = state.value.update_after_first(words);
+    pub fn send_value_directly(&mut self, functions: &ApiFunctions, position: usize, numeric: Numeric, words: &[u32]) {
+        let state = &mut self.values[position];
+        let has_changed = state.last_sent.update_after_first(words);
         if !has_changed {
-            self.stats.skips += 1;
-            return;
+            return self.tally.count_skip();
         }
-        self.stats.count_upload(size_of_val(words));
-        let was_sent = state.direct.try_send(functions, numeric, words);
-        if !was_sent {
-            send_and_find_direct_way(self.backend, uniform, state, words);
+        let was_sent = state.direct.try_send(functions, numeric, words)
+            || send_and_find_direct_way(self.backend, state, words.len());
+        if was_sent {
+            self.tally.count_upload(words.len());
         }
     }
 
@@ -152,7 +155,7 @@ impl Uploader<'_> {
             &Node::Value { uniform, word_count } => {
                 let words = &mut [0; 16][..word_count];
                 self.write_absent(uniform, absent, words);
-                self.send_value(uniform, words);
+                self.send_value(self.position(uniform), words);
             }
             Node::Array(array) => {
                 let mut words = mem::take(self.gathered_words);
@@ -174,7 +177,7 @@ impl Uploader<'_> {
     /// Gives a uniform its initializer back, if any shader has ever overwritten it.
     pub fn restore_initializer(&mut self, node: &Node) {
         let was_overwritten = match node {
-            &Node::Value { uniform, .. } => self.uniforms[uniform].value.was_uploaded(),
+            &Node::Value { uniform, .. } => self.values[self.position(uniform)].last_sent.was_uploaded(),
             Node::Array(array) => !self.uniforms[array.uniform].array.is_empty(),
             _ => false,
         };
@@ -219,9 +222,13 @@ impl Uploader<'_> {
 }
 
 /// The first upload of a uniform in a steady walk goes through the backend's trait, which then tells the direct way.
+///
+/// It returns false for an inactive member of a struct, which has no uniform.
 #[cold]
 #[inline(never)]
-fn send_and_find_direct_way(backend: &mut dyn Backend, uniform: UniformIndex, state: &mut UniformState, words: &[u32]) {
-    backend.upload(uniform, 0, words);
+fn send_and_find_direct_way(backend: &mut dyn Backend, state: &mut ValueState, word_count: usize) -> bool {
+    let Some(uniform) = state.uniform else { return false };
+    backend.upload(uniform, 0, &state.last_sent.words()[..word_count]);
     state.direct = backend.direct_upload(uniform);
+    true
 }

@@ -1,10 +1,12 @@
 //! The visitors that walk a struct's values beside their nodes, and hand each pair to the uploader.
 
+use std::ops::Range;
+
 use super::uploader::{Absent, Uploader};
 use crate::{
     backend::ApiFunctions,
-    shader::bindings::Node,
-    uniform::{FieldMask, FieldVisitor, Key, Numeric, ResourceRef, Type, Uniform, Uniforms, Visitor},
+    shader::bindings::{Node, count_values},
+    uniform::{FieldMask, FieldVisitor, Key, Numeric, ResourceRef, Type, Uniform, Uniforms, Visitor, words_of},
 };
 
 /// How much the walk may take for granted.
@@ -29,6 +31,10 @@ pub(super) struct FieldWalk<'a, 'u> {
     /// One node for each field.
     pub nodes: &'a [Node],
     pub wanted: FieldMask,
+    /// The part of the uploader's `values` that belongs to the fields which are still to come.
+    ///
+    /// It is empty where their order is not known at compile time. Otherwise inlining makes it a constant for each field.
+    pub positions: Range<usize>,
     pub uploader: &'a mut Uploader<'u>,
     pub mode: Mode<'a>,
 }
@@ -36,11 +42,13 @@ pub(super) struct FieldWalk<'a, 'u> {
 impl FieldVisitor for FieldWalk<'_, '_> {
     #[inline(always)]
     fn field<T: Uniform>(&mut self, index: usize, value: &T) {
-        if self.wanted.contains(index)
-            && let Some(node) = self.nodes.get(index)
-        {
+        let first = self.positions.start;
+        self.positions.start = self.positions.end.min(first + const { count_values(&T::TYPE) });
+        if self.wanted.contains(index) {
+            let node = self.nodes.get(index).unwrap_or(&Node::Inactive);
+            let positions = first..self.positions.start;
             let numeric = const { if let Type::Numeric(numeric) = T::TYPE { Some(numeric) } else { None } };
-            value.visit(&mut ValueWalk { node, numeric, uploader: self.uploader, mode: self.mode });
+            value.visit(&mut ValueWalk { node, numeric, positions, uploader: self.uploader, mode: self.mode });
         }
     }
 }
@@ -50,6 +58,8 @@ struct ValueWalk<'a, 'u> {
     node: &'a Node,
     /// The value's type, if it is a scalar, vector or matrix and that is known at compile time.
     numeric: Option<Numeric>,
+    /// The value's part of [`FieldWalk::positions`].
+    positions: Range<usize>,
     uploader: &'a mut Uploader<'u>,
     mode: Mode<'a>,
 }
@@ -57,31 +67,39 @@ struct ValueWalk<'a, 'u> {
 impl Visitor for ValueWalk<'_, '_> {
     #[inline(always)]
     fn numbers(&mut self, words: &[u32]) {
-        let uniform = match *self.node {
-            Node::Value { uniform, word_count } if word_count == words.len() => uniform,
-            Node::Inactive => return,
-            _ => return self.uploader.fail_wrong_type(),
-        };
-        match (self.mode, self.numeric) {
-            (Mode::Steady(functions), Some(numeric)) if numeric.words() == words.len() => {
-                self.uploader.send_value_directly(functions, uniform, numeric, words);
+        if let Some(numeric) = self.numeric
+            && numeric.words() == words.len()
+            && !self.positions.is_empty()
+        {
+            let position = self.positions.start;
+            return match self.mode {
+                Mode::Steady(functions) => self.uploader.send_value_directly(functions, position, numeric, words),
+                Mode::Full => self.uploader.send_value(position, words),
+            };
+        }
+        match *self.node {
+            Node::Value { uniform, word_count } if word_count == words.len() => {
+                self.uploader.send_value(self.uploader.position(uniform), words);
             }
-            _ => self.uploader.send_value(uniform, words),
+            Node::Inactive => {}
+            _ => self.uploader.fail_wrong_type(),
         }
     }
 
     #[inline(always)]
     fn keyed<T: Uniform>(&mut self, key: Key, value: impl FnOnce() -> T) {
-        match *self.node {
-            Node::Value { uniform, .. } if self.uploader.uniforms[uniform].value.key == key => {
-                self.uploader.stats.skips += 1;
-            }
-            Node::Value { uniform, .. } => {
-                value().visit(self);
-                self.uploader.uniforms[uniform].value.key = key;
-            }
-            Node::Inactive => {}
-            _ => self.uploader.fail_wrong_type(),
+        const { assert!(words_of(&T::TYPE) >= Key::FEWEST_WORDS) };
+        let position = match *self.node {
+            Node::Value { .. } if !self.positions.is_empty() => self.positions.start,
+            Node::Value { uniform, .. } => self.uploader.position(uniform),
+            Node::Inactive => return,
+            _ => return self.uploader.fail_wrong_type(),
+        };
+        if self.uploader.values[position].last_sent.key == key {
+            self.uploader.stats.skips += 1;
+        } else {
+            value().visit(self);
+            self.uploader.values[position].last_sent.key = key;
         }
     }
 
@@ -92,10 +110,11 @@ impl Visitor for ValueWalk<'_, '_> {
 
     #[inline(always)]
     fn structure(&mut self, value: &impl Uniforms) {
-        let Self { uploader, mode, .. } = self;
+        let Self { uploader, mode, positions, .. } = self;
         match self.node {
             Node::Group { nodes, .. } => {
-                value.visit_fields(&mut FieldWalk { nodes, wanted: FieldMask::ALL, uploader, mode: *mode });
+                let positions = positions.clone();
+                value.visit_fields(&mut FieldWalk { nodes, wanted: FieldMask::ALL, positions, uploader, mode: *mode });
             }
             Node::Inactive => {}
             _ => uploader.fail_wrong_type(),
@@ -147,7 +166,7 @@ fn walk_elements<T: Uniform>(node: &Node, items: &[T], uploader: &mut Uploader) 
     } else if let Node::Group { nodes, .. } = node {
         for (item, node) in items.iter().zip(nodes) {
             // The elements of an array of samplers share one `UniformState`, so it cannot tell what each is bound to.
-            item.visit(&mut ValueWalk { node, numeric: None, uploader, mode: Mode::Full });
+            item.visit(&mut ValueWalk { node, numeric: None, positions: 0..0, uploader, mode: Mode::Full });
         }
         for node in nodes.iter().skip(items.len()) {
             uploader.reset(node, Absent::Zero);
