@@ -25,13 +25,14 @@ use uniformly::{
 };
 
 /// The Vulkan functions whose names start with one of these are recorded.
-const RECORDED_ON_VULKAN: [&str; 10] = [
+const RECORDED_ON_VULKAN: [&str; 11] = [
     "vkAllocate",
     "vkCmd",
     "vkCreate",
     "vkDestroy",
     "vkDeviceWait",
     "vkFree",
+    "vkMerge",
     "vkQueue",
     "vkSet",
     "vkUpdate",

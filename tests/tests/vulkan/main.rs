@@ -8,3 +8,4 @@ mod host_images;
 mod indices;
 mod least_device;
 mod mirror;
+mod pipeline_cache;

@@ -13,6 +13,7 @@ use super::{
     owned::Owned,
     passes::DrawSetup,
     pending::Pending,
+    pipeline_cache::PipelineCache,
     program::Program,
     samplers::SamplerObjects,
     targets::{RenderPasses, Target},
@@ -56,6 +57,7 @@ pub(super) struct Device {
     // What these hold is made on first need, and lives as long as the device.
     pub fixed_states: Interner<FixedState>,
     pub vertex_inputs: Interner<VertexInput>,
+    pub pipeline_cache: PipelineCache,
     pub render_passes: RenderPasses,
     pub samplers: SamplerObjects,
     pub depth_resolve_program: Option<ProgramId>,
@@ -71,6 +73,7 @@ impl Device {
             compiler: Compiler::new(&capabilities.device),
             timeline: Timeline::new(&capabilities.raw, functions, capabilities.limits.block_alignment)?,
             timers: Timers::new(&capabilities),
+            pipeline_cache: PipelineCache::new(&capabilities.raw)?,
             capabilities,
             textures: IdMap::default(),
             targets: IdMap::default(),
@@ -193,5 +196,6 @@ impl Drop for Device {
         }
         self.render_passes.free_all(&mut self.timeline);
         self.samplers.free_all(&mut self.timeline);
+        self.pipeline_cache.free(&self.timeline);
     }
 }

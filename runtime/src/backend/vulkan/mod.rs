@@ -40,6 +40,7 @@ mod mipmaps;
 mod owned;
 mod passes;
 mod pending;
+mod pipeline_cache;
 mod pipelines;
 mod program;
 mod raw;

@@ -58,7 +58,7 @@ impl Device {
         self.with_stages(program, 0, false, |stages| {
             let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(program.layout);
             // SAFETY: the layout was made from the module.
-            unsafe { self.timeline.device().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
+            unsafe { self.timeline.device().create_compute_pipelines(self.pipeline_cache.raw(), &[info], None) }
         })
     }
 
@@ -116,7 +116,7 @@ impl Device {
                 .render_pass(target.render_pass());
             let info = if input.patch_size > 0 { info.tessellation_state(&tessellation) } else { info };
             // SAFETY: the layout was made from the modules, and the state is ours or was vouched for by the host.
-            unsafe { self.timeline.device().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
+            unsafe { self.timeline.device().create_graphics_pipelines(self.pipeline_cache.raw(), &[info], None) }
         })
     }
 

@@ -142,6 +142,28 @@ impl Vulkan {
         });
     }
 
+    /// What the driver has compiled so far, to store for [`load_pipeline_cache`](Self::load_pipeline_cache) in a later run.
+    pub fn pipeline_cache(&self) -> Result<Vec<u8>> {
+        let mut context = self.context()?;
+        let device = Device::of(&mut context)?;
+        device.pipeline_cache.to_bytes(&device.capabilities.raw)
+    }
+
+    /// Spares the driver compiling the pipelines that are in these bytes, and returns whether it could use them.
+    ///
+    /// Bytes that are damaged or cut short, or are of another device or driver, are ignored, and never reach the driver.
+    ///
+    /// # Safety
+    ///
+    /// Nobody may have forged the bytes. They hold code that the driver runs unchecked, and the hash that guards them finds
+    /// accidents, but anyone can compute it. So keep them where only those can write who could change your program.
+    pub unsafe fn load_pipeline_cache(&mut self, bytes: &[u8]) -> Result<bool> {
+        let mut context = self.context()?;
+        let device = Device::of(&mut context)?;
+        // SAFETY: bytes that are not forged have the right hash only if `to_bytes` made them.
+        unsafe { device.pipeline_cache.add(&device.capabilities.raw, bytes) }
+    }
+
     /// The device and the command buffer for your draws after [`Shader::bind`](crate::Shader::bind), until the next call. Outside a frame its buffer is null.
     #[inline(always)]
     pub fn commands(&self) -> Commands<'_> {
