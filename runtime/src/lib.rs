@@ -117,7 +117,7 @@ pub use glam;
 pub use glow;
 pub use gpu::{
     Attachments, Buffer, DrawCommand, Encoding, Gpu, Mesh, Native, Pending, Rows, Target, Texture, Texture2DArray,
-    Texture3D, TextureBuffer, TextureCube, TextureCubeArray, TextureExternal, TextureView, Timer,
+    Texture3D, TextureBuffer, TextureCube, TextureCubeArray, TextureExternal, TextureView, Timer, WriteOptions,
 };
 #[cfg(feature = "image")]
 pub use gpu::{Exif, OpenAs, OpenOptions, SaveOptions};

@@ -2,8 +2,8 @@
 
 use uniformly::{
     Attachments, Batch, Block, Buffer, Chain, Compare, Convention, Cull, Denoise, DrawCommand, DrawState, Epoch,
-    Format, Frame, FrameHistory, Gpu, Mesh, MotionBlur, Sampler2D, Shader, Source, Stage, Taa, Target, Timer,
-    Transform, TransformStack, Uniforms, Values, Vertex,
+    Format, Frame, FrameHistory, Gpu, Mesh, MotionBlur, Rows, Sampler2D, Shader, Source, Stage, Taa, Target, Timer,
+    Transform, TransformStack, Uniforms, Values, Vertex, WriteOptions,
     glam::{Mat4, Vec3, Vec3A, uvec2},
 };
 use uniformly_tests::{
@@ -281,5 +281,20 @@ fn a_steady_timer_allocates_nothing() {
         frame();
         frame();
         assert_eq!(allocations(|| (0..5).for_each(|_| frame())), 0);
+    });
+}
+
+#[test]
+fn a_steady_stream_of_bytes_in_and_out_allocates_nothing() {
+    on_each_api(|gpu| {
+        let target = Target::new(gpu, uvec2(600, 500), Format::Rgba8).unwrap();
+        let mut bytes = vec![1; 600 * 500 * 4];
+        let mut frame = || {
+            target.output(0).unwrap().write_with(gpu, &bytes, WriteOptions::default().rows(Rows::TopFirst)).unwrap();
+            target.read_bytes_into(gpu, Rows::TopFirst, &mut bytes).unwrap();
+            target.read_later(gpu, Rows::TopFirst).unwrap().wait_into(gpu, &mut bytes).unwrap();
+        };
+        (0..3).for_each(|_| frame());
+        assert_eq!(allocations(|| (0..3).for_each(|_| frame())), 0);
     });
 }

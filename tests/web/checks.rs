@@ -5,12 +5,13 @@
 #[path = "../src/other_passes.rs"]
 mod other_passes;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use uniformly::{
     Attachments, Batch, Blending, Block, Buffer, Catalog, Chain, Compare, Convention, Denoise, DrawState, Encoding,
-    Epoch, Format, Frame, FrameHistory, Gl, Input, Mesh, MotionBlur, Sampler2D, Sampling, Shader, Source, Stage,
-    Stencil, Taa, TaaQuality, Target, Texture, TextureCube, Topology, Uniforms, Upscale, Values, Vertex,
+    Epoch, Format, Frame, FrameHistory, Gl, Input, Mesh, MotionBlur, Pending, Rows, Sampler2D, Sampling, Shader,
+    Source, Stage, Stencil, Taa, TaaQuality, Target, Texture, TextureCube, Timer, Topology, Uniforms, Upscale, Values,
+    Vertex, WriteOptions,
     glam::{Mat4, UVec2, UVec3, Vec2, Vec4, uvec2, vec4},
     glow::{self, HasContext},
     image::{self, Cube, Lut, Space, Staged},
@@ -72,6 +73,7 @@ pub fn run_checks(web: WebGl2) {
     std::panic::set_hook(Box::new(|panic| error(panic.to_string())));
     let gl = &mut Gl::from_webgl2(web.clone()).unwrap();
     check_transfers_and_passes(gl);
+    check_bytes(gl);
     check_multisampled_depth(gl);
     check_views(gl);
     check_image_filters(gl);
@@ -135,6 +137,97 @@ fn check_transfers_and_passes(gl: &mut Gl) {
     assert!(broken.as_ref().unwrap_err().to_string().contains("<fragment>:2"), "{broken:?}");
     let compute = Source::new().stage(Stage::Compute, "a.comp", "layout(local_size_x = 1) in; void main() {}");
     assert!(Shader::with_source(Values::new(), compute).dispatch(gl, UVec3::ONE).is_err());
+}
+
+/// WebGL reads few formats as they are, wants its arrays aligned, and cannot reverse rows.
+fn check_bytes(gl: &mut Gl) {
+    use Format::*;
+    for format in [R8, Rgb8, Bgra8, Srgba8, Rg16F, Rgba16F, R32F, Rgba32F, Rgb10A2, R8Ui, Depth16] {
+        let row = 2 * format.bytes();
+        let texture = Texture::empty(gl, SIZE, format, 1).unwrap();
+        // As floats of any size these are ordinary numbers.
+        let [bottom, top] = [vec![0x3C; row], vec![0x35; row]];
+        for gap in [1, format.bytes()] {
+            let bytes = [&bottom[..], &vec![0; gap], &top].concat();
+            texture.write_with(gl, &bytes, WriteOptions::default().stride(row + gap)).unwrap();
+            let mut room = vec![0; 2 * row + 1];
+            texture.read_bytes_into(gl, Rows::TopFirst, &mut room[1..]).unwrap();
+            assert_eq!(room[1..], [&top[..], &bottom].concat(), "{format:?}");
+            texture.write(gl, &room[1..]).unwrap();
+        }
+    }
+    let bytes: Vec<u8> = (0..=255).flat_map(|row| [row; 4096]).collect();
+    let large = Texture::empty(gl, uvec2(1024, 256), Srgba8, 1).unwrap();
+    large.write_with(gl, &bytes, WriteOptions::default().rows(Rows::TopFirst)).unwrap();
+    assert!(large.read_bytes(gl, Rows::TopFirst).unwrap() == bytes);
+}
+
+/// The checks of results that WebGL gives only after the page has returned to the browser.
+#[wasm_bindgen]
+pub struct LateChecks {
+    gl: Gl,
+    /// Each read, with the bytes that it must give.
+    reads: Vec<(Pending<Vec<u8>>, Vec<u8>)>,
+    /// The time of each read, and then that of them all.
+    times: Vec<Pending<Duration>>,
+    rounds: u8,
+}
+
+#[wasm_bindgen]
+impl LateChecks {
+    #[wasm_bindgen(constructor)]
+    pub fn new(web: WebGl2) -> Self {
+        let has_timers = web.get_extension("EXT_disjoint_timer_query_webgl2").unwrap().is_some();
+        let mut gl = Gl::from_webgl2(web).unwrap();
+        assert_eq!(gl.can_time(), has_timers);
+        if !has_timers {
+            assert!(Timer::start(&mut gl).unwrap_err().to_string().contains("EXT_disjoint_timer_query_webgl2"));
+        }
+        Self { gl, reads: Vec::new(), times: Vec::new(), rounds: 0 }
+    }
+
+    /// Checks the last round if it is ready, and then starts another. It returns whether all are done.
+    pub fn advance(&mut self) -> bool {
+        let gl = &mut self.gl;
+        if !self.reads.iter().all(|(read, _)| read.is_ready(gl).unwrap())
+            || !self.times.iter().all(|time| time.is_ready(gl).unwrap())
+        {
+            return false;
+        }
+        for (read, expected) in self.reads.drain(..) {
+            assert_eq!(read.poll(gl).unwrap(), Some(expected));
+        }
+        let times: Vec<_> = self.times.drain(..).map(|time| time.wait(gl).unwrap()).collect();
+        if let Some((all, each)) = times.split_last() {
+            assert!(!all.is_zero() && each.iter().sum::<Duration>() <= *all, "{times:?}");
+        }
+        self.rounds += 1;
+        if self.rounds > 2 {
+            return true;
+        }
+        self.start_round();
+        false
+    }
+
+    fn start_round(&mut self) {
+        let gl = &mut self.gl;
+        let all = Timer::start(gl).ok();
+        for format in [Format::Rgba8, Format::Bgra8] {
+            let mut target = Target::new(gl, SIZE, format).unwrap();
+            for frame in 1..=5 {
+                let timer = Timer::start(gl).ok();
+                let value = 10 * self.rounds + frame;
+                target.resize(gl, uvec2(frame.into(), 2)).unwrap();
+                target.clear_color(gl, Vec4::ZERO).unwrap();
+                target.region(UVec2::Y, target.size()).clear_color(gl, Vec4::Y * f32::from(value) / 255.0).unwrap();
+                let read = target.read_later(gl, Rows::TopFirst).unwrap();
+                assert!(read.wait(gl).unwrap_err().to_string().contains("`poll`"));
+                self.reads.push((read, [[0, value, 0, 0], [0; 4]].map(|texel| texel.repeat(frame.into())).concat()));
+                self.times.extend(timer.map(|timer| timer.stop(gl).unwrap()));
+            }
+        }
+        self.times.extend(all.map(|timer| timer.stop(gl).unwrap()));
+    }
 }
 
 /// Firefox gives a multisampled `Depth16` 24 bits.
@@ -326,6 +419,8 @@ fn check_page_state_is_kept(gl: &mut Gl, web: &WebGl2) {
     web.bind_buffer_range_with_i32_and_i32(WebGl2::UNIFORM_BUFFER, last_block, buffer.as_ref(), 256, 64);
     web.bind_buffer(WebGl2::UNIFORM_BUFFER, web.create_buffer().as_ref());
     web.bind_buffer(WebGl2::PIXEL_UNPACK_BUFFER, web.create_buffer().as_ref());
+    web.bind_buffer(WebGl2::PIXEL_PACK_BUFFER, web.create_buffer().as_ref());
+    web.pixel_storei(WebGl2::PACK_ROW_LENGTH, 7);
     web.bind_framebuffer(WebGl2::FRAMEBUFFER, web.create_framebuffer().as_ref());
     web.bind_renderbuffer(WebGl2::RENDERBUFFER, web.create_renderbuffer().as_ref());
     web.bind_vertex_array(web.create_vertex_array().as_ref());
@@ -352,6 +447,9 @@ fn check_page_state_is_kept(gl: &mut Gl, web: &WebGl2) {
             WebGl2::CURRENT_PROGRAM,
             WebGl2::UNIFORM_BUFFER_BINDING,
             WebGl2::PIXEL_UNPACK_BUFFER_BINDING,
+            WebGl2::PIXEL_PACK_BUFFER_BINDING,
+            WebGl2::PACK_ROW_LENGTH,
+            WebGl2::UNPACK_ROW_LENGTH,
             WebGl2::DRAW_FRAMEBUFFER_BINDING,
             WebGl2::READ_FRAMEBUFFER_BINDING,
             WebGl2::RENDERBUFFER_BINDING,
@@ -373,6 +471,8 @@ fn check_page_state_is_kept(gl: &mut Gl, web: &WebGl2) {
     let before = snapshot();
     check_meshes(gl);
     check_transfers_and_passes(gl);
+    check_bytes(gl);
+    drop(Target::new(gl, SIZE, Format::Rgba8).unwrap().read_later(gl, Rows::TopFirst).unwrap());
     gl.free_unused().unwrap();
     assert_eq!(snapshot(), before);
     web.disable(WebGl2::SCISSOR_TEST);

@@ -115,3 +115,11 @@ test("the backend's calls work on WebGL2, and leave the page's own state as it w
     run_checks(document.createElement("canvas").getContext("webgl2"));
   });
 });
+
+test("late reads hold their own frames, and timers nest", { timeout: 120_000 }, async () => {
+  await page.evaluate(async () => {
+    const { LateChecks } = await import("./uniformly_web.js");
+    const checks = new LateChecks(document.createElement("canvas").getContext("webgl2"));
+    while (!checks.advance()) await new Promise((resume) => setTimeout(resume, 5));
+  });
+});

@@ -13,12 +13,14 @@ const { FIREFOX, SITE } = process.env;
 
 /** The page that runs the checks. It reports through `dump`, which writes to Firefox's standard output. */
 const PAGE = `<!doctype html><script type="module">
-  import init, { run_checks } from "./uniformly_web.js";
+  import init, { LateChecks, run_checks } from "./uniformly_web.js";
   const complaints = [];
   console.error = (message) => complaints.push(message);
   try {
     await init();
     run_checks(document.createElement("canvas").getContext("webgl2"));
+    const late = new LateChecks(document.createElement("canvas").getContext("webgl2"));
+    while (!late.advance()) await new Promise((resume) => setTimeout(resume, 5));
   } catch (error) {
     complaints.push(String(error));
   }

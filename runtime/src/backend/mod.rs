@@ -30,7 +30,9 @@ mod meshes;
 mod passes;
 mod pending;
 mod programs;
+mod texels;
 mod textures;
+mod transfer;
 mod turn;
 #[cfg(feature = "vulkan")]
 #[allow(unsafe_code)]
@@ -53,9 +55,8 @@ pub(crate) use programs::{
     ActiveAttribute, ActiveBlock, ActiveUniform, BlockIndex, Linked, Log, NotLinked, ProgramDescriptor, Programs,
     SamplerElement, TextureBinding, UniformIndex, piece_length,
 };
-pub(crate) use textures::{
-    Readable, ResizeFailure, Subresource, TargetDescriptor, TexelBox, TextureBox, TextureWrite, Textures,
-};
+pub(crate) use textures::{ResizeFailure, Subresource, TargetDescriptor, TexelBox, TextureBox, TextureWrite, Textures};
+pub(crate) use transfer::{Readable, SourceRows, TextureRead};
 pub(crate) use turn::Turn;
 
 pub(crate) use crate::resource::MAX_OUTPUTS;

@@ -1,7 +1,8 @@
-//! The contract for results that the GPU delivers later: fences and timers.
+//! The contract for results that the GPU delivers later: fences, timers and late reads.
 
 use std::time::Duration;
 
+use super::TextureRead;
 use crate::{error::Result, resource::PendingId};
 
 pub(crate) trait PendingResults {
@@ -21,6 +22,9 @@ pub(crate) trait PendingResults {
     /// Caller: the timer is running.
     fn stop_timer(&mut self, timer: PendingId) -> Result<()>;
 
+    /// Starts a read, and does not wait. What happens to its source afterwards makes no difference to it.
+    fn start_read(&mut self, read: TextureRead) -> Result<PendingId>;
+
     /// Whether a result is ready. It never waits, and asking again and again is enough to make the result ready.
     ///
     /// Caller: it is no running timer.
@@ -36,4 +40,9 @@ pub(crate) trait PendingResults {
     ///
     /// Caller: it is a timer, and is ready.
     fn elapsed(&mut self, timer: PendingId) -> Result<Duration>;
+
+    /// Copies out the texels of a read.
+    ///
+    /// Caller: it is a read, and is ready. `bytes` are exactly as many as it gives.
+    fn fetch_read(&mut self, read: PendingId, bytes: &mut [u8]) -> Result<()>;
 }

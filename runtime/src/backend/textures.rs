@@ -2,7 +2,7 @@
 
 use glam::{UVec2, UVec3};
 
-use super::{Framebuffer, Viewport};
+use super::{SourceRows, TextureRead};
 use crate::{
     error::{Error, Result},
     resource::{Dimension, Format, Levels, TargetId, TextureDescriptor, TextureId},
@@ -42,10 +42,10 @@ pub(crate) trait Textures {
     ///
     /// It leaves every binding as it is, since a fallback texture is filled while the textures of a draw are being bound.
     ///
-    /// Caller: `bytes` are exactly the tightly packed texels of the write, whose size is not zero and is within the
-    /// limits. A part lies within the texture, and cuts through no compressed block. Only a texture of ours with one
-    /// level and one sample changes its size, and a buffer is written whole.
-    fn write_texture(&mut self, texture: TextureId, write: TextureWrite, bytes: &[u8]) -> Result<()>;
+    /// Caller: `rows` are those of the write, whose size is not zero and is within the limits. A part lies within the
+    /// texture, and cuts through no compressed block. Only a texture of ours with one level and one sample changes its size,
+    /// and a buffer is written whole, from tightly packed bytes.
+    fn write_texture(&mut self, texture: TextureId, write: TextureWrite, rows: SourceRows) -> Result<()>;
 
     /// Copies texels, and leaves every binding as it is.
     ///
@@ -82,12 +82,10 @@ pub(crate) trait Textures {
     /// Backend: refuses a target whose images are the host's.
     fn resize_target(&mut self, target: TargetId, size: UVec2) -> Result<(), ResizeFailure>;
 
-    /// Waits for the GPU, and reads one layer's `area` into `texels`, first row first. Each texel has four channels: the integers of
-    /// an integer format, and otherwise the bits of floats.
+    /// Waits for the GPU, and reads texels into `bytes`.
     ///
-    /// Caller: `format` is the source's, `area` lies within the source and is not empty, `texels` has one element for
-    /// each of its pixels, and a texture has been resolved. Backend: fails where waiting is not allowed.
-    fn read(&mut self, source: Readable, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()>;
+    /// Caller: `bytes` are exactly as many as the read gives. Backend: fails where waiting is not allowed.
+    fn read(&mut self, read: TextureRead, bytes: &mut [u8]) -> Result<()>;
 }
 
 /// A box of texels within one level. Its `z` counts faces, layers or slices.
@@ -177,13 +175,4 @@ pub(crate) struct ResizeFailure {
     pub error: Error,
     /// If not, the target has its old size and texels. An OpenGL driver may drop those before it finds no memory.
     pub has_lost_texels: bool,
-}
-
-/// What [`Textures::read`] reads from.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Readable {
-    /// One layer of one level.
-    Texture(Subresource),
-    /// The window, or a framebuffer of the host's, whose textures we do not know.
-    Framebuffer(Framebuffer),
 }

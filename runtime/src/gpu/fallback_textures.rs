@@ -5,7 +5,7 @@
 use glam::UVec3;
 
 use crate::{
-    backend::{Backend, TextureWrite},
+    backend::{Backend, Rows, SourceRows, TextureWrite},
     error::Result,
     resource::{Dimension, Format, Sampled, SamplerType, TextureDescriptor, TextureId},
 };
@@ -44,8 +44,10 @@ impl FallbackTextures {
         let fallback = &mut self.0[index];
         if !fallback.is_filled {
             let faces = if matches!(dimension, Dimension::Cube | Dimension::CubeArray) { 6 } else { 1 };
-            let write = TextureWrite::Whole(UVec3::new(1, 1, faces));
-            backend.write_texture(fallback.texture, write, &texel.repeat(faces as usize))?;
+            let (size, bytes) = (UVec3::new(1, 1, faces), texel.repeat(faces as usize));
+            let rows =
+                SourceRows::new(&bytes, format, size, None, Rows::BottomFirst).expect("there is a texel for each face");
+            backend.write_texture(fallback.texture, TextureWrite::Whole(size), rows)?;
             fallback.is_filled = true;
         }
         Ok(fallback.texture)

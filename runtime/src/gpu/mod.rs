@@ -9,7 +9,6 @@ mod bound_textures;
 mod buffer;
 mod context;
 mod fallback_textures;
-mod memory;
 mod mesh;
 mod output_images;
 mod pending;
@@ -25,6 +24,7 @@ mod timer;
 mod view;
 #[cfg(feature = "window")]
 pub(crate) mod window_surface;
+mod write_options;
 
 pub(crate) use api::Sealed;
 pub use api::{Api, Native};
@@ -51,5 +51,7 @@ pub use texture::{
 };
 pub use timer::Timer;
 pub use view::TextureView;
+pub use write_options::WriteOptions;
 
 pub use crate::backend::{Limits, Rows, StageLimits, Viewport};
+use crate::resource::memory;

@@ -4,7 +4,7 @@ use std::{fmt, marker::PhantomData, ops::RangeBounds, sync::Arc};
 
 use glam::{UVec2, UVec3};
 
-use super::{Context, Gpu, TextureView, refresh_texture};
+use super::{Context, Gpu, TextureView, WriteOptions, refresh_texture};
 use crate::{
     backend::{HostState, Limits, Rows, TextureWrite},
     error::{Error, Result},
@@ -83,6 +83,11 @@ impl<S: Shape> TextureOf<S> {
         self.replace(gpu, self.size(), bytes)
     }
 
+    /// Overwrites the first level, or a rectangle of it, from bytes that may have a stride and either row first.
+    pub fn write_with(&self, gpu: &mut Gpu, bytes: &[u8], options: WriteOptions) -> Result<()> {
+        self.view().write_with(gpu, bytes, options)
+    }
+
     /// Gives the texture another size and other texels. Its samplers, images and views follow.
     ///
     /// A texture with several levels of its own keeps its size. If OpenGL runs out of memory, the texture keeps its size
@@ -99,7 +104,7 @@ impl<S: Shape> TextureOf<S> {
             }
         }
         check_size(&gpu.limits(), S::DIMENSION, size)?;
-        self.view().store(gpu, TextureWrite::Whole(size), bytes)?;
+        self.view().store(gpu, TextureWrite::Whole(size), bytes, WriteOptions::default())?;
         self.record.set_size(size);
         Ok(())
     }

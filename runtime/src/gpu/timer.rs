@@ -39,7 +39,7 @@ impl Timer {
             let id = context.id_of(&self.0, "the timer")?;
             context.backend.stop_timer(id)
         })?;
-        Ok(Pending::new(self.0, |backend, id| backend.elapsed(id)))
+        Ok(Pending::new(self.0, |backend, id, _| backend.elapsed(id)))
     }
 }
 

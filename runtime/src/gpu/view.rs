@@ -8,7 +8,7 @@ use std::{
 
 use glam::{UVec2, UVec3, Vec4};
 
-use super::{Context, Gpu, Target, memory, refresh_texture};
+use super::{Context, Gpu, Target, WriteOptions, memory, refresh_texture};
 use crate::{
     backend::{HostState, Subresource, TexelBox, TextureBox, TextureWrite},
     error::{Error, Result},
@@ -88,27 +88,18 @@ impl TextureView {
 
     /// Overwrites all of its texels. The bytes are tightly packed: layer after layer, each with its bottom row first.
     pub fn write(&self, gpu: &mut Gpu, bytes: &[u8]) -> Result<()> {
-        self.store(gpu, TextureWrite::Part(self.texels()?), bytes)
+        self.write_with(gpu, bytes, WriteOptions::default())
     }
 
     /// Overwrites a rectangle in each of its layers. The bytes are those rectangles' alone.
     pub fn write_region(&self, gpu: &mut Gpu, origin: UVec2, size: UVec2, bytes: &[u8]) -> Result<()> {
-        let texels = self.texels()?;
-        let whole = texels.size.truncate();
-        let end = origin.saturating_add(size);
-        if end.cmpgt(whole).any() {
-            return Err(Error::Usage(format!("a region of {size} at {origin} lies outside a texture of {whole}")));
-        }
-        let block = self.format().block_side();
-        let ends_with_block = (end % block).cmpeq(UVec2::ZERO) | end.cmpeq(whole);
-        if origin % block != UVec2::ZERO || !ends_with_block.all() {
-            let format = self.format();
-            return Err(Error::Usage(format!(
-                "a region of {size} at {origin} cuts through the 4x4 blocks of {format:?}"
-            )));
-        }
-        let region = TexelBox { origin: origin.extend(texels.origin.z), size: size.extend(texels.size.z), ..texels };
-        self.store(gpu, TextureWrite::Part(region), bytes)
+        self.write_with(gpu, bytes, WriteOptions::default().region(origin, size))
+    }
+
+    /// Overwrites its texels, or a rectangle of them, from bytes that may have a stride and either row first.
+    pub fn write_with(&self, gpu: &mut Gpu, bytes: &[u8], options: WriteOptions) -> Result<()> {
+        let texels = options.part_of(self.texels()?, self.format())?;
+        self.store(gpu, TextureWrite::Part(texels), bytes, options)
     }
 
     /// Copies its texels on the GPU, to a view of the same format, size and number of layers. The shapes may differ.
@@ -201,23 +192,13 @@ impl TextureView {
     }
 
     /// Writes texels, once the caller has checked where they go.
-    pub(super) fn store(&self, gpu: &mut Gpu, write: TextureWrite, bytes: &[u8]) -> Result<()> {
+    pub(super) fn store(&self, gpu: &mut Gpu, write: TextureWrite, bytes: &[u8], options: WriteOptions) -> Result<()> {
         gpu.run(HostState::Restore, |context| {
             let id = self.id_in(context)?;
             self.check_writable()?;
-            let format = self.format();
-            let TexelBox { level, size, .. } = write.texels();
-            let (needed, given) = (format.byte_count(size), bytes.len());
-            if needed != given as u64 {
-                let what = if level == 0 { "texture".into() } else { format!("texture's level {level}") };
-                let fault = format!("a {format:?} {what} of {size} needs {needed} bytes, but {given} were given");
-                return Err(Error::Usage(fault));
-            }
-            if needed == 0 {
-                return Ok(());
-            }
+            let Some(rows) = options.rows_in(bytes, self.format(), write.texels())? else { return Ok(()) };
             self.record.note_write();
-            context.backend.write_texture(id, write, bytes)
+            context.backend.write_texture(id, write, rows)
         })
     }
 

@@ -53,9 +53,9 @@ pub enum Format {
     Depth24Stencil8,
     /// Depth as a float.
     Depth32F,
-    /// `Rgba8`, whose bytes are uploaded with blue first. Shaders and `read` still have red first.
+    /// `Rgba8`, whose bytes have blue first. Shaders and `read` still have red first.
     Bgra8,
-    /// `Srgba8`, whose bytes are uploaded with blue first.
+    /// `Srgba8`, whose bytes have blue first.
     Sbgra8,
     /// One `u16`, sampled as 0 to 1.
     R16,
@@ -225,6 +225,15 @@ impl Format {
         matches!(self, Self::Bgra8 | Self::Sbgra8)
     }
 
+    /// The format of four words that holds every value of this one.
+    pub(crate) const fn widest(self) -> Self {
+        match self.sampled() {
+            Sampled::Uint => Self::Rgba32Ui,
+            Sampled::Int => Self::Rgba32I,
+            _ => Self::Rgba32F,
+        }
+    }
+
     /// The width and height of the texels that [`bytes`](Self::bytes) counts.
     pub(crate) const fn block_side(self) -> u32 {
         if self.is_compressed() { 4 } else { 1 }
@@ -241,9 +250,4 @@ impl Format {
 /// Clamps a depth to 0 to 1, and turns NaN into 0. Vulkan forbids any other depth, and OpenGL clamps only some.
 pub(crate) fn clamp_depth(depth: f32) -> f32 {
     if depth > 0.0 { depth.min(1.0) } else { 0.0 }
-}
-
-/// Turns texels of four bytes from RGBA to BGRA, or back.
-pub(crate) fn swap_red_and_blue(bytes: &[u8]) -> Vec<u8> {
-    bytes.as_chunks().0.iter().flat_map(|&[r, g, b, a]| [b, g, r, a]).collect()
 }

@@ -1,7 +1,8 @@
 //! The GL state that a host has set does not affect our passes and transfers, and is restored after them.
 
 use uniformly::{
-    Attachments, Block, Format, Gl, Sampler2D, Shader, Source, Stage, Stencil, Target, Texture, Uniforms, Values,
+    Attachments, Block, Format, Gl, Rows, Sampler2D, Shader, Source, Stage, Stencil, Target, Texture, Uniforms, Values,
+    WriteOptions,
     glam::{UVec2, Vec4, uvec2},
     glow::{self, HasContext},
 };
@@ -43,6 +44,9 @@ fn set_obstructive_state(gl: &Gl) {
         }
         for parameter in PIXEL_STORE_PARAMETERS {
             gl.pixel_store_i32(parameter, 7);
+        }
+        for alignment in [glow::PACK_ALIGNMENT, glow::UNPACK_ALIGNMENT] {
+            gl.pixel_store_i32(alignment, 8);
         }
         for parameter in row_order_parameters(gl) {
             gl.pixel_store_i32(parameter, 1);
@@ -136,7 +140,15 @@ struct Scaled {
 /// Uploads a texture, draws it with and without multisampling and the stencil, and checks what is read back.
 fn assert_passes_and_transfers_work(gl: &mut Gl) {
     let texels = [51, 102, 153, 204, 255, 0];
-    let source = Texture::new(gl, uvec2(3, 2), Format::R8, &texels).unwrap().sampler();
+    let source = Texture::new(gl, uvec2(3, 2), Format::R8, &[0; 6]).unwrap();
+    for (rows, expected) in [(Rows::TopFirst, [204, 255, 0, 51, 102, 153]), (Rows::BottomFirst, texels)] {
+        source
+            .write_with(gl, &[51, 102, 153, 7, 7, 204, 255, 0], WriteOptions::default().rows(rows).stride(5))
+            .unwrap();
+        assert_eq!(source.read_bytes(gl, Rows::TopFirst).unwrap()[..3], expected[3..]);
+        assert_eq!(source.read_later(gl, Rows::BottomFirst).unwrap().wait(gl).unwrap(), expected);
+    }
+    let source = source.sampler();
     let glsl = "uniform sampler2D source; layout(std140) uniform Settings { float gain; }; in vec2 uv;
         layout(location = 0) out vec4 a; layout(location = 1) out vec4 b; void main() { a = b = texture(source, uv).xxxx * gain; }";
     let mut scaled = Shader::with_source(Scaled { source, settings: Block::new(Gain { gain: 1.0 }) }, glsl);

@@ -3,9 +3,11 @@
 mod as_compute;
 mod attachments;
 mod buffers_and_samples;
+mod bytes;
 mod formats;
 mod host;
 mod images;
+mod late_reads;
 mod mesh_passes;
 mod oldest;
 mod renderer;

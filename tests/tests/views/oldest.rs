@@ -35,6 +35,7 @@ fn assert_needs<T: std::fmt::Debug>(result: uniformly::Result<T>, version: &str)
 fn views_work(gl: &mut Gl) {
     crate::texels::random_edits_match_a_model(gl);
     crate::texels::ranges_of_levels_are_sampled(gl);
+    crate::bytes::every_format_comes_back_as_it_went_in(gl);
     crate::attachments::depth_is_shared(gl);
     crate::attachments::tested_depth_is_sampled(gl);
     crate::formats::compressed_levels_and_layers_are_kept_apart(gl);

@@ -105,6 +105,6 @@ impl Device {
 }
 
 /// glow takes every offset and length as an `i32`.
-fn check_length(length: usize) -> Result<()> {
+pub(super) fn check_length(length: usize) -> Result<()> {
     Error::check_limit("the size in bytes of a buffer", length, i32::MAX as usize)
 }

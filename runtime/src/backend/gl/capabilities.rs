@@ -20,6 +20,10 @@ const PACK_ROW_BYTES_APPLE: u32 = 0x8A15;
 const UNPACK_ROW_BYTES_APPLE: u32 = 0x8A16;
 const UNPACK_CLIENT_STORAGE_APPLE: u32 = 0x85B2;
 
+/// The extensions that can reverse the rows of a read, each with its parameter.
+const REVERSE_PACK_PARAMETERS: [(&str, u32); 2] =
+    [("GL_MESA_pack_invert", PACK_INVERT_MESA), ("GL_ANGLE_pack_reverse_row_order", PACK_REVERSE_ROW_ORDER_ANGLE)];
+
 pub(super) struct Capabilities {
     pub name: String,
     pub dialect: Dialect,
@@ -42,6 +46,8 @@ pub(super) struct Capabilities {
     pub pass_switches: Vec<u32>,
     /// The parameters of `glPixelStore` that must be zero to read tightly packed texels back.
     pub pack_parameters: Vec<u32>,
+    /// The parameter of `glPixelStore` that reverses the rows of a read, if there is one.
+    pub reverse_pack_parameter: Option<u32>,
     /// The parameters of `glPixelStore` that must be zero to upload tightly packed texels.
     pub unpack_parameters: Vec<u32>,
     pub textures: TextureSupport,
@@ -75,6 +81,7 @@ impl Capabilities {
             query_buffers: !es && ((major, minor) >= (4, 4) || driver.has_state_of("GL_ARB_query_buffer_object")),
             pass_switches: driver.pass_switches(compatibility),
             pack_parameters: driver.pack_parameters(),
+            reverse_pack_parameter: driver.of_extensions(REVERSE_PACK_PARAMETERS).next(),
             unpack_parameters: driver.unpack_parameters(),
             textures: TextureSupport::query(gl),
         })
@@ -257,11 +264,8 @@ impl Driver<'_> {
         if !self.is_es() {
             parameters.push(PACK_SWAP_BYTES);
         }
-        parameters.extend(self.of_extensions([
-            ("GL_MESA_pack_invert", PACK_INVERT_MESA),
-            ("GL_ANGLE_pack_reverse_row_order", PACK_REVERSE_ROW_ORDER_ANGLE),
-            ("GL_APPLE_row_bytes", PACK_ROW_BYTES_APPLE),
-        ]));
+        parameters.extend(self.of_extensions(REVERSE_PACK_PARAMETERS));
+        parameters.extend(self.of_extensions([("GL_APPLE_row_bytes", PACK_ROW_BYTES_APPLE)]));
         parameters
     }
 

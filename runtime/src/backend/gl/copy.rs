@@ -7,7 +7,7 @@ use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER};
 
 use super::{device::Device, formats, framebuffers::Attached, state_item::StateItem};
 use crate::{
-    backend::{Rows, Subresource, TextureBox, Textures},
+    backend::{Rows, Subresource, TextureBox, Textures, Viewport},
     error::Result,
     resource::{Format, TextureId},
 };
@@ -25,7 +25,7 @@ impl Device {
         for layer in 0..to.texels.size.z {
             let size = to.texels.size.truncate();
             self.between(Attached::Texels(from.layer(layer)), to.layer(layer), |device| {
-                device.checked("copy texels", || device.blit(format, size, Rows::BottomFirst))
+                device.checked("copy texels", || device.blit(format, Viewport::whole(size), Rows::BottomFirst))
             })?;
         }
         Ok(())
@@ -38,16 +38,21 @@ impl Device {
             return Ok(());
         }
         self.between(Attached::Drawn(Subresource::whole(id)), Subresource::whole(id), |device| {
-            device.blit(format, size, Rows::BottomFirst);
+            device.blit(format, Viewport::whole(size), Rows::BottomFirst);
             Ok(())
         })
     }
 
     /// Fills `copy` with the rows of `original` in reverse.
     pub fn copy_mirrored(&mut self, original: TextureId, copy: TextureId) -> Result<()> {
-        let (format, size) = (self.textures[copy].format, self.textures[copy].size.truncate());
-        self.between(Attached::Texels(Subresource::whole(original)), Subresource::whole(copy), |device| {
-            device.checked("mirror a texture whose top row is first", || device.blit(format, size, Rows::TopFirst))
+        self.copy_reversed(Subresource::whole(original), Viewport::whole(self.textures[copy].size.truncate()), copy)
+    }
+
+    /// Fills `copy`, which has the size of `area`, with the rows of that part of a view in reverse.
+    pub fn copy_reversed(&mut self, view: Subresource, area: Viewport, copy: TextureId) -> Result<()> {
+        let format = self.textures[copy].format;
+        self.between(Attached::Texels(view), Subresource::whole(copy), |device| {
+            device.checked("mirror a texture", || device.blit(format, area, Rows::TopFirst))
         })
     }
 
@@ -63,20 +68,21 @@ impl Device {
         })
     }
 
-    /// Fills the framebuffer that is bound for drawing from the one that is bound for reading, which has `source_rows`.
-    fn blit(&self, format: Format, size: UVec2, source_rows: Rows) {
-        let size = size.as_ivec2();
+    /// Fills the framebuffer that is bound for drawing from an area of the one that is bound for reading, which has `source_rows`.
+    fn blit(&self, format: Format, area: Viewport, source_rows: Rows) {
+        let (start, size) = (area.origin.as_ivec2(), area.size.as_ivec2());
+        let end = start + size;
         let buffers = match format {
             Format::Depth24Stencil8 => glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT,
             _ if format.is_depth() => glow::DEPTH_BUFFER_BIT,
             _ => glow::COLOR_BUFFER_BIT,
         };
         let [bottom, top] = match source_rows {
-            Rows::BottomFirst => [0, size.y],
-            Rows::TopFirst => [size.y, 0],
+            Rows::BottomFirst => [start.y, end.y],
+            Rows::TopFirst => [end.y, start.y],
         };
         // SAFETY: the context is current.
-        unsafe { self.gl.blit_framebuffer(0, bottom, size.x, top, 0, 0, size.x, size.y, buffers, glow::NEAREST) };
+        unsafe { self.gl.blit_framebuffer(start.x, bottom, end.x, top, 0, 0, size.x, size.y, buffers, glow::NEAREST) };
     }
 
     /// Copies texels of a format that no framebuffer can hold.

@@ -7,15 +7,16 @@ use glow::HasContext;
 use super::{
     buffers::Buffer,
     capabilities::Capabilities,
+    copy_bits::CopyBitsProgram,
     draw_features::DrawFeatures,
     extras::Extras,
     framebuffers::{ScratchFramebuffers, Target},
     host_draws::HostDrawState,
+    late_reads::PackBuffer,
     link::Program,
     meshes::{Mesh, MeshBinding},
     passes::OpenPass,
     pending::Pending,
-    read_back::CopyBitsProgram,
     samplers::SamplerObjects,
     state_cache::StateCache,
     state_item::StateItem,
@@ -91,6 +92,12 @@ pub(super) struct Helpers {
     pub framebuffers: ScratchFramebuffers,
     pub copy_bits_programs: Vec<CopyBitsProgram>,
     pub samplers: SamplerObjects,
+    /// The buffers that late reads have finished with, oldest first.
+    pub pack_buffers: Vec<PackBuffer>,
+    /// The texture through which a large picture was last read upside down.
+    pub reversed_copy: Option<TextureId>,
+    /// Where rows are gathered that GL cannot take from the caller's memory. Words are aligned for any type of texel.
+    pub gathered_rows: Vec<u32>,
 }
 
 impl Device {
@@ -246,6 +253,8 @@ impl Backend for Device {
 
     fn free_spares(&mut self) {
         self.timers.free_spares();
+        self.free_pack_buffers();
+        self.free_reversed_copy();
     }
 
     fn forget_everything(&mut self) {

@@ -45,7 +45,7 @@ pub(super) fn texel(format: Format) -> TexelFormat {
         Format::Depth24 => (DEPTH_COMPONENT24, DEPTH_COMPONENT, UNSIGNED_INT),
         Format::Depth24Stencil8 => (DEPTH24_STENCIL8, DEPTH_STENCIL, UNSIGNED_INT_24_8),
         Format::Depth32F => (DEPTH_COMPONENT32F, DEPTH_COMPONENT, FLOAT),
-        // GLES and WebGL have no `GL_BGRA`, so the bytes are swapped before they are uploaded.
+        // These are stored with red first. `PixelType` says how their bytes get there.
         Format::Bgra8 => (RGBA8, RGBA, UNSIGNED_BYTE),
         Format::Sbgra8 => (SRGB8_ALPHA8, RGBA, UNSIGNED_BYTE),
         Format::R16 => (R16, RED, UNSIGNED_SHORT),
@@ -74,6 +74,26 @@ pub(super) fn texel(format: Format) -> TexelFormat {
         Format::EacRg11 => (COMPRESSED_RG11_EAC, NONE, NONE),
     };
     TexelFormat { internal, channels, data_type }
+}
+
+/// How texels lie in memory, as `glTexSubImage2D` and `glReadPixels` are told.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct PixelType {
+    pub channels: u32,
+    pub data_type: u32,
+}
+
+impl PixelType {
+    /// GLES and WebGL have no `GL_BGRA`. There the type of a format with blue first is that of `Rgba8`.
+    pub fn of(format: Format, es: bool) -> Self {
+        let TexelFormat { channels, data_type, .. } = texel(format);
+        Self { channels: if format.has_blue_first() && !es { BGRA } else { channels }, data_type }
+    }
+
+    /// Whether glow can be given texels at this address. On the web it views them as an array of their type, which must be aligned.
+    pub fn can_lie_at(bytes: &[u8], format: Format) -> bool {
+        !cfg!(target_arch = "wasm32") || format.is_normalized_bytes() || bytes.as_ptr().cast::<u32>().is_aligned()
+    }
 }
 
 /// Where a texture is attached as output `index`, or as the depth.

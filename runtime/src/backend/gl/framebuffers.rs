@@ -267,7 +267,8 @@ impl Device {
         result
     }
 
-    fn scratch_framebuffer(&mut self, binding: u32, format: Format) -> Result<glow::Framebuffer> {
+    /// The framebuffer that [`with_attached`](Self::with_attached) uses.
+    pub fn scratch_framebuffer(&mut self, binding: u32, format: Format) -> Result<glow::Framebuffer> {
         if let Some(known) = *self.helpers.framebuffers.slot(binding, format) {
             return Ok(known);
         }

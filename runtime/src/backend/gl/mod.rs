@@ -18,6 +18,7 @@ mod buffers;
 mod capabilities;
 mod clear;
 mod copy;
+mod copy_bits;
 mod device;
 mod draw_features;
 mod draw_state;
@@ -27,6 +28,7 @@ mod framebuffers;
 mod host_draws;
 mod images;
 pub(crate) mod interop;
+mod late_reads;
 mod link;
 mod meshes;
 mod multisample;
@@ -42,6 +44,7 @@ mod texture_storage;
 mod texture_support;
 mod textures;
 mod timers;
+mod upload;
 #[cfg(target_arch = "wasm32")]
 mod web;
 

@@ -1,12 +1,12 @@
-//! Results that the GPU delivers later. A fence is a sync object, and a timer is a few queries.
+//! Results that the GPU delivers later. A fence is a sync object, a timer is a few queries, and a read has a buffer.
 
 use std::time::Duration;
 
 use glow::HasContext;
 
-use super::{device::Device, state_item::StateItem, timers::Span};
+use super::{device::Device, late_reads::LateRead, state_item::StateItem, timers::Span};
 use crate::{
-    backend::PendingResults,
+    backend::{PendingResults, TextureRead},
     error::{Error, Result},
     resource::PendingId,
 };
@@ -15,6 +15,7 @@ use crate::{
 pub(super) enum Pending {
     Fence(glow::Fence),
     Timer(Span),
+    Read(LateRead),
 }
 
 impl PendingResults for Device {
@@ -45,9 +46,14 @@ impl PendingResults for Device {
         Ok(())
     }
 
+    fn start_read(&mut self, read: TextureRead) -> Result<PendingId> {
+        let late = self.start_late_read(read)?;
+        Ok(self.pending.insert(Pending::Read(late)))
+    }
+
     fn is_ready(&mut self, pending: PendingId) -> Result<bool> {
         match self.pending[pending] {
-            Pending::Fence(sync) => self.wait_for(sync, 0),
+            Pending::Fence(sync) | Pending::Read(LateRead { sync, .. }) => self.wait_for(sync, 0),
             Pending::Timer(span) => {
                 self.unbind_query_buffer();
                 Ok(self.timers.is_ready(span))
@@ -61,7 +67,7 @@ impl PendingResults for Device {
             return if self.is_ready(pending)? { Ok(()) } else { Err(Error::Unsupported(fault.into())) };
         }
         match self.pending[pending] {
-            Pending::Fence(sync) => while !self.wait_for(sync, i32::MAX)? {},
+            Pending::Fence(sync) | Pending::Read(LateRead { sync, .. }) => while !self.wait_for(sync, i32::MAX)? {},
             // Asking for a query's result waits by itself.
             Pending::Timer(_) => {}
         }
@@ -75,6 +81,11 @@ impl PendingResults for Device {
         self.pending[timer] = Pending::Timer(self.span(timer).verified());
         Ok(elapsed)
     }
+
+    fn fetch_read(&mut self, read: PendingId, bytes: &mut [u8]) -> Result<()> {
+        let Pending::Read(late) = self.pending[read] else { unreachable!("the caller knows that it is a read") };
+        self.fetch_late_read(late, bytes)
+    }
 }
 
 impl Device {
@@ -83,10 +94,12 @@ impl Device {
             // SAFETY: the context is current, and the sync object is ours.
             Pending::Fence(sync) => unsafe { self.gl.delete_sync(sync) },
             Pending::Timer(span) => self.timers.free(span),
+            Pending::Read(late) => self.free_late_read(late),
         }
     }
 
-    fn new_sync(&self) -> Result<glow::Fence> {
+    /// A sync object that is signalled once all work so far has finished.
+    pub fn new_sync(&self) -> Result<glow::Fence> {
         // SAFETY: the context is current.
         let sync = unsafe { self.gl.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) };
         let sync = sync.map_err(|_| self.failure("make a fence"))?;

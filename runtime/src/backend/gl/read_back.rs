@@ -1,131 +1,240 @@
-//! Reading texels back.
+//! Reading texels back, to our memory or to a buffer.
 
+use glam::UVec2;
 use glow::{DRAW_FRAMEBUFFER, HasContext, PixelPackData, READ_FRAMEBUFFER};
 
-use super::{device::Device, framebuffers::Attached, state_item::StateItem};
+use super::{device::Device, formats::PixelType, framebuffers::Attached, state_item::StateItem};
 use crate::{
-    backend::{Programs, Readable, SamplerElement, Subresource, TextureBinding, Textures, UniformIndex, Viewport},
+    backend::{Readable, Subresource, TextureBox, TextureRead, Textures, Viewport, texels},
     error::Result,
-    resource::{Dimension, Format, Levels, ProgramId, Sampled, SamplerType, TextureDescriptor, TextureId},
-    source::{FULL_SCREEN_VERTEX, Stage},
+    resource::{Dimension, Format, TextureDescriptor, TextureId, memory},
 };
 
-/// The program that writes the bits of the textures of one shape.
+/// How a read's texels leave GL.
 #[derive(Clone, Copy)]
-pub(super) struct CopyBitsProgram {
-    dimension: Dimension,
-    id: ProgramId,
-    source: UniformIndex,
-    request: UniformIndex,
+pub(super) struct Transfer {
+    /// The format of the bytes that GL writes.
+    pub format: Format,
+    pixel_type: PixelType,
+    route: Route,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Route {
+    Direct,
+    /// GL reverses the rows, because this parameter of `glPixelStore` is set.
+    PackedInReverse(u32),
+    /// The texels are first blitted upside down to another texture.
+    BlittedInReverse,
+    /// A shader first copies their bits to a texture of integers.
+    CopiedBits,
+}
+
+/// Where GL writes the texels.
+pub(super) enum Destination<'a> {
+    Memory(&'a mut [u8]),
+    Buffer(glow::Buffer),
 }
 
 impl Device {
-    pub fn read_back(
-        &mut self,
-        source: Readable,
-        format: Format,
-        area: Viewport,
-        texels: &mut [[u32; 4]],
-    ) -> Result<()> {
-        match source {
-            Readable::Framebuffer(framebuffer) => {
-                let raw = self.raw_framebuffer(framebuffer)?;
-                self.state.set(StateItem::Framebuffer(READ_FRAMEBUFFER, raw));
-                self.read_pixels(format, area, texels)
-            }
-            // GLES reads only colours that it could draw, and few of them as floats. A shader can copy the bits of anything.
-            Readable::Texture(view)
-                if format.is_depth() || format.is_deep_normalized() || !self.can_draw_to(format) =>
-            {
-                let format = Format::Rgba32Ui;
-                let copy = self.create_texture(TextureDescriptor::new(Dimension::D2, format))?;
-                let outcome = self
-                    .copy_bits(view, copy, area)
-                    .and_then(|()| self.read_back(Readable::Texture(Subresource::whole(copy)), format, area, texels));
-                self.state.restore();
-                self.free_texture(copy);
-                outcome
-            }
-            Readable::Texture(view) => self.with_attached(READ_FRAMEBUFFER, Attached::Texels(view), |device| {
-                device.read_pixels(format, area, texels)
-            }),
+    pub fn read_now(&mut self, mut read: TextureRead, bytes: &mut [u8]) -> Result<()> {
+        let mut transfer = self.plan_transfer(read)?;
+        if read.reverses_rows
+            && let Some(route) = self.reversing_route(read, transfer)
+        {
+            transfer.route = route;
+            read.reverses_rows = false;
         }
+        receive(read, transfer.format, bytes, |room| self.read_layers(read, transfer, Destination::Memory(room)))
     }
 
-    /// Reads from the framebuffer that is bound for reading, in the one format and type that GLES guarantees for each class of texel.
-    fn read_pixels(&mut self, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()> {
-        let (layout, ty) = match format.sampled() {
-            Sampled::Uint => (glow::RGBA_INTEGER, glow::UNSIGNED_INT),
-            Sampled::Int => (glow::RGBA_INTEGER, glow::INT),
-            _ if format.is_normalized_bytes() => (glow::RGBA, glow::UNSIGNED_BYTE),
-            // Only a framebuffer of the host's gets here with such a format.
-            _ if format.is_deep_normalized() && self.capabilities.dialect.es => (glow::RGBA, glow::UNSIGNED_BYTE),
-            _ => (glow::RGBA, glow::FLOAT),
-        };
-        assert!(texels.len() == area.size.x as usize * area.size.y as usize, "GL would write past the texels");
-        self.pack_tightly(glow::PIXEL_PACK_BUFFER);
-        self.set_srgb_encoding(false);
-        let origin = area.origin.as_ivec2();
-        let size = area.size.as_ivec2();
-        // SAFETY: the context is current, and GL writes tightly packed pixels of at most 16 bytes, and there are 16 for each.
-        self.checked("read pixels back", || unsafe {
-            // Reading should wait by itself, but llvmpipe does not if a draw that samples the texture is queued before the
-            // draw to it.
-            self.gl.finish();
-            let data = PixelPackData::Slice(Some(bytemuck::cast_slice_mut(texels)));
-            self.gl.read_pixels(origin.x, origin.y, size.x, size.y, layout, ty, data);
-        })?;
-        if ty == glow::UNSIGNED_BYTE {
-            // The bytes are widened in place. Going from the end overwrites none that has yet to be read.
-            for index in (0..texels.len()).rev() {
-                texels[index] =
-                    texels[index / 4][index % 4].to_ne_bytes().map(|byte| (f32::from(byte) / 255.0).to_bits());
+    /// Checks that a read can be done, and chooses the format that leaves the least to the CPU.
+    pub fn plan_transfer(&mut self, read: TextureRead) -> Result<Transfer> {
+        let es = self.capabilities.dialect.es;
+        let (stored, is_texture) = match read.source {
+            Readable::Texture(texture) => {
+                self.textures[texture].check_storage()?;
+                (self.textures[texture].format, true)
             }
+            Readable::Framebuffer(_, format) => (format, false),
+        };
+        self.check_state_for_read(stored)?;
+        if es && read.format == Format::Depth24Stencil8 {
+            return Err(
+                self.unsupported("`read` gives the depth, but reading a stencil needs desktop OpenGL or Vulkan")
+            );
+        }
+        if is_texture && (!self.can_draw_to(stored) || es && (stored.is_depth() || stored.is_deep_normalized())) {
+            let pixel_type = PixelType::of(Format::Rgba32Ui, es);
+            return Ok(Transfer { format: Format::Rgba32F, pixel_type, route: Route::CopiedBits });
+        }
+        let direct = |format| Transfer { format, pixel_type: PixelType::of(format, es), route: Route::Direct };
+        // GLES guarantees one format for each class of texel, and a driver may offer one more.
+        let is_normalized = stored.is_normalized_bytes() || stored.is_deep_normalized();
+        let guaranteed = direct(if is_normalized { Format::Rgba8 } else { stored.widest() });
+        Ok(match stored {
+            // GL fills the low bits of a depth with anything, and converting the word clears them.
+            Format::Depth24 => Transfer { format: Format::Depth24Stencil8, ..direct(stored) },
+            _ if stored.is_depth() => direct(stored),
+            _ if texels::have_same_bytes(guaranteed.format, read.format) => guaranteed,
+            _ if !es => direct(stored),
+            _ if stored.bytes() == 4 && stored.is_normalized_bytes() => guaranteed,
+            _ if self.offered_pixel_type(read)? == PixelType::of(stored, es) => direct(stored),
+            _ => guaranteed,
+        })
+    }
+
+    /// Has GL write all layers, one after the other.
+    pub fn read_layers(&mut self, read: TextureRead, transfer: Transfer, mut destination: Destination) -> Result<()> {
+        let size = read.texels.size;
+        let layer_bytes = transfer.format.byte_count(size.with_z(1));
+        for layer in 0..size.z {
+            let start = u64::from(layer) * layer_bytes;
+            let (buffer, pixels) = match &mut destination {
+                Destination::Memory(bytes) => {
+                    let room = &mut bytes[start as usize..][..layer_bytes.try_into().unwrap_or(usize::MAX)];
+                    (None, PixelPackData::Slice(Some(room)))
+                }
+                Destination::Buffer(buffer) => (Some(*buffer), PixelPackData::BufferOffset(start as u32)),
+            };
+            self.with_layer_to_read(read, layer, transfer.route, |device, origin| {
+                device.pack_tightly(glow::PIXEL_PACK_BUFFER);
+                device.state.set(StateItem::Buffer(glow::PIXEL_PACK_BUFFER, buffer));
+                if let Route::PackedInReverse(parameter) = transfer.route {
+                    device.state.set(StateItem::PixelStore(parameter, 1));
+                }
+                device.set_srgb_encoding(false);
+                let (origin, size) = (origin.as_ivec2(), size.as_ivec3());
+                let PixelType { channels, data_type } = transfer.pixel_type;
+                // SAFETY: the context is current, and GL writes tightly packed pixels, for which a slice has exactly the room.
+                // It checks the room in a buffer itself.
+                device.checked("read pixels back", || unsafe {
+                    device.gl.read_pixels(origin.x, origin.y, size.x, size.y, channels, data_type, pixels);
+                })
+            })?;
         }
         Ok(())
     }
 
-    /// Draws the bits of the floats that a shader samples from `source` into `copy`, which holds unsigned integers.
-    fn copy_bits(&mut self, source: Subresource, copy: TextureId, area: Viewport) -> Result<()> {
-        let texture = &self.textures[source.texture];
-        let (dimension, is_srgb) = (texture.dimension, texture.format.is_srgb());
-        self.allocate_texels(copy, dimension.level_size(texture.size, source.level).with_z(1))?;
-        let program = self.copy_bits_program(dimension)?;
-        self.use_program(program.id)?;
-        self.upload(program.request, 0, &[source.layer.unwrap_or(0), is_srgb.into()]);
-        let binding = TextureBinding { levels: Levels::one(source.level), ..TextureBinding::nearest(source.texture) };
-        self.bind_texture(SamplerElement { uniform: program.source, element: 0 }, binding)?;
-        self.with_attached(DRAW_FRAMEBUFFER, Attached::Texels(Subresource::whole(copy)), |device| {
-            device.draw_to_scratch(area)
+    /// Frees the texture that is kept for reading upside down.
+    pub fn free_reversed_copy(&mut self) {
+        if let Some(copy) = self.helpers.reversed_copy.take() {
+            self.state.restore();
+            self.free_texture(copy);
+        }
+    }
+
+    /// The route on which rows arrive reversed, if there is one that beats swapping them afterwards.
+    fn reversing_route(&self, read: TextureRead, transfer: Transfer) -> Option<Route> {
+        /// A smaller picture is still in the CPU's cache when its rows are swapped.
+        const LEAST_BYTES_TO_BLIT: u64 = 1 << 20;
+        if transfer.route != Route::Direct || transfer.format.is_depth() {
+            return None;
+        }
+        if let Some(parameter) = self.capabilities.reverse_pack_parameter {
+            return Some(Route::PackedInReverse(parameter));
+        }
+        // A blit keeps bytes as they are, but need not keep a NaN or a very small float.
+        let Readable::Texture(texture) = read.source else { return None };
+        let is_large = transfer.format.byte_count(read.texels.size.with_z(1)) >= LEAST_BYTES_TO_BLIT;
+        (is_large && self.textures[texture].format.is_normalized_bytes()).then_some(Route::BlittedInReverse)
+    }
+
+    /// The one format and type that GLES can read this source in, beside the guaranteed one.
+    fn offered_pixel_type(&mut self, read: TextureRead) -> Result<PixelType> {
+        self.with_layer_to_read(read, 0, Route::Direct, |device, _| {
+            // SAFETY: the context is current, and each parameter is one integer.
+            let word = |parameter| unsafe { device.gl.get_parameter_i32(parameter) }.cast_unsigned();
+            Ok(PixelType {
+                channels: word(glow::IMPLEMENTATION_COLOR_READ_FORMAT),
+                data_type: word(glow::IMPLEMENTATION_COLOR_READ_TYPE),
+            })
         })
     }
 
-    fn copy_bits_program(&mut self, dimension: Dimension) -> Result<CopyBitsProgram> {
-        if let Some(&known) = self.helpers.copy_bits_programs.iter().find(|known| known.dimension == dimension) {
-            return Ok(known);
+    /// Runs `work` while one of a read's layers is bound for reading. It is told where the texels lie there.
+    fn with_layer_to_read<R>(
+        &mut self,
+        read: TextureRead,
+        layer: u32,
+        route: Route,
+        work: impl FnOnce(&mut Self, UVec2) -> Result<R>,
+    ) -> Result<R> {
+        let area = Viewport { origin: read.texels.origin.truncate(), size: read.texels.size.truncate() };
+        let view = match read.source {
+            Readable::Texture(texture) => TextureBox { texture, texels: read.texels }.layer(layer),
+            Readable::Framebuffer(framebuffer, _) => {
+                self.bind_to_read(self.raw_framebuffer(framebuffer)?);
+                return work(self, area.origin);
+            }
+        };
+        match route {
+            Route::Direct | Route::PackedInReverse(_) => {
+                self.with_view_to_read(view, |device| work(device, area.origin))
+            }
+            Route::BlittedInReverse => {
+                let copy = self.reversed_copy(self.textures[view.texture].format, area.size)?;
+                self.copy_reversed(view, area, copy)?;
+                self.with_view_to_read(Subresource::whole(copy), |device| work(device, UVec2::ZERO))
+            }
+            Route::CopiedBits => {
+                let copy = self.create_texture(TextureDescriptor::new(Dimension::D2, Format::Rgba32Ui))?;
+                let outcome = self.copy_bits(view, copy, area).and_then(|()| {
+                    self.with_view_to_read(Subresource::whole(copy), |device| work(device, area.origin))
+                });
+                self.state.restore();
+                self.free_texture(copy);
+                outcome
+            }
         }
-        let (fetch, desktop_version, es_version) = match dimension {
-            Dimension::D2 => ("FLAT", 330, 300),
-            Dimension::Cube => ("CUBE", 330, 300),
-            Dimension::CubeArray => ("CUBES", 400, 320),
-            _ => ("LAYERED", 330, 300),
-        };
-        let version = if self.capabilities.dialect.es {
-            format!("#version {es_version} es\nprecision highp float;")
-        } else {
-            format!("#version {desktop_version} core")
-        };
-        let sampler = SamplerType(dimension, Sampled::Float).glsl();
-        let vertex = format!("{version}\n{FULL_SCREEN_VERTEX}");
-        let body = include_str!("copy_bits.frag");
-        let fragment = format!("{version}\n#define SAMPLER {sampler}\n#define FETCH {fetch}\n{body}");
-        let linked = self.link_program(&[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)], &[])?;
-        let [source, request] = ["source", "request"].map(|name| {
-            let index = linked.uniforms.iter().position(|uniform| uniform.name == name);
-            UniformIndex(index.expect("both uniforms decide the result, so the driver keeps them"))
-        });
-        let program = CopyBitsProgram { dimension, id: linked.id, source, request };
-        self.helpers.copy_bits_programs.push(program);
-        Ok(program)
     }
+
+    fn with_view_to_read<R>(&mut self, view: Subresource, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
+        let framebuffer = self.scratch_framebuffer(READ_FRAMEBUFFER, self.textures[view.texture].format)?;
+        self.bind_to_read(Some(framebuffer));
+        self.with_attached(READ_FRAMEBUFFER, Attached::Texels(view), work)
+    }
+
+    fn bind_to_read(&mut self, framebuffer: Option<glow::Framebuffer>) {
+        self.state.set(StateItem::Framebuffer(READ_FRAMEBUFFER, framebuffer));
+        // llvmpipe reads too early if a draw that samples a texture is queued before the draw to it, unless the texture is
+        // bound for drawing. `glFinish` would serve too, but would stall every other driver.
+        self.state.set(StateItem::Framebuffer(DRAW_FRAMEBUFFER, framebuffer));
+    }
+
+    /// A texture of this format and size. It is kept, since the next frame's read is likely to need the same.
+    fn reversed_copy(&mut self, format: Format, size: UVec2) -> Result<TextureId> {
+        let fits =
+            |&copy: &TextureId| (self.textures[copy].format, self.textures[copy].size) == (format, size.extend(1));
+        if let Some(copy) = self.helpers.reversed_copy.filter(fits) {
+            return Ok(copy);
+        }
+        self.free_reversed_copy();
+        let copy = self.create_texture(TextureDescriptor::new(Dimension::D2, format))?;
+        self.helpers.reversed_copy = Some(copy);
+        self.allocate_texels(copy, size.extend(1))?;
+        Ok(copy)
+    }
+}
+
+/// Has `fill` write a read's texels in `format` and in their stored order, and makes `bytes` of them.
+///
+/// Unless they must be converted, it writes straight to `bytes`.
+pub(super) fn receive(
+    read: TextureRead,
+    format: Format,
+    bytes: &mut [u8],
+    fill: impl FnOnce(&mut [u8]) -> Result<()>,
+) -> Result<()> {
+    if texels::have_same_bytes(format, read.format) && PixelType::can_lie_at(bytes, format) {
+        fill(bytes)?;
+        read.order_rows(bytes);
+        return Ok(());
+    }
+    let length = format.byte_count(read.texels.size);
+    let mut words = memory::zeroed::<u32>(length.div_ceil(4))?;
+    let room = &mut bytemuck::cast_slice_mut(&mut words)[..length as usize];
+    fill(room)?;
+    read.copy_rows(room, bytes, |from, to| texels::convert(format, read.format, from, to));
+    Ok(())
 }

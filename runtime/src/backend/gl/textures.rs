@@ -1,15 +1,13 @@
-//! Making and filling textures, and making their mipmaps.
-
-use std::borrow::Cow;
+//! Making textures, and making their mipmaps.
 
 use glam::{UVec2, UVec3};
-use glow::{CompressedPixelUnpackData, HasContext, PixelUnpackData};
+use glow::HasContext;
 
 use super::{device::Device, formats, multisample::Samples, state_item::StateItem};
 use crate::{
-    backend::{Readable, ResizeFailure, TargetDescriptor, TexelBox, TextureBox, TextureWrite, Textures, Viewport},
+    backend::{ResizeFailure, SourceRows, TargetDescriptor, TextureBox, TextureRead, TextureWrite, Textures},
     error::{Error, Result},
-    resource::{Dimension, Format, Levels, TargetId, TextureDescriptor, TextureId, swap_red_and_blue},
+    resource::{Dimension, Format, Levels, TargetId, TextureDescriptor, TextureId},
 };
 
 pub(super) struct Texture {
@@ -128,11 +126,10 @@ impl Textures for Device {
         self.allocate_texels(texture, size)
     }
 
-    fn write_texture(&mut self, texture: TextureId, write: TextureWrite, bytes: &[u8]) -> Result<()> {
+    fn write_texture(&mut self, texture: TextureId, write: TextureWrite, rows: SourceRows) -> Result<()> {
         let texels = write.texels();
-        let Texture { dimension, format, size, .. } = self.textures[texture];
-        assert!(bytes.len() as u64 == format.byte_count(texels.size), "GL would read past the bytes");
-        if dimension == Dimension::Buffer {
+        let Texture { dimension, size, .. } = self.textures[texture];
+        if let (Dimension::Buffer, Some(bytes)) = (dimension, rows.packed()) {
             return self.fill_buffer_texture(texture, texels.size, bytes);
         }
         self.check_pixel_transfer()?;
@@ -140,16 +137,7 @@ impl Textures for Device {
             TextureWrite::Whole(new_size) if new_size != size => self.allocate_texels(texture, new_size)?,
             _ => self.textures[texture].check_storage()?,
         }
-        let bytes = bytes_to_upload(format, bytes);
-        let bytes = match &bytes {
-            Upload::Bytes(bytes) => bytes,
-            Upload::Words(words) => &bytemuck::cast_slice(words)[..format.byte_count(texels.size) as usize],
-        };
-        self.with_texture_bound(texture, |device| {
-            device.pack_tightly(glow::PIXEL_UNPACK_BUFFER);
-            // SAFETY: the context is current, GL reads tightly packed texels, and the length of the bytes was checked above.
-            device.checked("fill a texture", || unsafe { send_texels(&device.gl, dimension, format, texels, bytes) })
-        })
+        self.upload_rows(texture, texels, rows)
     }
 
     fn copy_texels(&mut self, from: TextureBox, to: TextureBox) -> Result<()> {
@@ -207,12 +195,8 @@ impl Textures for Device {
         })
     }
 
-    fn read(&mut self, source: Readable, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()> {
-        if let Readable::Texture(view) = source {
-            self.textures[view.texture].check_storage()?;
-        }
-        self.check_state_for_read(format)?;
-        self.read_back(source, format, area, texels)
+    fn read(&mut self, read: TextureRead, bytes: &mut [u8]) -> Result<()> {
+        self.read_now(read, bytes)
     }
 }
 
@@ -286,64 +270,6 @@ impl Device {
                 if let Some(buffer) = texture.buffer {
                     self.gl.delete_buffer(buffer);
                 }
-            }
-        }
-    }
-}
-
-/// The bytes of an upload, as glow takes them.
-enum Upload<'a> {
-    Bytes(Cow<'a, [u8]>),
-    /// On the web glow views the bytes as an array of their type, which must be aligned.
-    Words(Vec<u32>),
-}
-
-fn bytes_to_upload(format: Format, bytes: &[u8]) -> Upload<'_> {
-    if format.has_blue_first() {
-        Upload::Bytes(swap_red_and_blue(bytes).into())
-    } else if cfg!(target_arch = "wasm32") && !bytes.as_ptr().cast::<u32>().is_aligned() {
-        Upload::Words(bytemuck::pod_collect_to_vec(bytes))
-    } else {
-        Upload::Bytes(bytes.into())
-    }
-}
-
-/// Writes a box of the bound texture.
-///
-/// # Safety
-///
-/// The context must be current and unpack tightly, and `bytes` must hold all texels of the box.
-unsafe fn send_texels(gl: &glow::Context, dimension: Dimension, format: Format, texels: TexelBox, bytes: &[u8]) {
-    let formats::TexelFormat { internal, channels, data_type } = formats::texel(format);
-    let level = texels.level as i32;
-    let [x, y, z] = texels.origin.as_ivec3().to_array();
-    let [width, height, depth] = texels.size.as_ivec3().to_array();
-    let target = formats::texture_target(dimension);
-    // SAFETY: the caller promises what these calls need.
-    unsafe {
-        let send_2d = |target, bytes| {
-            if format.is_compressed() {
-                let data = CompressedPixelUnpackData::Slice(bytes);
-                gl.compressed_tex_sub_image_2d(target, level, x, y, width, height, internal, data);
-            } else {
-                let data = PixelUnpackData::Slice(Some(bytes));
-                gl.tex_sub_image_2d(target, level, x, y, width, height, channels, data_type, data);
-            }
-        };
-        match dimension {
-            Dimension::D2 => send_2d(target, bytes),
-            Dimension::Cube => {
-                for (face, face_bytes) in (texels.origin.z..).zip(bytes.chunks(bytes.len() / depth as usize)) {
-                    send_2d(glow::TEXTURE_CUBE_MAP_POSITIVE_X + face, face_bytes);
-                }
-            }
-            _ if format.is_compressed() => {
-                let data = CompressedPixelUnpackData::Slice(bytes);
-                gl.compressed_tex_sub_image_3d(target, level, x, y, z, width, height, depth, internal, data);
-            }
-            _ => {
-                let data = PixelUnpackData::Slice(Some(bytes));
-                gl.tex_sub_image_3d(target, level, x, y, z, width, height, depth, channels, data_type, data);
             }
         }
     }

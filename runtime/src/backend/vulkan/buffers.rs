@@ -214,12 +214,15 @@ impl Buffers for Device {
         resident.prepare(&mut self.timeline, Use::COPY_FROM)?;
         let source = resident.buffer.raw;
         let whole = [vk::BufferCopy::default().size(bytes.len() as u64)];
-        self.read_back(
-            bytes.len(),
-            // SAFETY: the buffer is recording, and both buffers hold that many bytes.
-            |device, commands, destination| unsafe { device.cmd_copy_buffer(commands, source, destination, &whole) },
-            |read| bytes.copy_from_slice(read),
-        )
+        let staging = self.copy_to_cpu(bytes.len(), |device, destination| {
+            let commands = device.timeline.transfer_commands()?;
+            // SAFETY: the buffer is recording, outside a pass, and both buffers hold that many bytes.
+            unsafe { device.timeline.device().cmd_copy_buffer(commands, source, destination, &whole) };
+            Ok(())
+        })?;
+        let read = self.timeline.finish().map(|()| bytes.copy_from_slice(staging.bytes()));
+        staging.free(&mut self.timeline);
+        read
     }
 }
 
@@ -231,22 +234,5 @@ impl Device {
         buffer.allocation.mapped_slice_mut().unwrap_or_default()[..bytes.len()].copy_from_slice(bytes);
         let raw = buffer.raw;
         Ok(NewMeshBuffer { id: self.buffers.insert(Buffer::Mesh(buffer)), raw })
-    }
-
-    /// Has `copy` fill a staging buffer of `size` bytes, waits for the GPU, and shows the bytes to `read`.
-    pub fn read_back<R>(
-        &mut self,
-        size: usize,
-        copy: impl FnOnce(&ash::Device, vk::CommandBuffer, vk::Buffer),
-        read: impl FnOnce(&[u8]) -> R,
-    ) -> Result<R> {
-        let commands = self.timeline.transfer_commands()?;
-        let buffer = self.timeline.memory.buffer(size, Usage::TRANSFER_DST, MemoryLocation::GpuToCpu)?;
-        let mut staging = Resident { last_use: Use::COPY_TO, ..Resident::new(buffer) };
-        copy(self.timeline.device(), commands, staging.buffer.raw);
-        let waited = staging.prepare(&mut self.timeline, Use::CPU_READ).and_then(|()| self.timeline.finish());
-        let result = waited.map(|()| read(&staging.buffer.allocation.mapped_slice().unwrap_or_default()[..size]));
-        discard(&mut self.timeline, staging.buffer);
-        result
     }
 }

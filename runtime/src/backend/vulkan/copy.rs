@@ -11,7 +11,7 @@ use super::{
 use crate::{
     backend::{TexelBox, TextureBox},
     error::{Error, Result},
-    resource::{Dimension, Format, Levels, TextureId},
+    resource::{Dimension, Levels, TextureId},
 };
 
 impl Device {
@@ -94,15 +94,10 @@ impl Device {
         if !texture.features.contains(Feature::BLIT_SRC) {
             return Err(Error::Unsupported(format!("this device cannot read {:?} back", compressed.format)));
         }
-        let (format, stored) = if compressed.format.is_srgb() {
-            (Format::Srgba8, vk::Format::R8G8B8A8_SRGB)
-        } else {
-            (Format::Rgba32F, vk::Format::R32G32B32A32_SFLOAT)
-        };
         let size = source.texels.size;
         let usage = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let description =
-            ImageDescription { dimension: Dimension::D2, format, stored, size, levels: 1, usage, ..compressed };
+            ImageDescription { dimension: Dimension::D2, size, levels: 1, usage, ..compressed.decompressed() };
         texture.image.prepare_levels(&mut self.timeline, Levels::one(source.texels.level), Use::COPY_FROM)?;
         let commands = self.timeline.transfer_commands()?;
         let mut plain = Image::planned(description);

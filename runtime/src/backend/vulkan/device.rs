@@ -155,6 +155,7 @@ impl Backend for Device {
 
     fn free_spares(&mut self) {
         self.timers.free_spares(&mut self.timeline);
+        self.timeline.free_spare_buffers();
     }
 
     /// Unlike OpenGL's, the objects of a lost device must still be freed.

@@ -1,10 +1,11 @@
 //! The Vulkan formats that hold ours, and the conversion of texels as they are written and read.
 
-use std::borrow::Cow;
-
 use ash::vk::{self, Format as Vk};
 
-use crate::resource::{Format, Sampled, clamp_depth, swap_red_and_blue};
+use crate::{
+    backend::texels::{convert, map_texels},
+    resource::{Format, clamp_depth},
+};
 
 /// Each of our formats, with the Vulkan formats that can hold it, best first.
 ///
@@ -88,93 +89,56 @@ pub(super) fn stored_bytes(format: Format) -> usize {
     if format == Format::Rgb8 { 4 } else { format.bytes() }
 }
 
-/// The greatest 24-bit depth, which stands for 1.
-const DEPTH_24: u32 = (1 << 24) - 1;
-
-fn is_bgra(stored: Vk) -> bool {
-    matches!(stored, Vk::B8G8R8A8_UNORM | Vk::B8G8R8A8_SRGB)
-}
-
-fn has_float_depth(stored: Vk) -> bool {
-    matches!(stored, Vk::D32_SFLOAT | Vk::D32_SFLOAT_S8_UINT)
-}
-
-/// The texels of one aspect of an image, as a copy from a buffer expects them.
-pub(super) struct Plane<'a> {
-    pub aspect: vk::ImageAspectFlags,
-    pub bytes: Cow<'a, [u8]>,
-}
-
-/// Converts the user's bytes for an image that holds `format` as `stored`. Vulkan copies depth and stencil separately.
-pub(super) fn encode(format: Format, stored: Vk, bytes: &[u8]) -> Vec<Plane<'_>> {
-    let words = || bytes.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word));
-    let color_or_depth = match format {
-        Format::Rgb8 => bytes.as_chunks().0.iter().flat_map(|&[r, g, b]| [r, g, b, 255]).collect(),
-        Format::Depth24 | Format::Depth24Stencil8 => {
-            // As in OpenGL, the user's word has the depth in its upper 24 bits, and any stencil in the lower 8.
-            let depths = words().map(|word| word >> 8);
-            let stored_word =
-                |depth: u32| if has_float_depth(stored) { (depth as f32 / DEPTH_24 as f32).to_bits() } else { depth };
-            depths.map(stored_word).flat_map(u32::to_ne_bytes).collect()
-        }
-        Format::Depth32F => words().flat_map(|word| clamp_depth(f32::from_bits(word)).to_ne_bytes()).collect(),
-        _ if is_bgra(stored) != format.has_blue_first() => swap_red_and_blue(bytes).into(),
-        _ => Cow::Borrowed(bytes),
-    };
-    let mut planes = vec![Plane { aspect: sampled_aspect(format), bytes: color_or_depth }];
-    if format == Format::Depth24Stencil8 {
-        planes.push(Plane { aspect: vk::ImageAspectFlags::STENCIL, bytes: words().map(|word| word as u8).collect() });
+/// The format of ours whose bytes are those of the image's colour or depth. There is none for a depth in the low 24 bits.
+fn held_as(format: Format, stored: Vk) -> Option<Format> {
+    match stored {
+        Vk::X8_D24_UNORM_PACK32 | Vk::D24_UNORM_S8_UINT => None,
+        Vk::D32_SFLOAT | Vk::D32_SFLOAT_S8_UINT => Some(Format::Depth32F),
+        Vk::B8G8R8A8_UNORM | Vk::B8G8R8A8_SRGB => Some(Format::Bgra8),
+        Vk::R8G8B8A8_UNORM => Some(Format::Rgba8),
+        _ => Some(format),
     }
-    planes
 }
 
-/// Converts the bytes of an image to the texels that [`Textures::read`](crate::backend::Textures::read) promises.
-pub(super) fn decode(format: Format, stored: Vk, bytes: &[u8], texels: &mut [[u32; 4]]) {
-    if matches!(format, Format::Rgb10A2 | Format::R11G11B10F) {
-        for (texel, &word) in texels.iter_mut().zip(bytes.as_chunks().0) {
-            *texel = unpack(format, u32::from_ne_bytes(word)).map(f32::to_bits);
+/// Converts the user's colours or depths for an image that holds `format` as `stored`.
+pub(super) fn to_stored(format: Format, stored: Vk, from: &[u8], to: &mut [u8]) {
+    match held_as(format, stored) {
+        // As in OpenGL, the user's word has the depth in its upper 24 bits, and any stencil in the lower 8.
+        None => map_texels(from, to, |word| (u32::from_ne_bytes(word) >> 8).to_ne_bytes()),
+        Some(_) if format == Format::Depth32F => {
+            map_texels(from, to, |depth| clamp_depth(f32::from_ne_bytes(depth)).to_ne_bytes())
         }
-        return;
+        Some(held) => convert(format, held, from, to),
     }
-    let channel_size = format.bytes() / format.channels();
-    let decode_channel = channel_decoder(format, stored, channel_size);
-    let one = if format.sampled() == Sampled::Float { 1f32.to_bits() } else { 1 };
-    for (texel, texel_bytes) in texels.iter_mut().zip(bytes.chunks_exact(stored_bytes(format))) {
-        *texel = [0, 0, 0, one];
-        for (channel, channel_bytes) in texel.iter_mut().zip(texel_bytes[..format.bytes()].chunks_exact(channel_size)) {
-            *channel = decode_channel(channel_bytes);
-        }
-        if is_bgra(stored) {
-            texel.swap(0, 2);
+}
+
+/// Converts the colours or depths of an image that holds `format` as `stored` to the `wanted` format.
+pub(super) fn from_stored(format: Format, stored: Vk, wanted: Format, from: &[u8], to: &mut [u8]) {
+    /// How many texels take two steps at a time, on the stack.
+    const RUN: usize = 256;
+    match held_as(format, stored) {
+        // The alpha that `Rgb8` is stored with may be anything, so it is dropped first.
+        Some(held) if format != Format::Rgb8 || wanted == format => convert(held, wanted, from, to),
+        None if wanted == format => map_texels(from, to, |word| (u32::from_ne_bytes(word) << 8).to_ne_bytes()),
+        _ => {
+            let mut run = [0; 4 * RUN];
+            for (from, to) in from.chunks(4 * RUN).zip(to.chunks_mut(wanted.bytes() * RUN)) {
+                let own = &mut run[..from.len() / 4 * format.bytes()];
+                from_stored(format, stored, format, from, own);
+                convert(format, wanted, own, to);
+            }
         }
     }
 }
 
-/// The channels of a format whose texel is one word.
-fn unpack(format: Format, word: u32) -> [f32; 4] {
-    let field = |start: u32, bits: u32| word >> start & ((1 << bits) - 1);
-    if format == Format::Rgb10A2 {
-        let normalized = |start, bits| field(start, bits) as f32 / ((1 << bits) - 1) as f32;
-        return [normalized(0, 10), normalized(10, 10), normalized(20, 10), normalized(30, 2)];
-    }
-    // Each channel is a half float without its sign and the end of its fraction.
-    let float = |start, bits| half::f16::from_bits((field(start, bits) << (15 - bits)) as u16).to_f32();
-    [float(0, 11), float(11, 11), float(22, 10), 1.0]
+/// Takes the stencils out of the user's words. Vulkan copies depth and stencil separately.
+pub(super) fn take_stencils(words: &[u8], stencils: &mut [u8]) {
+    map_texels(words, stencils, |word| [u32::from_ne_bytes(word) as u8]);
 }
 
-/// The function from the bytes of one channel to its integer, or to the bits of its float.
-fn channel_decoder(format: Format, stored: Vk, channel_size: usize) -> fn(&[u8]) -> u32 {
-    use bytemuck::pod_read_unaligned as read;
-    match format {
-        Format::Depth16 | Format::R16 | Format::Rg16 | Format::Rgba16 => {
-            |bytes| (f32::from(read::<u16>(bytes)) / 65535.0).to_bits()
-        }
-        _ if format.is_depth() && !has_float_depth(stored) => {
-            |bytes| ((read::<u32>(bytes) & DEPTH_24) as f32 / DEPTH_24 as f32).to_bits()
-        }
-        _ if format.is_normalized_bytes() => |bytes| (f32::from(bytes[0]) / 255.0).to_bits(),
-        _ if channel_size == 1 => |bytes| bytes[0].into(),
-        _ if channel_size == 2 => |bytes| half::f16::from_bits(read(bytes)).to_f32().to_bits(),
-        _ => read,
+/// Puts stencils into words that have only their depths so far.
+pub(super) fn add_stencils(stencils: &[u8], words: &mut [u8]) {
+    for (&stencil, word) in stencils.iter().zip(words.as_chunks_mut().0) {
+        *word = (u32::from_ne_bytes(*word) | u32::from(stencil)).to_ne_bytes();
     }
 }

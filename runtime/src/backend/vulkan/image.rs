@@ -35,6 +35,15 @@ impl ImageDescription {
         self.region(self.all_of(0)).extent
     }
 
+    /// The same image, in a format that holds what its compressed one decodes to. sRGB stays encoded.
+    pub fn decompressed(self) -> Self {
+        if self.format.is_srgb() {
+            Self { format: Format::Srgba8, stored: vk::Format::R8G8B8A8_SRGB, ..self }
+        } else {
+            Self { format: Format::Rgba32F, stored: vk::Format::R32G32B32A32_SFLOAT, ..self }
+        }
+    }
+
     /// The width and the height of one level.
     pub fn level_size(&self, level: u32) -> UVec2 {
         self.all_of(level).size.truncate()

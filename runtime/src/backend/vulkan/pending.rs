@@ -4,8 +4,12 @@ use std::time::Duration;
 
 use ash::vk;
 
-use super::device::Device;
-use crate::{backend::PendingResults, error::Result, resource::PendingId};
+use super::{device::Device, read_back::StagedTexels};
+use crate::{
+    backend::{PendingResults, TextureRead},
+    error::Result,
+    resource::PendingId,
+};
 
 pub(super) struct Pending {
     /// The last frame that the result depends on.
@@ -16,6 +20,7 @@ pub(super) struct Pending {
 enum Content {
     Nothing,
     Timestamps(vk::QueryPool),
+    Texels(StagedTexels),
 }
 
 impl PendingResults for Device {
@@ -41,6 +46,14 @@ impl PendingResults for Device {
         Ok(())
     }
 
+    fn start_read(&mut self, read: TextureRead) -> Result<PendingId> {
+        let staged = self.stage_texels(read)?;
+        let pending = self.add_pending(Content::Texels(staged));
+        // Polling submits a frame of our own, so that the GPU works on it while the caller does something else.
+        self.is_ready(pending).inspect_err(|_| self.free_pending(pending))?;
+        Ok(pending)
+    }
+
     fn is_ready(&mut self, pending: PendingId) -> Result<bool> {
         self.timeline.poll(self.pending[pending].frame)
     }
@@ -51,6 +64,14 @@ impl PendingResults for Device {
 
     fn elapsed(&mut self, timer: PendingId) -> Result<Duration> {
         self.timers.elapsed(self.timeline.device(), self.pending[timer].pool())
+    }
+
+    fn fetch_read(&mut self, read: PendingId, bytes: &mut [u8]) -> Result<()> {
+        let Content::Texels(staged) = &self.pending[read].content else {
+            unreachable!("the caller knows that it is a read")
+        };
+        staged.copy_to(bytes);
+        Ok(())
     }
 }
 
@@ -66,6 +87,7 @@ impl Device {
         match self.pending.remove(pending).content {
             Content::Nothing => {}
             Content::Timestamps(pool) => self.timers.give_back(pool),
+            Content::Texels(staged) => staged.free(&mut self.timeline),
         }
     }
 

@@ -8,10 +8,13 @@ use std::collections::VecDeque;
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
-use super::memory::{Buffer, Memory};
+use super::{
+    memory::{Buffer, Memory},
+    spare_buffers::SpareBuffers,
+};
 use crate::error::Result;
 
-/// The size of a chunk that is used again. More bytes than this get a chunk of their own, which is not.
+/// The usual size of a chunk. More bytes than this get a chunk of their own, which is kept for only a few frames.
 const CHUNK_SIZE: usize = 1 << 20;
 /// A copy to an image starts at a multiple of its texel's size, and the widest texel has this many bytes.
 const WIDEST_TEXEL: usize = 16;
@@ -35,6 +38,7 @@ pub(super) struct Ring {
     /// The oldest comes first.
     in_flight: VecDeque<ChunkInFlight>,
     spare: Vec<Buffer>,
+    large_spares: SpareBuffers,
     bytes_of_frame: usize,
 }
 
@@ -52,16 +56,29 @@ impl Ring {
             used: 0,
             in_flight: VecDeque::new(),
             spare: Vec::new(),
+            large_spares: SpareBuffers::default(),
             bytes_of_frame: 0,
         }
     }
 
     /// Copies bytes to where `frame` can read them.
     pub fn push(&mut self, memory: &mut Memory, frame: u64, bytes: &[u8]) -> Result<Slice> {
-        if self.used + bytes.len() >= self.current.size {
-            self.take_next_chunk(memory, frame, bytes.len())?;
+        self.push_with(memory, frame, bytes.len(), |room| room.copy_from_slice(bytes))
+    }
+
+    /// Has `fill` write this many bytes where `frame` can read them.
+    #[inline]
+    pub fn push_with(
+        &mut self,
+        memory: &mut Memory,
+        frame: u64,
+        length: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<Slice> {
+        if self.used + length >= self.current.size {
+            self.take_next_chunk(memory, frame, length)?;
         }
-        let offset = self.append(bytes).expect("the chunk is mapped, and has room");
+        let offset = self.append(length, fill).expect("the chunk is mapped, and has room");
         Ok(Slice { frame, buffer: self.current.raw, serial: self.current.serial, offset })
     }
 
@@ -69,16 +86,16 @@ impl Ring {
     #[inline(always)]
     pub fn push_beside(&mut self, earlier: Slice, bytes: &[u8]) -> Option<u32> {
         let has_room = earlier.serial == self.current.serial && self.used + bytes.len() < self.current.size;
-        if has_room { self.append(bytes) } else { None }
+        if has_room { self.append(bytes.len(), |room| room.copy_from_slice(bytes)) } else { None }
     }
 
     #[inline(always)]
-    fn append(&mut self, bytes: &[u8]) -> Option<u32> {
+    fn append(&mut self, length: usize, fill: impl FnOnce(&mut [u8])) -> Option<u32> {
         let offset = self.used;
-        let room = self.current.allocation.mapped_slice_mut()?.get_mut(offset..offset + bytes.len())?;
+        let room = self.current.allocation.mapped_slice_mut()?.get_mut(offset..offset + length)?;
         // This rounds up with a mask, since a division would show in the cost of a draw.
-        self.used = (offset + bytes.len() + self.alignment - 1) & !(self.alignment - 1);
-        room.copy_from_slice(bytes);
+        self.used = (offset + length + self.alignment - 1) & !(self.alignment - 1);
+        fill(room);
         Some(offset as u32)
     }
 
@@ -94,22 +111,26 @@ impl Ring {
 
     /// Takes back the chunks of the frames up to `last_finished`.
     pub fn recycle(&mut self, memory: &mut Memory, last_finished: u64) {
-        while let Some(ChunkInFlight { chunk, .. }) = self.in_flight.pop_front_if(|next| next.frame <= last_finished) {
-            if chunk.size == CHUNK_SIZE { self.spare.push(chunk) } else { memory.free(chunk) }
+        while let Some(ChunkInFlight { chunk, frame }) = self.in_flight.pop_front_if(|next| next.frame <= last_finished)
+        {
+            if chunk.size == CHUNK_SIZE { self.spare.push(chunk) } else { self.large_spares.keep(chunk, frame) }
         }
+        self.large_spares.retire(memory, last_finished);
     }
 
     pub fn free_spare_chunks(&mut self, memory: &mut Memory) {
         for chunk in self.spare.drain(..) {
             memory.free(chunk);
         }
+        self.large_spares.free(memory);
     }
 
     #[cold]
     fn take_next_chunk(&mut self, memory: &mut Memory, frame: u64, needed: usize) -> Result<()> {
         self.close_chunk(frame);
         let usage = vk::BufferUsageFlags::UNIFORM_BUFFER | vk::BufferUsageFlags::TRANSFER_SRC;
-        self.current = match self.spare.pop_if(|_| needed <= CHUNK_SIZE) {
+        let spare = if needed <= CHUNK_SIZE { self.spare.pop() } else { self.large_spares.take(memory, needed) };
+        self.current = match spare {
             Some(spare) => spare,
             None => memory.buffer(needed.max(CHUNK_SIZE), usage, MemoryLocation::CpuToGpu)?,
         };

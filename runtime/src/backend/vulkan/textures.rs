@@ -1,4 +1,4 @@
-//! Making, filling and reading textures.
+//! Making and filling textures.
 
 use ash::vk::{self, FormatFeatureFlags as Feature, ImageUsageFlags as Usage};
 use glam::{UVec2, UVec3};
@@ -8,15 +8,13 @@ use super::{
     device::Device,
     formats,
     image::{Image, ImageDescription, Region},
-    targets::target_of,
     texel_buffer::TexelBuffer,
     timeline::Timeline,
     usage::Use,
 };
 use crate::{
     backend::{
-        Readable, ResizeFailure, TargetDescriptor, TexelBox, TextureBinding, TextureBox, TextureWrite, Textures,
-        Viewport,
+        ResizeFailure, SourceRows, TargetDescriptor, TextureBinding, TextureBox, TextureRead, TextureWrite, Textures,
     },
     error::{Error, Result},
     resource::{
@@ -165,19 +163,28 @@ impl Textures for Device {
         Ok(())
     }
 
-    fn write_texture(&mut self, texture: TextureId, write: TextureWrite, bytes: &[u8]) -> Result<()> {
+    fn write_texture(&mut self, texture: TextureId, write: TextureWrite, rows: SourceRows) -> Result<()> {
         let old = self.textures[texture].image.description();
         let texels = write.texels();
         check_texel_layout_is_known(old.stored)?;
-        assert!(bytes.len() as u64 == old.format.byte_count(texels.size), "the GPU would read past the bytes");
-        if old.dimension == Dimension::Buffer {
+        assert!(rows.fit(old.format, texels.size), "the GPU would read past the bytes");
+        if let (Dimension::Buffer, Some(bytes)) = (old.dimension, rows.packed()) {
             return self.fill_buffer_texture(texture, bytes);
         }
         // All that can fail comes before the old texels are given up.
         let commands = self.timeline.commands()?;
-        let planes = formats::encode(old.format, old.stored, bytes);
-        let staged = planes.iter().map(|plane| Ok((plane.aspect, self.timeline.stage(&plane.bytes)?)));
-        let staged = staged.collect::<Result<Vec<_>>>()?;
+        let count = rows.count() * (rows.row_length() / old.format.bytes());
+        let mut stage = |aspect, bytes_each: usize, convert: &dyn Fn(&[u8], &mut [u8])| {
+            let slice =
+                self.timeline.stage_with(count * bytes_each, |room| rows.copy_rows(0..rows.count(), room, convert));
+            slice.map(|slice| (aspect, slice))
+        };
+        let convert = |from: &[u8], to: &mut [u8]| formats::to_stored(old.format, old.stored, from, to);
+        let color_or_depth = stage(formats::sampled_aspect(old.format), formats::stored_bytes(old.format), &convert)?;
+        let stencil = match old.format {
+            Format::Depth24Stencil8 => Some(stage(vk::ImageAspectFlags::STENCIL, 1, &formats::take_stencils)?),
+            _ => None,
+        };
         if let TextureWrite::Whole(size) = write
             && size != old.size
         {
@@ -186,7 +193,7 @@ impl Textures for Device {
 
         let image = &mut self.textures[texture].image;
         let region = image.description().region(texels);
-        for (aspect, slice) in staged {
+        for (aspect, slice) in [color_or_depth].into_iter().chain(stencil) {
             image.prepare_levels(&mut self.timeline, Levels::one(texels.level), Use::COPY_TO)?;
             let copy = buffer_copy(region, aspect).buffer_offset(slice.offset.into());
             let device = self.timeline.device();
@@ -244,30 +251,12 @@ impl Textures for Device {
         self.resize_all_or_none(target, size).map_err(|error| ResizeFailure { error, has_lost_texels: false })
     }
 
-    fn read(&mut self, source: Readable, format: Format, area: Viewport, texels: &mut [[u32; 4]]) -> Result<()> {
-        let view = match source {
-            Readable::Texture(view) => view,
-            Readable::Framebuffer(framebuffer) => self.targets[target_of(framebuffer)?].views()[0],
-        };
-        let description = self.textures[view.texture].image.description();
-        check_texel_layout_is_known(description.stored)?;
+    fn read(&mut self, read: TextureRead, bytes: &mut [u8]) -> Result<()> {
         self.timeline.check_can_wait()?;
-        let layer = view.layer.unwrap_or(0);
-        let wanted = TexelBox { level: view.level, origin: area.origin.extend(layer), size: area.size.extend(1) };
-        if !format.is_compressed() {
-            let image = &mut self.textures[view.texture].image;
-            image.prepare_levels(&mut self.timeline, Levels::one(view.level), Use::COPY_FROM)?;
-            let raw = image.raw();
-            return self.read_image(raw, description, wanted, texels);
-        }
-        let whole_layer =
-            TexelBox { origin: UVec3::Z * layer, size: description.level_size(view.level).extend(1), ..wanted };
-        let mut plain = self.decompressed(TextureBox { texture: view.texture, texels: whole_layer })?;
-        let wanted = TexelBox { level: 0, origin: area.origin.extend(0), ..wanted };
-        let prepared = plain.prepare(&mut self.timeline, Use::COPY_FROM);
-        let read = prepared.and_then(|()| self.read_image(plain.raw(), plain.description(), wanted, texels));
-        plain.free(&mut self.timeline);
-        read
+        let staged = self.stage_texels(read)?;
+        let outcome = self.timeline.finish().map(|()| staged.copy_to(bytes));
+        staged.free(&mut self.timeline);
+        outcome
     }
 }
 
@@ -328,25 +317,6 @@ impl Device {
         }
         let features = self.capabilities.buffer_features(stored.raw);
         features.contains(Feature::UNIFORM_TEXEL_BUFFER).then_some(StoredFormat { features, ..stored })
-    }
-
-    /// Reads one layer's box of an image that is ready to be copied from.
-    fn read_image(
-        &mut self,
-        raw: vk::Image,
-        image: ImageDescription,
-        wanted: TexelBox,
-        texels: &mut [[u32; 4]],
-    ) -> Result<()> {
-        let copy = buffer_copy(image.region(wanted), formats::sampled_aspect(image.format));
-        self.read_back(
-            wanted.size.x as usize * wanted.size.y as usize * formats::stored_bytes(image.format),
-            // SAFETY: the buffer is recording, the box lies in the image, and the destination has room for it.
-            |device, commands, destination| unsafe {
-                device.cmd_copy_image_to_buffer(commands, raw, Use::COPY_FROM.layout, destination, &[copy])
-            },
-            |bytes| formats::decode(image.format, image.stored, bytes, texels),
-        )
     }
 
     /// Gives a texture the image with several samples that is drawn to in its place.
@@ -419,7 +389,7 @@ impl Device {
 }
 
 /// The copy between a region's aspect and tightly packed bytes.
-fn buffer_copy(region: Region, aspect: vk::ImageAspectFlags) -> vk::BufferImageCopy {
+pub(super) fn buffer_copy(region: Region, aspect: vk::ImageAspectFlags) -> vk::BufferImageCopy {
     vk::BufferImageCopy::default()
         .image_subresource(region.layers.aspect_mask(aspect))
         .image_offset(region.offset)
@@ -427,7 +397,7 @@ fn buffer_copy(region: Region, aspect: vk::ImageAspectFlags) -> vk::BufferImageC
 }
 
 /// Fails for a format of the host's whose bytes we cannot convert.
-fn check_texel_layout_is_known(stored: vk::Format) -> Result<()> {
+pub(super) fn check_texel_layout_is_known(stored: vk::Format) -> Result<()> {
     if formats::is_opaque(stored) {
         return Err(Error::Usage(format!("{stored:?} can be sampled and drawn to, but not read or written")));
     }

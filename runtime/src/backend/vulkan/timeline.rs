@@ -6,16 +6,17 @@
 use std::{collections::VecDeque, rc::Rc};
 
 use ash::{prelude::VkResult, vk};
-use gpu_allocator::vulkan::Allocator;
+use gpu_allocator::{MemoryLocation, vulkan::Allocator};
 
 use super::{
     Functions, Queue, Raw,
     draw_state::DynamicState,
     error::{Doing, failure},
     labels::Labels,
-    memory::Memory,
+    memory::{Buffer, Memory},
     meshes::BoundMesh,
     ring::{Ring, Slice},
+    spare_buffers::SpareBuffers,
     usage::Use,
 };
 use crate::{
@@ -38,6 +39,8 @@ pub(super) struct Timeline {
     missing_stages: vk::PipelineStageFlags,
     functions: Rc<Functions>,
     ring: Ring,
+    /// The buffers that reads have finished with.
+    read_buffers: SpareBuffers,
     /// The frame that is being recorded, or else the next.
     frame: u64,
     last_finished: u64,
@@ -113,6 +116,7 @@ impl Timeline {
             missing_stages: Use::stages_missing_from(&raw.features),
             functions,
             ring: Ring::new(alignment),
+            read_buffers: SpareBuffers::default(),
             frame: 1,
             last_finished: 0,
             queue: None,
@@ -244,6 +248,30 @@ impl Timeline {
         self.ring.push_beside(earlier, bytes)
     }
 
+    /// [`stage`](Self::stage), for bytes that `fill` writes in place. It should not read them, since the memory is not cached.
+    pub fn stage_with(&mut self, length: usize, fill: impl FnOnce(&mut [u8])) -> Result<Slice> {
+        self.ring.push_with(&mut self.memory, self.frame, length, fill)
+    }
+
+    /// A buffer of at least this size, for the GPU to copy to. The CPU caches its memory, wherever the device has such.
+    pub fn take_read_buffer(&mut self, size: usize) -> Result<Buffer> {
+        match self.read_buffers.take(&mut self.memory, size) {
+            Some(spare) => Ok(spare),
+            None => self.memory.buffer(size, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu),
+        }
+    }
+
+    /// Takes such a buffer back. It is used again once `frame`, the last that wrote to it, has finished.
+    pub fn return_read_buffer(&mut self, buffer: Buffer, frame: u64) {
+        self.read_buffers.keep(buffer, frame.max(self.last_finished));
+    }
+
+    /// Frees the staging memory that no frame is using.
+    pub fn free_spare_buffers(&mut self) {
+        self.ring.free_spare_chunks(&mut self.memory);
+        self.read_buffers.free(&mut self.memory);
+    }
+
     /// Runs `destroy` once the GPU is done with all that was recorded so far. `bytes` is the memory that it frees.
     pub fn discard(&mut self, bytes: usize, destroy: impl FnOnce(&ash::Device, &mut Allocator) + 'static) {
         self.discarded_bytes += bytes;
@@ -295,7 +323,8 @@ impl Timeline {
     /// Fails unless [`finish`](Self::finish) would wait for what is recorded next.
     pub fn check_can_wait(&self) -> Result<()> {
         if self.is_host_frame() || self.queue.is_none() {
-            let fault = "reading back waits for the GPU; do it outside `record`, inside `with_queue`";
+            let fault =
+                "reading back waits for the GPU; do it outside `record`, inside `with_queue`, or use `read_later`";
             return Err(Error::Usage(fault.into()));
         }
         Ok(())
@@ -335,6 +364,7 @@ impl Timeline {
     pub fn retire(&mut self, frame: u64) {
         self.last_finished = self.last_finished.max(frame);
         self.ring.recycle(&mut self.memory, self.last_finished);
+        self.read_buffers.retire(&mut self.memory, self.last_finished);
         self.memory.collect_garbage(self.last_finished);
     }
 
@@ -440,6 +470,6 @@ impl Drop for Timeline {
         self.free_spare_pools();
         self.ring.end_frame(self.frame);
         self.retire(u64::MAX);
-        self.ring.free_spare_chunks(&mut self.memory);
+        self.free_spare_buffers();
     }
 }

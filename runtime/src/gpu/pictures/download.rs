@@ -87,11 +87,57 @@ impl Download {
         Ok(Self { source, file_meaning, sample_type, alpha_mode })
     }
 
+    /// Whether the file's samples are the texture's own bytes, at least where those are opaque.
+    pub fn keeps_bytes(&self) -> bool {
+        let Description { format, .. } = self.source;
+        let has_same_numbers = self.sample_type == SampleType::U8 && self.source.stored_meaning() == self.file_meaning;
+        has_same_numbers && format.is_normalized_bytes() && format.channels() >= 3
+    }
+
+    /// [`read_picture`](Self::read_picture) without floats, where it [keeps the bytes](Self::keeps_bytes).
+    ///
+    /// `read` fills a slice with some rows as RGBA. They count from the bottom, and the top one comes first.
+    pub fn read_bytes(&self, mut read: impl FnMut(Range<u32>, &mut [u8]) -> Result<()>) -> Result<DynamicImage, Cause> {
+        let size = self.source.size;
+        let mut samples = memory::zeroed(memory::area(size) * 4)?;
+        check_free_memory(0)?;
+        let row_start = |rows_below: u32| (size.y - rows_below) as usize * size.x as usize * 4;
+        for rows in self.strips() {
+            read(rows.clone(), &mut samples[row_start(rows.end)..row_start(rows.start)])?;
+        }
+        let picture = if self.alpha_mode == AlphaMode::OverWhite {
+            self.drop_alpha(&mut samples);
+            ImageBuffer::from_vec(size.x, size.y, samples).map(DynamicImage::ImageRgb8)
+        } else {
+            ImageBuffer::from_vec(size.x, size.y, samples).map(DynamicImage::ImageRgba8)
+        };
+        Ok(picture.expect("there is a sample for each channel"))
+    }
+
+    /// Turns RGBA bytes into RGB ones over white, where they lie.
+    fn drop_alpha(&self, samples: &mut Vec<u8>) {
+        let count = samples.len() / 4;
+        for index in 0..count {
+            let mut texel: [u8; 4] = samples.as_chunks().0[index];
+            if texel[3] < u8::MAX {
+                texel = self.convert(Vec4::from(texel.map(f32::from)) / 255.0).to_array().map(to_u8);
+            }
+            samples[3 * index..][..3].copy_from_slice(&texel[..3]);
+        }
+        samples.truncate(3 * count);
+    }
+
+    /// The rows of each read, from the top of the picture.
+    fn strips(&self) -> impl Iterator<Item = Range<u32>> {
+        /// Reads are few, since each waits for the GPU and may resolve or copy the whole texture.
+        const MAX_READS: u32 = 16;
+        let size = self.source.size;
+        let rows_per_read = rows_per_strip(size.x).max(size.y.div_ceil(MAX_READS));
+        (0..size.y).step_by(rows_per_read as usize).rev().map(move |bottom| bottom..size.y.min(bottom + rows_per_read))
+    }
+
     /// Reads all texels, and returns the picture for the encoder, top row first.
     pub fn read_picture(&self, read: &mut ReadRows) -> Result<DynamicImage, Cause> {
-        // A cast to an integer clamps, and turns NaN into 0.
-        let to_u8 = |value: f32| (value * 255.0 + 0.5) as u8;
-        let to_u16 = |value: f32| (value * 65535.0 + 0.5) as u16;
         let to_f32 = |value: f32| value;
         Ok(match (self.sample_type, self.alpha_mode) {
             (SampleType::U8, AlphaMode::OverWhite) => self.read_as::<Rgb<u8>>(read, to_u8)?.into(),
@@ -108,15 +154,12 @@ impl Download {
         read: &mut ReadRows,
         to_sample: impl Fn(f32) -> P::Subpixel,
     ) -> Result<ImageBuffer<P, Vec<P::Subpixel>>, Cause> {
-        /// Reads are few, since each waits for the GPU and may resolve or copy the whole texture.
-        const MAX_READS: u32 = 16;
         let size = self.source.size;
         let channels = usize::from(P::CHANNEL_COUNT);
         let mut samples = memory::with_capacity(memory::area(size) * channels as u64)?;
         check_free_memory(0)?;
-        let rows_per_read = rows_per_strip(size.x).max(size.y.div_ceil(MAX_READS));
-        for bottom in (0..size.y).step_by(rows_per_read as usize).rev() {
-            let texels = read(bottom..size.y.min(bottom + rows_per_read))?;
+        for rows in self.strips() {
+            let texels = read(rows)?;
             self.check_integers_are_exact(&texels)?;
             let rows_from_the_top = texels.rchunks(size.x as usize);
             for &texel in rows_from_the_top.flatten() {
@@ -163,4 +206,13 @@ impl Download {
         let shown = Vec3::ONE.lerp(encoded.clamp(Vec3::ZERO, Vec3::splat(brightest)), coverage);
         srgb::convert(shown, Meaning::Encoded, self.file_meaning)
     }
+}
+
+/// A cast to an integer clamps, and turns NaN into 0.
+fn to_u8(value: f32) -> u8 {
+    (value * 255.0 + 0.5) as u8
+}
+
+fn to_u16(value: f32) -> u16 {
+    (value * 65535.0 + 0.5) as u16
 }

@@ -3,19 +3,19 @@
 use std::{ops::Range, path::Path};
 
 use glam::{Vec4, uvec2};
-use image::ImageFormat;
+use image::{DynamicImage, ImageFormat};
 
 use super::{
-    Exif,
-    download::{Description, Download, ReadRows},
+    Cause, Exif,
+    download::{Description, Download},
     encode::encode,
     preview,
 };
 use crate::{
-    backend::Viewport,
+    backend::{Rows, Viewport},
     error::Result,
     file::{about, replace_file_with},
-    gpu::{Gpu, Target, Texture, memory},
+    gpu::{Gpu, Target, Texture, memory, read_back::Request},
     resource::{Format, Meaning},
 };
 
@@ -55,9 +55,8 @@ impl Texture {
 
     /// Does what [`save`](Self::save) does, with a JPEG quality or EXIF of your choice.
     pub fn save_with(&self, gpu: &mut Gpu, path: impl AsRef<Path>, options: &SaveOptions) -> Result<()> {
-        let source = Description { size: self.size(), format: self.format(), meaning: self.meaning() };
-        let mut read = |rows| self.view().read_area(gpu, area_of_rows(source, rows));
-        save(source, &mut read, path.as_ref(), options)
+        let path = path.as_ref();
+        save_texels(gpu, self.view().request().map_err(about(path))?, self.meaning(), path, options)
     }
 
     /// Writes a picture that shows the texture. See [`Target::save_preview`].
@@ -80,12 +79,8 @@ impl Target {
 
     /// Does what [`save`](Self::save) does, with a JPEG quality or EXIF of your choice.
     pub fn save_with(&self, gpu: &mut Gpu, path: impl AsRef<Path>, options: &SaveOptions) -> Result<()> {
-        let source = Description { size: self.size(), format: self.format(), meaning: self.meaning() };
-        let mut read = |rows| {
-            let area = area_of_rows(source, rows);
-            self.region(area.origin, area.size).read(gpu)
-        };
-        save(source, &mut read, path.as_ref(), options)
+        let path = path.as_ref();
+        save_texels(gpu, self.request().map_err(about(path))?, self.meaning(), path, options)
     }
 
     /// Writes an opaque 8-bit picture that shows the first output, whatever its format and range.
@@ -99,14 +94,28 @@ impl Target {
     }
 }
 
-fn area_of_rows(source: Description, rows: Range<u32>) -> Viewport {
-    Viewport { origin: uvec2(0, rows.start), size: uvec2(source.size.x, rows.end - rows.start) }
+fn save_texels(gpu: &mut Gpu, request: Request, meaning: Meaning, path: &Path, options: &SaveOptions) -> Result<()> {
+    let source = Description { size: request.size(), format: request.format(), meaning };
+    let strip = |rows: Range<u32>| {
+        request.within(Viewport { origin: uvec2(0, rows.start), size: uvec2(source.size.x, rows.end - rows.start) })
+    };
+    save(source, path, options, |download| {
+        if !download.keeps_bytes() {
+            return download.read_picture(&mut |rows| strip(rows).floats(gpu));
+        }
+        download.read_bytes(|rows, bytes| strip(rows).in_format(Format::Rgba8).bytes_into(gpu, Rows::TopFirst, bytes))
+    })
 }
 
-fn save(source: Description, read: &mut ReadRows, path: &Path, options: &SaveOptions) -> Result<()> {
+fn save(
+    source: Description,
+    path: &Path,
+    options: &SaveOptions,
+    read: impl FnOnce(&Download) -> Result<DynamicImage, Cause>,
+) -> Result<()> {
     let kind = ImageFormat::from_path(path).map_err(about(path))?;
     let download = Download::new(source, kind).map_err(about(path))?;
-    let picture = download.read_picture(read).map_err(about(path))?;
+    let picture = read(&download).map_err(about(path))?;
     replace_file_with(path, |output| encode(&picture, kind, options, output))
 }
 
@@ -120,5 +129,5 @@ fn save_preview(source: Description, mut texels: Vec<Vec4>, path: &Path) -> Resu
         Ok(copy)
     };
     let preview = Description { size: source.size, format: Format::Rgb8, meaning: Meaning::Encoded };
-    save(preview, &mut read, path, &SaveOptions::default())
+    save(preview, path, &SaveOptions::default(), |download| download.read_picture(&mut read))
 }
