@@ -16,6 +16,8 @@ use crate::{arguments::time_per_column, inputs::Inputs};
 
 const SIZE: UVec2 = uvec2(1920, 1080);
 const ROUNDS: u32 = 5;
+/// No round begins after this time, which a software driver takes for one.
+const MOST_TIME: Duration = Duration::from_secs(40);
 /// The stage that each of an API's columns forces. The first leaves the choice to the library.
 const STAGES: [Option<Stage>; 3] = [None, Some(Stage::Fragment), Some(Stage::Compute)];
 
@@ -159,13 +161,17 @@ fn compare(mut peers: Option<Column>) -> Result<()> {
         columns.push(our_column("Vulkan", vulkan, stage)?);
     }
     let round = time_per_column() / ROUNDS / columns[0].rows.len() as u32;
-    // The rows take turns, so that a busy moment does not fall on one alone. The first two rounds compile shaders.
-    for _ in 0..2 + ROUNDS {
-        for column in &mut columns {
-            column.time(round)?;
-        }
-        if let Some(peers) = &mut peers {
-            peers.time(round)?;
+    let mut take_turns = || -> Result<()> {
+        columns.iter_mut().try_for_each(|column| column.time(round))?;
+        peers.as_mut().map_or(Ok(()), |peers| peers.time(round))
+    };
+    // The first round compiles shaders. The rows take turns, so that a busy moment does not fall on one alone.
+    take_turns()?;
+    let began = Instant::now();
+    for _ in 0..=ROUNDS {
+        take_turns()?;
+        if began.elapsed() > MOST_TIME {
+            break;
         }
     }
     print(&columns, peers.as_ref().map_or(&[], |peers| &peers.rows));

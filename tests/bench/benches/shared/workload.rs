@@ -121,6 +121,8 @@ macro_rules! set {
 pub(crate) use set;
 
 /// A vertex stage that uses every uniform.
+///
+/// All three vertices have the same `sum`, since the rows on Vulkan differ in which of them gives a `flat` input.
 pub fn vertex(coverage: Coverage) -> String {
     let place = match coverage {
         Coverage::Visible => {
@@ -135,7 +137,7 @@ uniform vec4 v0, v1, v2, v3, v4, v5;
 uniform float f0, f1, f2, f3, f4, f5;
 flat out vec4 sum;
 void main() {{
-    sum = m3 * (m2 * (m1 * (m0 * vec4(gl_VertexID, 0, 0, 1)))) + v0 + v1 + v2 + v3 + v4 + v5 + f0 + f1 + f2 + f3 + f4 + f5;
+    sum = m3 * (m2 * (m1 * (m0 * vec4(gl_VertexID / 3, 0, 0, 1)))) + v0 + v1 + v2 + v3 + v4 + v5 + f0 + f1 + f2 + f3 + f4 + f5;
     gl_Position = vec4({place}, 0.0, 1.0);
 }}"
     )
@@ -171,5 +173,5 @@ pub fn mesh_vertex(coverage: Coverage) -> String {
     vertex(coverage)
         .replace("flat out", "layout(location = 0) in vec2 corner;\nflat out")
         .replace("vec2(gl_VertexID % 2, gl_VertexID / 2)", "corner")
-        .replace("vec4(gl_VertexID, 0, 0, 1)", "vec4(corner, 0, 1)")
+        .replace("vec4(gl_VertexID / 3, 0, 0, 1)", "vec4(floor(corner / 2.0), 0, 1)")
 }

@@ -51,7 +51,7 @@ pub fn wgsl(pushes: bool, has_meshes: bool, coverage: Coverage) -> String {
     }
     text.replace("@builtin(vertex_index) id: u32", "@location(0) corner: vec2f")
         .replace("vec2f(vec2(id % 2, id / 2))", "corner")
-        .replace("vec4(f32(id), 0, 0, 1)", "vec4(corner, 0, 1)")
+        .replace("vec4(f32(id / 3), 0, 0, 1)", "vec4(floor(corner / 2.0), 0, 1)")
 }
 
 fn wgsl_without_attributes(pushes: bool, coverage: Coverage) -> String {
@@ -75,7 +75,7 @@ struct Buffer {{
 struct Between {{ @builtin(position) position: vec4f, @location(0) @interpolate(flat) sum: vec4f }}
 @vertex fn vertex(@builtin(vertex_index) id: u32) -> Between {{
     let v0 = {two}.v0;
-    let sum = u.m3 * (u.m2 * (u.m1 * ({two}.m0 * vec4(f32(id), 0, 0, 1)))) + v0 + u.v1 + u.v2 + u.v3 + u.v4 + u.v5
+    let sum = u.m3 * (u.m2 * (u.m1 * ({two}.m0 * vec4(f32(id / 3), 0, 0, 1)))) + v0 + u.v1 + u.v2 + u.v3 + u.v4 + u.v5
         + u.f0 + u.f1 + u.f2 + u.f3 + u.f4 + u.f5;
     return Between(vec4(({place}) * vec2(1, -1), 0, 1), sum);
 }}
