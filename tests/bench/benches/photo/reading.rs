@@ -14,13 +14,17 @@ pub fn time_reads(gl: &mut Gl, photo: &[u8]) -> Result<()> {
     let glow = gl.glow().clone();
     let mut bytes = vec![0; photo.len()];
     let [width, height] = SIZE.as_ivec2().to_array();
-    // SAFETY: the context is current and packs as it does by default, and the slice has room for all pixels.
-    let plain = best_time(|| unsafe {
-        glow.bind_framebuffer(glow::READ_FRAMEBUFFER, framebuffer);
-        glow.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, PixelPackData::Slice(Some(&mut bytes)));
-        glow.bind_framebuffer(glow::READ_FRAMEBUFFER, None);
+    let read_pixels = |bytes: &mut [u8]| {
+        assert!(bytes.len() == photo.len());
+        // SAFETY: the context is current and packs as it does by default, and the slice has room for all pixels.
+        unsafe {
+            glow.bind_framebuffer(glow::READ_FRAMEBUFFER, framebuffer);
+            glow.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, PixelPackData::Slice(Some(bytes)));
+            glow.bind_framebuffer(glow::READ_FRAMEBUFFER, None);
+        }
         Ok(())
-    })?;
+    };
+    let plain = best_time(|| read_pixels(&mut bytes))?;
     assert!(bytes == photo, "`glReadPixels` gave other bytes");
 
     println!("\n| Reading back | ms | Ratio to a plain `glReadPixels` |\n|---|---|---|");
@@ -40,6 +44,11 @@ pub fn time_reads(gl: &mut Gl, photo: &[u8]) -> Result<()> {
         print_row(&format!("`read_later` and `wait_into`, {rows:?}"), late);
         assert!(is_right(&bytes), "`read_later` gave other bytes");
     }
-    print_row("`read_bytes`, into new memory", best_time(|| target.read_bytes(gl, Rows::BottomFirst).map(drop))?);
+
+    // Most of this time goes to the first touch of each page, so it has a peer of its own.
+    let plain = best_time(|| read_pixels(&mut vec![0; photo.len()]))?;
+    let ours = best_time(|| target.read_bytes(gl, Rows::BottomFirst).map(drop))?;
+    println!("| `glReadPixels`, into new memory | {:.1} | 1.00 |", 1e3 * plain);
+    println!("| `read_bytes`, into new memory | {:.1} | {:.2} |", 1e3 * ours, ours / plain);
     Ok(())
 }
