@@ -129,7 +129,7 @@ fn a_texture_is_named_after_the_pass_that_writes_it() {
         gpu.show_labels(true);
         let calls = record(|| look.draw(gpu, &target).unwrap());
         let Some(gl) = gpu.as_gl() else { return assert_eq!(calls.count("vkSetDebugUtilsObjectName"), 1) };
-        let raw = target.output(0).unwrap().raw(&mut gpu.as_gl().unwrap()).unwrap();
+        let raw = target.output(0).unwrap().raw(&gl).unwrap();
         // SAFETY: the context is current, and the texture is alive.
         assert_eq!(unsafe { gl.glow().get_object_label(uniformly::glow::TEXTURE, raw.0.get()) }, "Look");
     });
