@@ -298,3 +298,36 @@ fn a_steady_stream_of_bytes_in_and_out_allocates_nothing() {
         assert_eq!(allocations(|| (0..3).for_each(|_| frame())), 0);
     });
 }
+
+#[test]
+fn a_steady_frame_of_joined_filters_allocates_nothing() {
+    use uniformly::{
+        Meaning, Shader, Staged,
+        image::{Blend, ColorMatrix, Exposure, Lut},
+    };
+    on_each_api(|gpu| {
+        let photo = Target::new(gpu, uvec2(4, 4), Format::Rgba8).unwrap();
+        photo.output(0).unwrap().set_meaning(Meaning::Encoded);
+        let mut chain = Chain::new();
+        let exposure = chain.push(Shader::<Exposure>::default());
+        chain.push(Shader::<ColorMatrix>::default());
+        chain.push(Staged::<Lut>::default());
+        let blend = chain.push(Shader::new(Blend { layer: photo.sampler(), ..Blend::default() }));
+        let output = Target::new(gpu, photo.size(), Format::Rgba8).unwrap();
+        let mut frame = |id: u32| {
+            chain[exposure].stops = id as f32 / 20.0;
+            chain[exposure.id()].mix = [1.0, 0.5][id as usize % 2];
+            chain[blend.id()].bypass = id.is_multiple_of(3);
+            chain.draw(gpu, &photo.sampler(), &output).unwrap();
+        };
+        for id in 0..4 {
+            frame(id);
+        }
+        let steady = allocations(|| {
+            for id in 4..20 {
+                frame(id);
+            }
+        });
+        assert_eq!(steady, 0);
+    });
+}

@@ -139,8 +139,8 @@ impl Cache {
             let slot = &mut graph.slots_mut()[step.slot];
             if claim.claimant == Claimant::OwnResult {
                 let bytes = texture_bytes(step.size, budget.format);
-                let should_keep =
-                    step.fingerprint.is_some() && Some(claim.step) != budget.direct && bytes <= bytes_left;
+                let has_texture = !step.is_inner && Some(claim.step) != budget.direct;
+                let should_keep = has_texture && step.fingerprint.is_some() && bytes <= bytes_left;
                 let suits = |target: &Target| {
                     target.size() == step.size && target.format() == budget.format && target.belongs_to(gpu)
                 };
@@ -164,7 +164,7 @@ impl Cache {
     /// Drops the results of the passes that this draw does not need.
     fn drop_unscheduled(&mut self, graph: &mut Graph, schedule: &Schedule) {
         for (index, slot) in graph.slots_mut().iter_mut().enumerate() {
-            if schedule.has_step_for(index) {
+            if schedule.step_of(index).is_some() {
                 continue;
             }
             let entry = self.entry(slot.id());

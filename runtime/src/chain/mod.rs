@@ -3,11 +3,12 @@
 //! A filter is a [`ChainPass`]. A [`Shader`](crate::Shader) is a filter of one draw, a [`Staged`] is one of several,
 //! and a [`Chain`] is a filter too. Each can be drawn alone, or be a pass of a chain.
 //!
-//! A chain is made of three parts, each with its own state:
+//! A chain is made of four parts, each with its own state:
 //!
 //! | Part | Holds |
 //! |---|---|
 //! | The graph | The passes, and which results each of them reads |
+//! | The groups | The per-pixel filters that share a draw |
 //! | The schedule | The passes that one draw needs, in order, with the size, the meaning and the fingerprint of each result |
 //! | The cache | The results that are kept from draw to draw, under their fingerprints |
 //!
@@ -20,6 +21,8 @@ mod context;
 mod edit;
 mod frame;
 mod graph;
+mod groups;
+mod joiner;
 mod pass;
 mod run;
 mod runner;
@@ -41,6 +44,8 @@ pub use context::ChainContext;
 pub use frame::Frame;
 use graph::Graph;
 pub use graph::Input;
+use groups::Groups;
+use joiner::Joiner;
 pub use pass::ChainPass;
 use run::{Progress, Run};
 pub use runner::FilterRunner;
@@ -57,6 +62,8 @@ use crate::{
 };
 
 /// Passes in series or as a graph. A pass whose values and inputs are unchanged is not run again.
+///
+/// Neighbouring per-pixel filters share one draw.
 ///
 /// Each pass reads the one before it unless it is [connected](Self::connect) otherwise, and the last is the output.
 /// `chain[key]` is a pass with its own type, and `chain[key.id()]` is its [`PassSlot`], with `bypass` and `mix`.
@@ -82,6 +89,8 @@ use crate::{
 /// ```
 pub struct Chain {
     graph: Graph,
+    groups: Groups,
+    joiner: Joiner,
     /// The schedule is in a cell because questions such as [`size_for`](Self::size_for) take `&self`, and make one too.
     schedule: RefCell<Schedule>,
     cache: Cache,
@@ -110,7 +119,7 @@ mod no_values {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ChainStats {
-    /// The passes that were run.
+    /// The passes that were run. Each of those that share a draw counts.
     pub passes_run: usize,
     /// The targets that carry results from one pass to the next, or serve as scratch.
     pub pooled_targets: usize,
@@ -131,6 +140,8 @@ impl Chain {
     pub fn new() -> Self {
         Self {
             graph: Graph::default(),
+            groups: Groups::default(),
+            joiner: Joiner::default(),
             schedule: RefCell::default(),
             cache: Cache::default(),
             progress: Progress::default(),
@@ -271,21 +282,26 @@ impl Chain {
         }
         self.last_output = None;
         let context = &mut ChainContext { workspace: context.workspace, skips, ..*context };
-        let run =
-            Run { graph: &mut self.graph, schedule, cache: &mut self.cache, progress: &mut self.progress, context };
-        run.draw(gpu, direct, output)?;
+        let run = Run {
+            graph: &mut self.graph,
+            groups: &self.groups,
+            schedule,
+            cache: &mut self.cache,
+            progress: &mut self.progress,
+            context,
+        };
+        run.draw(gpu, &mut self.joiner, direct, output)?;
         self.last_output = output_fingerprint(result_fingerprint, output);
         Ok(())
     }
 
-    /// The last step of the schedule, if its result needs neither stretching nor converting for `output`.
+    /// The last step of the schedule, if its result needs no draw of its own to be stretched or converted for `output`.
     fn step_that_can_draw_to(&self, output: &Target) -> Option<usize> {
         let schedule = self.schedule.borrow();
         let Origin::Step(last) = schedule.output() else { return None };
         let step = &schedule.steps()[last];
-        // A shader that is a filter converts for its target by itself, and knows nothing of the meaning in its slot.
-        let states_meaning = self.slots()[step.slot].meaning.is_some();
-        (can_run_into(output, step.size) && step.route.suits(output) && !states_meaning).then_some(last)
+        let is_joined = self.groups.of_slot(step.slot).is_some();
+        (can_run_into(output, step.size) && (is_joined || step.suits(&self.graph, output))).then_some(last)
     }
 
     /// The passes that are chains themselves.
@@ -296,7 +312,7 @@ impl Chain {
     /// The schedule, with the steps that the graph needs now.
     fn scheduled(&self) -> RefMut<'_, Schedule> {
         let mut schedule = self.schedule.borrow_mut();
-        schedule.find_steps(&self.graph);
+        schedule.find_steps(&self.graph, &self.groups);
         schedule
     }
 
@@ -315,7 +331,7 @@ impl Chain {
         let schedule = self.schedule.borrow();
         let mut bytes: usize = 0;
         for (index, step) in schedule.steps().iter().enumerate() {
-            if schedule.output() != Origin::Step(index) {
+            if schedule.output() != Origin::Step(index) && !step.is_inner {
                 bytes = bytes.saturating_add(texture_bytes(step.size, format));
             }
             if let Some(nested) = self.slots()[step.slot].nested() {
@@ -381,6 +397,8 @@ impl ChainPass for Chain {
     fn run(&mut self, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
         // The chain may have been drawn on its own before, and would otherwise keep that pool for ever.
         self.workspace = Workspace::default();
+        // A filter that wraps this chain may not have prepared it, and the groups must be those of the present graph.
+        self.groups.find(gpu, &mut self.graph, &mut self.joiner)?;
         self.draw_in(gpu, context, output)
     }
 
@@ -390,13 +408,14 @@ impl ChainPass for Chain {
 
     fn prepare(&mut self, gpu: &mut Gpu) -> Result<()> {
         let schedule = self.schedule.get_mut();
-        schedule.find_steps(&self.graph);
+        schedule.find_steps(&self.graph, &self.groups);
         for step in schedule.steps() {
             let slot = &mut self.graph.slots_mut()[step.slot];
             let prepared = slot.check_mix().and_then(|()| slot.pass_mut().prepare(gpu));
             prepared.map_err(|cause| slot.failed(step.slot, cause))?;
         }
-        Ok(())
+        // This comes last, since a pass may have reloaded its GLSL as it was prepared.
+        self.groups.find(gpu, &mut self.graph, &mut self.joiner)
     }
 
     fn fingerprint(&self, fingerprint: &mut Fingerprint) {

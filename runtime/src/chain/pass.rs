@@ -9,7 +9,7 @@ use crate::{
     error::{Error, Result},
     gpu::{Gpu, Target},
     resource::Meaning,
-    shader::color::{Route, picture_in},
+    shader::color::{PerPixel, Route, picture_in},
     source::Source,
     uniform::{Fingerprint, Reflect, Setting},
 };
@@ -97,6 +97,13 @@ pub trait ChainPass: Any + Send {
     /// Whether the filter needs [`ChainContext::frame`], and so is run again for each new frame.
     fn reads_frame(&self) -> bool {
         false
+    }
+
+    /// The shader that is the filter's one draw, with the values of the next run, if it has such a shader.
+    #[doc(hidden)]
+    fn per_pixel(&mut self, gpu: &mut Gpu) -> Option<&mut dyn PerPixel> {
+        let _ = gpu;
+        None
     }
 
     /// The file that the filter has read, such as a lookup table. A preset stores the path.

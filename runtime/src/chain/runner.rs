@@ -1,15 +1,21 @@
 //! Drawing one filter outside a chain.
 
-use std::cell::Cell;
+use std::{cell::Cell, fmt, sync::Arc};
 
 use glam::UVec2;
 
-use super::{Chain, context::ChainContext, frame::Frame, pass::ChainPass};
+use super::{
+    Chain,
+    context::ChainContext,
+    frame::Frame,
+    joiner::{Joiner, add_pass, has_worked},
+    pass::ChainPass,
+};
 use crate::{
     error::Result,
     gpu::{Gpu, Target},
     resource::Sampler2D,
-    shader::color::Workspace,
+    shader::color::{Joinable, Meanings, VariantFinder, Workspace},
 };
 
 /// Draws any filter alone, with the colour conversions and the temporary targets that a chain would give it.
@@ -31,9 +37,10 @@ use crate::{
 ///     }
 /// }
 /// ```
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct FilterRunner {
     workspace: Workspace,
+    joiner: Joiner,
 }
 
 /// The pictures of one draw.
@@ -89,12 +96,57 @@ impl FilterRunner {
         filter.prepare(gpu)?;
         let Some(size) = job.result_size(filter) else { return Ok(()) };
 
+        self.joiner.begin(gpu)?;
+        let per_pixel = self.joiner.read(gpu, filter)?;
+        self.joiner.end(|series| per_pixel.as_ref().is_some_and(|per_pixel| per_pixel.key == series));
+
         self.workspace.pool.begin(gpu, job.input, job.output);
         let checkpoint = self.workspace.checkpoint();
-        let drawn = gpu.scope(|gpu| self.draw_converting(gpu, filter, job, size));
+        let drawn = gpu.scope(|gpu| match &per_pixel {
+            Some(per_pixel) if self.draw_joined(gpu, filter, per_pixel, job, size)? => Ok(()),
+            _ => self.draw_converting(gpu, filter, job, size),
+        });
         self.workspace.roll_back(checkpoint, filter.values_mut());
         self.workspace.pool.end();
         drawn
+    }
+
+    /// Tries to draw a per-pixel filter together with its conversions, as a chain does, and returns whether it could.
+    fn draw_joined(
+        &mut self,
+        gpu: &mut Gpu,
+        filter: &mut dyn ChainPass,
+        per_pixel: &Arc<Joinable>,
+        &Job { input, output, .. }: &Job,
+        size: UVec2,
+    ) -> Result<bool> {
+        if input.size() != Some(size) {
+            return Ok(false);
+        }
+        let fits = super::can_run_into(output, size);
+        let route = filter.route(Some(input.meaning()));
+        let written_for = |color: Meanings| if fits { output.meaning_for(color.result) } else { color.stored };
+        let describe = |finder: &mut VariantFinder| {
+            finder.start(Meanings { stored: input.meaning(), result: input.meaning() });
+            finder.add_pass(|_| route);
+            finder.finish(written_for);
+        };
+        let Some(shader) = self.joiner.shader(gpu, per_pixel.key, [per_pixel].into_iter(), describe)? else {
+            return Ok(false);
+        };
+        let target = if fits { output.clone() } else { self.workspace.pool.lend(gpu, size)? };
+
+        let checkpoint = self.workspace.checkpoint();
+        shader.begin(input.clone(), input.meaning());
+        let added = add_pass(gpu, &mut self.workspace, shader, filter, route, 1.0);
+        let drawn = added.and_then(|()| shader.draw(gpu, written_for(shader.meanings()), &target));
+        shader.end();
+        self.workspace.roll_back(checkpoint, filter.values_mut());
+        let is_drawn = has_worked(drawn)?;
+        if is_drawn && !fits {
+            self.workspace.copy(gpu, &target.sampler(), route.result, output)?;
+        }
+        Ok(is_drawn)
     }
 
     /// Converts the input, runs the filter at `size`, and brings its result to the output.
@@ -116,6 +168,12 @@ impl FilterRunner {
         let result = context.scratch(gpu, size)?;
         context.run_pass(gpu, filter, route, &result)?;
         context.workspace.copy(gpu, &result.sampler(), route.result, output)
+    }
+}
+
+impl fmt::Debug for FilterRunner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FilterRunner").finish_non_exhaustive()
     }
 }
 

@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use glam::UVec2;
 
-use super::{frame::Frame, graph::Graph};
+use super::{frame::Frame, graph::Graph, groups::Groups};
 use crate::{
+    gpu::Target,
     resource::{Format, Meaning},
     shader::color::Route,
     uniform::Fingerprint,
@@ -36,6 +37,18 @@ pub(super) struct Step {
     pub route: Route,
     /// A hash of all that the result depends on. A result without a fingerprint is never reused.
     pub fingerprint: Option<u128>,
+    /// The fingerprint of the pass's group, if it is in one.
+    group: Option<u128>,
+    /// Whether a later step is drawn together with this one, so that this result is never in a texture.
+    pub is_inner: bool,
+}
+
+impl Step {
+    /// Whether `output` can take what the pass writes when it is not joined.
+    pub fn suits(&self, graph: &Graph, output: &Target) -> bool {
+        // A shader that is a filter converts for its target by itself, and knows nothing of the meaning in its slot.
+        self.route.suits(output) && graph.slots()[self.slot].meaning.is_none()
+    }
 }
 
 /// What the fingerprints of a draw depend on, besides the passes.
@@ -75,13 +88,16 @@ impl Schedule {
         self.output
     }
 
-    /// Whether the pass in this slot is needed and switched on.
-    pub fn has_step_for(&self, slot: usize) -> bool {
-        self.is_needed[slot] && matches!(self.results[slot], Origin::Step(step) if self.steps[step].slot == slot)
+    /// The step of the pass in this slot, if that is needed and switched on.
+    pub fn step_of(&self, slot: usize) -> Option<usize> {
+        match self.results[slot] {
+            Origin::Step(step) if self.is_needed[slot] && self.steps[step].slot == slot => Some(step),
+            _ => None,
+        }
     }
 
     /// Starts the schedule afresh, with the steps that the graph now needs.
-    pub fn find_steps(&mut self, graph: &Graph) {
+    pub fn find_steps(&mut self, graph: &Graph, groups: &Groups) {
         self.mark_needed(graph);
         self.origins.clear();
         self.results.resize(graph.slots().len(), Origin::Input);
@@ -100,6 +116,18 @@ impl Schedule {
         }
         self.steps.truncate(step_count);
         self.output = self.origin_of(graph.output());
+        self.mark_groups(groups);
+    }
+
+    fn mark_groups(&mut self, groups: &Groups) {
+        for index in 0..self.steps.len() {
+            let Some(group) = groups.of_slot(self.steps[index].slot) else { continue };
+            self.steps[index].group = Some(group.fingerprint);
+            if let Origin::Step(source) = self.origins(index)[0] {
+                // The fingerprints cover the ids of the members, so those of two groups differ.
+                self.steps[source].is_inner |= self.steps[source].group == Some(group.fingerprint);
+            }
+        }
     }
 
     /// Makes the step at `index` that of `slot`.
@@ -169,12 +197,7 @@ impl Schedule {
                 Origin::Input => input,
                 Origin::Step(source) => Some(self.steps[source].route.result),
             };
-            let mut route = slot.pass().route(main);
-            if let Some(stated) = slot.meaning {
-                route.written = stated;
-                route.result = stated;
-            }
-            self.steps[step].route = route;
+            self.steps[step].route = slot.route(main);
         }
         self.meaning_of(self.output, input.unwrap_or_default())
     }
@@ -191,6 +214,14 @@ impl Schedule {
     pub fn find_fingerprints(&mut self, graph: &Graph, inputs: &FingerprintInputs) -> Option<u128> {
         for step in 0..self.steps.len() {
             self.steps[step].fingerprint = self.fingerprint_of_step(graph, step, inputs);
+        }
+        // A group is drawn as a whole, so a change of one member counts as a change of all.
+        for step in (0..self.steps.len()).rev() {
+            if let Origin::Step(source) = self.origins(step)[0]
+                && self.steps[source].is_inner
+            {
+                self.steps[source].fingerprint = self.steps[step].fingerprint;
+            }
         }
         self.fingerprint_of(self.output, inputs)
     }
@@ -225,10 +256,10 @@ impl Schedule {
         }
     }
 
-    /// Adds the size, the names of the connected fields, and the pass with its slot.
+    /// Adds the size, the group, the names of the connected fields, and the pass with its slot.
     fn add_step(&self, graph: &Graph, step: usize, fingerprint: &mut Fingerprint) {
-        let Step { slot, size, .. } = self.steps[step];
-        fingerprint.add(size);
+        let Step { slot, size, group, .. } = self.steps[step];
+        fingerprint.add((size, group));
         for field in graph.connected_fields(slot) {
             fingerprint.add(field);
         }
@@ -266,7 +297,7 @@ mod tests {
 
     fn schedule_of(graph: &Graph) -> Schedule {
         let mut schedule = Schedule::default();
-        schedule.find_steps(graph);
+        schedule.find_steps(graph, &Groups::default());
         schedule.find_sizes(graph, uvec2(4, 4), uvec2(4, 4));
         schedule.find_fingerprints(graph, &FingerprintInputs { input: Some(1), frame: None, format: Format::Rgba16F });
         schedule
@@ -324,7 +355,7 @@ mod tests {
         graph.set_output(Some(graph.slots()[1].id()));
         let schedule = schedule_of(&graph);
         assert_eq!(slots_of(&schedule), [0, 1]);
-        assert!(!schedule.has_step_for(2));
+        assert!(schedule.step_of(2).is_none());
     }
 
     #[test]

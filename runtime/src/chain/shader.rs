@@ -4,7 +4,10 @@ use super::{ChainContext, ChainPass};
 use crate::{
     error::Result,
     gpu::{Gpu, Target},
-    shader::{Coverage, Shader, color::main_field},
+    shader::{
+        Coverage, Shader,
+        color::{PerPixel, main_field},
+    },
     source::Source,
     uniform::{Fingerprint, Reflect, Setting, Uniforms},
 };
@@ -34,6 +37,10 @@ impl<U: Uniforms + Send + 'static> ChainPass for Shader<U> {
 
     fn fingerprint(&self, fingerprint: &mut Fingerprint) {
         self.add_to(fingerprint);
+    }
+
+    fn per_pixel(&mut self, _: &mut Gpu) -> Option<&mut dyn PerPixel> {
+        Some(self)
     }
 
     fn values_to_store(&self) -> Result<Setting> {

@@ -8,7 +8,7 @@ use super::{Chain, ChainPass};
 use crate::{
     error::{Error, Result},
     resource::Meaning,
-    shader::Shader,
+    shader::{Shader, color::Route},
     sync::unique_id,
     uniform::{Fingerprint, Values},
 };
@@ -107,6 +107,15 @@ impl PassSlot {
     /// Whether the pass would have no effect on the picture, and so is not run.
     pub(super) fn is_off(&self) -> bool {
         self.bypass || self.mix == 0.0
+    }
+
+    /// The route through the pass, with the meaning that the slot states. `input` is `None` if the main input is unset.
+    pub(super) fn route(&self, input: Option<Meaning>) -> Route {
+        let route = self.pass.route(input);
+        match self.meaning {
+            Some(stated) => Route { written: stated, result: stated, ..route },
+            None => route,
+        }
     }
 
     pub(super) fn add_to(&self, fingerprint: &mut Fingerprint) {

@@ -19,7 +19,7 @@ use crate::{
     gpu::{Gpu, Target},
     shader::{
         Holder, Store,
-        color::{main_field, picture_in},
+        color::{PerPixel, main_field, picture_in},
     },
     uniform::{Fingerprint, Reflect, Uniforms},
 };
@@ -75,6 +75,15 @@ pub trait Technique: Uniforms + Send + 'static {
     /// Adds what the result depends on besides the uniforms: the fields that are `#[uniform(skip)]`.
     fn fingerprint(&self, fingerprint: &mut Fingerprint) {
         fingerprint.add(self.file());
+    }
+
+    /// Lets a chain join the filter with its neighbours, if all that [`run`](Self::run) draws is one per-pixel
+    /// [`Shader`](crate::Shader) of the input's size: give that shader its values, and return it.
+    ///
+    /// It is called at each draw of a chain, at times while the pictures are unset. After `None`, the chain calls `run`.
+    fn per_pixel<'a>(&self, passes: &'a mut Self::Passes, gpu: &mut Gpu) -> Option<&'a mut dyn ChainPass> {
+        let _ = (passes, gpu);
+        None
     }
 
     /// See [`ChainPass::file`].
@@ -188,6 +197,10 @@ impl<U: Technique> ChainPass for Staged<U> {
 
     fn reads_frame(&self) -> bool {
         U::READS_FRAME
+    }
+
+    fn per_pixel(&mut self, gpu: &mut Gpu) -> Option<&mut dyn PerPixel> {
+        self.settings.per_pixel(&mut self.passes, gpu)?.per_pixel(gpu)
     }
 
     fn file(&self) -> Option<&Path> {

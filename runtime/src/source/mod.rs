@@ -6,6 +6,8 @@ mod define;
 mod disk;
 mod flip;
 mod full_screen;
+#[cfg(feature = "chain")]
+mod join;
 mod log;
 mod objects;
 mod vulkan_style;
@@ -23,6 +25,8 @@ pub use define::DefineValue;
 use disk::Disk;
 pub(crate) use flip::FLIP;
 pub(crate) use full_screen::FULL_SCREEN_VERTEX;
+#[cfg(feature = "chain")]
+pub(crate) use join::{ColorFunction, Demand, MAIN_INPUT};
 pub(crate) use log::translate_log;
 pub(crate) use objects::{FIRST_OBJECT, OBJECTS, ObjectLayout};
 pub(crate) use uniform_glsl::PerStage;

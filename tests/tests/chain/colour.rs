@@ -142,7 +142,7 @@ fn each_input_of_a_blend_is_converted_by_its_own_meaning() {
 }
 
 #[test]
-fn a_series_of_filters_converts_once_each_way_and_other_passes_get_the_inputs_numbers() {
+fn a_series_of_filters_converts_in_its_own_draw_and_other_passes_get_the_inputs_numbers() {
     on_each_api(|gpu| {
         let [photo, ..] = grey(gpu);
         let target = Target::new(gpu, UVec2::ONE, Format::Rgba16F).unwrap();
@@ -152,7 +152,7 @@ fn a_series_of_filters_converts_once_each_way_and_other_passes_get_the_inputs_nu
         }
         let before = gpu.stats();
         chain.draw(gpu, &photo.sampler(), &target).unwrap();
-        assert_eq!((gpu.stats() - before).draws, 5);
+        assert_eq!((gpu.stats() - before).draws, 1);
 
         chain.push(step(0.5));
         chain.push(Shader::new(Contrast { contrast: 2.0, space: Space::Input, ..Contrast::default() }));

@@ -8,6 +8,7 @@ mod declarations;
 mod failed_glsl;
 mod graph;
 mod host_files;
+mod joining;
 mod preset_files;
 mod presets;
 mod random;

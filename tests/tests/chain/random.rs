@@ -1,13 +1,13 @@
 //! Twin chains get the same random edits. One skips, gets GLSL that fails, and is saved and opened again. The other
-//! does none of that, and they must draw the same bits.
+//! does none of that, and they must draw the same bits. Chains of per-pixel filters have a third, which joins nothing.
 
 use std::cell::{Cell, RefCell};
 
 use fastrand::Rng;
 use uniformly::{
-    Chain, Format, Gpu, Input, Meaning, Sampler2D, Sampling, Shader, Stage, Target, Texture,
-    glam::{UVec2, Vec4, uvec2},
-    image::Exposure,
+    Chain, ChainPass, Format, Gpu, Input, Meaning, Sampler2D, Sampling, Setting, Shader, Stage, Target, Texture,
+    glam::{UVec2, Vec4, uvec2, vec3},
+    image::{Blend, BlendMode, Contrast, Direction, Exposure, Opacity, Sharpen, Space, Transfer, Vignette},
 };
 use uniformly_tests::*;
 
@@ -185,4 +185,119 @@ fn skipping_failed_glsl_and_reopening_never_change_the_picture() {
     let Counts { passes_run: [skipping, all], failures, reopenings } = counts.take();
     assert!(skipping * 2 < all, "{skipping} of {all} passes were run");
     assert!(failures > 50 && reopenings > 50, "{failures} failures, {reopenings} reopenings");
+}
+
+/// A random filter, which is most likely a per-pixel one. Unless `joins`, its GLSL is edited, and so it is drawn alone.
+fn random_filter(random: &mut Rng, joins: bool) -> Box<dyn ChainPass> {
+    let mut filter: Box<dyn ChainPass> = match random.u8(..9) {
+        0 => Box::new(Shader::new(Exposure { stops: -0.4, ..Exposure::default() })),
+        1 => Box::new(Shader::new(Contrast { contrast: 0.8, ..Contrast::default() })),
+        2 => Box::new(Shader::new(Opacity { opacity: 0.7, ..Opacity::default() })),
+        3 => Box::new(Shader::new(Blend { mode: BlendMode::Screen, opacity: 0.5, ..Blend::default() })),
+        4 => Box::new(Shader::<Transfer>::default()),
+        5 => Box::new(Shader::<Vignette>::default()),
+        6 => Box::new(Shader::new(Sharpen { amount: 0.3, ..Sharpen::default() })),
+        7 => Box::new(tint(vec3(0.9, 0.6, 0.7))),
+        _ => Box::new(step(0.8)),
+    };
+    if !joins {
+        filter.replace_glsl(filter.glsl().unwrap().clone().define("EDITED", 1));
+    }
+    filter
+}
+
+fn insert_random_filter(chain: &mut Chain, random: &mut Rng, joins: bool) {
+    let id = chain.insert_boxed(random.usize(..=chain.len()), random_filter(random, joins));
+    // Only a blend has this field, and it needs a picture there.
+    _ = chain.connect_field(Input::Chain, id, "layer");
+}
+
+/// Makes one random edit of a chain of such filters. Few change its structure, since each of those is a new program.
+fn edit_filters(chain: &mut Chain, random: &mut Rng, joins: bool) {
+    let ids: Vec<_> = chain.slots().iter().map(|slot| slot.id()).collect();
+    let (id, other) = (ids[random.usize(..ids.len())], ids[random.usize(..ids.len())]);
+    let level = random.f32();
+    let values: [(&str, Setting); 7] = [
+        ("stops", (level - 0.7).into()),
+        ("contrast", level.into()),
+        ("opacity", (0.3 + 0.7 * level).into()),
+        ("amount", (0.5 * level).into()),
+        ("tint", vec3(level, 0.5, 1.0 - level).into()),
+        ("space", [Space::Srgb, Space::Input][random.usize(..2)].into()),
+        ("direction", [Direction::Encode, Direction::Decode][random.usize(..2)].into()),
+    ];
+    // Cycles, and fields that a pass lacks, are refused on all sides alike.
+    match random.u8(..24) {
+        0 => insert_random_filter(chain, random, joins),
+        1 => _ = chain.move_to(id, random.usize(..ids.len())),
+        2 | 3 => _ = chain.connect_field(other, id, ["other", "layer"][random.usize(..2)]),
+        4 => chain.set_output(random.bool().then_some(id)),
+        5 => chain[id].meaning = random.choice(MEANINGS).filter(|_| random.bool()),
+        6..11 => chain[id].bypass = random.bool(),
+        11..16 => chain[id].mix = [0.0, 0.3, 0.6, 1.0][random.usize(..4)],
+        _ => {
+            for (name, value) in values {
+                _ = chain[id].pass_mut().values_mut().set_by_name(name, value);
+            }
+        }
+    }
+}
+
+/// Edits and draws three chains: one that joins and skips, one that only joins, and one that does neither.
+///
+/// Returns how many draws each of them made.
+fn compare_joined(gpu: &mut Gpu, seed: u64) -> [u64; 3] {
+    const JOINS: [bool; 3] = [true, true, false];
+    let mut random = Rng::with_seed(seed);
+    let texels: Vec<_> = texels(7).into_iter().map(|texel| texel.with_w(0.25 + texel.y)).collect();
+    let input = picture(gpu, &texels);
+    input.set_meaning(MEANINGS[(seed + 2) as usize % 3]);
+    let outputs = [(); 3].map(|()| Target::new(gpu, SIZE, Format::Rgba32F).unwrap());
+    let mut chains = JOINS.map(|joins| {
+        let mut chain = Chain::new();
+        let random = &mut random.clone();
+        for _ in 0..6 {
+            insert_random_filter(&mut chain, random, joins);
+        }
+        chain
+    });
+    chains[0].set_memory_limit([usize::MAX, RESULT][random.usize(..2)]);
+    chains[1].set_skipping(false);
+    chains[2].set_skipping(false);
+    let mut draws = [0; 3];
+    for turn in 0..24 {
+        let edit_seed = random.u64(..);
+        let [skipping, joined, unjoined] = [0, 1, 2].map(|side| {
+            edit_filters(&mut chains[side], &mut Rng::with_seed(edit_seed), JOINS[side]);
+            let before = gpu.stats();
+            chains[side].draw(gpu, &input.sampler(), &outputs[side]).unwrap();
+            draws[side] += (gpu.stats() - before).draws;
+            outputs[side].read(gpu).unwrap()
+        });
+        let case = format!("seed {seed}, turn {turn}: {:#?}", chains[0]);
+        assert_eq!(skipping, joined, "{case}");
+        assert_eq!(outputs[1].meaning(), outputs[2].meaning(), "{case}");
+        assert_eq!(chains[1].stats().passes_run, chains[2].stats().passes_run, "{case}");
+        for (joined, unjoined) in joined.into_iter().zip(unjoined) {
+            assert!(joined.abs_diff_eq(unjoined, 1e-4), "{joined} is not {unjoined} at {case}");
+        }
+    }
+    draws
+}
+
+#[test]
+fn joined_filters_draw_what_they_draw_one_by_one_and_the_same_bits_when_skipped() {
+    let next_seed = Cell::new(0);
+    on_each_api(|gpu| {
+        let first = next_seed.get();
+        next_seed.set(first + if first == 0 { 6 } else { 2 });
+        let mut totals = [0; 3];
+        for seed in first..next_seed.get() {
+            for (total, draws) in totals.iter_mut().zip(compare_joined(gpu, seed)) {
+                *total += draws;
+            }
+        }
+        let [skipping, joined, unjoined] = totals;
+        assert!(skipping < joined && joined < unjoined, "{totals:?} draws");
+    });
 }

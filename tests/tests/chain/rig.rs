@@ -120,6 +120,28 @@ pub fn series(gains: &[f32]) -> (Chain, Vec<PassKey<Shader<Step>>>) {
     (chain, keys)
 }
 
+/// A per-pixel filter as users write one, which takes the numbers as they are. Its colour is `source * tint + other / 4`.
+#[derive(Uniforms, Clone, Default)]
+pub struct Tint {
+    pub source: Sampler2D,
+    #[uniform(optional)]
+    pub other: Sampler2D,
+    #[uniform(range = 0.0..=4.0)]
+    pub tint: Vec3,
+}
+
+pub fn tint(tint: Vec3) -> Shader<Tint> {
+    let body = "return vec4(color.rgb * tint + 0.25 * read_picture(other).rgb, color.a);";
+    Shader::with_source(Tint { tint, ..Tint::default() }, per_pixel("", body))
+}
+
+/// The GLSL of a per-pixel filter. The helpers begin on the third line.
+pub fn per_pixel(helpers: &str, body: &str) -> String {
+    format!(
+        "#include <uniforms>\n#include <uniformly/per_pixel.glsl>\n{helpers}\nvec4 filter_color(vec4 color) {{ {body} }}"
+    )
+}
+
 #[derive(Uniforms)]
 pub struct ShrinkSettings {
     pub by: u32,

@@ -212,6 +212,6 @@ fn a_pass_may_have_thousands_of_inputs_up_to_a_limit() {
         let mut chain = with_inputs(4000).unwrap();
         assert_eq!(chain.connections(chain.find::<Shader<Values>>().unwrap()).count(), 4000);
         rig.input.set_meaning(uniformly::Meaning::Encoded);
-        assert_eq!(rig.draws(gpu, &mut chain), 4, "all inputs share one converted copy");
+        assert_eq!(rig.draws(gpu, &mut chain), 3, "all inputs share one converted copy");
     });
 }

@@ -15,8 +15,11 @@ pub const UNIFORMS_INCLUDE: &str = "<uniforms>";
 
 /// The name and the text of each include that ships with the library.
 const BUILT_IN: &[(&str, &str)] = &[
+    ("<uniformly/finite.glsl>", include_str!("../include/finite.glsl")),
     ("<uniformly/frame_history.glsl>", include_str!("../include/frame_history.glsl")),
     ("<uniformly/motion.glsl>", include_str!("../include/motion.glsl")),
+    ("<uniformly/per_pixel.glsl>", include_str!("../include/per_pixel.glsl")),
+    ("<uniformly/picture.glsl>", include_str!("../include/picture.glsl")),
     ("<uniformly/reproject.glsl>", include_str!("../include/reproject.glsl")),
 ];
 

@@ -173,7 +173,8 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
     /// before the file, and defined again after it.
     fn read_library_file(&mut self, source: &'a SourceFile, place: FileLine<'a>) -> Result<(), Error> {
         // The user is meant to define the macros that the file's directives test, and the length of each `Vec`.
-        let directives = source.lines().filter(|line| token::directive(line.text).is_some());
+        let directives =
+            source.lines().filter(|line| token::directive(line.text).is_some_and(|(name, _)| name != "include"));
         let tested: HashSet<_> = directives.flat_map(|line| token::all(line.text)).collect();
         let is_parameter =
             |word: &str| tested.contains(word) || source.name == UNIFORMS_INCLUDE && word.ends_with("_LENGTH");

@@ -1,6 +1,7 @@
 // The formulas are those of W3C's Compositing and Blending Level 1. `below` is its backdrop, and `above` its source.
 #include <uniforms>
-#include "picture.glsl"
+#include <uniformly/per_pixel.glsl>
+#include "channels.glsl"
 #include "space.glsl"
 
 // The values of `BlendMode`. `Luminosity` is the one that is left.
@@ -67,12 +68,12 @@ vec3 blended(vec3 below, vec3 above) {
     return with_luminosity_of(below, above);
 }
 
-void main() {
-    vec4 below = to_space(space, read_picture(source));
+vec4 filter_color(vec4 color) {
+    vec4 below = to_space(space, color);
     vec4 above = to_space(space, read_picture(layer));
     if (mode != NORMAL) {
         above.rgb = mix(above.rgb, blended(clamp(below.rgb, 0.0, 1.0), clamp(above.rgb, 0.0, 1.0)), below.a);
     }
     above.a *= opacity;
-    color = from_space(space, unpremultiplied(premultiplied(above) + premultiplied(below) * (1.0 - above.a)));
+    return from_space(space, unpremultiplied(premultiplied(above) + premultiplied(below) * (1.0 - above.a)));
 }

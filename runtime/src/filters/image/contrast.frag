@@ -1,9 +1,9 @@
 #include <uniforms>
-#include "picture.glsl"
+#include <uniformly/per_pixel.glsl>
 #include "space.glsl"
 
-void main() {
-    color = to_space(space, read_picture(source));
+vec4 filter_color(vec4 color) {
+    color = to_space(space, color);
     color.rgb = max((color.rgb - 0.5) * contrast + 0.5, 0.0);
-    color = from_space(space, color);
+    return from_space(space, color);
 }

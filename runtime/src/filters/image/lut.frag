@@ -1,5 +1,6 @@
 #include <uniforms>
-#include "picture.glsl"
+#include <uniformly/per_pixel.glsl>
+#include "channels.glsl"
 #include "space.glsl"
 
 // Finds the entry of a table at or below `rgb` along each axis. `fraction` is the way from there to the next entry.
@@ -48,11 +49,11 @@ vec3 through_lattice(vec3 rgb) {
         + smallest * texelFetch(lattice, corner + 1, 0).rgb;
 }
 
-void main() {
-    color = to_space(space, read_picture(source));
+vec4 filter_color(vec4 color) {
+    color = to_space(space, color);
     vec3 graded = color.rgb;
     if (curves_shape.size > 0) graded = through_curves(graded);
     if (lattice_shape.size > 0) graded = through_lattice(graded);
     color.rgb = mix(color.rgb, graded, amount);
-    color = from_space(space, color);
+    return from_space(space, color);
 }

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::{Cube, Space, cube_reader::Table, lut_textures::LutTextures};
 use crate::{
-    chain::{ChainContext, Technique},
+    chain::{ChainContext, ChainPass, Technique},
     error::Result,
     gpu::{Gpu, Target},
     resource::{Sampler2D, Sampler3D},
@@ -75,10 +75,9 @@ pub struct LutPasses {
     textures: Option<Arc<LutTextures>>,
 }
 
-impl Technique for Lut {
-    type Passes = LutPasses;
-
-    fn run(&self, passes: &mut LutPasses, gpu: &mut Gpu, _: &mut ChainContext, output: &Target) -> Result<()> {
+impl Lut {
+    /// The shader's values. It uploads the table if that is new.
+    fn values(&self, passes: &mut LutPasses, gpu: &mut Gpu) -> Result<LookUp> {
         let still_valid = passes.textures.take().filter(|textures| textures.are_of(gpu, &self.table));
         let textures = match still_valid {
             Some(textures) => textures,
@@ -95,7 +94,21 @@ impl Technique for Lut {
             space: self.space,
         };
         passes.textures = Some(textures);
+        Ok(values)
+    }
+}
+
+impl Technique for Lut {
+    type Passes = LutPasses;
+
+    fn run(&self, passes: &mut LutPasses, gpu: &mut Gpu, _: &mut ChainContext, output: &Target) -> Result<()> {
+        let values = self.values(passes, gpu)?;
         passes.look_up.draw_values(gpu, values, output)
+    }
+
+    fn per_pixel<'a>(&self, passes: &'a mut LutPasses, gpu: &mut Gpu) -> Option<&'a mut dyn ChainPass> {
+        *passes.look_up = self.values(passes, gpu).ok()?;
+        Some(&mut passes.look_up)
     }
 
     fn fingerprint(&self, fingerprint: &mut Fingerprint) {

@@ -1,7 +1,7 @@
 #include <uniforms>
-#include "picture.glsl"
+#include <uniformly/per_pixel.glsl>
 
-void main() {
-    color = read_picture(source);
+vec4 filter_color(vec4 color) {
     color.a *= opacity;
+    return color;
 }

@@ -1,7 +1,7 @@
 #include <uniforms>
-#include "picture.glsl"
+#include <uniformly/per_pixel.glsl>
 
-void main() {
+vec4 filter_color(vec4 color) {
     ivec2 centre = ivec2(uv * vec2(textureSize(source, 0)));
     vec4 sum = vec4(0.0);
     for (int y = -1; y <= 1; y++) {
@@ -11,6 +11,6 @@ void main() {
             sum += premultiplied(clamped_texel(source, centre + ivec2(x, y))) * weight;
         }
     }
-    color = read_picture(source);
     if (sum.a > 0.0) color.rgb = max(color.rgb + amount * (color.rgb - sum.rgb / sum.a), 0.0);
+    return color;
 }

@@ -1,5 +1,6 @@
 #include <uniforms>
-#include "picture.glsl"
+#include <uniformly/per_pixel.glsl>
+#include "channels.glsl"
 
 // The values of `ToneCurve`. `Aces` is the one that is left.
 const int NEUTRAL = 0, REINHARD = 1;
@@ -15,11 +16,11 @@ vec3 neutral(vec3 light) {
     return mix(vec3(new_peak), light * new_peak / peak, 1.0 / (DESATURATION * (peak - new_peak) + 1.0));
 }
 
-void main() {
-    color = read_picture(source);
+vec4 filter_color(vec4 color) {
     // The curves square the colour, which must not overflow.
     vec3 c = clamp(color.rgb, 0.0, 65504.0);
     color.rgb = curve == NEUTRAL ? neutral(c)
         : curve == REINHARD ? c / (1.0 + c)
         : min(c * (2.51 * c + 0.03) / (c * (2.43 * c + 0.59) + 0.14), 1.0);
+    return color;
 }

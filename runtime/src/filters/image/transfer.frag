@@ -1,11 +1,11 @@
 #include <uniforms>
-#include "picture.glsl"
+#include <uniformly/per_pixel.glsl>
 #include "space.glsl"
 
 // The value of `Direction::Encode`.
 const int ENCODE = 0;
 
-void main() {
-    color = read_picture(source);
+vec4 filter_color(vec4 color) {
     color.rgb = direction == ENCODE ? srgb_encode(color.rgb) : srgb_decode(color.rgb);
+    return color;
 }

@@ -1,5 +1,5 @@
 #include <uniforms>
-#include "picture.glsl"
+#include <uniformly/per_pixel.glsl>
 
 // These matrices are written by rows, so each is applied as `vector * matrix`. The second is the Bradford matrix.
 const mat3 RGB_TO_XYZ = mat3(0.4124, 0.3576, 0.1805, 0.2126, 0.7152, 0.0722, 0.0193, 0.1192, 0.9505);
@@ -15,10 +15,10 @@ vec3 black_body_cones(float kelvin) {
     return vec3(3.0 * u, 2.0 * v, 4.0 - u - 10.0 * v) / (2.0 * v) * XYZ_TO_CONES;
 }
 
-void main() {
-    color = read_picture(source);
+vec4 filter_color(vec4 color) {
     mat3 to_cones = RGB_TO_XYZ * XYZ_TO_CONES;
     vec3 cones = color.rgb * to_cones * black_body_cones(6500.0) / black_body_cones(temperature);
     color.rgb = max(cones * inverse(to_cones), 0.0);
     color.g *= exp2(-0.5 * tint);
+    return color;
 }

@@ -73,16 +73,21 @@ fn changed_defines(source: &Source, original: &Source) -> Vec<Member> {
 pub(super) fn read(object: Object, pass: &mut dyn ChainPass) -> Result<(), Fault> {
     let original = pass.glsl().cloned().unwrap_or_default();
     pass.replace_glsl(read_source(object, &original)?);
+    read_last_good(object, &original, pass)
+}
+
+/// Gives a new pass the GLSL under the key `last_good`, if there is any.
+pub(super) fn read_last_good(object: Object, original: &Source, pass: &mut dyn ChainPass) -> Result<(), Fault> {
     if let Some(last_good) = object.get("last_good") {
         let last_good = Object::of(last_good, "`last_good`")?;
         last_good.refuse_other_keys(&["glsl", "defines"])?;
-        pass.set_last_good_glsl(read_source(last_good, &original)?);
+        pass.set_last_good_glsl(read_source(last_good, original)?);
     }
     Ok(())
 }
 
 /// The reverse of [`write_source`].
-fn read_source(object: Object, original: &Source) -> Result<Source, Fault> {
+pub(super) fn read_source(object: Object, original: &Source) -> Result<Source, Fault> {
     let mut source = match object.get("glsl") {
         Some(glsl) => read_text(glsl, original)?,
         None => original.clone(),

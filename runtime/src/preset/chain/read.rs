@@ -138,8 +138,9 @@ pub(super) fn make_pass(object: Object, catalog: &Catalog) -> Result<Box<dyn Cha
         )?;
         object.require("glsl")?;
         check_glsl_is_allowed(object, catalog)?;
-        let mut shader = Shader::with_source(declarations::read(object)?, Source::new());
-        glsl::read(object, &mut shader)?;
+        // The shader is made with its GLSL, which would otherwise count as edited.
+        let mut shader = Shader::with_source(declarations::read(object)?, glsl::read_source(object, &Source::new())?);
+        glsl::read_last_good(object, &Source::new(), &mut shader)?;
         return Ok(Box::new(shader));
     }
     let Some(mut pass) = catalog.make(name) else {

@@ -3,20 +3,33 @@
 //! A filter says which [`Meaning`] each of its pictures must have. A [`Route`] works out what has to be converted, and
 //! a [`Workspace`] converts it: [`Present`] draws a copy to a target from the pool, and the copy overrides the filter's
 //! field for one run. This file does that for a [`Shader`] that is drawn alone. Chains use the same parts.
+//!
+//! A chain draws neighbouring per-pixel filters with one `JoinedShader`, which converts their main input inside the draw.
 
+#[cfg(feature = "chain")]
+mod curves;
+#[cfg(feature = "chain")]
+mod joined;
 mod overrides;
+#[cfg(feature = "chain")]
+mod per_pixel;
 mod pool;
 mod present;
 mod route;
 mod scratch;
 mod workspace;
 
-#[cfg(feature = "chain")]
-pub(crate) use pool::texture_bytes;
 pub use present::Present;
 pub(crate) use route::{Route, main_field, picture_in};
 pub use scratch::Scratch;
 pub(crate) use workspace::Workspace;
+#[cfg(feature = "chain")]
+pub(crate) use {
+    curves::{Meanings, VariantFinder},
+    joined::JoinedShader,
+    per_pixel::{Joinable, PerPixel},
+    pool::texture_bytes,
+};
 
 use super::{Coverage, Shader};
 use crate::{

@@ -5,7 +5,8 @@
 //   UNPREMULTIPLY  whether the colour is divided by alpha
 //
 // Every read goes by `uv` and not by `gl_FragCoord`, since the output may be one part of a window.
-#include "finite.glsl"
+#include <uniformly/finite.glsl>
+#include "mix.glsl"
 #include "srgb.glsl"
 
 uniform sampler2D source;
@@ -16,14 +17,11 @@ uniform float amount;
 in vec2 uv;
 out vec4 color;
 
-// Mixes two colours with straight alpha. Each counts by its alpha, so that a transparent one does not tint the other.
+// `mix_by_alpha` of any two colours. With a share of 0 or 1, the result is exactly one of them.
 vec4 alpha_weighted_mix(vec4 a, vec4 b, float share) {
     if (share <= 0.0) return a;
     if (share >= 1.0) return b;
-    a = finite(a);
-    b = finite(b);
-    float alpha = mix(a.a, b.a, share);
-    return vec4(mix(a.rgb, b.rgb, alpha > 0.0 ? clamp(b.a * share / alpha, 0.0, 1.0) : share), alpha);
+    return mix_by_alpha(finite(a), finite(b), share);
 }
 
 // Reads an image of the output's size.

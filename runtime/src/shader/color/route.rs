@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The meanings that a filter's main input has on its way through the filter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Route {
     /// The meaning that the input must be converted to before the filter reads it.
     pub given: Meaning,

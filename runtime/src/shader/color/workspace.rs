@@ -39,7 +39,18 @@ impl Workspace {
     /// Restores the fields of `values` that were overridden since `checkpoint`, and takes back the targets that were
     /// lent since then. It must follow every run, even one that failed.
     pub fn roll_back(&mut self, checkpoint: Checkpoint, values: &mut dyn Reflect) {
+        self.restore_fields(&checkpoint, values);
+        self.end_loans(checkpoint);
+    }
+
+    /// The first half of [`roll_back`](Self::roll_back). A joined draw reads the pictures of several structs, so their
+    /// fields are restored before it.
+    pub fn restore_fields(&mut self, checkpoint: &Checkpoint, values: &mut dyn Reflect) {
         self.overrides.restore(checkpoint.override_count, values);
+    }
+
+    /// The second half of [`roll_back`](Self::roll_back).
+    pub fn end_loans(&mut self, checkpoint: Checkpoint) {
         self.pool.give_back_from(checkpoint.next_loan);
     }
 
@@ -71,6 +82,13 @@ impl Workspace {
             input
         };
         self.overrides.push(field, picture);
+    }
+
+    /// Notes that `field` is to be unset from the next [`fill_fields`](Self::fill_fields) on, so that a texture of its
+    /// own, which will not be read, is not converted.
+    #[cfg(feature = "chain")]
+    pub fn leave_unset(&mut self, field: &str) {
+        self.overrides.push(field, Sampler2D::default());
     }
 
     /// Puts the connected inputs into their fields. Then it gives each field whose picture has another meaning than the

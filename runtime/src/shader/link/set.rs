@@ -69,6 +69,9 @@ struct Entry {
 /// All the links of one shader.
 #[derive(Clone)]
 pub(in crate::shader) struct LinkSet {
+    /// The GLSL that the shader was made with.
+    #[cfg(feature = "chain")]
+    original: Arc<Source>,
     /// The GLSL that was last asked for.
     wanted: Arc<Source>,
     /// The number of the request for `wanted`.
@@ -91,6 +94,8 @@ impl LinkSet {
     pub fn new(source: Source) -> Self {
         let wanted = Arc::new(source);
         Self {
+            #[cfg(feature = "chain")]
+            original: wanted.clone(),
             wanted,
             request: 0,
             edits: Vec::new(),
@@ -127,6 +132,12 @@ impl LinkSet {
 
     pub fn edits(&self) -> &[SourceEdit] {
         &self.edits
+    }
+
+    /// Whether the next draw may use other GLSL than the shader was made with.
+    #[cfg(feature = "chain")]
+    pub fn is_edited(&self) -> bool {
+        self.will_retry() || !std::ptr::eq(self.source(), &*self.original) && *self.source() != *self.original
     }
 
     /// Whether other GLSL stands in for the wanted one.

@@ -6,7 +6,8 @@
 use crate::{
     resource::AnySampler,
     uniform::{
-        Change, Form, Refusal, ResourceRef, Setting, Type, Uniform, Uniforms, Values, Visitor, reflect::write_elements,
+        Change, FieldVisitor, Form, Refusal, ResourceRef, Schema, Setting, Type, Uniform, Uniforms, Values, Visitor,
+        reflect::write_elements,
     },
 };
 
@@ -15,9 +16,14 @@ const MOST_WORDS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) enum Contents {
-    Numbers { words: [u32; MOST_WORDS], count: usize },
+    Numbers {
+        words: [u32; MOST_WORDS],
+        count: usize,
+    },
     Sampler(AnySampler),
     Elements(Vec<Contents>),
+    /// The fields of a struct. Only a copy of another struct's field has them.
+    Members(Members),
     Absent,
 }
 
@@ -27,6 +33,14 @@ impl Contents {
         let mut contents = Self::Absent;
         value.visit(&mut contents);
         contents
+    }
+
+    /// Takes out the elements or the members, so that a new copy can use their memory.
+    fn take_parts(&mut self) -> Vec<Self> {
+        match std::mem::replace(self, Self::Absent) {
+            Self::Elements(parts) | Self::Members(Members(parts)) => parts,
+            _ => Vec::new(),
+        }
     }
 
     /// Does what `Uniform::write` does, for contents that are declared with this type and form.
@@ -65,10 +79,23 @@ impl Visitor for Contents {
     }
 
     fn elements<T: Uniform>(&mut self, items: &[T]) {
-        *self = Self::Elements(items.iter().map(Self::of).collect());
+        let mut copies = self.take_parts();
+        copies.resize(items.len(), Self::Absent);
+        for (item, copy) in items.iter().zip(&mut copies) {
+            item.visit(copy);
+        }
+        *self = Self::Elements(copies);
     }
 
-    fn structure(&mut self, _: &impl Uniforms) {}
+    fn structure(&mut self, value: &impl Uniforms) {
+        let mut members = Members(self.take_parts());
+        value.visit_fields(&mut members);
+        *self = Self::Members(members);
+    }
+
+    fn absent(&mut self) {
+        *self = Self::Absent;
+    }
 
     fn resource(&mut self, resource: ResourceRef) {
         match resource {
@@ -88,7 +115,30 @@ impl Uniform for Contents {
             Self::Numbers { words, count } => visitor.numbers(&words[..*count]),
             Self::Sampler(sampler) => visitor.sampler(sampler),
             Self::Elements(items) => visitor.elements(items),
+            Self::Members(members) => visitor.structure(members),
             Self::Absent => visitor.absent(),
+        }
+    }
+}
+
+/// A copy of each field of a struct.
+#[derive(Clone, Debug)]
+pub(super) struct Members(Vec<Contents>);
+
+impl FieldVisitor for Members {
+    fn field<T: Uniform>(&mut self, index: usize, value: &T) {
+        self.0.resize(self.0.len().max(index + 1), Contents::Absent);
+        value.visit(&mut self.0[index]);
+    }
+}
+
+impl Uniforms for Members {
+    // This schema is a placeholder, as the type of `Contents` is.
+    const SCHEMA: &'static Schema = Values::SCHEMA;
+
+    fn visit_fields(&self, visitor: &mut impl FieldVisitor) {
+        for (index, member) in self.0.iter().enumerate() {
+            visitor.field(index, member);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Uniforms whose names are known only at run time.
 
 mod contents;
+#[cfg(feature = "chain")]
+mod copies;
 mod declaration;
 
 use std::{borrow::Cow, collections::HashMap};

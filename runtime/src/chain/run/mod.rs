@@ -1,9 +1,13 @@
 //! Drawing the results that a schedule needs and the cache does not hold.
 
+mod joined;
+
 use super::{
     cache::Cache,
     context::ChainContext,
     graph::Graph,
+    groups::Groups,
+    joiner::Joiner,
     schedule::{Origin, Schedule},
 };
 use crate::{
@@ -30,6 +34,7 @@ struct StepProgress {
 /// One run of a chain's schedule.
 pub(super) struct Run<'a, 'c> {
     pub graph: &'a mut Graph,
+    pub groups: &'a Groups,
     pub schedule: &'a Schedule,
     pub cache: &'a mut Cache,
     pub progress: &'a mut Progress,
@@ -38,9 +43,9 @@ pub(super) struct Run<'a, 'c> {
 
 impl Run<'_, '_> {
     /// Draws the chain's result to `output`. The step `direct` draws there itself; without one, the result is copied.
-    pub fn draw(mut self, gpu: &mut Gpu, direct: Option<usize>, output: &Target) -> Result<()> {
+    pub fn draw(mut self, gpu: &mut Gpu, joiner: &mut Joiner, direct: Option<usize>, output: &Target) -> Result<()> {
         self.count_reads();
-        let drawn = self.draw_needed(gpu, direct, output);
+        let drawn = self.draw_needed(gpu, joiner, direct, output);
         self.progress.steps.clear();
         drawn
     }
@@ -70,17 +75,30 @@ impl Run<'_, '_> {
     }
 
     /// Runs each step whose result is read and is not cached.
-    fn draw_needed(&mut self, gpu: &mut Gpu, direct: Option<usize>, output: &Target) -> Result<()> {
+    fn draw_needed(
+        &mut self,
+        gpu: &mut Gpu,
+        joiner: &mut Joiner,
+        direct: Option<usize>,
+        output: &Target,
+    ) -> Result<()> {
         for (index, step) in self.schedule.steps().iter().enumerate() {
             let progress = &self.progress.steps[index];
-            if progress.reads_left > 0 && progress.result.size().is_none() {
-                let drawn = self.draw_step(gpu, index, (direct == Some(index)).then_some(output));
-                drawn.map_err(|cause| self.graph.slots()[step.slot].failed(step.slot, cause))?;
+            // An inner step is drawn with the last step of its group.
+            if progress.reads_left == 0 || progress.result.size().is_some() || step.is_inner {
+                continue;
+            }
+            let output = (direct == Some(index)).then_some(output);
+            match self.groups.of_slot(step.slot) {
+                Some(group) => self.draw_group(gpu, joiner, group, index, output)?,
+                None => self.draw_step(gpu, index, output)?,
             }
         }
-        if direct.is_some() {
-            return Ok(());
-        }
+        if direct.is_some() { Ok(()) } else { self.copy_result(gpu, output) }
+    }
+
+    /// Copies the chain's result, which has been drawn, to `output`.
+    fn copy_result(&mut self, gpu: &mut Gpu, output: &Target) -> Result<()> {
         let result = picture_of(self.schedule.output(), &self.progress.steps, self.context.input);
         if result.size().is_none() {
             return Err(Error::Usage("the chain's input is unset, and it has no pass that is switched on".into()));
@@ -91,48 +109,67 @@ impl Run<'_, '_> {
 
     /// Draws the result of a step to `output`, or without one to a target of the cache or of the pool.
     fn draw_step(&mut self, gpu: &mut Gpu, index: usize, output: Option<&Target>) -> Result<()> {
-        let step = &self.schedule.steps()[index];
-        let id = self.graph.slots()[step.slot].id();
-        let format = self.context.workspace.pool.picture_format();
-        let target = match output {
-            Some(output) => output.clone(),
-            None => match self.cache.target_to_keep(gpu, id, step.size, format)? {
-                Some(kept) => kept,
-                None => self.context.scratch(gpu, step.size)?,
-            },
-        };
-
+        let target = self.target_for(gpu, index, output).map_err(|cause| self.failed(index, cause))?;
         let checkpoint = self.context.workspace.checkpoint();
         let drawn = self.connect_inputs(gpu, index).and_then(|input| self.run_and_mix(gpu, index, &input, &target));
-        self.context.workspace.roll_back(checkpoint, self.graph.slots_mut()[step.slot].pass_mut().values_mut());
-        drawn?;
-
-        self.cache.mark_drawn(id);
-        self.progress.steps[index].result = target.sampler();
+        let slot = &mut self.graph.slots_mut()[self.schedule.steps()[index].slot];
+        self.context.workspace.roll_back(checkpoint, slot.pass_mut().values_mut());
+        drawn.map_err(|cause| self.failed(index, cause))?;
+        self.note_result(index, &target);
         self.release_inputs(index);
         Ok(())
+    }
+
+    /// `output`, or without one the target that the cache keeps for this step, or else one of the pool.
+    fn target_for(&mut self, gpu: &mut Gpu, index: usize, output: Option<&Target>) -> Result<Target> {
+        if let Some(output) = output {
+            return Ok(output.clone());
+        }
+        let step = &self.schedule.steps()[index];
+        let format = self.context.workspace.pool.picture_format();
+        match self.cache.target_to_keep(gpu, self.graph.slots()[step.slot].id(), step.size, format)? {
+            Some(kept) => Ok(kept),
+            None => self.context.scratch(gpu, step.size),
+        }
+    }
+
+    fn note_result(&mut self, index: usize, target: &Target) {
+        self.cache.mark_drawn(self.graph.slots()[self.schedule.steps()[index].slot].id());
+        self.progress.steps[index].result = target.sampler();
+    }
+
+    /// Wraps an error of a step, so that it names the pass.
+    fn failed(&self, index: usize, cause: Error) -> Error {
+        let slot = self.schedule.steps()[index].slot;
+        self.graph.slots()[slot].failed(slot, cause)
     }
 
     /// Converts each input of a step as its pass needs it, and connects it to its field. Returns the main input.
     fn connect_inputs(&mut self, gpu: &mut Gpu, index: usize) -> Result<Sampler2D> {
         let step = &self.schedule.steps()[index];
-        let origins = self.schedule.origins(index);
         let pass = self.graph.slots()[step.slot].pass();
+        let main = picture_of(self.schedule.origins(index)[0], &self.progress.steps, self.context.input);
+        let main = self.context.workspace.converted(gpu, main, step.route.given)?;
+        if let Some(field) = pass.input_field() {
+            self.context.workspace.connect_input(pass.values(), field, main.clone());
+        }
+        self.connect_fields(gpu, index)?;
+        Ok(main)
+    }
+
+    /// Does the same for the inputs besides the main one.
+    fn connect_fields(&mut self, gpu: &mut Gpu, index: usize) -> Result<()> {
+        let slot = self.schedule.steps()[index].slot;
+        let values = self.graph.slots()[slot].pass().values();
         let chain_input = self.context.input;
         let workspace = &mut *self.context.workspace;
-
-        let main = picture_of(origins[0], &self.progress.steps, chain_input);
-        let main = workspace.converted(gpu, main, step.route.given)?;
-        if let Some(field) = pass.input_field() {
-            workspace.connect_input(pass.values(), field, main.clone());
-        }
-        for (field, &origin) in self.graph.connected_fields(step.slot).zip(&origins[1..]) {
+        for (field, &origin) in self.graph.connected_fields(slot).zip(&self.schedule.origins(index)[1..]) {
             let meaning = self.schedule.meaning_of(origin, chain_input.meaning());
-            let needed = Route::through(pass.values(), Some(field), meaning).given;
+            let needed = Route::through(values, Some(field), meaning).given;
             let picture = workspace.converted(gpu, picture_of(origin, &self.progress.steps, chain_input), needed)?;
-            workspace.connect_input(pass.values(), field, picture);
+            workspace.connect_input(values, field, picture);
         }
-        Ok(main)
+        Ok(())
     }
 
     /// Runs the pass of a step, and shows its result over its main input as the slot's `mix` says.

@@ -1,0 +1,61 @@
+// Runs several per-pixel filters in one draw. `JoinedShader` supplies these for each variant:
+//   functions.glsl  the GLSL of the filters, each under names of its own
+//   PASS_COUNT      how many filters there are
+//   PASSES          one use of the macro `PASS` for each filter
+//   OUTPUT_CURVES   the curves that the result may need
+//
+// A uniform says which curve a conversion takes. A constant beside it says which it may take, so that the others are not
+// compiled: a software driver runs both sides of a branch.
+#include <uniformly/picture.glsl>
+
+#ifdef PASSES
+#include "functions.glsl"
+#else
+// The build checks the uniforms without a variant.
+#define PASS_COUNT 1
+#define PASSES
+#define OUTPUT_CURVES 0
+#endif
+
+#include "mix.glsl"
+#include "srgb.glsl"
+
+struct Controls {
+    int input_curve;
+    float share;
+    int mix_curve;
+    bool is_copy;
+};
+
+uniform sampler2D source;
+uniform Controls passes[PASS_COUNT];
+uniform int output_curve;
+
+out vec4 color;
+
+// The bits of `Curves`.
+const int ENCODE = 1, DECODE = 2;
+
+vec4 converted(vec4 value, int curve, int possible) {
+    if ((possible & ENCODE) != 0 && curve == ENCODE) value.rgb = srgb_encode(value.rgb);
+    if ((possible & DECODE) != 0 && curve == DECODE) value.rgb = srgb_decode(value.rgb);
+    return value;
+}
+
+// `color` is finite before and after each pass, as a filter that is drawn alone would read it.
+#define PASS(index, function, input_curves, mix_curves, may_copy) \
+    color = converted(color, passes[index].input_curve, input_curves); \
+    if (index == 0 || input_curves != 0) color = finite(color); \
+    if (passes[index].share > 0.0) { \
+        vec4 result = may_copy && passes[index].is_copy ? color : finite(function(color)); \
+        if (passes[index].share < 1.0) { \
+            result = mix_by_alpha(converted(color, passes[index].mix_curve, mix_curves), result, passes[index].share); \
+        } \
+        color = result; \
+    }
+
+void main() {
+    color = texelFetch(source, ivec2(uv * vec2(textureSize(source, 0))), 0);
+    PASSES
+    color = converted(color, output_curve, OUTPUT_CURVES);
+}
