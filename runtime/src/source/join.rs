@@ -122,6 +122,11 @@ impl ColorFunction {
         Self { tokens, prefix: draft.prefix.clone(), precision_line, reads_input, demand }
     }
 
+    /// Whether the code has a texture or a loop. It must then not run while its filter is off, and its values are stale.
+    pub fn is_costly(&self) -> bool {
+        self.demand.samplers > 0 || self.tokens.iter().any(|token| matches!(&*token.text, "for" | "while"))
+    }
+
     /// What a global of this code is called when the code is the one at `position` in a joined stage.
     pub fn renamed(&self, position: usize, name: &str) -> String {
         // An underscore before `name` could make two in a row, which GLSL reserves.

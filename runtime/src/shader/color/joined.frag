@@ -42,16 +42,21 @@ vec4 converted(vec4 value, int curve, int possible) {
     return value;
 }
 
-// `color` is finite before and after each pass, as a filter that is drawn alone would read it.
-#define PASS(index, function, input_curves, mix_curves, may_copy) \
+// Shows `share` of a filter's result over its finite input. The outcome is finite, as a filter drawn alone would read it.
+vec4 shown(vec4 before, vec4 result, float share) {
+    vec4 after = finite(result);
+    // Most filters hand alpha on, which a compiler can see. It then leaves out all the work on alpha.
+    after.a = have_same_alpha(before, result) ? before.a : after.a;
+    return share < 1.0 ? mix_by_alpha(before, after, share) : after;
+}
+
+// A filter that is only arithmetic runs even while it is off, since a branch would cost more than it saves.
+#define PASS(index, function, is_costly, input_curves, mix_curves, may_copy) \
     color = converted(color, passes[index].input_curve, input_curves); \
     if (index == 0 || input_curves != 0) color = finite(color); \
-    if (passes[index].share > 0.0) { \
-        vec4 result = may_copy && passes[index].is_copy ? color : finite(function(color)); \
-        if (passes[index].share < 1.0) { \
-            result = mix_by_alpha(converted(color, passes[index].mix_curve, mix_curves), result, passes[index].share); \
-        } \
-        color = result; \
+    if (!is_costly || passes[index].share > 0.0) { \
+        vec4 result = may_copy && passes[index].is_copy ? color : function(color); \
+        color = shown(converted(color, passes[index].mix_curve, mix_curves), result, passes[index].share); \
     }
 
 void main() {

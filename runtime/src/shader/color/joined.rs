@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Route,
-    curves::{Curves, Meanings, Variant, VariantFinder},
+    curves::{Curves, Meanings, PassVariant, Variant, VariantFinder},
     per_pixel::{Joinable, PerPixel},
 };
 use crate::{
@@ -76,9 +76,9 @@ impl JoinedShader {
             parts.push(Part { filter: filter.clone(), first_value });
             first_value += filter.uniforms.len();
             functions += &filter.function.text(position);
-            let name = filter.function.name(position);
-            let (input_curves, mix_curves) = (pass.input_curves.0, pass.mix_curves.0);
-            passes += &format!("PASS({position}, {name}, {input_curves}, {mix_curves}, {}) ", pass.may_copy);
+            let (name, is_costly) = (filter.function.name(position), filter.function.is_costly());
+            let PassVariant { input_curves: Curves(input), mix_curves: Curves(mix), may_copy } = pass;
+            passes += &format!("PASS({position}, {name}, {is_costly}, {input}, {mix}, {may_copy}) ");
         }
         let source = OwnValues::source()
             .include("src/shader/color/functions.glsl", functions)
@@ -137,13 +137,14 @@ impl JoinedShader {
     }
 
     fn add_controls(&mut self, route: Route, share: f32) {
+        let after = self.meanings.after(route, share > 0.0);
         self.own.passes.push(Controls {
             input_curve: Curves::between(self.meanings.stored, route.given).0,
             share,
-            mix_curve: Curves::between(route.given, route.written).0,
+            mix_curve: Curves::between(route.given, after.stored).0,
             is_copy: route.is_copy,
         });
-        self.meanings = self.meanings.after(route, share > 0.0);
+        self.meanings = after;
     }
 
     /// Draws all the filters, and writes their result with the meaning `written`.
