@@ -127,6 +127,8 @@ pub use history::{Convention, Epoch, FrameHistory, PushHistory, jitter, jittered
 pub use inspector::View;
 #[cfg(feature = "egui")]
 pub use inspector::inspect;
+#[cfg(all(feature = "egui", feature = "chain"))]
+pub use inspector::inspect_times;
 pub use mirror::{Binding, Mirror};
 #[cfg(feature = "serde")]
 pub use preset::Preset;

@@ -10,7 +10,7 @@ use eframe::{
         ViewportCommand,
     },
 };
-use uniformly::Gl;
+use uniformly::{Gl, inspect_times};
 
 use crate::{
     cards,
@@ -177,6 +177,9 @@ impl eframe::App for App {
             Err(error) => ui.colored_label(ui.visuals().error_fg_color, format!("{error:#}")),
         });
         Panel::left("filters").frame(frame).resizable(false).exact_size(350.0).show(ui, |ui| {
+            if self.gl.can_time() {
+                Panel::bottom("times").show(ui, |ui| inspect_times(ui, &mut self.document.chain));
+            }
             match cards::show(ui, &mut self.document) {
                 Ok(Some(action)) => self.pending_action = Some(action),
                 Ok(None) => {}

@@ -30,6 +30,7 @@ mod schedule;
 mod shader;
 mod slot;
 mod staged;
+mod timing;
 
 use std::{
     cell::{Cell, RefCell, RefMut},
@@ -52,6 +53,8 @@ pub use runner::FilterRunner;
 use schedule::{FingerprintInputs, Origin, Schedule};
 pub use slot::{PassId, PassKey, PassSlot};
 pub use staged::{Staged, Technique};
+pub use timing::PassTime;
+use timing::Timing;
 
 use crate::{
     error::{Error, Result},
@@ -95,6 +98,7 @@ pub struct Chain {
     schedule: RefCell<Schedule>,
     cache: Cache,
     progress: Progress,
+    timing: Timing,
     /// The pool and the converter. A nested chain uses those of the outermost chain, and its own stay empty.
     workspace: Workspace,
     memory_limit: usize,
@@ -145,6 +149,7 @@ impl Chain {
             schedule: RefCell::default(),
             cache: Cache::default(),
             progress: Progress::default(),
+            timing: Timing::default(),
             workspace: Workspace::default(),
             memory_limit: Self::DEFAULT_MEMORY_LIMIT,
             granted: usize::MAX,
@@ -277,6 +282,7 @@ impl Chain {
         let schedule = self.schedule.get_mut();
         self.cache.note_fingerprints(&self.graph, schedule, input_fingerprint);
         self.cache.choose(gpu, &mut self.graph, schedule, &budget);
+        self.timing.keep_for(&self.graph, schedule, direct.is_none());
         if skips && output_now.is_some() && output_now == self.last_output {
             return Ok(());
         }
@@ -288,6 +294,7 @@ impl Chain {
             schedule,
             cache: &mut self.cache,
             progress: &mut self.progress,
+            timing: &mut self.timing,
             context,
         };
         run.draw(gpu, &mut self.joiner, direct, output)?;
@@ -407,6 +414,7 @@ impl ChainPass for Chain {
     }
 
     fn prepare(&mut self, gpu: &mut Gpu) -> Result<()> {
+        self.timing.poll(gpu);
         let schedule = self.schedule.get_mut();
         schedule.find_steps(&self.graph, &self.groups);
         for step in schedule.steps() {

@@ -4,10 +4,14 @@
 //! never clamps or rounds it, and every `range` and `check` is enforced.
 
 mod controls;
+#[cfg(feature = "chain")]
+mod times;
 #[cfg(feature = "egui_glow")]
 mod view;
 
 use egui::{CollapsingHeader, DragValue, Label, Response, TextStyle, Ui};
+#[cfg(feature = "chain")]
+pub use times::inspect_times;
 #[cfg(feature = "egui_glow")]
 pub use view::View;
 

@@ -18,3 +18,4 @@ mod skipping;
 mod stored_pictures;
 mod strangers;
 mod temporal;
+mod timing;

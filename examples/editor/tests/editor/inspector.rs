@@ -2,8 +2,10 @@
 
 use eframe::egui::{Key, accesskit::Role, vec2};
 use uniformly::{
-    Block, Reflect, Sampler2D, Uniforms, Values,
-    glam::{Mat2, Vec2, Vec3, Vec4},
+    Block, Chain, Format, Gl, Reflect, Sampler2D, Target, Uniforms, Values,
+    glam::{Mat2, UVec2, Vec2, Vec3, Vec4},
+    image::catalog,
+    inspect_times,
     reflect::Fingerprint,
 };
 
@@ -182,4 +184,24 @@ fn blocks_flattened_structs_and_values_known_at_run_time_are_edited_too() {
     user.type_into(user.all(Role::SpinButton)[0], "1990");
     user.type_into(user.beside("[1999]", Role::SpinButton)[0], "5");
     assert_eq!(user.values.get_by_name("many[1999]").unwrap(), 5.into());
+}
+
+#[test]
+fn the_times_of_a_chain_appear_after_a_click_with_one_row_for_joined_filters() {
+    let gl = &mut Gl::headless().unwrap();
+    let [input, output] = [(); 2].map(|()| Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap());
+    let mut user = User::of(Chain::new(), inspect_times);
+    for name in ["exposure", "hue", "sharpen"] {
+        user.values.push_boxed(catalog().make(name).unwrap());
+    }
+    assert!(!user.texts().contains(&"In all"));
+
+    user.click(user.find("GPU times"));
+    for _ in 0..2 {
+        user.values.draw(gl, &input.sampler(), &output).unwrap();
+        gl.fence().unwrap().wait(gl).unwrap();
+    }
+    user.wait();
+    assert!(user.find("Exposure + Hue").top() < user.find("Sharpen").top());
+    assert_eq!(user.texts().iter().filter(|text| text.ends_with(" ms")).count(), 3, "{:?}", user.texts());
 }

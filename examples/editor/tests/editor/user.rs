@@ -1,7 +1,7 @@
 //! A simulated user of `inspect`'s widgets, with no window. It finds widgets as a screen reader does, and sends events.
 
 use eframe::egui::{
-    Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect,
+    Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Response, Ui,
     accesskit::{Node, Role},
     pos2, vec2,
 };
@@ -11,6 +11,7 @@ pub struct User<T> {
     pub values: T,
     /// How many frames have reported a change.
     pub changes: usize,
+    show: fn(&mut Ui, &mut T) -> Response,
     context: Context,
     nodes: Vec<Node>,
     time: f64,
@@ -18,9 +19,16 @@ pub struct User<T> {
 
 impl<T: Reflect> User<T> {
     pub fn new(values: T) -> Self {
+        Self::of(values, |ui, values| inspect(ui, values))
+    }
+}
+
+impl<T> User<T> {
+    /// A user of the widgets that `show` makes.
+    pub fn of(values: T, show: fn(&mut Ui, &mut T) -> Response) -> Self {
         let context = Context::default();
         context.enable_accesskit();
-        let mut user = Self { values, changes: 0, context, nodes: Vec::new(), time: 0.0 };
+        let mut user = Self { values, changes: 0, show, context, nodes: Vec::new(), time: 0.0 };
         user.wait();
         user
     }
@@ -31,7 +39,7 @@ impl<T: Reflect> User<T> {
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(800.0, 1600.0)));
         let input = RawInput { events, screen_rect, time: Some(self.time), ..RawInput::default() };
         let mut output = self.context.run_ui(input, |ui| {
-            let response = inspect(ui, &mut self.values);
+            let response = (self.show)(ui, &mut self.values);
             if response.changed() {
                 self.changes += 1;
             }

@@ -9,6 +9,7 @@ use super::{
     groups::Groups,
     joiner::Joiner,
     schedule::{Origin, Schedule},
+    timing::Timing,
 };
 use crate::{
     error::{Error, Result},
@@ -38,6 +39,7 @@ pub(super) struct Run<'a, 'c> {
     pub schedule: &'a Schedule,
     pub cache: &'a mut Cache,
     pub progress: &'a mut Progress,
+    pub timing: &'a mut Timing,
     pub context: &'a mut ChainContext<'c>,
 }
 
@@ -88,13 +90,35 @@ impl Run<'_, '_> {
             if progress.reads_left == 0 || progress.result.size().is_some() || step.is_inner {
                 continue;
             }
-            let output = (direct == Some(index)).then_some(output);
-            match self.groups.of_slot(step.slot) {
-                Some(group) => self.draw_group(gpu, joiner, group, index, output)?,
-                None => self.draw_step(gpu, index, output)?,
-            }
+            self.draw_and_time(gpu, joiner, index, (direct == Some(index)).then_some(output))?;
         }
-        if direct.is_some() { Ok(()) } else { self.copy_result(gpu, output) }
+        if direct.is_some() {
+            return Ok(());
+        }
+        let timer = self.timing.start(gpu, None, std::iter::empty())?;
+        self.copy_result(gpu, output)?;
+        self.timing.stop(gpu, timer)
+    }
+
+    /// Draws a step, or the group that ends with it.
+    fn draw_and_time(
+        &mut self,
+        gpu: &mut Gpu,
+        joiner: &mut Joiner,
+        index: usize,
+        output: Option<&Target>,
+    ) -> Result<()> {
+        let slot = self.schedule.steps()[index].slot;
+        let group = self.groups.of_slot(slot);
+        let members = group.into_iter().flat_map(|group| &group.members).map(|member| member.slot);
+        let inner = members.filter(|&member| member != slot && self.schedule.step_of(member).is_some());
+        let passes = inner.chain([slot]).map(|slot| self.graph.slots()[slot].id());
+        let timer = self.timing.start(gpu, Some(index), passes)?;
+        match group {
+            Some(group) => self.draw_group(gpu, joiner, group, index, output)?,
+            None => self.draw_step(gpu, index, output)?,
+        }
+        self.timing.stop(gpu, timer)
     }
 
     /// Copies the chain's result, which has been drawn, to `output`.
