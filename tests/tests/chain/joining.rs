@@ -75,6 +75,26 @@ fn no_value_mix_or_bypass_links_a_program() {
     });
 }
 
+#[test]
+fn a_joined_draw_is_a_dispatch_only_if_all_its_filters_allow_that() {
+    on(Gl::headless, |gl| {
+        gl.force_pass_stage(Stage::Compute).unwrap();
+        let rig = Rig::new(gl);
+        let mut chain = without_skipping();
+        chain.push(exposure(1.0));
+        let users = chain.push(tint(Vec3::splat(2.0)));
+        for allows in [false, true] {
+            chain[users].allow_compute(allows);
+            let calls = recorder::record(|| rig.draws(gl, &mut chain));
+            assert_eq!(
+                [calls.count("glDrawArrays"), calls.count("glDispatchCompute")],
+                [!allows, allows].map(usize::from)
+            );
+            rig.assert_shows(gl, &mut chain, |rgb| rgb * 4.0);
+        }
+    });
+}
+
 #[derive(Uniforms, Clone)]
 struct Band {
     gain: f32,

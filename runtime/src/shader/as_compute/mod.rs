@@ -73,6 +73,11 @@ impl<U: Uniforms> Shader<U> {
         self.as_compute.permission = Permission::WithoutCopy;
     }
 
+    #[cfg(feature = "chain")]
+    pub(super) fn allows_compute(&self) -> bool {
+        self.as_compute.permission == Permission::Always
+    }
+
     /// How a full-screen draw would run as compute. It is `None` if the draw needs fragments, or is better off with them.
     pub(super) fn plan_compute(
         &mut self,

@@ -85,8 +85,10 @@ impl JoinedShader {
             .define("PASS_COUNT", parts.len())
             .define("PASSES", passes)
             .define("OUTPUT_CURVES", variant.output_curves.0);
+        let mut shader = Shader::with_source(values, source);
+        shader.allow_compute(parts.iter().all(|part| part.filter.allows_compute));
         let meanings = Meanings { stored: Meaning::Unknown, result: Meaning::Unknown };
-        Self { variant, shader: Shader::with_source(values, source), own: OwnValues::default(), parts, meanings }
+        Self { variant, shader, own: OwnValues::default(), parts, meanings }
     }
 
     /// Whether this is the variant that `finder` has found.

@@ -16,7 +16,7 @@ use crate::{
 
 /// A [`Shader`] without its type. It may or may not be a per-pixel filter.
 pub trait PerPixel {
-    /// A hash of the GLSL and of the struct's declarations. It is `None` if the GLSL was edited, or is plainly not per-pixel.
+    /// A hash of all that [`read`](Self::read) depends on. It is `None` if the GLSL was edited, or is plainly not per-pixel.
     fn key(&self) -> Option<u128>;
 
     /// Links the shader alone, which must succeed before it is joined.
@@ -35,6 +35,7 @@ pub trait PerPixel {
 pub struct Joinable {
     pub(crate) key: u128,
     pub(crate) function: ColorFunction,
+    pub(super) allows_compute: bool,
     /// The [`leaves`] of the struct.
     pub(super) uniforms: Vec<JoinedUniform>,
 }
@@ -49,7 +50,7 @@ pub(super) struct JoinedUniform {
 impl<U: Uniforms + 'static> PerPixel for Shader<U> {
     fn key(&self) -> Option<u128> {
         let may_join = !self.links.is_edited() && self.source().may_be_per_pixel();
-        may_join.then(|| hash_of((self.source(), TypeId::of::<U>(), self.values.revision())))
+        may_join.then(|| hash_of((self.source(), TypeId::of::<U>(), self.values.revision(), self.allows_compute())))
     }
 
     fn link(&mut self, gpu: &mut Gpu) -> Result<()> {
@@ -67,12 +68,15 @@ impl<U: Uniforms + 'static> PerPixel for Shader<U> {
     fn read(&self, gpu: &mut Gpu, key: u128) -> Result<Option<Joinable>> {
         let fields = self.values.fields();
         let main = main_field(&self.values).and_then(|ident| fields.iter().find(|field| field.ident == ident));
-        match main {
-            Some(main) if main.name == MAIN_INPUT && self.values.external().is_empty() => {
-                Joinable::read(gpu, key, self.source(), &fields, main)
-            }
-            _ => Ok(None),
+        let Some(main) = main.filter(|main| main.name == MAIN_INPUT) else { return Ok(None) };
+        if !self.values.external().is_empty() || !leaves(&fields).all(|field| can_be_copied(&field.ty)) {
+            return Ok(None);
         }
+        let Some(mut function) = read_function(gpu, self.source(), &fields)? else { return Ok(None) };
+        // A `check` must be shown the picture, so the picture has to exist.
+        function.reads_input |= main.checked;
+        let uniforms = leaves(&fields).map(JoinedUniform::of).collect();
+        Ok(Some(Joinable { key, function, allows_compute: self.allows_compute(), uniforms }))
     }
 
     fn copy_values(&self, joined: &mut Values, first: usize) -> Result<()> {
@@ -82,26 +86,19 @@ impl<U: Uniforms + 'static> PerPixel for Shader<U> {
     }
 }
 
-impl Joinable {
-    fn read(gpu: &mut Gpu, key: u128, source: &Source, fields: &[Field], main: &Field) -> Result<Option<Self>> {
-        if !leaves(fields).all(|field| can_be_copied(&field.ty)) {
-            return Ok(None);
-        }
-        let function = gpu.run(HostState::Restore, |context| {
-            let backend = &*context.backend;
-            let driver = Driver { dialect: backend.dialect(), defines: &|question| backend.defines(question) };
-            Ok(source.color_function(&driver, &declarations(fields)))
-        })?;
-        let Some(mut function) = function else { return Ok(None) };
-        // A `check` must be shown the picture, so the picture has to exist.
-        function.reads_input |= main.checked;
-        let uniform = |field: Field| JoinedUniform {
-            name: field.name.to_owned(),
-            ty: field.ty,
-            needs_texture: matches!(field.ty, Type::Sampler(_)) && !field.optional && field.name != MAIN_INPUT,
-        };
-        Ok(Some(Self { key, function, uniforms: leaves(fields).map(uniform).collect() }))
+impl JoinedUniform {
+    fn of(field: Field) -> Self {
+        let needs_texture = matches!(field.ty, Type::Sampler(_)) && !field.optional && field.name != MAIN_INPUT;
+        Self { name: field.name.to_owned(), ty: field.ty, needs_texture }
     }
+}
+
+fn read_function(gpu: &mut Gpu, source: &Source, fields: &[Field]) -> Result<Option<ColorFunction>> {
+    gpu.run(HostState::Restore, |context| {
+        let backend = &*context.backend;
+        let driver = Driver { dialect: backend.dialect(), defines: &|question| backend.defines(question) };
+        Ok(source.color_function(&driver, &declarations(fields)))
+    })
 }
 
 /// Whether a joined draw can hold a copy of a field of this type.
