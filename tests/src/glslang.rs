@@ -5,10 +5,11 @@ use std::{
     process::{Command, Stdio},
 };
 
-/// Asserts that glslang accepts the text of one stage. Text that reads `gl_VertexID` is taken to be a vertex stage.
+/// Asserts that glslang accepts the text of one stage. The built-in variables that it reads tell which stage it is.
 #[track_caller]
 pub fn assert_valid_glsl(source: &str) {
-    let stage = if source.contains("gl_VertexID") { "vert" } else { "frag" };
+    let stages = [("gl_VertexID", "vert"), ("gl_WorkGroupID", "comp")];
+    let stage = stages.into_iter().find(|(variable, _)| source.contains(variable)).map_or("frag", |(_, stage)| stage);
     let mut glslang = Command::new("glslangValidator");
     glslang.args(["--stdin", "-S", stage]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut glslang = glslang.spawn().expect("`tests/run` installs glslangValidator");

@@ -50,12 +50,12 @@ pub(super) fn rewrite_as_compute(stage: &mut Draft, outputs: &[StoredOutput]) ->
     stage.declare(&format!("uniform highp ivec4 {viewport};"));
 
     // These come before the user's code, where no name of the user's hides a built-in function.
-    let centre = "(vec2(gl_GlobalInvocationID.xy) + 0.5)";
+    declare_pixel(stage);
+    let centre = format!("(vec2({prefix}pixel()) + 0.5)");
     stage.declare(&format!("highp vec2 {prefix}uv() {{ return {centre} / vec2({viewport}.zw); }}"));
     stage.declare(&format!("highp vec4 {prefix}coord() {{ return vec4({centre} + vec2({viewport}.xy), 0.5, 1.0); }}"));
-    stage.declare(&format!(
-        "bool {prefix}is_outside() {{ return any(greaterThanEqual(ivec2(gl_GlobalInvocationID.xy), {viewport}.zw)); }}"
-    ));
+    let is_outside = format!("any(greaterThanEqual({prefix}pixel(), {viewport}.zw))");
+    stage.declare(&format!("bool {prefix}is_outside() {{ return {is_outside}; }}"));
     stage.before_main(&format!("if ({prefix}is_outside()) return;"));
 
     make_varyings_plain(stage, uv.as_deref())?;
@@ -64,6 +64,20 @@ pub(super) fn rewrite_as_compute(stage: &mut Draft, outputs: &[StoredOutput]) ->
         store_output(stage, output, binding)?;
     }
     Ok(())
+}
+
+/// Declares the function that gives an invocation its pixel.
+///
+/// Each four invocations get a square of 2x2 pixels, as four fragments do. Texture units are built for that, and on NVIDIA's
+/// cards a filter takes up to a quarter less time than with rows.
+fn declare_pixel(stage: &mut Draft) {
+    let UVec2 { x: width, y: height } = GROUP_SIZE;
+    let quads_in_row = width / 2;
+    let index = "gl_LocalInvocationIndex";
+    let group = format!("gl_WorkGroupID.xy * uvec2({width}, {height})");
+    let quad = format!("2u * uvec2({index} / 4u % {quads_in_row}u, {index} / 4u / {quads_in_row}u)");
+    let corner = format!("uvec2({index} % 2u, {index} / 2u % 2u)");
+    stage.declare(&format!("highp ivec2 {}pixel() {{ return ivec2({group} + {quad} + {corner}); }}", stage.prefix));
 }
 
 fn check_needs_no_fragment(stage: &Draft) -> Result<()> {
@@ -152,7 +166,8 @@ fn varying_declarations(tokens: &[&str]) -> Vec<std::ops::Range<usize>> {
 fn store_output(stage: &mut Draft, output: &StoredOutput, binding: usize) -> Result<()> {
     let StoredOutput { location, name, ty, format } = *output;
     let qualifier = format.image_qualifier().ok_or_else(|| needs_fragments(name))?;
-    let image = name_in_glsl(&stage.prefix, OUTPUT_IMAGES[location]);
+    let prefix = stage.prefix.clone();
+    let image = name_in_glsl(&prefix, OUTPUT_IMAGES[location]);
     let kind = match format.sampled() {
         Sampled::Int => "i",
         Sampled::Uint => "u",
@@ -166,7 +181,7 @@ fn store_output(stage: &mut Draft, output: &StoredOutput, binding: usize) -> Res
     let missing_channels = ", 0".repeat(4 - channels);
     stage.declare(&format!("layout({qualifier}, binding = {binding}) writeonly uniform highp {kind}image2D {image};"));
     stage.declare(&format!(
-        "void {image}_store(highp {kind}vec4 texel) {{ imageStore({image}, ivec2(gl_GlobalInvocationID.xy), texel); }}"
+        "void {image}_store(highp {kind}vec4 texel) {{ imageStore({image}, {prefix}pixel(), texel); }}"
     ));
     stage.after_main(&format!("{image}_store({kind}vec4({name}{missing_channels}));"));
     Ok(())

@@ -40,7 +40,7 @@ float gap(vec4 a, vec4 b) {
 float repetition(float flip, ivec2 pixel, vec2 own_flips) {
     float highest = own_flips.x * step(REPEATED_FLIPS, own_flips.y);
     for (int index = 0; index < 4; index++) {
-        vec2 flips = fetch_clamped(past_flips, pixel + CROSS[index]).xy;
+        vec2 flips = fetch_in_frame(past_flips, pixel + CROSS[index]).xy;
         highest = max(highest, flips.x * step(REPEATED_FLIPS, flips.y));
     }
     return 1.0 - smoothstep(0.5 * SAME_HEIGHT, SAME_HEIGHT, abs(flip / max(highest, 1e-6) - 1.0));
@@ -49,7 +49,7 @@ float repetition(float flip, ivec2 pixel, vec2 own_flips) {
 // Adds a sample to the flips that the last frame had at `pixel`. `keep` is the share of those that still count.
 // `steadiness` is 1 where the history has long been left alone, and 0 behind a moving shadow, whose edges repeat too.
 Flips count_flips(Comparison colors, ivec2 pixel, float keep, float steadiness) {
-    vec2 was = fetch_clamped(past_flips, pixel).xy;
+    vec2 was = fetch_in_frame(past_flips, pixel).xy;
     float past_height = was.x, past_count = was.y;
     float flip = gap(colors.now, colors.last);
 

@@ -138,6 +138,7 @@ impl Accumulator {
             };
             self.jitters[parity] = inputs.frame.jitter;
             let tracks = self.tracks.advance(gpu, &frame.history, frame_size, TRACK_FORMATS, |gpu, tracks, past| {
+                inputs.frame.has_past &= past.is_some();
                 inputs.past_tracks = past.map(Target::sampler);
                 let values = Track {
                     inputs: inputs.clone(),

@@ -25,14 +25,14 @@ Neighbourhood look_around(sampler2D samples, sampler2D flips, ivec2 pixel, vec2 
     float total = 0.0, brightest_other = 0.0, swing = 0.0;
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
-            vec4 texel = fetch_clamped(samples, pixel + ivec2(x, y));
+            vec4 texel = fetch_in_frame(samples, pixel + ivec2(x, y));
             // A small share of something far brighter than white would still fill the pixel.
             float weight = along_x[x + 1] * along_y[y + 1] / clamp(peak(texel), white, HALF_MAX);
             sum += weight * texel;
             total += weight;
             low = min(low, texel);
             high = max(high, texel);
-            swing = max(swing, fetch_clamped(flips, pixel + ivec2(x, y)).z);
+            swing = max(swing, fetch_in_frame(flips, pixel + ivec2(x, y)).z);
             if (x != 0 || y != 0) brightest_other = max(brightest_other, peak(texel));
         }
     }

@@ -1,5 +1,6 @@
 #pragma once
 #include <uniformly/reproject.glsl>
+#include "../in_frame.glsl"
 #include "tuning.glsl"
 
 // About what the screen can show.

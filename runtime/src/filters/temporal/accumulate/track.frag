@@ -68,15 +68,15 @@ void main() {
     // Vectors that lead across a cut mean nothing, so they must not make the next frame doubt this one.
     const vec4 UNKNOWN = vec4(0.0, 0.0, FARTHEST, HALF_MAX);
     track = frame_has_past ? finite_or(vec4(parallax, view_depth(uv, depth_at(front)), doubt), UNKNOWN) : UNKNOWN;
-    doubt += hidden_doubt(track, before);
 
     now = round_to_half(fetch_mended(color, pixel));
     change = flip_record = vec4(0.0);
     if (!frame_has_past || !in_view(before)) return;
 
+    doubt += hidden_doubt(track, before);
     ivec2 past_pixel = ivec2(before * size);
     vec4 closest = fetch_clamped(past, ivec2(before * vec2(textureSize(past, 0))));
-    Comparison colors = Comparison(now, fetch_clamped(past_samples, past_pixel), textureLod(past, before, 0.0), closest);
+    Comparison colors = Comparison(now, fetch_in_frame(past_samples, past_pixel), textureLod(past, before, 0.0), closest);
     float keep = 1.0 / (1.0 + doubt + FADE_IN_MOTION * length(motion * size));
     vec4 state = textureLod(past_state, before, 0.0);
     float count = state.x, noise = state.y;

@@ -13,9 +13,23 @@ const float DARKEST = 0.01;
 // A glow is this many times brighter than what is around it, in a window this wide.
 const float CONTRAST = 8.0;
 const int WIDTH = 9;
+// A longer outline is not that of a compact patch, even one that fills half of the window.
+const int LONGEST_OUTLINE = 28;
 
 float level_at(ivec2 pixel) {
     return dot(fetch_color(color, pixel).rgb, vec3(1.0));
+}
+
+// Whether every other pixel of every other row of the window at `first` is bright. What lies between those can only be
+// thin, and so the test below would fail too, at three times the cost.
+bool is_bright_throughout(ivec2 first, float least) {
+    bool is_bright = true;
+    for (int y = 0; y < WIDTH && is_bright; y += 2) {
+        float dimmest = level_at(first + ivec2(0, y));
+        for (int x = 2; x < WIDTH; x += 2) dimmest = min(dimmest, level_at(first + ivec2(x, y)));
+        is_bright = dimmest > least;
+    }
+    return is_bright;
 }
 
 // Whether a pixel is in a bright patch too compact to be chance, since noise scatters its bright samples.
@@ -26,9 +40,10 @@ bool glows(ivec2 pixel) {
     if (!(least > 0.0 && min(beside, above) > least)) return false;
 
     ivec2 size = min(frame_size(), WIDTH), first = clamp(pixel - WIDTH / 2, ivec2(0), frame_size() - size);
+    if (size == ivec2(WIDTH) && is_bright_throughout(first, least)) return false;
     // `recent` has a bit for each pixel so far, with the last one lowest.
     int area = 0, outline = 0, recent = 0;
-    for (int y = 0; y < size.y; y++) {
+    for (int y = 0; y < size.y && outline <= LONGEST_OUTLINE; y++) {
         for (int x = 0; x < size.x; x++) {
             int bright = int(level_at(first + ivec2(x, y)) > least);
             if (x > 0) outline += bright ^ (recent & 1);

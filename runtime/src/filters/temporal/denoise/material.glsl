@@ -19,7 +19,17 @@ bool kept_apart(vec4 material, vec4 light, vec4 other_material, vec4 other_light
 // From 0 to 1 in each channel, how well the light on `other` stands for that on `material`. Fog, highlights and
 // emission do not scale with albedo, so on a dark one they look like strong light, which would blow a bright one out.
 vec4 trust(vec4 material, vec4 other) {
-    vec4 contrast = reflectance(material) / (4.0 * reflectance(other));
+    // This is 1 / (1 + (material / (4 * other))^4), with one division.
+    vec4 own = reflectance(material), most = 4.0 * reflectance(other);
+    own *= own;
+    most *= most;
+    return most * most / (most * most + own * own);
+}
+
+// The least channel of `trust`, with fewer divisions.
+float least_trust(vec4 material, vec4 other) {
+    vec3 contrasts = material.rgb / other.rgb;
+    float contrast = 0.25 * max(contrasts.r, max(contrasts.g, contrasts.b));
     contrast *= contrast;
     return 1.0 / (1.0 + contrast * contrast);
 }

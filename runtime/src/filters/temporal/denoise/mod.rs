@@ -239,7 +239,7 @@ impl DenoisePasses {
         }
         let size = frame.history.size();
         let history = self.history.advance(gpu, &frame.history, size, HISTORY_FORMATS, |gpu, now, past| {
-            let reprojection = Reprojection::new(frame, past.is_some());
+            let reprojection = Reprojection::new(frame, past.is_some() && materials.past.is_some());
             let reprojected = context.scratch_with_formats(gpu, size, REPROJECTED_FORMATS)?;
             let values = Reproject {
                 frame: reprojection.clone(),

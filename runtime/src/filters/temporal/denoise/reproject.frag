@@ -1,6 +1,7 @@
 // Brings the history to where its surfaces are now, and takes the albedo out of the new samples.
 #include "../mend.glsl"
 #include "../half.glsl"
+#include "../in_frame.glsl"
 #include "history.glsl"
 #include "material.glsl"
 #include "surface.glsl"
@@ -36,18 +37,19 @@ void resample(vec2 place, vec4 expected, vec2 slope, vec4 material) {
         for (int x = 0; x < 4; x++) {
             ivec2 texel = first + ivec2(x, y);
             vec2 apart = abs(vec2(texel) + 0.5 - place), tent = max(1.0 - apart, 0.0);
-            vec4 was = fetch_clamped(past_surfaces, texel), past_material = fetch_clamped(past_materials, texel);
+            vec4 was = fetch_in_frame(past_surfaces, texel), past_material = fetch_in_frame(past_materials, texel);
             float tolerance = 0.03 * abs(expected.w) + dot(slope, apart + 0.5);
-            if (abs(was.w - expected.w) > tolerance || distance(was.xyz, expected.xyz) > 0.5) continue;
-            vec4 trusts = trust(material, past_material);
-            float worth = pow(min(trusts.r, min(trusts.g, trusts.b)), 2.0);
-            if (worth < 0.01 || past_material.a == PASSED_THROUGH) continue;
+            vec3 turn = was.xyz - expected.xyz;
+            float worth = least_trust(material, past_material);
+            worth *= worth;
+            bool is_elsewhere = abs(was.w - expected.w) > tolerance || dot(turn, turn) > 0.25;
+            if (is_elsewhere || worth < 0.01 || past_material.a == PASSED_THROUGH) continue;
+            vec4 value = fetch_in_frame(past_light, texel), past = fetch_in_frame(past_statistics, texel);
 
             // A wire may have fallen between the nearest samples, so the others count a little.
             float soft_weight = worth * (tent.x * tent.y + 1e-5);
             float sharp_weight = worth * cubic(apart.x) * cubic(apart.y);
-            vec4 value = fetch_clamped(past_light, texel);
-            statistics += soft_weight * fetch_clamped(past_statistics, texel);
+            statistics += soft_weight * past;
             soft += soft_weight * value;
             soft_total += soft_weight;
             sharp += sharp_weight * value;

@@ -32,9 +32,9 @@ void main() {
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
             ivec2 offset = ivec2(x, y) * stride, other = pixel + offset;
-            if (offset == ivec2(0) || other != clamp(other, ivec2(0), frame_size() - 1)) continue;
+            if (x == 0 && y == 0) continue;
+            other = clamp(other, ivec2(0), frame_size() - 1);
             vec4 other_material = texelFetch(materials, other, 0), other_light = texelFetch(lights, other, 0);
-            if (kept_apart(material, own, other_material, other_light)) continue;
             vec4 difference = other_light - own;
             float other_error = error_at(other);
             // The same from both sides, so that what a bright pixel loses its neighbours gain.
@@ -42,6 +42,8 @@ void main() {
             float surprise = min(squared(difference) / (explained + 1e-14), 20.0);
             float weight = exp(-surprise * sqrt(surprise) - unlikeness(plane, offset, texelFetch(surfaces, other, 0)));
             weight *= x == 0 || y == 0 ? 0.6 : 0.36;
+            // A pixel that does not count is read all the same, so that no read waits for another.
+            if (other != pixel + offset || kept_apart(material, own, other_material, other_light)) weight = 0.0;
             vec4 weights = weight * trust(material, other_material);
             pull += weights * difference;
             total += weights;
