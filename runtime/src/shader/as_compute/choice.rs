@@ -38,8 +38,8 @@ struct Probe {
 impl Gpu {
     /// The stage in which the shipped filters run, and any other pass that [allows compute](Shader::allow_compute).
     ///
-    /// It is chosen when it is first needed, and never changes. Where the library may wait for the GPU, it times a small
-    /// pass both ways, for a few milliseconds. Elsewhere, as inside Vulkan's `record`, it goes by the device's name.
+    /// It is chosen when it is first needed, and never changes. Where the library may wait for the GPU, it links and times
+    /// a small pass both ways. Elsewhere, as inside Vulkan's `record`, it goes by the device's name.
     pub fn pass_stage(&mut self) -> Stage {
         match self.context().map(|context| context.pass_stage) {
             Ok(Some(chosen)) => return chosen,
