@@ -13,7 +13,7 @@ use uniformly::{
 const SIZE: UVec2 = uvec2(1920, 1080);
 /// A fast GPU draws until this much time has passed, so that waiting for it does not count.
 const LEAST_TIME: Duration = Duration::from_millis(10);
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 7;
 
 /// Filters that take a few multiplications each. A chain of ten has each of them twice.
 const SIMPLE: &str = "exposure saturation hue vignette opacity";
@@ -70,19 +70,24 @@ impl Pictures {
         Ok(start.elapsed())
     }
 
-    /// The least time of one draw, in milliseconds.
-    fn best_time(&self, gpu: &mut Gpu, mut chain: Chain) -> Result<f64> {
-        // The first draw links the programs.
-        self.time(gpu, &mut chain, 1)?;
-        let mut count = 1;
-        while self.time(gpu, &mut chain, count)? < LEAST_TIME {
-            count *= 2;
+    /// The least time of one draw of each chain, in milliseconds. The chains take turns, so that all meet the same load.
+    fn best_times<const N: usize>(&self, gpu: &mut Gpu, mut chains: [Chain; N]) -> Result<[f64; N]> {
+        let mut counts = [1; N];
+        for (chain, count) in chains.iter_mut().zip(&mut counts) {
+            // The first draw links the programs.
+            self.time(gpu, chain, 1)?;
+            while self.time(gpu, chain, *count)? < LEAST_TIME {
+                *count *= 2;
+            }
         }
-        let mut least = Duration::MAX;
+        let mut least = [f64::INFINITY; N];
         for _ in 0..ROUNDS {
-            least = least.min(self.time(gpu, &mut chain, count)?);
+            for (index, chain) in chains.iter_mut().enumerate() {
+                let time = self.time(gpu, chain, counts[index])? / counts[index];
+                least[index] = least[index].min(1e3 * time.as_secs_f64());
+            }
         }
-        Ok(1e3 * least.as_secs_f64() / f64::from(count))
+        Ok(least)
     }
 }
 
@@ -93,15 +98,17 @@ fn print_table(gpu: &mut Gpu) -> Result<()> {
     );
     println!("|---|---|---|---|---|---|---|---|");
     for kind in &KINDS {
-        let pictures = Pictures::new(gpu, kind)?;
-        let mut time = |filters, length, joins| pictures.best_time(gpu, chain_of(filters, length, joins));
-        let one = time(SIMPLE, 1, true)?;
-        print!("| {} | {one:.3} |", kind.name);
-        for filters in [SIMPLE, DIFFERENT] {
-            let ten = time(filters, 10, true)?;
-            print!(" {ten:.3} | {:.2} |", ten / one);
-        }
-        println!(" {:.3} | {:.3} |", time(SIMPLE, 1, false)?, time(SIMPLE, 10, false)?);
+        let chains = [
+            chain_of(SIMPLE, 1, true),
+            chain_of(SIMPLE, 10, true),
+            chain_of(DIFFERENT, 10, true),
+            chain_of(SIMPLE, 1, false),
+            chain_of(SIMPLE, 10, false),
+        ];
+        let [one, simple, different, one_alone, simple_alone] = Pictures::new(gpu, kind)?.best_times(gpu, chains)?;
+        let beside_one = |time: f64| format!("{time:.3} | {:.2}", time / one);
+        let (name, simple, different) = (kind.name, beside_one(simple), beside_one(different));
+        println!("| {name} | {one:.3} | {simple} | {different} | {one_alone:.3} | {simple_alone:.3} |");
     }
     println!();
     Ok(())
