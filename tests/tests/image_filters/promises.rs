@@ -68,8 +68,9 @@ fn each_filter_has_its_name_and_its_default_and_minds_no_empty_picture() {
 fn every_shader_is_valid_for_glslang_as_330_and_300_es() {
     let precisions = ["float", "int", "sampler2D", "sampler3D"].map(|ty| format!("precision highp {ty};")).concat();
     on(Gl::headless, |gl| {
-        let sources: HashSet<_> =
-            recorder::record(|| check_defaults(gl)).0.into_iter().filter_map(|call| call.source).collect();
+        let compiled = recorder::record(|| check_defaults(gl)).0.into_iter().filter_map(|call| call.source);
+        // These versions have no compute stage, so no device of theirs gets a pass's compute form.
+        let sources: HashSet<_> = compiled.filter(|source| !source.contains("local_size_x")).collect();
         assert!(sources.len() > FILTERS.len());
         for source in sources {
             let (_version, text) = source.split_once('\n').unwrap();
