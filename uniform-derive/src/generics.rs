@@ -84,6 +84,9 @@ pub fn without_self(tokens: impl ToTokens, input: &DeriveInput) -> TokenStream {
 /// The parameters that `ty` names, in the order in which it does.
 fn mentioned<'a>(ty: &Type, generics: &'a Generics) -> Vec<&'a GenericParam> {
     let mut found = Vec::new();
+    if generics.params.is_empty() {
+        return found;
+    }
     let mut after_quote = false;
     for token in flat_tokens(ty.to_token_stream()) {
         if let TokenTree::Ident(ident) = &token {

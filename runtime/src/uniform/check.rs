@@ -49,11 +49,16 @@ pub const fn assert_discriminant(fits: bool) {
 #[track_caller]
 pub const fn assert_type(schema: &Schema, index: usize, name: &str, ty: &str, lengths: &[Length], place: &str) {
     let field = &schema.fields[index];
-    // The compiler interprets a `const fn` slowly, so the usual case returns before a table is built.
-    if let (Type::Numeric(numeric), []) = (&field.ty, lengths)
-        && equal(numeric.glsl(), ty)
-    {
-        return;
+    // The compiler interprets a `const fn` slowly, so the usual cases return before a table is built.
+    let element = match (&field.ty, lengths) {
+        (Type::Array(element, Some(ours)), [Length::Known(theirs)]) if *ours == *theirs => Some(*element),
+        (_, []) => Some(&field.ty),
+        _ => None,
+    };
+    match element {
+        Some(Type::Numeric(numeric)) if equal(numeric.glsl(), ty) => return,
+        Some(Type::Sampler(sampler)) if equal(sampler.glsl(), ty) => return,
+        _ => {}
     }
     let variables = &[Variable { name, ty, lengths, members: (0, 0), kind: Kind::Loose, certain: true, place }];
     assert_feeds(schema, index, &Table { origin: "", variables, uniforms: 1, complete: true }, 0);

@@ -2,6 +2,10 @@
 
 /// The shortest spelling of `name`, if it is a type of GLSL or of a common extension.
 pub fn built_in(name: &str) -> Option<&str> {
+    // Every token of a function is asked about, and the derive is built without optimisation. Most end here.
+    if !matches!(name.as_bytes(), [b'a' | b'b' | b'd' | b'f' | b'i' | b'm' | b's' | b'u' | b'v', _, _, ..]) {
+        return None;
+    }
     // The stem of a vector or a matrix ends at the `c` of `vec` or the `t` of `mat`.
     let (stem, shape) = name.split_at(name.rfind(['c', 't']).map_or(0, |last| last + 1));
     let is_known = match (stem, shape.as_bytes()) {
