@@ -34,6 +34,12 @@ pub(crate) trait Meshes {
     ///
     /// Backend: refuses a restart index, or a command's first instance, on a device that lacks them.
     fn draw_mesh(&mut self, draw: &MeshDraw) -> Result<()>;
+
+    /// [`draw_mesh`](Self::draw_mesh) for one instance of a mesh that has no stream of instances and no restart index.
+    /// Unless the draw needs no state but the mesh's buffers and the values, it draws nothing and returns false.
+    ///
+    /// Most draws are such. This cannot fail and takes its arguments in registers, which halves its cost.
+    fn try_draw_plain_mesh(&mut self, mesh: MeshId, layout: VertexLayoutId, elements: Range<u32>) -> bool;
 }
 
 #[derive(Clone, Debug)]
@@ -88,18 +94,6 @@ pub(crate) struct MeshDraw {
     pub restarts: bool,
     /// Commands that take the place of `elements`, and whose instances count from the start of `instances`.
     pub indirect: Option<IndirectCommands>,
-}
-
-impl MeshDraw {
-    #[inline(always)]
-    pub fn element_count(&self) -> u32 {
-        self.elements.end - self.elements.start
-    }
-
-    #[inline(always)]
-    pub fn instance_count(&self) -> u32 {
-        self.instances.end - self.instances.start
-    }
 }
 
 /// Commands at the start of a storage buffer, in the layout that both APIs share.

@@ -93,9 +93,9 @@ impl<U> Inbox<U> {
         mail.values.0.iter().enumerate().filter_map(|(index, cell)| Some((index, cell.as_ref()?.setting()?))).collect()
     }
 
-    /// Moves the waiting values into the struct, and marks their fields as dirty.
+    /// Moves the waiting values into the struct, and marks their fields as dirty. It returns the mask as it then is.
     #[cold]
-    pub fn deliver(&self, values: &mut U, dirty: &mut FieldMask) {
+    pub fn deliver(&self, values: &mut U, dirty: &mut FieldMask) -> FieldMask {
         let mut mail = lock(&self.mail);
         mail.deliveries += 1;
         for (index, cell) in mail.values.0.iter_mut().enumerate() {
@@ -105,6 +105,7 @@ impl<U> Inbox<U> {
             }
         }
         self.has_mail.store(!mail.tasks.is_empty(), Ordering::Release);
+        *dirty
     }
 
     /// Queues a task. If one with the same key waits, the new task takes its place.

@@ -23,7 +23,7 @@ pub struct MeshPass<'a, U> {
     writes_depth: bool,
     /// The turn in which the program and the pass were set up. In any other, they must be set up again.
     ///
-    /// It is `Turn::NEVER` during each draw, so that an error or a panic makes the next start afresh.
+    /// It is `Turn::NEVER` while anything that can fail is under way, so that an error or a panic makes the next start afresh.
     set_up_in: Turn,
     /// The [`Uniforms::revision`] of the values at that time.
     revision: u64,
@@ -74,7 +74,8 @@ impl<'a, U: Uniforms> MeshPass<'a, U> {
     /// Sends what changed, and draws the mesh.
     #[inline(always)]
     pub fn mesh<V>(&mut self, mesh: &Mesh<V>) -> Result<()> {
-        self.draw(mesh.erased())
+        let is_drawn = self.try_draw_plainly(mesh.erased())?;
+        if is_drawn { Ok(()) } else { self.draw(mesh.erased()) }
     }
 
     /// Gives the draws that follow another state. Unless it is the same, the next draw sets everything up again.
@@ -122,32 +123,39 @@ impl<'a, U: Uniforms> MeshPass<'a, U> {
         Ok(())
     }
 
-    #[inline]
-    fn draw(&mut self, mesh: &MeshPart) -> Result<()> {
-        let is_set_up = self.set_up_in == Turn::current()
-            && !self.shader.has_mail()
-            && self.revision == self.shader.values.revision();
-        if !is_set_up {
-            return self.set_up_and_draw(mesh);
-        }
-        match mesh.plain_bounds() {
-            Some(bounds) if self.object_indices.is_none() => self.draw_within(mesh, bounds),
-            _ => self.bound_and_draw(mesh),
-        }
-    }
-
-    /// Draws any mesh in a pass that is set up.
-    #[inline(never)]
-    fn bound_and_draw(&mut self, mesh: &MeshPart) -> Result<()> {
-        if mesh.reads_stored_numbers() {
-            return self.set_up_and_draw(mesh);
-        }
-        self.draw_within(mesh, mesh.bounds(self.object_indices.as_ref())?)
-    }
-
     #[inline(always)]
-    fn draw_within(&mut self, mesh: &MeshPart, bounds: Bounds) -> Result<()> {
+    fn is_set_up(&mut self) -> bool {
+        self.set_up_in == Turn::current() && !self.shader.has_mail() && self.revision == self.shader.values.revision()
+    }
+
+    /// Draws the usual mesh, which is read as the last one was, and returns true. Any other is left to [`draw`](Self::draw).
+    #[inline(always)]
+    fn try_draw_plainly(&mut self, mesh: &MeshPart) -> Result<bool> {
+        if !self.is_set_up() || self.object_indices.is_some() || self.layout_key != mesh.layout_key() {
+            return Ok(false);
+        }
+        let Some(elements) = mesh.plain_elements() else { return Ok(false) };
+        let context = &mut *self.gpu.context()?;
+        let id = mesh.id_in(context)?;
+        if self.shader.dirty.union(self.block_fields) != FieldMask::EMPTY {
+            let set_up_in = std::mem::replace(&mut self.set_up_in, Turn::NEVER);
+            self.shader.update_for_mesh(context, self.gpu, self.target, self.writes_depth)?;
+            self.set_up_in = set_up_in;
+        }
+        let is_drawn = context.backend.try_draw_plain_mesh(id, self.layout, elements);
+        if is_drawn {
+            self.gpu.count_draw();
+        }
+        Ok(is_drawn)
+    }
+
+    #[inline(never)]
+    fn draw(&mut self, mesh: &MeshPart) -> Result<()> {
+        if !self.is_set_up() || mesh.reads_stored_numbers() {
+            return self.set_up_and_draw(mesh);
+        }
         let set_up_in = std::mem::replace(&mut self.set_up_in, Turn::NEVER);
+        let bounds = mesh.bounds(self.object_indices.as_ref())?;
         let context = &mut *self.gpu.context()?;
         if self.shader.dirty.union(self.block_fields) != FieldMask::EMPTY {
             self.shader.update_for_mesh(context, self.gpu, self.target, self.writes_depth)?;
@@ -218,7 +226,6 @@ impl<U: Uniforms> Shader<U> {
     }
 
     /// How the selected program reads a mesh.
-    #[inline(never)]
     fn vertex_layout(&self, context: &mut Context, mesh: &MeshPart) -> Result<VertexLayoutId> {
         let program = &mut context.programs[self.links.selected().program];
         mesh.layout_for(&mut *context.backend, program, U::SCHEMA.name)

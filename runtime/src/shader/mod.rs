@@ -231,10 +231,14 @@ impl<U> Shader<U> {
     }
 
     /// Takes in what remotes have set. Every local write does this first, so the later write wins.
+    ///
+    /// It returns the dirty mask. A row of setters can then keep that in a register, and none waits to load the last one's.
     #[inline(always)]
-    fn receive(&mut self) {
-        if let Some(inbox) = self.inbox.get_mut().filter(|inbox| inbox.has_mail()) {
-            inbox.deliver(&mut self.values, &mut self.dirty);
+    fn receive(&mut self) -> FieldMask {
+        let dirty = self.dirty;
+        match self.inbox.get_mut().filter(|inbox| inbox.has_mail()) {
+            Some(inbox) => inbox.deliver(&mut self.values, &mut self.dirty),
+            None => dirty,
         }
     }
 }
@@ -254,7 +258,7 @@ impl<U> Holder for &mut Shader<U> {
 impl<U, T> Store<T> for &mut Shader<U> {
     #[inline(always)]
     fn store(self, index: usize, field: fn(&mut U) -> &mut T, value: T) {
-        self.receive();
+        self.dirty = self.receive();
         self.dirty.insert(index);
         *field(&mut self.values) = value;
     }

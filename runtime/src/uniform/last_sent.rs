@@ -49,11 +49,17 @@ impl LastSent {
         let has_changed = differ(&self.words, words);
         if has_changed {
             self.words[..words.len()].copy_from_slice(words);
-            if words.len() >= Key::FEWEST_WORDS {
-                self.key = Key::NONE;
-            }
+            self.forget_key(words.len());
         }
         has_changed
+    }
+
+    /// Notes that a value of this many words, which has no key, was uploaded.
+    #[inline(always)]
+    pub fn forget_key(&mut self, words: usize) {
+        if words >= Key::FEWEST_WORDS {
+            self.key = Key::NONE;
+        }
     }
 
     /// The words of the last value, followed by any that it did not need.
@@ -69,7 +75,7 @@ impl LastSent {
 
 /// Whether two slices differ within the length of the shorter. With no branch for each word, it is a few vector instructions.
 #[inline(always)]
-pub(super) fn differ(old: &[u32], new: &[u32]) -> bool {
+pub(crate) fn differ(old: &[u32], new: &[u32]) -> bool {
     old.iter().zip(new).fold(0, |bits, (old, new)| bits | (old ^ new)) != 0
 }
 

@@ -42,7 +42,7 @@ pub(crate) use field_mask::FieldMask;
 pub use fingerprint::Fingerprint;
 pub(crate) use fingerprint::hash_of;
 pub use last_sent::Key;
-pub(crate) use last_sent::LastSent;
+pub(crate) use last_sent::{LastSent, differ};
 pub use layout::Layout;
 pub(crate) use layout::{assert_packable, ends_in_vec};
 pub(crate) use pack::{pack_elements, repack_field, unpack, unpack_elements};

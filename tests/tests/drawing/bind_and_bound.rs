@@ -26,17 +26,21 @@ fn tinted(gpu: &mut Gpu) -> Shader<Tinted> {
 }
 
 #[test]
-fn bind_touches_only_the_program_and_its_bindings_and_asks_only_about_transform_feedback() {
+fn bind_touches_only_the_program_and_its_bindings_and_leaves_a_program_that_is_still_in_use() {
     on_each_gl(|gl| {
         let mut shader = tinted(gl);
         let target = bound_target(gl);
         shader.bind(gl).unwrap();
+        let values = ["glActiveTexture", "glBindTexture", "glBindSampler", "glActiveTexture", "glUniform1fv"];
+        shader.tint = 0.25;
+        let calls = record(|| shader.bind(gl).unwrap());
+        assert_eq!(calls.names(), [&["glGetIntegerv"][..], &values].concat());
+
+        // SAFETY: `glow` makes the context current.
+        unsafe { uniformly::glow::HasContext::use_program(&**gl.glow(), None) };
         shader.tint = 0.5;
         let calls = record(|| shader.bind(gl).unwrap());
-        let expected =
-            ["glUseProgram", "glActiveTexture", "glBindTexture", "glBindSampler", "glActiveTexture", "glUniform1fv"];
-        assert_eq!(calls.names()[0], "glGetBooleanv");
-        assert_eq!(calls.names()[1..], expected);
+        assert_eq!(calls.names(), [&["glGetIntegerv", "glGetBooleanv", "glUseProgram"][..], &values].concat());
         triangle(gl.glow());
         assert_eq!(target.read(gl).unwrap(), [Vec4::splat(0.5)]);
     });

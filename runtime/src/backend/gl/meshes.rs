@@ -1,5 +1,7 @@
 //! Meshes as vertex arrays: one for each layout that a mesh is drawn with.
 
+use std::ops::Range;
+
 use glow::HasContext;
 
 use super::{device::Device, state_item::StateItem};
@@ -32,8 +34,8 @@ pub(super) struct MeshBinding {
     /// The layout and the restart index for which the state was last set.
     assembly: Option<(VertexLayoutId, Option<IndexType>)>,
     mode: u32,
-    /// Whether the pass's program writes to storage.
-    stores: bool,
+    /// The layout of the last draw, if that had no restart index and needed no barrier after it.
+    plain_layout: Option<VertexLayoutId>,
 }
 
 impl Meshes for Device {
@@ -59,13 +61,7 @@ impl Meshes for Device {
         let mesh = &self.meshes[draw.mesh];
         let index_type = mesh.descriptor.indices.map(|(_, ty)| ty);
         match mesh.arrays.iter().find(|array| array.layout == draw.layout) {
-            Some(array) if array.first_instance == draw.instances.start => {
-                if self.mesh_binding.array != Some(array.raw) {
-                    self.mesh_binding.array = Some(array.raw);
-                    // SAFETY: the context is current.
-                    unsafe { self.gl.bind_vertex_array(Some(array.raw)) };
-                }
-            }
+            Some(array) if array.first_instance == draw.instances.start => self.bind_array(array.raw),
             _ => self.bind_and_describe_array(draw)?,
         }
         let restart = if draw.restarts { index_type } else { None };
@@ -73,13 +69,25 @@ impl Meshes for Device {
             self.set_assembly(draw.layout, restart)?;
         }
         match &draw.indirect {
-            None => self.draw_directly(draw, index_type),
+            None => self.draw_directly(index_type, draw.elements.clone(), draw.instances.len() as u32),
             Some(commands) => self.draw_indirectly(commands, index_type)?,
         }
-        if self.mesh_binding.stores {
-            self.finish_stores();
-        }
+        self.finish_stores();
+        let is_plain = restart.is_none() && !self.programs[self.program_in_use].has_storage;
+        self.mesh_binding.plain_layout = is_plain.then_some(draw.layout);
         Ok(())
+    }
+
+    fn try_draw_plain_mesh(&mut self, mesh: MeshId, layout: VertexLayoutId, elements: Range<u32>) -> bool {
+        let mesh = &self.meshes[mesh];
+        let index_type = mesh.descriptor.indices.map(|(_, ty)| ty);
+        let Some(array) = mesh.arrays.iter().find(|array| array.layout == layout) else { return false };
+        if self.mesh_binding.plain_layout != Some(layout) {
+            return false;
+        }
+        self.bind_array(array.raw);
+        self.draw_directly(index_type, elements, 1);
+        true
     }
 }
 
@@ -94,8 +102,7 @@ impl Device {
             self.state.set(StateItem::PointOrigin(glow::UPPER_LEFT));
         }
         self.state.take_over(StateItem::VertexArray(None));
-        self.mesh_binding =
-            MeshBinding { stores: self.programs[self.program_in_use].has_storage, ..Default::default() };
+        self.mesh_binding = MeshBinding::default();
     }
 
     pub fn new_vertex_array(&self) -> Result<glow::VertexArray> {
@@ -110,14 +117,23 @@ impl Device {
         }
     }
 
-    #[inline]
-    fn draw_directly(&self, draw: &MeshDraw, index_type: Option<IndexType>) {
+    #[inline(always)]
+    fn bind_array(&mut self, array: glow::VertexArray) {
+        if self.mesh_binding.array != Some(array) {
+            self.mesh_binding.array = Some(array);
+            // SAFETY: the context is current.
+            unsafe { self.gl.bind_vertex_array(Some(array)) };
+        }
+    }
+
+    #[inline(always)]
+    fn draw_directly(&self, index_type: Option<IndexType>, elements: Range<u32>, instances: u32) {
         let gl = &*self.gl;
         let mode = self.mesh_binding.mode;
         // The caller's buffers have fewer than 2^31 bytes, and its counts are as small, so none of these wraps.
-        let first = draw.elements.start as i32;
-        let count = draw.element_count() as i32;
-        let instances = draw.instance_count() as i32;
+        let first = elements.start as i32;
+        let count = (elements.end - elements.start) as i32;
+        let instances = instances as i32;
         // SAFETY: the context is current, and the mesh's vertex array is bound. All that it reads lies in buffers, and the
         // caller has checked that the draw stays inside them.
         unsafe {
@@ -130,7 +146,6 @@ impl Device {
         }
     }
 
-    #[inline(never)]
     fn draw_indirectly(&mut self, commands: &IndirectCommands, index_type: Option<IndexType>) -> Result<()> {
         if commands.has_first_instances && !self.features.first_instance {
             let fault = "an indirect draw of a mesh with a stream of instances needs OpenGL 4.3 or \
@@ -156,6 +171,7 @@ impl Device {
     /// Sets how vertices are joined. `restart` is the type whose greatest index starts a new strip.
     #[cold]
     fn set_assembly(&mut self, layout: VertexLayoutId, restart: Option<IndexType>) -> Result<()> {
+        self.mesh_binding.plain_layout = None;
         if self.features.fixed_restart_index {
             self.state.set(StateItem::Switch(glow::PRIMITIVE_RESTART_FIXED_INDEX, restart.is_some()));
         } else if self.gl.extras.primitive_restart_index.is_some() {

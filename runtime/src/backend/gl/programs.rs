@@ -115,9 +115,14 @@ impl Programs for Device {
     }
 
     fn use_program(&mut self, program: ProgramId) -> Result<()> {
+        let is_same_as_last = self.program_in_use == program;
         self.program_in_use = program;
         self.host_may_have_stored = self.programs[program].has_storage && !self.state.restores_changes();
-        if !self.try_use(self.programs[program].raw) {
+        let raw = self.programs[program].raw;
+        if is_same_as_last && self.is_still_in_use(raw) {
+            return Ok(());
+        }
+        if !self.try_use(raw) {
             let fault = "a transform feedback is recording, so OpenGL refuses this shader; pause or end it first";
             return Err(Error::Usage(fault.into()));
         }
@@ -167,6 +172,18 @@ impl Programs for Device {
 }
 
 impl Device {
+    /// Whether the host has left in use the program that it is about to be given.
+    ///
+    /// Asking is worth it: on NVIDIA's driver, a draw after `glUseProgram` costs ten times as much, even for the same program.
+    fn is_still_in_use(&self, program: glow::Program) -> bool {
+        // A scope's cache knows the answer already, and the web can tell only by using the program.
+        if self.state.restores_changes() || cfg!(target_arch = "wasm32") {
+            return false;
+        }
+        // SAFETY: the context is current.
+        unsafe { self.gl.get_parameter_program(glow::CURRENT_PROGRAM) == Some(program) }
+    }
+
     /// Uses a program, and returns whether GL has accepted that.
     ///
     /// GL refuses another program while a transform feedback records, and our values would then go to the host's.
@@ -182,7 +199,7 @@ impl Device {
         } else if is_feedback_recording(&self.gl) {
             return self.state.driver_holds(wanted);
         }
-        self.state.use_program(program);
+        self.state.set(wanted);
         true
     }
 

@@ -79,17 +79,6 @@ impl StateCache {
         }
     }
 
-    /// [`set`](Self::set) for the program in use. A `bind` often changes nothing else, and then needs no entry.
-    #[inline]
-    pub fn use_program(&mut self, program: glow::Program) {
-        // On the web, a nested scope can learn only from the entry which program to go back to.
-        if self.restores_changes() || !self.entries.is_empty() || cfg!(target_arch = "wasm32") {
-            return self.set(StateItem::Program(Some(program)));
-        }
-        // SAFETY: the context is current.
-        unsafe { self.gl.use_program(Some(program)) };
-    }
-
     /// Gives GL this value even if it is thought to have it: for a side effect of the call, or where safety rests on it.
     pub fn force(&mut self, item: StateItem) {
         let index = self.find_or_save(item);

@@ -84,29 +84,10 @@ impl Device {
     }
 
     /// [`bind_uniforms`](Self::bind_uniforms) for the program in use, when all is bound for a draw like the last.
-    ///
-    /// Usually the loose uniforms then go to the same chunk of the ring as before, and only their offset is new.
     #[inline(always)]
     pub fn bind_changed_uniforms(&mut self) -> Result<()> {
-        let Self { programs, timeline, program_in_use, .. } = self;
-        let program = &mut programs[*program_in_use];
-        if program.has_moved_blocks {
-            return self.bind_uniforms(self.program_in_use, false);
-        }
-        if program.loose.has_changed() {
-            // SAFETY: staging only copies the bytes.
-            let Some(offset) = timeline.stage_beside(program.loose_copy, unsafe { program.loose.bytes() }) else {
-                return self.bind_uniforms(self.program_in_use, false);
-            };
-            program.loose.take_changed();
-            program.loose_copy.offset = offset;
-            program.offsets[0] = offset;
-            program.record_uniform_set(timeline);
-        }
-        if program.pushed.take_changed() {
-            program.record_push(timeline);
-        }
-        Ok(())
+        let is_bound = self.programs[self.program_in_use].try_bind_changed_uniforms(&mut self.timeline);
+        if is_bound { Ok(()) } else { self.bind_uniforms(self.program_in_use, false) }
     }
 
     /// Copies the uniforms that changed to the ring, binds them, and pushes the constants that changed.
@@ -161,6 +142,30 @@ impl Device {
 }
 
 impl Program {
+    /// The usual case of [`Device::bind_changed_uniforms`]: no block has moved, and the loose uniforms fit in the same chunk
+    /// of the ring as before, so only their offset is new. In any other, it does nothing and returns false.
+    #[inline(always)]
+    pub fn try_bind_changed_uniforms(&mut self, timeline: &mut Timeline) -> bool {
+        if self.has_moved_blocks {
+            return false;
+        }
+        if self.loose.has_changed() {
+            // SAFETY: staging only copies the bytes.
+            let Some(offset) = timeline.stage_beside(self.loose_copy, unsafe { self.loose.bytes() }) else {
+                return false;
+            };
+            self.loose.take_changed();
+            self.loose_copy.offset = offset;
+            self.offsets[0] = offset;
+            self.record_uniform_set(timeline);
+        }
+        if self.pushed.has_changed() {
+            self.pushed.take_changed();
+            self.record_push(timeline);
+        }
+        true
+    }
+
     /// Binds the set of uniform buffers that was last found in this frame, with the present offsets.
     #[inline(always)]
     fn record_uniform_set(&self, timeline: &Timeline) {

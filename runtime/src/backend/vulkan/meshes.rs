@@ -1,8 +1,10 @@
 //! Binding a mesh's buffers, and drawing it.
 
+use std::ops::Range;
+
 use ash::vk::{self, Format as Vk, PrimitiveTopology};
 
-use super::{MeshState, VertexBuffer, capabilities::need, device::Device, usage::Use};
+use super::{MeshState, VertexBuffer, capabilities::need, device::Device, timeline::Timeline, usage::Use};
 use crate::{
     backend::{
         IndexType, IndirectCommands, MAX_STREAMS, MeshDescriptor, MeshDraw, Meshes, VertexColumn, VertexLayout,
@@ -86,64 +88,76 @@ impl Meshes for Device {
 
     fn draw_mesh(&mut self, draw: &MeshDraw) -> Result<()> {
         // The buffers come first, since a barrier before any of them ends the render pass.
-        let is_indexed = self.bind_mesh(draw)?;
+        let wanted = BoundMesh { mesh: draw.mesh, first_instance: draw.instances.start };
+        if self.timeline.bound.mesh != Some(wanted) {
+            if self.meshes[draw.mesh].looked_up_at != Some(self.buffer_moves) {
+                self.prepare_mesh_buffers(draw.mesh)?;
+            }
+            let offsets = self.stream_offsets(draw);
+            self.meshes[draw.mesh].bind(&mut self.timeline, wanted, &offsets);
+        }
         if let Some(commands) = draw.indirect {
-            return self.draw_indirectly(draw, commands, is_indexed);
+            return self.draw_indirectly(draw, commands);
         }
         self.ready_for_mesh(draw.layout)?;
-        let device = self.timeline.device();
-        let commands = self.timeline.current_commands();
-        let count = draw.element_count();
-        let instances = draw.instance_count();
-        // SAFETY: the buffer is recording, with all bound, and the caller has checked that the draw stays in the buffers.
+        self.meshes[draw.mesh].draw(&self.timeline, draw.elements.clone(), draw.instances.len() as u32);
+        Ok(())
+    }
+
+    fn try_draw_plain_mesh(&mut self, id: MeshId, layout: VertexLayoutId, elements: Range<u32>) -> bool {
+        let mesh = &self.meshes[id];
+        if mesh.looked_up_at != Some(self.buffer_moves) || !self.is_ready_for(layout) {
+            return false;
+        }
+        let wanted = BoundMesh { mesh: id, first_instance: 0 };
+        if self.timeline.bound.mesh != Some(wanted) {
+            mesh.bind(&mut self.timeline, wanted, &[0; MAX_STREAMS]);
+        }
+        let is_bound = self.programs[self.program_in_use].try_bind_changed_uniforms(&mut self.timeline);
+        if is_bound {
+            mesh.draw(&self.timeline, elements, 1);
+        }
+        is_bound
+    }
+}
+
+impl Mesh {
+    /// Binds the buffers, which have been looked up and need no barrier.
+    #[inline(always)]
+    fn bind(&self, timeline: &mut Timeline, bound: BoundMesh, offsets: &[u64; MAX_STREAMS]) {
+        timeline.bound.mesh = Some(bound);
+        let count = self.descriptor.streams.len();
+        let device = timeline.device();
+        let commands = timeline.current_commands();
+        // SAFETY: the buffer is recording, since a pass has been run. The draw is not empty, so each offset lies in its buffer.
         unsafe {
-            if is_indexed {
-                device.cmd_draw_indexed(commands, count, instances, draw.elements.start, 0, 0);
-            } else {
-                device.cmd_draw(commands, count, instances, draw.elements.start, 0);
+            if count > 0 {
+                device.cmd_bind_vertex_buffers(commands, 0, &self.streams[..count], &offsets[..count]);
+            }
+            if let Some((buffer, ty)) = self.indices {
+                device.cmd_bind_index_buffer(commands, buffer, 0, ty);
             }
         }
-        Ok(())
+    }
+
+    #[inline(always)]
+    fn draw(&self, timeline: &Timeline, elements: Range<u32>, instances: u32) {
+        let device = timeline.device();
+        let commands = timeline.current_commands();
+        let count = elements.end - elements.start;
+        // SAFETY: the buffer is recording, with all bound, and the caller has checked that the draw stays in the buffers.
+        unsafe {
+            if self.indices.is_some() {
+                device.cmd_draw_indexed(commands, count, instances, elements.start, 0, 0);
+            } else {
+                device.cmd_draw(commands, count, instances, elements.start, 0);
+            }
+        }
     }
 }
 
 impl Device {
-    /// Binds the draw's buffers, unless the command buffer has them, and returns whether they include indices.
-    #[inline(always)]
-    fn bind_mesh(&mut self, draw: &MeshDraw) -> Result<bool> {
-        let wanted = BoundMesh { mesh: draw.mesh, first_instance: draw.instances.start };
-        let mut mesh = &self.meshes[draw.mesh];
-        if self.timeline.bound.mesh == Some(wanted) {
-            return Ok(mesh.indices.is_some());
-        }
-        if mesh.looked_up_at != Some(self.buffer_moves) {
-            self.prepare_mesh_buffers(draw.mesh)?;
-            mesh = &self.meshes[draw.mesh];
-        }
-        let shifted;
-        let mut offsets = &[0; MAX_STREAMS];
-        if wanted.first_instance != 0 {
-            shifted = self.stream_offsets(draw);
-            offsets = &shifted;
-        }
-        let count = mesh.descriptor.streams.len();
-        let device = self.timeline.device();
-        let commands = self.timeline.current_commands();
-        // SAFETY: the buffer is recording, since a pass has been run. The draw is not empty, so each offset lies in its buffer.
-        unsafe {
-            if (1..=MAX_STREAMS).contains(&count) {
-                device.cmd_bind_vertex_buffers(commands, 0, &mesh.streams[..count], &offsets[..count]);
-            }
-            if let Some((buffer, ty)) = mesh.indices {
-                device.cmd_bind_index_buffer(commands, buffer, 0, ty);
-            }
-        }
-        self.timeline.bound.mesh = Some(wanted);
-        Ok(mesh.indices.is_some())
-    }
-
     /// Records the barriers that a mesh's buffers need, and looks up their handles.
-    #[cold]
     fn prepare_mesh_buffers(&mut self, id: MeshId) -> Result<()> {
         let Self { meshes, buffers, timeline, .. } = self;
         let Mesh { descriptor, streams, indices, looked_up_at } = &mut meshes[id];
@@ -165,7 +179,6 @@ impl Device {
     }
 
     /// The byte of each stream at which the draw's first instance starts.
-    #[cold]
     fn stream_offsets(&self, draw: &MeshDraw) -> [u64; MAX_STREAMS] {
         let mut offsets = [0; MAX_STREAMS];
         for (offset, stream) in offsets.iter_mut().zip(&self.vertex_inputs[draw.layout.0].buffers) {
@@ -176,25 +189,24 @@ impl Device {
         offsets
     }
 
-    /// Records what is missing for a draw in the open pass. Usually that is only the values that have changed.
+    /// Whether all is bound for a draw of this layout in the open pass, but for its buffers and the values that have changed.
     #[inline(always)]
-    fn ready_for_mesh(&mut self, layout: VertexLayoutId) -> Result<()> {
-        if self.timeline.bound.is_ready_for_host && self.mesh_setup.is_some_and(|setup| setup.input == layout) {
-            return self.bind_changed_uniforms();
-        }
-        self.bind_all_for_mesh(layout)
+    fn is_ready_for(&self, layout: VertexLayoutId) -> bool {
+        self.timeline.bound.is_ready_for_host && self.mesh_setup.as_ref().is_some_and(|setup| setup.input == layout)
     }
 
-    #[cold]
-    fn bind_all_for_mesh(&mut self, layout: VertexLayoutId) -> Result<()> {
+    /// Records what is missing for a draw in the open pass.
+    fn ready_for_mesh(&mut self, layout: VertexLayoutId) -> Result<()> {
+        if self.is_ready_for(layout) {
+            return self.bind_changed_uniforms();
+        }
         let setup = self.mesh_setup.as_mut().expect("the caller has run a pass for meshes");
         setup.input = layout;
         let setup = *setup;
         self.bind_all_for_repeats(Some(setup))
     }
 
-    #[inline(never)]
-    fn draw_indirectly(&mut self, draw: &MeshDraw, indirect: IndirectCommands, is_indexed: bool) -> Result<()> {
+    fn draw_indirectly(&mut self, draw: &MeshDraw, indirect: IndirectCommands) -> Result<()> {
         let features = &self.capabilities.raw.features;
         if indirect.has_first_instances {
             need(features.draw_indirect_first_instance, "drawIndirectFirstInstance")?;
@@ -212,7 +224,7 @@ impl Device {
             let count = most_in_a_call.min(indirect.count - first);
             // SAFETY: the buffer is recording, with all bound, and the caller has held each command to the mesh's buffers.
             unsafe {
-                if is_indexed {
+                if self.meshes[draw.mesh].indices.is_some() {
                     device.cmd_draw_indexed_indirect(commands, buffer, offset, count, stride);
                 } else {
                     device.cmd_draw_indirect(commands, buffer, offset, count, stride);

@@ -11,7 +11,7 @@ use super::{
     device::Device,
     pipelines::PipelineKey,
     ring::Slice,
-    staging::{COLUMN_STRIDE, StagedUniform, StagingBlock},
+    staging::{StagedUniform, StagingBlock},
     timeline::Timeline,
 };
 use crate::{
@@ -62,7 +62,7 @@ pub(super) struct Program {
 /// Where a uniform's value waits for the next draw.
 pub(super) enum UniformStorage {
     /// In a staging block, as `length` elements of std140.
-    Numbers { staged: StagedUniform, columns: usize, rows: usize, length: usize },
+    Numbers { staged: StagedUniform, columns: usize, length: usize },
     /// In [`Program::samplers`], at this index for each element that the program reads.
     Samplers(Vec<Option<usize>>),
 }
@@ -93,8 +93,8 @@ impl Program {
 
     /// Writes unpadded elements of a uniform, from `first_element` on, to its staging block.
     pub fn store(&mut self, uniform: usize, first_element: usize, words: &[u32]) {
-        let UniformStorage::Numbers { staged, columns, rows, .. } = &self.storage[uniform] else { return };
-        staged.write(first_element * columns, *rows, words);
+        let UniformStorage::Numbers { staged, columns, .. } = &self.storage[uniform] else { return };
+        staged.write(first_element * columns, words);
     }
 
     pub fn free(self, timeline: &mut Timeline) {
@@ -146,9 +146,7 @@ impl Programs for Device {
 
     fn read_uniform(&mut self, program: ProgramId, uniform: UniformIndex) -> Vec<u32> {
         match &self.programs[program].storage[uniform] {
-            UniformStorage::Numbers { staged, columns, rows, length } => {
-                (0..columns * length).flat_map(|column| staged.read(COLUMN_STRIDE * column, *rows)).collect()
-            }
+            UniformStorage::Numbers { staged, columns, length } => staged.read(columns * length),
             UniformStorage::Samplers(_) => Vec::new(),
         }
     }

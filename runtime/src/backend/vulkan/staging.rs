@@ -2,10 +2,10 @@
 
 use std::{cell::Cell, ptr::NonNull, rc::Rc};
 
-use crate::uniform::Numeric;
+use crate::uniform::differ;
 
 /// In std140, each column of a matrix and each element of an array starts this many words after the last.
-pub(super) const COLUMN_STRIDE: usize = 4;
+const COLUMN_STRIDE: usize = 4;
 /// The words of the largest value, a `mat4`.
 const MOST_WORDS: usize = 16;
 
@@ -24,33 +24,52 @@ pub(super) struct StagingBlock {
 pub(crate) struct StagedUniform {
     block: Rc<StagingBlock>,
     first_word: usize,
+    /// The words of each column.
+    rows: usize,
     /// The block's words from `first_word` on.
     start: NonNull<[Cell<u32>; MOST_WORDS]>,
 }
 
 impl StagedUniform {
-    pub(super) fn new(block: &Rc<StagingBlock>, first_word: usize) -> Self {
+    pub(super) fn new(block: &Rc<StagingBlock>, first_word: usize, rows: usize) -> Self {
         let start = block.words[first_word..].first_chunk().expect("a uniform starts inside its block");
-        Self { block: block.clone(), first_word, start: start.into() }
+        Self { block: block.clone(), first_word, rows, start: start.into() }
     }
 
-    /// Writes one value. Inlined into the walk over a struct's fields, this is a few stores, and checks nothing.
+    /// Writes one value unless the block holds it already, and returns whether it did.
+    #[inline(never)]
+    pub(in crate::backend) fn update(&self, words: &[u32]) -> bool {
+        self.update_as(self.rows, words)
+    }
+
+    /// [`update`](Self::update), for a caller whose `rows` is a constant. It is then a comparison and a few stores.
     #[inline(always)]
-    pub(in crate::backend) fn write_value(&self, numeric: Numeric, words: &[u32]) {
-        // SAFETY: `block` keeps the cells alive, and they never move.
-        let room = unsafe { self.start.as_ref() };
-        write_columns(room, numeric.rows(), words);
+    pub(in crate::backend) fn update_as(&self, rows: usize, words: &[u32]) -> bool {
+        // SAFETY: `block` keeps the cells alive, and they never move. Nothing writes to them while they are compared.
+        let held = unsafe { self.start.cast::<[u32; MOST_WORDS]>().as_ref() };
+        let has_changed = if rows == COLUMN_STRIDE {
+            differ(held, words)
+        } else {
+            words.chunks_exact(rows).zip(held.chunks_exact(COLUMN_STRIDE)).any(|(new, old)| differ(old, new))
+        };
+        if has_changed {
+            // SAFETY: as above.
+            write_columns(unsafe { self.start.as_ref() }, rows, words);
+            self.block.has_changed.set(true);
+        }
+        has_changed
+    }
+
+    /// Writes unpadded columns, starting at this column of the uniform.
+    pub(super) fn write(&self, first_column: usize, words: &[u32]) {
+        write_columns(&self.block.words[self.first_word + COLUMN_STRIDE * first_column..], self.rows, words);
         self.block.has_changed.set(true);
     }
 
-    /// Writes unpadded columns of `rows` words each, starting at this column of the uniform.
-    pub(super) fn write(&self, first_column: usize, rows: usize, words: &[u32]) {
-        write_columns(&self.block.words[self.first_word + COLUMN_STRIDE * first_column..], rows, words);
-        self.block.has_changed.set(true);
-    }
-
-    pub(super) fn read(&self, offset: usize, count: usize) -> impl Iterator<Item = u32> {
-        self.block.words[self.first_word + offset..][..count].iter().map(Cell::get)
+    /// The unpadded words of the uniform's first `columns` columns.
+    pub(super) fn read(&self, columns: usize) -> Vec<u32> {
+        let padded = self.block.words[self.first_word..].chunks(COLUMN_STRIDE).take(columns);
+        padded.flat_map(|column| &column[..self.rows]).map(Cell::get).collect()
     }
 }
 

@@ -53,11 +53,11 @@ impl<'a> Lengths<'a> {
 }
 
 impl MeshPart {
-    /// What [`bounds`](Self::bounds) gives for the usual mesh, in a fraction of its time.
+    /// The elements that [`bounds`](Self::bounds) gives for the usual mesh, in a fraction of its time.
     ///
-    /// It is `None` unless the mesh is one instance of one stream, has no restart index, and lies in its buffers.
+    /// It is `None` unless the mesh is one instance of one stream, has no restart index, is not empty, and lies in its buffers.
     #[inline(always)]
-    pub fn plain_bounds(&self) -> Option<Bounds> {
+    pub fn plain_elements(&self) -> Option<Range<u32>> {
         let vertex_count = self.record.only_stream.as_ref()?.len();
         if self.instances.is_some() || self.commands.is_some() {
             return None;
@@ -70,15 +70,12 @@ impl MeshPart {
             }
             len = indices.len();
         }
-        let elements = match &self.elements {
-            None => 0..len,
-            Some(part) if part.start <= part.end && part.end <= len => part.clone(),
-            Some(_) => return None,
-        };
-        Some(Bounds { elements, instances: 0..1, vertex_count, has_instance_stream: false, restarts: false })
+        let elements = self.elements.clone().unwrap_or(0..len);
+        (elements.start < elements.end && elements.end <= len).then_some(elements)
     }
 
     /// What a draw covers now. In a batch, `objects` are the indices of the objects that it draws.
+    #[inline(always)]
     pub fn bounds(&self, objects: Option<&Range<u32>>) -> Result<Bounds> {
         let buffers = &self.record.buffers;
         let mut per_vertex = None;

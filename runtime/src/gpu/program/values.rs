@@ -6,11 +6,12 @@
 use super::Program;
 use crate::{
     backend::{DirectUpload, UniformIndex},
-    uniform::LastSent,
+    uniform::{LastSent, Numeric},
 };
 
 #[derive(Default)]
 pub(crate) struct ValueState {
+    /// Once `direct` leads to a staged value, that takes the place of these words.
     pub last_sent: LastSent,
     /// The quick way to send the next value. It leads nowhere until a steady walk has first needed it.
     pub direct: DirectUpload,
@@ -19,6 +20,16 @@ pub(crate) struct ValueState {
 }
 
 impl ValueState {
+    /// [`DirectUpload::try_stage`], which also keeps the key right.
+    #[inline(always)]
+    pub fn try_stage(&mut self, numeric: Option<Numeric>, words: &[u32]) -> Option<bool> {
+        let has_changed = self.direct.try_stage(numeric, words)?;
+        if has_changed {
+            self.last_sent.forget_key(words.len());
+        }
+        Some(has_changed)
+    }
+
     /// The states of a new program that has this many uniforms.
     pub(super) fn of_uniforms(count: usize) -> Vec<Self> {
         (0..count).map(|index| Self { uniform: Some(UniformIndex(index)), ..Self::default() }).collect()
@@ -26,6 +37,7 @@ impl ValueState {
 }
 
 impl Program {
+    /// The last upload of a uniform that no field feeds.
     pub fn last_sent(&mut self, uniform: UniformIndex) -> &mut LastSent {
         &mut self.values[self.uniforms[uniform].position].last_sent
     }

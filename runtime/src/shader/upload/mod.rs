@@ -59,7 +59,12 @@ impl<U: Uniforms> Shader<U> {
         destination: Destination,
         functions: &ApiFunctions,
     ) -> Result<()> {
-        self.upload(context, destination, Mode::Steady(functions))
+        // Each API gets a walk of its own, in which no field asks which it is.
+        if functions.stages_values() {
+            self.upload(context, destination, Mode::Staged)
+        } else {
+            self.upload(context, destination, Mode::Direct(functions))
+        }
     }
 
     #[inline(always)]

@@ -60,12 +60,29 @@ impl Uploader<'_> {
     #[inline(always)]
     pub fn send_value(&mut self, position: usize, words: &[u32]) {
         let state = &mut self.values[position];
-        let has_changed = state.last_sent.update(words);
-        if !has_changed {
-            self.stats.skips += 1;
-        } else if let Some(uniform) = state.uniform {
+        let was_sent = match state.try_stage(None, words) {
+            Some(has_changed) => has_changed,
+            None => send_through_backend(self.backend, state, words),
+        };
+        if was_sent {
             self.stats.count_upload(size_of_val(words));
-            self.backend.upload(uniform, 0, words);
+        } else {
+            self.stats.skips += 1;
+        }
+    }
+
+    /// [`send_value`](Self::send_value) in a steady walk, where the value can be written to its staging block directly.
+    #[inline(always)]
+    pub fn stage_value(&mut self, position: usize, numeric: Numeric, words: &[u32]) {
+        let state = &mut self.values[position];
+        let was_sent = match state.try_stage(Some(numeric), words) {
+            Some(has_changed) => has_changed,
+            None => stage_and_find_direct_way(self.backend, state, words),
+        };
+        if was_sent {
+            self.tally.count_upload(words.len());
+        } else {
+            self.tally.count_skip();
         }
     }
 
@@ -219,6 +236,26 @@ impl Uploader<'_> {
     pub fn fail(&mut self, error: Error) {
         self.error.get_or_insert(Box::new(error));
     }
+}
+
+/// Sends a value unless it is the last that was sent, and returns whether it did.
+#[inline(always)]
+fn send_through_backend(backend: &mut dyn Backend, state: &mut ValueState, words: &[u32]) -> bool {
+    let has_changed = state.last_sent.update(words);
+    let Some(uniform) = state.uniform.filter(|_| has_changed) else { return false };
+    backend.upload(uniform, 0, words);
+    true
+}
+
+/// A staged value is compared where it lies, so the way to it is needed even if it has not changed.
+#[cold]
+#[inline(never)]
+fn stage_and_find_direct_way(backend: &mut dyn Backend, state: &mut ValueState, words: &[u32]) -> bool {
+    let was_sent = send_through_backend(backend, state, words);
+    if let Some(uniform) = state.uniform {
+        state.direct = backend.direct_upload(uniform);
+    }
+    was_sent
 }
 
 /// The first upload of a uniform in a steady walk goes through the backend's trait, which then tells the direct way.

@@ -14,15 +14,17 @@ use crate::{
 pub(super) enum Mode<'a> {
     /// Nothing is known about the context's bindings, and the program may never have been given a value.
     Full,
-    /// No other call has run since the last walk. So the program holds this shader's values, its textures and blocks are
-    /// still bound, and a value can be sent directly through these functions.
-    Steady(&'a ApiFunctions),
+    /// The walk is steady: no other call has run since the last. So the program holds this shader's values, and its textures
+    /// and blocks are still bound. A value can be sent directly through these functions.
+    Direct(&'a ApiFunctions),
+    /// The walk is steady, and a value can be written to its staging block directly.
+    Staged,
 }
 
 impl Mode<'_> {
     #[inline(always)]
     pub fn is_steady(self) -> bool {
-        matches!(self, Self::Steady(_))
+        !matches!(self, Self::Full)
     }
 }
 
@@ -73,7 +75,8 @@ impl Visitor for ValueWalk<'_, '_> {
         {
             let position = self.positions.start;
             return match self.mode {
-                Mode::Steady(functions) => self.uploader.send_value_directly(functions, position, numeric, words),
+                Mode::Direct(functions) => self.uploader.send_value_directly(functions, position, numeric, words),
+                Mode::Staged => self.uploader.stage_value(position, numeric, words),
                 Mode::Full => self.uploader.send_value(position, words),
             };
         }

@@ -103,8 +103,8 @@ impl Linker<'_> {
             let columns = numeric.map_or(0, |numeric| numeric.columns.into());
             let rows = numeric.map_or(1, |numeric| numeric.rows.into());
             let length = length.unwrap_or(1);
-            let staged = StagedUniform::new(&block, (place.offset + offset) / 4);
-            self.program.storage.push(UniformStorage::Numbers { staged, columns, rows, length });
+            let staged = StagedUniform::new(&block, (place.offset + offset) / 4, rows);
+            self.program.storage.push(UniformStorage::Numbers { staged, columns, length });
             if let Some(words) = initializer.split_off(..columns * rows * length) {
                 self.program.store(self.program.storage.len() - 1, 0, words);
             }
