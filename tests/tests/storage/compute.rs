@@ -172,7 +172,9 @@ fn a_barrier_comes_between_the_hosts_dispatch_and_ours() {
         });
         let mut names = calls.names();
         names.retain(|name| ["glDispatchCompute", "glMemoryBarrier"].contains(name));
-        assert_eq!(names, ["glDispatchCompute", "glMemoryBarrier"].repeat(2));
+        // One barrier follows the host's stores, and another keeps ours behind all earlier reads.
+        let [dispatch, barrier] = ["glDispatchCompute", "glMemoryBarrier"];
+        assert_eq!(names, [dispatch, barrier, barrier, dispatch, barrier]);
         assert_eq!(scale.samples.read(gl).unwrap(), samples(2, 1, &[4.0]));
     });
 }
