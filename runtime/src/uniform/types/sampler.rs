@@ -13,7 +13,7 @@ macro_rules! impl_uniform {
         impl<S: Shape, R: Reads> Uniform for $handle<S, R> {
             const TYPE: Type = Type::Sampler(SamplerType(S::DIMENSION, R::SAMPLED));
 
-            #[inline]
+            #[inline(always)]
             fn visit(&self, visitor: &mut impl Visitor) {
                 visitor.sampler(&self.any);
             }
