@@ -19,6 +19,7 @@
 //! also fails outside a frame.
 
 mod buffers;
+mod copy_threads;
 mod direct_upload;
 #[cfg(feature = "gl")]
 #[allow(unsafe_code)]
@@ -91,6 +92,11 @@ pub(crate) trait Backend:
     ///
     /// Caller: never uses any earlier id again.
     fn forget_everything(&mut self);
+}
+
+/// Whether a [`Backend::name`] is that of a driver which draws on the CPU.
+pub(crate) fn is_software(name: &str) -> bool {
+    ["llvmpipe", "softpipe", "SwiftShader", "Basic Render"].iter().any(|software| name.contains(software))
 }
 
 /// Whether a call restores the host's state afterwards, or leaves its own in place.

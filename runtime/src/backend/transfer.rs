@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::UVec3;
 
-use super::{Framebuffer, Rows, TexelBox};
+use super::{Framebuffer, Rows, TexelBox, copy_threads};
 use crate::resource::{Format, TextureId};
 
 /// What a read is from.
@@ -31,17 +31,12 @@ pub(crate) struct TextureRead {
 
 impl TextureRead {
     /// Puts all rows, which `from` has in their stored order, in the wanted order. `convert` gets any run of whole rows.
-    pub fn copy_rows(&self, from: &[u8], to: &mut [u8], convert: impl Fn(&[u8], &mut [u8])) {
-        if !self.reverses_rows {
-            return convert(from, to);
-        }
-        let [_, height, layers] = self.texels.size.to_array().map(|count| count as usize);
-        let [from_row, to_row] = [from.len(), to.len()].map(|length| length / layers / height);
-        for (from, to) in from.chunks_exact(from_row * height).zip(to.chunks_exact_mut(to_row * height)) {
-            for (from, to) in from.rchunks_exact(from_row).zip(to.chunks_exact_mut(to_row)) {
-                convert(from, to);
-            }
-        }
+    pub fn copy_rows(&self, from: &[u8], to: &mut [u8], convert: impl Fn(&[u8], &mut [u8]) + Sync) {
+        let per_layer = self.texels.size.y as usize;
+        let count = per_layer * self.texels.size.z as usize;
+        let length = from.len() / count;
+        let order = if self.reverses_rows { Rows::TopFirst } else { Rows::BottomFirst };
+        SourceRows { bytes: from, length, stride: length, per_layer, count, order }.copy_rows(0..count, to, convert);
     }
 
     /// Puts all rows, which are in their stored order, in the wanted order where they lie.
@@ -59,7 +54,7 @@ impl TextureRead {
     }
 }
 
-/// The caller's bytes for a write. In a compressed format, a row is one of blocks.
+/// The rows that a copy takes, such as the caller's bytes for a write. In a compressed format, a row is one of blocks.
 #[derive(Clone, Copy)]
 pub(crate) struct SourceRows<'a> {
     /// They end where the last row does.
@@ -119,7 +114,11 @@ impl<'a> SourceRows<'a> {
     }
 
     /// Fills `to` with some rows, which count in the stored order and through all layers. `convert` gets any run of whole rows.
-    pub fn copy_rows(&self, rows: Range<usize>, to: &mut [u8], convert: impl Fn(&[u8], &mut [u8])) {
+    pub fn copy_rows(&self, rows: Range<usize>, to: &mut [u8], convert: impl Fn(&[u8], &mut [u8]) + Sync) {
+        copy_threads::fill_rows(rows, to, |rows, to| self.copy_on_this_thread(rows, to, &convert));
+    }
+
+    fn copy_on_this_thread(&self, rows: Range<usize>, to: &mut [u8], convert: impl Fn(&[u8], &mut [u8])) {
         if let Some(packed) = self.packed() {
             return convert(&packed[rows.start * self.length..rows.end * self.length], to);
         }

@@ -46,7 +46,8 @@ pub(super) fn intercept(name: &str) -> Option<i32> {
         && name.starts_with(fault.prefix)
     {
         PENDING_GL_ERROR.set(if name.starts_with("gl") { fault.code } else { 0 });
-        return Some(fault.code);
+        // A mapping that fails is null.
+        return Some(if name.starts_with("glMap") { 0 } else { fault.code });
     }
     if name == "glGetError" && PENDING_GL_ERROR.get() != 0 {
         return Some(PENDING_GL_ERROR.take());

@@ -2,9 +2,10 @@
 
 use proptest::{prelude::*, test_runner::TestRunner};
 use uniformly::{
-    Attachments, Error, Format, Gpu, Rows, Target, Texture, Texture2DArray, Texture3D, TextureCube, Values,
-    WriteOptions,
+    Attachments, Error, Format, Gl, Gpu, Rows, Target, Texture, Texture2DArray, Texture3D, TextureCube, TextureView,
+    Values, WriteOptions,
     glam::{UVec2, Vec4, uvec2, uvec3},
+    glow::{self, HasContext},
     half::f16,
 };
 use uniformly_tests::{recorder::record, *};
@@ -219,7 +220,84 @@ fn a_driver_that_cannot_reverse_rows_gives_the_same_bytes() {
             assert_eq!([calls.count("glBlit"), calls.count("glTexImage")], [1, 0]);
         });
         // Mesa drops its float targets on GLES together with the second extension. The web's checks cover those.
-        on(uniformly::Gl::headless, |gl| every_format_comes_back_as_it_went_in(gl));
+        on(Gl::headless, |gl| every_format_comes_back_as_it_went_in(gl));
+    });
+}
+
+/// Texels of four bytes of this size take just over the 32 MiB from which threads share a copy. Its height is a prime.
+const HUGE: UVec2 = uvec2(2048, 4099);
+
+/// Overwrites all layers of a huge view with either row first and at a stride, and reads them back in each way.
+/// It returns the calls of the last write.
+fn a_huge_picture_keeps_its_rows(gpu: &mut Gpu, view: &TextureView, size: UVec2) -> recorder::Calls {
+    let row = size.x as usize * 4;
+    let length = row * (size.y * view.layer_count()) as usize;
+    let mut calls = recorder::Calls::default();
+    let mut room = vec![0; length];
+    for (seed, rows, gap) in [(0, Rows::BottomFirst, 0), (1, Rows::TopFirst, 3)] {
+        // The noise repeats after a prime number of bytes, so no two rows are alike.
+        let bytes = &noise(Format::R8, 10007, seed).repeat(length / 10007 + 1)[..length];
+        let given = padded(&ordered(bytes, row, size.y, rows), row, gap);
+        let options = WriteOptions::default().rows(rows).stride(row + gap);
+        calls = record(|| view.write_with(gpu, &given, options).unwrap());
+        view.read_bytes_into(gpu, Rows::BottomFirst, &mut room).unwrap();
+        assert!(room == bytes);
+        view.read_later(gpu, Rows::TopFirst).unwrap().wait_into(gpu, &mut room).unwrap();
+        assert!(room == ordered(bytes, row, size.y, Rows::TopFirst));
+    }
+    calls
+}
+
+#[test]
+fn a_picture_that_threads_copy_keeps_its_rows() {
+    on_each_api(|gpu| {
+        let texture = Texture::empty(gpu, HUGE, Format::Srgba8, 1).unwrap();
+        let calls = a_huge_picture_keeps_its_rows(gpu, &texture.view(), HUGE);
+        if gpu.name().contains("llvmpipe") {
+            assert_eq!(calls.count("glMapBufferRange"), 0);
+        }
+    });
+}
+
+/// Runs `test` on OpenGL and GLES, with a driver that does not say that it is software.
+fn as_if_on_hardware(test: impl Fn(&mut Gl)) {
+    with_environment(&[("force_gl_renderer", "Some card")], || on_each_gl(test));
+}
+
+#[test]
+fn a_huge_write_passes_through_a_buffer_that_is_kept() {
+    as_if_on_hardware(|gl| {
+        let cube = TextureCube::empty(gl, 1183, Format::Rgba8, 1).unwrap();
+        let calls = a_huge_picture_keeps_its_rows(gl, &cube.view(), UVec2::splat(1183));
+        assert_eq!(["glMapBufferRange", "glTexSubImage2D", "glBufferData"].map(|name| calls.count(name)), [1, 6, 0]);
+        assert_eq!(
+            record(|| gl.free_unused().unwrap()).count("glDeleteBuffers"),
+            2,
+            "one for writes and one for reads"
+        );
+    });
+}
+
+#[test]
+fn a_huge_write_without_memory_changes_nothing_and_the_hosts_buffer_stays_bound() {
+    as_if_on_hardware(|gl| {
+        let [old, new] = [1, 2].map(|byte| vec![byte; HUGE.element_product() as usize * 4]);
+        let glow = gl.glow().clone();
+        // SAFETY: the context is current.
+        let hosts = unsafe { glow.create_buffer() }.ok();
+        // SAFETY: the context is current.
+        unsafe { glow.bind_buffer(glow::PIXEL_UNPACK_BUFFER, hosts) };
+        let texture = Texture::new(gl, HUGE, Format::Rgba8, &old).unwrap();
+        for call in ["glBufferData", "glMapBufferRange"] {
+            let outcome = recorder::out_of_memory(call, || texture.write(gl, &new));
+            assert!(matches!(outcome, Err(Error::OutOfMemory(_))), "{outcome:?}");
+        }
+        recorder::take_errors();
+        assert!(texture.read_bytes(gl, Rows::BottomFirst).unwrap() == old);
+        texture.write(gl, &new).unwrap();
+        assert!(texture.read_bytes(gl, Rows::BottomFirst).unwrap() == new);
+        // SAFETY: the context is current.
+        assert_eq!(unsafe { glow.get_parameter_buffer(glow::PIXEL_UNPACK_BUFFER_BINDING) }, hosts);
     });
 }
 

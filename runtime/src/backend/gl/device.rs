@@ -22,6 +22,7 @@ use super::{
     state_item::StateItem,
     textures::Texture,
     timers::Timers,
+    unpack_buffer::UnpackBuffer,
 };
 use crate::{
     backend::{Backend, HostState, Limits, VertexLayout, interner::Interner},
@@ -94,6 +95,7 @@ pub(super) struct Helpers {
     pub samplers: SamplerObjects,
     /// The buffers that late reads have finished with, oldest first.
     pub pack_buffers: Vec<PackBuffer>,
+    pub unpack_buffer: Option<UnpackBuffer>,
     /// The texture through which a large picture was last read upside down.
     pub reversed_copy: Option<TextureId>,
     /// Where rows are gathered that GL cannot take from the caller's memory. Words are aligned for any type of texel.
@@ -254,6 +256,7 @@ impl Backend for Device {
     fn free_spares(&mut self) {
         self.timers.free_spares();
         self.free_pack_buffers();
+        self.free_unpack_buffer();
         self.free_reversed_copy();
     }
 

@@ -44,6 +44,7 @@ mod texture_storage;
 mod texture_support;
 mod textures;
 mod timers;
+mod unpack_buffer;
 mod upload;
 #[cfg(target_arch = "wasm32")]
 mod web;

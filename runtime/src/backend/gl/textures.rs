@@ -128,14 +128,21 @@ impl Textures for Device {
 
     fn write_texture(&mut self, texture: TextureId, write: TextureWrite, rows: SourceRows) -> Result<()> {
         let texels = write.texels();
-        let Texture { dimension, size, .. } = self.textures[texture];
+        let Texture { dimension, format, size, .. } = self.textures[texture];
         if let (Dimension::Buffer, Some(bytes)) = (dimension, rows.packed()) {
             return self.fill_buffer_texture(texture, texels.size, bytes);
         }
         self.check_pixel_transfer()?;
-        match write {
-            TextureWrite::Whole(new_size) if new_size != size => self.allocate_texels(texture, new_size)?,
-            _ => self.textures[texture].check_storage()?,
+        if let TextureWrite::Whole(new_size) = write
+            && new_size != size
+        {
+            // Most textures are filled only as they are made, which would not repay making a buffer and keeping it.
+            self.allocate_texels(texture, new_size)?;
+            return self.upload_rows(texture, texels, rows);
+        }
+        self.textures[texture].check_storage()?;
+        if self.gains_from_unpack_buffer(format, rows.count() * rows.row_length()) {
+            return self.upload_through_buffer(texture, texels, rows);
         }
         self.upload_rows(texture, texels, rows)
     }

@@ -1,7 +1,8 @@
 //! Sending texels to a texture.
 //!
 //! GL takes them straight from the caller's memory where it can. It cannot reverse rows, and its stride is whole texels, so
-//! other rows are first gathered, in strips that are small enough to stay in the CPU's cache.
+//! other rows are first gathered, in strips that are small enough to stay in the CPU's cache. A large write is
+//! gathered whole, in the [unpack buffer](super::unpack_buffer).
 
 use glow::{CompressedPixelUnpackData, HasContext, PixelUnpackData};
 
@@ -25,7 +26,7 @@ impl Device {
         let Texture { dimension, format, .. } = self.textures[id];
         assert!(rows.fit(format, texels.size), "GL would read past the bytes");
         let es = self.capabilities.dialect.es;
-        let sent_format = if es && format.has_blue_first() { Format::Rgba8 } else { format };
+        let sent_format = sent_format(format, es);
         let direct = rows.in_order().filter(|bytes| sent_format == format && PixelType::can_lie_at(bytes, format));
         let direct = direct.zip(unpack_row_length(format, rows));
         let mut gathered = std::mem::take(&mut self.helpers.gathered_rows);
@@ -39,7 +40,9 @@ impl Device {
             // are, and otherwise tightly.
             device.checked("fill a texture", || unsafe {
                 match direct {
-                    Some((bytes, _)) => sender.send_all(texels, bytes, rows.stride() * rows.per_layer()),
+                    Some((bytes, _)) => {
+                        sender.send_all(texels, Source::Memory(bytes), rows.stride() * rows.per_layer())
+                    }
                     None => sender.send_strips(texels, rows, sent_format, &mut gathered),
                 }
             })
@@ -47,6 +50,28 @@ impl Device {
         self.helpers.gathered_rows = gathered;
         sent
     }
+
+    /// [`upload_rows`](Self::upload_rows), by way of the unpack buffer. The format is not compressed.
+    pub fn upload_through_buffer(&mut self, id: TextureId, texels: TexelBox, rows: SourceRows) -> Result<()> {
+        let Texture { dimension, format, .. } = self.textures[id];
+        let es = self.capabilities.dialect.es;
+        let convert = |from: &[u8], to: &mut [u8]| texels::convert(format, sent_format(format, es), from, to);
+        self.with_texture_bound(id, |device| {
+            device.pack_tightly(glow::PIXEL_UNPACK_BUFFER);
+            let length = rows.count() * rows.row_length();
+            device.fill_unpack_buffer(length, |room| rows.copy_rows(0..rows.count(), room, convert))?;
+            let sender = Sender { gl: &device.gl, dimension, format, pixel_type: PixelType::of(format, es) };
+            // SAFETY: the context is current, and the buffer is bound. GL checks the room in it.
+            device.checked("fill a texture", || unsafe {
+                sender.send_all(texels, Source::Buffer { offset: 0 }, rows.row_length() * rows.per_layer())
+            })
+        })
+    }
+}
+
+/// The format in which GL takes a texture's texels. It has the size of the texture's own.
+fn sent_format(format: Format, es: bool) -> Format {
+    if es && format.has_blue_first() { Format::Rgba8 } else { format }
 }
 
 /// The `GL_UNPACK_ROW_LENGTH` that gives the rows' stride, if there is one.
@@ -56,6 +81,26 @@ fn unpack_row_length(format: Format, rows: SourceRows) -> Option<i32> {
     }
     let is_whole_texels = !format.is_compressed() && rows.stride().is_multiple_of(format.bytes());
     i32::try_from(rows.stride()).ok().filter(|_| is_whole_texels).map(|stride| stride / format.bytes() as i32)
+}
+
+/// Where GL reads the texels.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Memory(&'a [u8]),
+    /// The unpack buffer, which never holds compressed blocks.
+    Buffer {
+        offset: usize,
+    },
+}
+
+impl Source<'_> {
+    /// One of the layers, which start `stride` bytes apart.
+    fn layer(self, index: usize, stride: usize) -> Self {
+        match self {
+            Self::Memory(bytes) => Self::Memory(bytes.chunks(stride).nth(index).expect("the rows fit the box")),
+            Self::Buffer { offset } => Self::Buffer { offset: offset + index * stride },
+        }
+    }
 }
 
 /// Writes to the bound texture.
@@ -71,15 +116,15 @@ impl Sender<'_> {
     ///
     /// # Safety
     ///
-    /// The context must be current, and `bytes` must hold all that GL reads for the box as it now unpacks.
-    unsafe fn send_all(&self, texels: TexelBox, bytes: &[u8], layer_stride: usize) {
+    /// The context must be current. Memory must hold all that GL reads for the box as it now unpacks, and a buffer must be bound.
+    unsafe fn send_all(&self, texels: TexelBox, source: Source, layer_stride: usize) {
         if self.dimension != Dimension::Cube {
             // SAFETY: the caller makes the same promise.
-            return unsafe { self.send(texels, bytes) };
+            return unsafe { self.send(texels, source) };
         }
-        for (layer, bytes) in (0..texels.size.z).zip(bytes.chunks(layer_stride)) {
+        for layer in 0..texels.size.z {
             // SAFETY: these are the bytes of that face.
-            unsafe { self.send(one_layer(texels, layer), bytes) };
+            unsafe { self.send(one_layer(texels, layer), source.layer(layer as usize, layer_stride)) };
         }
     }
 
@@ -91,20 +136,19 @@ impl Sender<'_> {
     unsafe fn send_strips(&self, texels: TexelBox, rows: SourceRows, sent_format: Format, gathered: &mut Vec<u32>) {
         let rows_a_strip = (BYTES_A_STRIP / rows.row_length()).clamp(1, rows.per_layer());
         gathered.resize(gathered.len().max((rows_a_strip * rows.row_length()).div_ceil(4)), 0);
-        let block = self.format.block_side();
+        let format = self.format;
+        let block = format.block_side();
         for layer in 0..texels.size.z {
             for first in (0..rows.per_layer()).step_by(rows_a_strip) {
                 let count = rows_a_strip.min(rows.per_layer() - first);
                 let bytes = &mut bytemuck::cast_slice_mut(gathered)[..count * rows.row_length()];
                 let start = layer as usize * rows.per_layer() + first;
-                rows.copy_rows(start..start + count, bytes, |from, to| {
-                    texels::convert(self.format, sent_format, from, to)
-                });
+                rows.copy_rows(start..start + count, bytes, |from, to| texels::convert(format, sent_format, from, to));
                 let mut strip = one_layer(texels, layer);
                 strip.origin.y += first as u32 * block;
                 strip.size.y = (count as u32 * block).min(texels.size.y - first as u32 * block);
                 // SAFETY: the bytes are the tightly packed rows of the strip.
-                unsafe { self.send(strip, bytes) };
+                unsafe { self.send(strip, Source::Memory(bytes)) };
             }
         }
     }
@@ -112,7 +156,7 @@ impl Sender<'_> {
     /// # Safety
     ///
     /// As for [`send_all`](Self::send_all), and of a cube map the box has one face.
-    unsafe fn send(&self, texels: TexelBox, bytes: &[u8]) {
+    unsafe fn send(&self, texels: TexelBox, source: Source) {
         let Self { gl, dimension, format, pixel_type: PixelType { channels, data_type } } = *self;
         let internal = formats::texel(format).internal;
         let level = texels.level as i32;
@@ -122,16 +166,21 @@ impl Sender<'_> {
             Dimension::Cube => glow::TEXTURE_CUBE_MAP_POSITIVE_X + texels.origin.z,
             _ => formats::texture_target(dimension),
         };
-        let (blocks, plain) = (CompressedPixelUnpackData::Slice(bytes), PixelUnpackData::Slice(Some(bytes)));
+        let (plain, blocks) = match source {
+            Source::Memory(bytes) => (PixelUnpackData::Slice(Some(bytes)), format.is_compressed().then_some(bytes)),
+            Source::Buffer { offset } => (PixelUnpackData::BufferOffset(offset as u32), None),
+        };
         // SAFETY: the caller promises what these calls need.
         unsafe {
-            match (matches!(dimension, Dimension::D2 | Dimension::Cube), format.is_compressed()) {
-                (true, true) => gl.compressed_tex_sub_image_2d(target, level, x, y, width, height, internal, blocks),
-                (true, false) => gl.tex_sub_image_2d(target, level, x, y, width, height, channels, data_type, plain),
-                (false, true) => {
+            match (matches!(dimension, Dimension::D2 | Dimension::Cube), blocks.map(CompressedPixelUnpackData::Slice)) {
+                (true, Some(blocks)) => {
+                    gl.compressed_tex_sub_image_2d(target, level, x, y, width, height, internal, blocks)
+                }
+                (true, None) => gl.tex_sub_image_2d(target, level, x, y, width, height, channels, data_type, plain),
+                (false, Some(blocks)) => {
                     gl.compressed_tex_sub_image_3d(target, level, x, y, z, width, height, depth, internal, blocks)
                 }
-                (false, false) => {
+                (false, None) => {
                     gl.tex_sub_image_3d(target, level, x, y, z, width, height, depth, channels, data_type, plain)
                 }
             }

@@ -174,7 +174,7 @@ impl Textures for Device {
         // All that can fail comes before the old texels are given up.
         let commands = self.timeline.commands()?;
         let count = rows.count() * (rows.row_length() / old.format.bytes());
-        let mut stage = |aspect, bytes_each: usize, convert: &dyn Fn(&[u8], &mut [u8])| {
+        let mut stage = |aspect, bytes_each: usize, convert: &(dyn Fn(&[u8], &mut [u8]) + Sync)| {
             let slice =
                 self.timeline.stage_with(count * bytes_each, |room| rows.copy_rows(0..rows.count(), room, convert));
             slice.map(|slice| (aspect, slice))

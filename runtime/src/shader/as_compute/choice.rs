@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 
 use crate::{
+    backend::is_software,
     error::{Error, Result},
     gpu::{Gpu, Target},
     resource::{Format, Sampler2D},
@@ -22,9 +23,6 @@ const LEAST_GAIN: u32 = 2;
 const PROBE_SIZE: UVec2 = UVec2::splat(512);
 const PROBE_DRAWS: usize = 4;
 const PROBE_ROUNDS: usize = 3;
-
-/// The names of drivers that draw on the CPU. They gain nothing, and would take long over the probe.
-const SOFTWARE: [&str; 4] = ["llvmpipe", "softpipe", "SwiftShader", "Basic Render"];
 
 /// NVIDIA's Hopper cards, which run fragment shaders on a few of their cores.
 const HOPPER: [&str; 5] = ["H20", "H100", "H200", "H800", "GH200"];
@@ -48,7 +46,8 @@ impl Gpu {
             Err(_) => return Stage::Fragment,
         }
         let name = self.name();
-        let may_gain = self.has_compute_passes() && !SOFTWARE.iter().any(|software| name.contains(software));
+        // A software driver gains nothing, and would take long over the probe.
+        let may_gain = self.has_compute_passes() && !is_software(&name);
         let gains = may_gain && self.uncounted(probe).map_or_else(|_| is_hopper(&name), Times::favour_compute);
         let stage = if gains { Stage::Compute } else { Stage::Fragment };
         self.set_pass_stage(Some(stage));
