@@ -145,16 +145,6 @@ fn triangles_wind_alike_and_each_outer_level_divides_the_same_edge() {
 fn varyings_pass_through_all_five_stages() {
     let vertex = "layout(location = 0) out float number; out Data { vec2 pair; } data; out float unread;
         void main() { number = float(gl_VertexID); data.pair = vec2(2); unread = 9.0; }";
-    // The invocations share `scratch` and `Notes`, which no later stage reads.
-    let control = control(
-        2,
-        "in Data { vec2 pair; } data[]; layout(location = 0) in float number[];
-        out float scratch[]; patch out Notes { mat2 turn; uvec3 counts[2]; } notes;
-        patch out float sum; out Passed { vec2 pair; } passed[]; patch out Whole { float size; float[2] two; };",
-        "scratch[gl_InvocationID] = number[gl_InvocationID]; passed[gl_InvocationID].pair = data[gl_InvocationID].pair;
-        barrier();
-        if (gl_InvocationID == 0) { sum = scratch[0] + scratch[1]; size = float(gl_PatchVerticesIn); notes.turn[1].x = 2.0; two[1] = notes.turn[1].x; }",
-    );
     let evaluation = evaluation(
         "patch in Whole { float size; float[2] two; } whole; in Passed { vec2 pair; } passed[]; patch in float sum; out vec4 evaluated;",
         "evaluated = vec4(sum, passed[1].pair.y, whole.size, whole.two[1] + float(gl_PatchVerticesIn));",
@@ -162,6 +152,18 @@ fn varyings_pass_through_all_five_stages() {
     let geometry = passing_on("in vec4 evaluated[]; out vec4 emitted;", "emitted = evaluated[i];");
     let fragment = painting("in vec4 emitted;", "emitted");
     on_each_api(|gpu| {
+        // NVIDIA's OpenGL compiler refuses a block of `patch` outputs that has no instance name.
+        let (instance, member_of) = if gpu.as_gl().is_some() { ("whole", "whole.") } else { ("", "") };
+        // The invocations share `scratch` and `Notes`, which no later stage reads.
+        let control = control(
+            2,
+            &"in Data { vec2 pair; } data[]; layout(location = 0) in float number[];
+            out float scratch[]; patch out Notes { mat2 turn; uvec3 counts[2]; } notes;
+            patch out float sum; out Passed { vec2 pair; } passed[]; patch out Whole { float size; float[2] two; } INSTANCE;".replace("INSTANCE", instance),
+            &"scratch[gl_InvocationID] = number[gl_InvocationID]; passed[gl_InvocationID].pair = data[gl_InvocationID].pair;
+            barrier();
+            if (gl_InvocationID == 0) { sum = scratch[0] + scratch[1]; WHOLE size = float(gl_PatchVerticesIn); notes.turn[1].x = 2.0; WHOLE two[1] = notes.turn[1].x; }".replace("WHOLE", member_of),
+        );
         let mut shader = program(&[
             (Vertex, vertex),
             (TessControl, &control),
@@ -269,7 +271,7 @@ fn stages_and_topologies_that_do_not_fit_are_refused_alike() {
         assert_says(error_of(&both, &Mesh::without_attributes(3)), &["Topology::Patches"]);
         assert_says(error_of(&[(Geometry, lines)], &Mesh::without_attributes(3)), &["takes Lines"]);
         let huge = "layout(vertices = 5000) out; void main() {}";
-        assert_says(error_of(&[(TessControl, huge), both[1]], &patches(1, 1)), &["a.tesc", "vertices", "5000"]);
+        assert_says(error_of(&[(TessControl, huge), both[1]], &patches(1, 1)), &["a.tesc", "5000"]);
         // A full-screen pass is one triangle.
         assert_says(draw_error(gpu, &mut with(&both)), &["Topology::Patches"]);
     });

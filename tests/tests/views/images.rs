@@ -201,3 +201,14 @@ fn a_draw_may_have_no_effect_but_an_atomic_operation_on_an_image() {
         assert_eq!(reds(gpu, &count.view()), [6.0]);
     });
 }
+
+#[test]
+fn a_texture_that_was_sampled_before_it_first_became_an_image_shows_what_was_stored() {
+    on_each_api(|gpu| {
+        let texture = Texture::new(gpu, UVec2::ONE, Format::Rgba8, &[0; 4]).unwrap();
+        let mut copy = copy_shader(texture.sampler());
+        assert_eq!(pixel(gpu, &mut copy), Vec4::ZERO);
+        store(gpu, texture.image(), "rgba8", UVec3::ONE, "at.xy", "vec4(1)");
+        assert_eq!(pixel(gpu, &mut copy), Vec4::ONE);
+    });
+}

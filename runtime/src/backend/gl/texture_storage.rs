@@ -55,7 +55,11 @@ impl Device {
             // Immutable storage cannot grow later, so it has room for the mipmaps from the start.
             let levels = if self.can_filter(format) { dimension.most_levels(size) } else { 1 };
             self.textures[id].size = UVec3::ZERO;
-            self.with_texture_bound(id, |device| device.allocate_immutable(dimension, format, size, levels))?;
+            self.with_texture_bound(id, |device| {
+                // After `glTexStorage` alone, Mesa goes on sampling the old texels. Shrinking them first makes it let go.
+                device.allocate_mutable(dimension, format, size.with_x(1).with_y(1), 1)?;
+                device.allocate_immutable(dimension, format, size, levels)
+            })?;
             self.textures[id].is_immutable = true;
             self.textures[id].size = size;
             self.copy_box(kept, original)?;

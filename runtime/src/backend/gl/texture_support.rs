@@ -40,8 +40,12 @@ impl TextureSupport {
 
         let draws_floats = since((3, 3), (3, 2)) || has_any(&["GL_EXT_color_buffer_float"]);
         let s3tc = has_any(&["GL_EXT_texture_compression_s3tc", "WEBGL_compressed_texture_s3tc"]);
-        let srgb_s3tc =
-            ["GL_EXT_texture_sRGB", "GL_EXT_texture_compression_s3tc_srgb", "WEBGL_compressed_texture_s3tc_srgb"];
+        let srgb_s3tc = [
+            "GL_EXT_texture_sRGB",
+            "GL_EXT_texture_compression_s3tc_srgb",
+            "GL_NV_sRGB_formats",
+            "WEBGL_compressed_texture_s3tc_srgb",
+        ];
         let texture_samples = if since((3, 3), (3, 1)) {
             integer(glow::MAX_COLOR_TEXTURE_SAMPLES).min(integer(glow::MAX_DEPTH_TEXTURE_SAMPLES))
         } else {

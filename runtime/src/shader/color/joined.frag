@@ -3,6 +3,7 @@
 //   PASS_COUNT      how many filters there are
 //   PASSES          one use of the macro `PASS` for each filter
 //   OUTPUT_CURVES   the curves that the result may need
+//   HAS_SHORTCUT    whether the usual case gets a branch of its own
 //
 // A uniform says which curve a conversion takes. A constant beside it says which it may take, so that the others are not
 // compiled: a software driver runs both sides of a branch.
@@ -15,6 +16,7 @@
 #define PASS_COUNT 1
 #define PASSES
 #define OUTPUT_CURVES 0
+#define HAS_SHORTCUT 0
 #endif
 
 #include "mix.glsl"
@@ -44,6 +46,10 @@ vec4 converted(vec4 value, int curve, int possible) {
 
 // Shows `share` of a filter's result over its finite input. The outcome is finite, as a filter drawn alone would read it.
 vec4 shown(vec4 before, vec4 result, float share) {
+#if HAS_SHORTCUT
+    // The sum is finite only if each channel is, and its bits tell that.
+    if (share >= 1.0 && floatBitsToUint(dot(abs(result), vec4(1.0))) < 0x7f800000u) return result;
+#endif
     vec4 after = finite(result);
     // Most filters hand alpha on, which a compiler can see. It then leaves out all the work on alpha.
     after.a = have_same_alpha(before, result) ? before.a : after.a;

@@ -12,7 +12,7 @@ use crate::{
     gpu::{Gpu, Target},
     resource::{Meaning, Sampler2D},
     shader::Shader,
-    source::{Demand, HasSource},
+    source::{Demand, HasSource, Stage},
     uniform::{Uniforms, Values},
 };
 
@@ -84,6 +84,7 @@ impl JoinedShader {
             .include("src/shader/color/functions.glsl", functions)
             .define("PASS_COUNT", parts.len())
             .define("PASSES", passes)
+            .define("HAS_SHORTCUT", false)
             .define("OUTPUT_CURVES", variant.output_curves.0);
         let mut shader = Shader::with_source(values, source);
         shader.allow_compute(parts.iter().all(|part| part.filter.allows_compute));
@@ -97,6 +98,9 @@ impl JoinedShader {
     }
 
     pub fn link(&mut self, gpu: &mut Gpu) -> Result<()> {
+        // A card that prefers compute has memory so fast that the guards between filters would set the pace. Elsewhere
+        // they hide behind the memory, or a software driver runs both sides of the branch.
+        self.shader.define("HAS_SHORTCUT", gpu.pass_stage() == Stage::Compute);
         self.shader.writes_output(gpu, 0).map(drop)
     }
 
