@@ -8,6 +8,7 @@ use std::{
 
 use super::{
     BoundTextures, FallbackTextures, Stats,
+    kept_targets::KeptTargets,
     program::{IDLE_PROGRAMS, ProgramCache},
 };
 use crate::{
@@ -43,6 +44,7 @@ pub(crate) struct Context {
     pub programs: ProgramCache,
     pub fallback_textures: FallbackTextures,
     pub bound_textures: BoundTextures,
+    pub kept_targets: KeptTargets,
     pub stats: Stats,
     /// The stage in which the passes run that allow compute. It is `None` until it has been chosen.
     pub pass_stage: Option<Stage>,
@@ -60,6 +62,7 @@ impl SharedContext {
             programs: ProgramCache::default(),
             fallback_textures: FallbackTextures::default(),
             bound_textures: BoundTextures::default(),
+            kept_targets: KeptTargets::default(),
             stats: Stats::default(),
             pass_stage: None,
             gathered_words: Vec::new(),
@@ -126,6 +129,7 @@ impl Gpu {
     /// Every call frees what was dropped, and only a few unused programs are kept. So this matters only when you are done
     /// with a context that lives on, or when memory has run out.
     pub fn free_unused(&mut self) -> Result<()> {
+        self.context()?.kept_targets = KeptTargets::default();
         self.run(HostState::Restore, |context| {
             context.programs.free_idle(&mut *context.backend, 0);
             context.backend.free_spares();
@@ -145,6 +149,7 @@ impl Gpu {
         context.owner = Arc::default();
         context.programs = ProgramCache::default();
         context.fallback_textures = FallbackTextures::default();
+        context.kept_targets = KeptTargets::default();
         Turn::advance();
     }
 
@@ -160,6 +165,7 @@ impl Gpu {
         context.backend.begin(host_state)?;
         if let Some(dropped) = context.owner.take_dropped() {
             for resource in dropped {
+                context.kept_targets.forget(resource);
                 context.backend.free(resource);
             }
             context.programs.free_idle(&mut *context.backend, IDLE_PROGRAMS);

@@ -9,6 +9,7 @@ mod bound_textures;
 mod buffer;
 mod context;
 mod fallback_textures;
+mod kept_targets;
 mod mesh;
 mod output_images;
 mod pending;

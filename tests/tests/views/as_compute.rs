@@ -236,3 +236,35 @@ fn the_stage_is_chosen_once() {
         assert_eq!(gpu.pass_stage(), chosen);
     });
 }
+
+#[test]
+fn a_pipeline_that_the_driver_refuses_leaves_the_pass_a_fragment_shader() {
+    on_vulkan(|vulkan| {
+        vulkan.force_pass_stage(Stage::Compute).unwrap();
+        let target = Target::new(vulkan, UVec2::ONE, Format::Rgba8).unwrap();
+        let mut white = shader(Values::new(), "", "vec4(1)");
+        white.allow_compute(true);
+        let refusal = uniformly::ash::vk::Result::ERROR_UNKNOWN;
+        recorder::failing("vkCreateComputePipelines", refusal, || white.draw(vulkan, &target)).unwrap();
+        assert_eq!(target.read(vulkan).unwrap(), [Vec4::ONE]);
+        assert_eq!(work_of(|| white.draw(vulkan, &target)), DRAWN);
+    });
+}
+
+#[test]
+fn what_the_context_keeps_for_a_pass_holds_no_texture_alive() {
+    on_each_gl(|gl| {
+        gl.force_pass_stage(Stage::Compute).unwrap();
+        let [first, second] = [(); 2].map(|()| Target::new(gl, SIZE, Format::Rgba8).unwrap());
+        assert!(first.followed_by(gl, &second).unwrap().unwrap().output(1).is_some());
+        assert_eq!(record(|| first.followed_by(gl, &second).unwrap()).count("glGenFramebuffers"), 0);
+        drop(second);
+        assert_eq!(record(|| first.clear_color(gl, Vec4::ONE).unwrap()).count("glDeleteTextures"), 1);
+
+        let encoded = Target::new(gl, SIZE, Format::Srgba8).unwrap();
+        assert!(first.followed_by(gl, &encoded).unwrap().is_none());
+        let mut shader = ramp();
+        assert_eq!(work_with_same_picture(gl, &mut shader, &encoded), COPIED);
+        assert!(record(|| gl.free_unused().unwrap()).count("glDeleteTextures") >= 1);
+    });
+}

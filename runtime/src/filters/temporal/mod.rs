@@ -13,7 +13,6 @@ mod frameless;
 mod motion_blur;
 mod ping_pong;
 mod reprojection;
-mod shared_pass;
 mod taa;
 mod upscale;
 

@@ -10,10 +10,10 @@ use std::cell::Cell;
 
 use glam::UVec2;
 
-use super::{Coverage, Present, Scratch, Shader, destination::Destination, link::ComputeLink};
+use super::{Coverage, Present, Shader, destination::Destination, link::ComputeLink};
 use crate::{
     backend::{Groups, HostState, Viewport},
-    error::Result,
+    error::{Error, Result},
     gpu::{Context, Gpu, ImageFormats, Target},
     resource::{Format, Sampled},
     source::{GROUP_SIZE, Stage},
@@ -24,8 +24,8 @@ use crate::{
 #[derive(Default)]
 pub(super) struct AsCompute {
     permission: Permission,
-    /// It is made when a target first cannot be an image.
-    detour: Option<Box<Detour>>,
+    /// Copies the image of a detour to the target. It is made when a target first cannot be an image.
+    copy: Option<Box<Present>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -35,13 +35,6 @@ enum Permission {
     /// Only where the target can be an image. That suits a pass which costs no more than the copy would.
     WithoutCopy,
     Always,
-}
-
-/// The image that stands in for a target, and the draw that copies it there.
-#[derive(Default)]
-struct Detour {
-    image: Scratch,
-    copy: Present,
 }
 
 /// How one draw runs as compute.
@@ -54,7 +47,7 @@ pub(super) struct ComputePlan {
 
 impl Clone for AsCompute {
     fn clone(&self) -> Self {
-        Self { permission: self.permission, detour: None }
+        Self { permission: self.permission, copy: None }
     }
 }
 
@@ -116,11 +109,12 @@ impl<U: Uniforms> Shader<U> {
         coverage: Coverage,
         plan: ComputePlan,
     ) -> Result<()> {
-        let images = match plan.detour {
-            Some(format) => self.as_compute.detour.get_or_insert_default().image.get(gpu, target.size(), &[format])?,
-            None => target,
+        let images = match plan.detour.map(|format| gpu.temporary_image(target.size(), format)) {
+            // Fragments need no memory of their own.
+            Some(Err(Error::OutOfMemory(_))) => return self.draw_fragments(gpu, target, coverage),
+            Some(image) => image?,
+            None => target.clone(),
         };
-        let images = images.clone();
         // If the GLSL fails here, the last good one takes its place, and that may need fragments.
         let needs_fragments = Cell::new(false);
         let prepare = |shader: &mut Self, context: &mut Context| {
@@ -133,18 +127,25 @@ impl<U: Uniforms> Shader<U> {
             }
             Ok(link)
         };
-        let dispatch = |link: Option<ComputeLink>, context: &mut Context| match link {
-            Some(link) => dispatch(context, U::SCHEMA.name, &link, &images, target.viewport()),
-            None => Ok(()),
+        let is_refused = Cell::new(false);
+        let dispatch = |link: Option<ComputeLink>, context: &mut Context| {
+            let Some(link) = link else { return Ok(()) };
+            let outcome = dispatch(context, U::SCHEMA.name, &link, &images, target.viewport());
+            // Vulkan makes the pipeline only now, so the driver may still refuse the compute form.
+            is_refused.set(matches!(outcome, Err(Error::Driver(_) | Error::Unsupported(_))));
+            if is_refused.get() { Ok(()) } else { outcome }
         };
         self.with_fallback(gpu, HostState::Restore, prepare, dispatch)?;
-        if needs_fragments.get() {
+        if is_refused.get() {
+            self.links.refuse_compute(plan.formats);
+        }
+        if needs_fragments.get() || is_refused.get() {
             return self.draw_fragments(gpu, target, coverage);
         }
         gpu.count_draw();
-        match &mut self.as_compute.detour {
-            Some(detour) if plan.detour.is_some() => detour.copy.draw(gpu, images.sampler(), target),
-            _ => Ok(()),
+        match plan.detour {
+            Some(_) => self.as_compute.copy.get_or_insert_default().draw(gpu, images.sampler(), target),
+            None => Ok(()),
         }
     }
 
@@ -210,6 +211,8 @@ impl Target {
     ///
     /// It is `None` if they cannot share a pass: if `other` has another size, or is a window, a region, multisampled or
     /// mirrored. It is also `None` if `other` would keep the pass from running as compute. Draw a copy to it then.
+    ///
+    /// The context keeps the result for as long as both targets live, so call this in every frame, and do not keep it.
     pub fn followed_by(&self, gpu: &mut Gpu, other: &Self) -> Result<Option<Self>> {
         let (Some(own), Some([added, ..])) = (self.plain_outputs(), other.plain_outputs()) else { return Ok(None) };
         if self.size() != other.size() || own.len() >= gpu.limits().outputs || !other.belongs_to(gpu) {
@@ -219,7 +222,6 @@ impl Target {
         if gpu.pass_stage() == Stage::Compute && gpu.run(HostState::Restore, can_be_images)? == [true, false] {
             return Ok(None);
         }
-        let views: Vec<_> = own.iter().chain([added]).cloned().collect();
-        Self::over(gpu, &views, None).map(Some)
+        gpu.combined_target([self, other], own.iter().chain([added])).map(Some)
     }
 }

@@ -157,7 +157,13 @@ impl JoinedShader {
     pub fn draw(&mut self, gpu: &mut Gpu, written: Meaning, target: &Target) -> Result<()> {
         self.own.output_curve = Curves::between(self.meanings.stored, written).0;
         self.shader.copy_from(0, &self.own);
-        self.shader.draw(gpu, target)?;
+        if let Err(error) = self.shader.draw(gpu, target) {
+            // A filter that is switched off next is not copied again, and its value at fault would fail every draw.
+            for Part { filter, first_value } in &self.parts {
+                self.shader.clear_copies(*first_value..first_value + filter.uniforms.len());
+            }
+            return Err(error);
+        }
         target.note_meaning(written);
         Ok(())
     }

@@ -52,6 +52,12 @@ impl ComputeLinks {
         self.0.push(Attempt { formats, link: link.clone() });
         Ok(link)
     }
+
+    pub fn refuse(&mut self, formats: ImageFormats) {
+        for attempt in self.0.iter_mut().filter(|attempt| attempt.formats == formats) {
+            attempt.link = None;
+        }
+    }
 }
 
 fn link_as_compute(

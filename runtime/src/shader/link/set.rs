@@ -204,6 +204,11 @@ impl LinkSet {
         as_compute.get_or_link(context, link, values, formats)
     }
 
+    /// Notes that the driver has refused the selected link's compute form for these formats.
+    pub fn refuse_compute(&mut self, formats: ImageFormats) {
+        self.entries[0].as_compute.refuse(formats);
+    }
+
     /// Makes [`selected`](Self::selected) give a compute form of the link, or with `None` the link itself again.
     pub fn substitute(&mut self, link: Option<&ComputeLink>) {
         self.in_place_of_first = link.map(|compute| compute.link.clone());

@@ -22,6 +22,13 @@ impl Values {
         Copier(self.entries[first..].iter_mut()).structure(other);
     }
 
+    /// Empties these values, as they were before anything was copied to them.
+    pub(crate) fn clear_copies(&mut self, indices: std::ops::Range<usize>) {
+        for entry in self.entries[indices].iter_mut().filter(|entry| !matches!(entry.contents, Contents::Sampler(_))) {
+            entry.contents = Contents::Absent;
+        }
+    }
+
     /// Whether the value at `index` is a sampler that is set.
     pub(crate) fn holds_texture(&self, index: usize) -> bool {
         matches!(&self.entries[index].contents, Contents::Sampler(sampler) if sampler.texture.is_some())

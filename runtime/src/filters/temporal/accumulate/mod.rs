@@ -7,7 +7,7 @@
 
 use glam::Vec2;
 
-use super::{PingPong, Reprojection, UpscaleSettings, shared_pass::SharedPass};
+use super::{PingPong, Reprojection, UpscaleSettings};
 use crate::{
     chain::{ChainContext, Frame},
     error::{Error, Result},
@@ -104,9 +104,7 @@ pub(super) struct Accumulator {
     tracks: PingPong,
     /// The changes of light, which only their own frame reads.
     changes: Scratch,
-    tracks_and_changes: SharedPass,
     history: PingPong,
-    history_and_output: SharedPass,
     present: Present,
 }
 
@@ -147,7 +145,7 @@ impl Accumulator {
                     past_flips: past.map(|past| past.output_sampler(TRACK_FLIPS)),
                     white: settings.white,
                 };
-                let outputs = self.tracks_and_changes.get(gpu, tracks, changes)?;
+                let outputs = tracks.followed_by(gpu, changes)?;
                 let too_few = || Error::Unsupported("temporal antialiasing needs targets with four outputs".into());
                 self.track.draw_values(gpu, values, &outputs.ok_or_else(too_few)?)
             })?;
@@ -167,7 +165,7 @@ impl Accumulator {
                 flips: tracks.output_sampler(TRACK_FLIPS),
                 wide_changes: wide_changes.sampler(),
             };
-            let both = self.history_and_output.get(gpu, history, output)?;
+            let both = history.followed_by(gpu, output)?;
             has_drawn_output = both.is_some();
             self.resolve.draw_values(gpu, values, both.as_ref().unwrap_or(history))
         })?;
