@@ -222,5 +222,16 @@ unsafe fn copy_string(text: *const c_char) -> String {
 
 /// Most warnings are about the relaxed rules, and would only mislead the user.
 fn without_warnings(log: &str) -> String {
-    log.lines().filter(|line| !line.starts_with("WARNING")).collect::<Vec<_>>().join("\n")
+    let mut kept = Vec::new();
+    let mut is_in_warning = false;
+    for line in log.lines() {
+        // An indented line continues the message before it.
+        if !line.starts_with(' ') {
+            is_in_warning = line.starts_with("WARNING");
+        }
+        if !is_in_warning {
+            kept.push(line);
+        }
+    }
+    kept.join("\n")
 }
