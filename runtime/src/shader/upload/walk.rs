@@ -1,12 +1,14 @@
 //! The visitors that walk a struct's values beside their nodes, and hand each pair to the uploader.
 
-use std::ops::Range;
+use std::{marker::PhantomData, ops::Range};
+
+use uniform_glsl::equal;
 
 use super::uploader::{Absent, Uploader};
 use crate::{
     backend::ApiFunctions,
     shader::bindings::{Node, count_values},
-    uniform::{FieldMask, FieldVisitor, Key, Numeric, ResourceRef, Type, Uniform, Uniforms, Visitor, words_of},
+    uniform::{FieldMask, FieldVisitor, Key, ResourceRef, Type, Uniform, Uniforms, Visitor, words_of},
 };
 
 /// How much the walk may take for granted.
@@ -49,27 +51,31 @@ impl FieldVisitor for FieldWalk<'_, '_> {
         if self.wanted.contains(index) {
             let node = self.nodes.get(index).unwrap_or(&Node::Inactive);
             let positions = first..self.positions.start;
-            let numeric = const { if let Type::Numeric(numeric) = T::TYPE { Some(numeric) } else { None } };
-            value.visit(&mut ValueWalk { node, numeric, positions, uploader: self.uploader, mode: self.mode });
+            value.visit(&mut ValueWalk::<T> {
+                node,
+                positions,
+                uploader: self.uploader,
+                mode: self.mode,
+                ty: PhantomData,
+            });
         }
     }
 }
 
-/// Visits one value.
-struct ValueWalk<'a, 'u> {
+/// Visits one value of the type `V`.
+struct ValueWalk<'a, 'u, V> {
     node: &'a Node,
-    /// The value's type, if it is a scalar, vector or matrix and that is known at compile time.
-    numeric: Option<Numeric>,
+    ty: PhantomData<V>,
     /// The value's part of [`FieldWalk::positions`].
     positions: Range<usize>,
     uploader: &'a mut Uploader<'u>,
     mode: Mode<'a>,
 }
 
-impl Visitor for ValueWalk<'_, '_> {
+impl<V: Uniform> Visitor for ValueWalk<'_, '_, V> {
     #[inline(always)]
     fn numbers(&mut self, words: &[u32]) {
-        if let Some(numeric) = self.numeric
+        if let Some(numeric) = const { if let Type::Numeric(numeric) = V::TYPE { Some(numeric) } else { None } }
             && numeric.words() == words.len()
             && !self.positions.is_empty()
         {
@@ -116,7 +122,8 @@ impl Visitor for ValueWalk<'_, '_> {
         let Self { uploader, mode, positions, .. } = self;
         match self.node {
             Node::Group { nodes, .. } => {
-                let positions = positions.clone();
+                // A hand-written `visit` may show another struct than its `TYPE`. Each value is then checked by its node.
+                let positions = if is_as_declared::<V, _>(value) { positions.clone() } else { 0..0 };
                 value.visit_fields(&mut FieldWalk { nodes, wanted: FieldMask::ALL, positions, uploader, mode: *mode });
             }
             Node::Inactive => {}
@@ -146,6 +153,30 @@ impl Visitor for ValueWalk<'_, '_> {
     }
 }
 
+/// Whether a struct has the values that the type `V` declares. It is known at compile time.
+#[inline(always)]
+fn is_as_declared<V: Uniform, S: Uniforms>(_: &S) -> bool {
+    const { has_same_values(&V::TYPE, &Type::Struct(S::SCHEMA)) }
+}
+
+/// Whether two types have the same scalars, vectors and matrices at the same positions.
+const fn has_same_values(ours: &Type, theirs: &Type) -> bool {
+    match (*ours, *theirs) {
+        (Type::Numeric(ours), Type::Numeric(theirs)) => equal(ours.glsl(), theirs.glsl()),
+        (Type::Struct(ours), Type::Struct(theirs)) => {
+            let (mut ours, mut theirs) = (ours.fields, theirs.fields);
+            while let ([our_field, our_rest @ ..], [their_field, their_rest @ ..]) = (ours, theirs) {
+                if !has_same_values(&our_field.ty, &their_field.ty) {
+                    return false;
+                }
+                (ours, theirs) = (our_rest, their_rest);
+            }
+            ours.is_empty() && theirs.is_empty()
+        }
+        _ => count_values(ours) == 0 && count_values(theirs) == 0,
+    }
+}
+
 /// Walks an array or a `Vec`. The elements that a short `Vec` lacks become zero.
 fn walk_elements<T: Uniform>(node: &Node, items: &[T], uploader: &mut Uploader) {
     let capacity = match node {
@@ -169,7 +200,7 @@ fn walk_elements<T: Uniform>(node: &Node, items: &[T], uploader: &mut Uploader) 
     } else if let Node::Group { nodes, .. } = node {
         for (item, node) in items.iter().zip(nodes) {
             // The elements of an array of samplers share one `UniformState`, so it cannot tell what each is bound to.
-            item.visit(&mut ValueWalk { node, numeric: None, positions: 0..0, uploader, mode: Mode::Full });
+            item.visit(&mut ValueWalk::<T> { node, positions: 0..0, uploader, mode: Mode::Full, ty: PhantomData });
         }
         for node in nodes.iter().skip(items.len()) {
             uploader.reset(node, Absent::Zero);
