@@ -71,7 +71,10 @@ impl WriteOptions {
         let given = bytes.len() as u64;
         let rows = SourceRows::new(bytes, format, size, self.stride, self.rows).filter(|_| packed > 0);
         let fault = match self.stride.map(|stride| stride as u64) {
-            None if given != packed => format!("needs {packed} bytes, but {given} were given"),
+            None if given > packed => {
+                format!("needs {packed} bytes, but {given} were given; for padded rows, write with a `stride`")
+            }
+            None if given < packed => format!("needs {packed} bytes, but {given} were given"),
             Some(stride) if stride < row => format!("has rows of {row} bytes, which do not fit a stride of {stride}"),
             Some(stride) if packed > 0 && rows.is_none() => {
                 let needed = u128::from(packed / row - 1) * u128::from(stride) + u128::from(row);
