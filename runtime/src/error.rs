@@ -88,6 +88,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the device has no memory or is lost, which no other GLSL or way to draw would mend.
+    pub(crate) fn is_device_failure(&self) -> bool {
+        matches!(self, Self::OutOfMemory(_) | Self::DeviceLost(_))
+    }
+
     pub(crate) fn check_limit(what: impl fmt::Display, needed: usize, limit: usize) -> Result<()> {
         if needed > limit { Err(Self::Limit { what: what.to_string(), needed, limit }) } else { Ok(()) }
     }

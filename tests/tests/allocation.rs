@@ -21,6 +21,18 @@ fn allocations(work: impl FnOnce()) -> usize {
     counting_allocator::allocations() - before
 }
 
+/// How many times sixteen frames allocate, after four that warm up. `frame` gets the number of each.
+fn steady_allocations(frame: &mut impl FnMut(u32)) -> usize {
+    for id in 0..4 {
+        frame(id);
+    }
+    allocations(|| {
+        for id in 4..20 {
+            frame(id);
+        }
+    })
+}
+
 /// Waits for the frame on Vulkan, so that the next one can reuse its resources. OpenGL needs no such call.
 fn finish_frame(gpu: &Gpu) -> uniformly::Result<()> {
     match gpu.as_vulkan() {
@@ -167,15 +179,7 @@ fn a_steady_frame_of_a_chain_allocates_nothing() {
                 chain[nested][inside].set("gain", (id / 2) as f32);
                 chain.draw(gpu, &input, &output).unwrap();
             };
-            for id in 0..4 {
-                frame(id);
-            }
-            let steady = allocations(|| {
-                for id in 4..20 {
-                    frame(id);
-                }
-            });
-            assert_eq!(steady, 0);
+            assert_eq!(steady_allocations(&mut frame), 0);
         }
     });
 }
@@ -320,14 +324,6 @@ fn a_steady_frame_of_joined_filters_allocates_nothing() {
             chain[blend.id()].bypass = id.is_multiple_of(3);
             chain.draw(gpu, &photo.sampler(), &output).unwrap();
         };
-        for id in 0..4 {
-            frame(id);
-        }
-        let steady = allocations(|| {
-            for id in 4..20 {
-                frame(id);
-            }
-        });
-        assert_eq!(steady, 0);
+        assert_eq!(steady_allocations(&mut frame), 0);
     });
 }

@@ -163,6 +163,12 @@ pub(crate) struct ActiveUniform {
     pub length: Option<usize>,
 }
 
+impl ActiveUniform {
+    pub fn is_image(&self) -> bool {
+        matches!(self.ty, Some(Type::Sampler(ty)) if ty.is_image())
+    }
+}
+
 /// A vertex attribute that the driver kept.
 #[derive(Clone, Debug)]
 pub(crate) struct ActiveAttribute {

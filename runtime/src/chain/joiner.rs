@@ -122,7 +122,7 @@ pub(super) fn add_pass(
 /// Whether an attempt to join succeeded. An error is handed on only if drawing one by one would not mend it or explain it.
 pub(super) fn has_worked(attempt: Result<()>) -> Result<bool> {
     match attempt {
-        Err(error @ (Error::OutOfMemory(_) | Error::DeviceLost(_))) => Err(error),
+        Err(error) if error.is_device_failure() => Err(error),
         other => Ok(other.is_ok()),
     }
 }

@@ -270,7 +270,7 @@ impl<U: Uniforms> Shader<U> {
         }
         check_primitive(program, Topology::Triangles, name)?;
         let written = self.check_target(context, target, coverage.state())?;
-        let must_clear = matches!(coverage, Coverage::Whole) && program.may_skip_pixels;
+        let must_clear = matches!(coverage, Coverage::Whole) && program.may_skip_pixels();
         Ok(OutputPlan { written, load: if must_clear { Load::Clear(Vec4::ZERO) } else { Load::Keep } })
     }
 
@@ -297,7 +297,7 @@ impl<U: Uniforms> Shader<U> {
             self.check_with_fallback(context, &|shader, context| {
                 shader.select_link(context, None)?;
                 let program = &context.programs[shader.links.selected().program];
-                if !program.may_skip_pixels && !program.facts.may_name("gl_FragDepth") {
+                if !program.may_skip_pixels() && !program.facts.may_name("gl_FragDepth") {
                     return Ok(());
                 }
                 let fault = "chooses its own pixels or depth, which would be lost as its colour is converted";

@@ -64,7 +64,7 @@ impl<U: Uniforms> Shader<U> {
     #[cold]
     fn recover(&mut self, context: &mut Context, error: Error, check: Check<U>) -> Result<()> {
         // The GLSL is not to blame for these, and is tried again at the next draw.
-        if matches!(error, Error::OutOfMemory(_) | Error::DeviceLost(_)) {
+        if error.is_device_failure() {
             return Err(error);
         }
         let Some(last_good) = self.links.last_good(context, &self.values) else { return Err(error) };

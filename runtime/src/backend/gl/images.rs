@@ -7,7 +7,6 @@ use crate::{
     backend::{Programs, SamplerElement, TextureBinding, UniformIndex},
     error::{Error, Result},
     resource::{Dimension, Levels, TextureId},
-    uniform::Type,
 };
 
 /// All that `glBindImageTexture` sets. Each number fits 16 bits, which keeps a [`StateItem`] small.
@@ -82,8 +81,7 @@ impl Device {
             return Ok(first);
         }
         let count = program.uniforms[uniform].active.length.unwrap_or(1);
-        let images =
-            program.uniforms.iter().filter(|other| matches!(other.active.ty, Some(Type::Sampler(ty)) if ty.is_image()));
+        let images = program.uniforms.iter().filter(|other| other.active.is_image());
         let taken =
             images.filter_map(|other| other.first_unit.map(|first| first..first + other.active.length.unwrap_or(1)));
         let taken: Vec<_> = taken.collect();

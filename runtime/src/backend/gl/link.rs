@@ -70,8 +70,7 @@ impl Device {
         let uniforms = self.active_loose_uniforms(raw, blocks.len());
         let mut block_bindings = vec![None; blocks.len()];
         // What a shader stores to an image needs the same barriers as what it stores to a block.
-        let mut has_storage =
-            uniforms.iter().any(|uniform| matches!(uniform.ty, Some(Type::Sampler(ty)) if ty.is_image()));
+        let mut has_storage = uniforms.iter().any(ActiveUniform::is_image);
         for (name, binding) in storage_bindings {
             if self.has_storage_block(raw, name) {
                 blocks.push(ActiveBlock { name: name.clone(), size: None });

@@ -71,7 +71,6 @@ impl Program {
             primitive,
             written: outputs.as_ref().map_or(OutputMask::ALL, |all| OutputMask::of(all.iter().map(Option::is_some))),
             outputs,
-            may_skip_pixels: has_stage(Stage::Vertex) || assembled.facts.may_discard(),
             uniforms_by_name: names.zip((0..).map(UniformIndex)).collect(),
             vertex_layouts: Vec::new(),
             writer: None,

@@ -16,7 +16,7 @@ pub(crate) use values::ValueState;
 
 use crate::{
     backend::{ActiveUniform, Backend, BufferRange, Linked, OutputMask, TextureBinding, UniformIndex, VertexLayoutId},
-    uniform::{Keys, Type},
+    uniform::Keys,
 };
 
 pub(crate) struct Program {
@@ -35,8 +35,6 @@ pub(crate) struct Program {
     pub outputs: Option<Vec<Option<Output>>>,
     /// The locations among those, or all if they are not known.
     pub written: OutputMask,
-    /// Whether a full-screen draw may leave pixels as they were, by `discard` or by a vertex stage of the user's.
-    pub may_skip_pixels: bool,
     /// The index of each of `linked.uniforms`, by its name.
     pub uniforms_by_name: BTreeMap<String, UniformIndex>,
     /// How it reads each kind of mesh that it has drawn, by the mesh's layout key.
@@ -114,10 +112,15 @@ impl Program {
         }
     }
 
+    /// Whether a full-screen draw may leave pixels as they were, by `discard` or by a vertex stage of the user's.
+    pub fn may_skip_pixels(&self) -> bool {
+        self.has_vertex_stage || self.facts.may_discard()
+    }
+
     /// Whether it has a storage block or an image, and so may have an effect besides its outputs.
     pub fn may_store(&self) -> bool {
-        let is_image = |uniform: &ActiveUniform| matches!(uniform.ty, Some(Type::Sampler(ty)) if ty.is_image());
-        self.linked.blocks.iter().any(|block| block.size.is_none()) || self.linked.uniforms.iter().any(is_image)
+        self.linked.blocks.iter().any(|block| block.size.is_none())
+            || self.linked.uniforms.iter().any(ActiveUniform::is_image)
     }
 
     /// The program is not freed for as long as the result lives.

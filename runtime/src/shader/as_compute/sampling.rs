@@ -2,7 +2,7 @@
 
 use crate::{
     gpu::Program,
-    uniform::{FieldVisitor, ResourceRef, Uniform, Uniforms, Visitor},
+    uniform::{ResourceRef, Uniforms, for_each_resource},
 };
 
 /// The lookups that take their level of detail from derivatives. In a compute stage they would read the first level.
@@ -20,45 +20,14 @@ const IMPLICIT_LOOKUPS: [&str; 9] = [
 
 /// Whether the program may look up a texture of `values` at an implicit level, for which the level matters.
 pub(super) fn needs_derivatives(program: &Program, values: &impl Uniforms) -> bool {
-    let mut samplers = SamplerSearch { has_footprint: false };
-    values.visit_fields(&mut samplers);
-    samplers.has_footprint && IMPLICIT_LOOKUPS.iter().any(|name| program.facts.may_name(name))
-}
-
-struct SamplerSearch {
-    /// Whether any sampler so far reads differently as a pixel covers more of its texture.
-    has_footprint: bool,
-}
-
-impl FieldVisitor for SamplerSearch {
-    fn field<T: Uniform>(&mut self, _: usize, value: &T) {
-        value.visit(self);
-    }
-}
-
-impl Visitor for SamplerSearch {
-    fn numbers(&mut self, _: &[u32]) {}
-
-    fn elements<T: Uniform>(&mut self, items: &[T]) {
-        if T::as_words(items).is_none() {
-            for item in items {
-                item.visit(self);
-            }
+    // A sampler with a footprint reads differently as a pixel covers more of its texture.
+    let mut has_footprint = false;
+    for_each_resource(values, |resource| match resource {
+        ResourceRef::Sampler(sampler) => {
+            let state = sampler.state;
+            has_footprint |= state.sampling.mipmaps.is_some() || state.anisotropy > 1 || state.uses_host_parameters;
         }
-    }
-
-    fn structure(&mut self, value: &impl Uniforms) {
-        value.visit_fields(self);
-    }
-
-    fn resource(&mut self, resource: ResourceRef) {
-        match resource {
-            ResourceRef::Sampler(sampler) => {
-                let state = sampler.state;
-                self.has_footprint |=
-                    state.sampling.mipmaps.is_some() || state.anisotropy > 1 || state.uses_host_parameters;
-            }
-            ResourceRef::Block(_) | ResourceRef::Buffer(_) => {}
-        }
-    }
+        ResourceRef::Block(_) | ResourceRef::Buffer(_) => {}
+    });
+    has_footprint && IMPLICIT_LOOKUPS.iter().any(|name| program.facts.may_name(name))
 }

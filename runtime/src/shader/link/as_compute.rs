@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Link;
 use crate::{
     backend::UniformIndex,
-    error::{Error, Result},
+    error::Result,
     gpu::{Context, ImageFormats, Program},
     resource::MAX_OUTPUTS,
     source::{OUTPUT_IMAGES, StoredOutput, VIEWPORT},
@@ -46,7 +46,7 @@ impl ComputeLinks {
             return Ok(known.link.clone());
         }
         let link = match link_as_compute(context, fragment, values, formats) {
-            Err(error @ (Error::OutOfMemory(_) | Error::DeviceLost(_))) => return Err(error),
+            Err(error) if error.is_device_failure() => return Err(error),
             outcome => outcome.unwrap_or(None),
         };
         self.0.push(Attempt { formats, link: link.clone() });

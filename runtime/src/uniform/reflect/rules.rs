@@ -3,11 +3,11 @@
 #[cfg(feature = "serde")]
 use super::{Reflect, Refusal, Setting};
 #[cfg(feature = "serde")]
-use crate::uniform::{Field, validate::range_violation};
+use crate::uniform::{Field, Uniform, validate::range_violation};
 use crate::{
     error::{Error, Result},
     sync::lock,
-    uniform::{FieldMask, FieldVisitor, ResourceRef, Type, Uniform, Uniforms, Visitor, validate::validate},
+    uniform::{FieldMask, ResourceRef, Type, Uniforms, for_each_resource, validate::validate},
 };
 
 /// Fails on the first field that breaks a rule. Samplers, and the fields for whose index `is_exempt` holds, are left out.
@@ -20,9 +20,19 @@ pub(super) fn check_rules<U: Uniforms>(values: &U, is_exempt: impl Fn(usize) -> 
     }
     validate(values, checked)?;
 
-    let mut finder = InvalidBlockFinder { first_error: None };
-    values.visit_fields(&mut finder);
-    finder.first_error.map_or(Ok(()), Err)
+    // A block validates itself whenever it changes, and records the rule that it found broken.
+    let mut first_error: Option<Error> = None;
+    for_each_resource(values, |resource| match resource {
+        ResourceRef::Sampler(_) | ResourceRef::Buffer(_) => {}
+        ResourceRef::Block(block) => {
+            if first_error.is_none()
+                && let Some(invalid) = lock(&block.published).invalid.clone()
+            {
+                first_error = Some(invalid.into());
+            }
+        }
+    });
+    first_error.map_or(Ok(()), Err)
 }
 
 /// Checks the rules that `values` would have to keep if its fields were set to `next`, without setting them.
@@ -75,42 +85,4 @@ fn check_ranges(field: &Field, value: &Setting) -> Result<(), Refusal> {
         _ => {}
     }
     Ok(())
-}
-
-/// A block validates itself whenever it changes. This finds the first block that has recorded a broken rule.
-struct InvalidBlockFinder {
-    first_error: Option<Error>,
-}
-
-impl FieldVisitor for InvalidBlockFinder {
-    fn field<T: Uniform>(&mut self, _: usize, value: &T) {
-        value.visit(self);
-    }
-}
-
-impl Visitor for InvalidBlockFinder {
-    fn numbers(&mut self, _: &[u32]) {}
-
-    fn elements<T: Uniform>(&mut self, items: &[T]) {
-        for item in items {
-            item.visit(self);
-        }
-    }
-
-    fn structure(&mut self, value: &impl Uniforms) {
-        value.visit_fields(self);
-    }
-
-    fn resource(&mut self, resource: ResourceRef) {
-        match resource {
-            ResourceRef::Sampler(_) | ResourceRef::Buffer(_) => {}
-            ResourceRef::Block(block) => {
-                if self.first_error.is_none()
-                    && let Some(invalid) = lock(&block.published).invalid.clone()
-                {
-                    self.first_error = Some(invalid.into());
-                }
-            }
-        }
-    }
 }
