@@ -8,8 +8,10 @@ use uniformly::{
 };
 
 use super::{
-    EVENT, Picture, Region, Scene, Shot,
-    script::{FIELD_OF_VIEW, Pose},
+    EVENT, Picture, Regions, Scene, Shot,
+    generated::{Bands, Props},
+    regions::TRAIL,
+    script::Pose,
 };
 
 #[derive(Uniforms, Default)]
@@ -22,6 +24,11 @@ struct Trace {
     samples: i32,
     offsets: Vec<Vec2>,
     texel_angle: f32,
+    exposure: f32,
+    #[uniform(optional)]
+    props: Props,
+    #[uniform(optional)]
+    bands: Bands,
 }
 
 /// The outputs of one draw of a scene, all in floats. The clip's next draw of that size overwrites them.
@@ -74,10 +81,13 @@ pub struct Clip {
     pub size: UVec2,
     /// Mipmap levels to add to that filtering.
     pub texture_bias: f32,
+    /// Multiplies the colour of [frames](Self::frame), and of nothing else.
+    pub exposure: f32,
     trace: Shader<Trace>,
     targets: HashMap<UVec2, Target>,
     references: HashMap<u64, Rc<Picture>>,
-    /// By frame, how much of each pixel the object, its shadow and the lamp cover.
+    soft_references: HashMap<u64, Rc<Picture>>,
+    /// By frame, how much of each pixel the object, its shadow, the lamp and particles cover.
     coverage: HashMap<u64, Rc<[Vec4]>>,
     history: FrameHistory,
     epochs: [Epoch; 2],
@@ -87,15 +97,25 @@ impl Clip {
     /// A clip that has drawn nothing yet.
     pub fn new(scene: Scene, shot: Shot, size: UVec2) -> Self {
         let mut trace = Shader::<Trace>::default();
-        trace.define("SCENE", scene as u32);
+        trace.define("SCENE", scene.number());
+        match scene {
+            Scene::Generated(seed) => trace.props = Props::new(seed),
+            Scene::Bands(seed) => {
+                let pixels_a_unit = 0.5 * size.y as f32 / (scene.field_of_view(size.y) / 2.0).tan();
+                trace.bands = Bands::new(seed, pixels_a_unit);
+            }
+            Scene::Yard | Scene::Hall | Scene::Pier => {}
+        }
         Self {
             scene,
             shot,
             size,
             texture_bias: 0.0,
+            exposure: 1.0,
             trace,
             targets: HashMap::new(),
             references: HashMap::new(),
+            soft_references: HashMap::new(),
             coverage: HashMap::new(),
             history: FrameHistory::new(Convention::OPENGL),
             epochs: [Epoch::new(), Epoch::new()],
@@ -111,28 +131,24 @@ impl Clip {
     pub fn frame(&mut self, gl: &mut Gpu, id: u64, size: UVec2, jitter: Vec2) -> Frame {
         let epoch = self.epochs[usize::from(self.shot == Shot::Cut && id >= EVENT)];
         self.history.capture(id, self.view_projection(id as f32), size, epoch);
-        let drawn = self.render(gl, id as f32, size, jitter);
+        let drawn = self.draw(gl, id as f32, size, jitter, 1, self.exposure);
         let frame = Frame::new(&self.history, jitter, drawn.color(), drawn.depth());
         frame.motion(drawn.motion()).normal(drawn.normal()).albedo(drawn.albedo())
     }
 
     /// Draws one sample a pixel, at any time, size and jitter.
     pub fn render(&mut self, gl: &mut Gpu, time: f32, size: UVec2, jitter: Vec2) -> Rendered {
-        self.draw(gl, time, size, jitter, 1)
+        self.draw(gl, time, size, jitter, 1, 1.0)
     }
 
     /// The mean of 1, 4, 8 or 64 samples a pixel, in linear light. 4 and 8 lie where a GPU's multisampling has them.
     pub fn supersampled(&mut self, gl: &mut Gpu, time: f32, samples: usize) -> Picture {
-        self.draw(gl, time, self.size, Vec2::ZERO, samples).picture(gl)
+        self.draw(gl, time, self.size, Vec2::ZERO, samples, 1.0).picture(gl)
     }
 
     /// The true picture of a frame: 64 samples a pixel, box-filtered in linear light. It is drawn once.
     pub fn reference(&mut self, gl: &mut Gpu, id: u64) -> Rc<Picture> {
-        let id = match self.shot {
-            Shot::Still => 0,
-            Shot::Cut | Shot::Light => id / EVENT * EVENT,
-            _ => id,
-        };
+        let id = self.first_frame_like(id);
         if !self.references.contains_key(&id) {
             let picture = self.supersampled(gl, id as f32, 64);
             self.references.insert(id, Rc::new(picture));
@@ -140,38 +156,44 @@ impl Clip {
         self.references[&id].clone()
     }
 
-    /// The regions of a frame in which a filter may leave ghosts, for [`Shot::Object`].
+    /// A softer true picture, as a film renderer would filter it: by a Gaussian whose deviation is half a pixel.
+    pub fn soft_reference(&mut self, gl: &mut Gpu, id: u64) -> Rc<Picture> {
+        const FINER: u32 = 4;
+        let id = self.first_frame_like(id);
+        if !self.soft_references.contains_key(&id) {
+            let fine = self.draw(gl, id as f32, self.size * FINER, Vec2::ZERO, 4, 1.0).picture(gl);
+            self.soft_references.insert(id, Rc::new(fine.shrunk_by_gaussian(FINER, 0.5)));
+        }
+        self.soft_references[&id].clone()
+    }
+
+    /// The regions of a frame in which a filter may leave ghosts, for a shot that [moves the object](Shot::moves_object).
     pub fn regions(&mut self, gl: &mut Gpu, id: u64) -> Regions {
         let mut coverage = |age: u64| {
             if !self.coverage.contains_key(&(id - age)) {
-                let drawn = self.draw(gl, (id - age) as f32, self.size, Vec2::ZERO, 8);
+                let drawn = self.draw(gl, (id - age) as f32, self.size, Vec2::ZERO, 8, 1.0);
                 self.coverage.insert(id - age, drawn.0.output(5).unwrap().read(gl).unwrap().into());
             }
             self.coverage[&(id - age)].clone()
         };
         let frames: Vec<_> = (0..=TRAIL).map(&mut coverage).collect();
-        let [object, shadow, lamp] = [Vec4::X, Vec4::Y, Vec4::Z];
-        let region = |holds: &dyn Fn(usize) -> bool| Region((0..frames[0].len()).map(holds).collect());
-        let covered = |by: Vec4, ages: std::ops::RangeInclusive<u64>, index: usize| {
-            ages.into_iter().any(|age| frames[age as usize][index].dot(by) > 0.0)
-        };
-        let trail = |of, frames, clear_of| {
-            region(&|index| covered(of, 1..=frames, index) && !covered(of + clear_of, 0..=0, index))
-        };
-        Regions {
-            around_object: region(&|index| covered(object, 0..=TRAIL, index)),
-            uncovered: trail(object, 1, Vec4::ZERO),
-            shadow: region(&|index| covered(shadow, 0..=0, index)),
-            shadow_trail: trail(shadow, TRAIL, object),
-            lamp_trail: trail(lamp, TRAIL, object),
+        Regions::new(self.size, &frames)
+    }
+
+    /// The first frame whose true picture is that of frame `id`.
+    fn first_frame_like(&self, id: u64) -> u64 {
+        match self.shot {
+            Shot::Still => 0,
+            Shot::Cut | Shot::Light => id / EVENT * EVENT,
+            _ => id,
         }
     }
 
     fn pose(&self, time: f32) -> Pose {
-        Pose::at(self.scene, self.shot, time, self.size.x as f32 / self.size.y as f32)
+        Pose::at(self.scene, self.shot, time, self.size)
     }
 
-    fn draw(&mut self, gl: &mut Gpu, time: f32, size: UVec2, jitter: Vec2, samples: usize) -> Rendered {
+    fn draw(&mut self, gl: &mut Gpu, time: f32, size: UVec2, jitter: Vec2, samples: usize, exposure: f32) -> Rendered {
         *self.trace = Trace {
             now: self.pose(time),
             before: self.pose(time - 1.0),
@@ -179,30 +201,15 @@ impl Clip {
             jitter,
             samples: samples as i32,
             offsets: sample_offsets(samples),
-            texel_angle: FIELD_OF_VIEW / self.size.y as f32 * self.texture_bias.exp2(),
+            texel_angle: self.scene.field_of_view(self.size.y) / self.size.y as f32 * self.texture_bias.exp2(),
+            exposure,
+            ..*self.trace
         };
         let attachments = Attachments { colors: &[Format::Rgba32F; 6], ..Attachments::default() };
         let target = self.targets.entry(size).or_insert_with(|| Target::with(gl, size, attachments).unwrap());
         self.trace.draw(gl, target).unwrap();
         Rendered(target.clone())
     }
-}
-
-/// How many frames long a trail is.
-const TRAIL: u64 = 6;
-
-/// Parts of a frame with a moving object.
-pub struct Regions {
-    /// The object, and what it covered in the last six frames.
-    pub around_object: Region,
-    /// What the object covered a frame ago, and no longer does.
-    pub uncovered: Region,
-    /// Where its shadow is now.
-    pub shadow: Region,
-    /// What its shadow has left in the last six frames.
-    pub shadow_trail: Region,
-    /// What the lamp has left in the last six frames.
-    pub lamp_trail: Region,
 }
 
 /// Offsets from a pixel's centre, no two in one row or column.

@@ -4,19 +4,22 @@
 //! afford to. Time is counted in frames.
 
 mod clip;
+mod generated;
 mod method;
 mod noisy;
 mod picture;
+mod regions;
 mod score;
 mod script;
 mod shutter;
 mod textbook;
 mod trial;
 
-pub use clip::{Clip, Regions, Rendered};
+pub use clip::{Clip, Rendered};
 pub use method::Method;
 pub use noisy::NoisyClip;
 pub use picture::{Picture, Region, flicker, psnr};
+pub use regions::Regions;
 pub use score::{Ghosts, Score};
 pub use script::{EVENT, FAR, FIELD_OF_VIEW, NEAR, Scene, Shot};
 pub use shutter::Exposure;

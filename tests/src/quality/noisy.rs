@@ -36,7 +36,7 @@ impl NoisyClip {
     /// A clip that has drawn nothing yet.
     pub fn new(gl: &mut Gpu, scene: Scene, shot: Shot, size: UVec2) -> Self {
         let mut light = Shader::<NoisyLight>::default();
-        light.define("SCENE", scene as u32);
+        light.define("SCENE", scene.number());
         let target = Target::new(gl, size, Format::Rgba32F).unwrap();
         Self { clip: Clip::new(scene, shot, size), light, target, references: HashMap::new() }
     }
@@ -95,7 +95,7 @@ impl NoisyClip {
 
     fn draw(&mut self, gl: &mut Gpu, id: u64, plain: Sampler2D, albedo: Sampler2D, rays: i32) {
         let Clip { scene, shot, size, .. } = self.clip;
-        let now = Pose::at(scene, shot, id as f32, size.x as f32 / size.y as f32);
+        let now = Pose::at(scene, shot, id as f32, size);
         *self.light = NoisyLight { now, plain, albedo, rays, seed: (rays as u32) << 16 | id as u32 };
         self.light.draw(gl, &self.target).unwrap();
     }

@@ -48,6 +48,29 @@ impl Picture {
         mean(differences.filter(|(_, inside)| **inside).map(|(difference, _)| squared(difference)))
     }
 
+    /// The picture made `factor` times smaller, through a Gaussian with this deviation in the smaller one's pixels.
+    pub fn shrunk_by_gaussian(&self, factor: u32, deviation: f32) -> Self {
+        let reach = (3.0 * deviation * factor as f32) as u32;
+        let along = |picture: &Self, axis: usize| {
+            let mut size = picture.size;
+            size[axis] /= factor;
+            Self::from_fn(size, |place| {
+                let first = (place[axis] * factor).saturating_sub(reach);
+                let end = ((place[axis] + 1) * factor + reach).min(picture.size[axis]);
+                let mut sum = Vec4::ZERO;
+                let mut total = 0.0;
+                for fine in first..end {
+                    let distance = (fine as f32 + 0.5) / factor as f32 - (place[axis] as f32 + 0.5);
+                    let weight = (-0.5 * (distance / deviation).powi(2)).exp();
+                    sum += weight * picture.at(if axis == 0 { place.with_x(fine) } else { place.with_y(fine) });
+                    total += weight;
+                }
+                sum / total
+            })
+        };
+        along(&along(self, 0), 1)
+    }
+
     /// A part, with each texel made `zoom` wide.
     pub fn crop(&self, origin: UVec2, size: UVec2, zoom: u32) -> Self {
         Self::from_fn(size * zoom, |place| self.at(origin + place / zoom))
@@ -71,7 +94,8 @@ impl Picture {
         crate::save(path, self.size, &self.shown().map(|color| color.extend(1.0)).collect::<Vec<_>>());
     }
 
-    fn shown(&self) -> impl Iterator<Item = Vec3> {
+    /// The colours in sRGB, clipped to white.
+    pub fn shown(&self) -> impl Iterator<Item = Vec3> {
         let encode = |x: f32| if x <= 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
         self.texels.iter().map(move |texel| texel.truncate().map(|channel| encode(channel.clamp(0.0, 1.0))))
     }

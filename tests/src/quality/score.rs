@@ -2,7 +2,7 @@
 
 use uniformly::Gpu;
 
-use super::{Clip, Method, Picture, Region, Regions, Shot, flicker, psnr};
+use super::{Clip, Method, Picture, Region, Regions, flicker, psnr};
 
 /// One method on one clip.
 pub struct Score {
@@ -10,7 +10,7 @@ pub struct Score {
     pub pictures: Vec<Picture>,
     /// The mean squared error of each.
     pub errors: Vec<f64>,
-    /// For [`Shot::Object`].
+    /// For a shot that [moves the object](super::Shot::moves_object).
     pub ghosts: Option<Ghosts>,
 }
 
@@ -30,7 +30,7 @@ impl Score {
         let pictures = method.pictures(gl, clip);
         let references: Vec<_> = clip.shot.scored().map(|id| clip.reference(gl, id)).collect();
         let errors = pictures.iter().zip(&references).map(|(picture, reference)| picture.error(reference)).collect();
-        let ghosts = (clip.shot == Shot::Object).then(|| {
+        let ghosts = clip.shot.moves_object().then(|| {
             let regions: Vec<_> = clip.shot.scored().map(|id| clip.regions(gl, id)).collect();
             let within = |region: fn(&Regions) -> &Region| {
                 let frames = pictures.iter().zip(&references).zip(regions.iter().map(region));
@@ -53,7 +53,7 @@ impl Score {
         self.ghosts.map_or(psnr(self.errors.iter().copied()), |ghosts| ghosts.around_object)
     }
 
-    /// See [`flicker`]; for [`Shot::Still`].
+    /// See [`flicker`]; for [`Shot::Still`](super::Shot::Still).
     pub fn flicker(&self) -> f64 {
         flicker(&self.pictures)
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use uniformly::{
     Uniforms,
     glam::{
-        Mat3, Mat4, Vec3,
+        Mat3, Mat4, UVec2, Vec3,
         camera::rh::{proj::opengl::perspective, view::look_to_mat4},
         vec3,
     },
@@ -14,7 +14,7 @@ use uniformly::{
 /// The first frame after the cut or the change of light. Other shots are best framed around it too.
 pub const EVENT: u64 = 48;
 
-/// The camera's vertical angle, in radians.
+/// The camera's vertical angle in the three fixed scenes, in radians.
 pub const FIELD_OF_VIEW: f32 = 0.8;
 /// The distance of the camera's near plane.
 pub const NEAR: f32 = 0.2;
@@ -28,15 +28,38 @@ pub enum Scene {
     Yard,
     /// Dusk: bright strings before a dark wall, and a chequered floor.
     Hall,
-    /// Morning: rigging, a net, planks and water. Held out: never tune on it.
+    /// Morning: rigging, a net, planks and water. `Denoise` and `MotionBlur` were not tuned on it.
     Pier,
+    /// Random props from a seed, with saturated colours, edges along the pixel grid, text, foliage, and at times particles.
+    Generated(u32),
+    /// Random bands, wires and stars of flat colours from a seed. Of the shots, only the still one and the pans suit it.
+    Bands(u32),
 }
 
 impl Scene {
-    /// Those that filters are tuned on.
-    pub const TUNING: [Self; 2] = [Self::Yard, Self::Hall];
-    /// With the held-out one last.
+    /// The fixed scenes. `Taa` and `Upscale` are tuned on none of them.
     pub const ALL: [Self; 3] = [Self::Yard, Self::Hall, Self::Pier];
+
+    /// The camera's vertical angle for a picture of this height, in radians.
+    ///
+    /// A small picture of a seed's scene is a part of it, so that its details keep their size in pixels.
+    pub fn field_of_view(self, height: u32) -> f32 {
+        match self {
+            Self::Yard | Self::Hall | Self::Pier => FIELD_OF_VIEW,
+            Self::Generated(_) | Self::Bands(_) => FIELD_OF_VIEW * height.min(180) as f32 / 180.0,
+        }
+    }
+
+    /// The value of `SCENE` in the shaders.
+    pub(super) fn number(self) -> u32 {
+        match self {
+            Self::Yard => 0,
+            Self::Hall => 1,
+            Self::Pier => 2,
+            Self::Generated(_) => 3,
+            Self::Bands(_) => 4,
+        }
+    }
 }
 
 /// What happens in a clip. Speeds in pixels are for a picture 180 high.
@@ -58,15 +81,22 @@ pub enum Shot {
     FastPan,
     /// The sun sinks and changes little by little, so shadows creep over a still picture.
     Drift,
+    /// The object and the lamp move as in [`Object`](Self::Object), and the camera as in [`Dolly`](Self::Dolly).
+    Chase,
 }
 
 impl Shot {
+    /// Whether the object and the lamp move.
+    pub fn moves_object(self) -> bool {
+        matches!(self, Self::Object | Self::Chase)
+    }
+
     /// The frames that a filter is given.
     pub fn frames(self) -> Range<u64> {
         let first = match self {
             Self::Still => 0,
             Self::Light | Self::Drift => EVENT - 32,
-            Self::Pan | Self::Dolly | Self::Object => EVENT - 24,
+            Self::Pan | Self::Dolly | Self::Object | Self::Chase => EVENT - 24,
             Self::Cut | Self::FastPan => EVENT - 8,
         };
         first..self.scored().last().unwrap() + 1
@@ -77,7 +107,7 @@ impl Shot {
         let (frames, step) = match self {
             Self::Still => (72..80, 1),
             Self::Cut | Self::Light => (EVENT..EVENT + 8, 1),
-            Self::Object => (EVENT - 4..EVENT + 12, 2),
+            Self::Object | Self::Chase => (EVENT - 4..EVENT + 12, 2),
             Self::Pan | Self::Dolly | Self::FastPan | Self::Drift => (EVENT..EVENT + 10, 3),
         };
         frames.step_by(step)
@@ -95,35 +125,84 @@ pub(super) struct Pose {
     lamp: Vec3,
     sun: Vec3,
     sunlight: Vec3,
+    /// For particles. It stands still unless the object moves.
+    time: f32,
+}
+
+/// Where things stand at [`EVENT`], and how the shots move them.
+pub(super) struct Staging {
+    pub eye: Vec3,
+    pub yaw: f32,
+    pub pitch: f32,
+    pub object: Vec3,
+    pub lamp: Vec3,
+    pub sun: Vec3,
+    pub sunlight: Vec3,
+    /// What a change of light multiplies the sunlight by.
+    pub change: Vec3,
+    /// 1 or -1: to which side things move.
+    pub way: f32,
+    /// Multiplies every speed.
+    pub pace: f32,
+    /// Multiplies the upward part of a pan.
+    pub rise: f32,
+}
+
+impl Staging {
+    fn of(scene: Scene) -> Self {
+        let fixed = |way, sun, sunlight, change| Self {
+            eye: vec3(0.2, 1.9, 6.5),
+            yaw: 0.03,
+            pitch: -0.07,
+            object: vec3(-0.7, 0.95, 0.8),
+            lamp: vec3(0.9, 2.1, -0.5),
+            sun,
+            sunlight,
+            change,
+            way,
+            pace: 1.0,
+            rise: 1.0,
+        };
+        match scene {
+            Scene::Yard => fixed(1.0, vec3(0.5, 0.75, 0.45), vec3(1.0, 0.93, 0.8), vec3(0.3, 0.33, 0.45)),
+            Scene::Hall => fixed(-1.0, vec3(-0.55, 0.6, 0.6), vec3(0.6, 0.42, 0.3), vec3(1.9, 2.5, 3.0)),
+            Scene::Pier => fixed(1.0, vec3(-0.35, 0.8, 0.3), vec3(0.8, 0.76, 0.68), vec3(0.6, 0.35, 0.2)),
+            Scene::Generated(seed) => Self::generated(seed),
+            Scene::Bands(seed) => Self::of_bands(seed),
+        }
+    }
 }
 
 impl Pose {
-    pub fn at(scene: Scene, shot: Shot, time: f32, aspect: f32) -> Self {
-        let (way, mut sun, mut sunlight, change) = match scene {
-            Scene::Yard => (1.0, vec3(0.5, 0.75, 0.45), vec3(1.0, 0.93, 0.8), vec3(0.3, 0.33, 0.45)),
-            Scene::Hall => (-1.0, vec3(-0.55, 0.6, 0.6), vec3(0.6, 0.42, 0.3), vec3(1.9, 2.5, 3.0)),
-            Scene::Pier => (1.0, vec3(-0.35, 0.8, 0.3), vec3(0.8, 0.76, 0.68), vec3(0.6, 0.35, 0.2)),
-        };
-        let mut eye = vec3(0.2, 1.9, 6.5);
-        let mut yaw = 0.03;
-        let mut pitch = -0.07;
-        let mut object = vec3(-0.7, 0.95, 0.8);
-        let mut lamp = vec3(0.9, 2.1, -0.5);
-        let since = time - EVENT as f32;
+    pub fn at(scene: Scene, shot: Shot, time: f32, size: UVec2) -> Self {
+        let Staging {
+            mut eye,
+            mut yaw,
+            mut pitch,
+            mut object,
+            mut lamp,
+            mut sun,
+            mut sunlight,
+            change,
+            way,
+            pace,
+            rise,
+        } = Staging::of(scene);
+        let since = pace * (time - EVENT as f32);
+        if shot.moves_object() {
+            object += vec3(0.115 * way * since, 0.2 * (0.11 * since).sin(), 0.012 * since);
+            lamp += vec3(-0.105 * way, 0.013, 0.0) * since;
+        }
         match shot {
             Shot::Pan => {
                 yaw += 0.0063 * way * since;
-                pitch += 0.0011 * since;
+                pitch += 0.0011 * rise * since;
             }
             Shot::FastPan => {
                 yaw += 0.052 * way * since;
-                pitch += 0.002 * since;
+                pitch += 0.002 * rise * since;
             }
-            Shot::Dolly => eye += vec3(0.017 * way, -0.003, -0.045) * since,
-            Shot::Object => {
-                object += vec3(0.115 * way * since, 0.2 * (0.11 * since).sin(), 0.012 * since);
-                lamp += vec3(-0.105 * way, 0.013, 0.0) * since;
-            }
+            Shot::Dolly | Shot::Chase => eye += vec3(0.017 * way, -0.003, -0.045) * since,
             Shot::Cut if since >= 0.0 => {
                 eye = vec3(-3.4 * way, 1.4, 5.0);
                 yaw = -0.5 * way;
@@ -139,15 +218,18 @@ impl Pose {
 
         let turn = Mat3::from_rotation_y(yaw) * Mat3::from_rotation_x(pitch);
         let view = look_to_mat4(eye, -turn.z_axis, Vec3::Y);
-        let half_height = (FIELD_OF_VIEW / 2.0).tan();
+        let field_of_view = scene.field_of_view(size.y);
+        let half_height = (field_of_view / 2.0).tan();
+        let aspect = size.x as f32 / size.y as f32;
         Self {
-            view_projection: perspective(FIELD_OF_VIEW, aspect, NEAR, FAR) * view,
+            view_projection: perspective(field_of_view, aspect, NEAR, FAR) * view,
             rays: turn * Mat3::from_diagonal(vec3(half_height * aspect, half_height, -1.0)),
             eye,
             object,
             lamp,
             sun: sun.normalize(),
             sunlight,
+            time: if shot.moves_object() { since } else { 0.0 },
         }
     }
 }

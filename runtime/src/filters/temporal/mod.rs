@@ -24,3 +24,9 @@ pub use ping_pong::PingPong;
 pub use reprojection::Reprojection;
 pub use taa::{Taa, TaaPasses, TaaQuality, TaaSettings, TaaSettingsSetters};
 pub use upscale::{Upscale, UpscalePasses, UpscaleSettings, UpscaleSettingsSetters};
+
+/// What the repository's tuner needs. It is no part of the API.
+#[doc(hidden)]
+pub mod tuning {
+    pub use super::accumulate::{Accumulator, Tuning};
+}

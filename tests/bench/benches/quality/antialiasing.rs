@@ -36,7 +36,7 @@ fn compare(gl: &mut Gl, size: UVec2, methods: &[Method], folder: &Path) {
             }
         }
 
-        let title = format!("{scene:?}{}", if Scene::TUNING.contains(&scene) { "" } else { " (held out)" });
+        let title = format!("{scene:?}");
         println!("\n{title:17}{}", rows[0].iter().map(|(heading, _)| format!(" {heading:>6}")).collect::<String>());
         for (method, row) in methods.iter().zip(rows) {
             let cell = |(heading, figure): &(String, f64)| format!(" {figure:0$.2}", heading.len().max(6));

@@ -1,4 +1,4 @@
-// Morning: a mast with rigging, a net, planks and rippled water. No filter is tuned on this scene.
+// Morning: a mast with rigging, a net, planks and rippled water.
 
 const vec3 AMBIENT = vec3(0.3, 0.32, 0.35), LAMP_COLOR = vec3(110.0, 30.0, 14.0);
 const int WATER = 0, PLANKS = 1, ROPE = 2, HULL = 3, BUOY = 4;

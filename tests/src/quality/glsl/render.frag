@@ -6,8 +6,12 @@
 #include "yard.glsl"
 #elif SCENE == 1
 #include "hall.glsl"
-#else
+#elif SCENE == 2
 #include "pier.glsl"
+#elif SCENE == 3
+#include "generated.glsl"
+#else
+#include "bands.glsl"
 #endif
 
 struct Pose {
@@ -18,6 +22,7 @@ struct Pose {
     vec3 lamp;
     vec3 sun;
     vec3 sunlight;
+    float time;
 };
 
 uniform Pose now;
@@ -28,6 +33,7 @@ uniform int samples;
 uniform vec2 offsets[64];
 // The angle that textures are filtered over.
 uniform float texel_angle;
+uniform float exposure;
 
 layout(location = 0) out vec4 color;
 layout(location = 1) out vec4 depth;
@@ -78,8 +84,13 @@ void main() {
         vec3 direction = normalize(now.rays * vec3(ndc, 1.0));
         Seen seen = look(Ray(now.eye, direction));
         if (index == 0) describe(seen, direction);
-        color += vec4(seen.color, 1.0);
-        coverage += vec4(seen.hit.material == OBJECT, seen.in_moving_shadow, seen.hit.material == LAMP, 1.0);
+        float veil = 0.0;
+#ifdef HAS_PARTICLES
+        veil = particles(direction, now.time);
+        seen.color = mix(seen.color, props.particle_color, veil);
+#endif
+        color += vec4(exposure * seen.color, 1.0);
+        coverage += vec4(seen.hit.material == OBJECT, seen.in_moving_shadow, seen.hit.material == LAMP, veil);
     }
     color /= float(samples);
     coverage /= float(samples);

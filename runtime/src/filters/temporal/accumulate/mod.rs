@@ -14,6 +14,7 @@ use crate::{
     gpu::{Gpu, Target, Texture},
     resource::{Format, Sampler2D, Sampling},
     shader::{Present, Scratch, Shader},
+    source::Source,
     uniform::Uniforms,
 };
 
@@ -43,6 +44,8 @@ struct Inputs {
     past_state: Option<Sampler2D>,
     past_tracks: Option<Sampler2D>,
     past_jitter: Vec2,
+    #[uniform(optional)]
+    candidate: Vec<f32>,
 }
 
 #[derive(Uniforms, Debug, Default)]
@@ -80,7 +83,7 @@ struct Resolve {
 
 /// How the history's size relates to those of the frame and the output. It selects a column of constants in `tuning.glsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Tuning {
+pub enum Tuning {
     /// The history has about the frame's size.
     #[default]
     Same,
@@ -92,7 +95,9 @@ pub(super) enum Tuning {
 
 /// The shaders and the history of one `Taa` or `Upscale`.
 #[derive(Debug, Default)]
-pub(super) struct Accumulator {
+pub struct Accumulator {
+    /// The constants that the tuner is trying. The shipped GLSL does not read them.
+    pub candidate: Vec<f32>,
     track: Shader<Track>,
     gather: Shader<Gather>,
     resolve: Shader<Resolve>,
@@ -109,6 +114,20 @@ pub(super) struct Accumulator {
 }
 
 impl Accumulator {
+    /// The GLSL of the passes.
+    pub fn sources(&self) -> [&Source; 3] {
+        [self.track.source(), self.gather.source(), self.resolve.source()]
+    }
+
+    /// Passes with other GLSL, in the order of [`sources`](Self::sources).
+    pub fn with_sources(sources: &[Source]) -> Self {
+        let mut passes = Self::default();
+        passes.track.replace_source(sources[0].clone());
+        passes.gather.replace_source(sources[1].clone());
+        passes.resolve.replace_source(sources[2].clone());
+        passes
+    }
+
     /// Adds the context's frame to the history, and draws the history to `output`.
     pub fn draw(
         &mut self,
@@ -133,6 +152,7 @@ impl Accumulator {
                 past_state: past.map(|past| past.output_sampler(HISTORY_STATE)),
                 past_tracks: None,
                 past_jitter: self.jitters[1 - parity],
+                candidate: self.candidate.clone(),
             };
             self.jitters[parity] = inputs.frame.jitter;
             let tracks = self.tracks.advance(gpu, &frame.history, frame_size, TRACK_FORMATS, |gpu, tracks, past| {

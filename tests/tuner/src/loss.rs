@@ -1,0 +1,246 @@
+//! What is wrong with a filter's pictures, as one number.
+//!
+//! Each scene adds terms to some rows. A term is a mean squared error in sRGB, taken in decibels so that no scene
+//! outweighs the others by being hard. The loss is the weighted mean of the rows.
+
+use std::{collections::BTreeMap, fmt, rc::Rc};
+
+use uniformly::{
+    Gpu,
+    glam::{UVec2, Vec3},
+};
+use uniformly_tests::quality::{Clip, Picture, Region, Regions, Scene, Shot};
+
+/// Errors under this one, which is 2/3 of a level of 255, count for less and less.
+const UNSEEN_ERROR: f64 = 7e-6;
+/// A term is charged more, by this factor, where it is not `MARGIN` dB better than the plain picture's.
+const LOSING_FACTOR: f64 = 4.0;
+const MARGIN: f64 = 1.0;
+
+/// A picture's colours in sRGB.
+pub type Shown = Vec<Vec3>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Row {
+    Still,
+    Flicker,
+    StillBands,
+    FlickerOfBands,
+    Pan,
+    Dolly,
+    FastPan,
+    Soft,
+    Ringing,
+    Blotches,
+    MovingWires,
+    Object,
+    AroundObject,
+    Outline,
+    Uncovered,
+    Shadow,
+    ShadowTrail,
+    AroundLamp,
+    LampTrail,
+    Particles,
+    Cut,
+    Light,
+    Drift,
+}
+
+impl Row {
+    fn weight(self) -> f64 {
+        match self {
+            Self::Pan | Self::Dolly => 4.0,
+            Self::FastPan | Self::Soft | Self::Shadow => 2.0,
+            Self::Still | Self::Blotches | Self::MovingWires | Self::Object | Self::Outline | Self::ShadowTrail => 1.0,
+            Self::Cut | Self::Light | Self::Drift => 1.0,
+            Self::Flicker | Self::StillBands | Self::FlickerOfBands | Self::Ringing => 0.5,
+            Self::AroundObject | Self::Uncovered | Self::AroundLamp | Self::LampTrail | Self::Particles => 0.5,
+        }
+    }
+}
+
+/// How the scored frames give a list of errors.
+enum Measure {
+    /// The difference from a reference, within a region of each frame.
+    Difference { references: Rc<[Shown]>, regions: Option<Vec<Region>> },
+    /// The same difference, averaged over 3x3 pixels. A gap in a wire or a ghost stays, and a shifted edge goes.
+    Blurred { references: Rc<[Shown]>, size: UVec2 },
+    /// How far a pixel lies outside the range of the reference's 3x3.
+    Outside { lows: Vec<Shown>, highs: Vec<Shown> },
+    /// The change from each frame to the next.
+    Change,
+}
+
+/// One scene's part of a row.
+pub struct Term {
+    pub row: Row,
+    measure: Measure,
+    /// The mean squared error without antialiasing, or of a bilinear enlargement.
+    plain_error: f64,
+}
+
+impl Term {
+    /// The errors, scaled so that their squares add up to the mean square.
+    pub fn errors(&self, pictures: &[Shown]) -> Vec<f32> {
+        let mut errors: Vec<Vec3> = Vec::new();
+        for (frame, picture) in pictures.iter().enumerate() {
+            let pixels = 0..picture.len();
+            match &self.measure {
+                Measure::Difference { references, regions } => {
+                    let inside = pixels.filter(|&at| regions.as_ref().is_none_or(|regions| regions[frame].0[at]));
+                    errors.extend(inside.map(|at| picture[at] - references[frame][at]));
+                }
+                Measure::Blurred { references, size } => {
+                    let differences: Shown = pixels.map(|at| picture[at] - references[frame][at]).collect();
+                    errors.extend(over_3x3(&differences, *size, |a, b, c| (a + 2.0 * b + c) / 4.0));
+                }
+                Measure::Outside { lows, highs } => {
+                    errors.extend(pixels.map(|at| picture[at] - picture[at].clamp(lows[frame][at], highs[frame][at])));
+                }
+                Measure::Change if frame > 0 => errors.extend(pixels.map(|at| picture[at] - pictures[frame - 1][at])),
+                Measure::Change => {}
+            }
+        }
+        let scale = (3.0 * errors.len() as f32).sqrt().recip();
+        errors.into_iter().flat_map(|error| (error * scale).to_array()).collect()
+    }
+
+    pub fn mean_square(&self, pictures: &[Shown]) -> f64 {
+        self.errors(pictures).iter().map(|&error| f64::from(error * error)).sum()
+    }
+
+    /// The term's loss in dB, for this mean squared error.
+    pub fn loss(&self, error: f64) -> f64 {
+        let level = decibels(error);
+        // A plain picture neither flickers nor blotches by lagging, so only differences are held against it.
+        let is_compared = matches!(self.measure, Measure::Difference { .. });
+        let behind = 2.0 * (level - decibels(self.plain_error) + MARGIN);
+        level + if is_compared { LOSING_FACTOR * behind.exp().ln_1p() / 2.0 } else { 0.0 }
+    }
+}
+
+fn decibels(error: f64) -> f64 {
+    10.0 * (error + UNSEEN_ERROR).log10()
+}
+
+/// Combines each pixel with its two neighbours along x, and then along y. The picture's edge is repeated.
+fn over_3x3(picture: &[Vec3], size: UVec2, combine: fn(Vec3, Vec3, Vec3) -> Vec3) -> Shown {
+    let along = |picture: &[Vec3], stride: usize, length: usize| -> Shown {
+        let with_neighbours = |at: usize| {
+            let place = at / stride % length;
+            let [before, after] = [place > 0, place + 1 < length].map(|exists| usize::from(exists) * stride);
+            combine(picture[at - before], picture[at], picture[at + after])
+        };
+        (0..picture.len()).map(with_neighbours).collect()
+    };
+    along(&along(picture, 1, size.x as usize), size.x as usize, size.y as usize)
+}
+
+/// The terms of a clip. `plain` holds its scored frames without antialiasing, or enlarged bilinearly.
+pub fn terms(gpu: &mut Gpu, clip: &mut Clip, plain: &[Picture]) -> Vec<Term> {
+    let Clip { shot, size, .. } = *clip;
+    let references: Rc<[Shown]> = shot.scored().map(|id| clip.reference(gpu, id).shown().collect()).collect();
+    let whole = || Measure::Difference { references: references.clone(), regions: None };
+    let blurred = || Measure::Blurred { references: references.clone(), size };
+    let mut measures = match (clip.scene, shot) {
+        (Scene::Bands(_), Shot::Still) => vec![(Row::StillBands, whole()), (Row::FlickerOfBands, Measure::Change)],
+        (Scene::Bands(_), _) => vec![(Row::MovingWires, blurred())],
+        (_, Shot::Still) => vec![(Row::Still, whole()), (Row::Flicker, Measure::Change)],
+        (_, Shot::Pan) => vec![(Row::Pan, whole()), (Row::Blotches, blurred())],
+        (_, Shot::Dolly) => vec![(Row::Dolly, whole()), (Row::Blotches, blurred())],
+        (_, Shot::FastPan) => vec![(Row::FastPan, whole())],
+        (_, Shot::Object | Shot::Chase) => vec![(Row::Object, whole()), (Row::Blotches, blurred())],
+        (_, Shot::Cut) => vec![(Row::Cut, whole())],
+        (_, Shot::Light) => vec![(Row::Light, whole())],
+        (_, Shot::Drift) => vec![(Row::Drift, whole())],
+    };
+    if matches!(shot, Shot::Pan | Shot::Dolly | Shot::Chase) {
+        let bounds = |combine| references.iter().map(|reference| over_3x3(reference, size, combine)).collect();
+        let [lows, highs] = [bounds(|a, b, c| a.min(b).min(c)), bounds(|a, b, c| a.max(b).max(c))];
+        measures.push((Row::Ringing, Measure::Outside { lows, highs }));
+        let references = shot.scored().map(|id| clip.soft_reference(gpu, id).shown().collect()).collect();
+        measures.push((Row::Soft, Measure::Difference { references, regions: None }));
+    }
+    if shot.moves_object() {
+        let frames: Vec<_> = shot.scored().map(|id| clip.regions(gpu, id)).collect();
+        for (row, region) in REGIONS {
+            let regions: Vec<Region> = frames.iter().map(|regions| region(regions).clone()).collect();
+            let pixels = regions.iter().flat_map(|region| &region.0).filter(|inside| **inside).count();
+            if pixels >= FEWEST_PIXELS {
+                measures.push((row, Measure::Difference { references: references.clone(), regions: Some(regions) }));
+            }
+        }
+    }
+
+    let plain: Vec<Shown> = plain.iter().map(|picture| picture.shown().collect()).collect();
+    let term = |(row, measure)| {
+        let term = Term { row, measure, plain_error: 0.0 };
+        Term { plain_error: term.mean_square(&plain), ..term }
+    };
+    measures.into_iter().map(term).collect()
+}
+
+/// A region with fewer pixels in all its frames says more about luck than about the filter.
+const FEWEST_PIXELS: usize = 60;
+
+type RegionOf = fn(&Regions) -> &Region;
+
+const REGIONS: [(Row, RegionOf); 8] = [
+    (Row::AroundObject, |regions| &regions.around_object),
+    (Row::Outline, |regions| &regions.outline),
+    (Row::Uncovered, |regions| &regions.uncovered),
+    (Row::Shadow, |regions| &regions.shadow),
+    (Row::ShadowTrail, |regions| &regions.shadow_trail),
+    (Row::AroundLamp, |regions| &regions.around_lamp),
+    (Row::LampTrail, |regions| &regions.lamp_trail),
+    (Row::Particles, |regions| &regions.particles),
+];
+
+/// The sums of one row's terms.
+#[derive(Default)]
+struct Tally {
+    terms: f64,
+    loss: f64,
+    psnr: f64,
+    plain_psnr: f64,
+}
+
+/// Every row, for one set of constants.
+#[derive(Default)]
+pub struct Score(BTreeMap<Row, Tally>);
+
+impl Score {
+    pub fn add(&mut self, term: &Term, error: f64) {
+        let tally = self.0.entry(term.row).or_default();
+        tally.terms += 1.0;
+        tally.loss += term.loss(error);
+        tally.psnr -= decibels(error);
+        tally.plain_psnr -= decibels(term.plain_error);
+    }
+
+    /// In dB. Less is better.
+    pub fn loss(&self) -> f64 {
+        self.0.iter().map(|(&row, tally)| self.share(row) * tally.loss).sum()
+    }
+
+    /// What the loss of one of the row's terms is multiplied by in the whole.
+    pub fn share(&self, row: Row) -> f64 {
+        row.weight() / self.0[&row].terms / self.0.keys().map(|row| row.weight()).sum::<f64>()
+    }
+
+    /// Each row with its mean PSNR.
+    pub fn rows(&self) -> impl Iterator<Item = (Row, f64)> {
+        self.0.iter().map(|(&row, tally)| (row, tally.psnr / tally.terms))
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{:16}{:>8}{:>8}", "Mean PSNR in dB", "Filter", "Plain")?;
+        for ((row, psnr), tally) in self.rows().zip(self.0.values()) {
+            writeln!(f, "{:16}{psnr:8.2}{:8.2}", format!("{row:?}"), tally.plain_psnr / tally.terms)?;
+        }
+        writeln!(f, "{:16}{:8.3}", "Loss", self.loss())
+    }
+}
