@@ -168,7 +168,7 @@ fn parse<R>(text: &str, subject: Subject, translate: impl FnOnce(Object) -> Resu
 fn check_outermost_object(tree: &Json, subject: Subject) -> Result<Object<'_>, Fault> {
     let preset = Object::of(tree, "a preset")?;
     // The version is checked first, since a newer one may have keys that this release would complain of.
-    check_version(preset.require("version")?)?;
+    version_of(preset)?;
     if preset.get(subject.main_key()).is_none() {
         for other in Subject::ALL {
             if let Some(json) = preset.get(other.main_key()) {
@@ -181,7 +181,9 @@ fn check_outermost_object(tree: &Json, subject: Subject) -> Result<Object<'_>, F
     Ok(preset)
 }
 
-fn check_version(version: &Json) -> Result<(), Fault> {
+/// The version of a whole preset, if this release can read it.
+pub(super) fn version_of(preset: Object) -> Result<u32, Fault> {
+    let version = preset.require("version")?;
     let number = match version.kind {
         Kind::Int(int) => int,
         // Some programs write every number with a decimal point.
@@ -195,5 +197,5 @@ fn check_version(version: &Json) -> Result<(), Fault> {
         let reason = format!("the preset has `version` {number}, and this release reads up to {VERSION}");
         return Err(version.fault(format!("{reason}; update the program")));
     }
-    Ok(())
+    Ok(number as u32)
 }

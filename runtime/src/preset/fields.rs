@@ -19,7 +19,7 @@
 //! }
 //!
 //! let text = serde_json::to_string(&Level { fog: Fog { density: 0.1 } })?;
-//! assert_eq!(text, r#"{"fog":{"version":1,"values":{"density":0.1}}}"#);
+//! assert_eq!(text, r#"{"fog":{"version":2,"values":{"density":0.1}}}"#);
 //! assert_eq!(serde_json::from_str::<Level>(&text)?.fog.density, 0.1);
 //! # Ok::<(), serde_json::Error>(())
 //! ```

@@ -10,7 +10,8 @@
 //! Both columns are the same format, which the manual's page on presets specifies, and have the same limits.
 
 // Everything that is stored is first translated to a `Json` tree. `document` adds the version, enforces the limits, and
-// moves the tree to and from text or serde. The other modules each translate one part of the format.
+// moves the tree to and from text or serde. `migration` brings the values of an older version up to date. The other
+// modules each translate one part of the format.
 #[cfg(feature = "chain")]
 mod chain;
 mod declarations;
@@ -18,6 +19,7 @@ mod document;
 pub mod fields;
 mod hints;
 mod json;
+mod migration;
 mod samplers;
 mod serde_impls;
 mod structs;
@@ -28,7 +30,7 @@ pub use chain::ChainCodec;
 pub use structs::Preset;
 
 /// The version of the format that is written, and the newest that is read.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// The largest size of a preset, in bytes.
 pub const MAX_BYTES: usize = 8 << 20;
 /// How deep a preset's objects and lists may nest. A nested chain takes two levels.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use uniform_glsl::shown;
 
 use super::{
-    declarations,
+    VERSION, declarations,
     document::{self, Document, Subject},
     json::{Fault, Json, Member, Object},
     samplers,
@@ -28,7 +28,9 @@ impl Serialize for Values {
 /// Every sampler comes back without its texture.
 impl<'de> Deserialize<'de> for Values {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        document::deserialize(deserializer, Subject::Struct, read_values)
+        document::deserialize(deserializer, Subject::Struct, |preset| {
+            read_values(preset, document::version_of(preset)?)
+        })
     }
 }
 
@@ -39,20 +41,22 @@ fn write_values(all: &Values) -> Result<Document> {
 
     // Reading the preset back finds what would not load, and shows which samplers differ from a new one.
     let mut preset = Json::object(members);
-    let reopened = Object::of(&preset, "a preset").and_then(read_values).map_err(|fault| Error::Usage(fault.reason))?;
+    let reopened = Object::of(&preset, "a preset")
+        .and_then(|preset| read_values(preset, VERSION))
+        .map_err(|fault| Error::Usage(fault.reason))?;
     samplers::write(&mut preset, &contents, &reopened, &|_| true)?;
     Document::new(preset.into_members())
 }
 
-fn read_values(preset: Object) -> Result<Values, Fault> {
+fn read_values(preset: Object, version: u32) -> Result<Values, Fault> {
     preset.require("uniforms")?;
     let mut all = declarations::read(preset)?;
-    values::read(preset.require("values")?, |values| all.set_by_name("", values))?;
+    values::read(preset.require("values")?, version, &mut all)?;
     samplers::read(preset, &mut all)?;
     Ok(all)
 }
 
-/// Writes `{ "version": 1, "value": .. }`. A setting that holds a sampler is an error.
+/// Writes `{ "version": 2, "value": .. }`. A setting that holds a sampler is an error.
 impl Serialize for Setting {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let document =

@@ -120,5 +120,5 @@ pub(super) fn write(storable: &(impl Storable + ?Sized)) -> Result<Document> {
 
 /// Reads only `values`. The declarations that a serialized `Values` has beside them are for making a new one.
 pub(super) fn read(preset: Object, storable: &mut (impl Storable + ?Sized)) -> Result<(), Fault> {
-    values::read(preset.require("values")?, |values| storable.set_stored_values(values))
+    values::read(preset.require("values")?, document::version_of(preset)?, storable)
 }

@@ -1,7 +1,11 @@
 //! The key `values`: the contents of the fields of a struct or a pass.
 
-use super::json::{Fault, Json, Kind, Member, Object};
-use crate::uniform::{Field, Refusal, Setting, Type};
+use super::{
+    json::{Fault, Json, Kind, Member, Object},
+    migration::migrate,
+    structs::Storable,
+};
+use crate::uniform::{Field, Setting, Type};
 
 /// The object that stores a struct's `values`, whose description is `fields`. Samplers and buffers are left out.
 pub(super) fn write(fields: &[Field], values: &Setting) -> Json {
@@ -40,10 +44,12 @@ pub(super) fn to_json(setting: &Setting) -> Json {
     }
 }
 
-/// Translates the object `values`, and gives it to `set`. A refusal becomes a fault at the value that it names.
-pub(super) fn read(values: &Json, set: impl FnOnce(Setting) -> Result<(), Refusal>) -> Result<(), Fault> {
+/// Gives `storable` the object `values` of a preset of `version`. A refusal becomes a fault at the value that it names.
+pub(super) fn read(values: &Json, version: u32, storable: &mut (impl Storable + ?Sized)) -> Result<(), Fault> {
     Object::of(values, "`values`")?;
-    set(to_setting(values)).map_err(|refusal| find_part(values, &refusal.name).fault(refusal))
+    let mut setting = to_setting(values);
+    migrate(&mut setting, &storable.stored_fields(), version);
+    storable.set_stored_values(setting).map_err(|refusal| find_part(values, &refusal.name).fault(refusal))
 }
 
 pub(super) fn to_setting(json: &Json) -> Setting {

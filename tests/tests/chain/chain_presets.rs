@@ -13,6 +13,7 @@ use crate::rig::*;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/chain/version_1");
 const CHAIN: &str = include_str!("version_1/chain.json");
+const CHAIN_OF_VERSION_2: &str = include_str!("version_2/chain.json");
 
 #[test]
 fn a_chain_of_version_1_opens_and_draws() {
@@ -39,7 +40,9 @@ fn a_chain_is_saved_as_it_was_opened_and_its_folder_can_move() {
     fs::write(here.join("old.json"), CHAIN).unwrap();
     let chain = Chain::open_preset(here.join("old.json"), &catalog()).unwrap();
     chain.save_preset(here.join("new.json"), &catalog()).unwrap();
-    assert_eq!(fs::read_to_string(here.join("new.json")).unwrap(), CHAIN.replace('\r', ""));
+    assert_eq!(fs::read_to_string(here.join("new.json")).unwrap(), CHAIN_OF_VERSION_2.replace('\r', ""));
+    let reopened = Chain::open_preset(here.join("new.json"), &catalog()).unwrap();
+    assert_eq!(reopened.to_json(&catalog()).unwrap(), chain.to_json(&catalog()).unwrap());
 
     let file_of = |chain: Chain| {
         let inner = &chain[chain.find::<Chain>().unwrap()];

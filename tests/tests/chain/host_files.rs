@@ -247,8 +247,8 @@ fn a_setting_comes_back_unless_it_holds_a_sampler() {
 fn an_error_names_the_path_to_its_value() {
     let passes = json!([{ "filter": "hue" }, { "filter": "chain", "passes": [{ "filter": "hue", "mix": 2 }] }]);
     assert_says(read_project(passes).unwrap_err(), &["`passes[1].passes[0].mix`", "holds 2"]);
-    let newer = json!({ "version": 2, "stages": [] });
-    assert_says(serde_json::from_value::<Chain>(newer).unwrap_err(), &["`version` 2", "update the program"]);
+    let newer = json!({ "version": 3, "stages": [] });
+    assert_says(serde_json::from_value::<Chain>(newer).unwrap_err(), &["`version` 3", "update the program"]);
 }
 
 #[test]

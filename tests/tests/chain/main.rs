@@ -9,6 +9,7 @@ mod failed_glsl;
 mod graph;
 mod host_files;
 mod joining;
+mod migration;
 mod preset_files;
 mod presets;
 mod random;

@@ -8,13 +8,13 @@ use std::{
 use uniformly::{Preset, preset::MAX_BYTES};
 use uniformly_tests::*;
 
-use crate::{presets::SCENE, rig::*};
+use crate::{presets::SCENE_OF_VERSION_2, rig::*};
 
 #[test]
 fn a_preset_opens_as_people_save_it() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("évening look.JSON");
-    let clean = SCENE.replace('\r', "");
+    let clean = SCENE_OF_VERSION_2.replace('\r', "");
     let windows = format!("\u{feff}{}\r\n", clean.replace('\n', "\r\n"));
     let utf16 = |to_bytes: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(to_bytes).collect();
     let compact: String = clean.split_whitespace().collect();

@@ -9,19 +9,25 @@ use uniformly_tests::*;
 
 use crate::rig::*;
 
-/// The files in `version_1` stand for what users have saved, and are never edited.
+/// The files in `version_1` and `version_2` stand for what users have saved, and are never edited.
 pub const SCENE: &str = include_str!("version_1/scene.json");
+pub const SCENE_OF_VERSION_2: &str = include_str!("version_2/scene.json");
 
 #[test]
-fn a_preset_of_version_1_opens_and_is_written_the_same() {
+fn a_preset_of_each_version_opens_and_is_written_as_the_newest() {
+    assert_opens_whole(SCENE);
+    assert_opens_whole(SCENE_OF_VERSION_2);
+}
+
+fn assert_opens_whole(preset: &str) {
     let mut scene = Scene { spare: Some(scene().sun), map: Some(Sampler2D::default()), note: "kept", ..scene() };
-    scene.set_from_json(SCENE).unwrap();
+    scene.set_from_json(preset).unwrap();
     assert_eq!((scene.over_all, scene.free, scene.taps), (0.1, f32::NEG_INFINITY, u32::MAX));
     assert_eq!((scene.shift, scene.flips, scene.turn.y_axis), (ivec2(-1, 2), bvec2(true, false), vec2(3.0, 4.0)));
     assert_eq!((scene.mode, scene.modes, scene.limit), (Mode::Infinity, [Mode::Infinity, Mode::Plain], Some(1e-7)));
     assert_eq!((&scene.lights[1], &scene.spare), (&Light { color: Vec3::Z, power: 4.0 }, &None));
     assert_eq!((scene.sun.power, scene.lens.get().angle, scene.map.is_some(), scene.note), (10.0, 45.0, true, "kept"));
-    assert_eq!(scene.to_json().unwrap(), SCENE.replace('\r', ""));
+    assert_eq!(scene.to_json().unwrap(), SCENE_OF_VERSION_2.replace('\r', ""));
 
     scene.set_from_json(r#"{"values": {"sun": {"power": 2}, "shift": [1.0, 2e1]}, "version": 1.0}"#).unwrap();
     assert_eq!((scene.sun.power, scene.sun.color.z, scene.shift), (2.0, 0.5, ivec2(1, 20)));
@@ -46,7 +52,7 @@ fn floats_come_back_bit_for_bit() {
 #[test]
 fn an_error_names_the_field_and_the_line_and_changes_nothing() {
     let cases: [(&str, &str, &[&str]); 17] = [
-        ("\"version\": 1", "\"version\": 2, \"new\": 0", &["line 2:", "`version` 2", "up to 1"]),
+        ("\"version\": 1", "\"version\": 3, \"new\": 0", &["line 2:", "`version` 3", "up to 2"]),
         ("\"version\": 1", "\"version\": \"1\"", &["line 2:", "`version` must be a whole number"]),
         ("\"version\": 1,", "", &["line 1:", "needs the key `version`"]),
         ("\"version\": 1,", "\"version\": 1, \"valeus\": {},", &["line 2:", "`valeus` is not a key"]),

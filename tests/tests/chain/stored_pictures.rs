@@ -65,7 +65,8 @@ fn each_filter_of_version_1_opens_whole_and_draws_the_same() {
             let path = preset_path(name);
             let mut chain = Chain::open_preset(&path, &catalog).unwrap();
             let saved = chain.to_json(&catalog).unwrap();
-            for line in fs::read_to_string(&path).unwrap().lines().filter(|line| !line.contains("\"file\"")) {
+            let is_rewritten = |line: &str| line.contains("\"file\"") || line.contains("\"version\"");
+            for line in fs::read_to_string(&path).unwrap().lines().filter(|line| !is_rewritten(line)) {
                 assert!(saved.contains(line.trim().trim_end_matches(',')), "{name} has lost {line}");
             }
             if TEMPORAL.contains(&name.as_str()) {

@@ -42,7 +42,8 @@ pub struct TaaSettings {
     #[uniform(range = 0.0..=4.0)]
     pub clip: f32,
     /// The level of the frame's colour that the screen will show as about white: 1 over the exposure still to come.
-    #[uniform(range = 0.01..=1000.0)]
+    /// At 0, which is the default, the level is found from the frame.
+    #[uniform(range = 0.0..=1000.0)]
     pub white: f32,
 }
 

@@ -28,13 +28,13 @@ pub struct UpscaleSettings {
     #[uniform(range = 0.0..=4.0)]
     pub clip: f32,
     /// See [`TaaSettings::white`](super::TaaSettings::white).
-    #[uniform(range = 0.01..=1000.0)]
+    #[uniform(range = 0.0..=1000.0)]
     pub white: f32,
 }
 
 impl Default for UpscaleSettings {
     fn default() -> Self {
-        Self { max_samples: 256.0, clip: 1.0, white: 1.0 }
+        Self { max_samples: 256.0, clip: 1.0, white: 0.0 }
     }
 }
 

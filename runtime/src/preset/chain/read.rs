@@ -13,6 +13,7 @@ use crate::{
     error::Result,
     preset::{
         MAX_PASSES, declarations,
+        document::version_of,
         json::{Fault, Json, Object},
         samplers, values,
     },
@@ -25,7 +26,9 @@ use crate::{
 const SLOT_KEYS: &[&str] = &["filter", "name", "id", "bypass", "mix", "meaning", "output", "input", "inputs"];
 
 pub(super) fn read(preset: Object, catalog: &Catalog, folder: Option<&Path>) -> Result<Chain, Fault> {
-    ChainReader { catalog, folder, pass_count: 0, file_holders: HashMap::new() }.read_chain(preset.require("passes")?)
+    let version = version_of(preset)?;
+    let mut reader = ChainReader { catalog, folder, version, pass_count: 0, file_holders: HashMap::new() };
+    reader.read_chain(preset.require("passes")?)
 }
 
 /// One file, as one filter reads it.
@@ -38,6 +41,7 @@ pub(super) struct FileOfFilter {
 struct ChainReader<'a> {
     catalog: &'a Catalog,
     folder: Option<&'a Path>,
+    version: u32,
     /// How many passes the lists so far have had, those of nested chains included.
     pass_count: usize,
     /// A spare pass for each file that was opened. Later passes share its contents, so no file is parsed twice.
@@ -102,7 +106,7 @@ impl ChainReader<'_> {
         if let Some(json) = object.get("file") {
             self.open_file(filter, &mut *pass, json.to_text("`file`")?).map_err(|error| json.fault(error))?;
         }
-        read_values(object, &mut *pass)?;
+        read_values(object, self.version, &mut *pass)?;
         samplers::read(object, pass.values_mut())?;
         Ok(pass)
     }
@@ -157,9 +161,9 @@ pub(super) fn make_pass(object: Object, catalog: &Catalog) -> Result<Box<dyn Cha
     Ok(pass)
 }
 
-pub(super) fn read_values(object: Object, pass: &mut dyn ChainPass) -> Result<(), Fault> {
+pub(super) fn read_values(object: Object, version: u32, pass: &mut dyn ChainPass) -> Result<(), Fault> {
     let Some(json) = object.get("values") else { return Ok(()) };
-    values::read(json, |values| pass.values_mut().set_by_name("", values))
+    values::read(json, version, pass.values_mut())
 }
 
 /// Refuses any key of a pass but [`SLOT_KEYS`] and the keys of its kind.

@@ -17,7 +17,7 @@ use crate::{
     chain::{Catalog, Chain, ChainPass, Input, PassId, PassSlot},
     error::{Error, Result},
     preset::{
-        MAX_DEPTH, MAX_PASSES, declarations,
+        MAX_DEPTH, MAX_PASSES, VERSION, declarations,
         document::Document,
         json::{Fault, Json, Kind, Member, Object},
         samplers, too_deep, values,
@@ -138,7 +138,7 @@ impl<'a> ChainWriter<'a> {
     fn reopen(&self, json: &Json) -> Result<Box<dyn ChainPass>, Fault> {
         let object = Object::of(json, "a pass")?;
         let mut pass = make_pass(object, self.catalog)?;
-        read_values(object, &mut *pass)?;
+        read_values(object, VERSION, &mut *pass)?;
         Ok(pass)
     }
 

@@ -138,6 +138,7 @@ impl Accumulator {
         output: &Target,
     ) -> Result<()> {
         let frame = &context.frame()?;
+        let settings = UpscaleSettings { white: if settings.white == 0.0 { 1.0 } else { settings.white }, ..settings };
         self.adapt(frame, tuning);
         let frame_size = frame.history.size();
         let size = if tuning == Tuning::Halved { output.size() * 2 } else { output.size() };
