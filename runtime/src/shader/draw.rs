@@ -9,7 +9,7 @@ use super::{
 use crate::{
     backend::{Groups, HostState, Load, OutputMask, PassDescriptor, PassWork},
     error::{Error, Result},
-    gpu::{Buffer, Context, Gpu, Target, check_primitive},
+    gpu::{Buffer, Context, Gpu, Program, Target, check_primitive},
     resource::{DrawState, Meaning, Stencil, Topology},
     source::ObjectLayout,
     uniform::Uniforms,
@@ -124,18 +124,13 @@ impl<U: Uniforms> Shader<U> {
     pub fn writes_output(&mut self, gpu: &mut Gpu, index: usize) -> Result<bool> {
         gpu.run(HostState::Restore, |context| {
             self.link_with_fallback(context, None)?;
-            Ok(self.selected_program_writes(context, index))
+            Ok(may_write_output(&context.programs[self.links.selected().program], index))
         })
     }
 
     /// Fails with `fault` unless [`writes_output`](Self::writes_output). New GLSL that fails is refused.
     pub fn require_output(&mut self, gpu: &mut Gpu, index: usize, fault: impl Fn() -> Error) -> Result<()> {
-        gpu.run(HostState::Restore, |context| {
-            self.check_with_fallback(context, &|shader, context| {
-                shader.select_link(context, None)?;
-                if shader.selected_program_writes(context, index) { Ok(()) } else { Err(fault()) }
-            })
-        })
+        self.check_program(gpu, |program| if may_write_output(program, index) { Ok(()) } else { Err(fault()) })
     }
 
     pub(super) fn draw_values_covering(
@@ -293,22 +288,27 @@ impl<U: Uniforms> Shader<U> {
 
     /// Fails if a copy of the shader's result, drawn with a state, could reach other pixels than the shader itself would.
     pub(super) fn check_can_be_copied(&mut self, gpu: &mut Gpu) -> Result<()> {
-        gpu.run(HostState::Restore, |context| {
-            self.check_with_fallback(context, &|shader, context| {
-                shader.select_link(context, None)?;
-                let program = &context.programs[shader.links.selected().program];
-                if !program.may_skip_pixels() && !program.facts.may_name("gl_FragDepth") {
-                    return Ok(());
-                }
-                let fault = "chooses its own pixels or depth, which would be lost as its colour is converted";
-                let advice = "draw with this state to a target that holds what the filter expects, such as `Srgba8`";
-                Err(Error::Usage(format!("`{}` {fault}; {advice}", U::SCHEMA.name)))
-            })
+        self.check_program(gpu, |program| {
+            if !program.may_skip_pixels() && !program.facts.may_name("gl_FragDepth") {
+                return Ok(());
+            }
+            let fault = "chooses its own pixels or depth, which would be lost as its colour is converted";
+            let advice = "draw with this state to a target that holds what the filter expects, such as `Srgba8`";
+            Err(Error::Usage(format!("`{}` {fault}; {advice}", U::SCHEMA.name)))
         })
     }
 
-    fn selected_program_writes(&self, context: &Context, index: usize) -> bool {
-        let outputs = &context.programs[self.links.selected().program].outputs;
-        outputs.as_ref().is_none_or(|outputs| matches!(outputs.get(index), Some(Some(_))))
+    /// Links if need be, and runs `check` on the program. New GLSL that fails it is refused.
+    fn check_program(&mut self, gpu: &mut Gpu, check: impl Fn(&Program) -> Result<()>) -> Result<()> {
+        gpu.run(HostState::Restore, |context| {
+            self.check_with_fallback(context, &|shader, context| {
+                shader.select_link(context, None)?;
+                check(&context.programs[shader.links.selected().program])
+            })
+        })
     }
+}
+
+fn may_write_output(program: &Program, index: usize) -> bool {
+    program.outputs.as_ref().is_none_or(|outputs| matches!(outputs.get(index), Some(Some(_))))
 }

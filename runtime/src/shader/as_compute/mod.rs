@@ -20,6 +20,10 @@ use crate::{
     uniform::Uniforms,
 };
 
+/// The format of the image that stands in for a target. A half float would round a value that is then rounded again, and
+/// could change a byte.
+const DETOUR_FORMAT: Format = Format::Rgba32F;
+
 /// What a shader keeps in order to run as compute.
 #[derive(Default)]
 pub(super) struct AsCompute {
@@ -41,8 +45,8 @@ enum Permission {
 #[derive(Clone, Copy)]
 pub(super) struct ComputePlan {
     formats: ImageFormats,
-    /// The format of the image that stands in for the target, if that cannot be one itself.
-    detour: Option<Format>,
+    /// Whether an image stands in for the target, which cannot be one itself, and is then copied to it.
+    has_detour: bool,
 }
 
 impl Clone for AsCompute {
@@ -84,7 +88,7 @@ impl<U: Uniforms> Shader<U> {
         }
         let planned = gpu.run(HostState::Restore, |context| {
             let plan = match target.image_formats(context) {
-                Some(formats) => ComputePlan { formats, detour: None },
+                Some(formats) => ComputePlan { formats, has_detour: false },
                 None if permission == Permission::WithoutCopy => return Ok(None),
                 None => match ComputePlan::with_detour(context, target) {
                     Some(plan) => plan,
@@ -109,7 +113,7 @@ impl<U: Uniforms> Shader<U> {
         coverage: Coverage,
         plan: ComputePlan,
     ) -> Result<()> {
-        let images = match plan.detour.map(|format| gpu.temporary_image(target.size(), format)) {
+        let images = match plan.has_detour.then(|| gpu.temporary_image(target.size(), DETOUR_FORMAT)) {
             // Fragments need no memory of their own.
             Some(Err(Error::OutOfMemory(_))) => return self.draw_fragments(gpu, target, coverage),
             Some(image) => image?,
@@ -143,10 +147,10 @@ impl<U: Uniforms> Shader<U> {
             return self.draw_fragments(gpu, target, coverage);
         }
         gpu.count_draw();
-        match plan.detour {
-            Some(_) => self.as_compute.copy.get_or_insert_default().draw(gpu, images.sampler(), target),
-            None => Ok(()),
+        if plan.has_detour {
+            self.as_compute.copy.get_or_insert_default().draw(gpu, images.sampler(), target)?;
         }
+        Ok(())
     }
 
     /// The compute form of the selected link, unless the GLSL or the present values need fragments.
@@ -175,11 +179,9 @@ impl ComputePlan {
         if target.color_formats().count() != 1 || format.sampled() != Sampled::Float || target.is_multisampled() {
             return None;
         }
-        // A half float would round a value that is then rounded again, and could change a byte.
-        let image = Format::Rgba32F;
         let mut formats = ImageFormats::default();
-        formats[0] = Some(image);
-        context.backend.can_draw_to(image).then_some(Self { formats, detour: Some(image) })
+        formats[0] = Some(DETOUR_FORMAT);
+        context.backend.can_draw_to(DETOUR_FORMAT).then_some(Self { formats, has_detour: true })
     }
 }
 
