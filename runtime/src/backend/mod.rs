@@ -51,7 +51,7 @@ pub(crate) use meshes::{
 };
 pub(crate) use passes::{Framebuffer, Groups, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea};
 pub use passes::{Rows, Viewport};
-pub(crate) use pending::PendingResults;
+pub(crate) use pending::{PendingResults, ticks_between};
 pub(crate) use programs::{
     ActiveAttribute, ActiveBlock, ActiveUniform, BlockIndex, Linked, Log, NotLinked, ProgramDescriptor, Programs,
     SamplerElement, TextureBinding, UniformIndex, piece_length,

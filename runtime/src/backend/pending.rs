@@ -46,3 +46,20 @@ pub(crate) trait PendingResults {
     /// Caller: it is a read, and is ready. `bytes` are exactly as many as it gives.
     fn fetch_read(&mut self, read: PendingId, bytes: &mut [u8]) -> Result<()>;
 }
+
+/// The ticks from one timestamp to a later one, on a counter of 1 to 64 `bits` that may have wrapped around in between.
+pub(crate) fn ticks_between(start: u64, stop: u64, bits: u32) -> u64 {
+    stop.wrapping_sub(start) & (u64::MAX >> (64 - bits))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ticks_between;
+
+    #[test]
+    fn ticks_are_counted_across_a_wrap_of_the_counter() {
+        assert_eq!(ticks_between(3, 10, 36), 7);
+        assert_eq!(ticks_between((1 << 36) - 2, 5, 36), 7);
+        assert_eq!(ticks_between(u64::MAX - 1, 5, 64), 7);
+    }
+}

@@ -12,17 +12,16 @@ use super::{
     extras::Extras,
     framebuffers::{ScratchFramebuffers, Target},
     host_draws::HostDrawState,
-    late_reads::PackBuffer,
     link::Program,
     meshes::{Mesh, MeshBinding},
     passes::OpenPass,
     pending::Pending,
+    pixel_buffer::PixelBuffer,
     samplers::SamplerObjects,
     state_cache::StateCache,
     state_item::StateItem,
     textures::Texture,
     timers::Timers,
-    unpack_buffer::UnpackBuffer,
 };
 use crate::{
     backend::{Backend, HostState, Limits, VertexLayout, interner::Interner},
@@ -94,8 +93,8 @@ pub(super) struct Helpers {
     pub copy_bits_programs: Vec<CopyBitsProgram>,
     pub samplers: SamplerObjects,
     /// The buffers that late reads have finished with, oldest first.
-    pub pack_buffers: Vec<PackBuffer>,
-    pub unpack_buffer: Option<UnpackBuffer>,
+    pub pack_buffers: Vec<PixelBuffer>,
+    pub unpack_buffer: Option<PixelBuffer>,
     /// The texture through which a large picture was last read upside down.
     pub reversed_copy: Option<TextureId>,
     /// Where rows are gathered that GL cannot take from the caller's memory. Words are aligned for any type of texel.

@@ -2,7 +2,7 @@
 
 use glow::{HasContext, PIXEL_PACK_BUFFER};
 
-use super::{buffers::check_length, device::Device, read_back::Destination, state_item::StateItem};
+use super::{device::Device, pixel_buffer::PixelBuffer, read_back::Destination, state_item::StateItem};
 use crate::{backend::TextureRead, error::Result, resource::Format};
 
 /// How many buffers are kept for later reads. A steady stream of frames needs only one.
@@ -14,15 +14,9 @@ const MOST_SPARE_BUFFERS: usize = if cfg!(target_arch = "wasm32") { 0 } else { 4
 pub(super) struct LateRead {
     pub sync: glow::Fence,
     read: TextureRead,
-    buffer: PackBuffer,
+    buffer: PixelBuffer,
     /// The format of the texels in the buffer.
     format: Format,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct PackBuffer {
-    raw: glow::Buffer,
-    size: usize,
 }
 
 impl Device {
@@ -79,25 +73,16 @@ impl Device {
     }
 
     /// A spare buffer of this size, or a new one. GL keeps a spare one's old read and its new one in order.
-    fn pack_buffer(&mut self, size: usize) -> Result<PackBuffer> {
-        check_length(size)?;
+    fn pack_buffer(&mut self, size: usize) -> Result<PixelBuffer> {
         if let Some(index) = self.helpers.pack_buffers.iter().position(|spare| spare.size == size) {
             return Ok(self.helpers.pack_buffers.remove(index));
         }
-        // SAFETY: the context is current.
-        let raw = unsafe { self.gl.create_buffer() }.map_err(|_| self.failure("make a buffer"))?;
-        let buffer = PackBuffer { raw, size };
-        self.state.force(StateItem::Buffer(PIXEL_PACK_BUFFER, Some(raw)));
-        // SAFETY: the context is current, and no memory is passed.
-        let allocate = || unsafe { self.gl.buffer_data_size(PIXEL_PACK_BUFFER, size as i32, glow::STREAM_READ) };
-        self.checked("make room for texels", allocate).inspect_err(|_| self.delete_pack_buffer(buffer))?;
-        Ok(buffer)
+        self.create_pixel_buffer(PIXEL_PACK_BUFFER, size)
     }
 
-    fn delete_pack_buffer(&mut self, buffer: PackBuffer) {
-        // The cache must not keep the name, since GL reuses names.
+    fn delete_pack_buffer(&mut self, buffer: PixelBuffer) {
+        // The read or the fetch may have left the buffer bound.
         self.state.restore();
-        // SAFETY: the context is current, and the buffer is ours.
-        unsafe { self.gl.delete_buffer(buffer.raw) };
+        self.delete_pixel_buffer(buffer);
     }
 }

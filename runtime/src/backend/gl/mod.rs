@@ -34,6 +34,7 @@ mod meshes;
 mod multisample;
 mod passes;
 mod pending;
+mod pixel_buffer;
 mod programs;
 mod read_back;
 mod refusals;

@@ -9,7 +9,10 @@ use std::time::Duration;
 use glow::{HasContext, TIME_ELAPSED, TIMESTAMP};
 
 use super::{capabilities::has_extension, device::Functions};
-use crate::error::{Error, Result};
+use crate::{
+    backend::ticks_between,
+    error::{Error, Result},
+};
 
 /// glow has no name for this.
 const GPU_DISJOINT_EXT: u32 = 0x8FBB;
@@ -104,9 +107,8 @@ impl Timers {
     pub fn elapsed(&mut self, span: Span) -> Result<Duration> {
         let results = self.queries_of(span).map(|query| self.ask(query, glow::QUERY_RESULT));
         let nanoseconds = match self.clock {
-            // The counter may have wrapped around in between.
             Some(Clock::Timestamps { bits }) => {
-                results.reduce(|start, stop| stop.wrapping_sub(start)).unwrap_or(0) & u64::MAX >> (64 - bits)
+                results.reduce(|start, stop| ticks_between(start, stop, bits)).unwrap_or(0)
             }
             _ => results.fold(0, u64::saturating_add),
         };

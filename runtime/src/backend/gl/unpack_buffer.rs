@@ -14,13 +14,6 @@ use crate::{
 /// The buffer is kept, so a write of more bytes than this does without it.
 const MOST_BYTES: usize = 512 << 20;
 
-#[derive(Clone, Copy)]
-pub(super) struct UnpackBuffer {
-    raw: glow::Buffer,
-    /// It is zero while the buffer has no storage.
-    size: usize,
-}
-
 impl Device {
     /// Whether this many bytes of texels reach a texture sooner through the buffer.
     pub fn gains_from_unpack_buffer(&self, format: Format, length: usize) -> bool {
@@ -54,29 +47,21 @@ impl Device {
     /// The state cache never keeps its name, since it is bound only in a nested scope.
     pub fn free_unpack_buffer(&mut self) {
         if let Some(buffer) = self.helpers.unpack_buffer.take() {
-            // SAFETY: the context is current, and the buffer is ours.
-            unsafe { self.gl.delete_buffer(buffer.raw) };
+            self.delete_pixel_buffer(buffer);
         }
     }
 
-    /// Binds the buffer, which is first made or grown if it lacks room for `length` bytes.
+    /// Binds the buffer, which is first made anew if it lacks room for `length` bytes.
     fn bind_unpack_buffer(&mut self, length: usize) -> Result<()> {
-        let UnpackBuffer { raw, size } = match self.helpers.unpack_buffer {
-            Some(kept) => kept,
-            None => {
-                // SAFETY: the context is current.
-                let raw = unsafe { self.gl.create_buffer() }.map_err(|_| self.failure("make a buffer"))?;
-                UnpackBuffer { raw, size: 0 }
+        let buffer = match self.helpers.unpack_buffer {
+            Some(kept) if kept.size >= length => kept,
+            _ => {
+                self.free_unpack_buffer();
+                self.create_pixel_buffer(PIXEL_UNPACK_BUFFER, length)?
             }
         };
-        self.state.force(StateItem::Buffer(PIXEL_UNPACK_BUFFER, Some(raw)));
-        if size >= length {
-            return Ok(());
-        }
-        // SAFETY: the context is current, and no memory is passed.
-        let allocate = || unsafe { self.gl.buffer_data_size(PIXEL_UNPACK_BUFFER, length as i32, glow::STREAM_DRAW) };
-        let allocated = self.checked("make room for texels", allocate);
-        self.helpers.unpack_buffer = Some(UnpackBuffer { raw, size: if allocated.is_ok() { length } else { 0 } });
-        allocated
+        self.helpers.unpack_buffer = Some(buffer);
+        self.state.force(StateItem::Buffer(PIXEL_UNPACK_BUFFER, Some(buffer.raw)));
+        Ok(())
     }
 }

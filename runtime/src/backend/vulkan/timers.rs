@@ -5,7 +5,10 @@ use std::time::Duration;
 use ash::vk;
 
 use super::{capabilities::Capabilities, error::Doing, timeline::Timeline};
-use crate::error::{Error, Result};
+use crate::{
+    backend::ticks_between,
+    error::{Error, Result},
+};
 
 /// A timestamp is written once all earlier commands have left this stage, so a span holds no work from before it.
 const STAGE: vk::PipelineStageFlags = vk::PipelineStageFlags::BOTTOM_OF_PIPE;
@@ -74,8 +77,7 @@ impl Timers {
         unsafe { device.get_query_pool_results(pool, 0, &mut timestamps, vk::QueryResultFlags::TYPE_64) }
             .doing("read a timer")?;
         let [start, stop] = timestamps;
-        // The counter may have wrapped around in between.
-        let ticks = stop.wrapping_sub(start) & u64::MAX >> (64 - self.bits);
+        let ticks = ticks_between(start, stop, self.bits);
         Ok(Duration::from_nanos((ticks as f64 * self.nanoseconds_per_tick) as u64))
     }
 
