@@ -31,6 +31,8 @@ impl Device {
         let samples = if sample_count <= self.capabilities.textures.texture_samples {
             let raw = self.new_texture_object()?;
             self.state.force(StateItem::Texture(self.texture_unit(0), TEXTURE_2D_MULTISAMPLE, Some(raw)));
+            // `glTexImage2DMultisample` reads no texels, yet NVIDIA's driver crashes in it if an empty buffer is bound here.
+            self.state.force(StateItem::Buffer(glow::PIXEL_UNPACK_BUFFER, None));
             Samples::Texture(raw)
         } else {
             // SAFETY: the context is current.
