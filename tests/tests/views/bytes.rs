@@ -203,12 +203,19 @@ fn a_large_picture_keeps_its_rows(gpu: &mut Gpu) -> recorder::Calls {
     record(|| assert!(part.read_bytes(gpu, Rows::TopFirst).unwrap() == expected))
 }
 
+/// Whether `glReadPixels` can give the top row first. Mesa's can, and NVIDIA's needs a blit.
+fn reverses_rows(gl: &Gl) -> bool {
+    let extensions = uniformly::glow::HasContext::supported_extensions(&**gl.glow());
+    extensions.contains("GL_MESA_pack_invert") || extensions.contains("GL_ANGLE_pack_reverse_row_order")
+}
+
 #[test]
 fn a_large_picture_is_read_in_one_call_and_into_memory_that_is_kept() {
     on_each_api(|gpu| {
         let calls = a_large_picture_keeps_its_rows(gpu);
         assert_eq!(calls.count("glReadPixels") + calls.count("vkCmdCopyImageToBuffer"), 1);
-        assert_eq!(calls.count("glBlit") + calls.count("vkCreate") + calls.count("vkAllocateMemory"), 0);
+        assert_eq!(calls.count("vkCreate") + calls.count("vkAllocateMemory"), 0);
+        assert_eq!(calls.count("glBlit"), usize::from(gpu.as_gl().is_some_and(|gl| !reverses_rows(&gl))));
     });
 }
 
