@@ -21,6 +21,9 @@ pub(crate) trait Buffers {
     /// Caller: the part lies within the buffer.
     fn write_buffer(&mut self, buffer: BufferId, offset: usize, bytes: &[u8]) -> Result<()>;
 
+    /// Whether filling a buffer anew is faster than overwriting most of it.
+    fn prefers_refills(&self) -> bool;
+
     /// Lengthens a buffer with zeros, and keeps what shaders wrote to it.
     ///
     /// Caller: it is a storage buffer of `old_size` bytes, which is neither zero nor more than `new_size`.

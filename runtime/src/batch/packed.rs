@@ -121,6 +121,10 @@ impl PackedObjects {
             can_patch_buffer = false;
         }
         context.stats.skips += self.pack(objects, initialized)?;
+        let changed_words: usize = self.changed.iter().map(|span| span.len()).sum();
+        if changed_words > self.words.len() / 2 && context.backend.prefers_refills() {
+            can_patch_buffer = false;
+        }
 
         let buffer = match self.buffer.as_ref().and_then(|buffer| buffer.id_in(&context.owner)) {
             Some(buffer) => buffer,
@@ -155,20 +159,29 @@ impl PackedObjects {
         changed.clear();
         let mut unchanged = 0;
         dirty.try_for_each_range(objects.len(), |indices| {
-            for index in indices {
-                let stride = const { object_stride(O::SCHEMA) * 4 };
+            let stride = const { object_stride(O::SCHEMA) * 4 };
+            // Neighbours that changed are noted as one span, which keeps the list of spans out of the usual iteration.
+            let mut span = indices.start * stride..indices.start * stride;
+            let mut remaining_words = &mut words[span.start..];
+            for (index, object) in indices.clone().zip(&objects[indices]) {
                 let start = index * stride;
+                let output;
+                (output, remaining_words) = remaining_words.split_at_mut(stride);
                 let mut needs_initializer = None;
                 let note_none = |word| {
                     let field = initialized.iter().find(|field| field.words.contains(&word));
                     needs_initializer = needs_initializer.or(field);
                 };
-                let mut writer = UnpaddedWriter::new(&mut words[start..][..stride], start, keys, note_none);
-                objects[index].visit_fields(&mut writer);
+                let mut writer = UnpaddedWriter::new(output, start, keys, note_none);
+                object.visit_fields(&mut writer);
                 if writer.changed {
-                    changed.push(start..start + stride);
+                    span.end = start + stride;
                 } else {
                     unchanged += 1;
+                    if !span.is_empty() {
+                        changed.push(span);
+                    }
+                    span = start + stride..start + stride;
                 }
                 if let Some(field) = needs_initializer {
                     let reason = "is `None`, which stands for its GLSL initializer, and a batch cannot read that";
@@ -177,6 +190,9 @@ impl PackedObjects {
                         InvalidField { label: field.label.clone(), reason: reason.into() },
                     ));
                 }
+            }
+            if !span.is_empty() {
+                changed.push(span);
             }
             Ok(())
         })?;

@@ -28,7 +28,7 @@ pub(crate) use full_screen::FULL_SCREEN_VERTEX;
 #[cfg(feature = "chain")]
 pub(crate) use join::{ColorFunction, Demand, MAIN_INPUT};
 pub(crate) use log::translate_log;
-pub(crate) use objects::{FIRST_OBJECT, OBJECTS, ObjectLayout};
+pub(crate) use objects::{FIRST_OBJECT, OBJECTS, ObjectBlock, ObjectLayout};
 pub(crate) use uniform_glsl::PerStage;
 use uniform_glsl::{Assembled, Draft, Driver, Files, Program};
 pub use uniform_glsl::{Dialect, Stage};
@@ -49,7 +49,7 @@ pub(crate) fn is_added_name(name: &str) -> bool {
 }
 
 /// What one of [`added_names`] is called in a program whose added names start with `prefix`.
-fn name_in_glsl(prefix: &str, added: &str) -> String {
+pub(crate) fn name_in_glsl(prefix: &str, added: &str) -> String {
     format!("{prefix}{}", added.trim_matches(['<', '>']))
 }
 
@@ -162,6 +162,7 @@ impl Source {
         driver: &Driver,
         declarations: &str,
         objects: Option<ObjectLayout>,
+        block: ObjectBlock,
     ) -> Result<Assembled<Draft>> {
         Stage::check_program(&self.stages).map_err(|fault| Error::Usage(format!("a source {fault}")))?;
         let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
@@ -178,7 +179,7 @@ impl Source {
         }
         defaults::pass_on_primitive_id(&mut drafts.stages);
         if let Some(objects) = objects {
-            objects.add_loads(&mut drafts)?;
+            objects.add_loads(&mut drafts, block)?;
         }
         flip::add_flip(&mut drafts.stages);
         Ok(drafts)

@@ -4,7 +4,7 @@ use proptest::{prelude::*, test_runner::TestRunner};
 use uniformly::{
     Batch, Format, Gl, Gpu, Sampler2D, Shader, Transform, TransformStack, Uniforms,
     glam::{Vec3, Vec4, vec3},
-    glow,
+    glow::{self, HasContext},
     gpu::Stats,
 };
 use uniformly_tests::{recorder::record, *};
@@ -191,6 +191,20 @@ fn only_the_objects_that_changed_are_uploaded() {
 }
 
 #[test]
+fn a_buffer_that_changes_almost_everywhere_is_filled_anew_and_then_patched_again() {
+    on_each_gl(|gl| {
+        let mut scene = Scene::new(gl);
+        scene.fill(2000);
+        scene.assert_matches_loop(gl);
+        scene.batch.objects_mut().reverse();
+        let calls = record(|| _ = scene.assert_matches_loop(gl));
+        assert_eq!([calls.count("glBufferData"), calls.count("glBufferSubData")], [1, 0]);
+        scene.batch[1999] = sprite(0, 1);
+        assert_eq!(scene.assert_matches_loop(gl).bytes, 80);
+    });
+}
+
+#[test]
 fn random_edits_of_a_kept_batch_never_leave_it_stale() {
     on_each_api(|gpu| {
         let state = std::cell::RefCell::new((Scene::new(gpu), gpu));
@@ -304,7 +318,32 @@ fn runs_bind_no_program_texture_or_block_twice() {
         assert_eq!(calls.count("glDrawArraysInstanced") as u64, stats.draws);
         assert_eq!([calls.count("glUseProgram"), calls.count("glBindTexture"), calls.buffer_uploads()], [1, 6, 0]);
         let ranges: Vec<_> = calls.named("glBindBufferRange").map(|call| call.arguments[3]).collect();
+        // Each run of 990 objects takes two blocks, and each short run lies in the block before it.
+        assert_eq!(ranges.len() + calls.count("glBindBuffersRange"), 7);
         assert!(ranges.is_sorted_by(|a, b| a < b), "{ranges:?}");
+    });
+}
+
+#[test]
+fn objects_in_a_storage_block_leave_the_hosts_storage_buffers_bound() {
+    on(Gl::headless, |gl| {
+        let glow = gl.glow().clone();
+        // SAFETY: the context is current, and has storage blocks.
+        let bound = || unsafe {
+            let indexed =
+                (0..8).map(|index| glow.get_parameter_indexed_i32(glow::SHADER_STORAGE_BUFFER_BINDING, index));
+            Vec::from_iter(indexed.chain([glow.get_parameter_i32(glow::SHADER_STORAGE_BUFFER_BINDING)]))
+        };
+        for index in 0..8 {
+            // SAFETY: as above.
+            unsafe { glow.bind_buffer_base(glow::SHADER_STORAGE_BUFFER, index, glow.create_buffer().ok()) };
+        }
+        let before = bound();
+        let mut scene = Scene::new(gl);
+        scene.fill(2000);
+        let calls = record(|| _ = scene.assert_matches_loop(gl));
+        assert_eq!([calls.count("glBindBuffersRange"), calls.count("glMemoryBarrier")], [3, 0]);
+        assert_eq!(bound(), before);
     });
 }
 

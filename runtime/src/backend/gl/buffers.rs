@@ -59,6 +59,12 @@ impl Buffers for Device {
         Ok(())
     }
 
+    fn prefers_refills(&self) -> bool {
+        // On NVIDIA's driver a large `glBufferSubData` can take four times as long as `glBufferData`. In a browser, the
+        // check for errors after a fill would wait for the GPU's process.
+        !cfg!(target_arch = "wasm32")
+    }
+
     fn grow_buffer(&mut self, buffer: BufferId, old_size: usize, new_size: usize) -> Result<()> {
         // The buffer must keep its name, which programs have cached, so the bytes pass through our memory.
         let mut bytes = vec![0; new_size];

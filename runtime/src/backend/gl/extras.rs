@@ -2,8 +2,18 @@
 
 use super::capabilities::Capabilities;
 
+type BindBuffersRange = unsafe extern "system" fn(
+    target: u32,
+    first: u32,
+    count: i32,
+    buffers: *const u32,
+    offsets: *const isize,
+    sizes: *const isize,
+);
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extras {
+    pub bind_buffers_range: Option<BindBuffersRange>,
     pub clip_control: Option<unsafe extern "system" fn(origin: u32, depth: u32)>,
     /// GLES has the same function under another name. `supported_by` moves it to `clip_control`.
     clip_control_of_es: Option<unsafe extern "system" fn(origin: u32, depth: u32)>,
@@ -26,6 +36,7 @@ impl Extras {
         // SAFETY: each field has the signature of its name, and null is `None`.
         unsafe {
             Self {
+                bind_buffers_range: transmute(loader(c"glBindBuffersRange")),
                 clip_control: transmute(loader(c"glClipControl")),
                 clip_control_of_es: transmute(loader(c"glClipControlEXT")),
                 get_indexed_booleans: transmute(loader(c"glGetBooleani_v")),
@@ -43,6 +54,7 @@ impl Extras {
         let is_desktop = !capabilities.dialect.es;
         let clip_control = if is_desktop { self.clip_control } else { self.clip_control_of_es };
         Self {
+            bind_buffers_range: self.bind_buffers_range.filter(|_| is_desktop && capabilities.dialect.version >= 440),
             clip_control: clip_control.filter(|_| capabilities.clip_control),
             clip_control_of_es: None,
             get_indexed_booleans: self.get_indexed_booleans.filter(|_| capabilities.indexed_outputs),

@@ -188,6 +188,10 @@ impl Buffers for Device {
         }
     }
 
+    fn prefers_refills(&self) -> bool {
+        false
+    }
+
     fn grow_buffer(&mut self, buffer: BufferId, old_size: usize, new_size: usize) -> Result<()> {
         let Buffer::Resident(resident) = &mut self.buffers[buffer] else { unreachable!("only storage blocks grow") };
         assert!(0 < old_size && old_size <= resident.buffer.size.min(new_size), "the GPU would copy past a buffer");

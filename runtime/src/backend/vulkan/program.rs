@@ -131,6 +131,10 @@ impl Programs for Device {
         compile::rename_clashes(&self.compiler, stages)
     }
 
+    fn has_object_storage(&self) -> bool {
+        false
+    }
+
     fn link(&mut self, descriptor: ProgramDescriptor) -> Result<Linked, NotLinked> {
         self.link_program(descriptor)
     }
