@@ -212,12 +212,13 @@ pub mod __private {
             Attribute, AttributeFormat, Field, FieldVisitor, Form, Key, Range, Schema, Treatment, Type, Uniform,
             Uniforms, Variant, Vertex, VertexField, VertexStreams, Visitor,
             check::{
-                assert_color, assert_declared, assert_discriminant, assert_fed, assert_feeds, assert_flatten,
-                assert_picture, assert_range, assert_type,
+                assert_array, assert_color, assert_declared, assert_discriminant, assert_fed, assert_feeds,
+                assert_flatten, assert_picture, assert_range, assert_type,
             },
             check_vertex::{assert_attribute, normalized},
+            derived::{DerivedStruct, describe},
             push::assert_push,
-            reflect::{Change, Settable as Place, assign_fields, write_fields},
+            reflect::Settable as Place,
             validate::Verdict,
         },
     };
@@ -227,7 +228,6 @@ pub mod __private {
     pub type Bytes = Vec<u8>;
     pub type Check<'a, T, R> = fn(&'a T) -> R;
     pub type Index = usize;
-    pub type Written = Result<(), crate::uniform::Refusal>;
     pub type Words<'a> = dyn Iterator<Item = u32> + 'a;
 
     /// `Uniform` behind one impl that the compiler does not look into, so that an unsupported type is one short error.

@@ -21,13 +21,16 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>, schema: &TokenStream) -> Vec<T
             attributes.flatten.as_ref().map(|flatten| call(flatten, "assert_flatten", &field)),
             glsl.and_then(|glsl| glsl.pairings[index].as_ref()).map(|pairing| match pairing {
                 Pairing::BuiltIn(variable) => call(ident, "assert_type", &quote!(#field, #variable)),
+                Pairing::BuiltInArray(variable) => call(ident, "assert_array", &quote!(#field, #variable)),
                 Pairing::Compound(variable) => call(ident, "assert_feeds", &quote!(#field, __TABLE, #variable)),
                 Pairing::Flattened => call(ident, "assert_declared", &quote!(#field, __TABLE)),
             }),
         ];
         let calls: Vec<_> = calls.into_iter().flatten().collect();
-        if !calls.is_empty() {
+        if calls.len() > 1 {
             assertions.push(quote!({ #(#calls);* }));
+        } else {
+            assertions.extend(calls);
         }
     }
     if let Some((_, path)) = item.attributes.stages.last()
@@ -44,10 +47,9 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>, schema: &TokenStream) -> Vec<T
         }
     }
     // Without the attribute, a shader may still push through a field of a struct's type, which only the GLSL shows.
-    let may_push = |pairing: &Option<Pairing>| matches!(pairing, Some(Pairing::Compound(_) | Pairing::Flattened));
     if let Some(push) = item.fields.iter().rev().find_map(|field| field.attributes.push.as_ref()) {
         assertions.push(call(push, "assert_push", schema));
-    } else if glsl.is_some_and(|glsl| glsl.pairings.iter().any(may_push)) {
+    } else if glsl.is_some_and(|glsl| glsl.pairings.iter().flatten().any(Pairing::needs_table)) {
         assertions.push(call(&item.input.ident, "assert_push", schema));
     }
     assertions

@@ -1,7 +1,7 @@
-//! Writes a struct's schema and its visit: the impls of `Uniforms`, `Uniform` and `Embeds`.
+//! Writes a struct's schema and its visit: the impls of `Uniforms`, `DerivedStruct` and `Embeds`.
 //!
-//! Two methods of `Uniform` go the other way, and change the struct. `assign` fills all fields from words, as reading a
-//! storage block back does. `write` sets the one field that a name leads to, as `set_by_name` does.
+//! The user's compiler checks every token of this for every struct. So whatever can be generic code is in the runtime's
+//! `uniform/derived.rs`, which also gives the struct its `Uniform`.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -22,8 +22,8 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let header =
         |name| quote!(#[automatically_derived] impl #impl_generics #name for #ident #type_generics #where_clause);
-    let [uniforms, uniform, embeds] =
-        [quote!(Uniforms), quote!(Uniform), quote!(Embeds)].map(|name| header(quote!(__private::#name)));
+    let [uniforms, derived, embeds] =
+        [quote!(Uniforms), quote!(DerivedStruct), quote!(Embeds)].map(|name| header(quote!(__private::#name)));
 
     // A refused attribute may have meant `skip`, so after one nothing is asked of the fields' types.
     let fields = if item.errors.is_empty() { &item.fields[..] } else { &[] };
@@ -39,7 +39,7 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
         // One `match` on a tuple compiles much faster than a `?` for each field. The `true` keeps the tuple from being empty.
         quote! {
             #[inline]
-            fn blank() -> __private::Option<Self> {
+            fn blank_fields() -> __private::Option<Self> {
                 match (true, #(<#types as __private::FieldType>::blank()),*) {
                     (true, #(__private::Option::Some(#values)),*) => __private::Option::Some(Self { #(#idents: #values),* }),
                     _ => __private::Option::None,
@@ -48,7 +48,7 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
         }
     });
 
-    // `cargo check` evaluates free constants. A generic struct can have none, so its assertions wait inside `TYPE`,
+    // `cargo check` evaluates free constants. A generic struct can have none, so its assertions wait in an associated one,
     // which a build evaluates once for each type that is visited.
     let mut free_assertions = None;
     let mut generic_assertions = None;
@@ -63,7 +63,7 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
         });
     } else {
         let assertions = assertions::expand(item, glsl, &quote!(<Self as __private::Uniforms>::SCHEMA));
-        generic_assertions = Some(quote!(#(const { #assertions };)*));
+        generic_assertions = Some(quote!(const ASSERTIONS: () = { #(const { #assertions };)* };));
         evaluate_type = Some(quote!(let _ = <Self as __private::Uniform>::TYPE;));
     }
     let table = glsl
@@ -90,27 +90,8 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
                     match __index { #(#places)* _ => __private::Option::None }
                 }
             }
-            #uniform {
-                const TYPE: __private::Type = {
-                    #generic_assertions
-                    __private::Type::Struct(<Self as __private::Uniforms>::SCHEMA)
-                };
-
-                #[inline]
-                fn visit(&self, __visitor: &mut impl __private::Visitor) {
-                    __visitor.structure(self);
-                }
-
-                #[inline]
-                fn assign(&mut self, __words: &mut __private::Words<'_>) -> __private::Option<()> {
-                    __private::assign_fields(self, __words)
-                }
-
-                #[inline]
-                fn write(&mut self, __change: __private::Change<'_>) -> __private::Written {
-                    __private::write_fields(self, __change)
-                }
-
+            #derived {
+                #generic_assertions
                 #blank
             }
             #source
@@ -137,29 +118,39 @@ fn schema(item: &Struct) -> TokenStream {
 fn describe(Field { ident, ty, name, doc, attributes, .. }: &Field) -> TokenStream {
     let place = place_of(ident);
     let ident = ident.unraw().to_string();
-    let settings: TokenStream = [
-        (!doc.is_empty()).then(|| quote!(doc: #doc,)),
-        attributes.optional.as_ref().map(|_| quote!(optional: true,)),
-        attributes.flatten.as_ref().map(|_| quote!(flatten: true,)),
-        attributes.color.as_ref().map(|_| quote!(color: true,)),
-        attributes.push.as_ref().map(|_| quote!(push: true,)),
-        attributes.check.as_ref().map(|_| quote!(checked: true,)),
-        attributes.treatment.as_ref().map(|_| quote!(treats_color: true,)),
-        attributes.range.as_ref().map(range),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
-    quote!(__private::Field { ident: #ident, name: #name, place: #place, #settings ..<#ty as __private::FieldType>::FIELD })
+    let mut field = quote!(__private::describe::named(<#ty as __private::FieldType>::FIELD, #ident, #place));
+    if *name != ident {
+        field = quote!(__private::describe::renamed(#field, #name));
+    }
+    if !doc.is_empty() {
+        field = quote!(__private::describe::doc(#field, #doc));
+    }
+    if let Some(range) = &attributes.range {
+        let range = range_arguments(range);
+        field = quote!(__private::describe::range(#field, #range));
+    }
+    let flags = [
+        attributes.optional.as_ref().map(|_| quote!(optional)),
+        attributes.flatten.as_ref().map(|_| quote!(flatten)),
+        attributes.color.as_ref().map(|_| quote!(color)),
+        attributes.push.as_ref().map(|_| quote!(push)),
+        attributes.check.as_ref().map(|_| quote!(checked)),
+        attributes.treatment.as_ref().map(|_| quote!(treats_color)),
+    ];
+    for flag in flags.into_iter().flatten() {
+        field = quote!(__private::describe::#flag(#field));
+    }
+    field
 }
 
-fn range(ExprRange { start, end, limits, .. }: &ExprRange) -> TokenStream {
+/// A range's start, its end, and whether it includes its end.
+fn range_arguments(ExprRange { start, end, limits, .. }: &ExprRange) -> TokenStream {
     let inclusive = end.is_none() || matches!(limits, RangeLimits::Closed(_));
     let [start, end] = [(start, quote!(NEG_INFINITY)), (end, quote!(INFINITY))].map(|(bound, open)| match bound {
         Some(bound) => bound_as_f64(bound),
         None => quote!(::core::primitive::f64::#open),
     });
-    quote!(range: __private::Option::Some(__private::Range { start: #start, end: #end, inclusive: #inclusive }),)
+    quote!(#start, #end, #inclusive)
 }
 
 /// The expression of a range's bound as an `f64`.

@@ -29,9 +29,11 @@ pub struct Glsl {
 /// The declaration that a field feeds.
 #[derive(Clone)]
 pub enum Pairing {
-    /// A variable of a built-in type, as the tokens of its name, type, lengths and place. Most variables are such, and
+    /// A variable of a built-in type, as the tokens of its type and place. Most variables are such, and
     /// passing them directly saves the table, which is slow to compile.
     BuiltIn(TokenStream),
+    /// An array of a built-in type, as the tokens of its type, lengths and place.
+    BuiltInArray(TokenStream),
     /// The struct or block at this index of the table.
     Compound(usize),
     /// The field is flattened, and so feeds whatever the fields of its type name.
@@ -39,11 +41,20 @@ pub enum Pairing {
 }
 
 impl Pairing {
+    /// Whether the field is compared with the table of declarations, which holds the members of structs and blocks.
+    pub fn needs_table(&self) -> bool {
+        matches!(self, Self::Compound(_) | Self::Flattened)
+    }
+
     fn with(variable: &Variable, index: usize) -> Self {
+        let Variable { ty, lengths, place, .. } = variable;
         if variable.is_block() || variable.members.1 > 0 {
             Self::Compound(index)
+        } else if lengths.is_empty() {
+            Self::BuiltIn(quote!(#ty, #place))
         } else {
-            Self::BuiltIn(built_in_tokens(variable))
+            let lengths = lengths_tokens(lengths);
+            Self::BuiltInArray(quote!(#ty, #lengths, #place))
         }
     }
 }
@@ -99,7 +110,7 @@ impl Glsl {
         match uniform_glsl::attributes(program) {
             Ok(interface) => interface.with_table(|table| {
                 let certain = table.top_level().iter().filter(|attribute| attribute.certain);
-                self.attributes = certain.map(built_in_tokens).collect();
+                self.attributes = certain.map(attribute_tokens).collect();
             }),
             Err(error) => errors.at(streams, error),
         }
@@ -132,7 +143,7 @@ impl Glsl {
                     claims.report_unfed(item, last_path, errors);
                 }
             }
-            let needs_table = self.pairings.iter().flatten().any(|pairing| !matches!(pairing, Pairing::BuiltIn(_)));
+            let needs_table = self.pairings.iter().flatten().any(Pairing::needs_table);
             self.table = needs_table.then(|| table_tokens(&table));
         });
     }
@@ -205,8 +216,8 @@ fn embed(program: &Program, root: &std::path::Path, allows_compute: bool) -> Tok
     })
 }
 
-/// The name, the type, the lengths and the place of a variable that has no members, as a call's arguments.
-fn built_in_tokens(Variable { name, ty, lengths, place, .. }: &Variable) -> TokenStream {
+/// The name, the type, the lengths and the place of an attribute, as a call's arguments.
+fn attribute_tokens(Variable { name, ty, lengths, place, .. }: &Variable) -> TokenStream {
     let lengths = lengths_tokens(lengths);
     quote!(#name, #ty, #lengths, #place)
 }

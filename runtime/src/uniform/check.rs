@@ -45,21 +45,34 @@ pub const fn assert_discriminant(fits: bool) {
     assert!(fits, "this variant's value does not fit an `int`, or with `#[repr(u32)]` a `uint`");
 }
 
-/// Stops the build unless the field at `index` fits a uniform of a built-in type.
+/// Stops the build unless the field at `index` fits a uniform of a built-in type that is no array.
 #[track_caller]
-pub const fn assert_type(schema: &Schema, index: usize, name: &str, ty: &str, lengths: &[Length], place: &str) {
-    let field = &schema.fields[index];
+pub const fn assert_type(schema: &Schema, index: usize, ty: &str, place: &str) {
     // The compiler interprets a `const fn` slowly, so the usual cases return before a table is built.
-    let element = match (&field.ty, lengths) {
-        (Type::Array(element, Some(ours)), [Length::Known(theirs)]) if *ours == *theirs => Some(*element),
-        (_, []) => Some(&field.ty),
-        _ => None,
-    };
-    match element {
-        Some(Type::Numeric(numeric)) if equal(numeric.glsl(), ty) => return,
-        Some(Type::Sampler(sampler)) if equal(sampler.glsl(), ty) => return,
+    if !is_built_in(&schema.fields[index].ty, ty) {
+        assert_array(schema, index, ty, &[], place);
+    }
+}
+
+const fn is_built_in(ours: &Type, theirs: &str) -> bool {
+    match *ours {
+        Type::Numeric(numeric) => equal(numeric.glsl(), theirs),
+        Type::Sampler(sampler) => equal(sampler.glsl(), theirs),
+        _ => false,
+    }
+}
+
+/// Stops the build unless the field at `index` fits a uniform of a built-in type with these array lengths.
+#[track_caller]
+pub const fn assert_array(schema: &Schema, index: usize, ty: &str, lengths: &[Length], place: &str) {
+    let field = &schema.fields[index];
+    match (&field.ty, lengths) {
+        (Type::Array(element, Some(ours)), [Length::Known(theirs)]) if *ours == *theirs && is_built_in(element, ty) => {
+            return;
+        }
         _ => {}
     }
+    let name = field.name;
     let variables = &[Variable { name, ty, lengths, members: (0, 0), kind: Kind::Loose, certain: true, place }];
     assert_feeds(schema, index, &Table { origin: "", variables, uniforms: 1, complete: true }, 0);
 }

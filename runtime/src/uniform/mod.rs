@@ -18,6 +18,7 @@
 pub(crate) mod check;
 pub(crate) mod check_vertex;
 mod declare;
+pub(crate) mod derived;
 mod field_mask;
 mod fingerprint;
 mod last_sent;

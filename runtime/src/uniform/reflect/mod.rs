@@ -13,7 +13,8 @@ use uniform_glsl::shown;
 #[cfg(feature = "serde")]
 pub(crate) use rules::check_rules_with_changes;
 pub use setting::Setting;
-pub use write::{Change, Settable, assign_fields, write_fields};
+pub use write::{Change, Settable};
+pub(crate) use write::{assign_fields, write_fields};
 pub(crate) use write::{write_block, write_elements, write_numbers};
 
 use super::{Field, Fingerprint, Treatment, Type, Uniforms, treatment};

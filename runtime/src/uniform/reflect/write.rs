@@ -81,8 +81,7 @@ fn check_changed_fields<U: Uniforms>(values: &U, change: Change) -> Result<(), R
 }
 
 /// Implements `Uniform::assign` for a struct.
-#[doc(hidden)]
-pub fn assign_fields<U: Uniforms>(values: &mut U, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
+pub(crate) fn assign_fields<U: Uniforms>(values: &mut U, words: &mut dyn Iterator<Item = u32>) -> Option<()> {
     for index in 0..U::SCHEMA.fields.len() {
         values.field_mut(index)?.assign_words(words)?;
     }
@@ -90,8 +89,7 @@ pub fn assign_fields<U: Uniforms>(values: &mut U, words: &mut dyn Iterator<Item 
 }
 
 /// Implements `Uniform::write` for a struct.
-#[doc(hidden)]
-pub fn write_fields<U: Uniforms>(values: &mut U, change: Change) -> Result<(), Refusal> {
+pub(crate) fn write_fields<U: Uniforms>(values: &mut U, change: Change) -> Result<(), Refusal> {
     if !change.name.is_empty() {
         let (ident, name) = split_field(change.name);
         return write_field(values, ident, Change { name, ..change });
