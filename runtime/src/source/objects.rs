@@ -18,27 +18,6 @@ pub(crate) const OBJECTS: &str = "<Objects>";
 /// The uniform that says at which `uvec4` of the block a draw's first object starts.
 pub(crate) const FIRST_OBJECT: &str = "<first>";
 
-/// The words that storage blocks add to GLSL. A program that has one keeps its objects in a uniform block.
-///
-/// In older GLSL each is a name of the user's, and Mesa's compiler can crash on the clash. In newer GLSL, `buffer`
-/// declares a block whose binding could be ours.
-const STORAGE_WORDS: [&str; 14] = [
-    "buffer",
-    "coherent",
-    "readonly",
-    "restrict",
-    "volatile",
-    "writeonly",
-    "atomicAdd",
-    "atomicAnd",
-    "atomicCompSwap",
-    "atomicExchange",
-    "atomicMax",
-    "atomicMin",
-    "atomicOr",
-    "atomicXor",
-];
-
 /// The kind of block that a batch's program reads its objects from. Both hold the same bytes.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ObjectBlock {
@@ -76,8 +55,8 @@ impl ObjectLayout {
     /// Makes each stage load its object's values before the user's `main` runs.
     pub(super) fn add_loads(&self, drafts: &mut Assembled<Draft>, preferred: ObjectBlock) -> Result<()> {
         self.check(drafts)?;
-        let may_clash = STORAGE_WORDS.iter().any(|word| drafts.facts.may_name(word));
-        let block = if may_clash { ObjectBlock::Uniform } else { preferred };
+        // The word is either a name, which storage blocks would reserve, or declares a block whose binding could be ours.
+        let block = if drafts.facts.may_name("buffer") { ObjectBlock::Uniform } else { preferred };
         let first_object = name_in_glsl(&drafts.prefix, FIRST_OBJECT);
         drafts.stages[0].append(&format!("uniform highp int {first_object};"));
         let mut start = format!("{first_object} + gl_InstanceID * {}", object_stride(self.schema));

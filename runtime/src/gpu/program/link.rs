@@ -42,7 +42,7 @@ impl Program {
     pub(super) fn link(backend: &mut dyn Backend, request: ProgramRequest) -> Result<Self> {
         if request.objects.is_some() && backend.has_object_storage() {
             match Self::link_with(backend, request, ObjectBlock::Storage) {
-                // A driver may refuse storage blocks under an early `#version`. A mistake of the user's fails again below.
+                // Storage blocks reserve words that older GLSL may use as names, and a driver may want a later `#version`.
                 Err(Error::Glsl(_)) => {}
                 outcome => return outcome,
             }
