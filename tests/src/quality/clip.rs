@@ -4,14 +4,16 @@ use std::{collections::HashMap, rc::Rc};
 
 use uniformly::{
     Attachments, Convention, Epoch, Format, Frame, FrameHistory, Gpu, Sampler2D, Shader, Target, Uniforms,
-    glam::{Mat4, UVec2, Vec2, Vec4, vec2},
+    glam::{Mat4, UVec2, Vec2, Vec4},
 };
 
 use super::{
-    EVENT, Picture, Regions, Scene, Shot,
+    CrossSection, EVENT, FAR, Film, Lens, NEAR, Picture, Regions, Scene, Shot,
     generated::{Bands, Props},
     regions::TRAIL,
+    sample_offsets,
     script::Pose,
+    wires::Wires,
 };
 
 #[derive(Uniforms, Default)]
@@ -29,6 +31,8 @@ struct Trace {
     props: Props,
     #[uniform(optional)]
     bands: Bands,
+    #[uniform(optional)]
+    wires: Wires,
 }
 
 /// The outputs of one draw of a scene, all in floats. The clip's next draw of that size overwrites them.
@@ -98,12 +102,11 @@ impl Clip {
     pub fn new(scene: Scene, shot: Shot, size: UVec2) -> Self {
         let mut trace = Shader::<Trace>::default();
         trace.define("SCENE", scene.number());
+        let pixels_a_unit = 0.5 * size.y as f32 / (scene.field_of_view(size.y) / 2.0).tan();
         match scene {
             Scene::Generated(seed) => trace.props = Props::new(seed),
-            Scene::Bands(seed) => {
-                let pixels_a_unit = 0.5 * size.y as f32 / (scene.field_of_view(size.y) / 2.0).tan();
-                trace.bands = Bands::new(seed, pixels_a_unit);
-            }
+            Scene::Bands(seed) => trace.bands = Bands::new(seed, pixels_a_unit),
+            Scene::Wires(_) => trace.wires = Wires::new(pixels_a_unit),
             Scene::Yard | Scene::Hall | Scene::Pier => {}
         }
         Self {
@@ -180,6 +183,14 @@ impl Clip {
         Regions::new(self.size, &frames)
     }
 
+    /// The cuts across the wires of [`Scene::Wires`] in a frame. Other scenes have none.
+    pub fn cross_sections(&self, id: u64) -> Vec<CrossSection> {
+        match self.scene {
+            Scene::Wires(_) => self.trace.wires.cross_sections(self.view_projection(id as f32), self.size),
+            _ => Vec::new(),
+        }
+    }
+
     /// The first frame whose true picture is that of frame `id`.
     fn first_frame_like(&self, id: u64) -> u64 {
         match self.shot {
@@ -212,14 +223,35 @@ impl Clip {
     }
 }
 
-/// Offsets from a pixel's centre, no two in one row or column.
-fn sample_offsets(samples: usize) -> Vec<Vec2> {
-    let row = |column: usize| match samples {
-        1 => 0,
-        4 => [1, 3, 0, 2][column],
-        8 => [3, 6, 1, 5, 2, 7, 4, 0][column],
-        64 => column * 27 % 64,
-        _ => panic!("there is no pattern of {samples} samples"),
-    };
-    (0..samples).map(|column| (vec2(column as f32, row(column) as f32) + 0.5) / samples as f32 - 0.5).collect()
+impl Film for Clip {
+    fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    fn shot(&self) -> Shot {
+        self.shot
+    }
+
+    fn lens(&self) -> Lens {
+        Lens { field_of_view: self.scene.field_of_view(self.size.y), near: NEAR, far: Some(FAR), is_reversed: false }
+    }
+
+    fn exposure(&self) -> f32 {
+        self.exposure
+    }
+
+    fn frame(&mut self, gpu: &mut Gpu, id: u64, size: UVec2, jitter: Vec2) -> Frame {
+        Clip::frame(self, gpu, id, size, jitter)
+    }
+
+    fn plain(&mut self, gpu: &mut Gpu, id: u64, size: UVec2) -> Sampler2D {
+        self.texture_bias = (self.size.y as f32 / size.y as f32).log2();
+        let color = self.render(gpu, id as f32, size, Vec2::ZERO).color();
+        self.texture_bias = 0.0;
+        color
+    }
+
+    fn mean_of_samples(&mut self, gpu: &mut Gpu, id: u64, samples: usize) -> Picture {
+        self.supersampled(gpu, id as f32, samples)
+    }
 }

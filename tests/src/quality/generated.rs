@@ -184,6 +184,10 @@ impl Props {
             particle_color: dice.one_of(&particle_colors),
         }
     }
+
+    pub fn has_particles(&self) -> bool {
+        self.particle_color != Vec3::ZERO
+    }
 }
 
 impl Bands {

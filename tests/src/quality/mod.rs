@@ -4,7 +4,10 @@
 //! afford to. Time is counted in frames.
 
 mod clip;
+mod contender;
+mod film;
 mod generated;
+mod lamp;
 mod method;
 mod noisy;
 mod picture;
@@ -14,14 +17,19 @@ mod script;
 mod shutter;
 mod textbook;
 mod trial;
+mod wires;
 
 pub use clip::{Clip, Rendered};
+pub use contender::{Contender, TemporalFilter};
+pub use film::{Film, Lens, sample_offsets};
+pub use lamp::LampSurroundings;
 pub use method::Method;
 pub use noisy::NoisyClip;
-pub use picture::{Picture, Region, flicker, psnr};
+pub use picture::{Picture, Region, flicker, psnr, psnr_within};
 pub use regions::Regions;
 pub use score::{Ghosts, Score};
-pub use script::{EVENT, FAR, FIELD_OF_VIEW, NEAR, Scene, Shot};
+pub use script::{EVENT, FAR, FIELD_OF_VIEW, NEAR, Pace, Scene, Shot};
 pub use shutter::Exposure;
 pub use textbook::Textbook;
 pub use trial::Trial;
+pub use wires::CrossSection;

@@ -1,6 +1,6 @@
 //! Pictures as a screen would show them, and their errors.
 
-use std::path::Path;
+use std::{borrow::Borrow, path::Path};
 
 use uniformly::{
     Gpu, Target,
@@ -19,6 +19,13 @@ pub struct Picture {
 /// Some of a picture's pixels.
 #[derive(Clone, Debug)]
 pub struct Region(pub Vec<bool>);
+
+impl Region {
+    /// How many pixels it has.
+    pub fn area(&self) -> usize {
+        self.0.iter().filter(|inside| **inside).count()
+    }
+}
 
 impl Picture {
     /// The first output of a target.
@@ -44,8 +51,9 @@ impl Picture {
 
     /// [`error`](Self::error) within a region.
     pub fn error_in(&self, reference: &Self, region: &Region) -> f64 {
-        let differences = self.differences(reference).zip(&region.0);
-        mean(differences.filter(|(_, inside)| **inside).map(|(difference, _)| squared(difference)))
+        assert_eq!(self.size, reference.size);
+        let inside = self.texels.iter().zip(&reference.texels).zip(&region.0).filter(|(_, inside)| **inside);
+        mean(inside.map(|((&own, &true_color), _)| squared(shown(own) - shown(true_color))))
     }
 
     /// The picture made `factor` times smaller, through a Gaussian with this deviation in the smaller one's pixels.
@@ -96,8 +104,18 @@ impl Picture {
 
     /// The colours in sRGB, clipped to white.
     pub fn shown(&self) -> impl Iterator<Item = Vec3> {
-        let encode = |x: f32| if x <= 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
-        self.texels.iter().map(move |texel| texel.truncate().map(|channel| encode(channel.clamp(0.0, 1.0))))
+        self.texels.iter().copied().map(shown)
+    }
+
+    /// One of the [shown](Self::shown) colours.
+    pub fn shown_at(&self, place: UVec2) -> Vec3 {
+        shown(self.at(place))
+    }
+
+    /// The [shown](Self::shown) colours as three bytes a pixel, top row first.
+    pub fn bytes(&self) -> Vec<u8> {
+        let top_first = self.texels.chunks(self.size.x as usize).rev().flatten();
+        top_first.flat_map(|&texel| shown(texel).to_array().map(|channel| (255.0 * channel).round() as u8)).collect()
     }
 
     fn differences(&self, reference: &Self) -> impl Iterator<Item = Vec3> {
@@ -111,9 +129,24 @@ pub fn psnr(errors: impl IntoIterator<Item = f64>) -> f64 {
     -10.0 * mean(errors).log10()
 }
 
+/// The PSNR of some frames within a region of each. Frames whose region is empty do not count.
+pub fn psnr_within<'a>(
+    pictures: &[Picture],
+    references: &[impl Borrow<Picture>],
+    regions: impl IntoIterator<Item = &'a Region>,
+) -> f64 {
+    let frames = pictures.iter().zip(references).zip(regions).filter(|(_, region)| region.area() > 0);
+    psnr(frames.map(|((picture, reference), region)| picture.error_in(reference.borrow(), region)))
+}
+
 /// The root mean square of the change between successive pictures of a still scene, in 255ths of sRGB.
 pub fn flicker(pictures: &[Picture]) -> f64 {
     255.0 * mean(pictures.windows(2).map(|pair| pair[0].error(&pair[1]))).sqrt()
+}
+
+fn shown(texel: Vec4) -> Vec3 {
+    let encode = |x: f32| if x <= 0.003_130_8 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
+    texel.truncate().map(|channel| encode(channel.clamp(0.0, 1.0)))
 }
 
 fn squared(difference: Vec3) -> f64 {

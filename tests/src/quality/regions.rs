@@ -27,6 +27,8 @@ pub struct Regions {
     pub shadow: Region,
     /// What its shadow has left in the last six frames.
     pub shadow_trail: Region,
+    /// The lamp, and one pixel around it: all that its light falls on in the true picture.
+    pub lamp: Region,
     /// The lamp, and two pixels around it.
     pub around_lamp: Region,
     /// What the lamp has left in the last six frames.
@@ -59,6 +61,7 @@ impl Regions {
             uncovered: trail(OBJECT, 1, Vec4::ZERO),
             shadow: region(&|index| covered(SHADOW, 0..=0, index)),
             shadow_trail: trail(SHADOW, TRAIL, OBJECT),
+            lamp: region(&|index| is_near(index, 1, &|near| near.dot(LAMP) > 0.0)),
             around_lamp: region(&|index| is_near(index, 2, &|near| near.dot(LAMP) > 0.0)),
             lamp_trail: trail(LAMP, TRAIL, OBJECT),
             particles: region(&|index| covered(PARTICLES, 0..=TRAIL, index)),

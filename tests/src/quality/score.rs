@@ -2,7 +2,7 @@
 
 use uniformly::Gpu;
 
-use super::{Clip, Method, Picture, Region, Regions, flicker, psnr};
+use super::{Clip, Method, Picture, Region, Regions, flicker, psnr, psnr_within};
 
 /// One method on one clip.
 pub struct Score {
@@ -32,11 +32,8 @@ impl Score {
         let errors = pictures.iter().zip(&references).map(|(picture, reference)| picture.error(reference)).collect();
         let ghosts = clip.shot.moves_object().then(|| {
             let regions: Vec<_> = clip.shot.scored().map(|id| clip.regions(gl, id)).collect();
-            let within = |region: fn(&Regions) -> &Region| {
-                let frames = pictures.iter().zip(&references).zip(regions.iter().map(region));
-                let frames = frames.filter(|(_, region)| region.0.contains(&true));
-                psnr(frames.map(|((picture, reference), region)| picture.error_in(reference, region)))
-            };
+            let within =
+                |region: fn(&Regions) -> &Region| psnr_within(&pictures, &references, regions.iter().map(region));
             Ghosts {
                 around_object: within(|regions| &regions.around_object),
                 uncovered: within(|regions| &regions.uncovered),

@@ -11,6 +11,8 @@ use uniformly::{
     },
 };
 
+use super::generated::Props;
+
 /// The first frame after the cut or the change of light. Other shots are best framed around it too.
 pub const EVENT: u64 = 48;
 
@@ -34,6 +36,19 @@ pub enum Scene {
     Generated(u32),
     /// Random bands, wires and stars of flat colours from a seed. Of the shots, only the still one and the pans suit it.
     Bands(u32),
+    /// Dark and bright wires half a pixel wide, at six slopes, before a plain sky. It is meant for [`Shot::Pan`].
+    Wires(Pace),
+}
+
+/// How fast the camera pans over [`Scene::Wires`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pace {
+    /// About 0.3 pixels a frame.
+    Slow,
+    /// About 1.4.
+    Medium,
+    /// About 3.4.
+    Fast,
 }
 
 impl Scene {
@@ -46,8 +61,13 @@ impl Scene {
     pub fn field_of_view(self, height: u32) -> f32 {
         match self {
             Self::Yard | Self::Hall | Self::Pier => FIELD_OF_VIEW,
-            Self::Generated(_) | Self::Bands(_) => FIELD_OF_VIEW * height.min(180) as f32 / 180.0,
+            Self::Generated(_) | Self::Bands(_) | Self::Wires(_) => FIELD_OF_VIEW * height.min(180) as f32 / 180.0,
         }
+    }
+
+    /// Whether sparks or smoke rise through the scene.
+    pub fn has_particles(self) -> bool {
+        matches!(self, Self::Generated(seed) if Props::new(seed).has_particles())
     }
 
     /// The value of `SCENE` in the shaders.
@@ -58,6 +78,7 @@ impl Scene {
             Self::Pier => 2,
             Self::Generated(_) => 3,
             Self::Bands(_) => 4,
+            Self::Wires(_) => 5,
         }
     }
 }
@@ -169,6 +190,18 @@ impl Staging {
             Scene::Pier => fixed(1.0, vec3(-0.35, 0.8, 0.3), vec3(0.8, 0.76, 0.68), vec3(0.6, 0.35, 0.2)),
             Scene::Generated(seed) => Self::generated(seed),
             Scene::Bands(seed) => Self::of_bands(seed),
+            Scene::Wires(pace) => Self {
+                eye: Vec3::ZERO,
+                yaw: 0.0,
+                pitch: 0.0,
+                lamp: vec3(0.0, 0.0, 100.0),
+                pace: match pace {
+                    Pace::Slow => 0.25,
+                    Pace::Medium => 1.0,
+                    Pace::Fast => 2.5,
+                },
+                ..fixed(1.0, Vec3::Y, Vec3::ZERO, Vec3::ONE)
+            },
         }
     }
 }

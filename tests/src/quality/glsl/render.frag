@@ -10,8 +10,10 @@
 #include "pier.glsl"
 #elif SCENE == 3
 #include "generated.glsl"
-#else
+#elif SCENE == 4
 #include "bands.glsl"
+#else
+#include "wires.glsl"
 #endif
 
 struct Pose {
