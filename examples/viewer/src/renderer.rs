@@ -127,6 +127,23 @@ impl Renderer {
         let stats_before = gpu.stats();
         let size = (output.as_vec2() / settings.upscale).ceil().as_uvec2();
         let sampling = self.post.prepare(&settings, id, size, output);
+        let frame = self.draw_scene(gpu, scene, camera, id, size, sampling)?;
+        self.post.draw(gpu, &frame, output, settings.shown)?;
+        self.counters.gpu = gpu.stats() - stats_before;
+        Ok(())
+    }
+
+    /// Draws the frame `id` as far as the input of post-processing: its linear light, depth and motion vectors.
+    pub fn draw_scene(
+        &mut self,
+        gpu: &mut Gpu,
+        scene: &Scene,
+        camera: &Camera,
+        id: u64,
+        size: UVec2,
+        sampling: SceneSampling,
+    ) -> Result<Frame> {
+        let settings = self.settings;
         self.capture_camera(camera, id, size, sampling);
         let frustum = if settings.culling { Frustum::of(self.history.current()) } else { Frustum::EVERYTHING };
         let scene_view = SceneView { scene, frustum, zero_to_one: self.history.convention().zero_to_one };
@@ -142,11 +159,9 @@ impl Renderer {
             self.draw_deferred(gpu, scene_view, lights, size)?
         };
 
-        let frame = Frame::new(&self.history, sampling.jitter, lit.color, lit.depth).motion(lit.motion);
-        self.post.draw(gpu, &frame, output, settings.shown)?;
-        let drawn = lit.instance_count;
-        self.counters = Counters { drawn, culled: scene.instances.len() - drawn, gpu: gpu.stats() - stats_before };
-        Ok(())
+        self.counters.drawn = lit.instance_count;
+        self.counters.culled = scene.instances.len() - lit.instance_count;
+        Ok(Frame::new(&self.history, sampling.jitter, lit.color, lit.depth).motion(lit.motion))
     }
 
     /// Draws and lights every surface in the multisampled target.
