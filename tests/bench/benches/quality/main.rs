@@ -1,6 +1,7 @@
 //! The quality and cost of the temporal filters: `cargo bench -p uniformly-bench --features quality --bench quality [-- PART..]`.
 //!
-//! With the feature `fsr2`, the table of costs has FSR 2 too.
+//! With the feature `fsr2`, the tables have FSR 2, FLIP and frames of the viewer too.
+//! `SCENES=yard,wires` chooses among the scenes of the parts `taa` and `upscale`.
 
 mod antialiasing;
 #[path = "../shared/arguments.rs"]
@@ -14,6 +15,7 @@ mod motion_blur;
 
 use std::path::Path;
 
+use antialiasing::Column;
 use uniformly::{
     Gl,
     glam::{UVec2, uvec2},
@@ -21,17 +23,21 @@ use uniformly::{
 
 const SIZE: UVec2 = uvec2(320, 180);
 
-/// Measures at a size, and saves its pictures in a folder.
-type Part = fn(&mut Gl, UVec2, &Path);
+enum Part {
+    /// Columns of the tables of antialiasing, which all such parts share.
+    Columns(&'static [Column]),
+    /// Measures at a size, and saves its pictures in a folder.
+    Alone(fn(&mut Gl, UVec2, &Path)),
+}
 
 const PARTS: &[(&str, Part)] = &[
-    ("taa", antialiasing::taa),
-    ("upscale", antialiasing::upscale),
-    ("motion-blur", motion_blur::run),
-    ("denoise", denoise::run),
+    ("taa", Part::Columns(antialiasing::TAA)),
+    ("upscale", Part::Columns(antialiasing::UPSCALE)),
+    ("motion-blur", Part::Alone(motion_blur::run)),
+    ("denoise", Part::Alone(denoise::run)),
     #[cfg(feature = "fsr2")]
-    ("fsr2", |_, size, _| fsr2::check_wiring(size)),
-    ("cost", |_, _, _| cost::run()),
+    ("fsr2", Part::Alone(|_, size, _| fsr2::check_wiring(size))),
+    ("cost", Part::Alone(|_, _, _| cost::run())),
 ];
 
 fn main() {
@@ -39,7 +45,14 @@ fn main() {
     let mut gl = Gl::headless().unwrap();
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("quality");
     println!("{}\nPictures are saved in {}", gl.name(), folder.display());
+    let mut columns = Vec::new();
     for (_, part) in parts {
-        part(&mut gl, SIZE, &folder);
+        match part {
+            Part::Columns(more) => columns.extend(more.iter().filter(|column| column.is_built())),
+            Part::Alone(run) => run(&mut gl, SIZE, &folder),
+        }
+    }
+    if !columns.is_empty() {
+        antialiasing::run(&columns, SIZE, &folder);
     }
 }

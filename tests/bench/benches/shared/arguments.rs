@@ -39,7 +39,8 @@ pub fn chosen<T>(parts: &[T], name_of: fn(&T) -> &'static str) -> impl Iterator<
     parts.iter().filter(move |part| wanted.is_empty() || wanted.iter().any(|name| name == name_of(part)))
 }
 
-fn refuse(message: &str) -> ! {
+/// Ends the process with a message.
+pub fn refuse(message: &str) -> ! {
     eprintln!("{message}");
     std::process::exit(1)
 }

@@ -1,69 +1,140 @@
-//! `Taa` and `Upscale`, beside supersampling and the textbook's TAA.
+//! `Taa` and `Upscale`, beside supersampling, the textbook's TAA and FSR 2.
+//!
+//! A scene is filmed in several takes. Each [column](columns) makes its pictures of a take, and each [row](rows) of that
+//! take measures them against the [`Truth`].
 
-use std::path::Path;
+mod columns;
+#[cfg(feature = "fsr2")]
+mod flip;
+mod pictures;
+mod rows;
+mod scenes;
+mod tables;
+mod targets;
+mod truth;
+#[cfg(feature = "fsr2")]
+mod viewer;
 
-use uniformly::{
-    Gl,
-    glam::{UVec2, vec2},
-};
-use uniformly_tests::quality::{Clip, Ghosts, Method, Picture, Scene, Score, Shot, psnr};
+use std::{fs, path::Path, thread, time::Instant};
 
-const SHOTS: [Shot; 8] =
-    [Shot::Still, Shot::Pan, Shot::FastPan, Shot::Dolly, Shot::Object, Shot::Cut, Shot::Light, Shot::Drift];
+pub use columns::{Column, TAA, UPSCALE};
+use rows::{ROWS, Row, Take};
+use scenes::Subject;
+use tables::{Figures, Line};
+use truth::Truth;
+use uniformly::{Gpu, glam::UVec2};
+use uniformly_tests::quality::{Clip, Contender, Film, Picture, Scene};
 
-pub fn taa(gl: &mut Gl, size: UVec2, folder: &Path) {
-    use Method::*;
-    let methods = [Samples(1), Samples(4), Samples(8), Textbook, Taa, TaaFromDepth, HighestTaa];
-    compare(gl, size, &methods, &folder.join("taa"));
+/// Compares the columns on the chosen scenes. With FSR 2, which needs Vulkan, everything is drawn there.
+pub fn run(columns: &[Column], size: UVec2, folder: &Path) {
+    let compare = |gpu: &mut Gpu| Contest::new(columns, size, folder).run(gpu);
+    #[cfg(feature = "fsr2")]
+    let figures = crate::fsr2::with_device(|vulkan| Ok(compare(vulkan))).unwrap();
+    #[cfg(not(feature = "fsr2"))]
+    let figures = compare(&mut uniformly::Gl::headless().unwrap());
+
+    let mean = Figures::mean(&figures);
+    println!("\n{}", mean.table(|column| !column.is_aside()));
+    println!("{}", targets::table(&figures));
+    for fixed in figures.iter().filter(|figures| Scene::ALL.map(scenes::name).contains(&figures.scene)) {
+        println!("{}", fixed.table(|column| !column.is_aside()));
+    }
+    println!("{}", mean.table(Column::is_aside));
+    println!("{}", pictures::legend(columns));
 }
 
-pub fn upscale(gl: &mut Gl, size: UVec2, folder: &Path) {
-    use Method::*;
-    let methods = [Samples(1), Bilinear(2.0), Upscale(2.0), Upscale(1.5), Upscale(3.0)];
-    compare(gl, size, &methods, &folder.join("upscale"));
+struct Contest<'a> {
+    columns: &'a [Column],
+    /// One for each column.
+    contenders: Vec<Contender>,
+    size: UVec2,
+    folder: &'a Path,
 }
 
-fn compare(gl: &mut Gl, size: UVec2, methods: &[Method], folder: &Path) {
-    println!("\nPSNR in dB; flicker in 255ths. Crops show the reference and then the rows, from the top left.");
-    for scene in Scene::ALL {
-        let mut rows = vec![Vec::new(); methods.len()];
-        for shot in SHOTS {
-            let mut clip = Clip::new(scene, shot, size);
-            let scores: Vec<_> = methods.iter().map(|&method| Score::new(gl, &mut clip, method)).collect();
-            crops(gl, &mut clip, &scores).save(&folder.join(format!("{scene:?}-{shot:?}.png").to_lowercase()));
-            for (row, score) in rows.iter_mut().zip(&scores) {
-                row.extend(figures(shot, score));
+impl<'a> Contest<'a> {
+    fn new(columns: &'a [Column], size: UVec2, folder: &'a Path) -> Self {
+        Self { columns, contenders: columns.iter().map(|column| column.contender()).collect(), size, folder }
+    }
+
+    fn run(mut self, gpu: &mut Gpu) -> Vec<Figures> {
+        eprintln!("Antialiasing on {}", gpu.name());
+        let score = |subject: Subject| {
+            let start = Instant::now();
+            let folder = self.folder.join(subject.name());
+            let lines = self.score_scene(gpu, subject, &folder);
+            let figures = Figures { scene: subject.name(), columns: self.columns.to_vec(), lines };
+            fs::create_dir_all(&folder).unwrap();
+            fs::write(folder.join("figures.md"), figures.table(|_| true)).unwrap();
+            eprintln!("{} took {:.1?}", figures.scene, start.elapsed());
+            figures
+        };
+        scenes::chosen().into_iter().map(score).collect()
+    }
+
+    fn score_scene(&mut self, gpu: &mut Gpu, subject: Subject, folder: &Path) -> Vec<Line> {
+        let mut lines = Vec::new();
+        // The clips are kept to the end, so that they share one program, and takes of one shot share its references.
+        let mut clips: Vec<Clip> = Vec::new();
+        for take in subject.takes() {
+            let ids = pictures::frames_of(take);
+            match subject {
+                Subject::Traced(scene) => {
+                    if !clips.iter().any(|clip| clip.shot == take.shot()) {
+                        clips.push(Clip::new(scene, take.shot(), self.size));
+                    }
+                    let clip = clips.iter_mut().find(|clip| clip.shot == take.shot()).unwrap();
+                    clip.exposure = take.exposure();
+                    let references = ids.iter().map(|&id| (*clip.reference(gpu, id)).clone()).collect();
+                    let truth = Truth::of_clip(gpu, clip, take);
+                    lines.extend(self.score_take(gpu, clip, take, references, &truth, folder));
+                }
+                #[cfg(feature = "fsr2")]
+                Subject::Viewer => {
+                    let film = &mut viewer::Showroom::new(gpu, self.size);
+                    let references: Vec<_> = ids.iter().map(|&id| film.mean_of_samples(gpu, id, 64)).collect();
+                    let truth = Truth { references: scored(take, &references), ..Truth::default() };
+                    lines.extend(self.score_take(gpu, film, take, references, &truth, folder));
+                }
             }
         }
+        lines
+    }
 
-        let title = format!("{scene:?}");
-        println!("\n{title:17}{}", rows[0].iter().map(|(heading, _)| format!(" {heading:>6}")).collect::<String>());
-        for (method, row) in methods.iter().zip(rows) {
-            let cell = |(heading, figure): &(String, f64)| format!(" {figure:0$.2}", heading.len().max(6));
-            println!("{:17}{}", method.name(), row.iter().map(cell).collect::<String>());
-        }
+    /// `references` holds the true picture of each of the take's [frames](pictures::frames_of).
+    fn score_take(
+        &mut self,
+        gpu: &mut Gpu,
+        film: &mut dyn Film,
+        take: Take,
+        references: Vec<Picture>,
+        truth: &Truth,
+        folder: &Path,
+    ) -> Vec<Line> {
+        let ids = pictures::frames_of(take);
+        let reels: Vec<_> = self.contenders.iter_mut().map(|contender| contender.pictures(gpu, film, &ids)).collect();
+        let rows: Vec<&Row> = ROWS.iter().filter(|row| row.take == take).collect();
+        let measure = |reel: &[Picture]| -> Vec<Option<f64>> {
+            let scored = scored(take, reel);
+            rows.iter().map(|row| (row.measure)(&scored, truth)).collect()
+        };
+        // On a fast GPU, measuring and saving take longer than drawing.
+        let by_column: Vec<_> = thread::scope(|scope| {
+            let threads: Vec<_> = reels.iter().map(|reel| scope.spawn(|| measure(reel))).collect();
+            pictures::save(take, &references, self.columns, &reels, folder);
+            threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        });
+        let line = |(index, &row)| {
+            Some(Line { row, cells: by_column.iter().map(|cells: &Vec<_>| cells[index]).collect::<Option<_>>()? })
+        };
+        rows.iter().enumerate().filter_map(line).collect()
     }
 }
 
-/// Columns of the table, with their headings.
-fn figures(shot: Shot, score: &Score) -> Vec<(String, f64)> {
-    let further = match (shot, score.ghosts) {
-        (Shot::Still, _) => vec![("flicker", score.flicker())],
-        (Shot::Cut, _) => vec![("1st", psnr([score.errors[0]])), ("8th", psnr([score.errors[7]]))],
-        (_, Some(Ghosts { uncovered, shadow, shadow_trail, lamp_trail, .. })) => {
-            vec![("uncovered", uncovered), ("shadow", shadow), ("its trail", shadow_trail), ("lamp's", lamp_trail)]
-        }
-        _ => vec![],
-    };
-    let further = further.into_iter().map(|(heading, figure)| (heading.to_owned(), figure));
-    [(format!("{shot:?}"), score.psnr())].into_iter().chain(further).collect()
-}
-
-/// The middle of the second scored frame, enlarged.
-fn crops(gl: &mut Gl, clip: &mut Clip, scores: &[Score]) -> Picture {
-    let reference = clip.reference(gl, clip.shot.scored().nth(1).unwrap());
-    let [origin, size] = [vec2(0.25, 0.14), vec2(0.42, 0.62)].map(|share| (share * clip.size.as_vec2()).as_uvec2());
-    let pictures = [&*reference].into_iter().chain(scores.iter().map(|score| &score.pictures[1]));
-    let crops: Vec<_> = pictures.map(|picture| picture.crop(origin, size, 3)).collect();
-    Picture::sheet(&crops, crops.len().div_ceil(2) as u32)
+/// Those of a take's [frames](pictures::frames_of) that count.
+fn scored(take: Take, reel: &[Picture]) -> Vec<Picture> {
+    let frames = pictures::frames_of(take).into_iter().zip(reel);
+    frames
+        .filter(|(id, _)| take.shot().scored().any(|scored| scored == *id))
+        .map(|(_, picture)| picture.clone())
+        .collect()
 }

@@ -1,21 +1,36 @@
 //! AMD's FSR 2 on Vulkan, as a peer of `Taa` and `Upscale`.
 
 mod device;
+mod peer;
 
 pub use device::with_device;
-use fsr::ResourceStates;
+use fsr::{InitializationFlagBits as Flags, ResourceStates};
+pub use peer::Peer;
 use uniformly::{
     Format, Gpu, Result, Shader, Source, Stage, Texture, Values, Vulkan,
     ash::vk::ImageLayout,
     glam::{UVec2, UVec3, Vec2},
     jitter,
 };
-use uniformly_tests::quality::{Clip, FAR, FIELD_OF_VIEW, NEAR, Picture, Scene, Shot, psnr};
+use uniformly_tests::quality::{Clip, FAR, FIELD_OF_VIEW, Lens, NEAR, Picture, Scene, Shot, psnr};
 
 use crate::inputs::Inputs;
 
+/// What FSR 2 must be told before its first frame.
+#[derive(Clone, Copy, PartialEq)]
+struct Setup {
+    input: UVec2,
+    output: UVec2,
+    lens: Lens,
+    /// Whether it measures the frame's brightness. Otherwise it takes the exposure to be 1.
+    finds_exposure: bool,
+}
+
 /// FSR 2 for one pair of sizes, without its sharpening pass.
 pub struct Fsr2 {
+    setup: Setup,
+    /// Whether the frames that follow drop the history.
+    is_cut: bool,
     context: fsr::Context,
     vulkan: Vulkan,
     output: Texture,
@@ -25,23 +40,40 @@ pub struct Fsr2 {
 }
 
 impl Fsr2 {
-    /// `gpu` must be that of [`with_device`].
+    /// For the fixed scenes, at an exposure of 1. `gpu` must be that of [`with_device`].
     pub fn new(gpu: &mut Gpu, input: UVec2, output: UVec2) -> Result<Self> {
+        let lens = Lens { field_of_view: FIELD_OF_VIEW, near: NEAR, far: Some(FAR), is_reversed: false };
+        Self::with(gpu, Setup { input, output, lens, finds_exposure: false })
+    }
+
+    fn with(gpu: &mut Gpu, setup: Setup) -> Result<Self> {
         let vulkan = gpu.as_vulkan().unwrap();
         let raw = vulkan.raw()?;
+        let mut flags = Flags::ENABLE_HIGH_DYNAMIC_RANGE;
+        flags.set(Flags::ENABLE_AUTO_EXPOSURE, setup.finds_exposure);
+        flags.set(Flags::ENABLE_DEPTH_INVERTED, setup.lens.is_reversed);
+        flags.set(Flags::ENABLE_DEPTH_INFINITE, setup.lens.far.is_none());
         // SAFETY: the device outlives the context.
         let context = unsafe {
             fsr::Context::new(fsr::ContextDescription {
                 interface: device::interface(&raw),
-                flags: fsr::InitializationFlagBits::ENABLE_HIGH_DYNAMIC_RANGE,
-                max_render_size: input.into(),
-                display_size: output.into(),
+                flags,
+                max_render_size: setup.input.into(),
+                display_size: setup.output.into(),
                 device: &fsr::vk::get_device(raw.device),
                 message_callback: None,
             })
         };
-        let output = storage_image(gpu, output)?;
-        Ok(Self { context: context.unwrap(), vulkan, output, jitter_signs: Vec2::ONE, motion_signs: Vec2::ONE })
+        let output = storage_image(gpu, setup.output)?;
+        Ok(Self {
+            setup,
+            is_cut: false,
+            context: context.unwrap(),
+            vulkan,
+            output,
+            jitter_signs: Vec2::ONE,
+            motion_signs: Vec2::ONE,
+        })
     }
 
     /// Records one frame. The caller submits it, since FSR 2 has descriptor sets for only four.
@@ -52,10 +84,12 @@ impl Fsr2 {
         let [color, depth, motion] = [read(&inputs.color)?, read(&inputs.depth)?, read(&inputs.motion)?];
         let output = self.lend(&self.output.clone(), ImageLayout::GENERAL, ResourceStates::UNORDERED_ACCESS)?;
         let commands = self.vulkan.commands().buffer.into();
+        let Lens { field_of_view, near, far, .. } = self.setup.lens;
         let milliseconds = 1000.0 / 60.0;
         // FSR 2 counts y along the rows as they are stored, as our textures do. Its motion is in pixels, and points back.
         let dispatch = fsr::DispatchDescription::new(commands, color, depth, motion, output, milliseconds, size.into())
-            .camera(NEAR, FAR, FIELD_OF_VIEW)
+            .camera(near, far.unwrap_or(f32::MAX), field_of_view)
+            .reset(self.is_cut)
             .jitter_offset((jitter * self.jitter_signs).into())
             .motion_vector_scale((-size.as_vec2() * self.motion_signs).into());
         // SAFETY: the buffer is recording, outside a render pass, and the images are in the layouts that are stated.
