@@ -1,29 +1,33 @@
 //! The dark ring and the pale tail that a filter may give a bright lamp.
 //!
-//! Both are measured only where the true picture is plain for some pixels around, but for the lamp. Aliasing and blur
-//! cannot take a pixel there outside the range of its surroundings, so whatever does is the filter's own doing.
+//! Both are measured only where the true picture is plain for some pixels around, but for the lamp. The aliasing of
+//! other things cannot reach a pixel there, so what is wrong with it is the lamp's doing.
 
 use uniformly::glam::{UVec2, Vec3, uvec2};
 
 use super::{Picture, Regions};
 
-/// How far a pixel's surroundings reach. A bilinear enlargement by 2 spreads a sample no further.
+/// How far around a pixel the picture must be plain. A bilinear enlargement by 2 spreads a sample no further.
 const REACH: u32 = 3;
-/// Surroundings are plain if no channel varies by more than this in sRGB.
+/// The picture is plain where no channel varies by more than this in sRGB.
 const PLAIN: f32 = 8.0 / 255.0;
 
-/// A pixel, and the range of the true colours around it, in sRGB.
-struct PlainPixel {
-    place: UVec2,
+/// The least and the most of each channel, in sRGB.
+struct ColorRange {
     darkest: Vec3,
     brightest: Vec3,
 }
 
-/// The pixels of one frame in which a ring or a tail would show.
-pub struct LampSurroundings {
-    beside: Vec<PlainPixel>,
-    behind: Vec<PlainPixel>,
+struct PlainPixel {
+    place: UVec2,
+    /// Whether the lamp itself may light it.
+    is_on_lamp: bool,
+    /// Of the nearest true colours that are not the lamp's.
+    range: ColorRange,
 }
+
+/// The pixels of one frame in which a ring or a tail would show: beside the lamp, and where it has just been.
+pub struct LampSurroundings(Vec<PlainPixel>);
 
 impl LampSurroundings {
     /// Finds them in a frame's true picture.
@@ -31,34 +35,36 @@ impl LampSurroundings {
         let size = reference.size;
         let index = |place: UVec2| (place.y * size.x + place.x) as usize;
         let is_lamp = |place: &UVec2| regions.lamp.0[index(*place)];
-        let around = |place: UVec2| places(place.saturating_sub(UVec2::splat(REACH)), (place + REACH + 1).min(size));
-        let mut is_beside = vec![false; reference.texels.len()];
-        for place in places(UVec2::ZERO, size).filter(is_lamp).flat_map(around) {
-            is_beside[index(place)] = true;
+        let around =
+            |place: UVec2, reach| places(place.saturating_sub(UVec2::splat(reach)), (place + reach + 1).min(size));
+        let mut is_near = regions.lamp_trail.0.clone();
+        for place in places(UVec2::ZERO, size).filter(is_lamp).flat_map(|place| around(place, REACH)) {
+            is_near[index(place)] = true;
         }
 
+        let range_around = |place, reach| {
+            let colors = || around(place, reach).filter(|near| !is_lamp(near)).map(|near| reference.shown_at(near));
+            Some(ColorRange { darkest: colors().reduce(Vec3::min)?, brightest: colors().reduce(Vec3::max)? })
+        };
         let if_plain = |place| {
-            let colors = || around(place).filter(|near| !is_lamp(near)).map(|near| reference.shown_at(near));
-            let [darkest, brightest] = [colors().reduce(Vec3::min)?, colors().reduce(Vec3::max)?];
-            ((brightest - darkest).max_element() <= PLAIN).then_some(PlainPixel { place, darkest, brightest })
+            let wide =
+                range_around(place, REACH).filter(|wide| (wide.brightest - wide.darkest).max_element() <= PLAIN)?;
+            Some(PlainPixel { place, is_on_lamp: is_lamp(&place), range: range_around(place, 1).unwrap_or(wide) })
         };
-        let plain_within = |holds: &dyn Fn(usize) -> bool| {
-            places(UVec2::ZERO, size).filter(|&place| holds(index(place))).filter_map(if_plain).collect()
-        };
-        Self {
-            beside: plain_within(&|at| is_beside[at]),
-            behind: plain_within(&|at| regions.lamp_trail.0[at] && !is_beside[at]),
-        }
+        Self(places(UVec2::ZERO, size).filter(|&place| is_near[index(place)]).filter_map(if_plain).collect())
     }
 
-    /// The most levels of 255 by which a channel beside the lamp is too dark. `None` if nothing there is plain.
+    /// The most levels of 255 by which a channel is too dark. `None` if nothing near the lamp is plain.
     pub fn ring(&self, picture: &Picture) -> Option<f64> {
-        most_levels(self.beside.iter().map(|pixel| pixel.darkest - picture.shown_at(pixel.place)))
+        self.0.iter().map(|pixel| levels(pixel.range.darkest - picture.shown_at(pixel.place))).reduce(f64::max)
     }
 
-    /// The most levels by which a channel is too bright where the lamp has been. `None` if nothing there is plain.
+    /// The levels by which pixels clear of the lamp are too bright, summed. `None` if none of them is plain.
+    ///
+    /// The sum tells a speck from a streak, though both may be white.
     pub fn tail(&self, picture: &Picture) -> Option<f64> {
-        most_levels(self.behind.iter().map(|pixel| picture.shown_at(pixel.place) - pixel.brightest))
+        let clear = self.0.iter().filter(|pixel| !pixel.is_on_lamp);
+        clear.map(|pixel| levels(picture.shown_at(pixel.place) - pixel.range.brightest)).reduce(|sum, more| sum + more)
     }
 }
 
@@ -66,6 +72,7 @@ fn places(first: UVec2, end: UVec2) -> impl Iterator<Item = UVec2> {
     (first.y..end.y).flat_map(move |y| (first.x..end.x).map(move |x| uvec2(x, y)))
 }
 
-fn most_levels(excesses: impl Iterator<Item = Vec3>) -> Option<f64> {
-    excesses.map(|excess| 255.0 * f64::from(excess.max_element().max(0.0))).reduce(f64::max)
+/// The largest channel of an excess, in levels of 255.
+fn levels(excess: Vec3) -> f64 {
+    255.0 * f64::from(excess.max_element().max(0.0))
 }

@@ -11,11 +11,11 @@ pub enum Column {
 pub const NO_ANTIALIASING: Column = Column::Method(Method::Samples(1));
 pub const SUPERSAMPLING: Column = Column::Method(Method::Samples(4));
 pub const TEXTBOOK: Column = Column::Method(Method::Textbook);
-pub const FSR2: Column = Column::Fsr2 { ratio: 1.0, finds_exposure: true };
+pub const FSR2: Column = Column::Fsr2 { ratio: 1.0, finds_exposure: false };
 pub const STANDARD_TAA: Column = Column::Method(Method::Taa);
 pub const HIGHEST_TAA: Column = Column::Method(Method::HighestTaa);
 pub const BILINEAR: Column = Column::Method(Method::Bilinear(2.0));
-pub const FSR2_BY_2: Column = Column::Fsr2 { ratio: 2.0, finds_exposure: true };
+pub const FSR2_BY_2: Column = Column::Fsr2 { ratio: 2.0, finds_exposure: false };
 pub const UPSCALE_BY_2: Column = Column::Method(Method::Upscale(2.0));
 
 /// The columns of the part `taa`.
@@ -27,7 +27,7 @@ pub const TAA: &[Column] = &[
     STANDARD_TAA,
     HIGHEST_TAA,
     Column::Method(Method::TaaFromDepth),
-    Column::Fsr2 { ratio: 1.0, finds_exposure: false },
+    Column::Fsr2 { ratio: 1.0, finds_exposure: true },
 ];
 
 /// The columns of the part `upscale`.
@@ -37,7 +37,7 @@ pub const UPSCALE: &[Column] = &[
     UPSCALE_BY_2,
     Column::Method(Method::Upscale(1.5)),
     Column::Method(Method::Upscale(3.0)),
-    Column::Fsr2 { ratio: 2.0, finds_exposure: false },
+    Column::Fsr2 { ratio: 2.0, finds_exposure: true },
 ];
 
 impl Column {
@@ -46,7 +46,7 @@ impl Column {
             Self::Method(method) => method.name(),
             Self::Fsr2 { ratio, finds_exposure } => {
                 let by = if ratio == 1.0 { String::new() } else { format!(" at {ratio}x") };
-                format!("FSR 2{by}{}", if finds_exposure { "" } else { ", exposure of 1" })
+                format!("FSR 2{by}{}", if finds_exposure { ", automatic exposure" } else { "" })
             }
         }
     }
@@ -60,7 +60,17 @@ impl Column {
         match self {
             Self::Method(Method::Upscale(_)) => self != UPSCALE_BY_2,
             Self::Method(method) => method == Method::TaaFromDepth,
-            Self::Fsr2 { .. } => self != FSR2 && self != FSR2_BY_2,
+            Self::Fsr2 { finds_exposure, .. } => finds_exposure,
+        }
+    }
+
+    /// The same filter with another setting, whose figure this column takes wherever that is better.
+    ///
+    /// FSR 2's automatic exposure helps it in some rows and harms it in others, and a host may choose either.
+    pub fn alternative(self) -> Option<Self> {
+        match self {
+            Self::Fsr2 { ratio, finds_exposure: false } => Some(Self::Fsr2 { ratio, finds_exposure: true }),
+            _ => None,
         }
     }
 

@@ -15,7 +15,12 @@ mod truth;
 #[cfg(feature = "fsr2")]
 mod viewer;
 
-use std::{fs, path::Path, thread, time::Instant};
+use std::{
+    fs,
+    path::Path,
+    thread::{self, JoinHandle},
+    time::Instant,
+};
 
 pub use columns::{Column, TAA, UPSCALE};
 use rows::{ROWS, Row, Take};
@@ -49,11 +54,19 @@ struct Contest<'a> {
     contenders: Vec<Contender>,
     size: UVec2,
     folder: &'a Path,
+    /// The threads that save pictures, which would otherwise keep a fast GPU waiting.
+    saving: Vec<JoinHandle<()>>,
 }
 
 impl<'a> Contest<'a> {
     fn new(columns: &'a [Column], size: UVec2, folder: &'a Path) -> Self {
-        Self { columns, contenders: columns.iter().map(|column| column.contender()).collect(), size, folder }
+        Self {
+            columns,
+            contenders: columns.iter().map(|column| column.contender()).collect(),
+            size,
+            folder,
+            saving: Vec::new(),
+        }
     }
 
     fn run(mut self, gpu: &mut Gpu) -> Vec<Figures> {
@@ -62,13 +75,17 @@ impl<'a> Contest<'a> {
             let start = Instant::now();
             let folder = self.folder.join(subject.name());
             let lines = self.score_scene(gpu, subject, &folder);
-            let figures = Figures { scene: subject.name(), columns: self.columns.to_vec(), lines };
+            let figures = Figures::new(subject.name(), self.columns, lines);
             fs::create_dir_all(&folder).unwrap();
             fs::write(folder.join("figures.md"), figures.table(|_| true)).unwrap();
             eprintln!("{} took {:.1?}", figures.scene, start.elapsed());
             figures
         };
-        scenes::chosen().into_iter().map(score).collect()
+        let figures = scenes::chosen().into_iter().map(score).collect();
+        for thread in self.saving {
+            thread.join().unwrap();
+        }
+        figures
     }
 
     fn score_scene(&mut self, gpu: &mut Gpu, subject: Subject, folder: &Path) -> Vec<Line> {
@@ -117,12 +134,13 @@ impl<'a> Contest<'a> {
             let scored = scored(take, reel);
             rows.iter().map(|row| (row.measure)(&scored, truth)).collect()
         };
-        // On a fast GPU, measuring and saving take longer than drawing.
+        // On a fast GPU, measuring takes longer than drawing.
         let by_column: Vec<_> = thread::scope(|scope| {
             let threads: Vec<_> = reels.iter().map(|reel| scope.spawn(|| measure(reel))).collect();
-            pictures::save(take, &references, self.columns, &reels, folder);
             threads.into_iter().map(|thread| thread.join().unwrap()).collect()
         });
+        let (columns, folder) = (self.columns.to_vec(), folder.to_owned());
+        self.saving.push(thread::spawn(move || pictures::save(take, &references, &columns, &reels, &folder)));
         let line = |(index, &row)| {
             Some(Line { row, cells: by_column.iter().map(|cells: &Vec<_>| cells[index]).collect::<Option<_>>()? })
         };

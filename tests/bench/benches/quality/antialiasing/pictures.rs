@@ -45,7 +45,7 @@ struct Window {
 const WIDE: Window = Window { origin: vec2(0.25, 0.14), size: vec2(0.42, 0.62), zoom: 3 };
 const NARROW: Window = Window { origin: vec2(0.35, 0.22), size: vec2(0.3, 0.46), zoom: 2 };
 const ALL_WIRES: Window = Window { origin: vec2(0.26, 0.02), size: vec2(0.52, 0.96), zoom: 2 };
-const MANUAL: Window = Window { origin: vec2(0.43, 0.33), size: vec2(0.28, 0.4), zoom: 3 };
+const MANUAL: Window = Window { origin: vec2(0.35, 0.3), size: vec2(0.28, 0.42), zoom: 3 };
 
 impl Window {
     fn crop(&self, picture: &Picture) -> Picture {

@@ -36,6 +36,7 @@ impl Take {
 pub enum Unit {
     Decibels,
     Levels,
+    SummedLevels,
     PercentKept,
     PercentBroken,
     #[cfg(feature = "fsr2")]
@@ -50,7 +51,7 @@ impl Unit {
 
     pub fn format(self, figure: f64) -> String {
         let decimals = match self {
-            Self::PercentKept => 0,
+            Self::PercentKept | Self::SummedLevels => 0,
             Self::Decibels | Self::PercentBroken => 1,
             Self::Levels => 2,
             #[cfg(feature = "fsr2")]
@@ -98,7 +99,8 @@ pub const ROWS: &[Row] = &[
     decibels("Particles", OBJECT, |pictures, truth| within(pictures, truth, |all| &all.particles)),
     decibels("Around the moving lamp", OBJECT, |pictures, truth| within(pictures, truth, |all| &all.around_lamp)),
     decibels("The lamp's trail", OBJECT, |pictures, truth| within(pictures, truth, |all| &all.lamp_trail)),
-    levels("The lamp's tail, levels ↓", OBJECT, |pictures, truth| most(pictures, truth, LampSurroundings::tail)),
+    tail("The moving lamp's tail, summed levels ↓", OBJECT),
+    tail("The lamp's tail in a dolly, summed levels ↓", Take::Shot(Shot::Dolly)),
     levels(RING_IN_PAN, Take::Shot(Shot::Pan), ring),
     levels(RING_IN_DOLLY, Take::Shot(Shot::Dolly), ring),
     decibels("Chase", CHASE, whole),
@@ -129,6 +131,11 @@ const fn decibels(name: &'static str, take: Take, measure: Measure) -> Row {
 
 const fn levels(name: &'static str, take: Take, measure: Measure) -> Row {
     Row { name, take, unit: Unit::Levels, measure }
+}
+
+const fn tail(name: &'static str, take: Take) -> Row {
+    let measure: Measure = |pictures, truth| most(pictures, truth, LampSurroundings::tail);
+    Row { name, take, unit: Unit::SummedLevels, measure }
 }
 
 const fn wires(name: &'static str, unit: Unit, measure: Measure) -> Row {

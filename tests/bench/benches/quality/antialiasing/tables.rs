@@ -16,6 +16,19 @@ pub struct Line {
 }
 
 impl Figures {
+    /// Gives each column the better of its own figures and those of its [alternative](Column::alternative).
+    pub fn new(scene: String, columns: &[Column], mut lines: Vec<Line>) -> Self {
+        for (own, column) in columns.iter().enumerate() {
+            let Some(other) = columns.iter().position(|&other| Some(other) == column.alternative()) else { continue };
+            for Line { row, cells } in &mut lines {
+                if row.unit.sign() * (cells[other] - cells[own]) > 0.0 {
+                    cells[own] = cells[other];
+                }
+            }
+        }
+        Self { scene, columns: columns.to_vec(), lines }
+    }
+
     /// Each row's mean over the scenes that have it.
     pub fn mean(scenes: &[Self]) -> Self {
         let columns = scenes[0].columns.clone();
