@@ -49,7 +49,9 @@ impl LampSurroundings {
         let if_plain = |place| {
             let wide =
                 range_around(place, REACH).filter(|wide| (wide.brightest - wide.darkest).max_element() <= PLAIN)?;
-            Some(PlainPixel { place, is_on_lamp: is_lamp(&place), range: range_around(place, 1).unwrap_or(wide) })
+            let is_on_lamp = is_lamp(&place);
+            // On the lamp, the next pixels of sky may all lie to one side, and so miss the sky's gradient.
+            Some(PlainPixel { place, is_on_lamp, range: if is_on_lamp { wide } else { range_around(place, 1)? } })
         };
         Self(places(UVec2::ZERO, size).filter(|&place| is_near[index(place)]).filter_map(if_plain).collect())
     }
