@@ -90,7 +90,7 @@ fn a_temporal_pass_lets_go_of_the_pools_targets() {
         history.capture(0, Mat4::IDENTITY, SIZE, Epoch::new());
         let frame = Frame::new(&history, Default::default(), rig.input.sampler(), rig.input.sampler());
         // Each filter borrows these textures from the pool, and reads one more: the result of the pass before it.
-        for (name, borrowed) in [("taa", 1), ("motion_blur", 3), ("denoise", 8)] {
+        for (name, borrowed) in [("taa", 1), ("motion_blur", 3), ("denoise", 6)] {
             let mut chain = series(&[2.0]).0;
             chain.push_boxed(Catalog::shipped().make(name).unwrap());
             chain.draw_frame(gpu, &frame, &rig.output).unwrap();
@@ -113,10 +113,10 @@ fn temporal_passes_share_the_targets_that_they_need_within_a_frame() {
         for _ in 0..3 {
             chain.push(Denoise::default());
             chain.draw_frame(gpu, &frame, &rig.output).unwrap();
-            // One target has four RGBA outputs, and two have an RGBA and a red one. All are of half floats.
-            let bytes_a_pixel = 4 * 8 + 2 * (8 + 2);
+            // Two targets have six half floats for each pixel, and one has eight for each block of 4x4 pixels.
+            let halves = 2 * 6 * SIZE.element_product() + 8 * SIZE.map(|side| side.div_ceil(4)).element_product();
             assert_eq!(chain.stats().pooled_targets, 3);
-            assert_eq!(chain.stats().pooled_bytes, SIZE.element_product() as usize * bytes_a_pixel);
+            assert_eq!(chain.stats().pooled_bytes, 2 * halves as usize);
         }
     });
 }

@@ -5,34 +5,46 @@
 //!
 //! | Shader | Does |
 //! |---|---|
-//! | `classify` | Finds each pixel's material, whose colour the light is divided by |
+//! | `measure` | Packs the brightness of four pixels into each texel, for `classify` |
+//! | `classify` | Finds each pixel's surface, and its material, whose colour the light is divided by |
 //! | `reproject` | Fetches the history from where each surface was, and finds this frame's sample of the light |
-//! | `accumulate` | Adds the sample to the history |
+//! | `gather` | Averages the differences between the two in each block of 4x4 pixels |
+//! | `detect` | Finds where the light has changed, from the blocks around |
+//! | `accumulate` | Adds the sample to what is left of the history |
 //! | `smooth` | Runs one level of the spatial filter |
 //! | `shade` | Multiplies the smoothed light by the material's colour again |
+//!
+//! | Targets, two of each | Bytes a pixel |
+//! |---|---|
+//! | The surfaces and materials, of this frame and the last | 24 |
+//! | The history, likewise | 24 |
+//! | Scratch, which carries all else of the frame's size from pass to pass | 24 |
+//!
+//! The blocks add 1.5.
+
+mod changes;
+
+use changes::{Blocks, ChangeDetector, Gather};
 
 use super::{PingPong, Reprojection};
 use crate::{
     chain::{ChainContext, Frame, Staged, Technique},
-    error::Result,
+    error::{Error, Result},
     gpu::{Gpu, Target},
     resource::{Format, Sampler2D},
     shader::Shader,
     uniform::Uniforms,
 };
 
-/// The outputs of `accumulate`, as `history.glsl` describes them.
-const HISTORY_FORMATS: &[Format] = &[Format::Rgba16F; 3];
+/// The outputs of `classify`, as `surface.glsl` and `material.glsl` describe them.
+const GUIDE_FORMATS: &[Format] = &[Format::Rgba16F, Format::Rgb10A2];
+const SURFACES: usize = 0;
+const MATERIALS: usize = 1;
+
+/// A light, and two numbers about it, of which the first is its error or noise. Most passes write these.
+const LIGHT_FORMATS: &[Format] = &[Format::Rgba16F, Format::Rg16F];
 const LIGHT: usize = 0;
-const STATISTICS: usize = 1;
-const SURFACES: usize = 2;
-
-/// The outputs of `reproject`: those of a history, and then this frame's samples.
-const REPROJECTED_FORMATS: &[Format] = &[Format::Rgba16F; 4];
-const SAMPLES: usize = 3;
-
-/// The outputs of `smooth`: the light, and the first channel of its statistics.
-const SMOOTHED_FORMATS: &[Format] = &[Format::Rgba16F, Format::R16F];
+const ERRORS: usize = 1;
 
 /// The settings of [`Denoise`], which derefs to them.
 #[derive(Uniforms, Clone, Copy, Debug, PartialEq)]
@@ -57,20 +69,12 @@ impl Default for DenoiseSettings {
     }
 }
 
-/// A history, as `history.glsl` describes it.
 #[derive(Uniforms, Debug, Default)]
-#[uniform(prefix = "past_")]
-struct Past {
-    light: Option<Sampler2D>,
-    statistics: Option<Sampler2D>,
-    surfaces: Option<Sampler2D>,
-}
-
-impl Past {
-    fn of(target: Option<&Target>) -> Self {
-        let output = |index| target.map(|target| target.output_sampler(index));
-        Self { light: output(LIGHT), statistics: output(STATISTICS), surfaces: output(SURFACES) }
-    }
+#[shader(fragment = "src/filters/temporal/denoise/measure.frag", allow_compute)]
+struct Measure {
+    #[uniform(flatten)]
+    frame: Reprojection,
+    color: Sampler2D,
 }
 
 #[derive(Uniforms, Debug, Default)]
@@ -78,9 +82,17 @@ impl Past {
 struct Classify {
     #[uniform(flatten)]
     frame: Reprojection,
-    color: Sampler2D,
+    brightnesses: Sampler2D,
+    normal: Option<Sampler2D>,
     albedo: Option<Sampler2D>,
     has_albedo: bool,
+}
+
+/// The results of `classify` for one frame.
+#[derive(Uniforms, Clone, Debug, Default)]
+struct Guides {
+    surfaces: Sampler2D,
+    materials: Sampler2D,
 }
 
 #[derive(Uniforms, Debug, Default)]
@@ -89,25 +101,36 @@ struct Reproject {
     #[uniform(flatten)]
     frame: Reprojection,
     #[uniform(flatten)]
-    past: Past,
+    guides: Guides,
     color: Sampler2D,
-    materials: Sampler2D,
-    past_materials: Option<Sampler2D>,
-    normal: Option<Sampler2D>,
     mask: Option<Sampler2D>,
+    past_surfaces: Option<Sampler2D>,
+    past_materials: Option<Sampler2D>,
+    past_lights: Option<Sampler2D>,
+    past_errors_and_counts: Option<Sampler2D>,
+}
+
+/// The results of `reproject`, as `residuals.glsl` describes them.
+#[derive(Uniforms, Clone, Debug, Default)]
+struct Reprojected {
+    samples: Sampler2D,
+    past_lights: Sampler2D,
+    past_statistics: Sampler2D,
 }
 
 #[derive(Uniforms, Debug, Default)]
 #[shader(fragment = "src/filters/temporal/denoise/accumulate.frag", allow_compute)]
 struct Accumulate {
     #[uniform(flatten)]
-    settings: DenoiseSettings,
-    #[uniform(flatten)]
     frame: Reprojection,
     #[uniform(flatten)]
-    past: Past,
-    samples: Sampler2D,
-    materials: Sampler2D,
+    guides: Guides,
+    #[uniform(flatten)]
+    reprojected: Reprojected,
+    #[uniform(flatten)]
+    blocks: Blocks,
+    max_frames: u32,
+    response: f32,
 }
 
 #[derive(Uniforms, Debug, Default)]
@@ -115,10 +138,10 @@ struct Accumulate {
 struct Smooth {
     #[uniform(flatten)]
     frame: Reprojection,
+    #[uniform(flatten)]
+    guides: Guides,
     lights: Sampler2D,
     errors: Sampler2D,
-    surfaces: Sampler2D,
-    materials: Sampler2D,
     stride: i32,
     smoothing: f32,
 }
@@ -143,21 +166,17 @@ pub type Denoise = Staged<DenoiseSettings>;
 /// The shaders and the history of [`Denoise`].
 #[derive(Debug, Default)]
 pub struct DenoisePasses {
+    measure: Shader<Measure>,
     classify: Shader<Classify>,
     reproject: Shader<Reproject>,
+    detector: ChangeDetector,
     accumulate: Shader<Accumulate>,
     smooth: Shader<Smooth>,
     shade: Shader<Shade>,
-    materials: PingPong,
+    guides: PingPong,
     history: PingPong,
     /// Whether the light in `history` is premultiplied.
     transparent: bool,
-}
-
-/// The results of `classify`.
-struct Materials {
-    now: Sampler2D,
-    past: Option<Sampler2D>,
 }
 
 impl Technique for DenoiseSettings {
@@ -173,55 +192,71 @@ impl Technique for DenoiseSettings {
         output: &Target,
     ) -> Result<()> {
         let frame = &context.frame()?;
-        let materials = passes.classify(gpu, frame)?;
-        let history = passes.accumulate(gpu, context, self, frame, &materials)?;
+        if passes.transparent != frame.transparent {
+            passes.transparent = frame.transparent;
+            passes.history = PingPong::default();
+        }
+        let mut lend = || context.scratch_with_formats(gpu, output.size(), LIGHT_FORMATS);
+        let scratch = [lend()?, lend()?];
+        let guides = passes.classify(gpu, frame, &scratch[0])?;
+        let history = passes.accumulate(gpu, context, self, &guides, &scratch)?;
 
-        // Each level reads the result of the one before, so two targets take turns.
-        let mut latest = history.clone();
-        for level in 0..self.levels {
-            let smoothed = context.scratch_with_formats(gpu, output.size(), SMOOTHED_FORMATS)?;
+        // Each level reads the result of the one before, so the two targets take turns.
+        let mut latest = &history;
+        for (level, smoothed) in (0..self.levels).zip(scratch.iter().cycle()) {
             let values = Smooth {
                 frame: Reprojection::new(frame, false),
+                guides: guides.now.clone(),
                 lights: latest.output_sampler(LIGHT),
-                errors: latest.output_sampler(STATISTICS),
-                surfaces: history.output_sampler(SURFACES),
-                materials: materials.now.clone(),
+                errors: latest.output_sampler(ERRORS),
                 stride: 1 << level,
                 smoothing: self.smoothing,
             };
-            passes.smooth.draw_values(gpu, values, &smoothed)?;
-            if level > 0 {
-                context.give_back(latest);
-            }
+            passes.smooth.draw_values(gpu, values, smoothed)?;
             latest = smoothed;
         }
 
         let values = Shade {
             frame: Reprojection::new(frame, false),
             color: frame.color.clone(),
-            materials: materials.now,
+            materials: guides.now.materials,
             lights: latest.output_sampler(LIGHT),
         };
         passes.shade.draw_values(gpu, values, output)
     }
 }
 
+/// The guides of this frame, and those of the last if they can be used.
+struct Classified {
+    now: Guides,
+    past: Option<Guides>,
+}
+
+impl Guides {
+    fn of(target: &Target) -> Self {
+        Self { surfaces: target.output_sampler(SURFACES), materials: target.output_sampler(MATERIALS) }
+    }
+}
+
 impl DenoisePasses {
-    /// Finds this frame's materials, and returns them with the last frame's.
-    fn classify(&mut self, gpu: &mut Gpu, frame: &Frame) -> Result<Materials> {
-        let size = frame.history.size();
-        let mut past_materials = None;
-        let now = self.materials.advance(gpu, &frame.history, size, &[Format::Rgba16F], |gpu, now, past| {
-            past_materials = past.map(Target::sampler);
+    /// Finds this frame's surfaces and materials.
+    fn classify(&mut self, gpu: &mut Gpu, frame: &Frame, scratch: &Target) -> Result<Classified> {
+        let values = Measure { frame: Reprojection::new(frame, false), color: frame.color.clone() };
+        self.measure.draw_values(gpu, values, scratch)?;
+
+        let mut past_guides = None;
+        let now = self.guides.advance(gpu, &frame.history, frame.history.size(), GUIDE_FORMATS, |gpu, now, past| {
+            past_guides = past.map(Guides::of);
             let values = Classify {
                 frame: Reprojection::new(frame, false),
-                color: frame.color.clone(),
+                brightnesses: scratch.sampler(),
+                normal: frame.normal.clone(),
                 albedo: frame.albedo.clone(),
                 has_albedo: frame.albedo.is_some(),
             };
             self.classify.draw_values(gpu, values, now)
         })?;
-        Ok(Materials { now: now.sampler(), past: past_materials })
+        Ok(Classified { now: Guides::of(now), past: past_guides })
     }
 
     /// Reprojects the history and adds this frame's light to it. Returns the new history.
@@ -230,34 +265,46 @@ impl DenoisePasses {
         gpu: &mut Gpu,
         context: &mut ChainContext,
         settings: &DenoiseSettings,
-        frame: &Frame,
-        materials: &Materials,
+        guides: &Classified,
+        [for_past, for_samples]: &[Target; 2],
     ) -> Result<Target> {
-        if self.transparent != frame.transparent {
-            self.transparent = frame.transparent;
-            self.history = PingPong::default();
-        }
+        let frame = &context.frame()?;
         let size = frame.history.size();
-        let history = self.history.advance(gpu, &frame.history, size, HISTORY_FORMATS, |gpu, now, past| {
-            let reprojection = Reprojection::new(frame, past.is_some() && materials.past.is_some());
-            let reprojected = context.scratch_with_formats(gpu, size, REPROJECTED_FORMATS)?;
+        let history = self.history.advance(gpu, &frame.history, size, LIGHT_FORMATS, |gpu, now, past| {
+            let reprojection = Reprojection::new(frame, past.is_some() && guides.past.is_some());
             let values = Reproject {
                 frame: reprojection.clone(),
-                past: Past::of(past),
+                guides: guides.now.clone(),
                 color: frame.color.clone(),
-                materials: materials.now.clone(),
-                past_materials: materials.past.clone(),
-                normal: frame.normal.clone(),
                 mask: frame.mask.clone(),
+                past_surfaces: guides.past.as_ref().map(|past| past.surfaces.clone()),
+                past_materials: guides.past.as_ref().map(|past| past.materials.clone()),
+                past_lights: past.map(|past| past.output_sampler(LIGHT)),
+                past_errors_and_counts: past.map(|past| past.output_sampler(ERRORS)),
             };
-            self.reproject.draw_values(gpu, values, &reprojected)?;
+            let too_few = || Error::Unsupported("denoising needs targets with three outputs".into());
+            let outputs = for_past.followed_by(gpu, for_samples)?.ok_or_else(too_few)?;
+            self.reproject.draw_values(gpu, values, &outputs)?;
+            let reprojected = Reprojected {
+                samples: for_samples.sampler(),
+                past_lights: for_past.output_sampler(LIGHT),
+                past_statistics: for_past.output_sampler(ERRORS),
+            };
+
+            let values = Gather {
+                frame: reprojection.clone(),
+                reprojected: reprojected.clone(),
+                materials: guides.now.materials.clone(),
+            };
+            let blocks = self.detector.draw(gpu, context, values, settings.response)?;
 
             let values = Accumulate {
-                settings: *settings,
                 frame: reprojection,
-                past: Past::of(Some(&reprojected)),
-                samples: reprojected.output_sampler(SAMPLES),
-                materials: materials.now.clone(),
+                guides: guides.now.clone(),
+                reprojected,
+                blocks,
+                max_frames: settings.max_frames,
+                response: settings.response,
             };
             self.accumulate.draw_values(gpu, values, now)
         })?;

@@ -4,7 +4,7 @@
 #include "surface.glsl"
 
 uniform sampler2D lights;
-// Each light is the mean of `g` samples, or of one if that is 0, whose standard deviation is `r`.
+// In red, the standard error of each light.
 uniform sampler2D errors;
 uniform sampler2D surfaces;
 uniform sampler2D materials;
@@ -12,45 +12,52 @@ uniform int stride;
 uniform float smoothing;
 
 layout(location = 0) out vec4 light;
-layout(location = 1) out float error;
+layout(location = 1) out vec2 error;
 
-float error_at(ivec2 pixel) {
-    vec2 texel = texelFetch(errors, pixel, 0).rg;
-    return texel.r * inversesqrt(max(texel.g, 1.0));
+// The pixel that is drawn.
+struct Middle { ivec2 pixel; Plane plane; vec4 material; vec4 light; float variance; };
+
+// Weighted sums of how far the neighbours' lights are from the middle one, of the weights, and of the variances.
+struct Sums { vec4 differences; vec4 weights; float variances; };
+
+void add(inout Sums sums, Middle middle, ivec2 offset, float closeness) {
+    ivec2 other = clamp(middle.pixel + offset, ivec2(0), frame_size() - 1);
+    vec4 material = texelFetch(materials, other, 0), other_light = texelFetch(lights, other, 0);
+    vec4 difference = other_light - middle.light;
+    float other_error = texelFetch(errors, other, 0).r;
+    // The same from both sides, so that what a bright pixel loses its neighbours gain.
+    float explained = 9.0 * smoothing * smoothing * (middle.variance + other_error * other_error);
+    float surprise = min(squared(difference) / (explained + 1e-14), 20.0);
+    float unlike = unlikeness(middle.plane, offset, texelFetch(surfaces, other, 0));
+    float weight = closeness * exp(-surprise * sqrt(surprise) - unlike);
+    // A pixel that does not count is read all the same, so that no read waits for another.
+    if (other != middle.pixel + offset || kept_apart(middle.material, middle.light, material, other_light)) weight = 0.0;
+    vec4 weights = weight * vec4(trust(middle.material, material), 1.0);
+    sums.differences += weights * difference;
+    sums.weights += weights;
+    float share = dot(weights.rgb, vec3(other_error / 3.0));
+    sums.variances += share * share;
 }
 
-float mean_of(vec4 channels) {
-    return dot(channels.rgb, vec3(1.0 / 3.0));
+// Adds the pixel at an offset, and at its three quarter turns. NVIDIA's compiler would not unroll a loop.
+void add_four(inout Sums sums, Middle middle, ivec2 offset, float closeness) {
+    add(sums, middle, offset, closeness);
+    add(sums, middle, ivec2(-offset.y, offset.x), closeness);
+    add(sums, middle, -offset, closeness);
+    add(sums, middle, ivec2(offset.y, -offset.x), closeness);
 }
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
+    float own_error = texelFetch(errors, pixel, 0).r;
     Plane plane = plane_at(pixel, texelFetch(surfaces, pixel, 0));
-    vec4 own = texelFetch(lights, pixel, 0), material = texelFetch(materials, pixel, 0), pull = vec4(0.0);
-    float own_error = error_at(pixel), variance = own_error * own_error;
-    vec4 total = vec4(1.0);
-    for (int y = -1; y <= 1; y++) {
-        for (int x = -1; x <= 1; x++) {
-            ivec2 offset = ivec2(x, y) * stride, other = pixel + offset;
-            if (x == 0 && y == 0) continue;
-            other = clamp(other, ivec2(0), frame_size() - 1);
-            vec4 other_material = texelFetch(materials, other, 0), other_light = texelFetch(lights, other, 0);
-            vec4 difference = other_light - own;
-            float other_error = error_at(other);
-            // The same from both sides, so that what a bright pixel loses its neighbours gain.
-            float explained = 8.0 * smoothing * smoothing * (own_error * own_error + other_error * other_error);
-            float surprise = min(squared(difference) / (explained + 1e-14), 20.0);
-            float weight = exp(-surprise * sqrt(surprise) - unlikeness(plane, offset, texelFetch(surfaces, other, 0)));
-            weight *= x == 0 || y == 0 ? 0.6 : 0.36;
-            // A pixel that does not count is read all the same, so that no read waits for another.
-            if (other != pixel + offset || kept_apart(material, own, other_material, other_light)) weight = 0.0;
-            vec4 weights = weight * trust(material, other_material);
-            pull += weights * difference;
-            total += weights;
-            float share = mean_of(weights) * other_error;
-            variance += share * share;
-        }
-    }
-    light = round_to_half(own + pull / total);
-    error = sqrt(variance) / mean_of(total);
+    vec4 material = texelFetch(materials, pixel, 0);
+    Middle middle = Middle(pixel, plane, material, texelFetch(lights, pixel, 0), own_error * own_error);
+
+    Sums sums = Sums(vec4(0.0), vec4(1.0), middle.variance);
+    add_four(sums, middle, ivec2(stride, 0), 0.65);
+    // From this far, the corners are worth under 0.1 dB.
+    if (stride < 16) add_four(sums, middle, ivec2(stride, stride), 0.25);
+    light = round_to_half(middle.light + sums.differences / sums.weights);
+    error = vec2(sqrt(sums.variances) / dot(sums.weights.rgb, vec3(1.0 / 3.0)), 0.0);
 }

@@ -6,6 +6,9 @@
 // (offset, 1). That holds for every projection, since a plane's values in a depth buffer are linear.
 struct Plane { vec3 normal; vec3 above; vec3 below; };
 
+// The surface of a pixel that is passed through. It is so unlike any other that its light reaches none of them.
+const vec4 NO_SURFACE = vec4(vec3(32.0), 1.0);
+
 float squared(vec4 value) {
     return dot(value, value);
 }
@@ -33,5 +36,5 @@ Plane plane_at(ivec2 pixel, vec4 surface) {
 float unlikeness(Plane plane, ivec2 offset, vec4 surface) {
     vec3 at = vec3(offset, 1.0), turn = surface.xyz - plane.normal;
     float off_plane = (surface.w * dot(plane.below, at) - dot(plane.above, at)) / max(abs(plane.above.z), 1e-4);
-    return min(20.0 * abs(off_plane) + 6.0 * dot(turn, turn), 80.0);
+    return min(15.0 * abs(off_plane) + 4.5 * dot(turn, turn), 1e4);
 }
