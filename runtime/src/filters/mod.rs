@@ -30,6 +30,7 @@ pub(crate) mod setters {
     };
     pub use super::temporal::DenoiseSettingsSetters as _;
     pub use super::temporal::MotionBlurSettingsSetters as _;
+    pub use super::temporal::ReactiveMaskSetters as _;
     pub use super::temporal::TaaSettingsSetters as _;
     pub use super::temporal::UpscaleSettingsSetters as _;
 }

@@ -12,6 +12,7 @@ mod denoise;
 mod frameless;
 mod motion_blur;
 mod ping_pong;
+mod reactive_mask;
 mod reprojection;
 mod taa;
 mod upscale;
@@ -21,6 +22,7 @@ pub use denoise::{Denoise, DenoisePasses, DenoiseSettings, DenoiseSettingsSetter
 pub use frameless::{Frameless, FramelessSettings};
 pub use motion_blur::{MotionBlur, MotionBlurPasses, MotionBlurSettings, MotionBlurSettingsSetters};
 pub use ping_pong::PingPong;
+pub use reactive_mask::{ReactiveMask, ReactiveMaskSetters};
 pub use reprojection::Reprojection;
 pub use taa::{Taa, TaaPasses, TaaQuality, TaaSettings, TaaSettingsSetters};
 pub use upscale::{Upscale, UpscalePasses, UpscaleSettings, UpscaleSettingsSetters};

@@ -7,6 +7,7 @@ mod motion_blur;
 mod no_dark_ring;
 mod promises;
 mod quality;
+mod reactive_mask;
 mod rig;
 mod same_picture;
 mod stage;
