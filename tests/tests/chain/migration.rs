@@ -42,6 +42,7 @@ fn the_shipped_filters_of_each_version_open_whole() {
     let mut new = Chain::from_json(include_str!("version_2/shipped.json"), &catalog).unwrap();
     assert_eq!(whites_in(&old), [AUTOMATIC; 2]);
     assert_eq!(whites_in(&new), [1.0; 2]);
+    assert_eq!(old[old.find::<Upscale>().unwrap()].sharpness, 0.0);
 
     // Nothing else differs, though `Levels` has a `white` of 1 too.
     let (taa, upscale) = (new.find::<Taa>().unwrap(), new.find::<Upscale>().unwrap());

@@ -14,6 +14,7 @@ mod motion_blur;
 mod ping_pong;
 mod reactive_mask;
 mod reprojection;
+mod sharpen;
 mod taa;
 mod upscale;
 

@@ -49,7 +49,7 @@ pub struct TaaSettings {
 
 impl Default for TaaSettings {
     fn default() -> Self {
-        let UpscaleSettings { max_samples, clip, white } = UpscaleSettings::default();
+        let UpscaleSettings { max_samples, clip, white, .. } = UpscaleSettings::default();
         Self { quality: TaaQuality::Standard, max_samples, clip, white }
     }
 }
@@ -90,6 +90,7 @@ impl Technique for TaaSettings {
             TaaQuality::Standard => Tuning::Same,
             TaaQuality::Highest => Tuning::Halved,
         };
-        passes.accumulator.draw(gpu, context, UpscaleSettings { max_samples, clip, white }, tuning, output)
+        let settings = UpscaleSettings { max_samples, clip, white, ..UpscaleSettings::default() };
+        passes.accumulator.draw(gpu, context, settings, tuning, output)
     }
 }

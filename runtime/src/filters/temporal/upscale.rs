@@ -2,12 +2,16 @@
 
 use glam::{UVec2, Vec2};
 
-use super::accumulate::{Accumulator, SAMPLES_PER_PERIOD, Tuning};
+use super::{
+    accumulate::{Accumulator, SAMPLES_PER_PERIOD, Tuning},
+    sharpen::Sharpen,
+};
 use crate::{
     chain::{ChainContext, Staged, Technique},
     error::{Error, Result},
     gpu::{Gpu, Target, Texture},
     history::jitter,
+    shader::Shader,
     uniform::Uniforms,
 };
 
@@ -30,11 +34,15 @@ pub struct UpscaleSettings {
     /// See [`TaaSettings::white`](super::TaaSettings::white).
     #[uniform(range = 0.0..=1000.0)]
     pub white: f32,
+    /// How much the output's edges are steepened. No pixel leaves the range of its neighbours, and the history is not
+    /// affected. Above 0, it takes one more pass, and a target of the output's size from the pool.
+    #[uniform(range = 0.0..=1.0, optional)]
+    pub sharpness: f32,
 }
 
 impl Default for UpscaleSettings {
     fn default() -> Self {
-        Self { max_samples: 256.0, clip: 1.0, white: 0.0 }
+        Self { max_samples: 256.0, clip: 1.0, white: 0.0, sharpness: 0.0 }
     }
 }
 
@@ -54,6 +62,7 @@ impl Upscale {
 #[derive(Debug, Default)]
 pub struct UpscalePasses {
     accumulator: Accumulator,
+    sharpen: Shader<Sharpen>,
 }
 
 impl UpscalePasses {
@@ -79,11 +88,18 @@ impl Technique for UpscaleSettings {
         context: &mut ChainContext,
         output: &Target,
     ) -> Result<()> {
-        let input = context.frame()?.history.size();
+        let frame = context.frame()?;
+        let input = frame.history.size();
         check_ratio(input, output.size())?;
         let is_slight = area_ratio(input, output.size()) < 1.5;
         let tuning = if is_slight { Tuning::Same } else { Tuning::Enlarged };
-        passes.accumulator.draw(gpu, context, *self, tuning, output)
+        if self.sharpness == 0.0 {
+            return passes.accumulator.draw(gpu, context, *self, tuning, output);
+        }
+        let soft = context.scratch(gpu, output.size())?;
+        passes.accumulator.draw(gpu, context, *self, tuning, &soft)?;
+        let values = Sharpen { source: soft.sampler(), sharpness: self.sharpness, transparent: frame.transparent };
+        passes.sharpen.draw_values(gpu, values, output)
     }
 }
 

@@ -10,6 +10,7 @@ mod quality;
 mod reactive_mask;
 mod rig;
 mod same_picture;
+mod sharpness;
 mod stage;
 mod transparency;
 mod true_coverage;
@@ -29,12 +30,14 @@ struct Filter {
 const TAA: Filter = Filter { name: "taa", ratio: 1, new: || boxed(Taa::default()) };
 const HIGHEST_TAA: Filter = Filter { name: "highest-taa", ratio: 1, new: || boxed(highest_taa()) };
 const UPSCALE: Filter = Filter { name: "upscale", ratio: 2, new: || boxed(Upscale::default()) };
+const SHARP_UPSCALE: Filter = Filter { name: "sharp-upscale", ratio: 2, new: || boxed(sharp_upscale(1.0)) };
 
 const ANTIALIASING: [Filter; 3] = [TAA, HIGHEST_TAA, UPSCALE];
 const FILTERS: &[Filter] = &[
     TAA,
     HIGHEST_TAA,
     UPSCALE,
+    SHARP_UPSCALE,
     Filter { name: "motion-blur", ratio: 1, new: || boxed(MotionBlur::default()) },
     Filter { name: "denoise", ratio: 1, new: || boxed(Denoise::default()) },
 ];
@@ -43,6 +46,12 @@ fn highest_taa() -> Taa {
     let mut taa = Taa::default();
     taa.quality = TaaQuality::Highest;
     taa
+}
+
+fn sharp_upscale(sharpness: f32) -> Upscale {
+    let mut upscale = Upscale::default();
+    upscale.sharpness = sharpness;
+    upscale
 }
 
 fn boxed<T: Technique + 'static>(mut filter: Staged<T>) -> Apply {
