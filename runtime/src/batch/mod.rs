@@ -161,9 +161,10 @@ impl<S, O, K> Batch<S, O, K> {
 
     /// Removes the objects after the first `len`.
     pub fn truncate(&mut self, len: usize) {
-        self.objects.truncate(len);
         self.runs.truncate(self.runs.partition_point(|run| run.start < len));
         self.packed.mark_dirty_from(len);
+        // This comes last, since an object's `Drop` may panic.
+        self.objects.truncate(len);
     }
 
     /// How many objects it holds.

@@ -31,6 +31,8 @@ pub struct Frame {
     pub mask: Option<Sampler2D>,
     /// See [`transparent`](Self::transparent()).
     pub transparent: bool,
+    /// See [`pre_exposure`](Self::pre_exposure()).
+    pub pre_exposure: f32,
 }
 
 impl Frame {
@@ -46,6 +48,7 @@ impl Frame {
             albedo: None,
             mask: None,
             transparent: false,
+            pre_exposure: 1.0,
         }
     }
 
@@ -80,19 +83,31 @@ impl Frame {
         Self { transparent: true, ..self }
     }
 
+    /// Declares what the renderer multiplied this frame's light by, if that changes from frame to frame.
+    ///
+    /// [`Taa`](crate::Taa) and [`Upscale`](crate::Upscale) then rescale their history, where they would otherwise take
+    /// the step for a change of light. Their result has this frame's exposure.
+    pub fn pre_exposure(self, pre_exposure: f32) -> Self {
+        Self { pre_exposure, ..self }
+    }
+
     /// Does [`check_inputs`](Self::check_inputs), and checks that `output` has the size that was captured too.
     pub fn check_sizes(&self, output: UVec2) -> Result<()> {
         self.check_inputs()?;
         self.check_size("output", output)
     }
 
-    /// Checks that the jitter is finite, and that the inputs have the size that was captured.
+    /// Checks that the jitter is finite, that the pre-exposure is positive, and that the inputs have the size that was captured.
     pub fn check_inputs(&self) -> Result<()> {
         if self.history.frame_id().is_none() {
             return Err(Error::Usage("the frame's history is empty; call `capture` before making the `Frame`".into()));
         }
         if !self.jitter.is_finite() {
             return Err(Error::Usage(format!("the frame's `jitter` is {}, but must be finite", self.jitter)));
+        }
+        if !(self.pre_exposure.is_normal() && self.pre_exposure > 0.0) {
+            let given = self.pre_exposure;
+            return Err(Error::Usage(format!("the frame's `pre_exposure` is {given}, but must be finite and above 0")));
         }
         let inputs = [
             ("color", Some(&self.color)),
@@ -113,10 +128,12 @@ impl Frame {
     /// Adds everything but the colour, since in a chain each pass's own input takes the colour's place.
     pub(super) fn add_to(&self, fingerprint: &mut Fingerprint) {
         fingerprint.add((self.history.serial(), self.history.previous_serial()));
+        fingerprint.add(self.history.across_resize().previous_serial());
         // A second capture may correct the camera of a frame, which then keeps its serial.
         fingerprint.add_value(&self.history.packed());
         fingerprint.add_value(&self.history.camera_change());
         fingerprint.add_value(&self.jitter);
+        fingerprint.add_value(&self.pre_exposure);
         fingerprint.add(self.transparent);
         fingerprint.add_value(&self.depth);
         for map in [&self.motion, &self.normal, &self.albedo, &self.mask] {

@@ -10,6 +10,7 @@ pub use convention::Convention;
 pub use jitter::{jitter, jittered};
 pub use snapshot::{HistorySnapshot, PackedHistory, PushHistory};
 
+use self::snapshot::PreviousFrame;
 use crate::sync::unique_id;
 
 /// Names one unbroken run of frames. Make a new one at a camera cut, a teleport or a new scene.
@@ -66,18 +67,12 @@ pub struct FrameHistory {
     snapshot: HistorySnapshot,
     /// The epoch of the last capture.
     epoch: Option<Epoch>,
-    /// The frame before this one, if nothing forbids its use except perhaps this frame's own camera.
+    /// The frame before this one, if nothing forbids its use except perhaps its size, or this frame's own camera.
     previous: Option<PreviousFrame>,
     /// Whether this frame's camera is finite and has an inverse.
     is_camera_valid: bool,
     /// Whether `invalidate` was called during this frame, so that the next one must not use it.
     is_invalidated: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct PreviousFrame {
-    camera: DMat4,
-    serial: u64,
 }
 
 impl FrameHistory {
@@ -95,13 +90,16 @@ impl FrameHistory {
     /// Repeating a capture changes nothing. The same id with another matrix corrects this frame's camera, and with
     /// another size or epoch it drops the history.
     pub fn capture(&mut self, frame_id: u64, view_projection: impl ViewProjection, size: UVec2, epoch: Epoch) -> bool {
-        let is_same_run = self.epoch == Some(epoch) && self.snapshot.size == size;
+        let is_same_epoch = self.epoch == Some(epoch);
+        let has_other_size = self.snapshot.size != size;
         let is_same_frame = self.snapshot.frame_id == Some(frame_id);
-        if !(is_same_run && is_same_frame) {
+        if !(is_same_epoch && is_same_frame) || has_other_size {
             let follows = self.snapshot.frame_id.and_then(|id| id.checked_add(1)) == Some(frame_id);
+            let are_both_drawn = size.min(self.snapshot.size).min_element() > 0;
             let can_use_last_frame =
-                is_same_run && follows && size.min_element() > 0 && self.is_camera_valid && !self.is_invalidated;
-            let last_frame = PreviousFrame { camera: self.snapshot.current, serial: self.snapshot.serial };
+                is_same_epoch && follows && are_both_drawn && self.is_camera_valid && !self.is_invalidated;
+            let last_frame =
+                PreviousFrame { camera: self.snapshot.current, serial: self.snapshot.serial, has_other_size };
             self.previous = can_use_last_frame.then_some(last_frame);
             self.is_invalidated &= is_same_frame;
             self.epoch = Some(epoch);
@@ -115,7 +113,7 @@ impl FrameHistory {
         self.is_camera_valid = inverse.is_some();
         self.snapshot.current = if camera.as_mat4().is_finite() { camera } else { DMat4::IDENTITY };
         self.snapshot.inverse = inverse.unwrap_or(DMat4::IDENTITY);
-        self.update_reprojection();
+        self.snapshot.before = self.previous.filter(|_| self.is_camera_valid);
         self.snapshot.available()
     }
 
@@ -123,22 +121,12 @@ impl FrameHistory {
     pub fn invalidate(&mut self) {
         self.previous = None;
         self.is_invalidated = true;
-        self.update_reprojection();
+        self.snapshot.before = None;
     }
 
     /// A copy of everything that a pass reads, for another thread.
     pub fn snapshot(&self) -> HistorySnapshot {
         self.snapshot
-    }
-
-    /// Fills in the parts of the snapshot that depend on the previous frame.
-    fn update_reprojection(&mut self) {
-        let snapshot = &mut self.snapshot;
-        let previous = self.previous.filter(|_| self.is_camera_valid);
-        snapshot.previous_serial = previous.map(|previous| previous.serial);
-        snapshot.previous = previous.map_or(snapshot.current, |previous| previous.camera);
-        // This equals `previous * inverse`, but gives a still camera exactly the identity, however far out it stands.
-        snapshot.reprojection = DMat4::IDENTITY + (snapshot.previous - snapshot.current) * snapshot.inverse;
     }
 }
 

@@ -13,11 +13,17 @@ pub struct HistorySnapshot {
     pub(super) frame_id: Option<u64>,
     pub(super) size: UVec2,
     pub(super) current: DMat4,
-    pub(super) previous: DMat4,
     pub(super) inverse: DMat4,
-    pub(super) reprojection: DMat4,
     pub(super) serial: u64,
-    pub(super) previous_serial: Option<u64>,
+    /// The frame before this one, if nothing forbids its use except perhaps its size.
+    pub(super) before: Option<PreviousFrame>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct PreviousFrame {
+    pub camera: DMat4,
+    pub serial: u64,
+    pub has_other_size: bool,
 }
 
 impl HistorySnapshot {
@@ -27,17 +33,22 @@ impl HistorySnapshot {
             frame_id: None,
             size: UVec2::ZERO,
             current: DMat4::IDENTITY,
-            previous: DMat4::IDENTITY,
             inverse: DMat4::IDENTITY,
-            reprojection: DMat4::IDENTITY,
             serial: 0,
-            previous_serial: None,
+            before: None,
         }
     }
 
     /// Whether the frame before this one can be used.
     pub fn available(&self) -> bool {
-        self.previous_serial.is_some()
+        self.previous_frame().is_some()
+    }
+
+    /// The same snapshot, in which the frame before can be used even if it had another size.
+    ///
+    /// It is for a pass whose history has the size of its output, as that of [`Upscale`](crate::Upscale) has.
+    pub fn across_resize(&self) -> Self {
+        Self { before: self.before.map(|before| PreviousFrame { has_other_size: false, ..before }), ..*self }
     }
 
     /// The convention that the history was made with.
@@ -62,7 +73,7 @@ impl HistorySnapshot {
 
     /// The last frame's view-projection; this frame's when the history is unavailable.
     pub fn previous(&self) -> Mat4 {
-        self.previous.as_mat4()
+        self.previous_camera().as_mat4()
     }
 
     /// The inverse of [`current`](Self::current); the identity if it has none.
@@ -74,7 +85,7 @@ impl HistorySnapshot {
     ///
     /// It is composed in f64. In f32, a still camera 1,000 units from the origin would drift by 0.6 px at 1080p.
     pub fn reprojection(&self) -> Mat4 {
-        self.reprojection.as_mat4()
+        (DMat4::IDENTITY + self.change_in_clip_space()).as_mat4()
     }
 
     /// The reprojection less the identity, for points given as (uv, depth, 1) and not in clip space.
@@ -82,13 +93,13 @@ impl HistorySnapshot {
     /// Unlike the whole matrix, it keeps a small motion exact in f32.
     pub fn camera_change(&self) -> Mat4 {
         let to_clip = self.convention.to_clip();
-        (to_clip.inverse() * (self.reprojection - DMat4::IDENTITY) * to_clip).as_mat4()
+        (to_clip.inverse() * self.change_in_clip_space() * to_clip).as_mat4()
     }
 
     /// Takes (uv, depth, 1) to a vector whose x / w is the point's linear depth now, and whose y / w is that of a frame
     /// ago: from the eye along its axis, or from the near plane of an orthographic camera.
     pub fn depth_planes(&self) -> Mat4 {
-        let [now, before] = [self.current, self.previous].map(|camera| self.convention.depth_plane(camera));
+        let [now, before] = [self.current, self.previous_camera()].map(|camera| self.convention.depth_plane(camera));
         let planes = DMat4::from_cols(now, before, DVec4::ZERO, DVec4::W).transpose();
         (planes * self.inverse * self.convention.to_clip()).as_mat4()
     }
@@ -103,7 +114,7 @@ impl HistorySnapshot {
 
     /// The [`serial`](Self::serial) of the frame before, if that frame can be used.
     pub fn previous_serial(&self) -> Option<u64> {
-        self.previous_serial
+        self.previous_frame().map(|previous| previous.serial)
     }
 
     /// The width, the height, 1 if the history is available or else 0, and 0.
@@ -125,6 +136,19 @@ impl HistorySnapshot {
     /// What reprojection needs, in 80 bytes: inside the 128 that Vulkan guarantees for push constants.
     pub fn push(&self) -> PushHistory {
         PushHistory { reprojection: self.reprojection(), params: self.params() }
+    }
+
+    fn previous_frame(&self) -> Option<PreviousFrame> {
+        self.before.filter(|before| !before.has_other_size)
+    }
+
+    fn previous_camera(&self) -> DMat4 {
+        self.previous_frame().map_or(self.current, |previous| previous.camera)
+    }
+
+    /// This equals `previous * inverse` less the identity, but is exactly 0 for a still camera, however far out it stands.
+    fn change_in_clip_space(&self) -> DMat4 {
+        (self.previous_camera() - self.current) * self.inverse
     }
 }
 

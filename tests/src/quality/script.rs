@@ -57,12 +57,15 @@ impl Scene {
 
     /// The camera's vertical angle for a picture of this height, in radians.
     ///
-    /// A small picture of a seed's scene is a part of it, so that its details keep their size in pixels.
+    /// A small picture of a seed's scene is a part of it, so that its details keep their size in pixels. Every
+    /// third generated scene is seen from farther off, which makes it busier.
     pub fn field_of_view(self, height: u32) -> f32 {
-        match self {
-            Self::Yard | Self::Hall | Self::Pier => FIELD_OF_VIEW,
-            Self::Generated(_) | Self::Bands(_) | Self::Wires(_) => FIELD_OF_VIEW * height.min(180) as f32 / 180.0,
-        }
+        let whole_height = match self {
+            Self::Yard | Self::Hall | Self::Pier => height,
+            Self::Generated(seed) if seed % 3 == 2 => 80,
+            Self::Generated(_) | Self::Bands(_) | Self::Wires(_) => 180,
+        };
+        FIELD_OF_VIEW * (height as f32 / whole_height as f32).min(1.0)
     }
 
     /// Whether sparks or smoke rise through the scene.

@@ -3,19 +3,16 @@
 //! Each scene adds terms to some rows. A term is a mean squared error in sRGB, taken in decibels so that no scene
 //! outweighs the others by being hard. The loss is the weighted mean of the rows.
 
-use std::{collections::BTreeMap, fmt, rc::Rc};
+use std::{collections::BTreeMap, fmt, ops::Range, sync::Arc};
 
-use uniformly::{
-    Gpu,
-    glam::{UVec2, Vec3},
-};
+use uniformly::{Gpu, glam::Vec3};
 use uniformly_tests::quality::{Clip, Picture, Region, Regions, Scene, Shot};
 
 /// Errors under this one, which is 2/3 of a level of 255, count for less and less.
 const UNSEEN_ERROR: f64 = 7e-6;
 /// A term is charged more, by this factor, where it is not `MARGIN` dB better than the plain picture's.
-const LOSING_FACTOR: f64 = 4.0;
-const MARGIN: f64 = 1.0;
+const LOSING_FACTOR: f64 = 1.5;
+const MARGIN: f64 = 0.5;
 
 /// A picture's colours in sRGB.
 pub type Shown = Vec<Vec3>;
@@ -42,6 +39,7 @@ pub enum Row {
     AroundLamp,
     LampTrail,
     Particles,
+    WithoutVectors,
     Cut,
     Light,
     Drift,
@@ -50,12 +48,13 @@ pub enum Row {
 impl Row {
     fn weight(self) -> f64 {
         match self {
-            Self::Pan | Self::Dolly => 4.0,
-            Self::FastPan | Self::Soft | Self::Shadow => 2.0,
-            Self::Still | Self::Blotches | Self::MovingWires | Self::Object | Self::Outline | Self::ShadowTrail => 1.0,
-            Self::Cut | Self::Light | Self::Drift => 1.0,
-            Self::Flicker | Self::StillBands | Self::FlickerOfBands | Self::Ringing => 0.5,
-            Self::AroundObject | Self::Uncovered | Self::AroundLamp | Self::LampTrail | Self::Particles => 0.5,
+            Self::Pan => 8.0,
+            Self::Dolly | Self::Cut => 4.0,
+            Self::FlickerOfBands | Self::MovingWires | Self::Light | Self::Uncovered => 3.0,
+            Self::FastPan | Self::Soft => 2.0,
+            Self::Still | Self::StillBands | Self::Drift | Self::Blotches | Self::Ringing => 1.0,
+            Self::Object | Self::Outline | Self::Shadow | Self::LampTrail | Self::WithoutVectors => 1.0,
+            Self::Flicker | Self::AroundObject | Self::AroundLamp | Self::ShadowTrail | Self::Particles => 0.5,
         }
     }
 }
@@ -63,9 +62,9 @@ impl Row {
 /// How the scored frames give a list of errors.
 enum Measure {
     /// The difference from a reference, within a region of each frame.
-    Difference { references: Rc<[Shown]>, regions: Option<Vec<Region>> },
+    Difference { references: Arc<[Shown]>, regions: Option<Vec<Vec<usize>>> },
     /// The same difference, averaged over 3x3 pixels. A gap in a wire or a ghost stays, and a shifted edge goes.
-    Blurred { references: Rc<[Shown]>, size: UVec2 },
+    Blurred { references: Arc<[Shown]>, width: usize },
     /// How far a pixel lies outside the range of the reference's 3x3.
     Outside { lows: Vec<Shown>, highs: Vec<Shown> },
     /// The change from each frame to the next.
@@ -87,13 +86,15 @@ impl Term {
         for (frame, picture) in pictures.iter().enumerate() {
             let pixels = 0..picture.len();
             match &self.measure {
-                Measure::Difference { references, regions } => {
-                    let inside = pixels.filter(|&at| regions.as_ref().is_none_or(|regions| regions[frame].0[at]));
-                    errors.extend(inside.map(|at| picture[at] - references[frame][at]));
+                Measure::Difference { references, regions: None } => {
+                    errors.extend(pixels.map(|at| picture[at] - references[frame][at]));
                 }
-                Measure::Blurred { references, size } => {
+                Measure::Difference { references, regions: Some(regions) } => {
+                    errors.extend(regions[frame].iter().map(|&at| picture[at] - references[frame][at]));
+                }
+                Measure::Blurred { references, width } => {
                     let differences: Shown = pixels.map(|at| picture[at] - references[frame][at]).collect();
-                    errors.extend(over_3x3(&differences, *size, |a, b, c| (a + 2.0 * b + c) / 4.0));
+                    errors.extend(over_3x3(&differences, *width, |a, b, c| (a + 2.0 * b + c) / 4.0));
                 }
                 Measure::Outside { lows, highs } => {
                     errors.extend(pixels.map(|at| picture[at] - picture[at].clamp(lows[frame][at], highs[frame][at])));
@@ -103,18 +104,19 @@ impl Term {
             }
         }
         let scale = (3.0 * errors.len() as f32).sqrt().recip();
-        errors.into_iter().flat_map(|error| (error * scale).to_array()).collect()
+        bytemuck::cast_slice::<_, f32>(&errors).iter().map(|error| error * scale).collect()
     }
 
     pub fn mean_square(&self, pictures: &[Shown]) -> f64 {
-        self.errors(pictures).iter().map(|&error| f64::from(error * error)).sum()
+        let errors = self.errors(pictures);
+        dot(&errors, &errors)
     }
 
     /// The term's loss in dB, for this mean squared error.
     pub fn loss(&self, error: f64) -> f64 {
         let level = decibels(error);
         // A plain picture neither flickers nor blotches by lagging, so only differences are held against it.
-        let is_compared = matches!(self.measure, Measure::Difference { .. });
+        let is_compared = matches!(self.measure, Measure::Difference { .. }) && self.row != Row::WithoutVectors;
         let behind = 2.0 * (level - decibels(self.plain_error) + MARGIN);
         level + if is_compared { LOSING_FACTOR * behind.exp().ln_1p() / 2.0 } else { 0.0 }
     }
@@ -125,24 +127,35 @@ fn decibels(error: f64) -> f64 {
 }
 
 /// Combines each pixel with its two neighbours along x, and then along y. The picture's edge is repeated.
-fn over_3x3(picture: &[Vec3], size: UVec2, combine: fn(Vec3, Vec3, Vec3) -> Vec3) -> Shown {
-    let along = |picture: &[Vec3], stride: usize, length: usize| -> Shown {
-        let with_neighbours = |at: usize| {
-            let place = at / stride % length;
-            let [before, after] = [place > 0, place + 1 < length].map(|exists| usize::from(exists) * stride);
-            combine(picture[at - before], picture[at], picture[at + after])
-        };
-        (0..picture.len()).map(with_neighbours).collect()
-    };
-    along(&along(picture, 1, size.x as usize), size.x as usize, size.y as usize)
+fn over_3x3(picture: &[Vec3], width: usize, combine: impl Fn(Vec3, Vec3, Vec3) -> Vec3) -> Shown {
+    let mut along_x = Vec::with_capacity(picture.len());
+    for row in picture.chunks(width) {
+        along_x.extend((0..width).map(|x| combine(row[x.saturating_sub(1)], row[x], row[(x + 1).min(width - 1)])));
+    }
+    let or_own = |other: Option<usize>, own: usize| *other.and_then(|at| along_x.get(at)).unwrap_or(&along_x[own]);
+    let along_y = |at: usize| combine(or_own(at.checked_sub(width), at), along_x[at], or_own(Some(at + width), at));
+    (0..picture.len()).map(along_y).collect()
+}
+
+/// It keeps sixteen sums, which the compiler can add at once.
+pub fn dot(a: &[f32], b: &[f32]) -> f64 {
+    let [(a, a_rest), (b, b_rest)] = [a, b].map(<[f32]>::as_chunks::<16>);
+    let mut sums = [0.0; 16];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).map(f64::from).sum()
 }
 
 /// The terms of a clip. `plain` holds its scored frames without antialiasing, or enlarged bilinearly.
-pub fn terms(gpu: &mut Gpu, clip: &mut Clip, plain: &[Picture]) -> Vec<Term> {
-    let Clip { shot, size, .. } = *clip;
-    let references: Rc<[Shown]> = shot.scored().map(|id| clip.reference(gpu, id).shown().collect()).collect();
+/// Only the whole rows of `pixels` are scored.
+pub fn terms(gpu: &mut Gpu, clip: &mut Clip, plain: &[Picture], pixels: Range<usize>) -> Vec<Term> {
+    let shot = clip.shot;
+    let width = clip.size.x as usize;
+    let shown = |picture: &Picture| -> Shown { picture.shown().take(pixels.end).skip(pixels.start).collect() };
+    let references: Arc<[Shown]> = shot.scored().map(|id| shown(&clip.reference(gpu, id))).collect();
     let whole = || Measure::Difference { references: references.clone(), regions: None };
-    let blurred = || Measure::Blurred { references: references.clone(), size };
+    let blurred = || Measure::Blurred { references: references.clone(), width };
     let mut measures = match (clip.scene, shot) {
         (Scene::Bands(_), Shot::Still) => vec![(Row::StillBands, whole()), (Row::FlickerOfBands, Measure::Change)],
         (Scene::Bands(_), _) => vec![(Row::MovingWires, blurred())],
@@ -156,29 +169,37 @@ pub fn terms(gpu: &mut Gpu, clip: &mut Clip, plain: &[Picture]) -> Vec<Term> {
         (_, Shot::Drift) => vec![(Row::Drift, whole())],
     };
     if matches!(shot, Shot::Pan | Shot::Dolly | Shot::Chase) {
-        let bounds = |combine| references.iter().map(|reference| over_3x3(reference, size, combine)).collect();
+        let bounds = |combine: fn(Vec3, Vec3, Vec3) -> Vec3| {
+            references.iter().map(|reference| over_3x3(reference, width, combine)).collect()
+        };
         let [lows, highs] = [bounds(|a, b, c| a.min(b).min(c)), bounds(|a, b, c| a.max(b).max(c))];
         measures.push((Row::Ringing, Measure::Outside { lows, highs }));
-        let references = shot.scored().map(|id| clip.soft_reference(gpu, id).shown().collect()).collect();
+        let references = shot.scored().map(|id| shown(&clip.soft_reference(gpu, id))).collect();
         measures.push((Row::Soft, Measure::Difference { references, regions: None }));
     }
     if shot.moves_object() {
         let frames: Vec<_> = shot.scored().map(|id| clip.regions(gpu, id)).collect();
         for (row, region) in REGIONS {
-            let regions: Vec<Region> = frames.iter().map(|regions| region(regions).clone()).collect();
-            let pixels = regions.iter().flat_map(|region| &region.0).filter(|inside| **inside).count();
-            if pixels >= FEWEST_PIXELS {
+            let places = |regions| (0..pixels.len()).filter(|at| region(regions).0[pixels.start + at]).collect();
+            let regions: Vec<Vec<usize>> = frames.iter().map(places).collect();
+            if regions.iter().map(Vec::len).sum::<usize>() >= FEWEST_PIXELS {
                 measures.push((row, Measure::Difference { references: references.clone(), regions: Some(regions) }));
             }
         }
     }
 
-    let plain: Vec<Shown> = plain.iter().map(|picture| picture.shown().collect()).collect();
+    let plain: Vec<Shown> = plain.iter().map(shown).collect();
     let term = |(row, measure)| {
         let term = Term { row, measure, plain_error: 0.0 };
         Term { plain_error: term.mean_square(&plain), ..term }
     };
     measures.into_iter().map(term).collect()
+}
+
+/// The terms that count when the filter is not told how things move. It then cannot be held to the plain picture.
+pub fn without_vectors(terms: Vec<Term>) -> Vec<Term> {
+    let trails = terms.into_iter().filter(|term| matches!(term.row, Row::AroundObject | Row::LampTrail));
+    trails.map(|term| Term { row: Row::WithoutVectors, ..term }).collect()
 }
 
 /// A region with fewer pixels in all its frames says more about luck than about the filter.

@@ -8,6 +8,7 @@ mod constants;
 mod filter;
 mod footage;
 mod loss;
+mod model;
 mod search;
 
 use std::{error::Error, path::PathBuf};
@@ -38,9 +39,12 @@ enum Task {
 struct Arguments {
     task: Task,
     variant: Variant,
-    /// How many rounds of scenes to use. A round has a scene of its own for each kind of shot.
-    #[arg(long, default_value_t = 12)]
+    /// How many rounds of reels to use. A round has a reel for each kind of shot.
+    #[arg(long, default_value_t = 2)]
     rounds: u32,
+    /// How many scenes a reel has.
+    #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=60))]
+    scenes: u32,
     /// The most steps of the search.
     #[arg(long, default_value_t = 12)]
     steps: u32,
@@ -50,7 +54,7 @@ struct Arguments {
     /// The folder of the crate `uniformly`, whose GLSL is run and whose constants are written.
     #[arg(long, default_value = "runtime")]
     runtime: PathBuf,
-    /// Saves the last frame of each scene beside its reference, in this folder.
+    /// Saves the last frame of each reel in this folder.
     #[arg(long)]
     pictures: Option<PathBuf>,
 }
@@ -62,7 +66,7 @@ fn main() -> Result<()> {
     let gpu = &mut Gl::headless()?;
     let purpose = if arguments.task == Task::Report { Purpose::Reporting } else { Purpose::Training };
     let mut trainer = Trainer {
-        footage: footage::shoot(gpu, arguments.variant, purpose, arguments.rounds)?,
+        reels: footage::shoot(gpu, arguments.variant, purpose, arguments.rounds, arguments.scenes)?,
         candidate: Candidate::new(&arguments.runtime, arguments.variant, &constants)?,
         gpu,
     };

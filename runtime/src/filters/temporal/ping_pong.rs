@@ -37,12 +37,28 @@ impl PingPong {
         formats: &[Format],
         draw: impl FnOnce(&mut Gpu, &Target, Option<&Target>) -> Result<()>,
     ) -> Result<&Target> {
+        self.advance_from_any_size(gpu, history, size, formats, |gpu, now, past| {
+            draw(gpu, now, past.filter(|past| past.size() == size))
+        })
+    }
+
+    /// [`advance`](Self::advance), for a pass that can read a past of another size. See
+    /// [`across_resize`](HistorySnapshot::across_resize).
+    pub fn advance_from_any_size(
+        &mut self,
+        gpu: &mut Gpu,
+        history: &HistorySnapshot,
+        size: UVec2,
+        formats: &[Format],
+        draw: impl FnOnce(&mut Gpu, &Target, Option<&Target>) -> Result<()>,
+    ) -> Result<&Target> {
         let is_new_frame = self.latest.serial.is_some_and(|serial| serial != history.serial());
         if is_new_frame {
             std::mem::swap(&mut self.latest, &mut self.earlier);
         }
         let holds_previous_frame = history.available() && self.earlier.serial == history.previous_serial();
-        let past = self.earlier.storage.target_that_fits(gpu, size, formats).filter(|_| holds_previous_frame);
+        let stored = self.earlier.storage.target().filter(|_| holds_previous_frame);
+        let past = stored.and_then(|past| self.earlier.storage.target_that_fits(gpu, past.size(), formats));
 
         self.latest.serial = None;
         let now = self.latest.storage.get(gpu, size, formats)?;

@@ -36,7 +36,7 @@ pub struct UpscaleSettings {
     pub white: f32,
     /// How much the output's edges are steepened. No pixel leaves the range of its neighbours, and the history is not
     /// affected. Above 0, it takes one more pass, and a target of the output's size from the pool.
-    #[uniform(range = 0.0..=1.0, optional)]
+    #[uniform(range = 0.0..=1.0)]
     pub sharpness: f32,
 }
 
@@ -91,13 +91,11 @@ impl Technique for UpscaleSettings {
         let frame = context.frame()?;
         let input = frame.history.size();
         check_ratio(input, output.size())?;
-        let is_slight = area_ratio(input, output.size()) < 1.5;
-        let tuning = if is_slight { Tuning::Same } else { Tuning::Enlarged };
         if self.sharpness == 0.0 {
-            return passes.accumulator.draw(gpu, context, *self, tuning, output);
+            return passes.accumulator.draw(gpu, context, *self, Tuning::Enlarged, output);
         }
         let soft = context.scratch(gpu, output.size())?;
-        passes.accumulator.draw(gpu, context, *self, tuning, &soft)?;
+        passes.accumulator.draw(gpu, context, *self, Tuning::Enlarged, &soft)?;
         let values = Sharpen { source: soft.sampler(), sharpness: self.sharpness, transparent: frame.transparent };
         passes.sharpen.draw_values(gpu, values, output)
     }

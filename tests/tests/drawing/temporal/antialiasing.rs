@@ -11,7 +11,7 @@ use uniformly_tests::{
     *,
 };
 
-use super::{ANTIALIASING, Filter, TAA, UPSCALE, boxed, rig::*};
+use super::{ANTIALIASING, Apply, Filter, TAA, UPSCALE, boxed, rig::*};
 
 /// The largest difference of any channel, over the pixels that `counts` picks by their place in the input.
 fn worst(a: &Picture, b: &Picture, counts: impl Fn(Vec2) -> bool) -> f32 {
@@ -110,7 +110,7 @@ fn a_star_smaller_than_a_pixel_fades_in_and_goes_when_it_is_put_out() {
             let share = total_light(&settled(gl, rig, 160, light(Vec2::splat(0.5), 50.0, ground)), ground) / 12.5;
             let [soon, later] = [32, 32]
                 .map(|frames| total_light(&[rig.show(gl, frames, light(Vec2::ZERO, 0.0, ground))], ground) / 12.5);
-            println!("on {ground}: {share:.2} of its light, and then {soon:.4} and {later:.4}");
+            println!("a star on {ground}: {share:.2} of its light, and then {soon:.4} and {later:.4}");
             assert!((share - 1.0).abs() < 0.25 && soon < 0.02 && later < 0.002);
         }
     });
@@ -130,12 +130,14 @@ fn a_lamp_without_vectors_does_not_stay_on_a_wire_that_it_crossed() {
 #[test]
 fn colour_and_white_scaled_together_give_the_same_picture() {
     const SCALE: f32 = 128.0;
-    let taa = || boxed(Taa::new(TaaSettings { white: SCALE, ..Default::default() }));
-    let upscale = || boxed(Upscale::new(UpscaleSettings { white: SCALE, ..Default::default() }));
+    let taa = |white| boxed(Taa::new(TaaSettings { white, ..Default::default() }));
+    let upscale = |white| boxed(Upscale::new(UpscaleSettings { white, ..Default::default() }));
     on(Gl::headless_es, |gl| {
-        for filters in [[TAA, Filter { new: taa, ..TAA }], [UPSCALE, Filter { new: upscale, ..UPSCALE }]] {
-            let [plain, scaled] = [(filters[0], 1.0), (filters[1], SCALE)].map(|(filter, scale)| {
-                let mut rig = Rig::new(filter);
+        let filters: [(Filter, fn(f32) -> Apply); 2] = [(TAA, taa), (UPSCALE, upscale)];
+        // A white of 0 is found from the frame.
+        for ((filter, with_white), white) in filters.into_iter().flat_map(|filter| [(filter, 1.0), (filter, 0.0)]) {
+            let [plain, scaled] = [1.0, SCALE].map(|scale| {
+                let mut rig = Rig { apply: with_white(white * scale), ..Rig::new(filter) };
                 let scale = Vec3::splat(scale).extend(1.0);
                 let mut show = |id: u32| {
                     rig.camera.x += 0.3 * f32::from(id > 8);
@@ -146,7 +148,7 @@ fn colour_and_white_scaled_together_give_the_same_picture() {
                 Picture::from_fn(shown.size, |at| shown.at(at) / scale)
             });
             let error = worst(&plain, &scaled, |_| true);
-            assert!(error < 1e-3, "{error} with {}", filters[0].name);
+            assert!(error < 1e-3, "{error} with {} and a white of {white}", filter.name);
         }
     });
 }

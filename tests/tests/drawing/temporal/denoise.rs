@@ -3,7 +3,6 @@
 use uniformly::{
     Denoise, Format, Gl, Gpu, Target,
     glam::{Mat4, UVec2, Vec3, uvec2, vec2, vec3},
-    glow,
     prelude::*,
 };
 use uniformly_tests::{
@@ -262,35 +261,6 @@ fn light_without_noise_keeps_its_detail() {
         let level = |at: UVec2| if at == uvec2(9, 30) { 500.0 } else { 0.2 + 0.6 * (at.x / 2 % 2) as f32 };
         let shown = Tracer { luck: 1.0, ..Tracer::new() }.show(gl, 16, |at| wall(level(at)));
         assert_red(&shown, 0.02, |at| Some(level(at)));
-    });
-}
-
-#[test]
-fn it_holds_at_most_eighty_bytes_a_pixel() {
-    on(Gl::headless, |gl| {
-        let mut stage = Stage::new();
-        let frames = [(); 3].map(|()| stage.frame(gl, |_| wall(0.5)));
-        let output = Target::new(gl, SIZE, Format::Rgba16F).unwrap();
-        let mut denoise = Denoise::default();
-        let calls = recorder::record(|| {
-            for frame in &frames {
-                denoise.apply(gl, frame, &output).unwrap();
-            }
-        });
-        let mut bytes = 0;
-        for call in calls.named("glTexImage2D").chain(calls.named("glTexStorage2D")) {
-            let [_, _, format, width] = call.arguments;
-            let texel_bytes = match format as u32 {
-                glow::RGBA16F => 8,
-                glow::RG16F | glow::RGB10_A2 | glow::RGBA8 => 4,
-                other => panic!("the size of the format {other:#x} is not known here"),
-            };
-            // The recorder keeps no height, but the frame is square.
-            bytes += texel_bytes * width * width;
-        }
-        let bytes_a_pixel = bytes as f32 / SIZE.element_product() as f32;
-        println!("{bytes_a_pixel} bytes a pixel");
-        assert!((16.0..=80.0).contains(&bytes_a_pixel), "{bytes_a_pixel}");
     });
 }
 

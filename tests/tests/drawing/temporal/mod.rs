@@ -1,9 +1,12 @@
 //! The temporal filters. `promises` holds what all of them must do; a new filter joins it through `FILTERS`.
 
 mod antialiasing;
+mod changing_frames;
 mod conventions;
 mod denoise;
+mod memory;
 mod motion_blur;
+mod moving_wires;
 mod no_dark_ring;
 mod promises;
 mod quality;

@@ -14,6 +14,7 @@ fn compare(gl: &mut Gpu, shot: Shot, least_gains: [f64; 3]) -> [Score; 2] {
     let [textbook, taa, highest, bilinear, upscale] =
         [Textbook, Taa, HighestTaa, Bilinear(2.0), Upscale(2.0)].map(|method| Score::new(gl, &mut clip, method));
     let gains = [(&taa, &textbook), (&highest, &textbook), (&upscale, &bilinear)].map(|(a, b)| a.psnr() - b.psnr());
+    println!("{shot:?}: {gains:.2?}");
     assert!(gains.iter().zip(least_gains).all(|(&gain, least)| gain > least), "{shot:?}: {gains:?}");
     [textbook, taa]
 }
@@ -39,17 +40,19 @@ fn around_a_moving_object() {
     on(Gl::headless, |gl| {
         let [textbook, taa] = compare(gl, Shot::Object, [2.3, 4.0, 2.6]).map(|score| score.ghosts.unwrap());
         let figures = format!("{taa:.1?} against {textbook:.1?}");
+        println!("{figures}");
         assert!(taa.uncovered > textbook.uncovered + 3.0, "{figures}");
         assert!(taa.lamp_trail > textbook.lamp_trail + 6.0, "{figures}");
-        // This is a known weakness: at this size the shadow is two pixels high, and too small to be told from aliasing.
-        assert!(taa.shadow_trail > textbook.shadow_trail - 2.5, "{figures}");
+        // At this size the shadow is two pixels high, which is the hardest to tell from aliasing. Its trail is a weakness.
+        assert!(taa.shadow > textbook.shadow + 2.5, "{figures}");
+        assert!(taa.shadow_trail > textbook.shadow_trail - 1.5, "{figures}");
     });
 }
 
 #[test]
 fn behind_a_moving_shadow() {
     on(Gl::headless, |gl| {
-        // The middle of the benchmark's picture. Scaled down, the shadow would be too small to be told from aliasing.
+        // The middle of the benchmark's picture. The test above has the same shadow, scaled down.
         let mut clip = Clip::new(Scene::Pier, Shot::Object, uvec2(64, 180));
         let [textbook, taa] = [Method::Textbook, Method::Taa]
             .map(|method| Score::new(gl, &mut clip, method).ghosts.unwrap().shadow_trail);

@@ -82,7 +82,12 @@ fn it_is_the_same_at_any_exposure() {
 #[test]
 fn a_lamp_does_not_darken_what_touches_it() {
     on_each_api(|gl| {
-        let [soft, sharp] = [0.0, 1.0].map(|sharpness| at_sharpness(gl, sharpness, disc(grey(2000.0), grey(0.2))));
+        let [soft, sharp] = [0.0, 1.0].map(|sharpness| {
+            // The disc is so large that the automatic level would take it for white, and not for a lamp.
+            let mut upscale = sharp_upscale(sharpness);
+            upscale.white = 1.0;
+            shown(gl, Rig::new(UPSCALE), upscale, disc(grey(2000.0), grey(0.2)))
+        });
         let is_outshone = |place: &UVec2| cross(&soft, *place).iter().any(|other| other.x > 400.0 * soft.at(*place).x);
         let outshone: Vec<_> = places(&soft).filter(is_outshone).collect();
         assert!(!outshone.is_empty());

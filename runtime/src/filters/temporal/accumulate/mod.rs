@@ -1,11 +1,45 @@
 //! The passes that `Taa` and `Upscale` share: jittered samples are gathered into a history at least as fine as they.
 //!
-//! `track` finds each sample's motion, and compares it with the history and with the last sample. `gather` averages the
-//! differences widely, to tell a change of light from aliasing. `resolve` then updates each texel as a Kalman filter
-//! would: it keeps a count of the samples that the texel is worth, which blur, disocclusion and change reduce, in place
-//! of a fixed feedback.
+//! # The method
+//!
+//! Each texel of the history is a running mean, with a *count* of the samples that it is worth. In each frame it is
+//! carried along the motion, its count is cut by every reason to distrust it, and the nearest sample is added. So it is
+//! a Kalman filter whose variance is 1 / count, and a *doubt* of d leaves it at most 1 / d samples. At rest the count
+//! grows, and the mean reaches the pixel's true coverage. In motion, the blur of resampling holds it to a few.
+//!
+//! ```text
+//!              +-------+ white  +--------+ wide change  +-------+ motion, clues  +---------+
+//!   frame ---> | meter | -----> | gather | -----------> | track | -------------> | resolve | ---> output
+//!              +-------+        +--------+              +-------+                +---------+
+//!              1 texel          1 for 8x8 samples       1 a sample               1 a texel of the history
+//!                                   ^                       ^                        ^  |
+//!                                   +-----------------------+-- history and state ---+--+
+//! ```
+//!
+//! The hard part is to tell aliasing, which must be averaged, from change, which must not. A texel therefore learns its
+//! *swing*: the gap between it and its samples that keeps recurring. A sample's *score* is its gap in swings.
+//!
+//! | What happened | How it shows | What is done | Where |
+//! |---|---|---|---|
+//! | A light changed | The samples of a wide area differ by one factor | The history is rescaled | `gather.frag`, `relight.glsl` |
+//! | A surface was uncovered | Something nearer, with another motion, was there | Doubt | `track.frag` |
+//! | A particle or a lamp passed | Neighbours have high scores: *surprise* | Doubt | `track.frag`, `recall.glsl` |
+//! | A shadow crept | Scores keep one sign: *lean* | Doubt | The same |
+//! | Anything else | The history lies outside the 3x3 samples by more than its swing | It is clipped | `recall.glsl` |
+//!
+//! While the count is low, an estimate from the 3x3 samples stands in. Every threshold is relative to a colour's own
+//! level or to *white*, which `meter` finds from the frame, so the exposure does not matter.
+//!
+//! Reprojection, the motion of the nearest depth and the clip are the usual TAA, as Brian Karis describes it in "High
+//! Quality Temporal Supersampling" (2014). Yang, Liu and Salvi's "A Survey of Temporal Antialiasing Techniques" (2020)
+//! covers sample counts, resampling blur and upscaling. The swing, the lean and the relighting are our own.
+//!
+//! # Changing it
+//!
+//! The constants are in `tuning.glsl`. After a change to the GLSL, run the tuner for each variant, and then the tests
+//! `temporal::` of the suite `drawing`, which hold what its loss does not. CONTRIBUTING.md has the commands.
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
 use super::{PingPong, Reprojection, UpscaleSettings};
 use crate::{
@@ -23,29 +57,47 @@ use crate::{
 /// A still pixel is only as accurate as its samples: with 32, the coverage of a thin diagonal line is off by up to 0.2.
 pub(super) const SAMPLES_PER_PERIOD: u16 = 896;
 
-/// The outputs of `track` that the next frame reads, which have the frame's size. Its last one is the changes.
-const TRACK_FORMATS: &[Format] = &[Format::Rgba16F; 3];
-const TRACK_SAMPLES: usize = 1;
-const TRACK_FLIPS: usize = 2;
+const HALF_FLOATS: &[Format] = &[Format::Rgba16F];
 
 /// The outputs of `resolve`: the colour of the history, and its state. A third one is the picture to show.
 const HISTORY_FORMATS: &[Format] = &[Format::Rgba16F; 2];
 const HISTORY_STATE: usize = 1;
 
-/// How many times smaller than the frame the output of `gather` is, along each axis.
-const GATHER_SHRINK: u32 = 4;
+/// The side of the square of samples that a texel of `gather` stands for.
+const GATHER_BLOCK: u32 = 8;
 
-/// What both `track` and `resolve` read.
+/// What `gather`, `track` and `resolve` all read.
 #[derive(Uniforms, Clone, Debug, Default)]
 struct Inputs {
     #[uniform(flatten)]
     frame: Reprojection,
+    color: Sampler2D,
+    metered: Sampler2D,
     past: Option<Sampler2D>,
     past_state: Option<Sampler2D>,
-    past_tracks: Option<Sampler2D>,
-    past_jitter: Vec2,
+    exposure_change: f32,
+    size: Vec2,
+    /// See [`Accumulator::candidate`].
     #[uniform(optional)]
     candidate: Vec<f32>,
+}
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/accumulate/meter.frag", allow_compute)]
+struct Meter {
+    #[uniform(flatten)]
+    frame: Reprojection,
+    color: Sampler2D,
+    past_white: Option<Sampler2D>,
+    exposure_change: f32,
+    white: f32,
+}
+
+#[derive(Uniforms, Debug, Default)]
+#[shader(fragment = "src/filters/temporal/accumulate/gather.frag", defines(TUNING = 0), allow_compute)]
+struct Gather {
+    #[uniform(flatten)]
+    inputs: Inputs,
 }
 
 #[derive(Uniforms, Debug, Default)]
@@ -53,44 +105,42 @@ struct Inputs {
 struct Track {
     #[uniform(flatten)]
     inputs: Inputs,
-    color: Sampler2D,
-    past_samples: Option<Sampler2D>,
-    past_flips: Option<Sampler2D>,
-    white: f32,
-}
-
-#[derive(Uniforms, Debug, Default)]
-#[shader(fragment = "src/filters/temporal/accumulate/gather.frag", allow_compute)]
-struct Gather {
-    changes: Sampler2D,
+    past_tracks: Option<Sampler2D>,
+    past_jitter: Vec2,
+    wide_changes: Sampler2D,
 }
 
 #[derive(Uniforms, Debug, Default)]
 #[shader(fragment = "src/filters/temporal/accumulate/resolve.frag", defines(TUNING = 0), allow_compute)]
 struct Resolve {
     #[uniform(flatten)]
-    settings: UpscaleSettings,
-    #[uniform(flatten)]
     inputs: Inputs,
-    size: Vec2,
+    max_samples: f32,
+    clip: f32,
     mask: Option<Sampler2D>,
     tracks: Sampler2D,
-    samples: Sampler2D,
-    flips: Sampler2D,
-    changes: Sampler2D,
+    clue_bytes: Sampler2D,
     wide_changes: Sampler2D,
 }
 
 /// How the history's size relates to those of the frame and the output. It selects a column of constants in `tuning.glsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tuning {
-    /// The history has about the frame's size.
+    /// The history has the frame's size.
     #[default]
     Same,
     /// The history has twice the size, and is shown halved.
     Halved,
-    /// The history is larger than the frame, and is shown as it is.
+    /// The history has the output's size, which may be larger than the frame's.
     Enlarged,
+}
+
+/// What the next frame needs to know of this one.
+#[derive(Clone, Copy, Debug, Default)]
+struct Capture {
+    /// In uv, since the next frame may have another size.
+    jitter: Vec2,
+    pre_exposure: f32,
 }
 
 /// The shaders and the history of one `Taa` or `Upscale`.
@@ -98,33 +148,36 @@ pub enum Tuning {
 pub struct Accumulator {
     /// The constants that the tuner is trying. The shipped GLSL does not read them.
     pub candidate: Vec<f32>,
-    track: Shader<Track>,
+    meter: Shader<Meter>,
     gather: Shader<Gather>,
+    track: Shader<Track>,
     resolve: Shader<Resolve>,
     tuning: Tuning,
     /// Whether the history is premultiplied.
     transparent: bool,
-    /// The jitters of the last even frame and the last odd one, in texels. A frame that is drawn twice finds the same past.
-    jitters: [Vec2; 2],
+    /// The last even frame and the last odd one. A frame that is drawn twice finds the same past.
+    captures: [Capture; 2],
+    whites: PingPong,
     tracks: PingPong,
-    /// The changes of light, which only their own frame reads.
-    changes: Scratch,
+    /// What `track` tells `resolve`, which only their own frame reads.
+    clues: Scratch,
     history: PingPong,
     present: Present,
 }
 
 impl Accumulator {
     /// The GLSL of the passes.
-    pub fn sources(&self) -> [&Source; 3] {
-        [self.track.source(), self.gather.source(), self.resolve.source()]
+    pub fn sources(&self) -> [&Source; 4] {
+        [self.meter.source(), self.gather.source(), self.track.source(), self.resolve.source()]
     }
 
     /// Passes with other GLSL, in the order of [`sources`](Self::sources).
     pub fn with_sources(sources: &[Source]) -> Self {
         let mut passes = Self::default();
-        passes.track.replace_source(sources[0].clone());
+        passes.meter.replace_source(sources[0].clone());
         passes.gather.replace_source(sources[1].clone());
-        passes.resolve.replace_source(sources[2].clone());
+        passes.track.replace_source(sources[2].clone());
+        passes.resolve.replace_source(sources[3].clone());
         passes
     }
 
@@ -137,53 +190,74 @@ impl Accumulator {
         tuning: Tuning,
         output: &Target,
     ) -> Result<()> {
-        let frame = &context.frame()?;
-        let settings = UpscaleSettings { white: if settings.white == 0.0 { 1.0 } else { settings.white }, ..settings };
+        let mut frame = context.frame()?;
+        // The history's size follows the output's, so it outlives a change of the frame's.
+        frame.history = frame.history.across_resize();
+        let frame = &frame;
         self.adapt(frame, tuning);
         let frame_size = frame.history.size();
         let size = if tuning == Tuning::Halved { output.size() * 2 } else { output.size() };
         let parity = frame.history.frame_id().map_or(0, |id| id as usize % 2);
+        let last = self.captures[1 - parity];
 
-        let changes = self.changes.get(gpu, frame_size, &[Format::Rgba16F])?;
+        let clues = self.clues.get(gpu, frame_size, &[Format::Rgba8])?;
         let mut has_drawn_output = false;
         let history = self.history.advance(gpu, &frame.history, size, HISTORY_FORMATS, |gpu, history, past| {
-            let mut inputs = Inputs {
-                frame: Reprojection::new(frame, past.is_some()),
-                past: past.map(Target::sampler),
-                past_state: past.map(|past| past.output_sampler(HISTORY_STATE)),
-                past_tracks: None,
-                past_jitter: self.jitters[1 - parity],
-                candidate: self.candidate.clone(),
-            };
-            self.jitters[parity] = inputs.frame.jitter;
-            let tracks = self.tracks.advance(gpu, &frame.history, frame_size, TRACK_FORMATS, |gpu, tracks, past| {
-                inputs.frame.has_past &= past.is_some();
-                inputs.past_tracks = past.map(Target::sampler);
-                let values = Track {
-                    inputs: inputs.clone(),
+            let reprojection = Reprojection::new(frame, past.is_some());
+            let exposure_change = if past.is_some() { frame.pre_exposure / last.pre_exposure } else { 1.0 };
+            let jitter = reprojection.jitter / frame_size.as_vec2();
+            self.captures[parity] = Capture { jitter, pre_exposure: frame.pre_exposure };
+
+            let metered = self.whites.advance(gpu, &frame.history, UVec2::ONE, HALF_FLOATS, |gpu, metered, past| {
+                let values = Meter {
+                    frame: reprojection.clone(),
                     color: frame.color.clone(),
-                    past_samples: past.map(|past| past.output_sampler(TRACK_SAMPLES)),
-                    past_flips: past.map(|past| past.output_sampler(TRACK_FLIPS)),
+                    past_white: past.map(Target::sampler),
+                    exposure_change,
                     white: settings.white,
                 };
-                let outputs = tracks.followed_by(gpu, changes)?;
-                let too_few = || Error::Unsupported("temporal antialiasing needs targets with four outputs".into());
-                self.track.draw_values(gpu, values, &outputs.ok_or_else(too_few)?)
+                self.meter.draw_values(gpu, values, metered)
             })?;
+            let inputs = Inputs {
+                frame: reprojection,
+                color: frame.color.clone(),
+                metered: metered.sampler(),
+                past: past.map(Target::sampler),
+                past_state: past.map(|past| past.output_sampler(HISTORY_STATE)),
+                exposure_change,
+                size: size.as_vec2(),
+                candidate: self.candidate.clone(),
+            };
 
-            let gathered_size = frame_size.map(|side| side.div_ceil(GATHER_SHRINK));
-            let wide_changes = context.scratch_with_formats(gpu, gathered_size, &[Format::Rgba16F])?;
-            self.gather.draw_values(gpu, Gather { changes: changes.sampler() }, &wide_changes)?;
+            let blocks = frame_size.map(|side| side.div_ceil(GATHER_BLOCK));
+            let wide_changes = context.scratch_with_formats(gpu, blocks, HALF_FLOATS)?;
+            self.gather.draw_values(gpu, Gather { inputs: inputs.clone() }, &wide_changes)?;
+
+            let tracks = self.tracks.advance_from_any_size(
+                gpu,
+                &frame.history,
+                frame_size,
+                HALF_FLOATS,
+                |gpu, tracks, past| {
+                    let values = Track {
+                        inputs: inputs.clone(),
+                        past_tracks: past.map(Target::sampler),
+                        past_jitter: last.jitter,
+                        wide_changes: wide_changes.sampler(),
+                    };
+                    let too_few = || Error::Unsupported("temporal antialiasing needs targets with two outputs".into());
+                    let outputs = tracks.followed_by(gpu, clues)?.ok_or_else(too_few)?;
+                    self.track.draw_values(gpu, values, &outputs)
+                },
+            )?;
 
             let values = Resolve {
-                settings,
                 inputs,
-                size: size.as_vec2(),
+                max_samples: settings.max_samples,
+                clip: settings.clip,
                 mask: frame.mask.clone().map(|mask| mask.with(Sampling::NEAREST)),
                 tracks: tracks.sampler(),
-                changes: changes.sampler(),
-                samples: tracks.output_sampler(TRACK_SAMPLES),
-                flips: tracks.output_sampler(TRACK_FLIPS),
+                clue_bytes: clues.sampler(),
                 wide_changes: wide_changes.sampler(),
             };
             let both = history.followed_by(gpu, output)?;
@@ -205,6 +279,7 @@ impl Accumulator {
         }
         if self.tuning != tuning {
             self.tuning = tuning;
+            self.gather.define("TUNING", tuning as u32);
             self.track.define("TUNING", tuning as u32);
             self.resolve.define("TUNING", tuning as u32);
         }

@@ -1,95 +1,106 @@
-// For each sample: where it was a frame ago, whether it could be seen there, and how its light has changed.
-#include "../half.glsl"
+// For each sample: where it was a frame ago, whether it could be seen there, and whether its light has changed.
 #include "../mend.glsl"
-#include "flips.glsl"
-#include "hidden.glsl"
+#include "clues.glsl"
+#include "relight.glsl"
 
-uniform sampler2D color;
-uniform sampler2D past;
-uniform sampler2D past_samples;
-uniform sampler2D past_state;
+uniform sampler2D past_tracks;
+// In uv.
+uniform vec2 past_jitter;
 
-// (motion in pixels less the sky's, view depth, doubt). A doubt of d leaves the history at most 1 / d samples.
+// (motion less the sky's in texels of the history, view depth, lean)
 layout(location = 0) out vec4 track;
-// The sample as the history holds it: finite, and premultiplied if the frame is transparent.
-layout(location = 1) out vec4 now;
-// The `height`, `count` and `swing` of its `Flips`.
-layout(location = 2) out vec4 flip_record;
-// The relative change of each colour, times its weight, and that weight.
-layout(location = 3) out vec4 change;
+layout(location = 1) out vec4 clue_bytes;
+
+// Motions that differ by less than this many pixels are those of one surface.
+const float SAME_MOTION = 0.05;
 
 ivec2 nearest_in_cross(ivec2 pixel) {
+    const ivec2 STEPS[4] = ivec2[](ivec2(-1, 0), ivec2(1, 0), ivec2(0, -1), ivec2(0, 1));
     ivec2 nearest = pixel;
     float least = depth_at(pixel);
     for (int index = 0; index < 4; index++) {
-        float depth = depth_at(pixel + CROSS[index]);
+        float depth = depth_at(pixel + STEPS[index]);
         if (is_nearer(depth, least)) {
             least = depth;
-            nearest = pixel + CROSS[index];
+            nearest = pixel + STEPS[index];
         }
     }
     return nearest;
 }
 
-// The output `change`, where the history has this `noise`. For `steadiness`, see `count_flips`.
-// It is weighted by the inverse of the pixel's variance, so smooth pixels speak for the aliased ones among them.
-vec4 change_of_light(Comparison colors, float noise, float steadiness) {
-    vec3 seen = colors.now.rgb, expected = colors.expected.rgb, closest = colors.closest.rgb;
-    vec3 scale = abs(expected) + DARK * white;
-    // A small share of a far brighter texel swamps a linear read, but brings only that share of its noise.
-    vec3 swamped = max(1.0 - SWAMPED_RATIO * (abs(closest) + DARK * white) / scale, 0.0);
-    float weight = WEIGHT_UNIT / (square(noise) + square(peak(swamped.rgbb)) + CHANGE_FLOOR);
-    // Beside an edge, a linear read is off although nothing has changed. The sample then agrees with the nearest texel,
-    // or it repeats the last sample. A young history may still be catching up with an earlier change, though.
-    vec3 since_last = LAST_SAY * abs(seen - colors.last.rgb);
-    vec3 most = min(CLOSEST_SAY * abs(seen - closest), since_last + (1.0 - steadiness) * MOST_CHANGE * scale);
-    vec3 relative = clamp(seen - expected, -most, most) / scale;
-    return vec4(clamp(relative, -1.0, MOST_CHANGE), 1.0) * weight;
+// The doubt that the surface with this frame's `track` is what the history shows at `before`.
+//
+// Depth alone cannot tell: a thin wire is there in one frame and missed in the next. So the motion must differ too.
+float hidden_doubt(vec2 before) {
+    vec4 was = fetch_clamped(past_tracks, ivec2(floor((before + past_jitter) * vec2(textureSize(past_tracks, 0)))));
+    float was_covered = smoothstep(0.0, DEPTH_GAP, 1.0 - was.z / max(track.z, 1e-6));
+    return HIDDEN_DOUBT * was_covered * dot(was.xy - track.xy, was.xy - track.xy);
 }
 
-Comparison without_coverage(Comparison colors) {
-    return Comparison(unpremultiplied(colors.now), unpremultiplied(colors.last),
-                      unpremultiplied(colors.expected), unpremultiplied(colors.closest));
+// 1 if the sample stands in front of the neighbours on both sides of it, as one that hits a wire does, and else 0.
+float thinness(ivec2 pixel, vec2 uv) {
+    vec2 before = vec2(depth_at(pixel - ivec2(1, 0)), depth_at(pixel - ivec2(0, 1)));
+    vec2 after = vec2(depth_at(pixel + ivec2(1, 0)), depth_at(pixel + ivec2(0, 1)));
+    vec2 nearer = frame_convention.reversed ? max(before, after) : min(before, after);
+    float beside = is_nearer(nearer.x, nearer.y) ? nearer.y : nearer.x;
+    return smoothstep(0.0, DEPTH_GAP, 1.0 - view_depth(uv, depth_at(pixel)) / max(view_depth(uv, beside), 1e-6));
+}
+
+float brightness(vec4 score) {
+    // The weights differ, so that a flip between two pure colours does not cancel.
+    return dot(score.rgb, vec3(0.33, 0.42, 0.25));
+}
+
+// Compares the sample of `pixel` with the history at `before`. It leaves `hidden` at 0.
+Clues compare(ivec2 pixel, vec2 before, float past_lean, float thin) {
+    State state = state_at(before);
+    vec4 now = fetch_mended(color, pixel), closest = exposed(fetch_clamped(past, ivec2(before * size)));
+    vec4 expected = relit(closest, state.swing, now, wide_change_at(gl_FragCoord.xy));
+
+    // What is thin and far brighter than white may be a lamp without vectors, which must leave no trail.
+    thin *= 1.0 - smoothstep(1.0, 2.0, peak(now) / white());
+
+    // A young history is smoothed, so a little of a wire leaks into the pixels beside it. That is no change of light.
+    vec2 aside = 0.75 / vec2(frame_size());
+    float leak = 0.25 * (state_at(before - aside).swing + state_at(before + aside).swing);
+    vec4 unit = vec4(vec3(1.0), 1.0 / white()), noise = max(state.swing, leak) * unit + FLOOR_NOISE * level_of(expected);
+    float brighter = brightness(clamp((now - expected) / noise, -MOST_SCORE, MOST_SCORE));
+    float is_new = 1.0 - smoothstep(0.0, 1.0, brighter * past_lean / max(square(brighter), 1e-12));
+
+    // A sample beside an edge of the history may cross it, even if none has done so before. That excuses no run, and
+    // nothing where the history is young, since the edge may be that of a moving shadow.
+    float edge = gap(exposed(textureLod(past, before, 0.0)), closest) * smoothstep(0.0, STEADY_COUNT, state.count);
+    float across_edge = min(2.0 * edge / max(gap(now, expected), 1e-20), 1.0);
+    noise += EDGE_NOISE * edge * is_new * unit;
+
+    vec4 score = clamp((now - expected) / noise, -MOST_SCORE, MOST_SCORE) / (1.0 + THIN_EXCUSE * thin);
+    vec4 unexplained = max(abs(score) / MOST_SCORE - SURPRISE_AT, 0.0) / (1.0 - SURPRISE_AT);
+    float credit = max(2.0 * thin, is_new * (1.0 + across_edge));
+    float lean = brightness(score) + past_lean / (1.0 + LEAN_FADE);
+    return Clues(credit, min(dot(unexplained, unexplained) / 3.0, 1.0), lean, 0.0);
 }
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    vec2 size = vec2(frame_size()), uv = sample_uv(pixel);
+    vec2 frame_pixels = vec2(frame_size()), uv = sample_uv(pixel);
     // The corners matter only to a finer history, whose texels lie nearer to them.
     ivec2 front = TUNING == 0 ? nearest_in_cross(pixel) : nearest_in_3x3(pixel);
 
     // An edge follows what is in front. On a slope the nearest pixel is always to one side, and would bias the motion.
     vec2 own = motion_at(pixel), in_front = motion_at(front);
-    float slide = length((own - in_front) * size);
+    float slide = length((own - in_front) * frame_pixels);
     vec2 motion = slide < SAME_MOTION ? own : in_front;
     vec2 before = uv - motion, parallax = (motion - sky_motion(uv)) * size;
 
-    float doubt = SLIDE_DOUBT * square(slide) / (1.0 + SLIDE_CAP * square(slide));
     // Vectors that lead across a cut mean nothing, so they must not make the next frame doubt this one.
-    const vec4 UNKNOWN = vec4(0.0, 0.0, FARTHEST, HALF_MAX);
-    track = frame_has_past ? finite_or(vec4(parallax, view_depth(uv, depth_at(front)), doubt), UNKNOWN) : UNKNOWN;
-
-    now = round_to_half(fetch_mended(color, pixel));
-    change = flip_record = vec4(0.0);
+    const vec4 UNKNOWN = vec4(0.0, 0.0, FARTHEST, 0.0);
+    track = frame_has_past ? finite_or(vec4(parallax, view_depth(uv, depth_at(front)), 0.0), UNKNOWN) : UNKNOWN;
+    clue_bytes = pack_clues(Clues(0.0, 0.0, 0.0, 0.0));
     if (!frame_has_past || !in_view(before)) return;
 
-    doubt += hidden_doubt(track, before);
-    ivec2 past_pixel = ivec2(before * size);
-    vec4 closest = fetch_clamped(past, ivec2(before * vec2(textureSize(past, 0))));
-    Comparison colors = Comparison(now, fetch_in_frame(past_samples, past_pixel), textureLod(past, before, 0.0), closest);
-    float keep = 1.0 / (1.0 + doubt + FADE_IN_MOTION * length(motion * size));
-    vec4 state = textureLod(past_state, before, 0.0);
-    float count = state.x, noise = state.y;
-    float steadiness = smoothstep(0.5 * STEADY_COUNT, STEADY_COUNT, count);
-    Flips flips = count_flips(colors, past_pixel, keep, steadiness);
-    flip_record = round_to_half(finite_or(vec4(flips.height, flips.count, flips.swing, 0.0), vec4(0.0)));
-
-    // Along the pixel grid, a whole edge flips at once, which would pass for a change of light.
-    float say = (1.0 - flips.explained) / (1.0 + CHANGE_DOUBT * doubt);
-    if (frame_transparent) {
-        // A change of coverage is no change of light, and a colour that is hardly there says little.
-        say *= colors.now.a * colors.expected.a;
-        colors = without_coverage(colors);
-    }
-    change = finite_or(say * change_of_light(colors, noise, steadiness), vec4(0.0));
+    float past_lean = textureLod(past_tracks, gl_FragCoord.xy / frame_pixels - motion, 0.0).w;
+    Clues clues = compare(pixel, before, past_lean, thinness(pixel, uv));
+    clues.hidden = hidden_doubt(before) + SLIDE_DOUBT * square(slide);
+    clue_bytes = finite_or(pack_clues(clues), clue_bytes);
+    track.w = is_finite(vec4(clues.lean)) ? clues.lean : 0.0;
 }

@@ -1,98 +1,85 @@
-// Constants found by search against the quality benchmark's first two scenes, or set by hand where they are round.
+// The constants of `Taa` and `Upscale`. The module's page in mod.rs explains the terms, and how to tune them.
+//
+// The tuner rewrites the numbers in each TUNED, and leaves a 0 alone. The plain constants are set by hand, for cases
+// that the tests hold and the tuner's scenes are too few to show.
 #pragma once
 
-// TUNING is 0 for a history of the frame's size, 1 for a finer one that is shown halved, and 2 for one shown as it is.
+// TUNING is 0 for `Taa`, 1 for its highest quality, and 2 for `Upscale`.
 #define TUNED(same, halved, enlarged) (TUNING == 0 ? (same) : TUNING == 1 ? (halved) : (enlarged))
 
-// Finding what was hidden, and edges that slide over what is behind them.
-const float SAME_MOTION = 0.05;
-const float DEPTH_GAP = TUNED(0.45, 0.32, 0.23);
-const float HIDDEN_DOUBT = TUNED(9.9, 130.0, 8.4);
-const float JUMP_DOUBT = 0.001;
-const float SLIDE_DOUBT = TUNED(0.12, 1.2, 1.1);
-const float SLIDE_CAP = TUNED(0.024, 0.00093, 0.18);
+// Colours under this share of white count as equally dark.
+const float DARK = TUNED(0.086, 0.0198, 0.0579);
 
-// Following a change of light. Differences are relative to a colour plus DARK times white.
-const float DARK = 0.002;
-const float MOST_CHANGE = TUNED(2.0, 1.4, 1.4);
-const float CHANGE_FLOOR = TUNED(0.00066, 0.0027, 0.0013);
-const float CHANGE_DOUBT = TUNED(20.0, 0.8, 0.05);
-const float SWAMPED_RATIO = 1.5;
-const float CLOSEST_SAY = 4.0;
-const float LAST_SAY = 50.0;
-const float STEADY_COUNT = TUNED(24.0, 10.0, 10.0);
-const float WIDE_THRESHOLD = TUNED(3.3, 3.3, 4.5);
-const float NEAR_THRESHOLD = TUNED(55.0, 54.0, 24.0);
-const float NEAR_REACH = 0.6;
-const float NEIGHBOURS_SAY = TUNED(290.0, 9.0, 24.0);
-const float MOST_SHARE = TUNED(1.0, 0.98, 0.71);
+// Relighting. A sample's weight halves where the swing is RELIGHT_NOISE of its level. A weighted change of RELIGHT_AT
+// is believed, and costs RELIGHT_COST of doubt for each unit. A pixel follows it unless its own sample shows otherwise,
+// by more than NEIGHBOURS_SAY swings.
+const float RELIGHT_NOISE = TUNED(0.056, 0.128, 0.108);
+const float RELIGHT_AT = TUNED(0.0585, 0.0953, 0.105);
+const float RELIGHT_COST = TUNED(0.763, 1.44, 0.159);
+const float NEIGHBOURS_SAY = TUNED(2.38, 1.02, 0.9);
 
-// Resampling. The history counts as half moving at a blur of MOVING_BLUR.
-const float LOBE = TUNED(0.38, 0.355, 0.37);
-const float SKEW = TUNED(0.16, 0.17, 0.12);
-const float FAR_LOBE = TUNED(0.19, 0.12, 0.14);
-const float UNDERSHOOT = TUNED(0.23, 1.0, 0.24);
-const float UNSEEN_UNDERSHOOT = TUNED(0.0, 0.08, 0.01);
-const float OVERSHOOT = TUNED(0.093, 0.12, 0.086);
-const float MOVING_BLUR = TUNED(0.021, 0.00023, 0.0022);
-const float GLARE = TUNED(0.21, 0.15, 0.55);
+// Depths that differ by this share are those of two surfaces. The doubts are for each squared pixel of motion by which
+// a surface has come out from behind another, or an edge slides over what is behind it.
+const float DEPTH_GAP = 0.05;
+const float HIDDEN_DOUBT = TUNED(1.9, 1.28, 2.26);
+const float SLIDE_DOUBT = TUNED(0.05, 2.0, 0.7);
 
-// The clip's slack, in units of a texel's noise, and what narrows it.
-const float SLACK_AT_REST = TUNED(8.0, 8.0, 3.8);
-const float SLACK_MOVING = TUNED(2.1, 5.0, 3.4);
-const float SLACK_DOUBT = TUNED(1.9, 0.15, 0.15);
-const float SLACK_LOSS = TUNED(0.5, 0.1, 0.1);
-const float MOST_SLACK_AT_REST = TUNED(0.14, 0.14, 0.03);
-const float MOST_SLACK_MOVING = 0.25;
-const float SLACK_CAP = 16.0;
+// The unit of a score is the swing, plus FLOOR_NOISE of the level, plus EDGE_NOISE of an edge that has stood for
+// STEADY_COUNT samples. A wire's score is divided by 1 + THIN_EXCUSE.
+const float FLOOR_NOISE = TUNED(0.00158, 0.00243, 0.000396);
+const float EDGE_NOISE = TUNED(2.12, 5.2, 2.48);
+const float STEADY_COUNT = TUNED(80.0, 19.0, 92.3);
+const float THIN_EXCUSE = TUNED(0.453, 0.3, 1.51);
+const float MOST_SCORE = TUNED(6.06, 4.17, 7.35);
 
-// Counting a pixel's flips. Each frame, a share of them fades, and more for each pixel of motion.
-const float RECURRING_FLIPS = 2.8;
-const float MOST_FLIPS = 8.0;
-const float FADE_PER_MISS = 0.8;
-const float LEAST_FADE = 0.005;
-const float MOST_FADE = 0.07;
-const float FADE_IN_MOTION = 10.0;
-const float EDGE_REACH = 2.5;
-// A flip repeats those that have come this many times, if its height differs from theirs by less than this share.
-const float REPEATED_FLIPS = 1.5;
-const float SAME_HEIGHT = 0.02;
+// Surprise begins at this share of the largest score. Lean costs doubt from LEAN_AT on. Both are pooled by four reads
+// that lie POOL_REACH pixels away.
+const float SURPRISE_AT = 0.7;
+const float SURPRISE_COST = TUNED(1.4, 3.0, 2.9);
+const float LEAN_FADE = TUNED(0.278, 0.391, 0.39);
+const float LEAN_AT = TUNED(0.7, 0.55, 0.7);
+const float LEAN_COST = TUNED(1.71, 5.53, 4.79);
+const float MOST_LEAN_DOUBT = TUNED(1.26, 17.5, 1.87);
+const float POOL_REACH = 0.6;
 
-// What each reason for distrust adds to 1 / count. A floor is added to the variance that a term is divided by.
-const float BLUR_COST = TUNED(0.16, 0.15, 0.26);
-const float SMOOTH_BLUR_COST = TUNED(0.025, 0.019, 0.0063);
-const float SMOOTH_FLOOR = TUNED(0.002, 0.00046, 0.0012);
-const float CLIP_COST = TUNED(2.2, 0.55, 0.18);
-const float CLIP_FLOOR = TUNED(0.0002, 0.003, 0.0049);
-const float LEAN_COST = TUNED(0.015, 0.013, 0.066);
-const float LEAN_FLOOR = 0.0001;
-const float LEAN_SWING = TUNED(0.02, 0.7, 0.15);
-const float WIDE_COST = TUNED(8.9, 18.0, 3.1);
-const float WIDE_CAP = TUNED(30.0, 3.9, 6.5);
-const float NEAR_COST = TUNED(2.5, 0.68, 2.0);
+// Learning the swing; see `learn` in recall.glsl. The fades and SETTLE are shares for each frame.
+const float FIRST_SWING = TUNED(0.335, 0.571, 0.397);
+const float RISE = TUNED(0.703, 1.0, 0.465);
+const float SETTLE = 0.5;
+const float SPIKE_LEAD = 2.5;
+const float LEAST_FADE = 0.004;
+const float ABSENCE_FADE = 3.0;
 
-// A new sample's weight, which halves `falloff` times over the first texel of distance.
-const float FALLOFF_AT_FIRST = TUNED(45.0, 6.5, 3.7);
-const float FALLOFF_AT_REST = TUNED(0.011, 7.6, 3.5);
-const float FALLOFF_MOVING = TUNED(2.1, 6.5, 5.7);
-const float SETTLED_COUNT = TUNED(0.17, 3.2, 0.0055);
-// At rest, the weight turns into a box as the count goes from the first of these to the second.
-const float SOFT_COUNT = 2.0;
-const float BOX_COUNT = TUNED(8.0, 6.0, 8.0);
-// How many texels of the history make a pixel of the output.
-const float TEXELS_A_PIXEL = TUNED(1.0, 4.0, 1.0);
+// The clip's slack in swings, how many times a unit of doubt halves it, and how soon it narrows for a moving lamp.
+const float SLACK = 1.6;
+const float SLACK_DOUBT = TUNED(3.95, 5.67, 6.67);
+const float LAMP_TAIL = 2.0;
 
-// The estimate from the 3x3, which stands in while the count is low.
-const float SMOOTHING = TUNED(2.3, 0.29, 0.73);
-const float SMOOTHING_FALLOFF = TUNED(2.7, 3.2, 2.6);
-const float SMOOTHING_FADE = TUNED(1.0, 19.0, 8.3);
-const float SMOOTHING_WORTH = TUNED(0.43, 0.16, 0.082);
+// Resampling: its kernel, the most that it may brighten, and the share by which it may pass the new samples' range.
+const float LOBE = TUNED(0.344, 0.344, 0.398);
+const float SKEW = TUNED(0.0963, 0.101, 0.0918);
+const float FAR_LOBE = TUNED(0.147, 0.128, 0.113);
+const float OVERSHOOT = TUNED(0.0991, 0.127, 0.0796);
+const float UNSEEN = 0.02;
 
-// Learning a texel's noise and lean.
-const float KNOWN_COUNT = TUNED(0.15, 0.00021, 0.0075);
-const float FIRST_NOISE = TUNED(0.22, 0.21, 0.33);
-const float NOISE_CAP = TUNED(60.0, 0.03, 0.005);
-const float NOISE_KEEP = TUNED(4.0, 5.3, 4.6);
-const float NOISE_MEMORY = TUNED(2.2, 3.7, 1.6);
-const float NOISE_RATE = TUNED(0.02, 0.036, 0.012);
-const float LEAN_RATE = TUNED(0.05, 0.3, 0.025);
+// The doubt for each unit of blur, and the blur at which the history counts as half moving. While it moves, what is
+// brighter than white loses weight by GLARE, and a sample is corrected by PREDICTION of the history's slope.
+const float BLUR_COST = TUNED(0.149, 0.106, 0.13);
+const float MOVING_BLUR = TUNED(0.363, 0.283, 0.158);
+const float GLARE = TUNED(0.594, 0.115, 0.588);
+const float PREDICTION = TUNED(0.0, 1.65, 0.737);
+
+// The nearest sample's weight halves FALLOFF times over a texel, and more while the count is low. At rest it has
+// turned into a box by BOX_COUNT.
+const float FALLOFF = TUNED(0.284, 2.39, 1.64);
+const float YOUNG_FALLOFF = TUNED(28.2, 1.68, 2.82);
+const float BOX_COUNT = TUNED(4.77, 2.6, 3.0);
+
+// The estimate from the 3x3: its weight, how fast that fades with the count, and how many samples a unit of it is worth.
+// Its kernel follows, and the multiple of white above which a sample loses weight in it.
+const float SMOOTHING = TUNED(74.4, 0.239, 7.79);
+const float SMOOTHING_FADE = TUNED(6.38, 14.4, 16.4);
+const float SMOOTHING_WORTH = TUNED(0.0217, 0.208, 0.048);
+const float SMOOTHING_FALLOFF = TUNED(2.3, 2.54, 1.81);
+const float SMOOTHING_LOBE = TUNED(0.1, 0.156, 0.36);
+const float SMOOTHING_WHITE = TUNED(2.43, 1.58, 0.672);
