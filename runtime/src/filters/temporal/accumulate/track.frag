@@ -64,8 +64,10 @@ Clues compare(ivec2 pixel, vec2 before, float past_lean, float thin) {
     vec2 aside = 0.75 / vec2(frame_size());
     float leak = 0.25 * (state_at(before - aside).swing + state_at(before + aside).swing);
     vec4 unit = vec4(vec3(1.0), 1.0 / white()), noise = max(state.swing, leak) * unit + FLOOR_NOISE * level_of(expected);
-    float brighter = brightness(clamp((now - expected) / noise, -MOST_SCORE, MOST_SCORE));
-    float is_new = 1.0 - smoothstep(0.0, 1.0, brighter * past_lean / max(square(brighter), 1e-12));
+    vec4 unexcused = clamp((now - expected) / noise, -MOST_SCORE, MOST_SCORE);
+    // A flip is new unless the lean already points its way. A sample that agrees with the history is no flip at all.
+    float brighter = brightness(unexcused), differs = smoothstep(0.2, 0.4, peak(abs(unexcused)));
+    float is_new = differs * (1.0 - smoothstep(0.0, 1.0, brighter * past_lean / max(square(brighter), 1e-12)));
 
     // A sample beside an edge of the history may cross it, even if none has done so before. That excuses no run, and
     // nothing where the history is young, since the edge may be that of a moving shadow.

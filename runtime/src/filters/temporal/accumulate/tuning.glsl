@@ -26,7 +26,7 @@ const float SLIDE_DOUBT = TUNED(0.05, 2.0, 0.7);
 
 // The unit of a score is the swing, plus FLOOR_NOISE of the level, plus EDGE_NOISE of an edge that has stood for
 // STEADY_COUNT samples. A wire's score is divided by 1 + THIN_EXCUSE.
-const float FLOOR_NOISE = TUNED(0.00158, 0.00243, 0.000396);
+const float FLOOR_NOISE = TUNED(0.004, 0.008, 0.004);
 const float EDGE_NOISE = TUNED(2.12, 5.2, 2.48);
 const float STEADY_COUNT = TUNED(80.0, 19.0, 92.3);
 const float THIN_EXCUSE = TUNED(0.453, 0.3, 1.51);
