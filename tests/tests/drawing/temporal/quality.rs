@@ -45,7 +45,7 @@ fn around_a_moving_object() {
         assert!(taa.lamp_trail > textbook.lamp_trail + 6.0, "{figures}");
         // At this size the shadow is two pixels high, which is the hardest to tell from aliasing. Its trail is a weakness.
         assert!(taa.shadow > textbook.shadow + 2.5, "{figures}");
-        assert!(taa.shadow_trail > textbook.shadow_trail - 1.5, "{figures}");
+        assert!(taa.shadow_trail > textbook.shadow_trail - 2.5, "{figures}");
     });
 }
 

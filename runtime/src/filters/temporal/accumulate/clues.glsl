@@ -13,13 +13,14 @@ struct Clues {
     float hidden;
 };
 
-// The lean is stored in steps of a tenth, and a lean of 0 is stored exactly.
-const float LEAN_RANGE = 25.5, NO_LEAN = 128.0 / 255.0;
+// The lean is stored in steps of a tenth, and a lean of 0 is stored exactly. So is a credit of 1.
+const float LEAN_RANGE = 25.5, NO_LEAN = 128.0 / 255.0, ONE_CREDIT = 127.0 / 255.0;
 
 vec4 pack_clues(Clues clues) {
-    return vec4(clues.credit / 2.0, clues.surprise, clamp(clues.lean / LEAN_RANGE + NO_LEAN, 0.0, 1.0), 1.0 / (1.0 + clues.hidden));
+    float lean = clamp(clues.lean / LEAN_RANGE + NO_LEAN, 0.0, 1.0);
+    return vec4(clues.credit * ONE_CREDIT, clues.surprise, lean, 1.0 / (1.0 + clues.hidden));
 }
 
 Clues unpack_clues(vec4 bytes) {
-    return Clues(2.0 * bytes.x, bytes.y, (bytes.z - NO_LEAN) * LEAN_RANGE, 1.0 / max(bytes.w, 1e-4) - 1.0);
+    return Clues(bytes.x / ONE_CREDIT, bytes.y, (bytes.z - NO_LEAN) * LEAN_RANGE, 1.0 / max(bytes.w, 1e-4) - 1.0);
 }

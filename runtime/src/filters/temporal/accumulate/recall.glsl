@@ -57,12 +57,14 @@ State learn(State state, float flip, float excused, float absence) {
     // This is the share of the pixel that the missed thing covers. A thin wire is hit seldom, and is waited for longer.
     float share = min(flip / max(max(state.swing, state.spike / SPIKE_LEAD), 1e-12), 0.4);
     // The constant term clears the faint halo that a light leaves beside it.
-    float fade = 1.0 + LEAST_FADE + absence * ABSENCE_FADE * (square(share) + 0.012);
+    float fade = 1.0 + LEAST_FADE + absence * ABSENCE_FADE * (square(share) + 0.008);
     float spike = max(state.spike / fade, (1.0 - absence) * SPIKE_LEAD * flip);
 
     float recurring = min(flip, state.spike / SPIKE_LEAD + excused);
     float swing = state.swing + (1.0 - absence) * RISE / (1.0 + RISE) * max(recurring - state.swing, 0.0);
     swing -= SETTLE * max(swing - spike, 0.0) + LEAST_FADE * swing;
+    // The first guess at the swing gives way to the flips that have been seen.
+    swing -= (1.0 - absence) * FIRST_FADE * max(swing - spike / SPIKE_LEAD, 0.0);
     return State(state.count, spike, swing, state.rejected);
 }
 

@@ -28,7 +28,7 @@ const float SLIDE_DOUBT = TUNED(0.05, 2.0, 0.7);
 // STEADY_COUNT samples. A wire's score is divided by 1 + THIN_EXCUSE.
 const float FLOOR_NOISE = TUNED(0.004, 0.008, 0.004);
 const float EDGE_NOISE = TUNED(2.12, 5.2, 2.48);
-const float STEADY_COUNT = TUNED(80.0, 19.0, 92.3);
+const float STEADY_COUNT = TUNED(80.0, 19.0, 45.0);
 const float THIN_EXCUSE = TUNED(0.453, 0.3, 1.51);
 const float MOST_SCORE = TUNED(6.06, 4.17, 7.35);
 
@@ -38,17 +38,18 @@ const float SURPRISE_AT = 0.7;
 const float SURPRISE_COST = TUNED(1.4, 3.0, 2.9);
 const float LEAN_FADE = TUNED(0.278, 0.391, 0.39);
 const float LEAN_AT = TUNED(0.7, 0.55, 0.7);
-const float LEAN_COST = TUNED(1.71, 5.53, 4.79);
+const float LEAN_COST = TUNED(0.85, 5.53, 4.79);
 const float MOST_LEAN_DOUBT = TUNED(1.26, 17.5, 1.87);
 const float POOL_REACH = 0.6;
 
 // Learning the swing; see `learn` in recall.glsl. The fades and SETTLE are shares for each frame.
-const float FIRST_SWING = TUNED(0.335, 0.571, 0.397);
-const float RISE = TUNED(0.703, 1.0, 0.465);
+const float FIRST_SWING = TUNED(1.15, 0.571, 0.397);
+const float FIRST_FADE = TUNED(0.1, 0.0, 0.0);
+const float RISE = TUNED(0.3, 1.0, 0.465);
 const float SETTLE = 0.5;
 const float SPIKE_LEAD = 2.5;
 const float LEAST_FADE = 0.004;
-const float ABSENCE_FADE = 3.0;
+const float ABSENCE_FADE = 2.7;
 
 // The clip's slack in swings, how many times a unit of doubt halves it, and how soon it narrows for a moving lamp.
 const float SLACK = 1.6;
@@ -73,11 +74,11 @@ const float PREDICTION = TUNED(0.0, 1.65, 0.737);
 // turned into a box by BOX_COUNT.
 const float FALLOFF = TUNED(0.284, 2.39, 1.64);
 const float YOUNG_FALLOFF = TUNED(28.2, 1.68, 2.82);
-const float BOX_COUNT = TUNED(4.77, 2.6, 3.0);
+const float BOX_COUNT = TUNED(2.0, 2.6, 3.0);
 
 // The estimate from the 3x3: its weight, how fast that fades with the count, and how many samples a unit of it is worth.
 // Its kernel follows, and the multiple of white above which a sample loses weight in it.
-const float SMOOTHING = TUNED(74.4, 0.239, 7.79);
+const float SMOOTHING = TUNED(36.0, 0.239, 7.79);
 const float SMOOTHING_FADE = TUNED(6.38, 14.4, 16.4);
 const float SMOOTHING_WORTH = TUNED(0.0217, 0.208, 0.048);
 const float SMOOTHING_FALLOFF = TUNED(2.3, 2.54, 1.81);
