@@ -127,7 +127,7 @@ impl Trainer<'_> {
 
     /// Calls `judge` with each scene's terms, and its pictures under each set of constants. That happens on other
     /// threads, while the GPU filters the next reel.
-    fn judge_each_scene(&mut self, sets: &[Vec<f32>], judge: &(dyn Fn(&[Term], &[Vec<Shown>]) + Sync)) -> Result<()> {
+    fn judge_each_scene(&mut self, sets: &[Vec<f32>], judge: &(impl Fn(&[Term], &[Vec<Shown>]) + Sync)) -> Result<()> {
         let Self { gpu, reels, candidate } = self;
         thread::scope(|scope| {
             let mut judging = None;

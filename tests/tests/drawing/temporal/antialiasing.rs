@@ -133,7 +133,8 @@ fn colour_and_white_scaled_together_give_the_same_picture() {
     let taa = |white| boxed(Taa::new(TaaSettings { white, ..Default::default() }));
     let upscale = |white| boxed(Upscale::new(UpscaleSettings { white, ..Default::default() }));
     on(Gl::headless_es, |gl| {
-        let filters: [(Filter, fn(f32) -> Apply); 2] = [(TAA, taa), (UPSCALE, upscale)];
+        type WithWhite = fn(f32) -> Apply;
+        let filters: [(Filter, WithWhite); 2] = [(TAA, taa), (UPSCALE, upscale)];
         // A white of 0 is found from the frame.
         for ((filter, with_white), white) in filters.into_iter().flat_map(|filter| [(filter, 1.0), (filter, 0.0)]) {
             let [plain, scaled] = [1.0, SCALE].map(|scale| {
