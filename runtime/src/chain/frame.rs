@@ -127,8 +127,8 @@ impl Frame {
 
     /// Adds everything but the colour, since in a chain each pass's own input takes the colour's place.
     pub(super) fn add_to(&self, fingerprint: &mut Fingerprint) {
-        fingerprint.add((self.history.serial(), self.history.previous_serial()));
-        fingerprint.add(self.history.across_resize().previous_serial());
+        // `Upscale` can use a frame of another size. Whether other passes can use it too is part of `packed`.
+        fingerprint.add((self.history.serial(), self.history.across_resize().previous_serial()));
         // A second capture may correct the camera of a frame, which then keeps its serial.
         fingerprint.add_value(&self.history.packed());
         fingerprint.add_value(&self.history.camera_change());

@@ -1,6 +1,7 @@
 #include <uniforms>
 #include <uniformly/finite.glsl>
 #include "coverage.glsl"
+#include "magnitude.glsl"
 
 in vec2 uv;
 out vec4 mask;
@@ -10,14 +11,10 @@ vec4 color_in(sampler2D picture) {
     return transparent ? premultiplied(texel) : vec4(texel.rgb, 1.0);
 }
 
-float peak(vec3 color) {
-    return max(abs(color.r), max(abs(color.g), abs(color.b)));
-}
-
 void main() {
     vec4 before = color_in(opaque), after = color_in(source);
     // The least level only keeps black from being divided by black. A larger one would depend on the exposure.
-    float level = max(max(peak(before.rgb), peak(after.rgb)), 1e-30);
-    float change = max(min(peak(after.rgb - before.rgb) / level, 1.0), abs(after.a - before.a));
+    float level = max(max(magnitude(before.rgb), magnitude(after.rgb)), 1e-30);
+    float change = max(min(magnitude(after.rgb - before.rgb) / level, 1.0), abs(after.a - before.a));
     mask = vec4(vec3(clamp(gain * (change - threshold), 0.0, 1.0)), 1.0);
 }

@@ -3,6 +3,7 @@
 // An edge's middle has much room, and its two ends have none, so it gets steeper and cannot ring. Every term is a ratio
 // or scales with the light, so the exposure does not matter.
 #include <uniforms>
+#include "magnitude.glsl"
 
 in vec2 uv;
 out vec4 result;
@@ -11,10 +12,6 @@ out vec4 result;
 const float STRONGEST = 4.0;
 // Beside a pixel that is more than this many times brighter, sharpening fades out.
 const float GLARE = 6.0;
-
-float peak(vec4 color) {
-    return max(abs(color.r), max(abs(color.g), abs(color.b)));
-}
 
 vec4 neighbour(vec4 own, ivec2 pixel) {
     vec4 texel = texelFetch(source, clamp(pixel, ivec2(0), textureSize(source, 0) - 1), 0);
@@ -33,7 +30,7 @@ void main() {
 
     vec4 push = STRONGEST * sharpness * (own - 0.25 * (left + right + below + above));
     // A lamp would push all that touches it down to the darkest neighbour, which takes the antialiasing from its edge.
-    float calm = min(GLARE * peak(own) / max(peak(most), 1e-30), 1.0);
+    float calm = min(GLARE * magnitude(own.rgb) / max(magnitude(most.rgb), 1e-30), 1.0);
     push.rgb *= calm * calm;
 
     vec4 room = mix(own - least, most - own, greaterThan(push, vec4(0.0)));

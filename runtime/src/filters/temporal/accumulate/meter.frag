@@ -1,4 +1,5 @@
 // Finds the level of the frame's colour that a screen would show as about white. Its target is one texel.
+#include "../magnitude.glsl"
 #include "../mend.glsl"
 
 uniform sampler2D color;
@@ -16,19 +17,21 @@ const float HEADROOM = 4.0;
 // The share of the way, in stops, that the level goes towards a new reading in one frame.
 const float ADAPTATION = 0.2;
 
-void main() {
+float metered_white() {
     // Square roots keep a lamp from swamping the mean.
     float sum = 0.0, count = 0.0;
     for (int index = 0; index < POINTS * POINTS; index++) {
         vec2 at = (vec2(index % POINTS, index / POINTS) + fract(frame_jitter + 0.5)) / float(POINTS);
-        vec3 texel = abs(finite_or(fetch_color(color, ivec2(at * vec2(frame_size()))), vec4(0.0)).rgb);
-        float level = max(texel.r, max(texel.g, texel.b));
+        float level = magnitude(finite_or(fetch_color(color, ivec2(at * vec2(frame_size()))), vec4(0.0)).rgb);
         sum += sqrt(level);
         count += float(level > 0.0);
     }
     // Black lowers the reading only in proportion to its area, so that a model on an empty ground is not taken for a lamp.
     float reading = HEADROOM * sum * sum / (max(count, 1.0) * float(POINTS * POINTS));
     float known = frame_has_past ? exposure_change * texelFetch(past_white, ivec2(0), 0).r : 0.0;
-    float found = min(known, reading) > 0.0 ? known * pow(reading / known, ADAPTATION) : max(known, reading);
-    result = vec4(min(white > 0.0 ? white : found, HALF_MAX));
+    return min(known, reading) > 0.0 ? known * pow(reading / known, ADAPTATION) : max(known, reading);
+}
+
+void main() {
+    result = vec4(min(white > 0.0 ? white : metered_white(), HALF_MAX));
 }
