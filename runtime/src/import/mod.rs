@@ -9,6 +9,7 @@
 mod isf;
 mod kind;
 mod origin;
+mod pass;
 mod shadertoy;
 mod words;
 

@@ -18,8 +18,9 @@ pub(super) fn words_of(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// All the words of these texts.
-pub(super) fn set_of_words<'a>(texts: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
-    texts.into_iter().flat_map(words_of).collect()
+pub(super) fn set_of_words<'a>(texts: impl IntoIterator<Item = &'a str>) -> HashSet<String> {
+    let distinct: HashSet<&str> = texts.into_iter().flat_map(words_of).collect();
+    distinct.into_iter().map(str::to_owned).collect()
 }
 
 /// Whether `text` has the word `name` right after the word `ty`.

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec4};
 
 use crate::{
     chain::Feed,
-    import::{Origin, words::set_of_words},
+    import::{Origin, pass::FedUniform, words::set_of_words},
     resource::Sampler2D,
     source::{Source, Stage},
     uniform::{Type, Uniform},
@@ -19,19 +19,12 @@ const PRELUDE: &str = include_str!("prelude.glsl");
 const VERTEX_PRELUDE: &str = include_str!("prelude.vert");
 const DEFAULT_VERTEX_STAGE: &str = "void main() { isf_vertShaderInit(); }\n";
 
-/// A number that the chain gives to each pass.
-pub(super) struct BuiltIn {
-    pub name: &'static str,
-    pub ty: Type,
-    pub feed: Feed,
-}
-
-pub(super) static BUILT_INS: [BuiltIn; 5] = [
-    BuiltIn { name: SIZE, ty: Vec2::TYPE, feed: Feed::Size },
-    BuiltIn { name: "TIME", ty: f32::TYPE, feed: Feed::Time },
-    BuiltIn { name: "TIMEDELTA", ty: f32::TYPE, feed: Feed::TimeStep },
-    BuiltIn { name: "FRAMEINDEX", ty: i32::TYPE, feed: Feed::FrameNumber },
-    BuiltIn { name: "DATE", ty: Vec4::TYPE, feed: Feed::Date },
+pub(super) static BUILT_INS: [FedUniform; 5] = [
+    FedUniform { name: SIZE, ty: Vec2::TYPE, feed: Feed::Size },
+    FedUniform { name: "TIME", ty: f32::TYPE, feed: Feed::Time },
+    FedUniform { name: "TIMEDELTA", ty: f32::TYPE, feed: Feed::TimeStep },
+    FedUniform { name: "FRAMEINDEX", ty: i32::TYPE, feed: Feed::FrameNumber },
+    FedUniform { name: "DATE", ty: Vec4::TYPE, feed: Feed::Date },
 ];
 
 /// What hosts declare beside an image called `name`, as `_name_imgSize` and so on. Some shaders use these directly.
@@ -86,12 +79,11 @@ impl Code {
         let fragment = File::new(origin, fragment);
         let vertex = vertex.map(|vertex| File::new(vertex, &vertex.text));
         let words = set_of_words(vertex.iter().chain([&fragment]).map(|file| &*file.text));
-        let words = words.into_iter().map(str::to_owned).collect();
         Self { fragment, vertex, words }
     }
 
     /// Whether a pass must be fed this. One that has no use for the time is not, and so can be skipped.
-    pub fn needs(&self, built_in: &BuiltIn) -> bool {
+    pub fn needs(&self, built_in: &FedUniform) -> bool {
         built_in.name == SIZE || self.words.contains(built_in.name)
     }
 
@@ -123,7 +115,7 @@ impl Code {
     fn declarations(&self, declared: &[Declared]) -> String {
         // Writing to a string cannot fail.
         let mut text = String::new();
-        for BuiltIn { name, ty, .. } in
+        for FedUniform { name, ty, .. } in
             BUILT_INS.iter().filter(|built_in| built_in.name != SIZE && self.needs(built_in))
         {
             _ = writeln!(text, "uniform {} {name};", ty.glsl());

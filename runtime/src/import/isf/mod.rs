@@ -19,16 +19,15 @@ use inputs::{IsfInput, Picture};
 use names::Names;
 use passes::Passes;
 
-use super::Origin;
+use super::{Origin, pass::ImportedPass};
 use crate::{
-    chain::{Chain, Feed, Input, PassId, PassSize, SizeOf},
+    chain::{Chain, Feed, Input, PassSize, SizeOf},
     error::Result,
     preset::{
         MAX_BYTES,
         json::{Fault, Object},
     },
-    resource::{Format, Meaning, Sampler2D},
-    shader::Shader,
+    resource::{Format, Sampler2D},
     source::Source,
     uniform::{Declaration, Reflect, Uniform, Values},
 };
@@ -139,7 +138,8 @@ impl Isf {
     fn make_chain(&self) -> Result<Chain> {
         let mut chain = Chain::new();
         chain.values_mut().clone_from(&self.values);
-        let ids = (0..self.sizes.len()).map(|index| self.add_pass(&mut chain, index)).collect::<Result<Vec<_>>>()?;
+        let ids =
+            (0..self.sizes.len()).map(|index| self.pass(index)?.add_to(&mut chain)).collect::<Result<Vec<_>>>()?;
 
         let main_image = self.main_image.as_deref().filter(|name| self.code.mentions_input(name));
         let mut connections = Vec::new();
@@ -154,8 +154,8 @@ impl Isf {
         Ok(chain)
     }
 
-    /// Adds a pass with its numbers and its further images fed, and with its buffers declared but not connected.
-    fn add_pass(&self, chain: &mut Chain, index: usize) -> Result<PassId> {
+    /// A pass with its numbers and its further images fed, and with its buffers declared but not connected.
+    fn pass(&self, index: usize) -> Result<ImportedPass<'_>> {
         let mut values = Values::new().with_optional(MAIN_FIELD, Sampler2D::default()).with(PASS_INDEX, index as i32);
         let mut feeds = Vec::new();
         for built_in in BUILT_INS.iter().filter(|built_in| self.code.needs(built_in)) {
@@ -178,20 +178,17 @@ impl Isf {
             values = values.with_optional(&buffer.name, Sampler2D::default());
         }
 
-        let id = chain.push(Shader::with_source(values, self.source.clone())).id();
-        let slot = &mut chain[id];
         let target = self.passes.target_of(index);
         let is_last = index + 1 == self.sizes.len();
-        slot.name.clone_from(target.filter(|_| !is_last).map_or(&self.name, |buffer| &buffer.name));
-        slot.size = Some(self.sizes[index].clone());
-        // A host gives a shader encoded colour, and shows what the last pass writes as that. Buffers hold any numbers.
-        slot.expects = Some(Meaning::Encoded);
-        slot.meaning = Some(if is_last { Meaning::Encoded } else { Meaning::Unknown });
-        // Shaders rely on an ordinary buffer's clamping their colours to 0..1.
-        slot.format = target.map(|buffer| if buffer.is_float { Format::Rgba32F } else { Format::Rgba8 });
-        for (field, feed) in feeds {
-            slot.feed(field, feed)?;
-        }
-        Ok(id)
+        Ok(ImportedPass {
+            name: target.filter(|_| !is_last).map_or(&self.name, |buffer| &buffer.name),
+            source: self.source.clone(),
+            values,
+            feeds,
+            size: self.sizes[index].clone(),
+            // Shaders rely on an ordinary buffer's clamping their colours to 0..1.
+            format: target.map(|buffer| if buffer.is_float { Format::Rgba32F } else { Format::Rgba8 }),
+            is_shown: is_last,
+        })
     }
 }

@@ -60,7 +60,7 @@ pub(super) fn read(origin: &Origin) -> Result<Toy, Fault> {
     let mut passes = Vec::new();
     for tab in &tabs {
         let code = read_code(tab)?;
-        let mentions = Mentions::of(common.as_ref(), &code);
+        let mentions = Mentions { common: common.as_ref(), code: &code };
         if !mentions.has("mainImage") {
             return Err(tab.object.require("code")?.fault(format!("`{}` has no function `mainImage`", tab.name)));
         }
@@ -112,7 +112,7 @@ fn name_of_buffer(id: &Json) -> Result<&'static str, Fault> {
 }
 
 fn read_code(tab: &Tab) -> Result<Code, Fault> {
-    Ok(Code { name: tab.name.to_owned(), text: tab.object.require("code")?.to_text("`code`")?.to_owned() })
+    Ok(Code::new(tab.name.to_owned(), tab.object.require("code")?.to_text("`code`")?.to_owned()))
 }
 
 /// Reads the `inputs` of one of the `tabs`, which are in the order of drawing.

@@ -4,23 +4,19 @@ use std::fmt::Write as _;
 
 use glam::{Vec3, Vec4};
 
-use super::toy::{CHANNELS, Code, Mentions, Toy, ToyPass};
+use super::toy::{Code, Toy, ToyPass};
 use crate::{
     chain::Feed,
-    import::words::{declares, words_of},
+    import::{
+        pass::FedUniform,
+        words::{declares, words_of},
+    },
     source::{Source, Stage},
-    uniform::{Type, Uniform},
+    uniform::Uniform,
 };
 
 /// The name of the mouse among a chain's values, and in GLSL.
 pub(super) const MOUSE: &str = "iMouse";
-
-/// A number that the chain gives to a pass.
-pub(super) struct FedUniform {
-    pub name: &'static str,
-    pub ty: Type,
-    pub feed: Feed,
-}
 
 /// An input of the site's that is worked out from others.
 struct Derived {
@@ -54,35 +50,32 @@ const OLD_TIME: &str = "iGlobalTime";
 pub(super) struct Program {
     pub source: Source,
     pub uniforms: Vec<FedUniform>,
-    /// Whether each of the [`CHANNELS`] is declared.
-    pub has_channel: [bool; 4],
 }
 
 impl Program {
     pub fn of(toy: &Toy, pass: &ToyPass) -> Self {
         let files: Vec<&Code> = toy.common.iter().chain([&pass.code]).collect();
-        let mentions = Mentions::of(toy.common.as_ref(), &pass.code);
+        let mentions = toy.mentions(pass);
         let is_own = |name| name == OLD_TIME && files.iter().any(|file| declares(&file.text, "float", name));
         let derived: Vec<_> =
             DERIVED.iter().filter(|derived| mentions.has(derived.name) && !is_own(derived.name)).collect();
         let is_used =
             |name| mentions.has(name) || derived.iter().any(|derived| words_of(derived.glsl).any(|word| word == name));
         let uniforms: Vec<_> = fed_uniforms().into_iter().filter(|uniform| is_used(uniform.name)).collect();
-        let has_channel = std::array::from_fn(|index| mentions.has_channel(index));
 
         // Writing to a string cannot fail.
         let mut text = String::from("#define HW_PERFORMANCE 1\n");
         for FedUniform { name, ty, .. } in &uniforms {
             _ = writeln!(text, "uniform {} {name};", ty.glsl());
         }
-        for (name, _) in CHANNELS.into_iter().zip(has_channel).filter(|&(_, is_declared)| is_declared) {
+        for (name, _) in toy.channels_of(pass) {
             _ = writeln!(text, "uniform sampler2D {name};");
         }
         for Derived { ty, name, glsl } in derived {
             _ = writeln!(text, "{ty} {name} = {glsl};");
         }
         let mut source = Source::new();
-        for Code { name, text: code } in files {
+        for Code { name, text: code, .. } in files {
             _ = writeln!(text, "#include \"{name}\"");
             source = source.include(name, code.clone());
         }
@@ -95,7 +88,7 @@ impl Program {
         }
         // This word makes the program count as old GLSL. The code then keeps names that only WebGL leaves free.
         text += "    gl_FragColor = shadertoy_color;\n}\n";
-        Self { source: source.stage(Stage::Fragment, "<shadertoy>", text), uniforms, has_channel }
+        Self { source: source.stage(Stage::Fragment, "<shadertoy>", text), uniforms }
     }
 }
 

@@ -8,15 +8,14 @@ mod toy;
 use glam::Vec4;
 use glsl::{MOUSE, Program};
 pub use mouse::ShadertoyMouse;
-use toy::{CHANNELS, Channel, Code, Contents, Toy, ToyPass};
+use toy::{Channel, Code, Contents, Toy, ToyPass};
 
-use super::{Origin, words::words_of};
+use super::{Origin, pass::ImportedPass};
 use crate::{
-    chain::{Chain, Feed, Input, PassId, PassSize, SizeOf},
+    chain::{Chain, Feed, Input, PassSize, SizeOf},
     error::Result,
     preset::json::Fault,
-    resource::{Format, Meaning, Sampler2D},
-    shader::Shader,
+    resource::{Format, Sampler2D},
     uniform::{Declaration, Values},
 };
 
@@ -55,11 +54,11 @@ pub(super) fn is_json(text: &str) -> bool {
 }
 
 fn read_text(origin: &Origin) -> Result<Toy, Fault> {
-    if !words_of(&origin.text).any(|word| word == "mainImage") {
+    let code = Code::new(origin.glsl_name("Image"), origin.text.clone());
+    if !code.has("mainImage") {
         let reason = "there is no function `mainImage`; sound, cube map and VR shaders are not supported";
         return Err(Fault { position: 1, reason: reason.into() });
     }
-    let code = Code { name: origin.glsl_name("Image"), text: origin.text.clone() };
     let channels = [Contents::Input, Contents::Value, Contents::Value, Contents::Value]
         .map(|contents| Channel { contents, ..Channel::default() });
     Ok(Toy { common: None, passes: vec![ToyPass { code, is_buffer: false, channels }] })
@@ -68,15 +67,12 @@ fn read_text(origin: &Origin) -> Result<Toy, Fault> {
 fn make_chain(toy: &Toy) -> Result<Chain> {
     let mut chain = Chain::new();
     chain.values_mut().set(MOUSE, Vec4::ZERO);
-    let ids = toy.passes.iter().map(|pass| add_pass(&mut chain, toy, pass)).collect::<Result<Vec<_>>>()?;
+    let ids = toy.passes.iter().map(|pass| imported_pass(toy, pass)?.add_to(&mut chain)).collect::<Result<Vec<_>>>()?;
 
     // The main input is only what `bypass` and `mix` show. The pictures that the code reads are all further inputs.
     let mut connections: Vec<_> = ids.iter().map(|&id| (Input::Chain, id, None)).collect();
     for (reader, (pass, &id)) in toy.passes.iter().zip(&ids).enumerate() {
-        for (name, channel) in CHANNELS.into_iter().zip(&pass.channels) {
-            if chain[id].pass().values().type_by_name(name).is_none() {
-                continue;
-            }
+        for (name, channel) in toy.channels_of(pass) {
             match &channel.contents {
                 Contents::Empty => {}
                 Contents::Input => connections.push((Input::Chain, id, Some(name))),
@@ -94,36 +90,28 @@ fn make_chain(toy: &Toy) -> Result<Chain> {
     Ok(chain)
 }
 
-/// Adds a pass with its numbers fed, and with its channels declared but not connected.
-fn add_pass(chain: &mut Chain, toy: &Toy, pass: &ToyPass) -> Result<PassId> {
-    let Program { source, uniforms, has_channel } = Program::of(toy, pass);
+/// A pass with its numbers fed, and with its channels declared but not connected.
+fn imported_pass<'a>(toy: &Toy, pass: &'a ToyPass) -> Result<ImportedPass<'a>> {
+    let Program { source, uniforms } = Program::of(toy, pass);
     let mut values = Values::new().with_optional("source", Sampler2D::default());
-    for uniform in &uniforms {
+    let mut feeds = Vec::new();
+    for uniform in uniforms {
         values.declare(uniform.name, Declaration::new(uniform.ty))?;
+        feeds.push((uniform.name, uniform.feed));
     }
-    for index in (0..CHANNELS.len()).filter(|&index| has_channel[index]) {
-        let Channel { contents, sampling } = &pass.channels[index];
+    for (name, Channel { contents, sampling }) in toy.channels_of(pass) {
         let sampler = Sampler2D::default().with(*sampling);
         // A channel that only `iChannelResolution` mentions may stay unset.
-        let must_be_set =
-            !matches!(contents, Contents::Empty) && words_of(&pass.code.text).any(|word| word == CHANNELS[index]);
-        values = if must_be_set {
-            values.with(CHANNELS[index], sampler)
-        } else {
-            values.with_optional(CHANNELS[index], sampler)
-        };
+        let must_be_set = !matches!(contents, Contents::Empty) && pass.code.has(name);
+        values = if must_be_set { values.with(name, sampler) } else { values.with_optional(name, sampler) };
     }
-
-    let id = chain.push(Shader::with_source(values, source)).id();
-    let slot = &mut chain[id];
-    slot.name.clone_from(&pass.code.name);
-    slot.size = Some(PassSize::scaled(SizeOf::Target, 1.0));
-    // A browser gives a shader encoded colour, and shows what the image writes as that. Buffers hold any numbers.
-    slot.expects = Some(Meaning::Encoded);
-    slot.meaning = Some(if pass.is_buffer { Meaning::Unknown } else { Meaning::Encoded });
-    slot.format = pass.is_buffer.then_some(Format::Rgba32F);
-    for uniform in uniforms {
-        slot.feed(uniform.name, uniform.feed)?;
-    }
-    Ok(id)
+    Ok(ImportedPass {
+        name: &pass.code.name,
+        source,
+        values,
+        feeds,
+        size: PassSize::scaled(SizeOf::Target, 1.0),
+        format: pass.is_buffer.then_some(Format::Rgba32F),
+        is_shown: !pass.is_buffer,
+    })
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::{chain::PictureFile, import::words::set_of_words, resource::Sampling};
 
-pub(super) const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
+const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
 pub(super) struct Toy {
     /// The code that stands before that of every pass.
@@ -13,22 +13,44 @@ pub(super) struct Toy {
     pub passes: Vec<ToyPass>,
 }
 
+impl Toy {
+    pub fn mentions<'a>(&'a self, pass: &'a ToyPass) -> Mentions<'a> {
+        Mentions { common: self.common.as_ref(), code: &pass.code }
+    }
+
+    /// The channels that a pass declares, with their names.
+    pub fn channels_of<'a>(&'a self, pass: &'a ToyPass) -> impl Iterator<Item = (&'static str, &'a Channel)> {
+        let declared = (0..CHANNELS.len()).filter(|&index| self.mentions(pass).has_channel(index));
+        declared.map(|index| (CHANNELS[index], &pass.channels[index]))
+    }
+}
+
 pub(super) struct Code {
     /// What errors call the code. It becomes part of an `#include`, so it is never copied from a file's contents.
     pub name: String,
     pub text: String,
+    words: HashSet<String>,
 }
 
-/// The words of a pass's code and of the common code.
-pub(super) struct Mentions<'a>(HashSet<&'a str>);
-
-impl<'a> Mentions<'a> {
-    pub fn of(common: Option<&'a Code>, code: &'a Code) -> Self {
-        Self(set_of_words(common.into_iter().chain([code]).map(|code| &*code.text)))
+impl Code {
+    pub fn new(name: String, text: String) -> Self {
+        Self { name, words: set_of_words([&*text]), text }
     }
 
     pub fn has(&self, word: &str) -> bool {
-        self.0.contains(word)
+        self.words.contains(word)
+    }
+}
+
+/// The words of a pass's code and of the common code.
+pub(super) struct Mentions<'a> {
+    pub common: Option<&'a Code>,
+    pub code: &'a Code,
+}
+
+impl Mentions<'_> {
+    pub fn has(&self, word: &str) -> bool {
+        self.code.has(word) || self.common.is_some_and(|common| common.has(word))
     }
 
     /// Whether the code may read a channel or its size. A macro may paste the channel's number to `iChannel`.
