@@ -72,15 +72,15 @@ impl Feed {
 
     /// What the field of this name among `values` gets, in a pass that draws at `size`.
     pub(super) fn value(&self, state: &State, size: UVec2, values: &dyn Reflect, field: &str) -> Result<Held> {
-        let size = size.extend(1).to_array().map(|side| Setting::Int(side.into()));
-        let has_three_components = matches!(values.type_by_name(field), Some(Type::Numeric(ty)) if ty.rows() == 3);
         let components: &[Setting] = match self {
             Self::Time => &[Setting::Float(state.clock.time())],
             Self::TimeStep => &[Setting::Float(state.clock.time_step())],
             Self::FrameNumber => &[Setting::Int(state.clock.frame_number().into())],
             Self::Date => &state.clock.date().to_array().map(Setting::Float),
-            Self::Size if has_three_components => &size,
-            Self::Size => &size[..2],
+            Self::Size => match values.type_by_name(field) {
+                Some(Type::Numeric(ty)) if ty.rows() == 3 => &[size.x, size.y, 1].map(|side| Setting::Int(side.into())),
+                _ => &[size.x, size.y].map(|side| Setting::Int(side.into())),
+            },
             Self::Event(name) if state.clock.has_event(name) => &[Setting::Bool(true)],
             Self::Value(name) | Self::Event(name) => {
                 let index = state.values.field_index(name).ok_or_else(|| no_such_value(name))?;

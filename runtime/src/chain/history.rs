@@ -12,7 +12,7 @@ use crate::{
     error::Result,
     gpu::{Gpu, Target},
     resource::{Format, Sampler2D},
-    shader::color::texture_bytes,
+    shader::{Scratch, color::texture_bytes},
     sync::unique_id,
     uniform::Fingerprint,
 };
@@ -31,7 +31,7 @@ struct Entry {
 
 #[derive(Default)]
 struct Buffer {
-    target: Option<Target>,
+    storage: Scratch,
     /// Whether the target holds a result. A past that holds none is transparent.
     is_drawn: bool,
     /// The fingerprint of that result, if it has one.
@@ -39,17 +39,13 @@ struct Buffer {
 }
 
 impl Buffer {
-    fn holding(&self, fingerprint: u128) -> Option<&Target> {
-        self.target.as_ref().filter(|_| self.is_drawn && self.fingerprint == Some(fingerprint))
+    /// The target, if it holds a result.
+    fn result(&self) -> Option<&Target> {
+        self.storage.target().filter(|_| self.is_drawn)
     }
 
-    /// The target, which is made anew unless it has this size and format.
-    fn fitted(&mut self, gpu: &mut Gpu, size: UVec2, format: Format) -> Result<&Target> {
-        let target = match self.target.take().filter(|target| target.size() == size && target.format() == format) {
-            Some(target) => target,
-            None => Target::new(gpu, size, format)?,
-        };
-        Ok(self.target.insert(target))
+    fn holding(&self, fingerprint: u128) -> Option<&Target> {
+        self.result().filter(|_| self.fingerprint == Some(fingerprint))
     }
 }
 
@@ -84,8 +80,7 @@ impl History {
 
     /// Adds what [`past`](Self::past) will give for a pass whose result has this size.
     pub fn add_past_to(&self, pass: PassId, size: UVec2, fingerprint: &mut Fingerprint) {
-        let past = self.entries.get(&pass).map(|entry| &entry.past).filter(|past| past.is_drawn);
-        match past.and_then(|past| past.target.as_ref()) {
+        match self.entries.get(&pass).and_then(|entry| entry.past.result()) {
             Some(target) => fingerprint.add_value(&target.sampler()),
             None => fingerprint.add((self.epoch, size)),
         }
@@ -94,9 +89,9 @@ impl History {
     /// The pass's result of the frame before, at the size that it had then. Without one, it is a transparent picture.
     pub fn past(&mut self, gpu: &mut Gpu, pass: PassId, size: UVec2, format: Format) -> Result<Sampler2D> {
         let past = &mut self.entries.entry(pass).or_default().past;
-        match &past.target {
-            Some(target) if past.is_drawn => Ok(target.sampler()),
-            _ => Ok(past.fitted(gpu, size, format)?.sampler()),
+        match past.result() {
+            Some(target) => Ok(target.sampler()),
+            None => Ok(past.storage.get(gpu, size, &[format])?.sampler()),
         }
     }
 
@@ -116,7 +111,7 @@ impl History {
     pub fn target(&mut self, gpu: &mut Gpu, pass: PassId, size: UVec2, format: Format) -> Result<Target> {
         let present = &mut self.entries.entry(pass).or_default().present;
         present.is_drawn = false;
-        present.fitted(gpu, size, format).cloned()
+        present.storage.get(gpu, size, &[format]).cloned()
     }
 
     pub fn mark_drawn(&mut self, pass: PassId, fingerprint: Option<u128>) {
@@ -134,6 +129,6 @@ impl History {
 
 impl Entry {
     fn targets(&self) -> impl Iterator<Item = &Target> {
-        self.past.target.iter().chain(&self.present.target)
+        self.past.storage.target().into_iter().chain(self.present.storage.target())
     }
 }

@@ -244,7 +244,7 @@ impl Chain {
     }
 
     /// Whether more than `levels` chains lie inside each other, this one included.
-    fn nests_deeper_than(&self, levels: usize) -> bool {
+    pub(crate) fn nests_deeper_than(&self, levels: usize) -> bool {
         levels == 0 || self.nested().any(|nested| nested.nests_deeper_than(levels - 1))
     }
 
@@ -290,7 +290,7 @@ impl Chain {
         self.had_no_input = context.input.size().is_none();
 
         let schedule = self.schedule.get_mut();
-        schedule.check_sizes(&self.graph, &self.state.values, context.goal)?;
+        schedule.take_size_error()?;
         schedule.find_routes(&self.graph, context.input.size().map(|_| context.input.meaning()));
         let input_fingerprint = Fingerprint::of(|fingerprint| fingerprint.add_value(context.input));
         let fingerprint_inputs =

@@ -17,7 +17,7 @@ use super::{
     slot::PassSlot,
 };
 use crate::{
-    error::Result,
+    error::{Error, Result},
     gpu::Target,
     resource::{Format, Meaning},
     shader::color::Route,
@@ -105,6 +105,8 @@ pub(super) struct Schedule {
     reach: Reach,
     /// For each slot that is needed, what its readers get.
     results: Vec<Origin>,
+    /// Why the first formula failed, when the sizes were last found.
+    size_error: Option<Error>,
 }
 
 impl Schedule {
@@ -206,13 +208,14 @@ impl Schedule {
 
     /// Notes the size of each result, and returns that of the output, or zero if any size is zero.
     ///
-    /// A formula that fails counts as one pixel here, and [`check_sizes`](Self::check_sizes) reports it.
+    /// A formula that fails counts as one pixel here, and [`take_size_error`](Self::take_size_error) tells why.
     pub fn find_sizes(&mut self, graph: &Graph, values: &Values, input: UVec2, goal: UVec2) -> UVec2 {
         // A size cannot follow from that of the frame before, since a pass may read itself.
         let size_of = |schedule: &Self, origin| match origin {
             Origin::Input | Origin::LastFrame(_) => input,
             Origin::Step(step) => schedule.steps[step].size,
         };
+        self.size_error = None;
         if input.min_element() == 0 {
             return UVec2::ZERO;
         }
@@ -221,7 +224,13 @@ impl Schedule {
             let step = &mut self.steps[index];
             let slot = &graph.slots()[step.slot];
             let stated = slot.size.as_ref().filter(|_| !step.is_off);
-            let stated = stated.map(|size| size.evaluate(input, goal, values).unwrap_or(UVec2::ONE));
+            let stated = match stated.map(|size| size.evaluate(input, goal, values)).transpose() {
+                Ok(stated) => stated,
+                Err(cause) => {
+                    self.size_error.get_or_insert_with(|| slot.failed(step.slot, cause));
+                    Some(UVec2::ONE)
+                }
+            };
             let goal = stated.unwrap_or(goal);
             let drawn = match stated {
                 _ if step.is_off => input,
@@ -237,15 +246,9 @@ impl Schedule {
         size_of(self, self.output)
     }
 
-    /// Fails if the formula of a size has failed. The sizes must have been found.
-    pub fn check_sizes(&self, graph: &Graph, values: &Values, goal: UVec2) -> Result<()> {
-        for step in self.steps.iter().filter(|step| !step.is_off) {
-            let slot = &graph.slots()[step.slot];
-            if let Some(size) = &slot.size {
-                size.evaluate(step.sizes.input, goal, values).map_err(|cause| slot.failed(step.slot, cause))?;
-            }
-        }
-        Ok(())
+    /// Fails if a formula failed when the sizes were last found.
+    pub fn take_size_error(&mut self) -> Result<()> {
+        self.size_error.take().map_or(Ok(()), Err)
     }
 
     /// Notes the route of each step, and returns the meaning of the output. `input` is `None` if the input is unset.

@@ -31,17 +31,11 @@ use crate::{
 
 pub(super) fn write(chain: &Chain, catalog: &Catalog, folder: Option<&Path>) -> Result<Document> {
     // This also bounds the recursion of the writer. Each chain takes a list and an object.
-    if nests_deeper_than(chain, MAX_DEPTH / 2) {
+    if chain.nests_deeper_than(MAX_DEPTH / 2) {
         return Err(Error::Usage(too_deep()));
     }
     let mut writer = ChainWriter { catalog, folder, pass_count: 0, fingerprints_on_disk: HashMap::new() };
     Document::new(writer.write_chain(chain, &HashSet::new())?)
-}
-
-/// Whether more than `limit` chains lie inside each other, the outermost included.
-fn nests_deeper_than(chain: &Chain, limit: usize) -> bool {
-    let mut nested = chain.slots().iter().filter_map(|slot| slot.pass().downcast_ref::<Chain>());
-    limit == 0 || nested.any(|inner| nests_deeper_than(inner, limit - 1))
 }
 
 struct ChainWriter<'a> {
@@ -77,8 +71,12 @@ impl<'a> ChainWriter<'a> {
         if own.describe_at(0).is_none() {
             return Ok(Vec::new());
         }
-        let may_lose_texture = |field: &str| connected_fields.contains(field) || self.catalog.leaves_out_textures();
-        write_declared(own, &may_lose_texture)
+        write_declared(own, &|field| self.may_lose_texture(field, connected_fields))
+    }
+
+    /// Whether a field's texture may be missing from the preset: the chain supplies it, or the catalog leaves it out.
+    fn may_lose_texture(&self, field: &str, connected_fields: &HashSet<&str>) -> bool {
+        connected_fields.contains(field) || self.catalog.leaves_out_textures()
     }
 
     fn write_slot(&mut self, chain: &Chain, slot: &PassSlot, referenced: &HashSet<PassId>) -> Result<Json> {
@@ -137,7 +135,7 @@ impl<'a> ChainWriter<'a> {
 
         let mut json = Json::object(members);
         let reopened = self.reopen(&json).map_err(|fault| Error::Usage(fault.reason))?;
-        let may_lose_texture = |field: &str| connected_fields.contains(field) || self.catalog.leaves_out_textures();
+        let may_lose_texture = |field: &str| self.may_lose_texture(field, connected_fields);
         samplers::write(&mut json, &stored_values, reopened.values(), &may_lose_texture)?;
         Ok(json)
     }
