@@ -8,7 +8,8 @@ vec4 as_mixed_color(vec4 texel) {
     return frame_transparent ? premultiplied(texel) : texel;
 }
 
-// That of a pixel, or of the nearest one on the edge.
+// The mixed colour of a pixel, or of the nearest one on the edge. A texel that is not finite stays as it is, and an
+// opaque frame is spared that test.
 vec4 fetch_color(sampler2D color, ivec2 pixel) {
     vec4 texel = fetch_in_frame(color, pixel);
     return frame_transparent && is_finite(texel) ? premultiplied(texel) : texel;

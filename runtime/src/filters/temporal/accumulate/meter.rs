@@ -4,10 +4,10 @@ use glam::UVec2;
 
 use super::HALF_FLOATS;
 use crate::{
+    chain::Frame,
     error::Result,
     filters::temporal::{PingPong, Reprojection},
     gpu::{Gpu, Target},
-    history::HistorySnapshot,
     resource::Sampler2D,
     shader::Shader,
     uniform::Uniforms,
@@ -17,11 +17,11 @@ use crate::{
 #[shader(fragment = "src/filters/temporal/accumulate/meter.frag", allow_compute)]
 pub(super) struct Metering {
     #[uniform(flatten)]
-    pub frame: Reprojection,
-    pub color: Sampler2D,
-    pub past_white: Option<Sampler2D>,
-    pub exposure_change: f32,
-    pub white: f32,
+    frame: Reprojection,
+    color: Sampler2D,
+    past_white: Option<Sampler2D>,
+    exposure_change: f32,
+    white: f32,
 }
 
 /// The shader, and the white that it found for the last frame.
@@ -32,10 +32,20 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    /// Returns the one texel that holds this frame's white. It fills in `values.past_white` itself.
-    pub fn draw(&mut self, gpu: &mut Gpu, history: &HistorySnapshot, values: Metering) -> Result<Sampler2D> {
-        let metered = self.whites.advance(gpu, history, UVec2::ONE, HALF_FLOATS, |gpu, metered, past| {
-            self.shader.draw_values(gpu, Metering { past_white: past.map(Target::sampler), ..values }, metered)
+    /// Returns the one texel that holds this frame's white.
+    pub fn draw(
+        &mut self,
+        gpu: &mut Gpu,
+        frame: &Frame,
+        reprojection: Reprojection,
+        exposure_change: f32,
+        white: f32,
+    ) -> Result<Sampler2D> {
+        let metered = self.whites.advance(gpu, &frame.history, UVec2::ONE, HALF_FLOATS, |gpu, metered, past| {
+            let past_white = past.map(Target::sampler);
+            let values =
+                Metering { frame: reprojection, color: frame.color.clone(), past_white, exposure_change, white };
+            self.shader.draw_values(gpu, values, metered)
         })?;
         Ok(metered.sampler())
     }

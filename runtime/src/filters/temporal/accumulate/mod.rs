@@ -49,7 +49,7 @@ mod track;
 use glam::Vec2;
 
 use self::{
-    meter::{Meter, Metering},
+    meter::Meter,
     track::{Tracked, Tracker},
 };
 use super::{PingPong, Reprojection, UpscaleSettings};
@@ -192,17 +192,11 @@ impl Accumulator {
             let exposure_change = if past.is_some() { frame.pre_exposure / last.pre_exposure } else { 1.0 };
             self.captures[parity] = Capture { jitter: reprojection.jitter, pre_exposure: frame.pre_exposure };
 
-            let metering = Metering {
-                frame: reprojection.clone(),
-                color: frame.color.clone(),
-                past_white: None,
-                exposure_change,
-                white: settings.white,
-            };
+            let metered = self.meter.draw(gpu, frame, reprojection.clone(), exposure_change, settings.white)?;
             let inputs = Inputs {
                 frame: reprojection,
                 color: frame.color.clone(),
-                metered: self.meter.draw(gpu, &frame.history, metering)?,
+                metered,
                 past: past.map(Target::sampler),
                 past_state: past.map(|past| past.output_sampler(HISTORY_STATE)),
                 exposure_change,

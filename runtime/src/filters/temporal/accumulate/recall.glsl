@@ -57,20 +57,20 @@ float doubt_of_light(vec2 place, vec3 wide_change) {
 // as a timer does. Once it is down to the swing, both fade fast: that is how a star goes out.
 State learn(State state, float flip, float excused, float absence) {
     // This is the share of the pixel that the missed thing covers. A thin wire is hit seldom, and is waited for longer.
-    float share = min(flip / max(max(state.swing, state.spike / SPIKE_LEAD), 1e-12), 0.4);
+    float share = min(flip / max(max(state.swing, state.spike / SPIKE_LEAD), 1e-12), MOST_SHARE);
     // What is far brighter than white gets less patience, since even the faint halo of such a light would show.
-    float impatience = SHARE_FADE * square(share) + GLARE_FADE * smoothstep(2.0, 12.0, state.swing / white());
-    float has_expired = 1.0 - smoothstep(1.0, 1.3, state.spike / max(state.swing, 1e-12));
+    float impatience = SHARE_FADE * square(share) + GLARE_FADE * smoothstep(GLARE_FROM, FULL_GLARE, state.swing / white());
+    float has_expired = 1.0 - smoothstep(1.0, EXPIRY_LEAD, state.spike / max(state.swing, 1e-12));
     float fade = 1.0 + LEAST_FADE + absence * (impatience + EXPIRED_FADE * has_expired);
     float spike = max(state.spike / fade, (1.0 - absence) * SPIKE_LEAD * flip);
 
     float recurring = min(flip, state.spike / SPIKE_LEAD + excused);
     // In a finer history, most frames may miss a wire that a texel lies on. So an old texel learns from those too.
-    float heed = 1.0 - absence * (1.0 - smoothstep(0.0, 16.0, state.count));
+    float heed = 1.0 - absence * (1.0 - smoothstep(0.0, OLD_COUNT, state.count));
     float swing = state.swing + heed * RISE / (1.0 + RISE) * max(recurring - state.swing, 0.0);
     // A first guess gives way to the flips that have been seen. While they are absent, only the whole spike bounds it.
     float most_swing = spike * mix(MOST_SWING, 1.0, absence);
-    swing -= max(SETTLE, 0.5 * absence) * max(swing - most_swing, 0.0) + LEAST_FADE * swing;
+    swing -= max(SETTLE, ABSENT_SETTLE * absence) * max(swing - most_swing, 0.0) + LEAST_FADE * swing;
     return State(state.count, spike, swing, state.rejected);
 }
 
@@ -92,7 +92,7 @@ History recall(Site site, Neighbourhood now) {
     float flip = gap(now.nearest, recalled), outside = gap(inside, recalled);
     float excused = flip * max(clues.credit - 1.0, 0.0), is_run = max(1.0 - clues.credit, 0.0);
     // A run of surprises is no aliasing either, but something that passes.
-    float absence = is_run * min(outside / max(flip, 1e-20) + 3.0 * clues.surprise, 1.0);
+    float absence = is_run * min(outside / max(flip, 1e-20) + SURPRISE_ABSENCE * clues.surprise, 1.0);
     State state = learn(was, flip, excused, absence);
     // What was learnt of another surface says nothing of this one.
     float still_true = site.unmasked / (1.0 + clues.hidden);

@@ -53,6 +53,18 @@ const float SHARE_FADE = TUNING == 0 ? 0.6 : 0.15;
 const float GLARE_FADE = 0.085;
 const float EXPIRED_FADE = 0.3;
 
+// While frames miss what the history holds, that counts as covering at most MOST_SHARE of the pixel, and the swing
+// settles by at least ABSENT_SETTLE. GLARE_FADE sets in between two multiples of white, and EXPIRED_FADE once the spike
+// is under EXPIRY_LEAD swings. From OLD_COUNT samples on, a texel learns from those frames in full. A unit of surprise
+// counts as SURPRISE_ABSENCE of absence.
+const float MOST_SHARE = 0.4;
+const float ABSENT_SETTLE = 0.5;
+const float GLARE_FROM = 2.0;
+const float FULL_GLARE = 12.0;
+const float EXPIRY_LEAD = 1.3;
+const float OLD_COUNT = 16.0;
+const float SURPRISE_ABSENCE = 3.0;
+
 // The clip's slack in swings, and how many times a unit of doubt halves it. LAMP_WAKE is how fast a swing above white
 // shrinks where a surface has been uncovered.
 const float SLACK = TUNED(1.6, 2.2, 1.9);
