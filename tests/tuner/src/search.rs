@@ -72,10 +72,7 @@ impl Trainer<'_> {
     pub fn prune(&mut self, constants: &Constants, chosen: &[usize]) -> Result<()> {
         let whole = self.score(&constants.values)?;
         println!("{:20}{:>8}  The row that loses most", "At 0, in dB", "Loss");
-        let mut sets = vec![constants.values.clone(); chosen.len()];
-        for (set, &index) in sets.iter_mut().zip(chosen) {
-            set[index] = 0.0;
-        }
+        let sets = each_changed(&constants.values, chosen, |_| 0.0);
         for (&index, without) in chosen.iter().zip(self.scores(&sets)?) {
             let losses = whole.rows().zip(without.rows()).map(|((row, with), (_, without))| (row, with - without));
             let (row, lost) = losses.max_by(|a, b| a.1.total_cmp(&b.1)).ok_or("there are no scenes")?;
@@ -111,10 +108,8 @@ impl Trainer<'_> {
     }
 
     fn model(&mut self, values: &[f32], chosen: &[usize], probe: f64, score: &Score) -> Result<Model> {
-        let mut sets = vec![values.to_vec(); chosen.len() + 1];
-        for (set, &constant) in sets[1..].iter_mut().zip(chosen) {
-            set[constant] *= probe.exp() as f32;
-        }
+        let mut sets = vec![values.to_vec()];
+        sets.extend(each_changed(values, chosen, |value| value * probe.exp() as f32));
         let model = Mutex::new(Model::flat(chosen.len()));
         self.judge_each_scene(&sets, &|terms, runs| {
             for term in terms {
@@ -147,4 +142,13 @@ impl Trainer<'_> {
             Ok(())
         })
     }
+}
+
+/// One copy of `values` for each of the `chosen` constants, in which only that one is changed.
+fn each_changed(values: &[f32], chosen: &[usize], change: impl Fn(f32) -> f32) -> Vec<Vec<f32>> {
+    let mut sets = vec![values.to_vec(); chosen.len()];
+    for (set, &index) in sets.iter_mut().zip(chosen) {
+        set[index] = change(set[index]);
+    }
+    sets
 }
