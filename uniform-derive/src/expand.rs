@@ -105,8 +105,8 @@ pub fn expand(item: &Struct, glsl: Option<&Glsl>) -> TokenStream {
 fn schema(item: &Struct) -> TokenStream {
     if !item.errors.is_empty() {
         // The compiler silently skips each constant that reads a broken one, such as the assertions of an outer struct.
-        let errors = item.errors.0.iter().map(syn::Error::to_compile_error);
-        return quote!({ #(#errors)* });
+        let errors = item.errors.to_compile_errors();
+        return quote!({ #errors });
     }
     let name = item.input.ident.unraw().to_string();
     let external = item.attributes.external.iter().map(Ident::to_string);

@@ -48,7 +48,7 @@ impl Pairing {
 
     fn with(variable: &Variable, index: usize) -> Self {
         let Variable { ty, lengths, place, .. } = variable;
-        if variable.is_block() || variable.members.1 > 0 {
+        if variable.is_block() || variable.has_members() {
             Self::Compound(index)
         } else if lengths.is_empty() {
             Self::BuiltIn(quote!(#ty, #place))

@@ -34,7 +34,7 @@ pub fn derive_uniforms(input: proc_macro::TokenStream) -> proc_macro::TokenStrea
             output
         }
     };
-    output.extend(errors.0.iter().map(syn::Error::to_compile_error));
+    output.extend(errors.to_compile_errors());
     output.into()
 }
 
@@ -56,6 +56,10 @@ impl Errors {
 
     fn add_if_failed(&mut self, result: syn::Result<()>) {
         self.0.extend(result.err());
+    }
+
+    fn to_compile_errors(&self) -> proc_macro2::TokenStream {
+        self.0.iter().map(syn::Error::to_compile_error).collect()
     }
 
     fn is_empty(&self) -> bool {

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
 use syn::{Data, DataStruct, DeriveInput, Fields, Ident, Type, Visibility};
 
 use crate::{
     Errors,
     attributes::{FieldAttributes, StructAttributes, doc},
+    tokens::name_token,
 };
 
 pub struct Struct<'a> {
@@ -68,6 +68,6 @@ impl<'a> Field<'a> {
 
     /// The token that its GLSL name comes from.
     pub fn name_token(&self) -> TokenStream {
-        self.attributes.name.as_ref().map_or_else(|| self.ident.to_token_stream(), ToTokens::to_token_stream)
+        name_token(self.ident, self.attributes.name.as_ref())
     }
 }

@@ -1,6 +1,8 @@
 //! Small tools for tokens and their spans.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::LitStr;
 
 /// A span that points at the user's token but counts as macro output, so that lints leave the code alone.
 pub fn located_at(span: Span) -> Span {
@@ -11,6 +13,11 @@ pub fn located_at(span: Span) -> Span {
 pub fn place_of(ident: &Ident) -> String {
     let span = ident.span().unwrap();
     format!("{}:{}", span.file(), span.line())
+}
+
+/// The token that a field's name in GLSL comes from, for an error to point at.
+pub fn name_token(ident: &Ident, own_name: Option<&LitStr>) -> TokenStream {
+    own_name.map_or_else(|| ident.to_token_stream(), ToTokens::to_token_stream)
 }
 
 /// The tokens in order, without the brackets around them.

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::{Data, DataStruct, DeriveInput, Fields, Ident, Type, ext::IdentExt};
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     assertions::call,
     attributes::{Naming, VertexFieldAttributes},
     generics::{concrete_type, with_attribute_bounds},
-    tokens::{place_of, private_module},
+    tokens::{name_token, place_of, private_module},
 };
 
 /// A field that is not marked `skip`.
@@ -35,8 +35,8 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         // A refused attribute may have meant `skip`, so nothing is asked of the fields' types. The compiler silently
         // skips each constant that reads a broken one, such as the check of a shader's attributes.
         fields.clear();
-        let errors = errors.0.iter().map(syn::Error::to_compile_error);
-        quote!({ #(#errors)* })
+        let errors = errors.to_compile_errors();
+        quote!({ #errors })
     };
     // The braces copy the field, since one of a packed struct cannot be borrowed.
     let writes = fields
@@ -83,7 +83,7 @@ fn read_fields<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Vec<Field<'a>
         let Some(ident) = field.ident.as_ref().filter(|_| attributes.skip.is_none()) else { continue };
         let name = naming.glsl_name(ident, attributes.name.as_ref());
         if let Some(first) = idents_by_name.insert(name.clone(), ident) {
-            let token = attributes.name.as_ref().map_or_else(|| ident.to_token_stream(), ToTokens::to_token_stream);
+            let token = name_token(ident, attributes.name.as_ref());
             errors.at(token, format!("the field `{first}` already feeds the attribute `{name}`; rename one"));
         }
         fields.push(Field { ident, ty: &field.ty, name, attributes });

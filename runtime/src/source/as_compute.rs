@@ -3,7 +3,7 @@
 //! Inputs and outputs become plain variables. Each invocation works out its pixel from its id, runs the user's `main`,
 //! and stores the outputs to images.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use glam::UVec2;
 use uniform_glsl::{Draft, Stage};
@@ -103,7 +103,7 @@ fn needs_fragments(word: &str) -> Error {
 /// Takes the qualifiers off each `in` and `out` variable, and gives the one called `uv` the coordinates.
 fn make_varyings_plain(stage: &mut Draft, uv: Option<&str>) -> Result<()> {
     let tokens: Vec<&str> = stage.code().map(|token| token.text()).collect();
-    let mut qualifiers = HashSet::new();
+    let mut replacements = HashMap::new();
     let mut uv_declaration = None;
     for statement in varying_declarations(&tokens) {
         let mut is_in_layout = false;
@@ -116,25 +116,27 @@ fn make_varyings_plain(stage: &mut Draft, uv: Option<&str>) -> Result<()> {
                 other if is_in_layout || other == "flat" => return Err(needs_fragments(other)),
                 "in" | "out" | "smooth" | "noperspective" | "centroid" | "invariant" => {}
                 name => {
-                    uv_declaration = if Some(name) == uv { Some(index) } else { uv_declaration };
+                    if Some(name) == uv {
+                        uv_declaration = Some(index);
+                    }
                     continue;
                 }
             }
-            qualifiers.insert(index);
+            replacements.insert(index, String::new());
         }
     }
 
-    let assignment = format!("{} = {}uv()", uv.unwrap_or_default(), stage.prefix);
-    // In desktop GLSL, the initializer of a global may read the coordinates before `main` starts. GLSL ES has only
-    // constant initializers.
-    if stage.dialect.es && uv_declaration.take().is_some() {
-        stage.before_main(&format!("{assignment};"));
+    if let Some(index) = uv_declaration {
+        let assignment = format!("{} = {}uv()", tokens[index], stage.prefix);
+        // In desktop GLSL, the initializer of a global may read the coordinates before `main` starts. GLSL ES has only
+        // constant initializers.
+        if stage.dialect.es {
+            stage.before_main(&format!("{assignment};"));
+        } else {
+            replacements.insert(index, assignment);
+        }
     }
-    let mut indices = 0..;
-    stage.rewrite_code(|_| match indices.next()? {
-        index if qualifiers.contains(&index) => Some(String::new()),
-        index => (Some(index) == uv_declaration).then(|| assignment.clone()),
-    });
+    stage.rewrite_code(|token| replacements.remove(&token.index()));
     Ok(())
 }
 

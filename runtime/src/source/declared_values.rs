@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use uniform_glsl::{Kind, Length, Program, Table, Variable, limits::ELEMENTS};
+use uniform_glsl::{Kind, Length, Table, Variable, limits::ELEMENTS};
 
 use super::{Source, comments::Comments};
 use crate::{
@@ -33,7 +33,7 @@ impl Values {
     ///
     /// An include is missing, or the GLSL passes a limit of the reader. Syntax errors show at the first draw.
     pub fn declared_in(source: &Source) -> Result<Self> {
-        let program = Program { stages: &source.stages, files: &source.files, defines: &source.defines };
+        let program = source.program();
         let initializers = uniform_glsl::initializers(&program)?;
         let comments = Comments::of(source);
         uniform_glsl::declarations(&program)?.with_table(|table| {

@@ -18,9 +18,8 @@ pub(super) fn vertex_stage_for(fragment: &Draft, driver: &Driver) -> Result<Draf
     let mut text = format!("{}\n", fragment.version_line());
     if let Some(Input { name, qualifiers, .. }) = coordinates(&fragment.inputs)? {
         if !qualifiers.is_empty() {
-            // A qualifier may need one of the fragment stage's extensions. One that a vertex stage cannot have only warns.
-            let extensions = fragment.extensions.iter().filter(|extension| *extension != "all");
-            text.extend(extensions.map(|extension| format!("#extension {extension} : enable\n")));
+            // A qualifier may need one of the fragment stage's extensions.
+            text += &fragment.extension_lines();
         }
         // These macros give the built-in output the name and the qualifiers of the fragment stage's input.
         text += &format!("#define uv {name}\n#define out {qualifiers} out\n");

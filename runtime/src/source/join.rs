@@ -86,7 +86,7 @@ impl Source {
     pub(crate) fn color_function(&self, driver: &Driver, declarations: &str) -> Option<ColorFunction> {
         let mut defines = self.defines.clone();
         defines.push((JOINED_MACRO.into(), String::new()));
-        let program = Program { stages: &self.stages, files: &self.files, defines: &defines };
+        let program = Program { defines: &defines, ..self.program() };
         let drafts = uniform_glsl::draft(&program, driver, declarations).ok()?;
         let [draft] = &drafts.stages[..] else { return None };
         (can_share_a_stage(draft, driver) && !drafts.facts.may_discard()).then(|| ColorFunction::of(draft))

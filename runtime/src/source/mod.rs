@@ -157,6 +157,11 @@ impl Source {
         self.files.iter().map(|(_, file)| file).chain(defines).any(|file| file.contains(text))
     }
 
+    /// The source as the reader takes it.
+    fn program(&self) -> Program<'_> {
+        Program { stages: &self.stages, files: &self.files, defines: &self.defines }
+    }
+
     fn with_stage(mut self, stage: Stage, name: String) -> Self {
         self.stages.retain(|(known, _)| *known != stage);
         self.stages.push((stage, name));
@@ -177,7 +182,7 @@ impl Source {
         block: ObjectBlock,
     ) -> Result<Assembled<Draft>> {
         Stage::check_program(&self.stages).map_err(|fault| Error::Usage(format!("a source {fault}")))?;
-        let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
+        let program = self.program();
         let defines = |question: &Question| old_glsl::gains_extension(question) || (driver.defines)(question);
         let driver = &Driver { dialect: driver.dialect, defines: &defines };
         let mut drafts = match objects {
@@ -208,8 +213,7 @@ impl Source {
         declarations: &str,
         outputs: &[StoredOutput],
     ) -> Result<Assembled<Draft>> {
-        let program = Program { stages: &self.stages, files: &self.files, defines: &self.defines };
-        let mut drafts = uniform_glsl::draft(&program, driver, declarations)?;
+        let mut drafts = uniform_glsl::draft(&self.program(), driver, declarations)?;
         match &mut drafts.stages[..] {
             [only] if only.stage == Stage::Fragment => as_compute::rewrite_as_compute(only, outputs)?,
             _ => return Err(Error::Unsupported("a pass with a vertex stage cannot run as compute".into())),

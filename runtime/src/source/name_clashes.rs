@@ -53,11 +53,8 @@ struct Probe<'a> {
 
 impl<'a> Prober<'a> {
     fn new(accepts: Accepts<'a>, stage: &Draft) -> Self {
-        let mut preamble = format!("{}\n", stage.version_line());
-        for extension in stage.extensions.iter().filter(|name| *name != "all") {
-            preamble += &format!("#extension {extension} : enable\n");
-        }
-        preamble += &stage.dialect.precision_line().unwrap_or_default();
+        let precision_line = stage.dialect.precision_line().unwrap_or_default();
+        let preamble = format!("{}\n{}{precision_line}", stage.version_line(), stage.extension_lines());
         Self { accepts, stage: stage.stage, preamble, probes_left: MOST_PROBES }
     }
 

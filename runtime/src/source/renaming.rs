@@ -38,12 +38,11 @@ struct Overload<'a> {
 /// declared. GLSL has no recursion, so a function does not count in its own body.
 pub(super) fn hide_functions(stage: &mut Draft, names: &BTreeSet<String>) -> bool {
     let renaming = Renaming::new(&stage.prefix);
-    let mut counts = argument_counts(stage).into_iter().skip(1);
+    let counts = argument_counts(stage);
     let mut declared = HashSet::new();
     let mut being_declared = None;
     let mut open_braces = 0;
     stage.rewrite_code(|token| {
-        let parameters = counts.next().unwrap_or(0);
         match token.text() {
             "{" => open_braces += 1,
             "}" => open_braces -= 1,
@@ -54,7 +53,7 @@ pub(super) fn hide_functions(stage: &mut Draft, names: &BTreeSet<String>) -> boo
         }
         // After a point, the name is that of the method `length`.
         let name = names.get(token.text()).filter(|_| token.has_arguments() && token.before(1) != ".")?;
-        let overload = Overload { name, parameters };
+        let overload = Overload { name, parameters: counts[token.index() + 1] };
         if open_braces == 0 && token.is_declared_here() {
             being_declared = Some(overload);
         } else if !declared.contains(&overload) {

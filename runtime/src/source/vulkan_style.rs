@@ -31,8 +31,7 @@ pub(crate) fn accept_vulkan_style(stage: &mut Draft, external: &[&str]) {
     if !replacements.is_empty() {
         // One macro may spell the layouts of several declarations, which need different changes.
         stage.expand_macros();
-        let mut indices = 0..;
-        stage.rewrite_code(|_| replacements.remove(&indices.next()?));
+        stage.rewrite_code(|token| replacements.remove(&token.index()));
     }
 }
 

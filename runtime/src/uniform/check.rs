@@ -218,7 +218,7 @@ impl<'a> Checker<'a> {
             (Type::Block(_, Layout::Std140), Kind::UniformBlock(_)) => true,
             (Type::Block(_, Layout::Std430), Kind::StorageBlock(_)) => true,
             (Type::Block(..), _) | (_, Kind::UniformBlock(_) | Kind::StorageBlock(_)) => false,
-            (Type::Struct(_), _) => has_members(variable),
+            (Type::Struct(_), _) => variable.has_members(),
             (ty, _) => equal(ty.glsl(), variable.ty),
         };
         if !same_type && variable.is_unsupported() {
@@ -319,11 +319,6 @@ impl<'a> Checker<'a> {
     }
 }
 
-const fn has_members(variable: &Variable) -> bool {
-    let (_, count) = variable.members;
-    count > 0
-}
-
 /// Whether looking `name` up in `scope` finds the variable at `index`.
 const fn resolves_to(name: &str, scope: &[Variable], index: usize) -> bool {
     // The first test is cheap and nearly always false. Without it, checking coverage would take cubic time.
@@ -393,7 +388,7 @@ const fn describe_variable(variable: &Variable, report: &mut Report) {
     let noun = match variable.kind {
         Kind::UniformBlock(_) => "the uniform block ",
         Kind::StorageBlock(_) => "the storage block ",
-        _ if has_members(variable) => "the struct ",
+        _ if variable.has_members() => "the struct ",
         _ => "",
     };
     report.say(&[noun, "`", variable.ty]);

@@ -1,6 +1,6 @@
 //! Reads a program at link time, and makes the drafts from which a driver's text is written.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::declared::Declarations;
@@ -128,8 +128,9 @@ fn draft_stages(
             Some(demoted) => demote(reading, demoted)?,
             None => Vec::new(),
         };
-        edits.extend(binding_edits(reading, &bindings_by_name));
-        edits.extend(images::binding_edits(reading, &image_bindings));
+        let images = reading.scanned.images.iter().map(|image| &image.bindable);
+        edits.extend(bindings::edits(reading, reading.scanned.storage_blocks.iter(), &bindings_by_name));
+        edits.extend(bindings::edits(reading, images, &image_bindings));
         edits.extend(precision_edits(reading));
         let interface = interface_of(&program.stages[index..=index], &readings[index..=index]);
         stages.push(Draft::new(reading, interface, edits, &prefix));
@@ -144,12 +145,6 @@ fn draft_stages(
         storage_bindings: bindings.into_iter().map(|(name, binding)| (name.to_owned(), binding)).collect(),
         prefix,
     })
-}
-
-/// Writes `layout(binding = ..)` before each storage block that states no binding.
-fn binding_edits(reading: &StageReading, bindings: &HashMap<&str, u32>) -> Vec<Edit> {
-    let unbound = reading.scanned.storage_blocks.iter().filter(|block| block.binding == bindings::Stated::Nothing);
-    unbound.filter_map(|block| block.binding_edit(reading, bindings)).collect()
 }
 
 /// Makes the declarations of `#include <uniforms>` `highp`, so that they are the same in all stages, whatever default

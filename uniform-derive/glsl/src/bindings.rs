@@ -30,12 +30,6 @@ pub enum Stated {
 }
 
 impl Bindable<'_> {
-    /// The edit that writes its binding before its keyword, if it has been assigned one.
-    pub fn binding_edit(&self, stage: &StageReading, bindings: &HashMap<&str, u32>) -> Option<Edit> {
-        let text = format!("layout(binding = {}) {}", bindings.get(self.name.text)?, self.keyword.text);
-        Edit::of_tokens(stage, &self.keyword, &self.keyword, text)
-    }
-
     /// How many bindings the block takes, which is one for each element of an array.
     fn binding_count(&self) -> Option<u32> {
         self.lengths.iter().try_fold(1u32, |count, length| match *length {
@@ -89,6 +83,22 @@ pub fn assign<'a: 'b, 'b>(
         }
     }
     Ok(assigned)
+}
+
+/// Writes `layout(binding = ..)` before each of a stage's `declarations` that states no binding, and has been assigned one.
+pub fn edits<'a: 'b, 'b>(
+    stage: &StageReading,
+    declarations: impl Iterator<Item = &'b Bindable<'a>>,
+    bindings: &HashMap<&str, u32>,
+) -> Vec<Edit> {
+    let mut unbound: Vec<_> = declarations.filter(|declaration| declaration.binding == Stated::Nothing).collect();
+    // The images of one statement share a keyword, and so a binding. That is found out, and refused, after the link.
+    unbound.dedup_by_key(|declaration| declaration.keyword.text.as_ptr());
+    let edit = |Bindable { name, keyword, .. }: &Bindable| {
+        let text = format!("layout(binding = {}) {}", bindings.get(name.text)?, keyword.text);
+        Edit::of_tokens(stage, keyword, keyword, text)
+    };
+    unbound.into_iter().filter_map(edit).collect()
 }
 
 fn merge_stages<'a, 'b>(declarations: impl Iterator<Item = &'b Bindable<'a>>) -> Vec<SharedBlock<'a, 'b>> {

@@ -70,9 +70,8 @@ pub fn attributes(program: &Program) -> Result<Interface, Error> {
 /// The components of each uniform's initializer, by the uniform's name. One is left out if it needs a compiler, or differs
 /// between drivers.
 pub fn initializers(program: &Program) -> Result<HashMap<String, Vec<f64>>, Error> {
-    let found = RefCell::new(HashMap::new());
+    let mut found = HashMap::new();
     read_for_every_driver(program, |stages| {
-        let mut found = found.borrow_mut();
         for (name, components) in stages.iter().flat_map(crate::initializers::of_uniforms) {
             let known = found.entry(name.to_owned()).or_insert_with(|| components.clone());
             if *known != components {
@@ -81,13 +80,13 @@ pub fn initializers(program: &Program) -> Result<HashMap<String, Vec<f64>>, Erro
         }
         Declarations::default()
     })?;
-    Ok(found.into_inner().into_iter().filter_map(|(name, components)| Some((name, components?))).collect())
+    Ok(found.into_iter().filter_map(|(name, components)| Some((name, components?))).collect())
 }
 
 /// Merges what `select` takes from each driver's reading of the stages.
 fn read_for_every_driver(
     program: &Program,
-    select: impl for<'a> Fn(&[StageReading<'a>]) -> Declarations<'a>,
+    mut select: impl for<'a> FnMut(&[StageReading<'a>]) -> Declarations<'a>,
 ) -> Result<Interface, Error> {
     let arenas = Arenas::default();
     let mut reader = ProgramReader::new(program, "", &arenas)?;

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::bindings::{self, Bindable, Stated};
-use crate::draft::Edit;
+use crate::bindings::{self, Bindable};
 use crate::error::Error;
 use crate::program::StageReading;
 
@@ -47,13 +46,4 @@ pub fn accesses(stages: &[StageReading]) -> HashMap<String, ImageAccess> {
 pub fn assign_bindings<'a>(stages: &[StageReading<'a>]) -> Result<HashMap<&'a str, u32>, Error> {
     let images = stages.iter().filter(|stage| stage.dialect.es).flat_map(|stage| &stage.scanned.images);
     Ok(bindings::assign(images.map(|image| &image.bindable), "images")?.into_iter().collect())
-}
-
-/// Writes `layout(binding = ..)` before each image that states no binding.
-pub fn binding_edits(stage: &StageReading, bindings: &HashMap<&str, u32>) -> Vec<Edit> {
-    let mut unbound: Vec<_> = stage.scanned.images.iter().map(|image| &image.bindable).collect();
-    unbound.retain(|image| image.binding == Stated::Nothing);
-    // The names of one statement share a keyword, and so a binding. That is found out, and refused, after the link.
-    unbound.dedup_by_key(|image| image.keyword.text.as_ptr());
-    unbound.into_iter().filter_map(|image| image.binding_edit(stage, bindings)).collect()
 }

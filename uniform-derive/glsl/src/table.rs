@@ -146,6 +146,12 @@ impl<'a> Variable<'a> {
         matches!(self.kind, Kind::UniformBlock(_) | Kind::StorageBlock(_))
     }
 
+    /// Whether this is a struct or a block, and not of a built-in type.
+    pub const fn has_members(&self) -> bool {
+        let (_, count) = self.members;
+        count > 0
+    }
+
     /// Whether some field must feed this variable.
     pub const fn needs_field(&self) -> bool {
         self.certain && !matches!(self.kind, Kind::Initialized)
@@ -153,7 +159,7 @@ impl<'a> Variable<'a> {
 
     /// Whether it is of a type that no field can have, such as `double` or `sampler1D`.
     pub const fn is_unsupported(&self) -> bool {
-        self.members.1 == 0 && !self.is_block() && !crate::types::is_supported(self.ty)
+        !self.has_members() && !self.is_block() && !crate::types::is_supported(self.ty)
     }
 
     /// Reports that no field can have this variable's type.

@@ -29,8 +29,7 @@ pub(super) fn run_before_main(stage: &mut Draft) {
         }
     }
     if !calls.is_empty() {
-        let mut indices = 0..;
-        stage.rewrite_code(|_| replacements.remove(&indices.next()?));
+        stage.rewrite_code(|token| replacements.remove(&token.index()));
         stage.before_main(&calls.join(" "));
     }
 }

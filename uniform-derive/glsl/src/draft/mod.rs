@@ -217,6 +217,12 @@ impl Draft {
         Some(format!("{file}:{line}"))
     }
 
+    /// The lines that give another text the extensions of this stage. One that a compiler lacks there only warns.
+    pub fn extension_lines(&self) -> String {
+        let names = self.extensions.iter().filter(|name| *name != "all");
+        names.map(|name| format!("#extension {name} : enable\n")).collect()
+    }
+
     /// Enables an extension that added text needs.
     pub fn enable_extension(&mut self, name: &str) {
         self.added_extensions.push(TextLine::added(format!("#extension {name} : enable")));

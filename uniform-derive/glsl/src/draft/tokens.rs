@@ -62,6 +62,11 @@ impl<'a> TokenAt<'a> {
         Self { tokens, index }
     }
 
+    /// How many tokens come before this one.
+    pub fn index(self) -> usize {
+        self.index
+    }
+
     /// The token's text.
     pub fn text(self) -> &'a str {
         &self.tokens[self.index].text
