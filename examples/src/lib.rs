@@ -30,7 +30,7 @@ use uniformly::{
 pub use clock::{Clock, Frames};
 pub use file::{refuse_to_overwrite, unused_name};
 pub use headless::with_headless;
-pub use options::{Backend, Options, parse_fraction, parse_size};
+pub use options::{Backend, NamedText, Options, parse_fraction, parse_setting, parse_size};
 pub use photo::{TestCard, open_photo};
 pub use uniformly::winit::keyboard::{Key, NamedKey};
 

@@ -54,6 +54,19 @@ pub fn parse_size(text: &str) -> Result<UVec2, &'static str> {
     size.ok_or("expected a width and a height from 1 to 32767, such as 1280x720")
 }
 
+/// One `--set`.
+#[derive(Clone)]
+pub struct NamedText {
+    pub name: String,
+    pub text: String,
+}
+
+/// Reads `NAME=VALUE`, for clap.
+pub fn parse_setting(argument: &str) -> Result<NamedText, &'static str> {
+    let (name, text) = argument.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok(NamedText { name: name.trim().to_owned(), text: text.to_owned() })
+}
+
 /// Reads a number from 0 to 1, for clap.
 pub fn parse_fraction(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("expected a number from 0 to 1")

@@ -39,8 +39,13 @@ impl Imported {
         if !self.file.has_changed() {
             return false;
         }
-        let outcome = self.read(gl, chain.values());
-        self.error = outcome.map(|new| *chain = new).err().map(|error| format!("{error:#}"));
+        match self.read(gl, chain.values()) {
+            Ok(new) => {
+                *chain = new;
+                self.error = None;
+            }
+            Err(error) => self.error = Some(format!("{error:#}")),
+        }
         self.error.is_none()
     }
 }

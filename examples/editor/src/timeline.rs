@@ -34,10 +34,11 @@ impl Timeline {
 
 /// Whether a new time may give the chain another picture.
 pub fn depends_on_time(chain: &Chain) -> bool {
+    let is_timed =
+        |feed: &Feed| matches!(feed, Feed::Time | Feed::TimeStep | Feed::FrameNumber | Feed::Date | Feed::Event(_));
     chain.slots().iter().any(|slot| {
-        slot.feeds().any(|(_, feed)| {
-            matches!(feed, Feed::Time | Feed::TimeStep | Feed::FrameNumber | Feed::Date | Feed::Event(_))
-        }) || chain.connections(slot.id()).any(|(_, input)| matches!(input, Input::LastFrame(_)))
+        slot.feeds().any(|(_, feed)| is_timed(feed))
+            || chain.connections(slot.id()).any(|(_, input)| matches!(input, Input::LastFrame(_)))
             || slot.pass().downcast_ref().is_some_and(depends_on_time)
     })
 }

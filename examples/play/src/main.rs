@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::Result;
 use clap::Parser;
-use uniformly_examples::{Frames, Options, report, show};
+use uniformly_examples::{Frames, NamedText, Options, parse_setting, report, show};
 
 use player::Player;
 
@@ -45,18 +45,6 @@ struct Arguments {
 
     #[command(flatten)]
     options: Options,
-}
-
-/// One `--set`.
-#[derive(Clone)]
-struct NamedText {
-    name: String,
-    text: String,
-}
-
-fn parse_setting(argument: &str) -> Result<NamedText, &'static str> {
-    let (name, text) = argument.split_once('=').ok_or("expected NAME=VALUE")?;
-    Ok(NamedText { name: name.trim().to_owned(), text: text.to_owned() })
 }
 
 impl Arguments {

@@ -11,9 +11,9 @@ use uniformly::{
     reflect::Declaration,
     schema::{Form, Type},
 };
-use uniformly_examples::{Canvas, TestCard, open_photo, shader_file::ShaderFile};
+use uniformly_examples::{Canvas, NamedText, TestCard, open_photo, shader_file::ShaderFile};
 
-use crate::{Arguments, NamedText};
+use crate::Arguments;
 
 pub struct Player {
     pub chain: Chain,
@@ -154,8 +154,8 @@ impl Player {
         let values = self.chain.values_mut();
         // This fails for an unknown name, with a list of those that the shader has.
         values.get_by_name(name)?;
-        let variants = values.describe().into_iter().find(|field| field.ident == name).map(|field| field.form);
-        let setting = match (values.type_by_name(name), variants) {
+        let form = values.describe().into_iter().find(|field| field.ident == name).map(|field| field.form);
+        let setting = match (values.type_by_name(name), form) {
             (_, Some(Form::Enum(variants))) => {
                 let has_number = variants.iter().find(|variant| text.parse() == Ok(variant.word.cast_signed()));
                 Setting::from(has_number.map_or(text.as_str(), |variant| &variant.name))

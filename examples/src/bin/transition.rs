@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use uniformly::{Gpu, Shader, Target, Values, glam::UVec2};
 use uniformly_examples::{
-    Canvas, Example, Options, TestCard, open_photo, parse_fraction, report, show,
+    Canvas, Example, NamedText, Options, TestCard, open_photo, parse_fraction, parse_setting, report, show,
     transitions::{self, Transition},
 };
 
@@ -29,7 +29,7 @@ struct Args {
 
     /// Set a parameter: a number, true or false, a vector as A,B, or an image's path. May be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
-    set: Vec<(String, String)>,
+    set: Vec<NamedText>,
 
     /// Stand still at this point from 0 to 1 [default: back and forth in a window, 0.4 in a file]
     #[arg(long, value_parser = parse_fraction, allow_negative_numbers = true)]
@@ -41,10 +41,6 @@ struct Args {
 
     #[command(flatten)]
     options: Options,
-}
-
-fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.trim().into(), value.into())).ok_or("expected NAME=VALUE")
 }
 
 struct Slideshow {
@@ -93,8 +89,8 @@ fn list(only: Option<String>) -> Result<()> {
 
 fn play(args: Args) -> Result<()> {
     let mut transition = Transition::open(args.transition.as_deref().unwrap_or("cube"))?;
-    for (name, value) in &args.set {
-        transition.set(name, value)?;
+    for NamedText { name, text } in &args.set {
+        transition.set(name, text)?;
     }
     let from = args.from.as_deref();
     let to = args.to.as_deref();

@@ -96,7 +96,7 @@ impl Switches {
         format!("{flags} | U: {}x | V: {view:?} | S: split {split:?}", upscale.unwrap_or(1.0))
     }
 
-    /// Whether one frame differs from the next_variant, even in a scene that stands still.
+    /// Whether one frame differs from the next, even in a scene that stands still.
     pub fn changes_every_frame(&self) -> bool {
         let Filters { no_taa, blur, denoise, view, .. } = self.filters;
         !no_taa || blur || denoise || view != View::Picture || self.noise || self.clouds
