@@ -38,7 +38,7 @@ fn write_with<E: Example>(
 pub fn refuse_to_overwrite(out: &Path, inputs: &[&Path]) -> Result<()> {
     // A path that cannot be opened counts as a different file. Reading or writing it later reports the cause.
     match inputs.iter().find(|input| same_file::is_same_file(out, input).unwrap_or(false)) {
-        Some(input) => bail!("`--out {}` would overwrite the input {}", out.display(), input.display()),
+        Some(input) => bail!("writing {} would overwrite the input {}", out.display(), input.display()),
         None => Ok(()),
     }
 }

@@ -31,6 +31,7 @@ impl Imported {
         chain.draw(gl, &picture, &trial)?;
         *chain.values_mut() = values;
         chain.restart();
+        self.file.note_in_use();
         Ok(chain)
     }
 

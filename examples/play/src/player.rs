@@ -50,6 +50,7 @@ impl Player {
             ),
         };
         player.chain = player.read()?;
+        player.file.note_in_use();
         for setting in &arguments.set {
             player.set(gpu, setting).with_context(|| format!("cannot set `{}`", setting.name))?;
         }
@@ -86,6 +87,7 @@ impl Player {
             chain.draw(gpu, &self.photo, target)?;
             chain.restart();
             self.chain = chain;
+            self.file.note_in_use();
             Ok(())
         }))
     }

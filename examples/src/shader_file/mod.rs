@@ -21,7 +21,9 @@ pub struct ShaderFile {
     watch: Watch,
     /// The files that the watch follows: the shader, its includes, and its vertex stage.
     files: Source,
-    /// The values that the file had when it was last read.
+    /// The values that the chain in use started with.
+    defaults_in_use: Values,
+    /// The values that the file had when it was last read. That text may have failed to draw.
     defaults: Values,
     /// What a plain shader's comments said of its uniforms then.
     notes: Notes,
@@ -32,7 +34,14 @@ impl ShaderFile {
     pub fn watch(path: &Path, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
         let files = open_stages(path)?;
         let watch = Watch::new(&files, wake)?;
-        Ok(Self { path: path.to_owned(), watch, files, defaults: Values::new(), notes: Notes::default() })
+        Ok(Self {
+            path: path.to_owned(),
+            watch,
+            files,
+            defaults_in_use: Values::new(),
+            defaults: Values::new(),
+            notes: Notes::default(),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -64,7 +73,7 @@ impl ShaderFile {
         };
         let defaults = chain.values().clone();
         for name in defaults.describe().iter().map(|field| field.ident) {
-            if self.defaults.get_by_name(name) == defaults.get_by_name(name)
+            if self.defaults_in_use.get_by_name(name) == defaults.get_by_name(name)
                 && let Ok(value) = current.get_by_name(name)
             {
                 // A value that the new range or type refuses goes back to its default.
@@ -73,6 +82,11 @@ impl ShaderFile {
         }
         self.defaults = defaults;
         Ok(chain)
+    }
+
+    /// Notes that the chain that was read last is now in use, so that a later edit is judged against its defaults.
+    pub fn note_in_use(&mut self) {
+        self.defaults_in_use.clone_from(&self.defaults);
     }
 
     /// Sets one of the values of the chain that was read last. Only a range that the file states can refuse it.

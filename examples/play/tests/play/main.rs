@@ -33,6 +33,11 @@ fn assert_near(seen: Rgba<u8>, [red, green, blue]: [u8; 3]) {
     assert!(is_near(seen, Rgba([red, green, blue, 255])), "{seen:?} is not {red}, {green}, {blue}");
 }
 
+/// Whether the panel beside the picture has an error's red text.
+fn has_error(screen: &RgbaImage) -> bool {
+    screen.enumerate_pixels().any(|(x, _, &Rgba([red, green, ..]))| x > 160 && red > 200 && green < 150)
+}
+
 #[test]
 fn a_plain_shader_gets_the_time_the_size_and_its_settings() {
     let folder = Folder::new();
@@ -119,9 +124,6 @@ fn the_window_follows_the_mouse_and_the_file_and_keeps_the_last_good_shader() {
     window.release((100, 40));
     wait_for("the release", [100, 120, 0]);
 
-    let has_error = |screen: &RgbaImage| {
-        screen.enumerate_pixels().any(|(x, _, &Rgba([red, green, ..]))| x > 160 && red > 200 && green < 150)
-    };
     folder.write("toy.glsl", toy("oops"));
     assert_near(window.wait_for_picture("the error", has_error)[(5, 5)], [100, 120, 0]);
     folder.write("toy.glsl", toy("0.2, 0.4, 0.6"));
@@ -147,4 +149,31 @@ fn a_slider_moves_its_value_which_outlasts_a_save() {
     window.wait_for_picture("the same red", |screen| screen[(5, 5)] == Rgba([red, 0, 0, 255]));
     window.close();
     window.assert_exits_cleanly();
+}
+
+#[test]
+fn a_default_that_was_edited_in_a_broken_save_takes_effect_once_that_is_mended() {
+    let shader = |default: f32, blue: &str| {
+        format!("uniform float level; // = {default}\nvoid main() {{ gl_FragColor = vec4(0.0, level, {blue}, 1.0); }}")
+    };
+    let folder = Folder::new();
+    folder.write("plain.frag", shader(0.2, "0.0"));
+    let server = Server::start();
+    let window = server.open(&mut folder.command("play plain.frag --size 480x160"));
+    window.wait_for_picture("the first default", |screen| is_near(screen[(5, 5)], Rgba([0, 51, 0, 255])));
+    folder.write("plain.frag", shader(0.6, "oops"));
+    window.wait_for_picture("the error", has_error);
+    folder.write("plain.frag", shader(0.6, "1.0"));
+    assert_near(window.wait_for_picture("blue", |screen| screen[(5, 5)][2] == 255)[(5, 5)], [0, 153, 255]);
+    window.close();
+    window.assert_exits_cleanly();
+}
+
+#[test]
+fn a_frame_never_replaces_the_photo() {
+    let folder = Folder::with_photos();
+    folder.write("plain.frag", PLAIN);
+    std::fs::rename(folder.path("red.png"), folder.path("0000.png")).unwrap();
+    folder.assert_fails("play plain.frag 0000.png --out-dir .", &["writing ./0000.png would overwrite the input"]);
+    assert_eq!(folder.open("0000.png")[(0, 0)], RED);
 }

@@ -53,7 +53,7 @@ impl Draft {
 pub fn refuse_to_overwrite_video(out: &Path, video: &Path) -> Result<()> {
     refuse_to_overwrite(out, &[video])?;
     let (written, read) = (files_named_by(out), files_named_by(video));
-    ensure!(written.is_disjoint(&read), "`--out {}` would overwrite the input {}", out.display(), video.display());
+    ensure!(written.is_disjoint(&read), "writing {} would overwrite the input {}", out.display(), video.display());
     Ok(())
 }
 
