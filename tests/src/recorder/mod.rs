@@ -21,6 +21,7 @@ use glutin::{
 use uniformly::{
     Gl,
     ash::{self, vk},
+    glow,
     vulkan::Raw,
 };
 
@@ -43,6 +44,15 @@ const RECORDED_ON_VULKAN: [&str; 11] = [
 pub fn wrap_current_context() -> Gl {
     // SAFETY: the caller has made a context current, and each trampoline forwards to that context's function.
     unsafe { Gl::from_loader(|name| trampolines::wrap(name, proc_address(name))) }.unwrap()
+}
+
+/// [`wrap_current_context`] through `Gl::from_glow`, so without the functions that glow lacks.
+pub fn glow_of_current_context() -> Gl {
+    // SAFETY: the caller has made a context current, and each trampoline forwards to that context's function.
+    unsafe {
+        let glow = glow::Context::from_loader_function_cstr(|name| trampolines::wrap(name, proc_address(name)));
+        Gl::from_glow(glow.into()).unwrap()
+    }
 }
 
 /// Returns the same device, whose calls to create, free, record, submit and wait pass through the recording layer.

@@ -363,8 +363,9 @@ fn a_transform_feedback_records_the_hosts_vertices_and_none_of_ours() {
 }
 
 #[test]
-fn a_clip_origin_that_would_turn_the_picture_over_is_an_error() {
-    on(Gl::headless, |gl| {
+fn a_clip_origin_that_glow_cannot_set_is_an_error() {
+    on(Gl::headless, |_| {
+        let gl = &mut recorder::glow_of_current_context();
         // SAFETY: the context is current, and this is the function's signature.
         let set_origin = |origin| unsafe {
             recorder::gl_function::<unsafe extern "C" fn(u32, u32)>(c"glClipControl")(origin, glow::ZERO_TO_ONE)

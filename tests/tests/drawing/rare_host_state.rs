@@ -1,14 +1,17 @@
 //! GL state that hosts rarely set does not affect a pass and is restored after it, or else the call is refused.
 
 use uniformly::{
-    Attachments, DrawState, Format, Gl, Mesh, Shader, Source, Stage, Target, Texture, Topology, Values,
-    glam::{UVec2, Vec4, vec4},
+    Attachments, Blending, DrawState, Format, Gl, Mesh, Shader, Source, Stage, Target, Texture, Topology, Values,
+    glam::{UVec2, Vec4, uvec2, vec4},
     glow::{self, HasContext},
 };
 use uniformly_tests::{recorder::gl_function, *};
 
 type TakesOneEnum = unsafe extern "C" fn(u32);
 type TakesTwoEnums = unsafe extern "C" fn(u32, u32);
+
+/// Four by four white texels of `Bc1`.
+const WHITE_BLOCK: [u8; 8] = [255, 255, 0, 0, 0, 0, 0, 0];
 
 #[test]
 fn the_hosts_front_face_and_depth_range_do_not_affect_a_pass() {
@@ -103,5 +106,56 @@ fn reading_floats_is_an_error_while_the_host_clamps_read_colours() {
         assert_eq!(bytes.read(gl).unwrap()[0].x, 1.0);
         clamp(glow::FIXED_ONLY);
         assert_eq!(floats.read(gl).unwrap()[0].x, 8.0);
+    });
+}
+
+#[test]
+fn an_advanced_blend_equation_is_put_back() {
+    const MULTIPLY: u32 = 0x9294;
+    on_each_gl(|gl| {
+        let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
+        let adding = DrawState::default().blend(Blending::ADD);
+        // SAFETY: the context is current.
+        unsafe { gl.glow().blend_equation(MULTIPLY) };
+        shader(Values::new(), "", "vec4(1)").draw_with(gl, &target, &adding).unwrap();
+        assert_eq!(target.read(gl).unwrap(), [Vec4::ONE]);
+        // SAFETY: the context is current.
+        assert_eq!(unsafe { gl.glow().get_parameter_i32(glow::BLEND_EQUATION_RGB) } as u32, MULTIPLY);
+    });
+}
+
+#[test]
+fn the_hosts_size_of_compressed_blocks_does_not_affect_a_write() {
+    use glow::{UNPACK_COMPRESSED_BLOCK_HEIGHT, UNPACK_COMPRESSED_BLOCK_SIZE};
+    on(Gl::headless, |gl| {
+        // SAFETY: the context is current.
+        unsafe {
+            gl.glow().pixel_store_i32(UNPACK_COMPRESSED_BLOCK_HEIGHT, 8);
+            gl.glow().pixel_store_i32(UNPACK_COMPRESSED_BLOCK_SIZE, 16);
+        }
+        let white = Texture::new(gl, uvec2(4, 8), Format::Bc1, &WHITE_BLOCK.repeat(2)).unwrap();
+        assert_eq!(white.read(gl).unwrap(), [Vec4::ONE; 32]);
+        // SAFETY: the context is current.
+        assert_eq!(unsafe { gl.glow().get_parameter_i32(UNPACK_COMPRESSED_BLOCK_SIZE) }, 16);
+    });
+}
+
+#[test]
+fn the_hosts_clip_origin_affects_no_pass_or_read_and_is_put_back() {
+    on(Gl::headless, |gl| {
+        let host_values = [glow::UPPER_LEFT, glow::ZERO_TO_ONE];
+        // SAFETY: the context is current, and this is the signature.
+        unsafe { gl_function::<TakesTwoEnums>(c"glClipControl")(host_values[0], host_values[1]) };
+        // SAFETY: the context is current.
+        let clip_control = |gl: &Gl| unsafe {
+            [glow::CLIP_ORIGIN, glow::CLIP_DEPTH_MODE].map(|name| gl.glow().get_parameter_i32(name).cast_unsigned())
+        };
+        // Reading a compressed texture takes a draw.
+        let white = Texture::new(gl, uvec2(4, 4), Format::Bc1, &WHITE_BLOCK).unwrap();
+        assert_eq!(white.read(gl).unwrap(), [Vec4::ONE; 16]);
+        assert_eq!(clip_control(gl), host_values);
+        let mut ramp = shader(Values::new(), "", "uv.yyyy");
+        assert_eq!(try_pixels(gl, &mut ramp, uvec2(1, 2)).unwrap(), [0.25, 0.75].map(Vec4::splat));
+        assert_eq!(clip_control(gl), host_values);
     });
 }

@@ -1,7 +1,7 @@
 //! Compute shaders read and write storage blocks, and what they write stays until the program sets that field.
 
 use uniformly::{
-    Block, Reflect, Shader, Storage, Uniforms, Values,
+    Block, Format, Reflect, Shader, Storage, Texture, Uniforms, Values,
     glam::{UVec2, UVec3, Vec3, Vec4, uvec3, vec4},
 };
 use uniformly_tests::*;
@@ -186,6 +186,8 @@ fn a_call_between_bind_and_the_hosts_dispatch_does_not_use_up_the_barrier() {
         let mut scale = Shader::new(Scale { gain: 2.0, samples: Storage::new(samples(0, 0, &[1.0])) });
         scale.bind(gl).unwrap();
         solid(gl, [0; 4]);
+        // The library reads a compressed texture with a program of its own.
+        Texture::empty(gl, UVec2::splat(4), Format::Bc1, 1).unwrap().read(gl).unwrap();
         let calls = recorder::record(|| {
             // SAFETY: the context is current, and a compute program is in use.
             unsafe { gl.glow().dispatch_compute(1, 1, 1) };
@@ -193,7 +195,8 @@ fn a_call_between_bind_and_the_hosts_dispatch_does_not_use_up_the_barrier() {
         });
         let mut names = calls.names();
         names.retain(|name| ["glDispatchCompute", "glMemoryBarrier"].contains(name));
-        assert_eq!(names[..2], ["glDispatchCompute", "glMemoryBarrier"]);
+        // The second barrier is the one that comes before any dispatch of ours.
+        assert_eq!(names[..3], ["glDispatchCompute", "glMemoryBarrier", "glMemoryBarrier"]);
         assert_eq!(scale.samples.read(gl).unwrap(), samples(2, 1, &[4.0]));
     });
 }

@@ -74,11 +74,11 @@ impl Capabilities {
             indexed_outputs: driver.is_at_least((3, 3), (3, 2)),
             srgb_switch: !es || has_extension(gl, "GL_EXT_sRGB_write_control"),
             compatibility,
-            clip_control: (!es && (major, minor) >= (4, 5))
+            clip_control: driver.is_desktop_since((4, 5))
                 || driver.has_state_of("GL_ARB_clip_control")
                 || driver.has_state_of("GL_EXT_clip_control"),
             pauses_feedback: driver.is_at_least((4, 0), (3, 0)) || driver.has_state_of("GL_ARB_transform_feedback2"),
-            query_buffers: !es && ((major, minor) >= (4, 4) || driver.has_state_of("GL_ARB_query_buffer_object")),
+            query_buffers: driver.is_desktop_since((4, 4)) || driver.has_state_of("GL_ARB_query_buffer_object"),
             pass_switches: driver.pass_switches(compatibility),
             pack_parameters: driver.pack_parameters(),
             reverse_pack_parameter: driver.of_extensions(REVERSE_PACK_PARAMETERS).next(),
@@ -149,6 +149,10 @@ impl Driver<'_> {
         (version.major, version.minor) >= if self.is_es() { es } else { desktop }
     }
 
+    pub fn is_desktop_since(&self, version: (u32, u32)) -> bool {
+        !self.is_es() && self.is_at_least(version, version)
+    }
+
     /// Whether the context has the state that an extension adds.
     ///
     /// WebGL's extensions can be listed and yet be off, and then have no state. Their names lack the `GL_`, so none matches.
@@ -214,8 +218,7 @@ impl Driver<'_> {
     }
 
     fn anisotropy(&self) -> usize {
-        let is_core = !self.is_es() && self.is_at_least((4, 6), (3, 0));
-        if !is_core && !has_extension(self.0, "GL_EXT_texture_filter_anisotropic") {
+        if !self.is_desktop_since((4, 6)) && !has_extension(self.0, "GL_EXT_texture_filter_anisotropic") {
             return 1;
         }
         // SAFETY: the context is current, and has this parameter, which is one number.
@@ -274,6 +277,10 @@ impl Driver<'_> {
             vec![UNPACK_ROW_LENGTH, UNPACK_SKIP_ROWS, UNPACK_SKIP_PIXELS, UNPACK_IMAGE_HEIGHT, UNPACK_SKIP_IMAGES];
         if !self.is_es() {
             parameters.push(UNPACK_SWAP_BYTES);
+        }
+        // Without a size of blocks, GL ignores their width, height and depth too, and goes by the format.
+        if self.is_desktop_since((4, 2)) || self.has_state_of("GL_ARB_compressed_texture_pixel_storage") {
+            parameters.push(UNPACK_COMPRESSED_BLOCK_SIZE);
         }
         parameters.extend(self.of_extensions([
             ("GL_APPLE_row_bytes", UNPACK_ROW_BYTES_APPLE),

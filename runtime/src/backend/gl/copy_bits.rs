@@ -26,7 +26,11 @@ impl Device {
         let (dimension, is_srgb) = (texture.dimension, texture.format.is_srgb());
         self.allocate_texels(copy, dimension.level_size(texture.size, source.level).with_z(1))?;
         let program = self.copy_bits_program(dimension)?;
-        self.use_program(program.id)?;
+        // A read does not end a `bind`, so the host may go on to store with its program.
+        let host_may_have_stored = self.host_may_have_stored;
+        let used = self.use_program(program.id);
+        self.host_may_have_stored = host_may_have_stored;
+        used?;
         self.upload(program.request, 0, &[source.layer.unwrap_or(0), is_srgb.into()]);
         let binding = TextureBinding { levels: Levels::one(source.level), ..TextureBinding::nearest(source.texture) };
         self.bind_texture(SamplerElement { uniform: program.source, element: 0 }, binding)?;

@@ -133,7 +133,7 @@ impl Device {
         self.state.set(StateItem::DepthRange(state.depth_range));
         if self.gl.extras.clip_control.is_some() {
             let mode = if state.zero_to_one { glow::ZERO_TO_ONE } else { glow::NEGATIVE_ONE_TO_ONE };
-            self.state.set(StateItem::ClipDepth(mode));
+            self.state.set(StateItem::ClipControl([glow::LOWER_LEFT, mode]));
         }
         if let Some(compare) = state.depth_test {
             self.state.set(StateItem::DepthFunction(compare.to_gl()));

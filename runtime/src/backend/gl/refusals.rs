@@ -29,15 +29,8 @@ const PIXEL_TRANSFER: [(u32, f32); 11] = [
 impl Device {
     /// Comes before the draws of a pass.
     pub fn check_state_for_draw(&self, pass: &PassDescriptor) -> Result<()> {
-        // The first draw of a scope has asked, and has then set the depth range.
-        let has_asked = self.state.was_set(StateItem::DepthRange([0.0, 1.0]));
-        if self.capabilities.clip_control && !has_asked && self.word(glow::CLIP_ORIGIN) == glow::UPPER_LEFT {
-            return refuse("`glClipControl` has the origin at the upper left; give it `GL_LOWER_LEFT` for this draw");
-        }
-        let cannot_set_clip_depth = self.capabilities.clip_control && self.gl.extras.clip_control.is_none();
-        let uses_depth = pass.work == PassWork::Meshes || pass.state.depth_test.is_some();
-        if uses_depth && cannot_set_clip_depth && self.word(glow::CLIP_DEPTH_MODE) == glow::ZERO_TO_ONE {
-            return refuse("`glClipControl` has depth from 0 to 1; give it `GL_NEGATIVE_ONE_TO_ONE` for this draw");
+        if self.capabilities.clip_control && self.gl.extras.clip_control.is_none() {
+            self.check_clip_control(pass)?;
         }
         let views = self.views_of(pass.area.framebuffer);
         if self.capabilities.compatibility && views.iter().any(|view| has_floats(self.textures[view.texture].format)) {
@@ -61,6 +54,19 @@ impl Device {
             |&(parameter, default): &(u32, f32)| unsafe { self.gl.get_parameter_f32(parameter) } != default;
         if self.capabilities.compatibility && PIXEL_TRANSFER.iter().any(is_changed) {
             return refuse("`glPixelTransfer` would change the texels; give it its defaults for this call");
+        }
+        Ok(())
+    }
+
+    fn check_clip_control(&self, pass: &PassDescriptor) -> Result<()> {
+        // The first draw of a scope has asked, and has then set the depth range.
+        let has_asked = self.state.was_set(StateItem::DepthRange([0.0, 1.0]));
+        if !has_asked && self.word(glow::CLIP_ORIGIN) == glow::UPPER_LEFT {
+            return refuse("`glClipControl` has the origin at the upper left; give it `GL_LOWER_LEFT` for this draw");
+        }
+        let uses_depth = pass.work == PassWork::Meshes || pass.state.depth_test.is_some();
+        if uses_depth && self.word(glow::CLIP_DEPTH_MODE) == glow::ZERO_TO_ONE {
+            return refuse("`glClipControl` has depth from 0 to 1; give it `GL_NEGATIVE_ONE_TO_ONE` for this draw");
         }
         Ok(())
     }

@@ -32,8 +32,8 @@ pub(super) enum StateItem {
     DepthMask(bool),
     DepthRange([f32; 2]),
     FrontFace(u32),
-    /// The depth mode of `glClipControl`. The origin is always the lower left.
-    ClipDepth(u32),
+    /// The origin and the depth mode of `glClipControl`.
+    ClipControl([u32; 2]),
     ProvokingVertex(u32),
     /// The corner from which `gl_PointCoord` counts.
     PointOrigin(u32),
@@ -150,7 +150,7 @@ impl StateItem {
                 LineWidth(_) => LineWidth(gl.get_parameter_f32(LINE_WIDTH)),
                 PatchVertices(_) => PatchVertices(gl.get_parameter_i32(PATCH_VERTICES)),
                 RestartIndex(_) => RestartIndex(word(PRIMITIVE_RESTART_INDEX)),
-                ClipDepth(_) => ClipDepth(word(CLIP_DEPTH_MODE)),
+                ClipControl(_) => ClipControl([CLIP_ORIGIN, CLIP_DEPTH_MODE].map(word)),
                 ProvokingVertex(_) => ProvokingVertex(word(PROVOKING_VERTEX)),
                 PointOrigin(_) => PointOrigin(word(POINT_SPRITE_COORD_ORIGIN)),
                 DepthMask(_) => DepthMask(gl.get_parameter_bool(DEPTH_WRITEMASK)),
@@ -235,6 +235,11 @@ impl StateItem {
                 ColorMask(_, [r, g, b, a]) => gl.color_mask(r, g, b, a),
                 BlendFactors(Some(output), [a, b, c, d]) => gl.blend_func_separate_draw_buffer(output, a, b, c, d),
                 BlendFactors(None, [a, b, c, d]) => gl.blend_func_separate(a, b, c, d),
+                // Only the functions that set both at once take an advanced equation of the host's, such as `GL_MULTIPLY`.
+                BlendEquations(Some(output), [color, alpha]) if color == alpha => {
+                    gl.blend_equation_draw_buffer(output, color)
+                }
+                BlendEquations(None, [color, alpha]) if color == alpha => gl.blend_equation(color),
                 BlendEquations(Some(output), [color, alpha]) => {
                     gl.blend_equation_separate_draw_buffer(output, color, alpha)
                 }
@@ -253,9 +258,9 @@ impl StateItem {
                 DepthMask(on) => gl.depth_mask(on),
                 DepthRange([near, far]) if gl.version().is_embedded => gl.depth_range_f32(near, far),
                 DepthRange([near, far]) => gl.depth_range_f64(near.into(), far.into()),
-                ClipDepth(mode) => {
+                ClipControl([origin, mode]) => {
                     if let Some(clip_control) = gl.extras.clip_control {
-                        clip_control(LOWER_LEFT, mode);
+                        clip_control(origin, mode);
                     }
                 }
                 PointOrigin(corner) => {
