@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use uniformly::{
-    Attachments, Chain, Convention, Denoise, Epoch, Format, Frame, FrameHistory, Gl, MotionBlur, Shader, Source, Stage,
-    Storage, Taa, Target, Texture, Uniforms, Values,
+    Attachments, Blending, Chain, Convention, Denoise, DrawState, Epoch, Format, Frame, FrameHistory, Gl, MotionBlur,
+    Rows, Shader, Source, Stage, Storage, Taa, Target, Texture, Uniforms, Values,
     glam::{Mat4, UVec2, UVec3, Vec4, uvec2},
     glow::{self, HasContext},
     image::{CropResize, Cube, GaussianBlur, Lut, Space, Staged},
@@ -236,9 +236,81 @@ fn old_state_that_would_change_the_numbers_is_an_error() {
 
             let mut bright = shader(Values::new(), "", "vec4(8)");
             clamp(CLAMP_FRAGMENT_COLOR, glow::TRUE.into());
-            assert_says(draw_error(gl, &mut bright), &["glClampColor", "GL_FIXED_ONLY"]);
+            for target in &own_and_borrowed(gl, Format::Rgba32F) {
+                assert_says(bright.draw(gl, target).unwrap_err(), &["glClampColor", "GL_FIXED_ONLY"]);
+            }
             clamp(CLAMP_FRAGMENT_COLOR, glow::FIXED_ONLY);
             assert_eq!(pixel(gl, &mut bright), Vec4::splat(8.0));
+        })
+    });
+}
+
+/// A target of one pixel, and its framebuffer as if that were the host's.
+fn own_and_borrowed(gl: &mut Gl, format: Format) -> [Target; 2] {
+    let own = Target::new(gl, UVec2::ONE, format).unwrap();
+    let raw = own.raw(gl).unwrap().unwrap();
+    // SAFETY: the framebuffer is as described, and the caller keeps the two together.
+    let borrowed = unsafe { Target::from_raw(gl, raw, UVec2::ONE, format, Rows::BottomFirst) }.unwrap();
+    [own, borrowed]
+}
+
+#[test]
+fn blending_into_floats_is_an_error_on_gles_without_the_extension() {
+    with_environment(&[("MESA_EXTENSION_OVERRIDE", "-GL_EXT_float_blend")], || {
+        on(Gl::headless_es, |gl| {
+            let mut white = shader(Values::new(), "", "vec4(1)");
+            for target in &own_and_borrowed(gl, Format::Rgba32F) {
+                let drawn = white.draw_with(gl, target, &DrawState::default().blend(Blending::ADD));
+                assert_says(drawn.unwrap_err(), &["GL_EXT_float_blend"]);
+            }
+        })
+    });
+}
+
+#[test]
+fn gles_reads_deep_formats_in_full_and_without_a_draw() {
+    on(Gl::headless_es, |gl| {
+        for format in [Format::R16, Format::Rg16, Format::Rgba16, Format::Rgb10A2] {
+            let targets = own_and_borrowed(gl, format);
+            targets[0].clear_color(gl, Vec4::splat(0.3)).unwrap();
+            for target in &targets {
+                let calls = recorder::record(|| assert!((target.read(gl).unwrap()[0].x - 0.3).abs() < 5e-4));
+                assert_eq!(calls.count("glDrawArrays"), 0, "{format:?}");
+            }
+        }
+    });
+}
+
+/// Mesa answers to both names of each function, but ANGLE raises an error for the one that the version lacks.
+#[test]
+fn labels_before_gles_3_2_use_only_the_extensions_functions() {
+    let labelling_calls = |gl: &mut Gl| {
+        gl.show_labels(true);
+        let mut names = recorder::record(|| pixel(gl, &mut shader(Values::new(), "", "vec4(1)"))).names();
+        names.retain(|name| name.contains("Label") || name.contains("DebugGroup"));
+        names
+    };
+    with_environment(&FLOOR, || {
+        on(Gl::headless_es, |gl| {
+            let names = labelling_calls(gl);
+            assert!(!names.is_empty() && names.iter().all(|name| name.ends_with("KHR")), "{names:?}");
+            assert_eq!(labelling_calls(&mut recorder::glow_of_current_context()), [""; 0]);
+        })
+    });
+}
+
+#[test]
+fn opengl_4_2_stores_to_an_image_without_the_barrier_of_storage_blocks() {
+    with_environment(&[("MESA_GL_VERSION_OVERRIDE", "4.2")], || {
+        on(Gl::headless, |gl| {
+            let texture = Texture::empty(gl, UVec2::ONE, Format::R32F, 1).unwrap();
+            let glsl = "layout(r32f) uniform image2D image; out vec4 color;
+                void main() { imageStore(image, ivec2(0), vec4(2)); color = vec4(0); }";
+            let mut store = Shader::with_source(Values::new().with("image", texture.image()), glsl);
+            let calls = recorder::record(|| pixel(gl, &mut store));
+            let barriers: Vec<_> = calls.named("glMemoryBarrier").map(|call| call.arguments[0] as u32).collect();
+            assert_eq!(barriers, [glow::SHADER_IMAGE_ACCESS_BARRIER_BIT, glow::ALL_BARRIER_BITS]);
+            assert_eq!(texture.read(gl).unwrap()[0].x, 2.0);
         })
     });
 }

@@ -116,7 +116,8 @@ fn many_meshes_are_one_labelled_pass() {
         } else {
             ["vkCmdBeginDebugUtilsLabelEXT", "vkCmdDraw", "vkCmdDraw", "vkCmdDraw", "vkCmdEndDebugUtilsLabelEXT"]
         };
-        assert_eq!(labels_and_draws.filter(|name| !name.contains("ObjectName")).collect::<Vec<_>>(), expected);
+        let names = labels_and_draws.filter(|name| !name.contains("ObjectName"));
+        assert_eq!(names.map(|name| name.trim_end_matches("KHR")).collect::<Vec<_>>(), expected);
     });
 }
 

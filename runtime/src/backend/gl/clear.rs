@@ -24,12 +24,11 @@ impl Device {
             self.state.set(item);
         }
         self.with_outputs(pass.area.framebuffer, OutputMask::ALL, |device| {
-            let views = device.views_of(pass.area.framebuffer);
-            for (output, operations) in pass.colors[..outputs].iter().enumerate() {
+            for (output, (&format, operations)) in
+                (0..).zip(device.outputs_of(pass.area.framebuffer).iter().zip(&pass.colors))
+            {
                 if let Load::Clear(color) = operations.load {
-                    // The window and a framebuffer of the host's never hold integers.
-                    let format = views.get(output).map_or(Format::Rgba8, |view| device.textures[view.texture].format);
-                    device.clear_output(output as u32, format, color);
+                    device.clear_output(output, format, color);
                 }
             }
         });

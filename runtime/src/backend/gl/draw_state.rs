@@ -37,15 +37,15 @@ impl Device {
 
     /// Refuses what GL would ignore or drop in silence. The pass's framebuffer is bound for drawing.
     pub fn check_framebuffer_suits(&self, pass: &PassDescriptor) -> Result<()> {
-        let views = self.views_of(pass.area.framebuffer);
-        if views.is_empty() {
-            return self.check_host_framebuffer(pass);
+        if self.views_of(pass.area.framebuffer).is_empty() {
+            self.check_host_framebuffer(pass)?;
         }
         if self.features.blends_floats {
             return Ok(());
         }
-        for (index, (view, output)) in views.iter().zip(&pass.state.outputs).enumerate() {
-            let format = self.textures[view.texture].format;
+        for (index, (format, output)) in
+            self.outputs_of(pass.area.framebuffer).iter().zip(&pass.state.outputs).enumerate()
+        {
             let is_blended = output.blending.is_some() && pass.stored_outputs().contains(index);
             if is_blended && matches!(format, Format::R32F | Format::Rg32F | Format::Rgba32F) {
                 let fault = "needs desktop OpenGL or `GL_EXT_float_blend`; use 16-bit floats";

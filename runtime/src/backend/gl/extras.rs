@@ -13,10 +13,10 @@ type BindBuffersRange = unsafe extern "system" fn(
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extras {
+    /// Whether we loaded glow's functions too, each by its [`name_in_context`].
+    pub has_loaded_glow: bool,
     pub bind_buffers_range: Option<BindBuffersRange>,
     pub clip_control: Option<unsafe extern "system" fn(origin: u32, depth: u32)>,
-    /// GLES has the same function under another name. `supported_by` moves it to `clip_control`.
-    clip_control_of_es: Option<unsafe extern "system" fn(origin: u32, depth: u32)>,
     pub get_indexed_booleans: Option<unsafe extern "system" fn(parameter: u32, index: u32, values: *mut u8)>,
     pub get_query: Option<unsafe extern "system" fn(target: u32, parameter: u32, value: *mut i32)>,
     pub is_enabled_indexed: Option<unsafe extern "system" fn(switch: u32, index: u32) -> u8>,
@@ -36,9 +36,9 @@ impl Extras {
         // SAFETY: each field has the signature of its name, and null is `None`.
         unsafe {
             Self {
+                has_loaded_glow: true,
                 bind_buffers_range: transmute(loader(c"glBindBuffersRange")),
                 clip_control: transmute(loader(c"glClipControl")),
-                clip_control_of_es: transmute(loader(c"glClipControlEXT")),
                 get_indexed_booleans: transmute(loader(c"glGetBooleani_v")),
                 get_query: transmute(loader(c"glGetQueryiv")),
                 is_enabled_indexed: transmute(loader(c"glIsEnabledi")),
@@ -52,17 +52,31 @@ impl Extras {
     /// Keeps the functions that the context has. A loader may return a function for any name at all.
     pub fn supported_by(self, capabilities: &Capabilities) -> Self {
         let is_desktop = !capabilities.dialect.es;
-        let clip_control = if is_desktop { self.clip_control } else { self.clip_control_of_es };
         Self {
             bind_buffers_range: self.bind_buffers_range.filter(|_| is_desktop && capabilities.dialect.version >= 440),
-            clip_control: clip_control.filter(|_| capabilities.clip_control),
-            clip_control_of_es: None,
+            clip_control: self.clip_control.filter(|_| capabilities.clip_control),
             get_indexed_booleans: self.get_indexed_booleans.filter(|_| capabilities.indexed_outputs),
-            get_query: self.get_query,
             is_enabled_indexed: self.is_enabled_indexed.filter(|_| capabilities.indexed_outputs),
             provoking_vertex: self.provoking_vertex.filter(|_| is_desktop),
             point_parameter: self.point_parameter.filter(|_| is_desktop),
             primitive_restart_index: self.primitive_restart_index.filter(|_| is_desktop),
+            ..self
         }
+    }
+}
+
+/// The name that a function has in a context with this `GL_VERSION`.
+///
+/// GLES gives the functions of an extension a suffix. A loader may return one for the plain name all the same, and glow
+/// would prefer that, though calling it is an error.
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) fn name_in_context<'a>(version: &[u8], name: &'a std::ffi::CStr) -> &'a std::ffi::CStr {
+    let is_before_es_3_2 = version.starts_with(b"OpenGL ES 3.0") || version.starts_with(b"OpenGL ES 3.1");
+    match name.to_bytes() {
+        b"glClipControl" if version.starts_with(b"OpenGL ES") => c"glClipControlEXT",
+        b"glObjectLabel" if is_before_es_3_2 => c"glObjectLabelKHR",
+        b"glPushDebugGroup" if is_before_es_3_2 => c"glPushDebugGroupKHR",
+        b"glPopDebugGroup" if is_before_es_3_2 => c"glPopDebugGroupKHR",
+        _ => name,
     }
 }

@@ -17,7 +17,8 @@ pub(super) struct Target {
     pub raw: glow::Framebuffer,
     /// The colour outputs, then the depth buffer. A framebuffer of the host's has none that we know.
     views: Vec<Subresource>,
-    outputs: usize,
+    /// The format of each colour output.
+    outputs: Vec<Format>,
     /// All of its views have storage, and the driver can draw to them.
     is_complete: bool,
     /// The host has been given it, and so may have chosen other draw buffers.
@@ -27,10 +28,6 @@ pub(super) struct Target {
 impl Target {
     pub fn views(&self) -> &[Subresource] {
         &self.views
-    }
-
-    pub fn outputs(&self) -> usize {
-        self.outputs
     }
 
     /// Whether the host made it. Its draw buffers are then never ours to change.
@@ -70,8 +67,14 @@ impl ScratchFramebuffers {
 
 impl Device {
     /// Gives an id to a framebuffer of the host's, which has one output.
-    pub fn borrow_framebuffer(&mut self, raw: glow::Framebuffer) -> TargetId {
-        self.targets.insert(Target { raw, views: Vec::new(), outputs: 1, is_complete: true, is_shared: true })
+    pub fn borrow_framebuffer(&mut self, raw: glow::Framebuffer, format: Format) -> TargetId {
+        self.targets.insert(Target {
+            raw,
+            views: Vec::new(),
+            outputs: vec![format],
+            is_complete: true,
+            is_shared: true,
+        })
     }
 
     pub fn create_framebuffer(&mut self, descriptor: TargetDescriptor) -> Result<TargetId> {
@@ -83,7 +86,7 @@ impl Device {
         let target = Target {
             raw: self.new_framebuffer_object()?,
             views,
-            outputs: descriptor.colors.len(),
+            outputs: descriptor.colors.iter().map(|view| self.textures[view.texture].format).collect(),
             is_complete: false,
             is_shared: false,
         };
@@ -136,11 +139,11 @@ impl Device {
         self.state.set(StateItem::Framebuffer(READ_FRAMEBUFFER, Some(self.targets[id].raw)));
         let target = &self.targets[id];
         if !target.is_shared {
-            self.select_draw_buffers(&draw_buffers(OutputMask::ALL, target.outputs));
+            self.select_draw_buffers(&draw_buffers(OutputMask::ALL, target.outputs.len()));
         }
         // SAFETY: the context is current.
         let status = unsafe {
-            self.gl.read_buffer(if target.outputs > 0 { glow::COLOR_ATTACHMENT0 } else { glow::NONE });
+            self.gl.read_buffer(if target.outputs.is_empty() { glow::NONE } else { glow::COLOR_ATTACHMENT0 });
             self.gl.check_framebuffer_status(DRAW_FRAMEBUFFER)
         };
         if status != glow::FRAMEBUFFER_COMPLETE {
@@ -194,6 +197,11 @@ impl Device {
         framebuffer.target().map_or(&[], |target| self.targets[target].views())
     }
 
+    /// The format of each colour output. The window is taken to hold bytes.
+    pub fn outputs_of(&self, framebuffer: Framebuffer) -> &[Format] {
+        framebuffer.target().map_or(&[Format::Rgba8], |target| &self.targets[target].outputs)
+    }
+
     /// Notes that the host has been given a framebuffer, and may change its draw buffers from now on.
     pub fn share_with_host(&mut self, framebuffer: Framebuffer) {
         if let Framebuffer::Target(target) = framebuffer {
@@ -220,9 +228,12 @@ impl Device {
     /// returns the old ones, which the caller must restore.
     pub fn select_outputs(&self, framebuffer: Framebuffer, outputs: OutputMask) -> Option<DrawBuffers> {
         let target = Some(&self.targets[framebuffer.target()?]).filter(|target| !target.is_borrowed())?;
-        let wanted = draw_buffers(outputs, target.outputs);
-        let before =
-            if target.is_shared { self.query_draw_buffers() } else { draw_buffers(OutputMask::ALL, target.outputs) };
+        let wanted = draw_buffers(outputs, target.outputs.len());
+        let before = if target.is_shared {
+            self.query_draw_buffers()
+        } else {
+            draw_buffers(OutputMask::ALL, target.outputs.len())
+        };
         if wanted == before {
             return None;
         }

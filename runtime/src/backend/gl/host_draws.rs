@@ -167,7 +167,7 @@ impl Device {
     /// OpenGL fills an output that the program does not write with anything, and WebGL refuses the draw.
     fn mask_outputs(&mut self, written: OutputMask) {
         let Some(target) = self.host_target().filter(|&target| !self.targets[target].is_borrowed()) else { return };
-        let writes_all = (0..self.targets[target].outputs()).all(|output| written.contains(output));
+        let writes_all = (0..self.outputs_of(Framebuffer::Target(target)).len()).all(|output| written.contains(output));
         if writes_all || !self.is_host_area_still_bound() {
             return;
         }

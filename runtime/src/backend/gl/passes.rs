@@ -2,7 +2,7 @@
 
 use glow::{DRAW_FRAMEBUFFER, HasContext};
 
-use super::{device::Device, framebuffers::DrawBuffers, state_item::StateItem};
+use super::{capabilities::Driver, device::Device, framebuffers::DrawBuffers, state_item::StateItem};
 use crate::{
     backend::{Framebuffer, Groups, Load, OutputMask, PassDescriptor, PassWork, Passes, RenderArea, Rows, Viewport},
     error::Result,
@@ -68,7 +68,7 @@ impl Passes for Device {
     }
 
     fn show_labels(&mut self, show: bool) {
-        self.shows_labels = show && self.gl.supports_debug();
+        self.shows_labels = show && self.has_labels();
     }
 }
 
@@ -113,8 +113,11 @@ impl Device {
     /// Keeps what the program stores from overwriting what earlier work has yet to read.
     fn begin_stores(&self) {
         if self.programs[self.program_in_use].has_storage {
+            // OpenGL 4.2 has images, but refuses the bit of storage blocks.
+            let blocks =
+                if self.capabilities.limits.storage_block_size > 0 { glow::SHADER_STORAGE_BARRIER_BIT } else { 0 };
             // SAFETY: the context is current, and has this function, since such a program has linked.
-            unsafe { self.gl.memory_barrier(glow::SHADER_IMAGE_ACCESS_BARRIER_BIT | glow::SHADER_STORAGE_BARRIER_BIT) };
+            unsafe { self.gl.memory_barrier(glow::SHADER_IMAGE_ACCESS_BARRIER_BIT | blocks) };
         }
     }
 
@@ -146,7 +149,7 @@ impl Device {
     pub fn label_object(&self, kind: u32, name: std::num::NonZeroU32, label: &str) {
         /// Every driver takes a label of this many bytes.
         const LONGEST: usize = 255;
-        if self.gl.supports_debug() {
+        if self.has_labels() {
             // SAFETY: the context is current and has `KHR_debug`, and glow passes the label's own length.
             unsafe { self.gl.object_label(kind, name.get(), Some(&label[..label.floor_char_boundary(LONGEST)])) };
         }
@@ -162,7 +165,7 @@ impl Device {
 
     fn do_work(&mut self, pass: &PassDescriptor) -> Result<()> {
         let framebuffer = pass.area.framebuffer;
-        let outputs = framebuffer.target().map_or(1, |target| self.targets[target].outputs());
+        let outputs = self.outputs_of(framebuffer).len();
         if pass.cleared_outputs() != OutputMask::NONE || pass.depth.load != Load::Keep {
             self.clear(pass, outputs);
         }
@@ -188,6 +191,11 @@ impl Device {
         unsafe { self.gl.draw_arrays(glow::TRIANGLES, 0, 3) };
         self.finish_stores();
         Ok(())
+    }
+
+    /// Whether the context has `KHR_debug`, under the names that glow calls. Before GLES 3.2, only our own loading makes sure of that.
+    fn has_labels(&self) -> bool {
+        self.gl.supports_debug() && (self.gl.extras.has_loaded_glow || Driver(&self.gl).is_at_least((3, 3), (3, 2)))
     }
 
     /// Starts a debug group, if labels are shown. [`close_pass`](Self::close_pass) ends it.

@@ -64,21 +64,25 @@ impl Device {
                 self.unsupported("`read` gives the depth, but reading a stencil needs desktop OpenGL or Vulkan")
             );
         }
-        if is_texture && (!self.can_draw_to(stored) || es && (stored.is_depth() || stored.is_deep_normalized())) {
+        if is_texture && (!self.can_draw_to(stored) || es && stored.is_depth()) {
             let pixel_type = PixelType::of(Format::Rgba32Ui, es);
             return Ok(Transfer { format: Format::Rgba32F, pixel_type, route: Route::CopiedBits });
         }
         let direct = |format| Transfer { format, pixel_type: PixelType::of(format, es), route: Route::Direct };
-        // GLES guarantees one format for each class of texel, and a driver may offer one more.
-        let is_normalized = stored.is_normalized_bytes() || stored.is_deep_normalized();
-        let guaranteed = direct(if is_normalized { Format::Rgba8 } else { stored.widest() });
+        // GLES guarantees one format that loses nothing, and a driver may offer one more.
+        let guaranteed = direct(match stored {
+            Format::Rgb10A2 => Format::Rgb10A2,
+            Format::R16 | Format::Rg16 | Format::Rgba16 => Format::Rgba16,
+            _ if stored.is_normalized_bytes() => Format::Rgba8,
+            _ => stored.widest(),
+        });
         Ok(match stored {
             // GL fills the low bits of a depth with anything, and converting the word clears them.
             Format::Depth24 => Transfer { format: Format::Depth24Stencil8, ..direct(stored) },
             _ if stored.is_depth() => direct(stored),
             _ if texels::have_same_bytes(guaranteed.format, read.format) => guaranteed,
             _ if !es => direct(stored),
-            _ if stored.bytes() == 4 && stored.is_normalized_bytes() => guaranteed,
+            _ if PixelType::of(stored, es) == guaranteed.pixel_type => guaranteed,
             _ if self.offered_pixel_type(read)? == PixelType::of(stored, es) => direct(stored),
             _ => guaranteed,
         })

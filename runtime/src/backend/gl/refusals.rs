@@ -32,8 +32,7 @@ impl Device {
         if self.capabilities.clip_control && self.gl.extras.clip_control.is_none() {
             self.check_clip_control(pass)?;
         }
-        let views = self.views_of(pass.area.framebuffer);
-        if self.capabilities.compatibility && views.iter().any(|view| has_floats(self.textures[view.texture].format)) {
+        if self.capabilities.compatibility && self.outputs_of(pass.area.framebuffer).iter().copied().any(has_floats) {
             self.check_clamping(CLAMP_FRAGMENT_COLOR)?;
         }
         Ok(())

@@ -78,13 +78,17 @@ impl Gl {
     #[cfg(not(target_arch = "wasm32"))]
     pub unsafe fn from_loader(mut loader: impl FnMut(&std::ffi::CStr) -> *const std::ffi::c_void) -> Result<Self> {
         type GetString = unsafe extern "system" fn(u32) -> *const u8;
-        // SAFETY: the caller promises that this is `glGetString` or null, and that the context is current.
+        // SAFETY: the caller promises that this is `glGetString` or null, and that the context is current. A
+        // version that is not null is a string that lasts as long as the context.
         unsafe {
             // glow asks for the version as it loads, and would panic if there were none.
             let get_string = std::mem::transmute::<*const std::ffi::c_void, Option<GetString>>(loader(c"glGetString"));
-            if get_string.is_none_or(|get_string| get_string(glow::VERSION).is_null()) {
+            let version = get_string.map_or(std::ptr::null(), |get_string| get_string(glow::VERSION));
+            if version.is_null() {
                 return Err(Error::Driver("no OpenGL context is current, or the loader does not reach it".into()));
             }
+            let version = std::ffi::CStr::from_ptr(version.cast()).to_bytes();
+            let mut loader = |name: &std::ffi::CStr| loader(super::extras::name_in_context(version, name));
             let extras = Extras::load(&mut loader);
             Self::with_extras(Arc::new(glow::Context::from_loader_function_cstr(loader)), extras)
         }

@@ -68,7 +68,7 @@ impl Target {
             return Err(Error::Usage(format!("a borrowed framebuffer needs a float or 8-bit output, not {format:?}")));
         }
         gl.run(HostState::Restore, |context| {
-            let id = Device::of(context)?.borrow_framebuffer(raw);
+            let id = Device::of(context)?.borrow_framebuffer(raw, format);
             Ok(Self::of_host_framebuffer(context.own(id), size, format, rows))
         })
     }
