@@ -77,6 +77,7 @@ pub fn run_checks(web: WebGl2) {
     check_bytes(gl);
     check_multisampled_depth(gl);
     check_views(gl);
+    check_refusals(gl);
     check_image_filters(gl);
     check_temporal_filters(gl);
     check_host_draws(gl, Bindings::Visible);
@@ -391,7 +392,6 @@ fn check_host_draws(gl: &mut Gl, bindings: Bindings) {
     }
 }
 
-/// Our calls must restore the page's state, even its bindings of objects that glow did not make and cannot name.
 #[derive(Vertex, Clone, Copy)]
 struct Corner {
     position: Vec2,
@@ -439,6 +439,7 @@ fn check_meshes(gl: &mut Gl) {
     assert!(matches!(Buffer::storage(gl, &[0u32]), Err(uniformly::Error::Unsupported(_))));
 }
 
+/// Our calls must restore the page's state, even its bindings of objects that glow did not make and cannot name.
 fn check_page_state_is_kept(gl: &mut Gl, web: &WebGl2) {
     let last_block = web.get_parameter(WebGl2::MAX_UNIFORM_BUFFER_BINDINGS).unwrap().as_f64().unwrap() as u32 - 1;
     let buffer = web.create_buffer();
@@ -540,4 +541,18 @@ fn check_views(gl: &mut Gl) {
     let compressed = Texture::with_levels(gl, uvec2(4, 4), format, &[&[0; 8], &block]).unwrap();
     assert_near(compressed.level(1).read(gl).unwrap(), [Vec4::ONE; 4]);
     assert_eq!(Texture::new(gl, uvec2(4, 4), format, &block).unwrap().read(gl).unwrap(), [Vec4::ONE; 16]);
+}
+
+/// What WebGL alone forbids is an error that says so, and not one of the browser's.
+fn check_refusals(gl: &mut Gl) {
+    let [smooth, plain] = [4, 1]
+        .map(|samples| Target::with(gl, SIZE, Attachments { colors: &[], depth: Some(Format::Depth16), samples }));
+    let [from, to] = [smooth, plain].map(|target| target.unwrap().depth_view().unwrap().clone());
+    let mut refusals = vec![(from.copy_to(gl, &to).unwrap_err(), "`Depth24`")];
+    for format in [Format::Bc1, Format::Bc4, Format::Bc7] {
+        if gl.can_sample(format) {
+            refusals.push((Texture::empty(gl, uvec2(6, 4), format, 1).unwrap_err(), "multiples of 4"));
+        }
+    }
+    assert!(refusals.iter().all(|(error, advice)| error.to_string().contains(advice)), "{refusals:?}");
 }

@@ -10,7 +10,7 @@ use super::{device::Device, formats, state_item::StateItem, textures::Texture};
 use crate::{
     backend::{TexelBox, TextureBox, Textures},
     error::{Error, Result},
-    resource::{Dimension, Format, Levels, TextureDescriptor, TextureId},
+    resource::{Compression, Dimension, Format, Levels, TextureDescriptor, TextureId},
 };
 
 /// A parameter of the compatibility profile, which glow has no name for.
@@ -19,6 +19,7 @@ const DEPTH_TEXTURE_MODE: u32 = 0x884B;
 impl Device {
     /// Gives a texture this size, with undefined texels. Targets follow, and no binding changes.
     pub fn allocate_texels(&mut self, id: TextureId, size: UVec3) -> Result<()> {
+        self.check_whole_blocks(self.textures[id].format, size)?;
         if self.textures[id].is_immutable {
             self.renew_name(id)?;
         }
@@ -122,6 +123,19 @@ impl Device {
         while let Some(id) = self.narrowed_textures.pop() {
             self.select_levels(id, Levels::ALL);
         }
+    }
+
+    /// WebGL has Direct3D's rule for the compressed formats that come from there.
+    fn check_whole_blocks(&self, format: Format, size: UVec3) -> Result<()> {
+        let has_rule =
+            cfg!(target_arch = "wasm32") && format.compression().is_some_and(|kind| kind != Compression::Etc2);
+        let UVec3 { x, y, .. } = size;
+        if has_rule && !(x.is_multiple_of(4) && y.is_multiple_of(4)) {
+            return Err(Error::Unsupported(format!(
+                "on WebGL the sides of a texture of {format:?} must be multiples of 4, and not {x}x{y}"
+            )));
+        }
+        Ok(())
     }
 
     /// Replaces a texture's object by one without storage. It is never called in the middle of a draw.

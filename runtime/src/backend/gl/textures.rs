@@ -150,6 +150,11 @@ impl Textures for Device {
     fn copy_texels(&mut self, from: TextureBox, to: TextureBox) -> Result<()> {
         self.textures[from.texture].check_storage()?;
         self.textures[to.texture].check_storage()?;
+        // The formats differ only where `create_texture` has chosen another, and depth cannot be blitted between two.
+        if self.textures[from.texture].format != self.textures[to.texture].format {
+            let fault = "on WebGL a `Depth16` with several samples cannot be copied to one without; use `Depth24`";
+            return Err(Error::Unsupported(fault.into()));
+        }
         self.copy_box(from, to)
     }
 
