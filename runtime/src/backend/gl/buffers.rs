@@ -24,8 +24,7 @@ impl Buffers for Device {
             // The binding of indices is part of the vertex array, so the host's must not be bound.
             self.bind_empty_vertex_array()?;
         }
-        // SAFETY: the context is current.
-        let raw = unsafe { self.gl.create_buffer() }.map_err(|_| self.failure("make a buffer"))?;
+        let raw = self.new_buffer_object()?;
         if kind == BufferKind::Indices {
             // On WebGL, the first binding decides whether a buffer can hold indices.
             // SAFETY: the context is current.
@@ -92,6 +91,11 @@ impl Buffers for Device {
 }
 
 impl Device {
+    pub fn new_buffer_object(&self) -> Result<glow::Buffer> {
+        // SAFETY: the context is current.
+        unsafe { self.gl.create_buffer() }.map_err(|_| self.failure("make a buffer"))
+    }
+
     /// Runs `work` while the buffer is bound to [`TRANSFER`].
     fn with_bound<R>(&mut self, buffer: BufferId, work: impl FnOnce(&Self) -> R) -> R {
         // This is forced because between the draws of a `bound`, the host may fill buffers of its own.

@@ -70,7 +70,7 @@ impl Capabilities {
             name,
             dialect: Dialect { version: major * 100 + minor * 10, es },
             limits: driver.limits(),
-            uniform_bindings: driver.integer(MAX_UNIFORM_BUFFER_BINDINGS) as u32,
+            uniform_bindings: driver.word(MAX_UNIFORM_BUFFER_BINDINGS),
             indexed_outputs: driver.is_at_least((3, 3), (3, 2)),
             srgb_switch: !es || has_extension(gl, "GL_EXT_sRGB_write_control"),
             compatibility,
@@ -166,13 +166,19 @@ impl Driver<'_> {
 
     fn is_compatibility_profile(&self) -> bool {
         !self.is_es()
-            && self.integer(CONTEXT_PROFILE_MASK) as u32 & CONTEXT_COMPATIBILITY_PROFILE_BIT != 0
-            && self.integer(CONTEXT_FLAGS) as u32 & CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT == 0
+            && self.word(CONTEXT_PROFILE_MASK) & CONTEXT_COMPATIBILITY_PROFILE_BIT != 0
+            && self.word(CONTEXT_FLAGS) & CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT == 0
     }
 
+    /// The value of a parameter of `glGet`, which must be one integer.
+    pub fn word(&self, parameter: u32) -> u32 {
+        // SAFETY: the context is current, and every caller names a parameter of one integer.
+        unsafe { self.0.get_parameter_i32(parameter) }.cast_unsigned()
+    }
+
+    /// [`word`](Self::word), for a count or a size.
     pub fn integer(&self, parameter: u32) -> usize {
-        // SAFETY: the context is current, and each parameter that this file asks for is one integer.
-        unsafe { self.0.get_parameter_i32(parameter) }.cast_unsigned() as usize
+        self.word(parameter) as usize
     }
 
     fn limits(&self) -> Limits {
@@ -257,7 +263,7 @@ impl Driver<'_> {
             || self.has_state_of("GL_EXT_clip_cull_distance")
             || self.has_state_of("GL_APPLE_clip_distance")
         {
-            switches.extend(CLIP_DISTANCE0..CLIP_DISTANCE0 + self.integer(MAX_CLIP_DISTANCES) as u32);
+            switches.extend(CLIP_DISTANCE0..CLIP_DISTANCE0 + self.word(MAX_CLIP_DISTANCES));
         }
         switches
     }

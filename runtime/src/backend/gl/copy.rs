@@ -15,10 +15,8 @@ use crate::{
 impl Device {
     pub fn copy_box(&mut self, from: TextureBox, to: TextureBox) -> Result<()> {
         let format = self.textures[to.texture].format;
-        if self.host_may_have_stored {
-            // SAFETY: the context is current, and has this function, since a program that stores has linked.
-            unsafe { self.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
-        }
+        // Inside `bound`, no `begin` comes between the host's last draw and this copy.
+        self.finish_host_stores();
         if !self.can_draw_to(format) {
             return self.copy_image(from, to);
         }

@@ -77,7 +77,7 @@ pub(super) struct Device {
     pub open_pass: OpenPass,
     pub mesh_binding: MeshBinding,
     pub host: HostDrawState,
-    /// The host was given a program with a storage block, and no memory barrier has followed its draws yet.
+    /// The host was given a program that stores. This holds until another is used, since the host may draw again after any call.
     pub host_may_have_stored: bool,
     /// The textures that the host has the names of, and whose range of levels this scope has narrowed.
     pub narrowed_textures: Vec<TextureId>,
@@ -226,11 +226,7 @@ impl Backend for Device {
         self.make_current()?;
         self.close_pass();
         self.state.begin(host_state);
-        // The flag stays until another program is used, since the host may draw again after this call.
-        if self.host_may_have_stored {
-            // SAFETY: the context is current, and has this function, since a program with a storage block has linked.
-            unsafe { self.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
-        }
+        self.finish_host_stores();
         Ok(())
     }
 

@@ -20,8 +20,6 @@ pub(super) struct DrawFeatures {
     pub adjacency: bool,
     /// Whether it has `GL_PRIMITIVE_RESTART_FIXED_INDEX`. WebGL2 behaves as if that were always on.
     pub fixed_restart_index: bool,
-    /// The vertices of a patch. It is 0 without tessellation.
-    pub patch_size: usize,
     /// The bytes from one vertex to the next.
     pub stride: usize,
     /// The capabilities of `glEnable` that only meshes depend on, each with the value that they need.
@@ -34,7 +32,6 @@ impl DrawFeatures {
         let is_web = cfg!(target_arch = "wasm32");
         let fixed_restart_index =
             !is_web && (driver.is_at_least((4, 3), (3, 0)) || driver.has_state_of("GL_ARB_ES3_compatibility"));
-        let has_patches = driver.is_at_least((4, 0), (3, 2));
 
         let mut mesh_switches = Vec::new();
         if fixed_restart_index {
@@ -52,7 +49,6 @@ impl DrawFeatures {
             first_instance: !driver.is_es() || driver.has_state_of("GL_EXT_base_instance"),
             adjacency: driver.is_at_least((3, 3), (3, 2)),
             fixed_restart_index,
-            patch_size: if has_patches { driver.integer(MAX_PATCH_VERTICES) } else { 0 },
             // Older versions state no limit, and the newer ones promise this much.
             stride: if is_web { 255 } else { 2048 },
             mesh_switches,

@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl Device {
-    pub fn check_support(&self, state: &DrawState, outputs: usize) -> Result<()> {
+    pub fn check_state_support(&self, state: &DrawState, outputs: usize) -> Result<()> {
         let outputs = &state.outputs[..outputs];
         let differ_in = |part: fn(&OutputState) -> _| outputs.windows(2).any(|pair| part(&pair[0]) != part(&pair[1]));
         let mut blendings = outputs.iter().filter_map(|output| output.blending);

@@ -3,7 +3,7 @@
 use glam::{UVec2, UVec3};
 use glow::{DRAW_FRAMEBUFFER, HasContext, READ_FRAMEBUFFER};
 
-use super::{device::Device, formats, state_item::StateItem};
+use super::{capabilities::Driver, device::Device, formats, state_item::StateItem};
 use crate::{
     backend::{Framebuffer, OutputMask, Subresource, TargetDescriptor},
     error::{Error, Result},
@@ -245,8 +245,7 @@ impl Device {
     pub fn query_draw_buffers(&self) -> DrawBuffers {
         let mut buffers = [glow::NONE; 32];
         for (buffer, parameter) in buffers[..self.capabilities.limits.outputs].iter_mut().zip(glow::DRAW_BUFFER0..) {
-            // SAFETY: the context is current, and the parameter is one integer.
-            *buffer = unsafe { self.gl.get_parameter_i32(parameter) }.cast_unsigned();
+            *buffer = Driver(&self.gl).word(parameter);
         }
         buffers
     }

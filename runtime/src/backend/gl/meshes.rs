@@ -48,7 +48,11 @@ impl Meshes for Device {
             Error::check_limit("the size in bytes of a vertex", stream.stride as usize, self.features.stride)?;
         }
         if let Topology::Patches(size) = layout.topology {
-            Error::check_limit("the number of vertices in a patch", size as usize, self.features.patch_size)?;
+            Error::check_limit(
+                "the number of vertices in a patch",
+                size as usize,
+                self.capabilities.limits.patch_vertices,
+            )?;
         }
         let has_adjacency = (glow::LINES_ADJACENCY..=glow::TRIANGLE_STRIP_ADJACENCY).contains(&mode(layout.topology));
         if has_adjacency && !self.features.adjacency {

@@ -60,7 +60,7 @@ impl Passes for Device {
     }
 
     fn check_draw_state(&self, state: &DrawState, outputs: usize) -> Result<()> {
-        self.check_support(state, outputs)
+        self.check_state_support(state, outputs)
     }
 
     fn has_indirect_first_instance(&self) -> bool {
@@ -126,6 +126,14 @@ impl Device {
     pub fn finish_stores(&self) {
         if self.programs[self.program_in_use].has_storage {
             // SAFETY: the context is current, and has this function, since such a program has linked.
+            unsafe { self.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
+        }
+    }
+
+    /// [`finish_stores`](Self::finish_stores) for the host's own draws.
+    pub fn finish_host_stores(&self) {
+        if self.host_may_have_stored {
+            // SAFETY: the context is current, and has this function, since a program that stores has linked.
             unsafe { self.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
         }
     }

@@ -17,8 +17,7 @@ impl Device {
     pub fn create_pixel_buffer(&mut self, target: u32, size: usize) -> Result<PixelBuffer> {
         check_length(size)?;
         let usage = if target == glow::PIXEL_PACK_BUFFER { glow::STREAM_READ } else { glow::STREAM_DRAW };
-        // SAFETY: the context is current.
-        let raw = unsafe { self.gl.create_buffer() }.map_err(|_| self.failure("make a buffer"))?;
+        let raw = self.new_buffer_object()?;
         let buffer = PixelBuffer { raw, size };
         let allocated = self.restoring_state(|device| {
             device.state.force(StateItem::Buffer(target, Some(raw)));

@@ -3,7 +3,7 @@
 use glam::UVec2;
 use glow::{DRAW_FRAMEBUFFER, HasContext, PixelPackData, READ_FRAMEBUFFER};
 
-use super::{device::Device, formats::PixelType, framebuffers::Attached, state_item::StateItem};
+use super::{capabilities::Driver, device::Device, formats::PixelType, framebuffers::Attached, state_item::StateItem};
 use crate::{
     backend::{Readable, Subresource, TextureBox, TextureRead, Textures, Viewport, texels},
     error::Result,
@@ -147,11 +147,10 @@ impl Device {
     /// The one format and type that GLES can read this source in, beside the guaranteed one.
     fn offered_pixel_type(&mut self, read: TextureRead) -> Result<PixelType> {
         self.with_layer_to_read(read, 0, Route::Direct, |device, _| {
-            // SAFETY: the context is current, and each parameter is one integer.
-            let word = |parameter| unsafe { device.gl.get_parameter_i32(parameter) }.cast_unsigned();
+            let driver = Driver(&device.gl);
             Ok(PixelType {
-                channels: word(glow::IMPLEMENTATION_COLOR_READ_FORMAT),
-                data_type: word(glow::IMPLEMENTATION_COLOR_READ_TYPE),
+                channels: driver.word(glow::IMPLEMENTATION_COLOR_READ_FORMAT),
+                data_type: driver.word(glow::IMPLEMENTATION_COLOR_READ_TYPE),
             })
         })
     }

@@ -2,7 +2,7 @@
 
 use glow::HasContext;
 
-use super::{device::Device, state_item::StateItem};
+use super::{capabilities::Driver, device::Device, state_item::StateItem};
 use crate::{
     backend::{PassDescriptor, PassWork},
     error::{Error, Result},
@@ -60,26 +60,21 @@ impl Device {
     fn check_clip_control(&self, pass: &PassDescriptor) -> Result<()> {
         // The first draw of a scope has asked, and has then set the depth range.
         let has_asked = self.state.was_set(StateItem::DepthRange([0.0, 1.0]));
-        if !has_asked && self.word(glow::CLIP_ORIGIN) == glow::UPPER_LEFT {
+        if !has_asked && Driver(&self.gl).word(glow::CLIP_ORIGIN) == glow::UPPER_LEFT {
             return refuse("`glClipControl` has the origin at the upper left; give it `GL_LOWER_LEFT` for this draw");
         }
         let uses_depth = pass.work == PassWork::Meshes || pass.state.depth_test.is_some();
-        if uses_depth && self.word(glow::CLIP_DEPTH_MODE) == glow::ZERO_TO_ONE {
+        if uses_depth && Driver(&self.gl).word(glow::CLIP_DEPTH_MODE) == glow::ZERO_TO_ONE {
             return refuse("`glClipControl` has depth from 0 to 1; give it `GL_NEGATIVE_ONE_TO_ONE` for this draw");
         }
         Ok(())
     }
 
     fn check_clamping(&self, which: u32) -> Result<()> {
-        if self.word(which) == u32::from(glow::TRUE) {
+        if Driver(&self.gl).word(which) == u32::from(glow::TRUE) {
             return refuse("`glClampColor` would clamp floats to 0 to 1; give it `GL_FIXED_ONLY` for this call");
         }
         Ok(())
-    }
-
-    fn word(&self, parameter: u32) -> u32 {
-        // SAFETY: the context is current, and each parameter that is asked for here is one integer.
-        unsafe { self.gl.get_parameter_i32(parameter) }.cast_unsigned()
     }
 }
 

@@ -74,9 +74,7 @@ impl Device {
     /// Gives a buffer texture these bytes, which are `size` texels.
     pub fn fill_buffer_texture(&mut self, id: TextureId, size: UVec3, bytes: &[u8]) -> Result<()> {
         if self.textures[id].buffer.is_none() {
-            // SAFETY: the context is current.
-            let buffer = unsafe { self.gl.create_buffer() }.map_err(|_| self.failure("make a buffer"))?;
-            self.textures[id].buffer = Some(buffer);
+            self.textures[id].buffer = Some(self.new_buffer_object()?);
         }
         let Texture { buffer, format, .. } = self.textures[id];
         self.textures[id].size = UVec3::ZERO;

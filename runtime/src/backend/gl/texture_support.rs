@@ -1,8 +1,6 @@
 //! Which shapes, formats and ways of sampling a context has.
 
-use glow::HasContext;
-
-use super::capabilities::has_extension;
+use super::capabilities::{Driver, has_extension};
 use crate::resource::{Compression, Dimension, Format, Sampled};
 
 pub(super) struct TextureSupport {
@@ -31,13 +29,11 @@ pub(super) struct TextureSupport {
 
 impl TextureSupport {
     pub fn query(gl: &glow::Context) -> Self {
-        let &glow::Version { major, minor, is_embedded: es, .. } = gl.version();
-        let since = |desktop, embedded| (major, minor) >= if es { embedded } else { desktop };
+        let driver = Driver(gl);
+        let es = driver.is_es();
+        let since = |desktop, embedded| driver.is_at_least(desktop, embedded);
         let has_any = |names: &[&str]| names.iter().any(|name| has_extension(gl, name));
         let is_web = cfg!(target_arch = "wasm32");
-        // SAFETY: the context is current, and each parameter is one integer.
-        let integer = |parameter| unsafe { gl.get_parameter_i32(parameter) }.cast_unsigned();
-
         let draws_floats = since((3, 3), (3, 2)) || has_any(&["GL_EXT_color_buffer_float"]);
         let s3tc = has_any(&["GL_EXT_texture_compression_s3tc", "WEBGL_compressed_texture_s3tc"]);
         let srgb_s3tc = [
@@ -47,7 +43,7 @@ impl TextureSupport {
             "WEBGL_compressed_texture_s3tc_srgb",
         ];
         let texture_samples = if since((3, 3), (3, 1)) {
-            integer(glow::MAX_COLOR_TEXTURE_SAMPLES).min(integer(glow::MAX_DEPTH_TEXTURE_SAMPLES))
+            driver.word(glow::MAX_COLOR_TEXTURE_SAMPLES).min(driver.word(glow::MAX_DEPTH_TEXTURE_SAMPLES))
         } else {
             0
         };
@@ -68,7 +64,7 @@ impl TextureSupport {
             s3tc,
             s3tc_srgb: s3tc && has_any(&srgb_s3tc),
             rgtc: !es || has_any(&["GL_EXT_texture_compression_rgtc"]),
-            bptc: !es && (major, minor) >= (4, 2)
+            bptc: driver.is_desktop_since((4, 2))
                 || has_any(&["GL_ARB_texture_compression_bptc", "GL_EXT_texture_compression_bptc"]),
             etc2: !is_web && since((4, 3), (3, 0))
                 || has_any(&["GL_ARB_ES3_compatibility", "WEBGL_compressed_texture_etc"]),
