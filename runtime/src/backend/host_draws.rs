@@ -39,7 +39,7 @@ pub(crate) trait HostDraws {
     /// Does whatever was put off until the draw. Inside `bound`, no `begin` comes before it.
     ///
     /// Caller: all of the program's samplers and blocks are bound.
-    /// Backend: fails if the host has no target, or the mesh state lacks an attribute.
+    /// Backend: fails if the host has no target, the mesh state lacks an attribute, or `gl_InstanceID` might not count from 0.
     fn ready_for_host(&mut self) -> Result<()>;
 
     /// Undoes [`begin_host_draws`](Self::begin_host_draws) after the last draw of a `bound`. No `begin` comes before it.

@@ -32,7 +32,7 @@ pub(crate) trait Meshes {
     /// streams, gives the program each of its attributes, and has a topology that the program takes. The draw is not
     /// empty. Every index, vertex and instance that it reads lies in its buffer, those of indirect commands included.
     ///
-    /// Backend: refuses a restart index, or a command's first instance, on a device that lacks them.
+    /// Backend: refuses a restart index, or a command's first instance, where the device cannot honour them.
     fn draw_mesh(&mut self, draw: &MeshDraw) -> Result<()>;
 
     /// [`draw_mesh`](Self::draw_mesh) for one instance of a mesh that has no stream of instances and no restart index.

@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use uniformly::{
-    Encoding, Error, Format, PushHistory, Shader, Source, Stage, Target, Texture, Uniforms, Values, Vulkan,
+    Buffer, DrawCommand, DrawState, Encoding, Error, Format, Mesh, PushHistory, Shader, Source, Stage, Target, Texture,
+    Uniforms, Values, Vertex, Vulkan,
     ash::vk,
     glam::{UVec2, Vec4, uvec2},
     vulkan::Raw,
@@ -135,7 +136,8 @@ fn a_feature_that_the_host_did_not_enable_is_named() {
         raw.shader_draw_parameters = false;
     };
     on_vulkan_with(none, |vulkan| {
-        let vertex = "out vec2 uv; void main() { uv = vec2(0); gl_Position = vec4(gl_InstanceID); }";
+        let vertex = "#extension GL_ARB_shader_draw_parameters : require
+            out vec2 uv; void main() { uv = vec2(0); gl_Position = vec4(gl_BaseInstanceARB); }";
         let instanced = Source::from(fragment("", "vec4(1)")).stage(Stage::Vertex, "a.vert", vertex);
         for (source, feature) in [
             (instanced, "`shaderDrawParameters`"),
@@ -158,6 +160,45 @@ fn a_feature_that_the_host_did_not_enable_is_named() {
             }
         }
         assert_eq!(pixel(vulkan, &mut shader(Values::new(), "", "vec4(1)")), Vec4::ONE);
+    });
+}
+
+#[test]
+fn only_a_draw_that_may_skip_instances_needs_a_feature_for_gl_instance_id() {
+    #[derive(Vertex, Clone, Copy)]
+    struct Weight {
+        weight: f32,
+    }
+
+    let counting = |declaration: &str, weight: &str| {
+        let vertex = format!(
+            "{declaration} flat out float sum; void main() {{ sum = {weight} + gl_InstanceID; {FULL_SCREEN_TRIANGLE} }}"
+        );
+        let fragment = "flat in float sum; out vec4 color; void main() { color = vec4(sum); }";
+        Shader::with_source(Values::new(), Source::from(fragment).stage(Stage::Vertex, "a.vert", vertex))
+    };
+    let without_feature = |raw: &mut Raw| raw.shader_draw_parameters = false;
+    on_vulkan_with(without_feature, |vulkan| {
+        let target = Target::new(vulkan, UVec2::ONE, Format::Rgba32F).unwrap();
+        let state = DrawState::new();
+        let weights = Buffer::vertices(vulkan, &[10.0, 20.0, 30.0].map(|weight| Weight { weight })).unwrap();
+        let command = DrawCommand { count: 3, instance_count: 2, first: 0, first_instance: 1 };
+        let commands = Buffer::storage(vulkan, &[command]).unwrap();
+        let triangle = Mesh::without_attributes(3);
+        let copies = triangle.clone().with_instances(&weights);
+
+        let mut weighted = counting("in float weight;", "weight");
+        weighted.draw_mesh(vulkan, &target, &state, &copies.instances(1..3)).unwrap();
+        assert_eq!(target.read(vulkan).unwrap(), [Vec4::splat(31.0)]);
+        let drawn = weighted.draw_mesh(vulkan, &target, &state, &copies.indirect(&commands));
+        assert_says(drawn.unwrap_err(), &["`gl_InstanceID`", "`shaderDrawParameters`"]);
+
+        let mut plain = counting("", "0.0");
+        plain.draw_mesh(vulkan, &target, &state, &triangle.indirect(&commands)).unwrap();
+        assert_eq!(target.read(vulkan).unwrap(), [Vec4::ONE]);
+        target.bind(vulkan).unwrap();
+        let drawn = plain.bound(&mut **vulkan, |pass| pass.draw(any_triangle));
+        assert_says(drawn.unwrap_err(), &["`gl_InstanceID`", "`shaderDrawParameters`"]);
     });
 }
 

@@ -89,7 +89,9 @@ impl Device {
 
     #[inline(never)]
     fn bind_all_for_host(&mut self) -> Result<()> {
-        let is_compute = self.programs[self.program_in_use].bind_point() == vk::PipelineBindPoint::COMPUTE;
+        let program = &self.programs[self.program_in_use];
+        program.check_first_instance_may_vary("a draw call of your own")?;
+        let is_compute = program.bind_point() == vk::PipelineBindPoint::COMPUTE;
         let setup = if is_compute { None } else { Some(self.host_draw_setup()?) };
         self.bind_all_for_repeats(setup)
     }

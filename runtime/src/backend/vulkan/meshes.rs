@@ -210,6 +210,8 @@ impl Device {
         let features = &self.capabilities.raw.features;
         if indirect.has_first_instances {
             need(features.draw_indirect_first_instance, "drawIndirectFirstInstance")?;
+            let program = &self.programs[self.program_in_use];
+            program.check_first_instance_may_vary("an indirect draw with a stream of instances")?;
         }
         let has_several = features.multi_draw_indirect == vk::TRUE;
         let most_in_a_call = if has_several { self.capabilities.device.max_draw_indirect_count.max(1) } else { 1 };

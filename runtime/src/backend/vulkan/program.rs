@@ -19,7 +19,7 @@ use crate::{
         BlockIndex, BufferRange, DirectUpload, Linked, NotLinked, ProgramDescriptor, Programs, SamplerElement,
         TextureBinding, UniformIndex,
     },
-    error::Result,
+    error::{Error, Result},
     resource::{ProgramId, SamplerType},
     source::{Dialect, Stage},
 };
@@ -57,6 +57,8 @@ pub(super) struct Program {
     /// Whether any of those was bound since the last draw, and so may lie elsewhere.
     pub has_moved_blocks: bool,
     pub writes_storage: bool,
+    /// Whether it reads a `gl_InstanceID` that is right only in a draw whose first instance is 0.
+    pub assumes_first_instance_zero: bool,
 }
 
 /// Where a uniform's value waits for the next draw.
@@ -89,6 +91,15 @@ impl Program {
     pub fn bind_point(&self) -> vk::PipelineBindPoint {
         let is_compute = self.stages == vk::ShaderStageFlags::COMPUTE;
         if is_compute { vk::PipelineBindPoint::COMPUTE } else { vk::PipelineBindPoint::GRAPHICS }
+    }
+
+    /// Fails unless the program is right in a draw with any first instance. `draw` names that draw in the error.
+    pub fn check_first_instance_may_vary(&self, draw: &str) -> Result<()> {
+        if self.assumes_first_instance_zero {
+            let need = "needs the device's feature `shaderDrawParameters`, which is not enabled";
+            return Err(Error::Unsupported(format!("in {draw}, `gl_InstanceID` {need}")));
+        }
+        Ok(())
     }
 
     /// Writes unpadded elements of a uniform, from `first_element` on, to its staging block.

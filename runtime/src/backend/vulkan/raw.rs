@@ -38,7 +38,8 @@ pub struct Raw {
     pub device: ash::Device,
     /// The features that are enabled. What needs another is an error that names it.
     pub features: vk::PhysicalDeviceFeatures,
-    /// Whether `shaderDrawParameters` is enabled, which your own `gl_InstanceID` needs.
+    /// Whether `shaderDrawParameters` is enabled, which `gl_InstanceID` needs in your own draw calls, and in
+    /// indirect draws with a stream of instances.
     pub shader_draw_parameters: bool,
 }
 

@@ -42,10 +42,13 @@ pub(super) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
 }
 
 /// The stages of a program as glslang made them, with the user's own names.
+#[derive(Default)]
 struct CompiledProgram {
     modules: Vec<(Stage, Module)>,
     /// The words of each uniform's initializer, by the uniform's name.
     initializers: HashMap<String, Vec<u32>>,
+    /// See [`Program::assumes_first_instance_zero`].
+    assumes_first_instance_zero: bool,
 }
 
 impl Device {
@@ -80,16 +83,18 @@ impl Device {
             Ok::<_, NotLinked>(compiled)
         };
 
-        let mut program = CompiledProgram { modules: Vec::new(), initializers: HashMap::new() };
+        let mut program = CompiledProgram::default();
         for (compiled, &text) in compile(descriptor.stages, Rules::Vulkan)?.into_iter().zip(descriptor.stages) {
             let Compiled { stage, mut module, has_dropped_initializers } = compiled;
             if has_dropped_initializers {
                 // glslang works out the initializers' values only when it compiles for OpenGL.
                 program.initializers.extend(compile(&[text], Rules::OpenGl)?[0].module.interface().initializers());
             }
-            // A batch's draws start at instance 0, so a batch can do without the feature that tells the first instance.
-            if self.capabilities.raw.shader_draw_parameters || !descriptor.is_batch {
+            // Without the feature, a stage cannot tell the first instance. That of a batch's draws is always 0.
+            if self.capabilities.raw.shader_draw_parameters {
                 module.rebase_instance_index();
+            } else if !descriptor.is_batch {
+                program.assumes_first_instance_zero |= module.reads_instance_index();
             }
             module.clamp_fragment_depth();
             program.modules.push((stage, module));
@@ -129,7 +134,8 @@ struct Linker<'a> {
 
 impl Linker<'_> {
     fn place_all(&mut self, compiled: CompiledProgram, pushed: &[&str]) -> Result<(), NotLinked> {
-        let CompiledProgram { mut modules, initializers } = compiled;
+        let CompiledProgram { mut modules, initializers, assumes_first_instance_zero } = compiled;
+        self.program.assumes_first_instance_zero = assumes_first_instance_zero;
         for (_, module) in &modules {
             check_requirements(&self.capabilities.raw, module).map_err(NotLinked::Failed)?;
             if module.has_array_of_unknown_length() {

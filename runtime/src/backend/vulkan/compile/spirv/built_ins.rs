@@ -8,6 +8,10 @@ use rspirv::{
 use super::{Module, id_operand, ids};
 
 impl Module {
+    pub fn reads_instance_index(&self) -> bool {
+        self.interface().used_built_in(BuiltIn::InstanceIndex).is_some()
+    }
+
     /// Makes the index of an instance count from the draw's first instance. In Vulkan it counts from zero of the buffer.
     pub fn rebase_instance_index(&mut self) {
         let interface = self.interface();
