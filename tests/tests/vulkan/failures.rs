@@ -203,6 +203,17 @@ fn only_a_draw_that_may_skip_instances_needs_a_feature_for_gl_instance_id() {
 }
 
 #[test]
+fn an_atomic_operation_on_floats_is_refused() {
+    on_vulkan(|vulkan| {
+        let cell = Texture::new(vulkan, UVec2::ONE, Format::R32F, &[0; 4]).unwrap();
+        let values = Values::new().with("cell", cell.image());
+        let mut swap =
+            shader(values, "layout(r32f) uniform image2D cell;", "vec4(imageAtomicExchange(cell, ivec2(0), 1.0))");
+        assert_says(draw_error(vulkan, &mut swap), &["atomic", "`floatBitsToUint`"]);
+    });
+}
+
+#[test]
 #[should_panic = "messages of the validation layer"]
 fn a_missing_barrier_fails_a_test() {
     on_host(|host, guest| {

@@ -52,6 +52,43 @@ fn what_a_borrowed_image_cannot_do_is_an_error_that_loses_nothing() {
 }
 
 #[test]
+fn a_format_that_no_qualifier_names_is_an_image_only_without_a_qualifier() {
+    on_host(|host, guest| {
+        for (format, qualifier) in [(vk::Format::R8G8B8A8_SNORM, "rgba16f"), (vk::Format::B8G8R8A8_UNORM, "rgba8")] {
+            let image = host.image(UVec2::ONE, format, Usage::STORAGE | Usage::SAMPLED, Layout::GENERAL);
+            // SAFETY: the image is as described.
+            let texture = unsafe { Texture::from_vulkan(guest, image, UVec2::ONE, Rows::BottomFirst) }.unwrap();
+            let store = |layout: &str| {
+                let declaration = format!("{layout} uniform writeonly image2D cell;");
+                let values = Values::new().with("cell", texture.image());
+                shader(values, &declaration, "vec4(0); imageStore(cell, ivec2(0), vec4(1, 0, 0, 1))")
+            };
+            host.lend_queue(guest, |gpu| {
+                let error = draw_error(gpu, &mut store(&format!("layout({qualifier})")));
+                assert_says(error, &[&format!("{format:?}"), "`writeonly`"]);
+                pixel(gpu, &mut store(""));
+                assert_eq!(pixel(gpu, &mut copy_shader(texture.sampler())), vec4(1.0, 0.0, 0.0, 1.0));
+                Ok(())
+            });
+        }
+    });
+}
+
+#[test]
+fn a_compressed_image_cannot_have_its_top_row_first() {
+    on_host(|host, guest| {
+        let size = uvec2(4, 4);
+        let image = host.image(size, vk::Format::BC1_RGBA_UNORM_BLOCK, Usage::TRANSFER_SRC, Layout::GENERAL);
+        host.lend_queue(guest, |gpu| {
+            // SAFETY: the image is as described.
+            let read = unsafe { Texture::from_vulkan(gpu, image, size, Rows::TopFirst) }.and_then(|map| map.read(gpu));
+            assert_says(read.unwrap_err(), &["Bc1", "`Rows::BottomFirst`"]);
+            Ok(())
+        });
+    });
+}
+
+#[test]
 fn the_host_can_write_to_a_texture_that_is_lent() {
     on_host(|host, guest| {
         let target = host.lend_queue(guest, |gpu| Target::new(gpu, UVec2::ONE, Format::Rgba32F));

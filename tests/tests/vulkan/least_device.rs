@@ -6,12 +6,12 @@ use std::{cell::Cell, ffi::CStr};
 
 use uniformly::{
     Attachments, Convention, Epoch, Format, Frame, FrameHistory, Rows, Sampling, Shader, Source, Stage, Taa, Target,
-    Texture, Values, Vulkan,
+    Texture, Texture3D, Values, Vulkan,
     ash::{
         self,
         vk::{self, FormatFeatureFlags as Feature},
     },
-    glam::{Mat4, UVec3, uvec2, vec4},
+    glam::{Mat4, UVec3, Vec4, uvec2, vec4},
     vulkan::{Blend, HostImage, MeshState, Raw},
 };
 use uniformly_tests::{vulkan::*, *};
@@ -34,6 +34,10 @@ unsafe extern "system" fn properties(device: vk::PhysicalDevice, out: *mut vk::P
     *limits = vk::PhysicalDeviceLimits {
         max_image_dimension2_d: 4096,
         max_image_dimension3_d: 256,
+        max_framebuffer_width: 4096,
+        max_framebuffer_height: 4096,
+        // No device has so few, but many have fewer than a volume can have slices.
+        max_framebuffer_layers: 128,
         max_uniform_buffer_range: 16384,
         max_storage_buffer_range: 1 << 27,
         max_per_stage_descriptor_samplers: 16,
@@ -168,6 +172,18 @@ fn depth_whose_top_row_is_first_is_mirrored_without_a_blit() {
         };
         let read: Vec<_> = borrowed.read(vulkan).unwrap().iter().map(|texel| texel.x).collect();
         assert_eq!(read, [0.75, 1.0, 0.25, 0.5, 0.0, 0.125]);
+    });
+}
+
+#[test]
+fn nothing_that_could_be_drawn_to_is_larger_than_a_framebuffer() {
+    on_least_device(|vulkan| {
+        assert_eq!(vulkan.limits().cube_size, 4096);
+        let volume = Texture3D::new(vulkan, UVec3::new(1, 1, 128), Format::R8, &[0; 128]).unwrap();
+        let slices = Target::over(vulkan, &[volume.view()], None).unwrap();
+        slices.clear_color(vulkan, Vec4::ONE).unwrap();
+        volume.replace(vulkan, UVec3::new(1, 1, 129), &[0; 129]).unwrap();
+        assert_says(slices.clear_color(vulkan, Vec4::ONE).unwrap_err(), &["layers", "129"]);
     });
 }
 

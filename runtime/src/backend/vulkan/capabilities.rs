@@ -53,12 +53,13 @@ impl Capabilities {
             uniform_blocks: uniform_blocks as usize,
             storage_blocks: device.max_per_stage_descriptor_storage_buffers as usize,
         };
-        let side = device.max_image_dimension2_d.min(device.max_framebuffer_width).min(device.max_framebuffer_height);
+        // Any texture may be drawn to later, and an image with that usage must fit in a framebuffer.
+        let drawable = |side: u32| side.min(device.max_framebuffer_width).min(device.max_framebuffer_height) as usize;
         let if_enabled = |feature, limit: u32| if feature == vk::TRUE { limit as usize } else { 0 };
         let mut limits = Limits {
-            texture_size: side as usize,
-            texture_3d_size: device.max_image_dimension3_d as usize,
-            cube_size: device.max_image_dimension_cube as usize,
+            texture_size: drawable(device.max_image_dimension2_d),
+            texture_3d_size: drawable(device.max_image_dimension3_d),
+            cube_size: drawable(device.max_image_dimension_cube),
             layers: device.max_image_array_layers as usize,
             buffer_texels: device.max_texel_buffer_elements as usize,
             anisotropy: if raw.features.sampler_anisotropy == vk::TRUE {

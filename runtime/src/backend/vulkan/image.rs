@@ -231,7 +231,8 @@ impl Image {
     fn barrier(&self, timeline: &mut Timeline, range: vk::ImageSubresourceRange, last: Use, next: Use) -> Result<()> {
         let barrier = vk::ImageMemoryBarrier::default()
             .image(self.raw)
-            .subresource_range(range)
+            // With `maintenance9`, which a host may enable, the one layer of a volume would mean only its first slice.
+            .subresource_range(range.layer_count(vk::REMAINING_ARRAY_LAYERS))
             .old_layout(last.layout)
             .new_layout(next.layout)
             .src_access_mask(last.access)

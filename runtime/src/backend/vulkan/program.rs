@@ -73,6 +73,8 @@ pub(super) enum UniformStorage {
 pub(super) struct SamplerSlot {
     /// It is `None` for a type that no field can have.
     pub ty: Option<SamplerType>,
+    /// Whether it is an image that is declared with a format, such as `rgba8`.
+    pub has_format_qualifier: bool,
     /// The index of its descriptor in [`RESOURCES`].
     pub descriptor: usize,
     pub texture: Option<TextureBinding>,
@@ -189,6 +191,9 @@ impl Programs for Device {
         let UniformStorage::Samplers(slots) = &program.storage[sampler.uniform] else { return Ok(()) };
         let Some(slot) = slots[sampler.element] else { return Ok(()) };
         let Some(ty) = program.samplers[slot].ty else { return Ok(()) };
+        if program.samplers[slot].has_format_qualifier {
+            self.textures[binding.texture].check_format_qualifier_fits()?;
+        }
         let binding = self.ready_binding(ty, binding)?;
         let program = &mut self.programs[self.program_in_use];
         if program.samplers[slot].texture != Some(binding) {

@@ -87,6 +87,11 @@ impl Device {
         if view.layer.is_some() { size.with_z(1) } else { size }
     }
 
+    pub fn check_layer_count(&self, view: Subresource) -> Result<()> {
+        let most = self.capabilities.device.max_framebuffer_layers;
+        Error::check_limit("the number of a target's layers", self.extent_of(view).z as usize, most as usize)
+    }
+
     /// Fails unless a target's views still exist, and have one size. A texture may have been replaced since the host bound it.
     fn check_attachments(&self, id: TargetId) -> Result<()> {
         let attachments = &self.targets[id].attachments;
@@ -97,7 +102,7 @@ impl Device {
         if !attachments.iter().all(fits) {
             return Err(Error::Usage("a texture of the target has changed its size, and no longer fits it".into()));
         }
-        Ok(())
+        self.check_layer_count(attachments[0])
     }
 
     /// Opens the target's render pass, unless it is open.

@@ -68,6 +68,16 @@ impl Texture {
         can_filter(self.format(), self.features)
     }
 
+    /// Fails unless the GLSL qualifier of its format describes its texels. Those of a host's image may differ: BGRA goes by
+    /// the name `Rgba8`, and an opaque format by `Rgba16F`.
+    pub fn check_format_qualifier_fits(&self) -> Result<()> {
+        let ImageDescription { format, stored, .. } = self.image.description();
+        if formats::FORMATS.iter().any(|(known, holders)| *known == format && holders[0] == stored) {
+            return Ok(());
+        }
+        Err(Error::Usage(format!("{stored:?} can only be an image that is `writeonly`, and has no format qualifier")))
+    }
+
     /// See [`HostDraws::host_writes`](crate::backend::HostDraws::host_writes).
     pub fn host_writes(&self) -> u64 {
         self.host_writes
@@ -127,12 +137,12 @@ impl Textures for Device {
     }
 
     fn can_be_image(&mut self, texture: TextureId, is_exposed: bool) -> bool {
-        let Texture { image, features, .. } = &self.textures[texture];
-        let ImageDescription { format, stored, usage, .. } = image.description();
-        // A host's BGRA image goes by the name `Rgba8`, and GLSL has no qualifier for it.
-        let is_as_named = formats::FORMATS.iter().any(|(known, holders)| *known == format && holders[0] == stored);
+        let texture = &self.textures[texture];
         // A new usage takes a new image.
-        is_as_named && features.contains(Feature::STORAGE_IMAGE) && (usage.contains(Usage::STORAGE) || !is_exposed)
+        let can_have_usage = texture.image.description().usage.contains(Usage::STORAGE) || !is_exposed;
+        can_have_usage
+            && texture.features.contains(Feature::STORAGE_IMAGE)
+            && texture.check_format_qualifier_fits().is_ok()
     }
 
     fn create_texture(&mut self, descriptor: TextureDescriptor) -> Result<TextureId> {
@@ -228,14 +238,10 @@ impl Textures for Device {
 
     fn create_target(&mut self, descriptor: TargetDescriptor) -> Result<TargetId> {
         let views = descriptor.views();
+        self.check_layer_count(views[0])?;
         for view in &views {
             let texture = &self.textures[view.texture];
             let description = texture.image.description();
-            if view.layer.is_none() {
-                let layers = description.all_of(view.level).size.z as usize;
-                let most = self.capabilities.device.max_framebuffer_layers as usize;
-                Error::check_limit("the number of a target's layers", layers, most)?;
-            }
             if description.dimension == Dimension::D3 && texture.image.is_borrowed() {
                 let fault = "a borrowed 3D image cannot be drawn to, since it may lack `2D_ARRAY_COMPATIBLE`";
                 return Err(Error::Unsupported(fault.into()));

@@ -16,6 +16,10 @@ pub fn check_requirements(raw: &Raw, module: &Module) -> Result<()> {
     for capability in module.capabilities() {
         check_capability(raw, capability)?;
     }
+    if module.has_float_atomics() {
+        let advice = "keep their bits as unsigned integers, with `floatBitsToUint`";
+        return Err(Error::Unsupported(format!("Vulkan 1.1 has no atomic operations on floats; {advice}")));
+    }
     // Some extensions come with no capability.
     match module.extensions().find(|name| !CORE_EXTENSIONS.contains(name)) {
         Some(name) => Err(Error::Unsupported(format!("it needs SPIR-V's extension `{name}`, which is not supported"))),

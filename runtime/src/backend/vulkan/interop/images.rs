@@ -51,7 +51,7 @@ pub struct LentImage {
 impl<S: Shape> TextureOf<S> {
     /// Borrows an image of the host's. Its mipmaps are left alone, and it is not freed.
     ///
-    /// [`Rows::TopFirst`] costs a copy in each frame that samples it, and is for 2D images with `TRANSFER_SRC`.
+    /// [`Rows::TopFirst`] costs a copy in each frame that samples it, and is for uncompressed 2D images with `TRANSFER_SRC`.
     ///
     /// # Safety
     ///
@@ -67,6 +67,10 @@ impl<S: Shape> TextureOf<S> {
         if size.min_element() == 0 || levels == 0 {
             let fault = format!("a borrowed image needs texels and a level, and this one is {size} with {levels}");
             return Err(Error::Usage(fault));
+        }
+        if rows == Rows::TopFirst && format.is_compressed() {
+            let advice = "borrow it as `Rows::BottomFirst`, and turn `uv` over in the GLSL";
+            return Err(Error::Usage(format!("the rows of {format:?} cannot be mirrored; {advice}")));
         }
         let samples = vk::SampleCountFlags::TYPE_1;
         let description = ImageDescription { dimension: S::DIMENSION, format, stored, size, levels, samples, usage };

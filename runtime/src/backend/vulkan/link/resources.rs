@@ -172,11 +172,12 @@ impl Linker<'_> {
             self.linked.uniforms.push(ActiveUniform { name: name.to_owned(), ty: ty.map(Type::Sampler), length: None });
             self.program.storage.push(UniformStorage::Samplers(Vec::new()));
         }
+        let has_format_qualifier = matches!(resource.kind, ResourceKind::Image { has_format_qualifier: true, .. });
         let UniformStorage::Samplers(slots) = &mut self.program.storage[uniform] else { return };
         for (element, descriptor) in (element.unwrap_or(0)..).zip(descriptors) {
             slots.resize(slots.len().max(element + 1), None);
             slots[element] = Some(self.program.samplers.len());
-            self.program.samplers.push(SamplerSlot { ty, descriptor, texture: None });
+            self.program.samplers.push(SamplerSlot { ty, has_format_qualifier, descriptor, texture: None });
         }
         let is_array = resource.length.is_some() || element.is_some();
         self.linked.uniforms[uniform].length = is_array.then_some(slots.len());

@@ -7,7 +7,7 @@ use rspirv::{
     spirv::{Op, SelectionControl, Word},
 };
 
-use super::{Module, id_operand, ids};
+use super::{Module, id_operand, ids, is_atomic};
 
 impl Module {
     /// `conditions` maps pointers to the ids of `bool`s. A write through such a pointer is made only if its `bool` is
@@ -86,8 +86,6 @@ fn labelled_block(label: Word) -> Block {
 
 /// The pointer that an instruction writes through. glslang passes `out` arguments through copies, so a call never does.
 fn written_pointer(instruction: &Instruction) -> Option<Word> {
-    let op = instruction.class.opcode;
-    // The core atomic operations are numbered one after another.
-    let is_atomic = (Op::AtomicLoad as u32..=Op::AtomicXor as u32).contains(&(op as u32));
-    (is_atomic || matches!(op, Op::Store | Op::CopyMemory)).then(|| id_operand(instruction, 0))
+    let is_store = matches!(instruction.class.opcode, Op::Store | Op::CopyMemory);
+    (is_store || is_atomic(instruction)).then(|| id_operand(instruction, 0))
 }

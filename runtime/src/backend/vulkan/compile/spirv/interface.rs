@@ -7,7 +7,7 @@ use std::{
 
 use rspirv::{
     dr::Operand,
-    spirv::{BuiltIn, Decoration, Dim, StorageClass, Word},
+    spirv::{BuiltIn, Decoration, Dim, ImageFormat, StorageClass, Word},
 };
 
 use super::{Module, id_operand, is_access_chain};
@@ -38,6 +38,7 @@ pub(crate) enum ResourceKind {
     Image {
         ty: SamplerType,
         is_writable: bool,
+        has_format_qualifier: bool,
     },
     UniformBlock {
         size: usize,
@@ -259,7 +260,9 @@ impl<'a> Interface<'a> {
         let Some(members) = declarations.members(element) else {
             let is_writable = declarations.decoration(variable.id, Decoration::NonWritable).is_none();
             return match self.sampler_type(element) {
-                Some(ty) if ty.is_image() => ResourceKind::Image { ty, is_writable },
+                Some(ty) if ty.is_image() => {
+                    ResourceKind::Image { ty, is_writable, has_format_qualifier: self.has_format_qualifier(element) }
+                }
                 Some(ty) => ResourceKind::Sampler(ty),
                 None => ResourceKind::Unsupported,
             };
@@ -271,6 +274,11 @@ impl<'a> Interface<'a> {
         }
         let is_writable = |member| declarations.member_decoration(element, member, Decoration::NonWritable).is_none();
         ResourceKind::StorageBlock { size, is_writable: (0..members.len() as u32).any(is_writable) }
+    }
+
+    fn has_format_qualifier(&self, image_type: Word) -> bool {
+        let image = self.module.raw.types_global_values.iter().find(|ty| ty.result_id == Some(image_type));
+        image.is_some_and(|image| !image.operands.contains(&Operand::ImageFormat(ImageFormat::Unknown)))
     }
 
     fn sampler_type(&self, ty: Word) -> Option<SamplerType> {

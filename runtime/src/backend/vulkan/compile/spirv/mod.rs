@@ -28,7 +28,7 @@ use rspirv::{
     spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass, Word},
 };
 
-use crate::spirv_reader::Declarations;
+use crate::spirv_reader::{Declarations, SpirvType};
 
 /// One compiled stage.
 #[derive(Clone)]
@@ -94,6 +94,18 @@ impl Module {
         let declarations = self.declarations();
         let mut arrays = self.raw.types_global_values.iter().filter(|ty| ty.class.opcode == Op::TypeArray);
         arrays.any(|array| declarations.constant_word(id_operand(array, 1)).is_none())
+    }
+
+    /// Whether it has an atomic operation on floats. An exchange, a load or a store declares no capability.
+    pub fn has_float_atomics(&self) -> bool {
+        let declarations = self.declarations();
+        self.code().filter(|instruction| is_atomic(instruction)).any(|atomic| {
+            // A store has no result, and its last operand is the value.
+            let stored_type =
+                || self.raw.all_inst_iter().find(|value| value.result_id == Some(id_operand(atomic, 3)))?.result_type;
+            let ty = atomic.result_type.or_else(stored_type);
+            ty.is_some_and(|ty| matches!(declarations.ty(ty), SpirvType::Float { .. }))
+        })
     }
 
     /// How many invocations a work group has.
@@ -227,6 +239,11 @@ fn id_operand(instruction: &Instruction, index: usize) -> Word {
 
 fn ids(ids: &[Word]) -> Vec<Operand> {
     ids.iter().copied().map(Operand::IdRef).collect()
+}
+
+fn is_atomic(instruction: &Instruction) -> bool {
+    // The core atomic operations are numbered one after another.
+    (Op::AtomicLoad as u32..=Op::AtomicXor as u32).contains(&(instruction.class.opcode as u32))
 }
 
 /// Whether the instruction makes a pointer to a part of what its first operand points to. The other operands are indices.
