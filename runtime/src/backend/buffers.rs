@@ -26,7 +26,7 @@ pub(crate) trait Buffers {
 
     /// Lengthens a buffer with zeros, and keeps what shaders wrote to it.
     ///
-    /// Caller: it is a storage buffer of `old_size` bytes, which is neither zero nor more than `new_size`.
+    /// Caller: it is a storage buffer of `old_size` bytes, which is more than zero and less than `new_size`.
     fn grow_buffer(&mut self, buffer: BufferId, old_size: usize, new_size: usize) -> Result<()>;
 
     /// Waits for the GPU, and reads the start of a buffer.

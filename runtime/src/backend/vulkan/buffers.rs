@@ -93,7 +93,7 @@ fn discard(timeline: &mut Timeline, buffer: memory::Buffer) {
 }
 
 impl Resident {
-    fn new(buffer: memory::Buffer) -> Self {
+    pub fn new(buffer: memory::Buffer) -> Self {
         Self { buffer, last_use: Use::NONE, written_to: 0, label: String::new(), is_geometry: false }
     }
 
@@ -106,7 +106,7 @@ impl Resident {
         self.last_use.advance_buffer(timeline, self.buffer.raw, next)
     }
 
-    fn write(&mut self, timeline: &mut Timeline, offset: usize, bytes: &[u8]) -> Result<()> {
+    pub fn write(&mut self, timeline: &mut Timeline, offset: usize, bytes: &[u8]) -> Result<()> {
         assert!(offset + bytes.len() <= self.buffer.size, "the GPU would write past the buffer");
         if bytes.is_empty() {
             return Ok(());
@@ -128,6 +128,21 @@ impl Resident {
         Ok(())
     }
 
+    /// Copies its first `length` bytes to the start of `destination`, which must have room for them and need no barrier.
+    fn copy_to(&mut self, timeline: &mut Timeline, destination: vk::Buffer, length: usize) -> Result<()> {
+        assert!(0 < length && length <= self.buffer.size, "the GPU would read past the buffer");
+        let commands = timeline.transfer_commands()?;
+        self.prepare(timeline, Use::COPY_FROM)?;
+        let copy = [vk::BufferCopy::default().size(length as u64)];
+        // SAFETY: the buffer is recording, outside a pass, and both buffers hold that many bytes.
+        unsafe { timeline.device().cmd_copy_buffer(commands, self.buffer.raw, destination, &copy) };
+        Ok(())
+    }
+
+    pub fn free(self, timeline: &mut Timeline) {
+        discard(timeline, self.buffer);
+    }
+
     /// Moves to a new buffer of `size` bytes, unless `fill` fails. That is given the old buffer, and then the new.
     fn reallocate(
         &mut self,
@@ -143,7 +158,7 @@ impl Resident {
         let mut new = Self { label: self.label.clone(), is_geometry: self.is_geometry, ..Self::new(buffer) };
         let filled = fill(timeline, self, &mut new);
         let unwanted = if filled.is_ok() { std::mem::replace(self, new) } else { new };
-        discard(timeline, unwanted.buffer);
+        unwanted.free(timeline);
         filled
     }
 }
@@ -194,35 +209,22 @@ impl Buffers for Device {
 
     fn grow_buffer(&mut self, buffer: BufferId, old_size: usize, new_size: usize) -> Result<()> {
         let Buffer::Resident(resident) = &mut self.buffers[buffer] else { unreachable!("only storage blocks grow") };
-        assert!(0 < old_size && old_size <= resident.buffer.size.min(new_size), "the GPU would copy past a buffer");
+        assert!(old_size < new_size, "the buffer must grow");
         resident.reallocate(&mut self.timeline, new_size, |timeline, old, new| {
+            // This write also makes the next use of the new buffer wait for the copy.
             new.write(timeline, old_size, &vec![0; new_size - old_size])?;
-            let commands = timeline.transfer_commands()?;
-            old.prepare(timeline, Use::COPY_FROM)?;
-            let kept = [vk::BufferCopy::default().size(old_size as u64)];
-            // SAFETY: the buffer is recording, outside a pass, and both buffers hold that many bytes.
-            unsafe { timeline.device().cmd_copy_buffer(commands, old.buffer.raw, new.buffer.raw, &kept) };
-            Ok(())
+            old.copy_to(timeline, new.buffer.raw, old_size)
         })
     }
 
     fn read_buffer(&mut self, buffer: BufferId, bytes: &mut [u8]) -> Result<()> {
-        let Buffer::Resident(resident) = &mut self.buffers[buffer] else {
-            unreachable!("only storage blocks are read")
-        };
         if bytes.is_empty() {
             return Ok(());
         }
-        assert!(bytes.len() <= resident.buffer.size, "the GPU would read past the buffer");
         self.timeline.check_can_wait()?;
-        resident.prepare(&mut self.timeline, Use::COPY_FROM)?;
-        let source = resident.buffer.raw;
-        let whole = [vk::BufferCopy::default().size(bytes.len() as u64)];
-        let staging = self.copy_to_cpu(bytes.len(), |device, destination| {
-            let commands = device.timeline.transfer_commands()?;
-            // SAFETY: the buffer is recording, outside a pass, and both buffers hold that many bytes.
-            unsafe { device.timeline.device().cmd_copy_buffer(commands, source, destination, &whole) };
-            Ok(())
+        let staging = self.copy_to_cpu(bytes.len(), |Self { buffers, timeline, .. }, destination| {
+            let Buffer::Resident(resident) = &mut buffers[buffer] else { unreachable!("only storage blocks are read") };
+            resident.copy_to(timeline, destination, bytes.len())
         })?;
         let read = self.timeline.finish().map(|()| bytes.copy_from_slice(staging.bytes()));
         staging.free(&mut self.timeline);

@@ -84,18 +84,10 @@ impl Capabilities {
         Ok(Self { name, limits, device, raw, sample_counts })
     }
 
-    /// What the device can do with optimally tiled images of a format.
-    pub fn features(&self, format: vk::Format) -> Feature {
+    /// What the device can do with a format. All images that we make or borrow have optimal tiling.
+    pub fn format_properties(&self, format: vk::Format) -> vk::FormatProperties {
         // SAFETY: the device is the instance's.
         unsafe { self.raw.instance.get_physical_device_format_properties(self.raw.physical_device, format) }
-            .optimal_tiling_features
-    }
-
-    /// What the device can do with buffer textures of a format.
-    pub fn buffer_features(&self, format: vk::Format) -> Feature {
-        // SAFETY: the device is the instance's.
-        unsafe { self.raw.instance.get_physical_device_format_properties(self.raw.physical_device, format) }
-            .buffer_features
     }
 
     /// The first of the Vulkan formats that could hold `format` which this device can use.
@@ -105,7 +97,7 @@ impl Capabilities {
             | if format.is_depth() { Feature::DEPTH_STENCIL_ATTACHMENT } else { Feature::empty() };
         candidates
             .iter()
-            .map(|&raw| StoredFormat { raw, features: self.features(raw) })
+            .map(|&raw| StoredFormat { raw, features: self.format_properties(raw).optimal_tiling_features })
             .find(|stored| stored.features.contains(needed))
     }
 

@@ -72,7 +72,7 @@ impl Device {
             old.prepare(&mut self.timeline, Use::COPY_FROM)?;
             new.prepare(&mut self.timeline, Use::COPY_TO)?;
             let commands = self.timeline.transfer_commands()?;
-            let regions = (0..old.description().levels).map(|level| description.region(description.all_of(level)));
+            let regions = (0..old.description().levels).map(|level| description.level(level));
             let copies: Vec<_> = regions.map(|region| image_copy(region, region)).collect();
             let (from, to) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
             // SAFETY: the buffer is recording, outside a pass, and both images have these levels, in these layouts.
@@ -102,13 +102,7 @@ impl Device {
         let commands = self.timeline.transfer_commands()?;
         let mut plain = Image::planned(description);
         plain.prepare(&mut self.timeline, Use::COPY_TO)?;
-        let corners = [vk::Offset3D::default(), vk::Offset3D { x: size.x as i32, y: size.y as i32, z: 1 }];
-        let blit = [vk::ImageBlit {
-            src_subresource: compressed.region(source.texels).layers,
-            src_offsets: corners,
-            dst_subresource: description.region(TexelBox::whole(0, size)).layers,
-            dst_offsets: corners,
-        }];
+        let blit = [compressed.region(source.texels).blit_to(description.level(0))];
         let (device, from, to) = (self.timeline.device(), Use::COPY_FROM.layout, Use::COPY_TO.layout);
         // SAFETY: the buffer is recording, outside a pass, both have this size, and every device blits to these formats.
         unsafe {

@@ -32,7 +32,7 @@ pub(super) struct ImageDescription {
 
 impl ImageDescription {
     pub fn extent(&self) -> vk::Extent3D {
-        self.region(self.all_of(0)).extent
+        self.level(0).extent
     }
 
     /// The same image, in a format that holds what its compressed one decodes to. sRGB stays encoded.
@@ -54,9 +54,9 @@ impl ImageDescription {
         TexelBox::whole(level, self.dimension.level_size(self.size, level))
     }
 
-    /// All layers of one level.
-    pub fn level(&self, level: u32) -> vk::ImageSubresourceLayers {
-        self.region(self.all_of(level)).layers
+    /// All texels of one level, in Vulkan's terms.
+    pub fn level(&self, level: u32) -> Region {
+        self.region(self.all_of(level))
     }
 
     /// A box in Vulkan's terms, in which the `z` of a volume is a coordinate, and that of any other shape a layer.
@@ -76,7 +76,7 @@ impl ImageDescription {
 
     /// All layers of these levels.
     fn range(&self, levels: Levels) -> vk::ImageSubresourceRange {
-        let vk::ImageSubresourceLayers { aspect_mask, layer_count, .. } = self.level(0);
+        let vk::ImageSubresourceLayers { aspect_mask, layer_count, .. } = self.level(0).layers;
         let Levels { first: base_mip_level, count: level_count } = levels.within(self.levels);
         vk::ImageSubresourceRange { aspect_mask, base_mip_level, level_count, base_array_layer: 0, layer_count }
     }
@@ -88,6 +88,25 @@ pub(super) struct Region {
     pub layers: vk::ImageSubresourceLayers,
     pub offset: vk::Offset3D,
     pub extent: vk::Extent3D,
+}
+
+impl Region {
+    /// The blit that stretches this region over `to`.
+    pub fn blit_to(self, to: Self) -> vk::ImageBlit {
+        vk::ImageBlit {
+            src_subresource: self.layers,
+            src_offsets: self.corners(),
+            dst_subresource: to.layers,
+            dst_offsets: to.corners(),
+        }
+    }
+
+    fn corners(self) -> [vk::Offset3D; 2] {
+        let Self { offset, extent, .. } = self;
+        let (x, y, z) =
+            (offset.x + extent.width as i32, offset.y + extent.height as i32, offset.z + extent.depth as i32);
+        [offset, vk::Offset3D { x, y, z }]
+    }
 }
 
 pub(super) struct Image {
@@ -161,7 +180,7 @@ impl Image {
             .format(description.stored)
             .extent(description.extent())
             .mip_levels(description.levels)
-            .array_layers(description.level(0).layer_count)
+            .array_layers(description.level(0).layers.layer_count)
             .samples(description.samples)
             .usage(description.usage);
         let functions = timeline.functions().clone();

@@ -28,7 +28,7 @@ impl Device {
         image.prepare_levels(&mut self.timeline, Levels { first: 1, ..Levels::ALL }, Use::COPY_TO)?;
         for level in 0..description.levels {
             if level > 0 {
-                let (raw, halve) = (image.raw(), [blit_between_levels(&description, level - 1, level)]);
+                let (raw, halve) = (image.raw(), [description.level(level - 1).blit_to(description.level(level))]);
                 let (from, to) = (Use::COPY_FROM.layout, Use::COPY_TO.layout);
                 // SAFETY: the buffer is recording, and the image has these levels, in these layouts, and can be filtered.
                 unsafe {
@@ -38,20 +38,5 @@ impl Device {
             image.prepare_levels(&mut self.timeline, Levels::one(level), Use::COPY_FROM)?;
         }
         Ok(())
-    }
-}
-
-/// The blit of all of one level to all of another.
-pub(super) fn blit_between_levels(description: &ImageDescription, from: u32, to: u32) -> vk::ImageBlit {
-    let corners = |level: u32| {
-        let vk::Extent3D { width, height, depth } = description.extent();
-        let [x, y, z] = [width, height, depth].map(|side| (side >> level).max(1) as i32);
-        [vk::Offset3D::default(), vk::Offset3D { x, y, z }]
-    };
-    vk::ImageBlit {
-        src_subresource: description.level(from),
-        src_offsets: corners(from),
-        dst_subresource: description.level(to),
-        dst_offsets: corners(to),
     }
 }

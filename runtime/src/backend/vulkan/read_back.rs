@@ -72,15 +72,9 @@ impl Device {
     ) -> Result<Staging> {
         self.timeline.commands()?;
         let staging = Staging { buffer: self.timeline.take_read_buffer(length)?, length, frame: self.timeline.frame() };
-        let barrier = vk::BufferMemoryBarrier::default()
-            .buffer(staging.buffer.raw)
-            .size(vk::WHOLE_SIZE)
-            .src_access_mask(Use::COPY_TO.access)
-            .dst_access_mask(Use::CPU_READ.access)
-            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
+        let mut last_use = Use::COPY_TO;
         let copied = copy(self, staging.buffer.raw);
-        match copied.and_then(|()| self.timeline.barrier(Use::COPY_TO, Use::CPU_READ, &[barrier], &[])) {
+        match copied.and_then(|()| last_use.advance_buffer(&mut self.timeline, staging.buffer.raw, Use::CPU_READ)) {
             Ok(()) => Ok(staging),
             Err(error) => {
                 staging.free(&mut self.timeline);

@@ -2,12 +2,7 @@
 
 use ash::vk;
 
-use super::{
-    device::Device,
-    image::ImageDescription,
-    mipmaps::{BLIT_FEATURES, blit_between_levels},
-    usage::Use,
-};
+use super::{device::Device, image::ImageDescription, mipmaps::BLIT_FEATURES, usage::Use};
 use crate::{
     backend::{ProgramDescriptor, Subresource, TextureBinding, Viewport},
     error::{Error, Result},
@@ -37,7 +32,7 @@ impl Device {
         // SAFETY: the buffer is recording, and both images have this size and format.
         unsafe {
             if !is_mirrored {
-                let level = description.level(0);
+                let level = description.level(0).layers;
                 let whole = vk::ImageResolve::default().src_subresource(level).dst_subresource(level);
                 device.cmd_resolve_image(
                     commands,
@@ -98,7 +93,7 @@ impl Device {
 }
 
 fn mirroring_blit(description: &ImageDescription) -> vk::ImageBlit {
-    let mut blit = blit_between_levels(description, 0, 0);
+    let mut blit = description.level(0).blit_to(description.level(0));
     blit.src_offsets[0].y = description.size.y as i32;
     blit.src_offsets[1].y = 0;
     blit
@@ -106,7 +101,7 @@ fn mirroring_blit(description: &ImageDescription) -> vk::ImageBlit {
 
 /// One copy for each row. They stand in for the blit, which a device need not have for depth.
 fn mirroring_copies(description: &ImageDescription) -> Vec<vk::ImageCopy> {
-    let level = description.level(0);
+    let level = description.level(0).layers;
     let row = vk::ImageCopy::default().src_subresource(level).dst_subresource(level);
     let row = row.extent(description.extent().height(1));
     let height = description.size.y as i32;

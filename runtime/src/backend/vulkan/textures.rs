@@ -222,7 +222,7 @@ impl Textures for Device {
     #[cfg(feature = "image")]
     fn finish_uploads(&mut self) -> Result<()> {
         // A frame of the host's keeps what was staged for it until the host retires it.
-        if self.timeline.check_can_wait().is_ok() { self.timeline.finish() } else { Ok(()) }
+        if self.timeline.can_wait() { self.timeline.finish() } else { Ok(()) }
     }
 
     fn resolve(&mut self, texture: TextureId) -> Result<()> {
@@ -269,7 +269,7 @@ impl Textures for Device {
 impl Device {
     /// Gives an id to an image of the host's.
     pub fn borrow_texture(&mut self, image: Image) -> TextureId {
-        let features = self.capabilities.features(image.description().stored);
+        let features = self.capabilities.format_properties(image.description().stored).optimal_tiling_features;
         let texture = self.textures.insert(Texture::new(image, features));
         self.borrowed_textures.push(texture);
         texture
@@ -301,11 +301,8 @@ impl Device {
         }
         if ty.is_image() {
             let is_buffer = ty.0 == Dimension::Buffer;
-            if !texture.features.contains(if is_buffer {
-                Feature::STORAGE_TEXEL_BUFFER
-            } else {
-                Feature::STORAGE_IMAGE
-            }) {
+            let needed = if is_buffer { Feature::STORAGE_TEXEL_BUFFER } else { Feature::STORAGE_IMAGE };
+            if !texture.features.contains(needed) {
                 let name = &self.capabilities.name;
                 return Err(Error::Unsupported(format!("{name} cannot use {:?} as an image", texture.format())));
             }
@@ -321,7 +318,7 @@ impl Device {
         if dimension != Dimension::Buffer {
             return Some(stored);
         }
-        let features = self.capabilities.buffer_features(stored.raw);
+        let features = self.capabilities.format_properties(stored.raw).buffer_features;
         features.contains(Feature::UNIFORM_TEXEL_BUFFER).then_some(StoredFormat { features, ..stored })
     }
 

@@ -320,9 +320,14 @@ impl Timeline {
         ended.and(waited)
     }
 
-    /// Fails unless [`finish`](Self::finish) would wait for what is recorded next.
+    /// Whether [`finish`](Self::finish) would wait for what is recorded next.
+    pub fn can_wait(&self) -> bool {
+        !self.is_host_frame() && self.queue.is_some()
+    }
+
+    /// Fails unless a read [can wait](Self::can_wait).
     pub fn check_can_wait(&self) -> Result<()> {
-        if self.is_host_frame() || self.queue.is_none() {
+        if !self.can_wait() {
             let fault =
                 "reading back waits for the GPU; do it outside `record`, inside `with_queue`, or use `read_later`";
             return Err(Error::Usage(fault.into()));
@@ -347,7 +352,7 @@ impl Timeline {
         if frame <= self.last_finished {
             return Ok(());
         }
-        if self.check_can_wait().is_err() {
+        if !self.can_wait() {
             return Err(Error::Usage("this waits for the GPU; do it outside `record`, inside `with_queue`, or `poll` until the frame is retired".into()));
         }
         match self.in_flight.iter().position(|own| own.frame >= frame) {

@@ -3,7 +3,7 @@
 use ash::vk;
 use glslang_sys::{glslang_limits_t, glslang_resource_s__bindgen_ty_1, glslang_resource_t};
 
-/// The value of each limit that the link checks against the device by itself, or that is for a stage that we lack.
+/// The value of each limit that the link checks against the device by itself, or that is for something that we lack.
 const AMPLE: i32 = 128;
 
 pub(super) fn limits_of(device: &vk::PhysicalDeviceLimits) -> glslang_resource_t {

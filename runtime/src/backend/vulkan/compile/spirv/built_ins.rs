@@ -76,9 +76,8 @@ impl Module {
 
     fn add_base_instance(&mut self, ty: Word) -> Word {
         let variable = self.add_built_in_input(BuiltIn::BaseInstance, ty);
-        let capability = Operand::Capability(Capability::DrawParameters);
+        self.add_capability(Capability::DrawParameters);
         let extension = Operand::LiteralString("SPV_KHR_shader_draw_parameters".into());
-        self.raw.capabilities.push(Instruction::new(Op::Capability, None, None, vec![capability]));
         self.raw.extensions.push(Instruction::new(Op::Extension, None, None, vec![extension]));
         variable
     }

@@ -175,6 +175,10 @@ impl Module {
         self.raw.annotations.push(Instruction::new(Op::Decorate, None, None, operands));
     }
 
+    fn add_capability(&mut self, capability: Capability) {
+        self.raw.capabilities.push(Instruction::new(Op::Capability, None, None, vec![Operand::Capability(capability)]));
+    }
+
     fn add_variable(&mut self, ty: Word, class: StorageClass) -> Word {
         let pointer = self.pointer_type(class, ty);
         self.add_global(Op::Variable, Some(pointer), vec![Operand::StorageClass(class)])

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use rspirv::{
-    dr::{Instruction, Operand},
+    dr::Operand,
     spirv::{BuiltIn, Capability, Decoration, ExecutionModel, Op, StorageClass, Word},
 };
 
@@ -103,12 +103,7 @@ impl Module {
         // The type may hold numbers of other sizes than 32 bits.
         let sizes = [Capability::Float64, Capability::Int64, Capability::Int16];
         for capability in writer.capabilities().filter(|capability| sizes.contains(capability)) {
-            self.raw.capabilities.push(Instruction::new(
-                Op::Capability,
-                None,
-                None,
-                vec![Operand::Capability(capability)],
-            ));
+            self.add_capability(capability);
         }
     }
 
