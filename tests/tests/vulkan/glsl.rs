@@ -52,15 +52,6 @@ fn it_means_what_it_means_on_opengl() {
             "vec4(inverse(mat2(1, 2, 0, 0))[0], transpose(mat2(0, 0, 3, 0))[0].y, tanh(twice(2.0)))",
         ),
         (
-            "450",
-            [
-                "#extension GL_ARB_shader_draw_parameters : require\nflat out int first;",
-                "first = 1 + gl_InstanceID + gl_BaseInstanceARB;",
-            ],
-            "flat in int first;",
-            "vec4(first, 2, 3, 4)",
-        ),
-        (
             "300 es",
             PLAIN,
             "float ldexp(float x, float e) { return x * exp2(e); }
@@ -90,12 +81,31 @@ fn it_means_what_it_means_on_opengl() {
 }
 
 #[test]
+fn a_stage_may_read_the_first_instance_itself() {
+    let vertex = [
+        "#extension GL_ARB_shader_draw_parameters : require\nflat out int first;",
+        "first = 1 + gl_InstanceID + gl_BaseInstanceARB;",
+    ];
+    on_each_desktop_api(|gpu| {
+        let mut first = program("450", vertex, "flat in int first;", "vec4(first, 2, 3, 4)");
+        assert_eq!(pixel(gpu, &mut first), vec4(1.0, 2.0, 3.0, 4.0));
+    });
+}
+
+#[test]
+fn a_double_is_refused_even_with_an_initializer() {
+    on_vulkan(|vulkan| {
+        let mut scaled = program("450", PLAIN, "uniform double scale = 2.0;", "vec4(scale)");
+        assert_says(draw_error(vulkan, &mut scaled), &["`scale` is of a type that no field can have"]);
+    });
+}
+
+#[test]
 fn what_vulkan_cannot_do_is_refused_with_the_reason() {
     let unreachable = "cannot be reached this way";
     let cases = [
         ("layout(origin_upper_left) in vec4 gl_FragCoord;", "gl_FragCoord", "'origin_upper_left'"),
         ("layout(pixel_center_integer) in vec4 gl_FragCoord;", "gl_FragCoord", "'pixel_center_integer'"),
-        ("uniform double scale = 2.0;", "vec4(scale)", "`scale` is of a type that no field can have"),
         ("uniform sampler2D maps[2][2];", "texture(maps[1][0], vec2(0))", unreachable),
         (
             "struct Lamp { float power; sampler2D map; }; uniform Lamp lamps[2]; uniform int pick;",

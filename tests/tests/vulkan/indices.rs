@@ -63,10 +63,25 @@ fn everything(vulkan: &mut Vulkan) -> Everything {
     }
 }
 
+/// `expression` is the arguments of a `vec4`.
+fn assert_each_pick_finds_the_nearest(vulkan: &mut Vulkan, declarations: &str, expression: &str) {
+    let mut all = shader(everything(vulkan), declarations, &format!("vec4({expression})"));
+    for (pick, nearest) in PICKS {
+        all.pick = pick;
+        assert_eq!(pixel(vulkan, &mut all), Vec4::splat(nearest), "{expression} with {pick}");
+    }
+}
+
+#[test]
+fn of_sixteen_bits() {
+    let declarations = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n#include <uniforms>";
+    let expression = "vec2(vector[uint16_t(clamp(pick, 0, 9))]), vec2(loose[int16_t(clamp(pick, -9, 9))])";
+    on_vulkan(|vulkan| assert_each_pick_finds_the_nearest(vulkan, declarations, expression));
+}
+
 #[test]
 fn in_a_draw() {
-    let declarations = "#extension GL_EXT_shader_explicit_arithmetic_types : require
-        #include <uniforms>
+    let declarations = "#include <uniforms>
         const float table[3] = float[](1.0, 2.0, 3.0);
         struct Row { float cells[3]; };
         Row rows[3];
@@ -79,17 +94,13 @@ fn in_a_draw() {
         "vector[pick], (vector * uv.x * 2.0)[pick], vector.zyx.zyx[pick], matrix[pick][pick]",
         "round(texture(maps[pick], uv).x * 255.0), blocks[pick].value, block.sized[pick], nested()",
         "storage.open[pick], storages[pick].open[pick], storages[pick].open[1000], passed()",
-        "vector[uint16_t(clamp(pick, 0, 9))], storage.open[uint(max(pick, 0))], loose[int16_t(clamp(pick, -9, 9))], storages[2].open[pick]",
+        "vec2(storage.open[uint(max(pick, 0))]), vec2(storages[2].open[pick])",
     ];
     // lavapipe 22.3 can index samplers with a variable, as its OpenGL does, but does not say so.
     let claim = |raw: &mut Raw| raw.features.shader_sampled_image_array_dynamic_indexing = vk::TRUE;
     on_vulkan_with(claim, |vulkan| {
         for expression in expressions {
-            let mut all = shader(everything(vulkan), declarations, &format!("vec4({expression})"));
-            for (pick, nearest) in PICKS {
-                all.pick = pick;
-                assert_eq!(pixel(vulkan, &mut all), Vec4::splat(nearest), "{expression} with {pick}");
-            }
+            assert_each_pick_finds_the_nearest(vulkan, declarations, expression);
         }
         let mut unsigned =
             shader(everything(vulkan), declarations, "vec4(loose[uint(pick)], storage.open[uint(pick)], 3, 3)");
