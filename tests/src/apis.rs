@@ -6,13 +6,17 @@ use crate::{recorder, vulkan::on_vulkan};
 
 /// Runs `test` on every API. Any error that the driver reports fails it.
 pub fn on_each_api(test: impl Fn(&mut Gpu)) {
-    on_each_gl(|gl| test(gl));
+    if !is_swiftshader() {
+        on_each_gl(|gl| test(gl));
+    }
     also_on_vulkan(test);
 }
 
 /// Runs `test` on desktop OpenGL and on Vulkan. It is for GLSL that GLES lacks.
 pub fn on_each_desktop_api(test: impl Fn(&mut Gpu)) {
-    on(Gl::headless, |gl| test(gl));
+    if !is_swiftshader() {
+        on(Gl::headless, |gl| test(gl));
+    }
     also_on_vulkan(test);
 }
 
@@ -46,6 +50,11 @@ pub fn on(make: fn() -> uniformly::Result<Gl>, test: impl FnOnce(&mut Gl)) {
     // SAFETY: `Gl::glow` makes the context current.
     let unread_error = unsafe { host.glow().get_error() };
     assert_eq!((unread_error, recorder::take_errors()), (0, vec![]), "GL errors");
+}
+
+/// Whether `tests/release` is repeating the tests on SwiftShader. Those for several APIs then run on Vulkan alone.
+pub(crate) fn is_swiftshader() -> bool {
+    std::env::var_os("UNIFORMLY_TEST_SWIFTSHADER").is_some()
 }
 
 fn is_as_compute() -> bool {

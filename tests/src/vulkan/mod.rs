@@ -13,7 +13,7 @@ use uniformly::{
 };
 
 use crate::{
-    apis::choose_pass_stage,
+    apis::{choose_pass_stage, is_swiftshader},
     recorder::{self, Calls},
 };
 
@@ -35,6 +35,7 @@ pub fn on_validated_device(test: impl FnOnce(&mut Vulkan)) {
     let mut host =
         unsafe { Vulkan::with_options(Options { validation: Some(validation), ..Options::default() }) }.unwrap();
     println!("on {}", host.name());
+    assert!(!is_swiftshader() || host.name().contains("SwiftShader"), "the device is not SwiftShader");
     test(&mut host);
     drop(host);
     assert_eq!(MESSAGES.take().len(), 0, "messages of the validation layer");
