@@ -1,6 +1,7 @@
 //! A shader's own work on the GPU: full-screen draws and dispatches. Also `bind`, which readies it for the host's.
 
 use glam::{UVec3, Vec4};
+use uniform_glsl::Output;
 
 use super::{
     ObjectRange, Shader,
@@ -254,6 +255,11 @@ impl<U: Uniforms> Shader<U> {
         check_program_suits(program, target, state)?;
         let written = written_outputs(program, target)?;
         if written == OutputMask::NONE && !state.writes_depth_or_stencil() && !program.may_store() {
+            if let Some(Output { name, place, .. }) = &program.unwritten_output {
+                let advice = "check that no local variable of that name hides it";
+                let fault = format!("no output is written, since nothing assigns to `{name}`; {advice}");
+                return Err(Error::Usage(format!("{place}: {fault}")));
+            }
             let fault = "writes to no colour output of its target, and the draw writes no depth; \
                 for a depth pass, give it a state such as `DrawState::default().depth(Compare::Less)`";
             return Err(Error::Usage(program.interface.with_table(|table| format!("`{}` {fault}", table.origin))));

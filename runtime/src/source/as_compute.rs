@@ -141,7 +141,7 @@ fn make_varyings_plain(stage: &mut Draft, uv: Option<&str>) -> Result<()> {
 }
 
 /// The tokens of each statement of the global scope that has `in` or `out` outside all brackets.
-fn varying_declarations(tokens: &[&str]) -> Vec<std::ops::Range<usize>> {
+pub(super) fn varying_declarations(tokens: &[&str]) -> Vec<std::ops::Range<usize>> {
     let mut declarations = Vec::new();
     let mut start = 0;
     let mut open_brackets = 0;
@@ -176,7 +176,7 @@ fn store_output(stage: &mut Draft, output: &StoredOutput, binding: usize) -> Res
         _ => "",
     };
     let channels = ty.chars().last().and_then(|last| last.to_digit(10)).unwrap_or(1) as usize;
-    // Drivers differ in what they write to a channel that the output lacks.
+    // A channel that the output lacks must get what the fragment stage gives it, which for integers is the driver's choice.
     if channels < format.channels() {
         return Err(needs_fragments(name));
     }

@@ -15,6 +15,7 @@ mod log;
 mod name_clashes;
 mod objects;
 mod old_glsl;
+mod opaque_outputs;
 mod renaming;
 mod vulkan_style;
 #[cfg(feature = "reload")]
@@ -202,6 +203,7 @@ impl Source {
             objects.add_loads(&mut drafts, block)?;
         }
         hidden_names.hide_in(&mut drafts.stages);
+        opaque_outputs::make_outputs_opaque(&mut drafts.stages);
         flip::add_flip(&mut drafts.stages);
         Ok(drafts)
     }

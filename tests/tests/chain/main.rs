@@ -11,6 +11,7 @@ mod host_files;
 mod isf;
 mod joining;
 mod migration;
+mod outputs;
 mod own_size;
 mod preset_files;
 mod presets;

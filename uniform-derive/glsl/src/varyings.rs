@@ -27,6 +27,8 @@ pub struct Output {
     pub count: usize,
     /// The file and line of the name, as `file:line`.
     pub place: String,
+    /// The output that a rewrite has declared in this one's place, and that the driver therefore knows.
+    pub stand_in: Option<String>,
 }
 
 /// What a stage's `layout(..) in;` and `layout(..) out;` say, without the items that have a value.
@@ -81,6 +83,7 @@ pub fn outputs(reading: &StageReading) -> Option<Vec<Output>> {
             ty: output.ty.to_owned(),
             count,
             place: output.place.to_string(),
+            stand_in: None,
         })
     });
     outputs.collect()

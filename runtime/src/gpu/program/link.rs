@@ -83,6 +83,7 @@ impl Program {
             has_vertex_stage: has_stage(Stage::Vertex),
             primitive,
             written: outputs.as_ref().map_or(OutputMask::ALL, |all| OutputMask::of(all.iter().map(Option::is_some))),
+            unwritten_output: unwritten_output(&assembled, outputs.as_deref()),
             outputs,
             uniforms_by_name: names.zip((0..).map(UniformIndex)).collect(),
             vertex_layouts: Vec::new(),
@@ -257,12 +258,19 @@ fn outputs_by_location(
     let outputs = fragment.outputs.as_ref()?;
     let mut by_location = vec![None; backend.limits().outputs];
     for output in outputs {
-        let Some(first) = backend.output_location(program, &output.name) else { continue };
+        let name = output.stand_in.as_ref().unwrap_or(&output.name);
+        let Some(first) = backend.output_location(program, name) else { continue };
         for location in by_location.iter_mut().skip(first).take(output.count) {
             *location = Some(output.clone());
         }
     }
     Some(by_location)
+}
+
+fn unwritten_output(assembled: &Assembled, by_location: Option<&[Option<Output>]>) -> Option<Output> {
+    let fragment = assembled.stages.iter().find(|stage| stage.stage == Stage::Fragment)?;
+    let writes_none = by_location?.iter().all(Option::is_none);
+    fragment.outputs.as_ref()?.iter().find(|output| writes_none && !output.name.starts_with("gl_")).cloned()
 }
 
 impl ActiveUniform {

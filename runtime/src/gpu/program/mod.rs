@@ -36,6 +36,8 @@ pub(crate) struct Program {
     pub outputs: Option<Vec<Option<Output>>>,
     /// The locations among those, or all if they are not known.
     pub written: OutputMask,
+    /// The first output of a fragment stage that declares some and writes none.
+    pub unwritten_output: Option<Output>,
     /// The index of each of `linked.uniforms`, by its name.
     pub uniforms_by_name: BTreeMap<String, UniformIndex>,
     /// How it reads each kind of mesh that it has drawn, by the mesh's layout key.

@@ -199,14 +199,27 @@ impl Draft {
 
     /// Whether the stage is known to have an `out` variable.
     pub fn declares_outputs(&self) -> bool {
-        self.outputs.as_ref().is_some_and(|outputs| !outputs.is_empty())
+        !self.outputs().is_empty()
+    }
+
+    /// The stage's `out` variables, or none if they could not be read.
+    pub fn outputs(&self) -> &[Output] {
+        self.outputs.as_deref().unwrap_or_default()
+    }
+
+    /// Notes the [stand-in](Output::stand_in) of the one of [`outputs`](Self::outputs) at `index`.
+    pub fn set_stand_in(&mut self, index: usize, name: String) {
+        if let Some(outputs) = &mut self.outputs {
+            outputs[index].stand_in = Some(name);
+        }
     }
 
     /// Declares the stage's only output: a `vec4`, or an array of this length. Errors say that it stands at `place`.
     pub fn declare_color_output(&mut self, name: &str, length: Option<usize>, place: String) {
         let brackets = length.map_or(String::new(), |length| format!("[{length}]"));
         self.declare(&format!("out vec4 {name}{brackets};"));
-        let output = Output { name: name.to_owned(), ty: "vec4".to_owned(), count: length.unwrap_or(1), place };
+        let output =
+            Output { name: name.to_owned(), ty: "vec4".to_owned(), count: length.unwrap_or(1), place, stand_in: None };
         self.outputs = Some(vec![output]);
     }
 
