@@ -3,19 +3,22 @@
 use std::io::{Seek, Write};
 
 use image::{
-    DynamicImage, ImageEncoder, ImageFormat,
+    DynamicImage, ExtendedColorType, ImageEncoder, ImageFormat,
     codecs::{jpeg::JpegEncoder, webp::WebPEncoder},
 };
 use tiff::{
-    encoder::{Compression, DeflateLevel, TiffEncoder, TiffValue, colortype},
-    tags::{ExtraSamples, Tag, Type},
+    encoder::{Compression, DeflateLevel, Rational, TiffEncoder, TiffValue, colortype},
+    tags::{ExtraSamples, ResolutionUnit, Tag, Type},
 };
 
-use super::{Cause, Exif, SaveOptions, check_free_memory};
+use super::{Cause, Exif, SaveOptions, channels::Channels, check_free_memory, resolution::Resolution};
 
 /// Writes `picture`, whose type of sample `download` has chosen to suit the kind of file.
+///
+/// A PNG, TIFF, JPEG or WebP gets only `channels`.
 pub fn encode(
-    picture: &DynamicImage,
+    picture: DynamicImage,
+    channels: Channels,
     kind: ImageFormat,
     options: &SaveOptions,
     output: &mut (impl Write + Seek),
@@ -29,31 +32,71 @@ pub fn encode(
     check_free_memory(if is_streamed { 0 } else { 4 * picture.as_bytes().len() as u64 })?;
     let size = [picture.width(), picture.height()];
     match (kind, picture) {
-        (ImageFormat::Png, _) => write_png(picture, exif, output),
-        (ImageFormat::Jpeg, _) => write_jpeg(picture, options, output),
-        (ImageFormat::WebP, _) => write_with_exif(WebPEncoder::new_lossless(output), picture, exif),
-        (ImageFormat::OpenExr, DynamicImage::ImageRgba32F(samples)) => write_exr(samples, output),
-        (ImageFormat::Tiff, DynamicImage::ImageRgba8(samples)) => {
-            write_tiff::<colortype::RGBA8>(size, samples, exif, output)
+        (ImageFormat::Png, DynamicImage::ImageRgba8(texels)) => {
+            write_png(size, channels, png::BitDepth::Eight, &channels.samples_of(texels), exif, output)
         }
-        (ImageFormat::Tiff, DynamicImage::ImageRgba16(samples)) => {
-            write_tiff::<colortype::RGBA16>(size, samples, exif, output)
+        (ImageFormat::Png, DynamicImage::ImageRgba16(texels)) => {
+            let mut samples = channels.samples_of(texels);
+            for sample in &mut samples {
+                *sample = sample.to_be();
+            }
+            write_png(size, channels, png::BitDepth::Sixteen, bytemuck::cast_slice(&samples), exif, output)
         }
-        (ImageFormat::Tiff, DynamicImage::ImageRgba32F(samples)) => {
-            write_tiff::<colortype::RGBA32Float>(size, samples, exif, output)
+        (ImageFormat::Jpeg, DynamicImage::ImageRgb8(texels)) => {
+            let channels = if channels == Channels::Grey { channels } else { Channels::Rgb };
+            write_with_exif(jpeg_encoder(options, output)?, size, channels, &channels.samples_of(texels), exif)
         }
-        _ => Ok(picture.write_to(output, kind)?),
+        (ImageFormat::WebP, DynamicImage::ImageRgba8(texels)) => {
+            write_with_exif(WebPEncoder::new_lossless(output), size, channels, &channels.samples_of(texels), exif)
+        }
+        (ImageFormat::OpenExr, DynamicImage::ImageRgba32F(texels)) => write_exr(&texels, output),
+        (ImageFormat::Tiff, DynamicImage::ImageRgba8(texels)) => {
+            let write = match channels {
+                Channels::Grey => write_tiff::<colortype::Gray8>,
+                Channels::Rgb => write_tiff::<colortype::RGB8>,
+                Channels::Rgba => write_tiff::<colortype::RGBA8>,
+            };
+            write(size, &channels.samples_of(texels), exif, output)
+        }
+        (ImageFormat::Tiff, DynamicImage::ImageRgba16(texels)) => {
+            let write = match channels {
+                Channels::Grey => write_tiff::<colortype::Gray16>,
+                Channels::Rgb => write_tiff::<colortype::RGB16>,
+                Channels::Rgba => write_tiff::<colortype::RGBA16>,
+            };
+            write(size, &channels.samples_of(texels), exif, output)
+        }
+        (ImageFormat::Tiff, DynamicImage::ImageRgba32F(texels)) => {
+            let write = match channels {
+                Channels::Grey => write_tiff::<colortype::Gray32Float>,
+                Channels::Rgb => write_tiff::<colortype::RGB32Float>,
+                Channels::Rgba => write_tiff::<colortype::RGBA32Float>,
+            };
+            write(size, &channels.samples_of(texels), exif, output)
+        }
+        (_, picture) => Ok(picture.write_to(output, kind)?),
     }
 }
 
-fn write_with_exif(mut encoder: impl ImageEncoder, picture: &DynamicImage, exif: Option<&Exif>) -> Result<(), Cause> {
+fn write_with_exif(
+    mut encoder: impl ImageEncoder,
+    [width, height]: [u32; 2],
+    channels: Channels,
+    samples: &[u8],
+    exif: Option<&Exif>,
+) -> Result<(), Cause> {
     if let Some(exif) = exif {
         encoder.set_exif_metadata(exif.bytes().to_vec())?;
     }
-    Ok(picture.write_with_encoder(encoder)?)
+    let color_type = match channels {
+        Channels::Grey => ExtendedColorType::L8,
+        Channels::Rgb => ExtendedColorType::Rgb8,
+        Channels::Rgba => ExtendedColorType::Rgba8,
+    };
+    Ok(encoder.write_image(samples, width, height, color_type)?)
 }
 
-fn write_jpeg(picture: &DynamicImage, options: &SaveOptions, output: impl Write) -> Result<(), Cause> {
+fn jpeg_encoder<W: Write>(options: &SaveOptions, output: W) -> Result<JpegEncoder<W>, Cause> {
     /// A segment has a 16-bit length, which also counts itself and the six bytes that name EXIF.
     const MAX_EXIF_BYTES: usize = u16::MAX as usize - 8;
     let SaveOptions { jpeg_quality, exif, .. } = options;
@@ -63,28 +106,36 @@ fn write_jpeg(picture: &DynamicImage, options: &SaveOptions, output: impl Write)
     if exif.as_ref().is_some_and(|exif| exif.bytes().len() > MAX_EXIF_BYTES) {
         return Err("a JPEG holds at most 64 KiB of EXIF; save a PNG, or leave `exif` out".into());
     }
-    write_with_exif(JpegEncoder::new_with_quality(output, *jpeg_quality), picture, exif.as_ref())
+    let mut encoder = JpegEncoder::new_with_quality(output, *jpeg_quality);
+    if let Some(resolution) = exif.as_ref().and_then(Exif::resolution) {
+        encoder.set_pixel_density(resolution.for_jfif());
+    }
+    Ok(encoder)
 }
 
-fn write_png(picture: &DynamicImage, exif: Option<&Exif>, output: impl Write) -> Result<(), Cause> {
-    let deep_samples = picture.as_rgba16();
-    let mut info = png::Info::with_size(picture.width(), picture.height());
-    info.color_type = png::ColorType::Rgba;
-    info.bit_depth = if deep_samples.is_some() { png::BitDepth::Sixteen } else { png::BitDepth::Eight };
+/// Samples of 16 bits have their high byte first.
+fn write_png(
+    [width, height]: [u32; 2],
+    channels: Channels,
+    bit_depth: png::BitDepth,
+    samples: &[u8],
+    exif: Option<&Exif>,
+    output: impl Write,
+) -> Result<(), Cause> {
+    let mut info = png::Info::with_size(width, height);
+    info.color_type = match channels {
+        Channels::Grey => png::ColorType::Grayscale,
+        Channels::Rgb => png::ColorType::Rgb,
+        Channels::Rgba => png::ColorType::Rgba,
+    };
+    info.bit_depth = bit_depth;
+    info.pixel_dims = exif.and_then(Exif::resolution).map(Resolution::for_png);
     info.exif_metadata = exif.map(|exif| exif.bytes().into());
     let mut encoder = png::Encoder::with_info(output, info)?;
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer_with_size(1 << 16)?;
-    match deep_samples {
-        None => stream.write_all(picture.as_bytes())?,
-        Some(samples) => {
-            for row in samples.chunks(4 * picture.width() as usize) {
-                let big_endian: Vec<_> = row.iter().map(|sample| sample.to_be()).collect();
-                stream.write_all(bytemuck::cast_slice(&big_endian))?;
-            }
-        }
-    }
+    stream.write_all(samples)?;
     stream.finish()?;
     Ok(writer.finish()?)
 }
@@ -96,11 +147,16 @@ fn write_exr(picture: &image::Rgba32FImage, output: impl Write + Seek) -> Result
     Ok(Image::from_channels(size, SpecificChannels::rgba(pixel_at)).write().non_parallel().to_buffered(output)?)
 }
 
+/// A file that is being written.
+trait Output: Write + Seek {}
+
+impl<T: Write + Seek> Output for T {}
+
 fn write_tiff<C: colortype::ColorType>(
     [width, height]: [u32; 2],
     samples: &[C::Inner],
     exif: Option<&Exif>,
-    output: impl Write + Seek,
+    output: &mut dyn Output,
 ) -> Result<(), Cause>
 where
     [C::Inner]: TiffValue,
@@ -108,7 +164,14 @@ where
     let mut encoder = TiffEncoder::new(output)?.with_compression(Compression::Deflate(DeflateLevel::Fast));
     let mut image = encoder.new_image::<C>(width, height)?;
     let directory = image.encoder();
-    directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
+    if C::BITS_PER_SAMPLE.len() == Channels::Rgba as usize {
+        directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
+    }
+    if let Some(Resolution { tenths }) = exif.and_then(Exif::resolution) {
+        directory.write_tag(Tag::XResolution, Rational { n: tenths.x, d: 10 })?;
+        directory.write_tag(Tag::YResolution, Rational { n: tenths.y, d: 10 })?;
+        directory.write_tag(Tag::ResolutionUnit, ResolutionUnit::Inch.to_u16())?;
+    }
     // The texts are written as bytes. They often hold a copyright sign, and the crate refuses a string that is not ASCII.
     let mut texts = tiff::Directory::empty();
     if let Some(exif) = exif {

@@ -8,13 +8,14 @@ use std::{
 use exif::{Context, Field, In, Tag, Value, experimental::Writer};
 use image::{ImageDecoder, ImageFormat, codecs::webp::WebPDecoder, metadata::Orientation};
 
-use super::Cause;
+use super::{Cause, resolution::Resolution};
 use crate::{
     error::Result,
     file::{about, open_file},
 };
 
 /// What a photo's EXIF says about its making: the camera, the time, the place, the author and the copyright.
+/// It also has the resolution in pixels to the inch, wherever the file states that.
 ///
 /// It holds nothing about the old pixels, so it suits an edited picture. The orientation is upright and the colour space
 /// is sRGB, as opening the photo makes them. The size, the thumbnail and the camera maker's private note are left out.
@@ -22,6 +23,7 @@ use crate::{
 pub struct Exif {
     /// The fields in the layout of a TIFF, which is how files embed them.
     bytes: Vec<u8>,
+    resolution: Option<Resolution>,
 }
 
 /// An EXIF field that a TIFF holds as a text of its own, such as the copyright.
@@ -32,12 +34,19 @@ pub(super) struct TiffText {
 }
 
 impl Exif {
-    /// Reads the EXIF of a JPEG, PNG, WebP or TIFF. Returns `None` if the file has none that can be read.
+    /// Reads the EXIF of a JPEG, PNG, WebP or TIFF. Returns `None` if the file has none that can be read, and no resolution.
     pub fn open(path: impl AsRef<Path>) -> Result<Option<Self>> {
         let path = path.as_ref();
         let mut input = BufReader::new(open_file(path).map_err(about(path))?);
-        let Some(stored) = StoredExif::read(&mut input).map_err(about(path))? else { return Ok(None) };
-        Self::for_edited_picture(&stored).map_err(about(path))
+        let stored = StoredExif::read(&mut input).map_err(about(path))?;
+        let in_jfif = Resolution::of_jfif(input.fill_buf().map_err(about(path))?);
+        let in_exif = stored.as_ref().and_then(|stored| Resolution::of_exif(&stored.0));
+        let in_png = png::Decoder::new(input).read_info().ok().and_then(|reader| Resolution::of_png(reader.info()));
+        Self::for_edited_picture(stored.as_ref(), in_png.or(in_exif).or(in_jfif)).map_err(about(path))
+    }
+
+    pub(super) fn resolution(&self) -> Option<Resolution> {
+        self.resolution
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
@@ -59,10 +68,13 @@ impl Exif {
         Ok(texts)
     }
 
-    fn for_edited_picture(stored: &StoredExif) -> Result<Option<Self>, Cause> {
+    fn for_edited_picture(stored: Option<&StoredExif>, resolution: Option<Resolution>) -> Result<Option<Self>, Cause> {
         const UPRIGHT: u16 = 1;
         const SRGB: u16 = 1;
-        let kept: Vec<_> = stored.0.fields().filter(|field| is_true_after_editing(field)).collect();
+        let stored_fields = stored.into_iter().flat_map(|stored| stored.0.fields());
+        let mut kept: Vec<_> = stored_fields.filter(|field| is_true_after_editing(field)).collect();
+        let resolution_fields = resolution.map(Resolution::for_exif);
+        kept.extend(resolution_fields.iter().flatten());
         if kept.is_empty() {
             return Ok(None);
         }
@@ -75,7 +87,7 @@ impl Exif {
         let mut bytes = Cursor::new(Vec::new());
         let is_little_endian = true;
         writer.write(&mut bytes, is_little_endian)?;
-        Ok(Some(Self { bytes: bytes.into_inner() }))
+        Ok(Some(Self { bytes: bytes.into_inner(), resolution }))
     }
 }
 
@@ -86,8 +98,7 @@ fn is_true_after_editing(field: &Field) -> bool {
         return false;
     }
     match field.tag {
-        Tag::XResolution | Tag::YResolution | Tag::ResolutionUnit => true,
-        // The remaining numeric fields of TIFF's directory describe the layout of the pixels.
+        // The numeric fields of TIFF's directory describe the layout of the pixels, or the resolution, which is written anew.
         Tag(Context::Tiff, tag) => matches!(field.value, Value::Ascii(_)) || WINDOWS_TAGS.contains(&tag),
         Tag::PixelXDimension | Tag::PixelYDimension | Tag::ColorSpace | Tag::Gamma => false,
         // The maker's note has offsets into the old file, and the interoperability directory names the old colour space.

@@ -5,11 +5,12 @@
 //! | Direction | Steps |
 //! |---|---|
 //! | Opening | A decoder in `decode` describes the file in a `Header`, and then hands over its pixels. `upload` turns them upright, converts them by `color`, and writes them to the texture |
-//! | Saving | `download` reads the texels back and converts them to the file's samples. `encode` writes the file |
+//! | Saving | `download` reads the texels back and converts them to the file's samples. `encode` writes the file, with the `channels` that it needs |
 //!
 //! Running out of memory must be an error. Our own large buffers are allocated fallibly. A codec aborts the process
 //! instead, so `check_free_memory` tries to allocate what the codec will need before it runs.
 
+mod channels;
 mod color;
 mod decode;
 mod download;
@@ -18,6 +19,7 @@ mod header;
 mod metadata;
 mod open;
 mod preview;
+mod resolution;
 mod save;
 mod upload;
 

@@ -7,6 +7,7 @@ use image::{DynamicImage, ImageFormat};
 
 use super::{
     Cause, Exif,
+    channels::Channels,
     download::{Description, Download},
     encode::encode,
     preview,
@@ -25,9 +26,10 @@ use crate::{
 pub struct SaveOptions {
     /// The quality of a JPEG, from 1 to 100. The default is 90.
     pub jpeg_quality: u8,
-    /// The EXIF to embed in a JPEG, PNG or WebP. A TIFF gets only its texts, such as the copyright, and other kinds nothing.
+    /// The EXIF to embed in a JPEG, PNG or WebP. A TIFF gets only its resolution and its texts, and other kinds nothing.
     pub exif: Option<Exif>,
     /// Whether the stored numbers are saved as if their [`Meaning`] were unknown, so that none is converted or premultiplied.
+    /// An alpha channel is then saved even if it is opaque.
     pub is_data: bool,
 }
 
@@ -79,7 +81,8 @@ impl Target {
     ///
     /// Colour of a known [`Meaning`] is converted to what the file expects: premultiplied linear light in an EXR, linear
     /// light in a .hdr, and encoded sRGB in the others. Unknown numbers are not converted, and an EXR or a TIFF holds them
-    /// exactly. A JPEG and a .hdr have no alpha, so they show the picture over white. One channel is saved as grey.
+    /// exactly. A JPEG and a .hdr have no alpha, so they show the picture over white. One channel is saved as grey,
+    /// and an opaque picture without alpha, except in an EXR.
     pub fn save(&self, gpu: &mut Gpu, path: impl AsRef<Path>) -> Result<()> {
         self.save_with(gpu, path, &SaveOptions::default())
     }
@@ -128,7 +131,8 @@ fn save(
     let kind = ImageFormat::from_path(path).map_err(about(path))?;
     let download = Download::new(source, kind).map_err(about(path))?;
     let picture = read(&download).map_err(about(path))?;
-    replace_file_with(path, |output| encode(&picture, kind, options, output))
+    let channels = Channels::needed_by(&picture, source.format, options.is_data);
+    replace_file_with(path, |output| encode(picture, channels, kind, options, output))
 }
 
 fn save_preview(source: Description, mut texels: Vec<Vec4>, path: &Path) -> Result<()> {

@@ -53,6 +53,18 @@ fn a_jpeg_with_stray_bytes_and_all_of_its_data_opens() {
 }
 
 #[test]
+fn a_tiff_that_is_cut_says_so() {
+    let folder = Folder::new();
+    let mut gl = Gl::headless().unwrap();
+    folder.run("vips copy card16.png a.tif");
+    let whole = fs::read(folder.path("a.tif")).unwrap();
+    for length in [6, whole.len() / 2, whole.len() - 100] {
+        fs::write(folder.path("cut.tif"), &whole[..length]).unwrap();
+        assert_says(Texture::open(&mut gl, folder.path("cut.tif")).unwrap_err(), &["cut.tif", "the TIFF is cut short"]);
+    }
+}
+
+#[test]
 fn a_file_of_any_kind_is_refused_if_cut_and_never_panics_if_changed() {
     let folder = Folder::new();
     let mut gl = Gl::headless().unwrap();

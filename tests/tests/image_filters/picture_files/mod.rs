@@ -56,6 +56,12 @@ impl Folder {
         assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
     }
 
+    /// A number that libvips finds in a file's header, such as `bands`.
+    fn header_by_vips(&self, name: &str, field: &str) -> f32 {
+        let output = Command::new("vipsheader").args(["-f", field]).arg(self.path(name)).output().unwrap();
+        String::from_utf8_lossy(&output.stdout).trim().parse().expect(name)
+    }
+
     /// The sRGB-encoded colours that libvips finds in an 8-bit or 16-bit file, top row first.
     fn shown_by_vips(&self, name: &str) -> Vec<Vec4> {
         self.run(&format!("vips icc_transform {name} shown.png srgb --embedded --depth 16 --input-profile srgb"));

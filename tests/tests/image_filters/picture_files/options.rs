@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use uniformly::{Format, Meaning, OpenAs, OpenOptions, SaveOptions, Texture, glam::vec4};
+use image::codecs::jpeg;
+use uniformly::{Exif, Format, Gl, Meaning, OpenAs, OpenOptions, SaveOptions, Texture, glam::vec4};
 use uniformly_tests::*;
 
 use super::{saving::first_quantizer, *};
@@ -82,4 +83,33 @@ fn the_quality_of_a_jpeg_can_be_set() {
             assert_eq!(first_quantizer(&folder.path("a.jpg")), quantizer);
         }
     });
+}
+
+#[test]
+fn exif_carries_the_resolution_between_all_kinds_of_file() {
+    const MILLIMETRES_PER_INCH: f32 = 25.4;
+    let folder = Folder::new();
+    for name in ["from.png", "from.tif", "from.jpg"] {
+        folder.run(&format!("vips copy card.png {name} --xres 11.811 --yres 5.9055"));
+    }
+    // These two have no EXIF.
+    let metres = [&11811u32.to_be_bytes()[..], &5906u32.to_be_bytes(), &[1]].concat();
+    write_png(&folder.path("plain.png"), &[[0; 3]], &[(b"pHYs", metres)]);
+    let mut encoder = jpeg::JpegEncoder::new(File::create(folder.path("plain.jpg")).unwrap());
+    encoder.set_pixel_density(jpeg::PixelDensity { density: (300, 150), unit: jpeg::PixelDensityUnit::Inches });
+    encoder.encode(&[0], 1, 1, image::ExtendedColorType::L8).unwrap();
+
+    on(Gl::headless, |gpu| {
+        let photo = Texture::open(gpu, folder.path("card.png")).unwrap();
+        for from in ["from.png", "from.tif", "from.jpg", "plain.png", "plain.jpg"] {
+            let options = SaveOptions::default().exif(Exif::open(folder.path(from)).unwrap());
+            for to in ["to.png", "to.tif", "to.jpg"] {
+                photo.save_with(gpu, folder.path(to), &options).unwrap();
+                let found =
+                    ["xres", "yres"].map(|axis| (folder.header_by_vips(to, axis) * MILLIMETRES_PER_INCH).round());
+                assert_eq!(found, [300.0, 150.0], "{from} {to}");
+            }
+        }
+    });
+    assert!(Exif::open(folder.path("card.png")).unwrap().is_none());
 }

@@ -1,7 +1,7 @@
 //! `save` converts known colour to what the file expects, and writes other numbers as they are.
 
 use uniformly::{
-    Format, Meaning, Target, Texture,
+    Format, Gl, Meaning, SaveOptions, Target, Texture,
     glam::{UVec2, uvec2, vec4},
 };
 use uniformly_tests::*;
@@ -126,5 +126,50 @@ fn a_large_region_is_saved_whole_and_upright() {
         target.output(0).unwrap().write(gpu, &picture).unwrap();
         target.region(uvec2(3, 5), uvec2(490, 290)).save(gpu, folder.path("a.png")).unwrap();
         assert!(image::open(folder.path("a.png")).unwrap().flipv().into_rgba8() == part);
+    });
+}
+
+#[test]
+fn a_file_has_only_the_channels_that_its_picture_needs() {
+    let folder = Folder::new();
+    let color = vec4(0.2, 0.4, 0.8, 1.0);
+    let grey = vec4(0.2, 0.2, 0.2, 1.0);
+    let cases = [
+        (Format::R8, Meaning::Encoded, grey, 1.0),
+        (Format::R16F, Meaning::Encoded, grey, 1.0),
+        (Format::R32F, Meaning::Unknown, grey, 1.0),
+        (Format::Rgb8, Meaning::Encoded, color, 3.0),
+        (Format::Rgba8, Meaning::Encoded, color, 3.0),
+        (Format::Rgba16F, Meaning::Encoded, color, 3.0),
+        (Format::Rgba32F, Meaning::Unknown, color, 3.0),
+        (Format::Rgba8, Meaning::Encoded, color.with_w(0.6), 4.0),
+        (Format::Rgba32F, Meaning::Unknown, color.with_w(0.6), 4.0),
+    ];
+    on(Gl::headless, |gpu| {
+        for (format, meaning, color, bands) in cases {
+            let target = Target::new(gpu, uvec2(3, 2), format).unwrap();
+            target.clear(gpu, color, 1.0).unwrap();
+            target.output(0).unwrap().set_meaning(meaning);
+            for name in ["a.png", "a.tif", "a.webp", "a.jpg"] {
+                let bands = match name {
+                    "a.jpg" if bands == 4.0 => continue,
+                    "a.webp" if bands == 1.0 => 3.0,
+                    _ => bands,
+                };
+                let what = format!("{format:?} {name}");
+                target.save(gpu, folder.path(name)).unwrap();
+                assert_eq!(folder.header_by_vips(name, "bands"), bands, "{what}");
+                let reopened = Texture::open_data(gpu, folder.path(name)).unwrap();
+                assert_within(2.0, &what, &top_first(gpu, &reopened), &[color; 6]);
+            }
+        }
+
+        // One pixel is enough to need alpha, and data keeps it in any case.
+        let texture = Texture::new(gpu, uvec2(2, 1), Format::Rgba8, &[9, 9, 9, 255, 9, 9, 9, 254]).unwrap();
+        texture.save(gpu, folder.path("a.png")).unwrap();
+        assert_eq!(folder.header_by_vips("a.png", "bands"), 4.0);
+        texture.write(gpu, &[255; 8]).unwrap();
+        texture.save_with(gpu, folder.path("a.png"), &SaveOptions::default().data()).unwrap();
+        assert_eq!(folder.header_by_vips("a.png", "bands"), 4.0);
     });
 }

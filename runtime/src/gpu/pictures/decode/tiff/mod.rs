@@ -7,9 +7,11 @@
 mod patched;
 mod samples;
 
+use std::io;
+
 use glam::{UVec2, uvec2};
 use image::metadata::Orientation;
-use tiff::{decoder::Limits, tags::Tag};
+use tiff::{TiffError, decoder::Limits, tags::Tag};
 
 use patched::{PatchedInput, Tiff};
 use samples::{Plane, SampleLayout};
@@ -21,6 +23,17 @@ use crate::gpu::{
 };
 
 pub fn decode(gpu: &mut Gpu, input: &mut dyn Input, options: OpenOptions) -> Result<Texture, Cause> {
+    decode_chunks(gpu, input, options).map_err(|cause| {
+        let io_error = match cause.downcast_ref() {
+            Some(TiffError::IoError(error)) => Some(error),
+            _ => cause.downcast_ref::<io::Error>(),
+        };
+        let ends_early = io_error.is_some_and(|error| error.kind() == io::ErrorKind::UnexpectedEof);
+        if ends_early { "the TIFF is cut short".into() } else { cause }
+    })
+}
+
+fn decode_chunks(gpu: &mut Gpu, input: &mut dyn Input, options: OpenOptions) -> Result<Texture, Cause> {
     let mut limits = Limits::default();
     // This limit bounds the compressed length of a chunk, which is streamed and so takes no memory.
     limits.intermediate_buffer_size = usize::MAX;
