@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use chrono::{Datelike, Local, Timelike};
 use uniformly::{
     Chain, Gpu, Reflect, Sampler2D, Setting, Target, Uniform,
     glam::{UVec2, Vec2, Vec4, vec4},
     import::ShadertoyMouse,
     reflect::Declaration,
-    schema::{Form, Type},
+    schema::Type,
 };
 use uniformly_examples::{Canvas, NamedText, TestCard, open_photo, shader_file::ShaderFile};
 
@@ -52,7 +52,7 @@ impl Player {
         player.chain = player.read()?;
         player.file.note_in_use();
         for setting in &arguments.set {
-            player.set(gpu, setting).with_context(|| format!("cannot set `{}`", setting.name))?;
+            player.set(gpu, setting)?;
         }
         Ok(player)
     }
@@ -154,24 +154,13 @@ impl Player {
 
     fn set(&mut self, gpu: &mut Gpu, NamedText { name, text }: &NamedText) -> Result<()> {
         let values = self.chain.values_mut();
-        // This fails for an unknown name, with a list of those that the shader has.
-        values.get_by_name(name)?;
-        let form = values.describe().into_iter().find(|field| field.ident == name).map(|field| field.form);
-        let setting = match (values.type_by_name(name), form) {
-            (_, Some(Form::Enum(variants))) => {
-                let has_number = variants.iter().find(|variant| text.parse() == Ok(variant.word.cast_signed()));
-                Setting::from(has_number.map_or(text.as_str(), |variant| &variant.name))
-            }
-            (Some(Type::Numeric(numeric)), _) => Setting::from_glsl(numeric, &format!("{}({text})", numeric.glsl()))
-                .with_context(|| format!("`{text}` is not a `{}`", numeric.glsl()))?,
-            _ => {
-                let picture = open_photo(gpu, Some(Path::new(text)), TestCard::Day)?.0;
-                // Most shaders have no such value.
-                _ = self.file.set(values, &resolution_of(name), picture.size().unwrap_or_default().as_vec2().into());
-                picture.into()
-            }
-        };
-        self.file.set(values, name, setting)
+        if !matches!(values.type_by_name(name), Some(Type::Sampler(_))) {
+            return self.file.set_from_text(values, name, text);
+        }
+        let picture = open_photo(gpu, Some(Path::new(text)), TestCard::Day)?.0;
+        // Most shaders have no such value.
+        _ = self.file.set(values, &resolution_of(name), picture.size().unwrap_or_default().as_vec2().into());
+        self.file.set(values, name, picture.into())
     }
 }
 

@@ -93,6 +93,11 @@ impl ShaderFile {
     pub fn set(&self, values: &mut Values, name: &str, value: Setting) -> Result<()> {
         self.notes.set(values, name, value)
     }
+
+    /// Does what [`set`](Self::set) does, with text from a command line.
+    pub fn set_from_text(&self, values: &mut Values, name: &str, text: &str) -> Result<()> {
+        self.notes.set_from_text(values, name, text)
+    }
 }
 
 /// The file as a fragment stage, with the vertex stage of the same name if there is one. A Shadertoy has none.

@@ -100,13 +100,26 @@ impl Notes {
 
     /// Sets a value by name. A range that was only guessed is widened to hold it.
     pub fn set(&self, values: &mut Values, name: &str, value: Setting) -> Result<()> {
-        if let Some(note) = self.find(name).filter(|note| !note.is_range_stated)
+        if let Some(note) = self.with_guessed_range(values, name)
             && let Some(declaration) = values.declaration(name)
-            && values.describe().iter().any(|field| field.ident == name && field.range.is_some())
         {
             values.declare(name, note.add_to(declaration.clone(), &value))?;
         }
         Ok(values.set_by_name(name, value)?)
+    }
+
+    /// Does what [`set`](Self::set) does, with text from a command line.
+    pub fn set_from_text(&self, values: &mut Values, name: &str, text: &str) -> Result<()> {
+        let Some(note) = self.with_guessed_range(values, name) else { return Ok(values.set_from_text(name, text)?) };
+        let mut unbounded = Values::new();
+        unbounded.declare(name, Declaration::new(note.ty))?;
+        unbounded.set_from_text(name, text)?;
+        self.set(values, name, unbounded.get_by_name(name)?)
+    }
+
+    fn with_guessed_range(&self, values: &Values, name: &str) -> Option<&Note> {
+        let has_range = values.describe().iter().any(|field| field.ident == name && field.range.is_some());
+        self.find(name).filter(|note| has_range && !note.is_range_stated)
     }
 
     fn find(&self, name: &str) -> Option<&Note> {

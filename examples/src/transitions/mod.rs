@@ -10,10 +10,8 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use uniformly::{
-    Gpu, Reflect, Sampler2D, Source, Stage, Texture, Values,
+    Gpu, Sampler2D, Source, Stage, Texture, Values,
     glam::{Vec2, vec2},
-    reflect::Declaration,
-    schema::Type,
 };
 
 pub use package::names;
@@ -27,6 +25,8 @@ pub struct Transition {
     pub text: String,
     path: PathBuf,
     parameters: Vec<Parameter>,
+    /// The values of the numeric parameters that have one.
+    numbers: Values,
 }
 
 impl Transition {
@@ -36,14 +36,15 @@ impl Transition {
         let path = if is_path { name.into() } else { package::find(name)? };
         let bytes = std::fs::read(&path).with_context(|| path.display().to_string())?;
         let text = String::from_utf8_lossy(&bytes).into_owned();
-        let parameters = parameter::declared_in(&text, &path)?;
-        Ok(Self { name: name.to_owned(), text, path, parameters })
+        let mut numbers = Values::new();
+        let parameters = parameter::declared_in(&text, &path, &mut numbers)?;
+        Ok(Self { name: name.to_owned(), text, path, parameters, numbers })
     }
 
     /// Sets a parameter from the text of a command line.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
         match self.parameters.iter_mut().find(|parameter| parameter.name == name) {
-            Some(parameter) => parameter.set(value),
+            Some(parameter) => parameter.set(value, &mut self.numbers),
             None => bail!("`{name}` is not a parameter of {self}"),
         }
     }
@@ -70,20 +71,17 @@ impl Transition {
     pub fn values(&self, gpu: &mut Gpu, from: Sampler2D, to: Sampler2D) -> Result<Values> {
         let ratio = aspect_ratio(&from);
         let to_ratio = aspect_ratio(&to);
-        let mut values = Values::new()
+        let mut values = self
+            .numbers
+            .clone()
             .with("progress", 0.0)
             .with("ratio", ratio)
             .with("transitionFrom", from.clone())
             .with("transitionTo", to)
             .with("transitionCrop", vec2(ratio / to_ratio, to_ratio / ratio).min(Vec2::ONE));
         for Parameter { name, kind } in &self.parameters {
-            // Parameters are optional, since an `#if` may leave a declaration out on some drivers.
             match kind {
-                Kind::Numeric { ty, value: Some(value) } => {
-                    values.declare(name, Declaration::new(Type::Numeric(*ty)).optional(true))?;
-                    values.set_by_name(name, value.setting.clone())?;
-                }
-                Kind::Numeric { value: None, .. } => {}
+                Kind::Numeric { .. } => {}
                 Kind::Image { path: Some(path) } => {
                     // An image parameter is a mask or a displacement map, so its numbers must not be converted.
                     values = values.with_optional(name, Texture::open_data(gpu, path)?.sampler());

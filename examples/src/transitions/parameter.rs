@@ -13,9 +13,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use uniformly::{
-    Reflect, Setting, Source, Stage, Values,
+    Reflect, Source, Stage, Values,
+    reflect::Declaration,
     schema::{Numeric, Type},
 };
 
@@ -27,30 +28,26 @@ pub struct Parameter {
 
 pub enum Kind {
     /// A scalar, a vector or a matrix. If it has neither a value nor an initializer, drawing fails and names it.
-    Numeric { ty: Numeric, value: Option<WrittenValue> },
+    ///
+    /// `--list` prints the text that the value was set from.
+    Numeric { ty: Numeric, text: Option<String> },
     /// A `sampler2D`. Without a path, it samples the first photo.
     Image { path: Option<PathBuf> },
 }
 
-/// A value, and the text that it was parsed from, which `--list` prints.
-pub struct WrittenValue {
-    text: String,
-    pub setting: Setting,
-}
-
-/// Lists the parameters that `text` declares, with their defaults. `file` is its name in errors.
-pub fn declared_in(text: &str, file: &Path) -> Result<Vec<Parameter>> {
+/// Lists the parameters that `text` declares, and puts their defaults in `numbers`. `file` is its name in errors.
+pub fn declared_in(text: &str, file: &Path, numbers: &mut Values) -> Result<Vec<Parameter>> {
     let source = Source::new().stage(Stage::Fragment, &file.to_string_lossy(), text.to_owned());
     let mut parameters = Vec::new();
     for uniform in Values::declared_in(&source)?.describe() {
         let kind = match uniform.ty {
-            Type::Numeric(ty) => Kind::Numeric { ty, value: None },
+            Type::Numeric(ty) => Kind::Numeric { ty, text: None },
             Type::Sampler(_) => Kind::Image { path: None },
             _ => continue,
         };
         let mut parameter = Parameter { name: uniform.name.to_owned(), kind };
         if let (Kind::Numeric { .. }, Some(default)) = (&parameter.kind, default_in(uniform.doc)) {
-            parameter.set(default).with_context(|| uniform.place.to_owned())?;
+            parameter.set(default, numbers).with_context(|| uniform.place.to_owned())?;
         }
         parameters.push(parameter);
     }
@@ -63,17 +60,15 @@ fn default_in(comment: &str) -> Option<&str> {
 }
 
 impl Parameter {
-    /// Sets the parameter from text: numbers, or the path of an image.
-    pub fn set(&mut self, text: &str) -> Result<()> {
+    /// Sets the parameter from text: the path of an image, or a value that goes into `numbers`.
+    pub fn set(&mut self, new_text: &str, numbers: &mut Values) -> Result<()> {
         match &mut self.kind {
-            Kind::Image { path } => *path = Some(text.into()),
-            Kind::Numeric { ty, value } => {
-                let text = text.trim();
-                let Some(setting) = Setting::from_glsl(*ty, text) else {
-                    let sample = vec!["1"; ty.words()].join(",");
-                    bail!("`{}` has the type {}, and `{text}` is not one; `{sample}` would be", self.name, ty.glsl());
-                };
-                *value = Some(WrittenValue { text: text.to_owned(), setting });
+            Kind::Image { path } => *path = Some(new_text.into()),
+            Kind::Numeric { ty, text } => {
+                // Parameters are optional, since an `#if` may leave a declaration out on some drivers.
+                numbers.declare(&self.name, Declaration::new(Type::Numeric(*ty)).optional(true))?;
+                numbers.set_from_text(&self.name, new_text)?;
+                *text = Some(new_text.trim().to_owned());
             }
         }
         Ok(())
@@ -84,8 +79,8 @@ impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = &self.name;
         match &self.kind {
-            Kind::Numeric { ty, value: Some(value) } => write!(f, "{} {name} = {}", ty.glsl(), value.text),
-            Kind::Numeric { ty, value: None } => write!(f, "{} {name}", ty.glsl()),
+            Kind::Numeric { ty, text: Some(text) } => write!(f, "{} {name} = {text}", ty.glsl()),
+            Kind::Numeric { ty, text: None } => write!(f, "{} {name}", ty.glsl()),
             Kind::Image { path: Some(path) } => write!(f, "sampler2D {name} = {}", path.display()),
             Kind::Image { path: None } => write!(f, "sampler2D {name} = the first photo"),
         }

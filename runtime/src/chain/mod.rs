@@ -16,6 +16,7 @@
 //! A draw makes the schedule from the graph, lets the cache choose what to keep, and runs the passes whose results the
 //! cache does not hold. The [`Fingerprint`] of a result covers its pass, and the fingerprints of all that the pass reads.
 
+mod by_name;
 mod cache;
 mod catalog;
 mod clock;

@@ -6,6 +6,7 @@ mod chain_presets;
 mod colour;
 mod declarations;
 mod failed_glsl;
+mod from_text;
 mod graph;
 mod host_files;
 mod isf;

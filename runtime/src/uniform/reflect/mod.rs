@@ -7,6 +7,7 @@ mod held;
 mod read;
 mod rules;
 mod setting;
+mod text;
 mod write;
 
 use uniform_glsl::shown;
@@ -21,7 +22,7 @@ pub use write::{Change, Settable};
 pub(crate) use write::{assign_fields, for_each_named_field, write_fields};
 pub(crate) use write::{write_block, write_elements, write_numbers};
 
-use super::{Field, Fingerprint, Treatment, Type, Uniforms, treatment};
+use super::{Field, Fingerprint, Form, Treatment, Type, Uniforms, treatment};
 use crate::error::Error;
 
 /// Describes, reads and sets the values of any [`Uniforms`] struct by name. Unlike `Uniforms`, it works as a `dyn`.
@@ -69,7 +70,7 @@ pub trait Reflect {
     fn type_by_name(&self, name: &str) -> Option<Type> {
         let (ident, rest) = split_field(name);
         let field = (0..).map_while(|index| self.describe_at(index)).find(|field| field.ident == ident)?;
-        type_of_part(field.ty, rest)
+        Some(describe_part(field.ty, field.form, rest)?.0)
     }
 
     /// Sets the value of that name. Of a struct, only the fields that `value` names are set.
@@ -78,6 +79,24 @@ pub trait Reflect {
     ///
     /// An unknown name, a wrong type, or a value that breaks a `range` or `check` is refused, and changes nothing.
     fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal>;
+
+    /// Sets a number, a vector, a matrix, a `bool` or an enum from what a user types: `.5`, `1, 0, 0`, `true` or `Multiply`.
+    ///
+    /// One number stands for a whole vector, a matrix goes by columns, and an enum also takes its variant's number.
+    ///
+    /// # Errors
+    ///
+    /// Text that is not of the value's type is refused, and so is all that [`set_by_name`](Self::set_by_name) refuses.
+    fn set_from_text(&mut self, name: &str, text: &str) -> Result<(), Refusal> {
+        // This refuses an unknown name with a list of those that there are.
+        self.get_by_name(name)?;
+        let (ident, rest) = split_field(name);
+        let field = (0..).map_while(|index| self.describe_at(index)).find(|field| field.ident == ident);
+        let part = field.and_then(|field| describe_part(field.ty, field.form, rest));
+        let (ty, form) = part.ok_or_else(|| Refusal::no_such_part(name))?;
+        let setting = text::parse(ty, &form, text).map_err(|refusal| refusal.inside(name))?;
+        self.set_by_name(name, setting)
+    }
 
     /// Checks the `range` and `check` of every field but the samplers. Assigning to a field does not check them.
     ///
@@ -123,7 +142,8 @@ impl<U: Uniforms> Reflect for U {
 
     fn type_by_name(&self, name: &str) -> Option<Type> {
         let (ident, rest) = split_field(name);
-        type_of_part(self.field_at(self.field_index(ident)?)?.ty, rest)
+        let field = self.field_at(self.field_index(ident)?)?;
+        Some(describe_part(field.ty, field.form, rest)?.0)
     }
 
     fn set_by_name(&mut self, name: &str, value: Setting) -> Result<(), Refusal> {
@@ -207,14 +227,18 @@ fn split_index(name: &str, length: usize) -> Result<(usize, &str), Refusal> {
     }
 }
 
-/// The type that a name such as `[1].power` leads to inside a value of the type `ty`.
-fn type_of_part(ty: Type, name: &str) -> Option<Type> {
+/// The type and the form that a name such as `[1].power` leads to inside a value that has `ty` and `form`.
+fn describe_part<'a>(ty: Type, form: Form<'a>, name: &str) -> Option<(Type, Form<'a>)> {
     match ty {
-        _ if name.is_empty() => Some(ty),
-        Type::Array(element, length) => type_of_part(*element, split_index(name, length.unwrap_or(usize::MAX)).ok()?.1),
+        _ if name.is_empty() => Some((ty, form)),
+        Type::Array(element, length) => {
+            let (_, rest) = split_index(name, length.unwrap_or(usize::MAX)).ok()?;
+            describe_part(*element, *form.element(), rest)
+        }
         Type::Struct(schema) | Type::Block(schema, _) => {
             let (ident, rest) = split_field(name);
-            type_of_part(schema.fields.iter().find(|field| field.ident == ident)?.ty, rest)
+            let field = schema.fields.iter().find(|field| field.ident == ident)?;
+            describe_part(field.ty, field.form, rest)
         }
         Type::Numeric(_) | Type::Sampler(_) => None,
     }
