@@ -48,7 +48,8 @@ pub(super) fn write(
             continue;
         }
         if textures_of(value) != textures_of(&reopened_value) && !may_lose_texture(&name) {
-            let advice = "connect it to a pass, unset it, or save with `Catalog::leave_out_textures`";
+            let advice = "in a chain, feed it a file with `Feed::Picture` or connect it to a pass; \
+                or unset it, or save with `Catalog::leave_out_textures`";
             let reason = format!("holds a texture of its own, which a preset cannot store; {advice}");
             return Err(Error::Value { field: format!("`{}`", shown(&name)), reason });
         }

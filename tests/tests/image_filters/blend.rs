@@ -4,9 +4,9 @@
 //! their alphas.
 
 use uniformly::{
-    Shader,
-    glam::{Vec3, Vec4, uvec2, vec3},
-    image::{Blend, BlendMode, BlendMode::*, Space},
+    Chain, Shader,
+    glam::{Vec2, Vec3, Vec4, ivec2, uvec2, vec2, vec3},
+    image::{Blend, BlendMode, BlendMode::*, Exposure, Space},
 };
 use uniformly_tests::on_formula_apis;
 
@@ -119,5 +119,51 @@ fn all_modes_follow_their_formulas_in_each_space() {
             &reference,
             1e-5,
         );
+    });
+}
+
+#[test]
+fn a_layer_with_a_size_keeps_its_shape_and_lies_at_its_anchor_inside_the_margin() {
+    let layer = Picture::from_fn(uvec2(8, 4), |place| (place.as_vec2() / 8.0).extend(1.0).extend(1.0));
+    // Each case shows the layer at its own size, with its bottom left corner at the last place.
+    let cases = [
+        (uvec2(36, 20), 0.25, vec2(1.0, 0.0), 0.1, ivec2(26, 2)),
+        (uvec2(20, 36), 0.5, vec2(0.0, 1.0), 0.1, ivec2(2, 30)),
+        (uvec2(36, 4), 1.0, Vec2::splat(0.5), 0.0, ivec2(14, 0)),
+    ];
+    on_formula_apis(|gpu| {
+        for (frame, size, anchor, margin, corner) in cases {
+            let source = Picture::from_fn(frame, |_| Vec4::W).upload(gpu);
+            let values =
+                Blend { source: source.clone(), layer: layer.upload(gpu), size, anchor, margin, ..Blend::default() };
+            let reference = Picture::from_fn(frame, |place| {
+                let at = place - corner;
+                if at.min_element() >= 0 && at.cmplt(layer.size.as_ivec2()).all() { layer.at(at) } else { Vec4::W }
+            });
+            let mut blend = Shader::new(values);
+            Picture::drawn(gpu, frame, |gpu, target| blend.draw(gpu, target)).assert_is("placed", &reference, 5e-4);
+
+            let mut chain = Chain::new();
+            chain.push(Shader::<Exposure>::default());
+            chain.push(blend);
+            let before = gpu.stats();
+            let joined = Picture::drawn(gpu, frame, |gpu, target| chain.draw(gpu, &source, target));
+            joined.assert_is("placed-joined", &reference, 5e-4);
+            assert_eq!((gpu.stats() - before).draws, 1, "the two share a draw");
+        }
+    });
+}
+
+#[test]
+fn a_layer_that_shrinks_keeps_its_thin_lines() {
+    // One column in eight is red, and the colour of the transparent ones must stay out.
+    let columns = Picture::from_fn(uvec2(32, 16), |place| if place.x % 8 == 0 { Vec4::X.with_w(1.0) } else { Vec4::Y });
+    let frame = uvec2(4, 2);
+    on_formula_apis(|gpu| {
+        let source = Picture::from_fn(frame, |_| Vec4::W).upload(gpu);
+        let layer = columns.upload(gpu);
+        let mut blend = Shader::new(Blend { source, layer, size: 1.0, space: Space::Input, ..Blend::default() });
+        let reference = Picture::from_fn(frame, |_| Vec4::W.with_x(1.0 / 8.0));
+        Picture::drawn(gpu, frame, |gpu, target| blend.draw(gpu, target)).assert_is("shrunk", &reference, 1e-5);
     });
 }

@@ -10,6 +10,10 @@ vec4 filter_color(vec4 color);
 
 out vec4 filtered_color;
 
+ivec2 size_of_source() {
+    return textureSize(source, 0);
+}
+
 void main() {
     filtered_color = filter_color(read_picture(source));
 }

@@ -2,6 +2,7 @@
 #include <uniforms>
 #include <uniformly/per_pixel.glsl>
 #include "channels.glsl"
+#include "place.glsl"
 #include "space.glsl"
 
 // The values of `BlendMode`. `Luminosity` is the one that is left.
@@ -75,7 +76,7 @@ vec3 blended(vec3 below, vec3 above) {
 
 vec4 filter_color(vec4 color) {
     vec4 below = to_space(space, color);
-    vec4 above = to_space(space, read_picture(layer));
+    vec4 above = to_space(space, size > 0.0 ? read_placed(layer, size, anchor, margin) : read_picture(layer));
     if (mode != NORMAL) {
         above.rgb = mix(above.rgb, blended(clamp(below.rgb, 0.0, 1.0), clamp(above.rgb, 0.0, 1.0)), below.a);
     }

@@ -1,5 +1,7 @@
 //! The filter that lays one picture over another.
 
+use glam::Vec2;
+
 use super::Space;
 use crate::{resource::Sampler2D, uniform::Uniforms};
 
@@ -10,7 +12,7 @@ pub struct Blend {
     /// The picture below, which the specification calls the backdrop.
     #[uniform(expects = self.space.expected())]
     pub source: Sampler2D,
-    /// The picture on top. It is stretched to fit.
+    /// The picture on top. It is stretched to fit, unless it has a `size`.
     #[uniform(expects = self.space.expected())]
     pub layer: Sampler2D,
     /// How the colours combine where both pictures are opaque.
@@ -20,6 +22,15 @@ pub struct Blend {
     pub opacity: f32,
     /// The values that the formula is applied to.
     pub space: Space,
+    /// Above 0, the layer keeps its shape, and just fits in this share of the width and the height inside the margin.
+    #[uniform(range = 0.0..=1.0)]
+    pub size: f32,
+    /// Where a layer with a `size` lies inside the margin, from (0, 0) at the bottom left to (1, 1) at the top right.
+    #[uniform(range = 0.0..=1.0)]
+    pub anchor: Vec2,
+    /// How far a layer with a `size` stays from each edge, as a share of the picture's shorter side.
+    #[uniform(range = 0.0..0.5)]
+    pub margin: f32,
 }
 
 impl Default for Blend {
@@ -30,6 +41,9 @@ impl Default for Blend {
             mode: BlendMode::Normal,
             opacity: 1.0,
             space: Space::Srgb,
+            size: 0.0,
+            anchor: Vec2::splat(0.5),
+            margin: 0.0,
         }
     }
 }

@@ -9,6 +9,13 @@
 // compiled: a software driver runs both sides of a branch.
 #include <uniformly/picture.glsl>
 
+uniform sampler2D source;
+
+// Every filter of the draw has an input of this size.
+ivec2 size_of_source() {
+    return textureSize(source, 0);
+}
+
 #ifdef PASSES
 #include "functions.glsl"
 #else
@@ -29,7 +36,6 @@ struct Controls {
     bool is_copy;
 };
 
-uniform sampler2D source;
 uniform Controls passes[PASS_COUNT];
 uniform int output_curve;
 
