@@ -91,7 +91,10 @@ fn a_texture_that_a_pass_holds_is_an_error_where_the_picture_needs_it() {
         let layer = solid(gpu, [255, 0, 0, 128]);
         let mut chain = Chain::new();
         let blend = chain.push(Shader::new(Blend { source: layer.clone(), layer, ..Blend::default() }));
-        assert_says(chain.to_json(&catalog()).unwrap_err(), &["`Blend` (pass 1)", "`layer`", "cannot store"]);
+        assert_says(
+            chain.to_json(&catalog()).unwrap_err(),
+            &["`Blend` (pass 1)", "`layer`", "cannot store", "`Feed::Picture`"],
+        );
         chain.connect_field(Input::Chain, blend, "layer").unwrap();
         assert_reopens_the_same(gpu, &rig, &mut chain, &catalog());
 
@@ -146,4 +149,13 @@ fn the_meaning_that_a_slot_states_is_stored() {
         assert_reopens_the_same(gpu, &rig, &mut chain, &catalog());
         assert_ne!(drawn(gpu, &rig, &mut chain), as_numbers);
     });
+}
+
+#[test]
+fn a_lut_with_no_table_is_saved_without_a_file_and_changes_nothing() {
+    let mut chain = Chain::new();
+    chain.push(Staged::<Lut>::default());
+    let json = chain.to_json(&catalog()).unwrap();
+    assert!(!json.contains("\"file\""), "{json}");
+    on_each_api(|gpu| Rig::new(gpu).assert_shows(gpu, &mut Chain::from_json(&json, &catalog()).unwrap(), |x| x));
 }
