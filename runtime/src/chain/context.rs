@@ -19,13 +19,26 @@ pub struct ChainContext<'a> {
     pub(super) passes_run: &'a Cell<usize>,
     pub(super) input: &'a Sampler2D,
     pub(super) frame: Option<&'a Frame>,
+    pub(super) is_alpha_coverage: bool,
     /// The size of the outermost chain's target, or that which a slot around the pass states.
     pub(super) goal: UVec2,
     /// Whether every chain around the pass has skipping switched on.
     pub(super) skips: bool,
 }
 
-impl ChainContext<'_> {
+impl<'a> ChainContext<'a> {
+    /// The context of a draw that no chain is around.
+    pub(super) fn outermost(
+        workspace: &'a mut Workspace,
+        passes_run: &'a Cell<usize>,
+        input: &'a Sampler2D,
+        frame: Option<&'a Frame>,
+        goal: UVec2,
+    ) -> Self {
+        let is_alpha_coverage = frame.is_none_or(|frame| frame.transparent);
+        Self { workspace, passes_run, input, frame, is_alpha_coverage, goal, skips: true }
+    }
+
     /// The picture to filter.
     pub fn input(&self) -> Sampler2D {
         self.input.clone()
@@ -39,6 +52,12 @@ impl ChainContext<'_> {
         let mut frame = self.frame.cloned().ok_or_else(|| Error::Usage(missing.into()))?;
         frame.color = self.input();
         Ok(frame)
+    }
+
+    /// Whether alpha says how much of a pixel is covered. It does, except in a [`Frame`] that is not
+    /// [`transparent`](Frame::transparent()): a renderer often leaves zero there, or numbers of its own.
+    pub fn is_alpha_coverage(&self) -> bool {
+        self.is_alpha_coverage
     }
 
     /// Lends a target for a picture until the end of the run. Its contents are undefined.

@@ -267,8 +267,7 @@ impl Chain {
         let mut workspace = std::mem::take(&mut self.workspace);
         workspace.pool.begin(gpu, input, output);
         let passes_run = &Cell::new(0);
-        let goal = output.size();
-        let context = &mut ChainContext { workspace: &mut workspace, passes_run, input, frame, goal, skips: true };
+        let context = &mut ChainContext::outermost(&mut workspace, passes_run, input, frame, output.size());
         let result = gpu.scope(|gpu| self.draw_in(gpu, context, output));
         workspace.pool.end();
         self.workspace = workspace;
@@ -294,8 +293,13 @@ impl Chain {
         schedule.take_size_error()?;
         schedule.find_routes(&self.graph, context.input.size().map(|_| context.input.meaning()));
         let input_fingerprint = Fingerprint::of(|fingerprint| fingerprint.add_value(context.input));
-        let fingerprint_inputs =
-            FingerprintInputs { input: input_fingerprint, frame: context.frame, format, state: &self.state };
+        let fingerprint_inputs = FingerprintInputs {
+            input: input_fingerprint,
+            frame: context.frame,
+            is_alpha_coverage: context.is_alpha_coverage,
+            format,
+            state: &self.state,
+        };
         let result_fingerprint = schedule.find_fingerprints(&self.graph, &fingerprint_inputs);
         let output_now = output_fingerprint(result_fingerprint, output).filter(|_| output.belongs_to(gpu));
 

@@ -160,7 +160,8 @@ impl FilterRunner {
         }
 
         let passes_run = &Cell::new(0);
-        let mut context = ChainContext { workspace, passes_run, input, frame, goal: output.size(), skips: false };
+        let mut context = ChainContext::outermost(workspace, passes_run, input, frame, output.size());
+        context.skips = false;
         let fits = sizing == Sizing::ByOutput || super::can_run_into(output, size);
         if fits && route.suits(output) {
             return context.run_pass(gpu, filter, route, output);

@@ -90,6 +90,7 @@ pub(super) struct FingerprintInputs<'a> {
     /// The fingerprint of the chain's input.
     pub input: Option<u128>,
     pub frame: Option<&'a Frame>,
+    pub is_alpha_coverage: bool,
     /// The format of the results between passes.
     pub format: Format,
     pub state: &'a State,
@@ -334,7 +335,7 @@ impl Schedule {
         for &origin in self.origins(step) {
             self.add_origin(graph, origin, inputs, &mut fingerprint)?;
         }
-        fingerprint.add((inputs.format, self.steps[step].route));
+        fingerprint.add((inputs.format, inputs.is_alpha_coverage, self.steps[step].route));
         self.add_step(graph, step, inputs.state, &mut fingerprint);
         if self.steps[step].slot_that_runs(graph).is_some_and(|slot| slot.pass().reads_frame()) {
             inputs.frame?.add_to(&mut fingerprint);
@@ -401,7 +402,7 @@ mod tests {
         schedule.find_sizes(graph, &state.values, uvec2(4, 4), uvec2(4, 4));
         schedule.find_fingerprints(
             graph,
-            &FingerprintInputs { input: Some(1), frame: None, format: Format::Rgba16F, state },
+            &FingerprintInputs { input: Some(1), frame: None, is_alpha_coverage: true, format: Format::Rgba16F, state },
         );
         schedule
     }

@@ -1,8 +1,8 @@
 //! The filters that mix pixels.
 
 use uniformly::{
-    ChainPass, Format, Shader, Staged, Target,
-    glam::{IVec2, UVec2, Vec4, ivec2, uvec2},
+    Chain, ChainPass, Convention, Epoch, Format, Frame, FrameHistory, Shader, Staged, Target,
+    glam::{IVec2, Mat4, UVec2, Vec2, Vec4, ivec2, uvec2},
     image::{Bloom, CropResize, GaussianBlur, LensBlur, Sharpen},
 };
 use uniformly_tests::{assert_says, on_each_api};
@@ -100,6 +100,34 @@ fn bloom_adds_the_blurred_highlights() {
             let drawn = Picture::drawn(gpu, SIZE, |gpu, target| bloom.draw(gpu, target));
             drawn.map(premultiplied).assert_is("bloom", &reference, 1.0 / 255.0);
         }
+    });
+}
+
+#[test]
+fn bloom_only_passes_alpha_on_unless_the_frame_is_transparent() {
+    let scene = scene();
+    on_each_api(|gpu| {
+        let mut history = FrameHistory::new(Convention::OPENGL);
+        history.capture(0, Mat4::IDENTITY, SIZE, Epoch::new());
+        let frame = Frame::new(&history, Vec2::ZERO, scene.upload(gpu), scene.upload(gpu));
+        let mut bloom = Staged::new(Bloom { radius: 3.0, ..Bloom::default() });
+        let mut chain = Chain::new();
+        chain.push(Staged::new((*bloom).clone()));
+        // A later pass makes the chain keep the bloom's result, which must not be reused for the other kind of frame.
+        chain.push(Staged::new(GaussianBlur { radius: 0.0, ..GaussianBlur::default() }));
+
+        bloom.source = scene.map(|color| color.with_w(1.0)).upload(gpu);
+        let opaque = Picture::drawn(gpu, SIZE, |gpu, target| bloom.draw(gpu, target));
+        let expected = Picture::from_fn(SIZE, |place| opaque.at(place).with_w(scene.at(place).w));
+        Picture::drawn(gpu, SIZE, |gpu, target| bloom.apply(gpu, &frame, target)).assert_is("alone", &expected, 1e-3);
+        let chained = Picture::drawn(gpu, SIZE, |gpu, target| chain.draw_frame(gpu, &frame, target));
+        chained.map(premultiplied).assert_is("in a chain", &expected.map(premultiplied), 1.0 / 255.0);
+
+        bloom.source = frame.color.clone();
+        let expected = Picture::drawn(gpu, SIZE, |gpu, target| bloom.draw(gpu, target));
+        let chained =
+            Picture::drawn(gpu, SIZE, |gpu, target| chain.draw_frame(gpu, &frame.clone().transparent(), target));
+        chained.map(premultiplied).assert_is("transparent", &expected.map(premultiplied), 1.0 / 255.0);
     });
 }
 

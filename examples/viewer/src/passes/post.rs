@@ -1,7 +1,7 @@
 //! Post-processing: a chain of the library's filters that turns the scene's light into the picture.
 //!
-//! The light's alpha is the share of each pixel that is lit. The temporal filters carry it along, `Bloom` weighs by it, and
-//! the last pass uses it to give unlit surfaces their own colour back.
+//! The light's alpha is the share of each pixel that is lit. The filters carry it along, and the last pass
+//! uses it to give unlit surfaces their own colour back.
 
 use uniformly::{
     Chain, Format, Frame, Gpu, MotionBlur, Result, Sampler2D, Shader, Taa, Target, Uniforms, Upscale,

@@ -2,7 +2,7 @@
 
 use super::{
     blur::{Blur, Blurred},
-    separable::Separable,
+    separable::{Highlights, Separable},
 };
 use crate::{
     chain::{ChainContext, Technique},
@@ -15,7 +15,8 @@ use crate::{
 
 /// Makes highlights glow, in linear light: `rgb + intensity * blur(rgb * max(peak - threshold, 0) / peak)`.
 ///
-/// `peak` is a pixel's largest channel. Over a transparent part, the glow brings its own alpha.
+/// `peak` is a pixel's largest channel. Over a transparent part, the glow brings its own alpha. In a
+/// [`Frame`](crate::Frame) that is not [`transparent`](crate::Frame::transparent()), alpha is only passed on.
 #[derive(Uniforms, Clone, Debug, PartialEq)]
 pub struct Bloom {
     /// The picture.
@@ -45,6 +46,7 @@ struct AddGlow {
     #[uniform(flatten)]
     blurred: Blurred,
     intensity: f32,
+    ignores_alpha: bool,
 }
 
 /// The shaders of [`Bloom`].
@@ -63,9 +65,11 @@ impl Technique for Bloom {
     type Passes = BloomPasses;
 
     fn run(&self, passes: &mut BloomPasses, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
-        let blur = Blur { source: &self.source, sigma: self.radius, threshold: self.threshold };
+        let ignores_alpha = !context.is_alpha_coverage();
+        let highlights = Highlights { threshold: self.threshold, ignores_alpha };
+        let blur = Blur { source: &self.source, sigma: self.radius, highlights };
         let blurred = blur.draw(gpu, context, &mut passes.kernel)?;
-        let values = AddGlow { source: self.source.clone(), blurred, intensity: self.intensity };
+        let values = AddGlow { source: self.source.clone(), blurred, intensity: self.intensity, ignores_alpha };
         passes.add_glow.draw_values(gpu, values, output)
     }
 }

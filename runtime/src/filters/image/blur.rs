@@ -6,7 +6,7 @@
 
 use glam::{UVec2, Vec2};
 
-use super::separable::{AxisMapping, Convolution, Separable};
+use super::separable::{AxisMapping, Convolution, Highlights, Separable};
 use crate::{chain::ChainContext, error::Result, gpu::Gpu, resource::Sampler2D, uniform::Uniforms};
 
 /// The smallest standard deviation, in strides. With a smaller one, the result would alias.
@@ -31,14 +31,13 @@ pub(super) struct Blur<'a> {
     pub source: &'a Sampler2D,
     /// The standard deviation, in pixels.
     pub sigma: f32,
-    /// See [`Convolution::threshold`].
-    pub threshold: f32,
+    pub highlights: Highlights,
 }
 
 impl Blur<'_> {
     /// Blurs with a Gaussian `kernel`, into a scratch target that lasts until the end of the filter's run.
     pub fn draw(self, gpu: &mut Gpu, context: &mut ChainContext, kernel: &mut Separable) -> Result<Blurred> {
-        let Self { source, sigma, threshold } = self;
+        let Self { source, sigma, highlights } = self;
         let size = source.size().unwrap_or_default().max(UVec2::ONE);
         let stride = stride_for(sigma);
         let is_shrunk = stride > 1.0;
@@ -59,7 +58,7 @@ impl Blur<'_> {
         kernel.draw(
             gpu,
             context,
-            Convolution { source, x: mapping(size.x), y: mapping(size.y), threshold },
+            Convolution { source, x: mapping(size.x), y: mapping(size.y), highlights },
             &result,
         )?;
         Ok(Blurred { blurred: result.sampler(), blurred_extent: extent, blurred_margin: margin as f32 })

@@ -102,7 +102,12 @@ impl Technique for CropResize {
         let crop = self.crop(self.source.size().unwrap_or_default());
         let x = crop.mapping(0, output.size());
         let y = crop.mapping(1, output.size());
-        passes.kernel.draw(gpu, context, Convolution { source: &self.source, x, y, threshold: 0.0 }, output)
+        passes.kernel.draw(
+            gpu,
+            context,
+            Convolution { source: &self.source, x, y, highlights: Default::default() },
+            output,
+        )
     }
 }
 

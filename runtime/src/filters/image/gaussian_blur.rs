@@ -54,7 +54,7 @@ impl Technique for GaussianBlur {
     type Passes = BlurPasses;
 
     fn run(&self, passes: &mut BlurPasses, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
-        let blur = Blur { source: &self.source, sigma: self.radius, threshold: 0.0 };
+        let blur = Blur { source: &self.source, sigma: self.radius, highlights: Default::default() };
         let blurred = blur.draw(gpu, context, &mut passes.kernel)?;
         passes.enlarge.draw_values(gpu, Enlarge { blurred }, output)
     }

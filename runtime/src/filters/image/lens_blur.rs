@@ -64,8 +64,11 @@ impl Technique for LensBlur {
 
     fn run(&self, passes: &mut Self::Passes, gpu: &mut Gpu, context: &mut ChainContext, output: &Target) -> Result<()> {
         let sigma = SOFTNESS * self.radius;
-        let mut blurred =
-            Blur { source: &self.source, sigma, threshold: 0.0 }.draw(gpu, context, &mut passes.kernel)?;
+        let mut blurred = Blur { source: &self.source, sigma, highlights: Default::default() }.draw(
+            gpu,
+            context,
+            &mut passes.kernel,
+        )?;
         let spread = context.scratch(gpu, blurred.blurred.size().unwrap_or_default())?;
         let values = MeanOfDisc { source: blurred.blurred, radius: self.radius / stride_for(sigma) };
         passes.disc.draw_values(gpu, values, &spread)?;

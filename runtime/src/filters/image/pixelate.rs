@@ -71,7 +71,8 @@ impl Technique for Pixelate {
             kernel_radius: 0.5 * side as f32,
         };
         let means = context.scratch(gpu, squares)?;
-        let convolution = Convolution { source: &self.source, x: mapping(0), y: mapping(1), threshold: 0.0 };
+        let convolution =
+            Convolution { source: &self.source, x: mapping(0), y: mapping(1), highlights: Default::default() };
         passes.kernel.draw(gpu, context, convolution, &means)?;
         passes.fill.draw_values(gpu, FillSquares { means: means.sampler(), side, overhang, output_size }, output)
     }

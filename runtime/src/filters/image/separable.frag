@@ -38,6 +38,9 @@ void main() {
     float total_weight = 0.0;
     for (int at = first_tap; at <= last_tap; at++) {
         vec4 tap = texelFetch(source, line + axis * clamp(at, mapping.first, mapping.last), 0);
+#ifdef HIGHLIGHTS
+        if (ignores_alpha) tap.a = 1.0;
+#endif
 #ifdef STRAIGHT_IN
         tap = premultiplied(finite(tap));
 #endif

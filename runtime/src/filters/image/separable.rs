@@ -38,8 +38,16 @@ pub(super) struct Convolution<'a> {
     pub source: &'a Sampler2D,
     pub x: AxisMapping,
     pub y: AxisMapping,
-    /// The level below which light is left out. Only [`Separable::gaussian_of_highlights`] reads it.
+    pub highlights: Highlights,
+}
+
+/// What counts as a highlight. Only [`Separable::gaussian_of_highlights`] reads it.
+#[derive(Uniforms, Clone, Copy, Default)]
+pub(super) struct Highlights {
+    /// The level below which light is left out.
     pub threshold: f32,
+    /// Every pixel counts in full, whatever its alpha.
+    pub ignores_alpha: bool,
 }
 
 #[derive(Uniforms, Default)]
@@ -52,7 +60,8 @@ struct AlongAxis {
     first_line: i32,
     output_size: UVec2,
     mapping: AxisMapping,
-    threshold: f32,
+    #[uniform(flatten)]
+    highlights: Highlights,
     /// The largest number that the targets between the draws can hold.
     limit: f32,
 }
@@ -103,7 +112,7 @@ impl Separable {
         convolution: Convolution,
         output: &Target,
     ) -> Result<()> {
-        let Convolution { source, x, y, threshold } = convolution;
+        let Convolution { source, x, y, highlights } = convolution;
         // The first draw makes only the rows that the second may read.
         let rows = context.scratch(gpu, output.size().with_y((y.last - y.first + 1) as u32))?;
         let limit = if rows.format() == Format::Rgba32F { f32::MAX } else { LARGEST_HALF_FLOAT };
@@ -113,7 +122,7 @@ impl Separable {
             first_line: y.first,
             output_size: rows.size(),
             mapping: x,
-            threshold,
+            highlights,
             limit,
         };
         self.horizontal.draw_values(gpu, horizontal, &rows)?;
@@ -124,7 +133,7 @@ impl Separable {
             first_line: 0,
             output_size: output.size(),
             mapping: AxisMapping { start: y.start - y.first as f32, first: 0, last: y.last - y.first, ..y },
-            threshold,
+            highlights,
             limit,
         };
         self.vertical.draw_values(gpu, vertical, output)?;
