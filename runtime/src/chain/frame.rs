@@ -5,7 +5,7 @@ use glam::{UVec2, Vec2};
 use crate::{
     error::{Error, Result},
     history::HistorySnapshot,
-    resource::{Format, Sampler2D},
+    resource::{Format, Sampler2D, WHY_UNSET},
     uniform::Fingerprint,
 };
 
@@ -107,7 +107,7 @@ impl Frame {
     }
 
     /// Checks that the jitter is finite, that the pre-exposure is positive, that the inputs have the size that was captured,
-    /// and that the colour is no depth buffer.
+    /// and that colour and depth are not mixed up.
     pub fn check_inputs(&self) -> Result<()> {
         if self.history.frame_id().is_none() {
             return Err(Error::Usage("the frame's history is empty; call `capture` before making the `Frame`".into()));
@@ -129,13 +129,18 @@ impl Frame {
         ];
         for (name, input) in inputs {
             let Some(input) = input else { continue };
-            let size = input.size().ok_or_else(|| Error::Usage(format!("the frame's `{name}` is unset")))?;
+            let Some(size) = input.size() else {
+                return Err(Error::Usage(format!("the frame's `{name}` is unset; {WHY_UNSET}")));
+            };
             self.check_size(name, size)?;
         }
         if self.color.format().is_some_and(Format::is_depth) {
             return Err(Error::Usage(
                 "the frame's `color` is a depth buffer; `Frame::new` takes the colour first".into(),
             ));
+        }
+        if self.depth.is_of_same_texture_as(&self.color) {
+            return Err(Error::Usage("the frame's `depth` is its colour; pass the target's `depth_sampler()`".into()));
         }
         Ok(())
     }

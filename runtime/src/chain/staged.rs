@@ -17,6 +17,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     gpu::{Gpu, Target},
+    resource::WHY_UNSET,
     shader::{
         Holder, Store,
         color::{PerPixel, main_field, picture_in},
@@ -127,7 +128,10 @@ impl<U: Technique> Staged<U> {
             && let Some(field) = self.input_field().filter(is_needed)
         {
             let field = format!("`{field}` of `{}`", U::SCHEMA.name);
-            return Err(Error::Value { field, reason: "is unset; give it the picture to filter".into() });
+            return Err(Error::Value {
+                field,
+                reason: format!("is unset; give it the picture to filter; {WHY_UNSET}"),
+            });
         }
         self.draw_alone(gpu, &Job { input: &input, frame: None, output, sizing: Sizing::ByFilter })
     }

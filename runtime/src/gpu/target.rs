@@ -276,8 +276,7 @@ impl Target {
             _ if self.format().is_srgb() => Meaning::Linear,
             Some(Meaning::Unknown) => result,
             Some(declared) => declared,
-            // Bytes are too coarse for linear light, and a window shows them as encoded colour.
-            None if self.format().is_normalized_bytes() => Meaning::Encoded,
+            None if self.format().is_for_display() => Meaning::Encoded,
             // The rest of the texture keeps its numbers, and all of it has one meaning.
             None if is_part && self.meaning().is_known() => self.meaning(),
             None => result,

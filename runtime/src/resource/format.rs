@@ -168,6 +168,12 @@ impl Format {
         matches!(self, Self::R8 | Self::Rg8 | Self::Rgb8 | Self::Rgba8 | Self::Srgba8 | Self::Bgra8 | Self::Sbgra8)
     }
 
+    /// Whether it has 8 or 10 bits a channel. Those are too coarse for linear light, and a window shows them as encoded colour.
+    #[cfg(feature = "chain")]
+    pub(crate) const fn is_for_display(self) -> bool {
+        self.is_normalized_bytes() || matches!(self, Self::Rgb10A2)
+    }
+
     /// The kind of sampler that reads it. A shadow sampler reads depth too.
     pub const fn sampled(self) -> Sampled {
         match self {

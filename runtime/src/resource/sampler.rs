@@ -29,6 +29,11 @@ impl AnySampler {
     }
 }
 
+/// Why a sampler that the user did pass may be unset, for an error.
+#[cfg(feature = "chain")]
+pub(crate) const WHY_UNSET: &str = "a target gives an unset sampler for an output or a depth buffer that it was not made \
+    with (see `Target::with`), and so does a window or a borrowed framebuffer (borrow its texture instead)";
+
 /// A texture and the way to read it. It keeps the texture alive, and follows it through a resize.
 ///
 /// The default is unset: drawing with it is an error, unless the field is `optional`, and then it reads as black.
@@ -83,6 +88,15 @@ impl<S: Shape, R> Sampler<S, R> {
     /// The texture's format, unless the sampler is unset.
     pub fn format(&self) -> Option<Format> {
         self.any.texture.as_ref().map(|texture| texture.format)
+    }
+
+    #[cfg(feature = "chain")]
+    pub(crate) fn is_of_same_texture_as(&self, other: &Self) -> bool {
+        self.any
+            .texture
+            .as_ref()
+            .zip(other.any.texture.as_ref())
+            .is_some_and(|(ours, theirs)| Arc::ptr_eq(ours, theirs))
     }
 
     /// What the numbers that it reads stand for. That of an unset sampler is unknown.

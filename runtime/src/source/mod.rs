@@ -245,7 +245,8 @@ impl From<&String> for Source {
 /// A struct that names its GLSL with `#[shader(..)]`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no GLSL of its own",
-    note = "put `#[shader(fragment = \"..\")]` on it, or use `Shader::with_source`"
+    note = "put `#[shader(fragment = \"..\")]` on it, or use `Shader::with_source`",
+    note = "a filter of several draws, such as `Bloom`, goes in `Staged::new`"
 )]
 pub trait HasSource {
     /// Whether `#[shader(..)]` has `allow_compute`.

@@ -188,6 +188,17 @@ fn unknown_numbers_are_never_converted_and_a_declaration_is_a_change() {
 }
 
 #[test]
+fn ten_bits_get_encoded_colour_as_bytes_do() {
+    on_each_api(|gpu| {
+        let target = Target::new(gpu, UVec2::ONE, Format::Rgb10A2).unwrap();
+        for photo in grey(gpu) {
+            Chain::new().draw(gpu, &photo.sampler(), &target).unwrap();
+            assert_eq!(bytes(target.read(gpu).unwrap()[0]), [128, 128, 128, 255]);
+        }
+    });
+}
+
+#[test]
 fn a_result_takes_the_meaning_that_its_target_was_given_or_already_holds() {
     on_each_api(|gpu| {
         let [encoded, _, linear] = grey(gpu);

@@ -29,6 +29,22 @@ fn an_image_like_a_swapchains_is_drawn_top_row_first_and_left_in_its_exit_layout
 }
 
 #[test]
+fn an_input_that_cannot_be_read_as_it_was_borrowed_is_an_error_that_says_why() {
+    on_host(|host, guest| {
+        let undefined = host.image(UVec2::ONE, vk::Format::R16G16_SFLOAT, Usage::SAMPLED, Layout::GENERAL);
+        for (rows, words) in [(Rows::BottomFirst, "`entry` layout is UNDEFINED"), (Rows::TopFirst, "`Rows::TopFirst`")]
+        {
+            // SAFETY: the image is as described.
+            let input = unsafe { Texture::from_vulkan(guest, undefined, UVec2::ONE, rows) }.unwrap();
+            host.lend_queue(guest, |gpu| {
+                assert_says(draw_error(gpu, &mut copy_shader(input.sampler())), &["R16G16_SFLOAT", words]);
+                Ok(())
+            });
+        }
+    });
+}
+
+#[test]
 fn what_a_borrowed_image_cannot_do_is_an_error_that_loses_nothing() {
     on_host(|host, guest| {
         let mut image =

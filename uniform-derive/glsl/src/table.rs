@@ -110,6 +110,13 @@ impl<'a> Table<'a> {
         if let Some((nearest, distance)) = Variable::nearest(scope, name) {
             if distance <= name.len().div_ceil(2) {
                 report.say(&["; did you mean `", nearest.name, "` (", nearest.place, ")?"]);
+                if nearest.is_block() {
+                    report.say(&[
+                        " To leave out a prefix, put `#[uniform(name = \"",
+                        nearest.name,
+                        "\")]` on the field",
+                    ]);
+                }
                 return;
             }
             report.say(&["; the nearest name is `", nearest.name, "` (", nearest.place, ")"]);

@@ -238,8 +238,19 @@ impl Image {
 
     /// Fails unless the image can be used in this way, and gives it memory if it has none.
     fn ready_for(&mut self, timeline: &mut Timeline, next: Use) -> Result<()> {
-        if !self.description.usage.contains(next.usage) {
-            return Err(Error::Usage(format!("this needs an image with the usage {:?}, which it lacks", next.usage)));
+        let ImageDescription { stored, usage, .. } = self.description;
+        if !usage.contains(next.usage) {
+            let mut fault = format!("this needs the usage {:?}, which the {stored:?} image lacks", next.usage);
+            if next == Use::COPY_FROM {
+                fault += "; with `Rows::TopFirst`, an image is sampled through a mirrored copy";
+            }
+            return Err(Error::Usage(fault));
+        }
+        let is_discarded = self.is_with_host && self.last_uses[0].layout == vk::ImageLayout::UNDEFINED;
+        if is_discarded && [Use::SHADER_READ, Use::COPY_FROM].contains(&next) {
+            return Err(Error::Usage(format!(
+                "the {stored:?} image that was borrowed is read, but its `entry` layout is UNDEFINED, which discards it"
+            )));
         }
         if self.raw == vk::Image::null() {
             *self = Self::new(timeline, self.description)?;

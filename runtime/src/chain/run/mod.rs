@@ -228,8 +228,8 @@ impl Run<'_, '_> {
     /// Runs the pass of a step, and stretches or converts its result where the slot's size or format needs that.
     fn run_and_fit(&mut self, gpu: &mut Gpu, index: usize, input: &Sampler2D, target: &Target) -> Result<()> {
         let step = &self.schedule.steps()[index];
-        // Floats hold numbers of any meaning. Bytes hold encoded colour, and an sRGB format is written as linear light.
-        let has_fixed_meaning = step.format.is_some_and(|format| format.is_srgb() || format.is_normalized_bytes());
+        // Floats hold numbers of any meaning. Up to 10 bits hold encoded colour, and an sRGB format is written as linear light.
+        let has_fixed_meaning = step.format.is_some_and(|format| format.is_srgb() || format.is_for_display());
         let needs_conversion = has_fixed_meaning && !step.suits(self.graph, target);
         if step.sizes.drawn == step.size && !needs_conversion {
             return self.run_and_mix(gpu, index, input, target);

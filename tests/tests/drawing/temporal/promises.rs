@@ -129,10 +129,12 @@ fn an_input_of_the_wrong_size_or_kind_is_named(gl: &mut Gpu, rig: &mut Rig) {
     for (name, replace) in inputs {
         let mut error = |input| (rig.apply)(gl, &replace(frame.clone(), input), &output).unwrap_err();
         assert_says(error(dot.clone()), &[&format!("`{name}` is 1x1"), "32x24"]);
-        assert_says(error(Sampler2D::default()), &[&format!("`{name}` is unset")]);
+        assert_says(error(Sampler2D::default()), &[&format!("`{name}` is unset"), "`Target::with`"]);
     }
     let swapped = Frame::new(&frame.history, frame.jitter, frame.depth.clone(), frame.color.clone());
     assert_says((rig.apply)(gl, &swapped, &output).unwrap_err(), &["`color` is a depth buffer"]);
+    let doubled = Frame::new(&frame.history, frame.jitter, frame.color.clone(), frame.color.clone());
+    assert_says((rig.apply)(gl, &doubled, &output).unwrap_err(), &["`depth` is its colour"]);
     let small = output.region(UVec2::ZERO, uvec2(5, 4));
     assert_says((rig.apply)(gl, &frame, &small).unwrap_err(), &["`output` is 5x4", "32x24"]);
 }
