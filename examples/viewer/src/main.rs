@@ -60,6 +60,8 @@ enum BuiltIn {
     Showroom,
     /// 100,000 buildings, which a compute shader culls
     City,
+    /// 300 rigid bodies in a turning cage
+    Tumble,
 }
 
 fn main() -> ExitCode {
@@ -69,6 +71,7 @@ fn main() -> ExitCode {
         let model = match arguments.scene {
             BuiltIn::Showroom => Model::showroom(),
             BuiltIn::City => Model::city(100_000),
+            BuiltIn::Tumble => Model::tumble(300),
         };
         let mut viewer = Viewer::new(gpu, model, arguments.frames)?;
         for file in &files {

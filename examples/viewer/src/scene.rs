@@ -7,7 +7,7 @@ use uniformly::{Gpu, NormalMatrix, Transform, TransformStack, glam::Vec3};
 
 use crate::{
     Bounds,
-    model::{Animation, Geometry, Model, Node, Part, Pose},
+    model::{Animation, Geometry, Model, Node, Part, Pose, Simulation},
     passes::{
         crowds::GpuCrowd,
         parts::{Assets, InstanceUniforms},
@@ -32,6 +32,7 @@ pub struct Scene {
     /// The instances, sorted by part so that equal parts become one instanced draw.
     pub(crate) instances: Vec<Instance>,
     nodes: Vec<Node>,
+    simulation: Option<Simulation>,
     /// Each node as the last frame posed it.
     posed: Vec<PosedNode>,
     skins: Skins,
@@ -62,7 +63,7 @@ impl Scene {
     pub fn new(gpu: &mut Gpu, model: Model) -> Result<Self> {
         let skins = Skins::new(gpu, model.joints.clone())?;
         let assets = Assets::new(gpu, &model, &skins.texture)?;
-        let Model { nodes, meshes, animations, focus, lacks, .. } = model;
+        let Model { nodes, meshes, animations, simulation, focus, lacks, .. } = model;
         let crowd_bounds = model.crowds.iter().map(|crowd| Bounds::around(crowd.boxes.iter().copied())).collect();
         let mut crowds = Vec::new();
         for crowd in model.crowds.into_iter().filter(|crowd| !crowd.boxes.is_empty()) {
@@ -91,6 +92,7 @@ impl Scene {
             instances,
             posed: vec![PosedNode::default(); nodes.len()],
             nodes,
+            simulation,
             skins,
             mesh_bounds: meshes.iter().map(bounds_by_joint).collect(),
         };
@@ -117,6 +119,10 @@ impl Scene {
         self.advance_to(gpu, 0.0)
     }
 
+    pub fn is_moving(&self) -> bool {
+        self.playing.is_some() || self.simulation.is_some()
+    }
+
     /// Poses the scene for a new frame.
     pub fn advance_to(&mut self, gpu: &mut Gpu, seconds: f32) -> Result<()> {
         self.pose(seconds);
@@ -128,6 +134,9 @@ impl Scene {
         let mut poses: Vec<_> = self.nodes.iter().map(|node| node.pose).collect();
         if let Some(playing) = self.playing {
             self.animations[playing].apply(seconds, &mut poses);
+        }
+        if let Some(simulation) = &mut self.simulation {
+            simulation(seconds, &mut poses);
         }
 
         let mut stack = TransformStack::new();

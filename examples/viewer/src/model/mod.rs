@@ -3,8 +3,10 @@
 mod animation;
 mod city;
 mod import;
-mod lathe;
+mod shapes;
 mod showroom;
+#[cfg(feature = "tumble")]
+mod tumble;
 
 use image::RgbaImage;
 use uniformly::{
@@ -13,7 +15,7 @@ use uniformly::{
 };
 
 pub use animation::{Animation, Channel, Interpolation, Property};
-pub use lathe::{cylinder, ring, sphere};
+pub use shapes::{cube, cylinder, ring, sphere};
 
 use crate::Bounds;
 
@@ -26,12 +28,37 @@ pub struct Model {
     pub materials: Vec<Material>,
     pub images: Vec<RgbaImage>,
     pub animations: Vec<Animation>,
+    pub simulation: Option<Simulation>,
     /// The joints of all skins, one skin after another.
     pub joints: Vec<Joint>,
     /// The box that the camera frames at first. `None` means the whole model.
     pub focus: Option<Bounds>,
     /// The features of the file that are not drawn.
     pub lacks: Vec<String>,
+}
+
+/// Code that moves nodes: it sets their poses for a time, in seconds.
+pub type Simulation = Box<dyn FnMut(f32, &mut [Pose])>;
+
+impl Model {
+    fn add_material(&mut self, color: Vec3, metallic: f32, roughness: f32) -> usize {
+        let factors = Factors { base_color: color.extend(1.0), metallic, roughness, ..Factors::default() };
+        self.materials.push(Material { factors, ..Material::default() });
+        self.materials.len() - 1
+    }
+
+    /// Adds a node with one part, and returns its index.
+    fn add(&mut self, parent: Option<usize>, mesh: usize, material: usize, translation: Vec3, scale: Vec3) -> usize {
+        let pose = Pose { translation, scale, ..Pose::default() };
+        self.nodes.push(Node { parent, pose, parts: vec![Part { material, mesh }], first_joint: None });
+        self.nodes.len() - 1
+    }
+
+    /// Adds a node that only carries its children, and returns its index.
+    fn add_group(&mut self, parent: Option<usize>, rotation: Quat) -> usize {
+        self.nodes.push(Node { parent, pose: Pose { rotation, ..Pose::default() }, ..Node::default() });
+        self.nodes.len() - 1
+    }
 }
 
 #[derive(Clone, Default)]

@@ -83,30 +83,9 @@ impl Model {
             ring = self.add(Some(ring), RING, brass, Vec3::ZERO, Vec3::splat(0.83));
             self.spin(ring, axis, Quat::from_axis_angle(axis, start), turns);
         }
-        let arm = self.add(Some(ring), RING, brass, Vec3::ZERO, Vec3::ONE);
-        self.nodes[arm].parts.clear();
+        let arm = self.add_group(Some(ring), Quat::IDENTITY);
         self.spin(arm, Vec3::Y, Quat::IDENTITY, 12);
         self.add(Some(arm), SPHERE, blue, Vec3::X, Vec3::splat(0.15));
-    }
-
-    pub(super) fn add_material(&mut self, color: Vec3, metallic: f32, roughness: f32) -> usize {
-        let factors = Factors { base_color: color.extend(1.0), metallic, roughness, ..Factors::default() };
-        self.materials.push(Material { factors, ..Material::default() });
-        self.materials.len() - 1
-    }
-
-    /// Adds a node with one part, and returns its index.
-    pub(super) fn add(
-        &mut self,
-        parent: Option<usize>,
-        mesh: usize,
-        material: usize,
-        translation: Vec3,
-        scale: Vec3,
-    ) -> usize {
-        let pose = Pose { translation, scale, ..Pose::default() };
-        self.nodes.push(Node { parent, pose, parts: vec![Part { material, mesh }], first_joint: None });
-        self.nodes.len() - 1
     }
 
     /// Animates a node to turn around `axis`, `turns` times in each loop of the animation.

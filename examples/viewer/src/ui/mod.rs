@@ -212,7 +212,7 @@ impl Example for Viewer {
     }
 
     fn is_animated(&self) -> bool {
-        self.frames_to_settle > 0 || (self.clock.is_running && self.scene.playing.is_some())
+        self.frames_to_settle > 0 || (self.clock.is_running && self.scene.is_moving())
     }
 
     fn times_for_file(&self) -> impl Iterator<Item = f32> + use<> {

@@ -4,6 +4,7 @@ mod files;
 mod pictures;
 mod soak;
 mod stage;
+mod tumble;
 mod window;
 
 use std::path::PathBuf;

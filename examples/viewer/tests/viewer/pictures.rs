@@ -11,7 +11,7 @@ use uniformly::{
 };
 use uniformly_tests::{on, on_vulkan};
 use uniformly_viewer::{
-    Antialiasing, Bounds, Camera, Frustum, Settings, Shown,
+    Antialiasing, Bounds, Camera, Counters, Frustum, Scene, Settings, Shown,
     model::{Animation, Channel, Interpolation, Joint, Map, Material, Model, Node, Placement, Property, sphere},
     passes::environment::Sun,
 };
@@ -75,9 +75,10 @@ fn check_all(gpu: &mut Gpu) -> Pictures {
     compute_culls_what_the_cpu_culls(stage);
     pictures.push(a_city_looks_the_same_however_it_is_culled(stage));
 
-    // Frames are slow on lavapipe, and this check does not depend on the backend.
+    // Frames are slow on lavapipe, and these checks do not depend on the backend.
     if stage.gpu.as_gl().is_some() {
         every_target_can_be_shown(stage);
+        taa_nears_the_supersampled_picture_of_tumbling_bodies(stage);
     }
 
     stage.set_sky(1.0);
@@ -167,21 +168,51 @@ fn a_city_looks_the_same_however_it_is_culled(stage: &mut Stage) -> (String, Vec
     ("city".into(), by_compute)
 }
 
+/// The picture with 16 samples a pixel.
+fn supersampled(stage: &mut Stage, scene: &Scene, camera: &Camera) -> Vec<Vec4> {
+    stage.size = uvec2(256, 256);
+    let large = stage.draw(scene, camera, Shown::Picture);
+    stage.size = uvec2(64, 64);
+    let block_mean = |pixel: usize| {
+        let left = pixel % 64 * 4;
+        let bottom = pixel / 64 * 4;
+        (0..16).map(|sample| large[(bottom + sample / 4) * 256 + left + sample % 4] / 16.0).sum()
+    };
+    (0..64 * 64).map(block_mean).collect()
+}
+
+fn taa_nears_the_supersampled_picture_of_tumbling_bodies(stage: &mut Stage) {
+    let mut scene = stage.scene(Model::tumble(70));
+    let camera = Camera::framing(scene.focus);
+    let bloom = stage.renderer.post.bloom.id();
+    stage.renderer.post.chain[bloom].bypass = true;
+    stage.renderer.settings.antialiasing = Antialiasing::Taa;
+    let mut with_taa = Vec::new();
+    for frame in 0..40 {
+        scene.advance_to(stage.gpu, frame as f32 / 60.0).unwrap();
+        // By now the first bodies have landed.
+        if frame >= 24 {
+            with_taa = stage.draw(&scene, &camera, Shown::Picture);
+        }
+    }
+    let Counters { drawn, gpu, .. } = stage.renderer.counters;
+    assert!(drawn > 170 && gpu.draws < 80, "{drawn} parts took {gpu:?}");
+
+    stage.renderer.settings.antialiasing = Antialiasing::None;
+    let aliased = stage.draw(&scene, &camera, Shown::Picture);
+    let reference = supersampled(stage, &scene, &camera);
+    let [with_taa, aliased] = [with_taa, aliased].map(|picture| psnr(&picture, &reference));
+    assert!(with_taa > aliased + 2.0, "{with_taa} {aliased}");
+    stage.renderer.post.chain[bloom].bypass = false;
+}
+
 fn every_antialiasing_nears_the_supersampled_picture(stage: &mut Stage) -> Pictures {
     let mut scene = stage.scene(Model::showroom());
     let mut camera = Camera::framing(scene.focus);
     let bloom = stage.renderer.post.bloom.id();
     // Bloom's radius is in pixels, so it would differ in the larger picture.
     stage.renderer.post.chain[bloom].bypass = true;
-    stage.size = uvec2(256, 256);
-    let large = stage.draw(&scene, &camera, Shown::Picture);
-    let block_mean = |pixel: usize| {
-        let left = pixel % 64 * 4;
-        let bottom = pixel / 64 * 4;
-        (0..16).map(|sample| large[(bottom + sample / 4) * 256 + left + sample % 4] / 16.0).sum()
-    };
-    let reference: Vec<Vec4> = (0..64 * 64).map(block_mean).collect();
-    stage.size = uvec2(64, 64);
+    let reference = supersampled(stage, &scene, &camera);
 
     let mut pictures = Vec::new();
     let cases = [

@@ -1,12 +1,23 @@
-//! Surfaces of revolution around the y axis, for the viewer's own scene.
+//! The meshes of the viewer's own scenes.
 
 use std::f32::consts::{PI, TAU};
 
-use uniformly::glam::{Vec2, vec2, vec3};
+use uniformly::glam::{Vec2, Vec3, vec2, vec3};
 
 use super::{Geometry, Vertex};
 
 const SEGMENTS: u32 = 48;
+
+/// A cube from -1 to 1. It has no normals, so its faces are flat.
+pub fn cube() -> Geometry {
+    // The bits of a corner's index are its x, y and z.
+    let corner = |index: u32| Vec3::from_array([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }));
+    let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    Geometry {
+        vertices: (0..8).map(|index| Vertex::at(corner(index))).collect(),
+        indices: faces.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).collect(),
+    }
+}
 
 /// A sphere of radius 1.
 pub fn sphere() -> Geometry {
