@@ -1,30 +1,23 @@
 //! The soak test: it draws many frames with every event that could leak, and fails if memory or GPU objects grow.
-//!
-//! The events are resizes, reloads, dropped frames, values set from another thread, and shaders made and dropped.
+
+mod counting;
+mod streaming;
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
-    sync::{
-        atomic::{AtomicIsize, Ordering::Relaxed},
-        mpsc,
-    },
-    time::{Duration, Instant},
+    sync::atomic::{AtomicIsize, Ordering::Relaxed},
 };
 
 use anyhow::Result;
-use uniformly::{
-    Block, Convention, Epoch, Format, FrameHistory, Gl, Gpu, PingPong, Reload, Sampler2D, Shader, Source, Stage,
-    Target, Uniforms,
-    glam::{Mat4, UVec2, uvec2},
-};
-use uniformly_desktop::support::Folder;
+use uniformly::{Gl, Gpu, glam::uvec2};
 use uniformly_tests::{
-    fragment, on, on_vulkan,
+    on, on_vulkan,
     recorder::{Calls, record},
     vulkan::objects_kept,
 };
 use uniformly_viewer::{Antialiasing, Camera, Renderer, Scene, model::Model};
 
+use self::{counting::CountingPass, streaming::Stream};
 use crate::published;
 
 #[test]
@@ -48,12 +41,14 @@ fn a_long_soak_on_vulkan_stays_flat() {
 /// Runs rounds of `frames` frames, a multiple of 100. Every round has the same events, so nothing has a reason to grow.
 fn soak(gpu: &mut Gpu, rounds: u64, frames: u64, with_viewer: bool) {
     let mut counting_pass = CountingPass::new().unwrap();
+    let mut stream = Stream::new(gpu).unwrap();
     let mut viewer = with_viewer.then(|| Renderer::new(gpu).unwrap());
     let mut objects = 0;
     let mut readings = Vec::with_capacity(rounds as usize);
     for round in 0..rounds {
         let calls = record(|| {
             counting_pass.round(gpu, round, frames).unwrap();
+            stream.round(gpu, frames).unwrap();
             if let Some(renderer) = viewer.as_mut().filter(|_| round % 4 == 0) {
                 viewer_round(gpu, renderer, round / 4).unwrap();
             }
@@ -63,6 +58,7 @@ fn soak(gpu: &mut Gpu, rounds: u64, frames: u64, with_viewer: bool) {
             }
         });
         objects += net_objects(&calls);
+        assert!(objects > 0, "some call that makes objects is not counted, which could hide a leak");
         // The record of calls is on the heap, and must not count as growth.
         drop(calls);
         readings.push([objects, HEAP_BYTES.load(Relaxed), resident_bytes()]);
@@ -77,97 +73,6 @@ fn soak(gpu: &mut Gpu, rounds: u64, frames: u64, with_viewer: bool) {
         let [early, late] = [early, late].map(|part| part.iter().map(|reading| reading[index]).max().unwrap());
         println!("{name}: at most {early} in the second quarter, and {late} in the second half");
         assert!(late <= early + slack, "{name} grew");
-    }
-}
-
-#[derive(Uniforms, Default)]
-struct Tick {
-    frame: f32,
-}
-
-#[derive(Uniforms, Default)]
-struct Count {
-    tick: Block<Tick>,
-    sent: f32,
-    past: Option<Sampler2D>,
-}
-
-/// A temporal pass whose GLSL is watched, and whose every value can be read back from a pixel.
-struct CountingPass {
-    folder: Folder,
-    shader: Shader<Count>,
-    reports: mpsc::Receiver<Reload>,
-    history: FrameHistory,
-    epoch: Epoch,
-    targets: PingPong,
-}
-
-impl CountingPass {
-    fn new() -> Result<Self> {
-        let folder = Folder::new();
-        folder.write("count.frag", Self::glsl("0.0"));
-        let source = Source::new().open(Stage::Fragment, folder.path("count.frag"))?;
-        let mut shader = Shader::with_source(Count::default(), source);
-        let (report, reports) = mpsc::channel();
-        shader.watch(move |outcome| _ = report.send(outcome))?;
-        let history = FrameHistory::new(Convention::OPENGL);
-        Ok(Self { folder, shader, reports, history, epoch: Epoch::new(), targets: PingPong::default() })
-    }
-
-    fn glsl(version: &str) -> String {
-        fragment("#include <uniforms>", &format!("vec4(tick.frame, sent, texture(past, uv).z + 1.0, {version})"))
-    }
-
-    /// Saves a new version of the GLSL, waits for its reload, draws the frames, and checks the last one's pixel.
-    fn round(&mut self, gpu: &mut Gpu, round: u64, frames: u64) -> Result<()> {
-        // Every fourth save is broken, and the one before stays in use.
-        let is_broken = round % 4 == 3;
-        self.folder.write("next", Self::glsl(&format!("{}.0{}", 1000 + round, if is_broken { " +" } else { "" })));
-        std::fs::rename(self.folder.path("next"), self.folder.path("count.frag"))?;
-        let idle = Target::new(gpu, UVec2::ONE, Format::Rgba32F)?;
-        let deadline = Instant::now() + Duration::from_secs(90);
-        while !self.reports.try_iter().any(|report| !matches!(report, Reload::Saved)) {
-            assert!(Instant::now() < deadline, "no reload in round {round}");
-            std::thread::sleep(Duration::from_millis(5));
-            self.shader.draw(gpu, &idle)?;
-        }
-
-        let remote = self.shader.remote();
-        let first = round * frames;
-        let sender = std::thread::spawn(move || {
-            for value in first..first + frames {
-                remote.set_sent(value as f32);
-            }
-        });
-        let mut sender = Some(sender);
-        for step in 0..frames {
-            // In each 100 frames, three ids are left out, and the window has five sizes, of which one is zero.
-            let id = 2 * first + step + step / 100 * 3 + step % 100 / 30;
-            let size = uvec2(step as u32 % 100 / 20 * 3, 8);
-            self.history.capture(id, Mat4::IDENTITY, size, self.epoch);
-            self.shader.tick.set_frame((first + step) as f32);
-            if let Some(sender) = sender.take_if(|_| step == frames - 1) {
-                sender.join().unwrap();
-            }
-            let now = self.targets.advance(gpu, &self.history, size, &[Format::Rgba32F], |gpu, now, past| {
-                if step % 10 == 5 {
-                    // The text is new in each round, so the round's first shader links a program, and the later ones share it.
-                    let glsl = fragment("#include <uniforms>", &format!("vec4(frame + {}.0)", 1000 + round));
-                    Shader::with_source(Tick::default(), glsl).draw(gpu, now)?;
-                }
-                self.shader.set_past(past.map(|past| past.sampler()));
-                self.shader.draw(gpu, now)
-            })?;
-            if step == frames - 1 {
-                let last = (first + step) as f32;
-                let version = (1000 + round - u64::from(is_broken)) as f32;
-                assert_eq!(now.read(gpu)?[0].to_array(), [last, last, 10.0, version], "10 frames since the last gap");
-            }
-            if let Some(mut vulkan) = gpu.as_vulkan() {
-                vulkan.submit()?;
-            }
-        }
-        Ok(())
     }
 }
 
@@ -192,7 +97,7 @@ fn viewer_round(gpu: &mut Gpu, renderer: &mut Renderer, round: u64) -> Result<()
 
 /// The number of objects created, minus those destroyed, on either API. glow creates or deletes one object in each call.
 fn net_objects(calls: &Calls) -> isize {
-    let made = calls.count("glGen") - calls.count("glGenerate") + calls.count("glCreate");
+    let made = calls.count("glGen") - calls.count("glGenerate") + calls.count("glCreate") + calls.count("glFenceSync");
     objects_kept(calls) + made as isize - calls.count("glDelete") as isize
 }
 
