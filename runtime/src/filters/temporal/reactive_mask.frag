@@ -8,6 +8,8 @@ out vec4 mask;
 
 vec4 color_in(sampler2D picture) {
     vec4 texel = finite(texelFetch(picture, ivec2(uv * vec2(textureSize(picture, 0))), 0));
+    // GLSL leaves a division by more than 2^126 undefined.
+    texel = clamp(texel, -1e37, 1e37);
     return transparent ? premultiplied(texel) : vec4(texel.rgb, 1.0);
 }
 
