@@ -107,7 +107,7 @@ impl Frame {
     }
 
     /// Checks that the jitter is finite, that the pre-exposure is positive, that the inputs have the size that was captured,
-    /// and that colour and depth are not mixed up.
+    /// and that the colour is no depth buffer.
     pub fn check_inputs(&self) -> Result<()> {
         if self.history.frame_id().is_none() {
             return Err(Error::Usage("the frame's history is empty; call `capture` before making the `Frame`".into()));
@@ -138,9 +138,6 @@ impl Frame {
             return Err(Error::Usage(
                 "the frame's `color` is a depth buffer; `Frame::new` takes the colour first".into(),
             ));
-        }
-        if self.depth.is_of_same_texture_as(&self.color) {
-            return Err(Error::Usage("the frame's `depth` is its colour; pass the target's `depth_sampler()`".into()));
         }
         Ok(())
     }

@@ -90,15 +90,6 @@ impl<S: Shape, R> Sampler<S, R> {
         self.any.texture.as_ref().map(|texture| texture.format)
     }
 
-    #[cfg(feature = "chain")]
-    pub(crate) fn is_of_same_texture_as(&self, other: &Self) -> bool {
-        self.any
-            .texture
-            .as_ref()
-            .zip(other.any.texture.as_ref())
-            .is_some_and(|(ours, theirs)| Arc::ptr_eq(ours, theirs))
-    }
-
     /// What the numbers that it reads stand for. That of an unset sampler is unknown.
     pub fn meaning(&self) -> Meaning {
         self.any.texture.as_ref().map_or(Meaning::Unknown, |texture| texture.meaning())

@@ -133,8 +133,6 @@ fn an_input_of_the_wrong_size_or_kind_is_named(gl: &mut Gpu, rig: &mut Rig) {
     }
     let swapped = Frame::new(&frame.history, frame.jitter, frame.depth.clone(), frame.color.clone());
     assert_says((rig.apply)(gl, &swapped, &output).unwrap_err(), &["`color` is a depth buffer"]);
-    let doubled = Frame::new(&frame.history, frame.jitter, frame.color.clone(), frame.color.clone());
-    assert_says((rig.apply)(gl, &doubled, &output).unwrap_err(), &["`depth` is its colour"]);
     let small = output.region(UVec2::ZERO, uvec2(5, 4));
     assert_says((rig.apply)(gl, &frame, &small).unwrap_err(), &["`output` is 5x4", "32x24"]);
 }
