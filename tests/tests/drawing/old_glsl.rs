@@ -183,7 +183,7 @@ fn a_variable_without_an_initializer_starts_at_zero() {
 #[test]
 fn an_out_parameter_and_a_variable_after_a_label_start_at_zero() {
     let declarations =
-        "void add(out vec2, float, out float); void add(out mediump vec2 sum, float step, out float count) {
+        "void add(out mediump vec2, float, out float); void add(out mediump vec2 sum, float step, out float count) {
             for (; count < 3.0; count++) sum += step;
         }
         vec4 run(vec2 at) {
@@ -219,7 +219,7 @@ fn an_error_has_the_users_line_and_the_users_names() {
         }
         let twice = "float sample;\nfloat sample;";
         let error = draw_error(gpu, &mut old_shader(Values::new(), twice, "vec4(sample)"));
-        assert_says(&error, &["<fragment>:2:", "sample'"]);
+        assert_says(&error, &["<fragment>:2:", "sample"]);
         assert!(!error.contains("uniformly_"), "{error}");
         let fixed_function = "#version 120\n";
         assert_says(

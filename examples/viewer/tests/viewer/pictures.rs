@@ -9,7 +9,7 @@ use uniformly::{
     Blending, Convention, Cull, DrawState, Format, Gl, Gpu, Sampling, Shader, Source, Target, Texture, Values,
     glam::{Mat4, Quat, Vec3, Vec4, uvec2, vec3, vec4},
 };
-use uniformly_tests::{on, on_vulkan};
+use uniformly_tests::{assert_same_picture, on, on_vulkan};
 use uniformly_viewer::{
     Antialiasing, Bounds, Camera, Counters, Frustum, Scene, Settings, Shown,
     model::{Animation, Channel, Interpolation, Joint, Map, Material, Model, Node, Placement, Property, sphere},
@@ -159,7 +159,9 @@ fn a_city_looks_the_same_however_it_is_culled(stage: &mut Stage) -> (String, Vec
     let (whole, _) = draw(900, false, false);
     let (by_cpu, _) = draw(900, false, true);
     let (by_compute, work) = draw(900, true, true);
-    assert!(by_cpu == whole && by_compute == whole);
+    for (name, culled) in [("culled by the CPU", &by_cpu), ("culled by compute", &by_compute)] {
+        assert_same_picture(name, uvec2(64, 64), culled, &whole, 0.0);
+    }
     let (ground, _) = draw(0, true, true);
     assert!(psnr(&whole, &ground) < 20.0, "the buildings are seen");
     // Which uniforms are skipped varies a little with the scene, but the added objects alone would take 64,800 bytes.

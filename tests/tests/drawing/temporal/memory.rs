@@ -11,6 +11,8 @@ fn assert_holds_at_most<T: Technique>(most_bytes_a_pixel: f32, new: fn() -> Stag
         let mut stage = Stage::new();
         let frames = [(); 3].map(|()| stage.frame(gl, |_| wall(0.5)));
         let output = Target::new(gl, SIZE, Format::Rgba16F).unwrap();
+        // On a GPU, a context's first filter makes the targets with which it chooses between fragments and compute.
+        new().apply(gl, &frames[0], &output).unwrap();
         let mut filter = new();
         let calls = recorder::record(|| {
             for frame in &frames {
