@@ -45,7 +45,8 @@ fn draw(gpu: &mut Gpu, chain: &mut Chain) -> Target {
     for id in 0..4 {
         history.capture(id, Mat4::from_translation(Vec3::X * 0.1 * id as f32), SIZE, epoch);
         let frame = Frame::new(&history, jitter(id, 32), color.sampler(), depth.sampler());
-        chain.draw_frame(gpu, &frame, &output).unwrap();
+        // The input's alpha is coverage. Version 1's `Bloom` took every alpha for that, and now the frame must say so.
+        chain.draw_frame(gpu, &frame.transparent(), &output).unwrap();
     }
     output
 }

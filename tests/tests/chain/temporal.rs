@@ -31,7 +31,8 @@ fn taa_in_a_chain_is_taa_applied_to_the_pass_before() {
             history.capture(id, Mat4::IDENTITY, SIZE, epoch);
             let frame = Frame::new(&history, chain[taa].jitter(id), rig.input.sampler(), depth.clone());
             chain.draw_frame(gpu, &frame, &rig.output).unwrap();
-            assert_eq!(chain.stats().passes_run, 2, "the first pass reads no frame");
+            // In the `draw` above, alpha was coverage, so its results do not serve for a frame.
+            assert_eq!(chain.stats().passes_run, if id == 0 { 3 } else { 2 }, "the first pass reads no frame");
             chain[last].lift.set_by(0.0);
             chain.draw_frame(gpu, &frame, &rig.output).unwrap();
             assert_eq!(chain.stats().passes_run, 1, "the frame is the same");
