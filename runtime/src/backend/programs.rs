@@ -33,12 +33,6 @@ pub(crate) trait Programs {
     /// Caller: restores the user's names in [`Linked`] and in logs, where the backend has not.
     fn rename_clashes(&self, stages: &mut [Draft], external: &[&str]) -> bool;
 
-    /// Whether a batch's program should read its objects from a storage block, and not from a uniform block.
-    ///
-    /// Caller: binds the same ranges of the same buffer to either, and gives such a program no other storage block.
-    /// Backend: gives the block its binding, and lists it in [`Linked`].
-    fn has_object_storage(&self) -> bool;
-
     /// Compiles and links a program.
     ///
     /// Caller: the device has the stages, and they make one pipeline. No declaration is so large that it could crash a

@@ -1,6 +1,6 @@
 //! Many objects in a few instanced draws.
 //!
-//! `packed` keeps the objects' words in one buffer. `ranges` finds the part of it that each draw reads as a block.
+//! `packed` keeps the objects' words in one buffer. `ranges` finds the part of it that each draw reads as a uniform block.
 
 mod checks;
 mod packed;

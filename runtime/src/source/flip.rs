@@ -96,13 +96,7 @@ mod tests {
 
     fn fragment_text(fragment: &str) -> String {
         let driver = Driver { dialect: Dialect { version: 330, es: false }, defines: &|_| false };
-        Source::from(fragment)
-            .draft(&driver, "", &[], None, crate::source::ObjectBlock::Uniform)
-            .unwrap()
-            .finish()
-            .stages
-            .remove(1)
-            .text
+        Source::from(fragment).draft(&driver, "", &[], None).unwrap().finish().stages.remove(1).text
     }
 
     #[test]

@@ -37,7 +37,7 @@ pub(crate) use join::{ColorFunction, Demand, MAIN_INPUT};
 pub(crate) use log::translate_log;
 #[cfg(any(feature = "gl", feature = "vulkan"))]
 pub(crate) use name_clashes::rename_clashes;
-pub(crate) use objects::{FIRST_OBJECT, OBJECTS, ObjectBlock, ObjectLayout};
+pub(crate) use objects::{FIRST_OBJECT, OBJECTS, ObjectLayout};
 pub(crate) use renaming::Renaming;
 pub(crate) use uniform_glsl::PerStage;
 use uniform_glsl::{Assembled, Draft, Driver, Files, Program, Question};
@@ -59,7 +59,7 @@ pub(crate) fn is_added_name(name: &str) -> bool {
 }
 
 /// What one of [`added_names`] is called in a program whose added names start with `prefix`.
-pub(crate) fn name_in_glsl(prefix: &str, added: &str) -> String {
+fn name_in_glsl(prefix: &str, added: &str) -> String {
     format!("{prefix}{}", added.trim_matches(['<', '>']))
 }
 
@@ -180,7 +180,6 @@ impl Source {
         declarations: &str,
         external: &[&str],
         objects: Option<ObjectLayout>,
-        block: ObjectBlock,
     ) -> Result<Assembled<Draft>> {
         Stage::check_program(&self.stages).map_err(|fault| Error::Usage(format!("a source {fault}")))?;
         let program = self.program();
@@ -200,7 +199,7 @@ impl Source {
         }
         defaults::pass_on_primitive_id(&mut drafts.stages);
         if let Some(objects) = objects {
-            objects.add_loads(&mut drafts, block)?;
+            objects.add_loads(&mut drafts)?;
         }
         hidden_names.hide_in(&mut drafts.stages);
         opaque_outputs::make_outputs_opaque(&mut drafts.stages);

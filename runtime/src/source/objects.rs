@@ -18,18 +18,11 @@ pub(crate) const OBJECTS: &str = "<Objects>";
 /// The uniform that says at which `uvec4` of the block a draw's first object starts.
 pub(crate) const FIRST_OBJECT: &str = "<first>";
 
-/// The kind of block that a batch's program reads its objects from. Both hold the same bytes.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum ObjectBlock {
-    Uniform,
-    Storage,
-}
-
 /// What a batch's program reads its objects from.
 #[derive(Clone, Copy)]
 pub(crate) struct ObjectLayout {
     pub schema: &'static Schema,
-    /// The size of the block in bytes.
+    /// The size of the uniform block in bytes.
     pub block_size: usize,
 }
 
@@ -53,10 +46,8 @@ impl ObjectLayout {
     }
 
     /// Makes each stage load its object's values before the user's `main` runs.
-    pub(super) fn add_loads(&self, drafts: &mut Assembled<Draft>, preferred: ObjectBlock) -> Result<()> {
+    pub(super) fn add_loads(&self, drafts: &mut Assembled<Draft>) -> Result<()> {
         self.check(drafts)?;
-        // The word is either a name, which storage blocks would reserve, or declares a block whose binding could be ours.
-        let block = if drafts.facts.may_name("buffer") { ObjectBlock::Uniform } else { preferred };
         let first_object = name_in_glsl(&drafts.prefix, FIRST_OBJECT);
         drafts.stages[0].append(&format!("uniform highp int {first_object};"));
         let mut start = format!("{first_object} + gl_InstanceID * {}", object_stride(self.schema));
@@ -69,7 +60,7 @@ impl ObjectLayout {
                 start = pass_on(&start, &mut earlier[index - 1], &mut later[0]);
             }
             if index == 0 || !loads.is_empty() {
-                self.add_loads_to(&mut drafts.stages[index], block, &start, loads);
+                self.add_loads_to(&mut drafts.stages[index], &start, loads);
             }
         }
         Ok(())
@@ -106,20 +97,13 @@ impl ObjectLayout {
     /// Makes a stage read its object's fields from the batch's block before `main` runs.
     ///
     /// `start` is an expression for the index of the object's first `uvec4`.
-    fn add_loads_to(&self, stage: &mut Draft, block: ObjectBlock, start: &str, loads: &str) {
+    fn add_loads_to(&self, stage: &mut Draft, start: &str, loads: &str) {
         let prefix = stage.prefix.clone();
-        let name = name_in_glsl(&prefix, OBJECTS);
+        let block = name_in_glsl(&prefix, OBJECTS);
         let length = self.block_size / 16;
         // This function comes first, since a name of the user's may hide the built-in one further down.
         stage.declare(&format!("highp vec4 {prefix}floats(highp uvec4 bits) {{ return uintBitsToFloat(bits); }}"));
-        let qualifiers = match block {
-            ObjectBlock::Uniform => "uniform",
-            ObjectBlock::Storage => {
-                stage.enable_extension("GL_ARB_shader_storage_buffer_object");
-                "readonly buffer"
-            }
-        };
-        stage.append(&format!("layout(std140) {qualifiers} {name} {{ highp uvec4 {prefix}words[{length}]; }};"));
+        stage.append(&format!("layout(std140) uniform {block} {{ highp uvec4 {prefix}words[{length}]; }};"));
         stage.before_main(&format!("highp int {prefix}at = {start}; {loads}"));
     }
 

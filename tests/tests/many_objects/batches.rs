@@ -4,7 +4,7 @@ use proptest::{prelude::*, test_runner::TestRunner};
 use uniformly::{
     Batch, Format, Gl, Gpu, Sampler2D, Shader, Transform, TransformStack, Uniforms,
     glam::{Vec3, Vec4, vec3},
-    glow::{self, HasContext},
+    glow,
     gpu::Stats,
 };
 use uniformly_tests::{recorder::record, *};
@@ -319,31 +319,8 @@ fn runs_bind_no_program_texture_or_block_twice() {
         assert_eq!([calls.count("glUseProgram"), calls.count("glBindTexture"), calls.buffer_uploads()], [1, 6, 0]);
         let ranges: Vec<_> = calls.named("glBindBufferRange").map(|call| call.arguments[3]).collect();
         // Each run of 990 objects takes two blocks, and each short run lies in the block before it.
-        assert_eq!(ranges.len() + calls.count("glBindBuffersRange"), 7);
+        assert_eq!(ranges.len(), 7);
         assert!(ranges.is_sorted_by(|a, b| a < b), "{ranges:?}");
-    });
-}
-
-#[test]
-fn objects_in_a_storage_block_leave_the_hosts_storage_buffers_bound() {
-    on(Gl::headless, |gl| {
-        let glow = gl.glow().clone();
-        // SAFETY: the context is current, and has storage blocks.
-        let bound = || unsafe {
-            let indexed =
-                (0..8).map(|index| glow.get_parameter_indexed_i32(glow::SHADER_STORAGE_BUFFER_BINDING, index));
-            Vec::from_iter(indexed.chain([glow.get_parameter_i32(glow::SHADER_STORAGE_BUFFER_BINDING)]))
-        };
-        for index in 0..8 {
-            // SAFETY: as above.
-            unsafe { glow.bind_buffer_base(glow::SHADER_STORAGE_BUFFER, index, glow.create_buffer().ok()) };
-        }
-        let before = bound();
-        let mut scene = Scene::new(gl);
-        scene.fill(2000);
-        let calls = record(|| _ = scene.assert_matches_loop(gl));
-        assert_eq!([calls.count("glBindBuffersRange"), calls.count("glMemoryBarrier")], [3, 0]);
-        assert_eq!(bound(), before);
     });
 }
 

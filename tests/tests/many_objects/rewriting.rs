@@ -127,19 +127,6 @@ fn draw_one<O: Uniforms>(gpu: &mut Gpu, source: impl Into<Source>, object: O) ->
 }
 
 #[test]
-fn words_that_storage_blocks_reserve_stay_free_in_older_glsl() {
-    on(uniformly::Gl::headless, |gl| {
-        for word in ["buffer", "readonly", "restrict"] {
-            let fragment = format!(
-                "#version 330 core\nuniform vec4 tint; out vec4 color; vec4 {word}() {{ return tint; }}
-                void main() {{ color = {word}(); }}"
-            );
-            assert_eq!(draw_one(gl, fragment, Tinted { tint: Some(TINT) }).unwrap(), TINT, "{word}");
-        }
-    });
-}
-
-#[test]
 fn included_initialized_and_unread_declarations_work() {
     on_each_api(|gpu| {
         let mut cases = vec![

@@ -14,7 +14,6 @@ use super::{
     host_draws::HostDrawState,
     link::Program,
     meshes::{Mesh, MeshBinding},
-    object_storage::object_binding,
     passes::OpenPass,
     pending::Pending,
     pixel_buffer::PixelBuffer,
@@ -61,8 +60,6 @@ pub(super) struct Device {
     pub gl: Functions,
     pub capabilities: Capabilities,
     pub features: DrawFeatures,
-    /// The binding point of the storage block that holds a batch's objects. Without one, they go in a uniform block.
-    pub object_binding: Option<u32>,
     pub state: StateCache,
     pub textures: IdMap<TextureId, Texture>,
     pub targets: IdMap<TargetId, Target>,
@@ -114,7 +111,6 @@ impl Device {
         gl.extras = extras.supported_by(&capabilities);
         Ok(Self {
             state: StateCache::new(gl.clone(), capabilities.indexed_outputs),
-            object_binding: object_binding(&gl, &capabilities.limits),
             timers: Timers::new(gl.clone()),
             features: DrawFeatures::query(&gl, capabilities.compatibility),
             gl,

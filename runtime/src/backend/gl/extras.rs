@@ -2,20 +2,10 @@
 
 use super::capabilities::Capabilities;
 
-type BindBuffersRange = unsafe extern "system" fn(
-    target: u32,
-    first: u32,
-    count: i32,
-    buffers: *const u32,
-    offsets: *const isize,
-    sizes: *const isize,
-);
-
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extras {
     /// Whether we loaded glow's functions too, each by its [`name_in_context`].
     pub has_loaded_glow: bool,
-    pub bind_buffers_range: Option<BindBuffersRange>,
     pub clip_control: Option<unsafe extern "system" fn(origin: u32, depth: u32)>,
     pub get_indexed_booleans: Option<unsafe extern "system" fn(parameter: u32, index: u32, values: *mut u8)>,
     pub get_query: Option<unsafe extern "system" fn(target: u32, parameter: u32, value: *mut i32)>,
@@ -37,7 +27,6 @@ impl Extras {
         unsafe {
             Self {
                 has_loaded_glow: true,
-                bind_buffers_range: transmute(loader(c"glBindBuffersRange")),
                 clip_control: transmute(loader(c"glClipControl")),
                 get_indexed_booleans: transmute(loader(c"glGetBooleani_v")),
                 get_query: transmute(loader(c"glGetQueryiv")),
@@ -53,7 +42,6 @@ impl Extras {
     pub fn supported_by(self, capabilities: &Capabilities) -> Self {
         let is_desktop = !capabilities.dialect.es;
         Self {
-            bind_buffers_range: self.bind_buffers_range.filter(|_| is_desktop && capabilities.dialect.version >= 440),
             clip_control: self.clip_control.filter(|_| capabilities.clip_control),
             get_indexed_booleans: self.get_indexed_booleans.filter(|_| capabilities.indexed_outputs),
             is_enabled_indexed: self.is_enabled_indexed.filter(|_| capabilities.indexed_outputs),

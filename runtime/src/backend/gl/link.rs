@@ -7,7 +7,7 @@ use uniform_glsl::{PerStage, Question};
 
 use super::{capabilities::has_extension, device::Device, formats, programs::Uniform};
 use crate::{
-    backend::{ActiveAttribute, ActiveBlock, ActiveUniform, BlockIndex, Linked, Log, NotLinked},
+    backend::{ActiveAttribute, ActiveBlock, ActiveUniform, Linked, Log, NotLinked},
     source::Stage,
     uniform::Type,
 };
@@ -17,10 +17,7 @@ pub(super) struct Program {
     pub uniforms: Vec<Uniform>,
     /// The binding point of each block. A uniform block gets one when it is first bound, so an external one keeps its own.
     pub block_bindings: Vec<Option<u32>>,
-    /// Whether it has a storage block or an image of the user's.
     pub has_storage: bool,
-    /// The storage block from which it reads a batch's objects.
-    pub object_storage: Option<BlockIndex>,
     /// See [`ProgramDescriptor::clip_distances`](crate::backend::ProgramDescriptor::clip_distances).
     pub clip_distances: u32,
     /// How many texture units its samplers have been given.
@@ -95,7 +92,6 @@ impl Device {
             uniforms: uniforms.iter().cloned().map(Uniform::new).collect(),
             block_bindings,
             has_storage,
-            object_storage: None,
             clip_distances: 0,
             assigned_units: 0,
         });

@@ -32,7 +32,6 @@ mod late_reads;
 mod link;
 mod meshes;
 mod multisample;
-mod object_storage;
 mod passes;
 mod pending;
 mod pixel_buffer;

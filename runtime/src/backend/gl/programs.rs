@@ -74,15 +74,8 @@ impl Programs for Device {
             && rename_clashes(&|stage, text| self.compiles(stage, text) == Some(true), stages, external)
     }
 
-    fn has_object_storage(&self) -> bool {
-        self.object_binding.is_some()
-    }
-
     fn link(&mut self, descriptor: ProgramDescriptor) -> Result<Linked, NotLinked> {
-        let mut linked = self.link_program(descriptor.stages, descriptor.storage_bindings)?;
-        if descriptor.is_batch {
-            self.find_object_storage(&mut linked, descriptor.prefix);
-        }
+        let linked = self.link_program(descriptor.stages, descriptor.storage_bindings)?;
         self.programs[linked.id].clip_distances = descriptor.clip_distances;
         Ok(linked)
     }
@@ -168,9 +161,6 @@ impl Programs for Device {
             unsafe { self.gl.uniform_block_binding(program.raw, block.0 as u32, binding) };
             binding
         });
-        if program.object_storage == Some(block) {
-            return self.bind_object_storage(binding, range);
-        }
         let Buffer { raw, kind } = self.buffers[range.buffer];
         let target = if kind == BufferKind::Storage { glow::SHADER_STORAGE_BUFFER } else { glow::UNIFORM_BUFFER };
         self.state.set(StateItem::Range(target, binding, Some(raw), range.offset as i32, range.size as i32));

@@ -144,10 +144,6 @@ impl Programs for Device {
         crate::source::rename_clashes(&|stage, text| self.compiler.accepts(stage, text), stages, external)
     }
 
-    fn has_object_storage(&self) -> bool {
-        false
-    }
-
     fn link(&mut self, descriptor: ProgramDescriptor) -> Result<Linked, NotLinked> {
         self.link_program(descriptor)
     }

@@ -13,8 +13,8 @@ use crate::{
     error::{Error, Result},
     resource::{Format, ProgramId, SamplerType},
     source::{
-        FLIP, ObjectBlock, ObjectLayout, Renaming, Source, Stage, StoredOutput, accept_vulkan_style, added_name,
-        is_added_name, translate_log,
+        FLIP, ObjectLayout, Renaming, Source, Stage, StoredOutput, accept_vulkan_style, added_name, is_added_name,
+        translate_log,
     },
     uniform::{Numeric, Scalar, Type},
 };
@@ -40,27 +40,15 @@ pub(crate) struct ProgramRequest<'a> {
 
 impl Program {
     pub(super) fn link(backend: &mut dyn Backend, request: ProgramRequest) -> Result<Self> {
-        if request.objects.is_some() && backend.has_object_storage() {
-            match Self::link_with(backend, request, ObjectBlock::Storage) {
-                // Storage blocks reserve words that older GLSL may use as names, and a driver may want a later `#version`.
-                Err(Error::Glsl(_)) => {}
-                outcome => return outcome,
-            }
-        }
-        Self::link_with(backend, request, ObjectBlock::Uniform)
-    }
-
-    /// Links, with this kind of block for the objects if the program is a batch's.
-    fn link_with(backend: &mut dyn Backend, request: ProgramRequest, block: ObjectBlock) -> Result<Self> {
         let has_stage = |wanted| request.source.stages().any(|(stage, _)| stage == wanted);
         let is_compute = has_stage(Stage::Compute) || request.as_compute.is_some();
         for (stage, file) in request.source.stages() {
             check_support(backend, stage, file)?;
         }
-        let mut assembled = draft(backend, request, block)?.finish();
+        let mut assembled = draft(backend, request)?.finish();
         let mut linked = link_assembled(backend, &assembled, request);
         if matches!(linked, Err(Error::Glsl(_))) {
-            let mut drafts = draft(backend, request, block)?;
+            let mut drafts = draft(backend, request)?;
             if backend.rename_clashes(&mut drafts.stages, request.external) {
                 assembled = drafts.finish();
                 linked = link_assembled(backend, &assembled, request);
@@ -102,11 +90,11 @@ impl Program {
 }
 
 /// The stages with all their rewrites, and with no declaration that could crash this backend's compiler.
-fn draft(backend: &dyn Backend, request: ProgramRequest, block: ObjectBlock) -> Result<Assembled<Draft>> {
+fn draft(backend: &dyn Backend, request: ProgramRequest) -> Result<Assembled<Draft>> {
     let driver = Driver { dialect: backend.dialect(), defines: &|question| backend.defines(question) };
     let mut drafts = match request.as_compute {
         Some(outputs) => request.source.draft_as_compute(&driver, request.declarations, outputs)?,
-        None => request.source.draft(&driver, request.declarations, request.external, request.objects, block)?,
+        None => request.source.draft(&driver, request.declarations, request.external, request.objects)?,
     };
     for stage in &mut drafts.stages {
         stage.interface.with_table(|table| backend.limits().refuse_excess(stage.stage, table))?;

@@ -16,7 +16,6 @@ pub(crate) use values::ValueState;
 
 use crate::{
     backend::{ActiveUniform, Backend, BufferRange, Linked, OutputMask, TextureBinding, UniformIndex, VertexLayoutId},
-    source::OBJECTS,
     uniform::Keys,
 };
 
@@ -120,9 +119,9 @@ impl Program {
         self.has_vertex_stage || self.facts.may_discard()
     }
 
-    /// Whether it has a storage block or an image of the user's, and so may have an effect besides its outputs.
+    /// Whether it has a storage block or an image, and so may have an effect besides its outputs.
     pub fn may_store(&self) -> bool {
-        self.linked.blocks.iter().any(|block| block.size.is_none() && block.name != OBJECTS)
+        self.linked.blocks.iter().any(|block| block.size.is_none())
             || self.linked.uniforms.iter().any(ActiveUniform::is_image)
     }
 

@@ -44,7 +44,7 @@ mod testing {
         let compiler = compiler();
         let driver =
             Driver { dialect: Dialect { version: 450, es: false }, defines: &|question| defines(&compiler, question) };
-        let mut drafts = source.into().draft(&driver, "", &[], None, crate::source::ObjectBlock::Uniform).unwrap();
+        let mut drafts = source.into().draft(&driver, "", &[], None).unwrap();
         for stage in &mut drafts.stages {
             translate(stage, &vk::PhysicalDeviceFeatures::default());
         }
