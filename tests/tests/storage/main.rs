@@ -5,4 +5,5 @@ mod compute;
 mod declared_values;
 mod edits;
 mod out_of_range;
+mod queued;
 mod random_layouts;

@@ -11,6 +11,8 @@ use crate::{
 
 /// The buffer target through which we fill and read. It is the one that a host is least likely to rely on.
 const TRANSFER: u32 = glow::COPY_WRITE_BUFFER;
+/// The buffer target from which bytes are copied to a storage buffer.
+const STAGING: u32 = glow::COPY_READ_BUFFER;
 
 pub(super) struct Buffer {
     pub raw: glow::Buffer,
@@ -44,7 +46,8 @@ impl Buffers for Device {
         check_length(bytes.len())?;
         let usage = match self.buffers[buffer].kind {
             BufferKind::Vertices | BufferKind::Indices => glow::STATIC_DRAW,
-            BufferKind::Uniform | BufferKind::Objects | BufferKind::Storage => glow::DYNAMIC_DRAW,
+            BufferKind::Uniform | BufferKind::Objects => glow::DYNAMIC_DRAW,
+            BufferKind::Storage => return self.fill_storage(buffer, bytes),
         };
         self.with_bound(buffer, |device| {
             // SAFETY: the context is current, and glow passes the slice's own length.
@@ -53,6 +56,9 @@ impl Buffers for Device {
     }
 
     fn write_buffer(&mut self, buffer: BufferId, offset: usize, bytes: &[u8]) -> Result<()> {
+        if self.buffers[buffer].kind == BufferKind::Storage {
+            return self.write_storage(buffer, offset, bytes);
+        }
         // SAFETY: the context is current, and glow passes the slice's own length.
         self.with_bound(buffer, |device| unsafe { device.gl.buffer_sub_data_u8_slice(TRANSFER, offset as i32, bytes) });
         Ok(())
@@ -94,6 +100,40 @@ impl Device {
     pub fn new_buffer_object(&self) -> Result<glow::Buffer> {
         // SAFETY: the context is current.
         unsafe { self.gl.create_buffer() }.map_err(|_| self.failure("make a buffer"))
+    }
+
+    fn fill_storage(&mut self, buffer: BufferId, bytes: &[u8]) -> Result<()> {
+        self.with_bound(buffer, |device| {
+            // SAFETY: the context is current, and no memory is passed.
+            device.checked("fill a buffer", || unsafe {
+                device.gl.buffer_data_size(TRANSFER, bytes.len() as i32, glow::DYNAMIC_DRAW)
+            })
+        })?;
+        self.write_storage(buffer, 0, bytes)
+    }
+
+    /// Writes to a storage buffer by a copy on the GPU, which keeps its place among the commands.
+    ///
+    /// NVIDIA's driver lets `glBufferData` and `glBufferSubData` overtake queued shaders that use the buffer as a storage
+    /// block, whatever barriers lie between.
+    fn write_storage(&mut self, buffer: BufferId, offset: usize, bytes: &[u8]) -> Result<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let staging = self.new_buffer_object()?;
+        let written = self.restoring_state(|device| {
+            device.state.force(StateItem::Buffer(STAGING, Some(staging)));
+            device.with_bound(buffer, |device| {
+                // SAFETY: the context is current, glow passes the slice's own length, and GL checks the ranges of the copy.
+                device.checked("write to a buffer", || unsafe {
+                    device.gl.buffer_data_u8_slice(STAGING, bytes, glow::STREAM_DRAW);
+                    device.gl.copy_buffer_sub_data(STAGING, TRANSFER, 0, offset as i32, bytes.len() as i32);
+                })
+            })
+        });
+        // SAFETY: the context is current, and the buffer is ours. GL keeps its memory until the copy is done.
+        unsafe { self.gl.delete_buffer(staging) };
+        written
     }
 
     /// Runs `work` while the buffer is bound to [`TRANSFER`].
