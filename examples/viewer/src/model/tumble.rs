@@ -21,7 +21,7 @@ const MOST_STEPS: usize = 4;
 impl Model {
     /// Makes a cage that holds this many boxes and balls. There is room for 350.
     pub fn tumble(bodies: usize) -> Self {
-        let focus = Bounds { center: Vec3::ZERO, half_size: Vec3::splat(0.62 * CAGE_RADIUS) };
+        let focus = Bounds { center: Vec3::ZERO, half_size: Vec3::splat(0.7 * CAGE_RADIUS) };
         let mut model = Self { meshes: vec![cube(), sphere()], focus: Some(focus), ..Self::default() };
         let mut physics = Physics::default();
         model.add_cage(&mut physics);
