@@ -82,6 +82,8 @@ fn is_used<'a>(code: impl Iterator<Item = TokenAt<'a>>, name: &str) -> bool {
             }
             ";" if depth == 0 => hidden_in = None,
             word if word != name || hidden_in.is_some() || token.before(1) == "." => {}
+            // A loop need not end with a brace, so the end of its variable is unknown. It is safer to write the output.
+            _ if token.before(2) == "(" && token.before(3) == "for" => return true,
             // A parameter belongs to the block that follows it.
             _ if token.is_declared_here() => hidden_in = Some(depth.max(1)),
             _ => return true,

@@ -29,6 +29,7 @@ fn the_channels_that_an_output_lacks_are_0_and_its_alpha_is_1() {
             "out mediump vec2 c; void main() { c = vec2(0.5); if (c.x > 0.0) return; c.x = 0.0; }",
             vec4(0.5, 0.5, 0.0, 1.0),
         ),
+        ("out float r; void main() { for (float r = 0.0; r < 2.0; r++) {} r = 0.5; }", vec4(0.5, 0.0, 0.0, 1.0)),
         ("#define RGB vec3\nout RGB c; void main() { c = RGB(0.5); }", Vec4::splat(0.5).with_w(1.0)),
         ("layout(location = 0) out vec3 c[1]; void main() { c[0] = vec3(0.5); }", Vec4::splat(0.5).with_w(1.0)),
         (

@@ -3,6 +3,7 @@
 use uniformly::{
     Batch, Buffer, DrawState, Format, Gpu, Mesh, Shader, Source, Stage, Target, Uniforms, Values,
     glam::{UVec2, uvec2},
+    glow::{self, HasContext},
 };
 use uniformly_tests::*;
 
@@ -48,6 +49,24 @@ fn a_storage_buffer_that_is_written_or_replaced_keeps_its_old_numbers_for_earlie
                 reader.draw(gpu, pixel).unwrap();
             });
         }
+    });
+}
+
+/// Only NVIDIA's driver shows the fault in the test above, so this one holds the remedy on any driver.
+#[test]
+fn on_opengl_a_storage_buffer_is_written_by_a_copy_that_leaves_the_hosts_binding() {
+    on_each_gl(|gl| {
+        let glow = gl.glow().clone();
+        // SAFETY: the context is current.
+        let bound = || unsafe { glow.get_parameter_i32(glow::COPY_READ_BUFFER_BINDING) };
+        // SAFETY: as above.
+        unsafe { glow.bind_buffer(glow::COPY_READ_BUFFER, glow.create_buffer().ok()) };
+        let before = bound();
+        let numbers = Buffer::storage(gl, &[1.0, 2.0f32]).unwrap();
+        let calls = recorder::record(|| numbers.write(gl, 1, &[3.0]).unwrap());
+        assert_eq!([calls.count("glCopyBufferSubData"), calls.count("glBufferSubData")], [1, 0]);
+        assert_eq!(bound(), before);
+        assert_eq!(numbers.read(gl).unwrap(), [1.0, 3.0]);
     });
 }
 
