@@ -169,7 +169,6 @@ impl Format {
     }
 
     /// Whether it has 8 or 10 bits a channel. Those are too coarse for linear light, and a window shows them as encoded colour.
-    #[cfg(feature = "chain")]
     pub(crate) const fn is_for_display(self) -> bool {
         self.is_normalized_bytes() || matches!(self, Self::Rgb10A2)
     }
