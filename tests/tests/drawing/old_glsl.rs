@@ -182,13 +182,14 @@ fn a_variable_without_an_initializer_starts_at_zero() {
 
 #[test]
 fn an_out_parameter_and_a_variable_after_a_label_start_at_zero() {
-    let declarations =
-        "void add(out mediump vec2, float, out float); void add(out mediump vec2 sum, float step, out float count) {
+    // NVIDIA's GLES refuses a function that has both a prototype and a parameter with a precision.
+    let declarations = "void add(out vec2, float, out float); void add(out vec2 sum, float step, out float count) {
             for (; count < 3.0; count++) sum += step;
         }
+        void halve(out mediump float part) { part += 0.5; }
         vec4 run(vec2 at) {
             vec2 sum = at; float count = 1.0;
-            add(sum, at.x, count);
+            halve(at.x); add(sum, at.x, count);
             switch (int(count)) { case 0: return vec4(1.0); default: float last; return vec4(sum, count, last); }
         }";
     on_each_api(|gpu| {
