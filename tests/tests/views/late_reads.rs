@@ -177,3 +177,14 @@ fn a_read_of_another_context_is_refused_and_outlives_its_own() {
     drop(owner);
     assert_says(foreign.poll(&mut Gl::headless().unwrap()).unwrap_err(), &["another context"]);
 }
+
+/// The fault that this guards against takes NVIDIA's driver and half a minute of queued work to show.
+#[test]
+fn on_opengl_a_read_that_waits_finishes_the_queue_first() {
+    on_each_gl(|gl| {
+        let target = Target::new(gl, UVec2::ONE, Format::Rgba8).unwrap();
+        target.clear_color(gl, Vec4::ONE).unwrap();
+        let calls = record(|| assert_eq!(target.read_bytes(gl, Rows::TopFirst).unwrap(), [255; 4]));
+        assert_eq!([calls.count("glFinish"), calls.count("glReadPixels")], [1, 1]);
+    });
+}

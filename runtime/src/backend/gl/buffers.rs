@@ -79,6 +79,7 @@ impl Buffers for Device {
 
     fn read_buffer(&mut self, buffer: BufferId, bytes: &mut [u8]) -> Result<()> {
         check_length(bytes.len())?;
+        self.finish_before_read();
         // SAFETY: the context is current, and only storage blocks are read, so the context has these functions. A mapping that is not
         // null has the length asked for, and is not used after it is unmapped.
         self.with_bound(buffer, |device| unsafe {

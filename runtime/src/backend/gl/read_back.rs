@@ -39,6 +39,7 @@ pub(super) enum Destination<'a> {
 impl Device {
     pub fn read_now(&mut self, mut read: TextureRead, bytes: &mut [u8]) -> Result<()> {
         let mut transfer = self.plan_transfer(read)?;
+        self.finish_before_read();
         if read.reverses_rows
             && let Some(route) = self.reversing_route(read, transfer)
         {
@@ -46,6 +47,12 @@ impl Device {
             read.reverses_rows = false;
         }
         receive(read, transfer.format, bytes, |room| self.read_layers(read, transfer, Destination::Memory(room)))
+    }
+
+    /// Waits for all queued work. A read would wait by itself, but after half a minute NVIDIA's has been seen to give zeros.
+    pub fn finish_before_read(&self) {
+        // SAFETY: the context is current.
+        unsafe { self.gl.finish() };
     }
 
     /// Checks that a read can be done, and chooses the format that leaves the least to the CPU.
