@@ -7,7 +7,10 @@ use image::{
     codecs::{jpeg::JpegEncoder, webp::WebPEncoder},
 };
 use tiff::{
-    encoder::{Compression, DeflateLevel, Rational, TiffEncoder, TiffValue, colortype},
+    encoder::{
+        Compression, DeflateLevel, Rational, TiffEncoder, TiffValue,
+        colortype::{ColorType, Gray8, Gray16, Gray32Float, RGB8, RGB16, RGB32Float, RGBA8, RGBA16, RGBA32Float},
+    },
     tags::{ExtraSamples, ResolutionUnit, Tag, Type},
 };
 
@@ -51,29 +54,18 @@ pub fn encode(
         }
         (ImageFormat::OpenExr, DynamicImage::ImageRgba32F(texels)) => write_exr(&texels, output),
         (ImageFormat::Tiff, DynamicImage::ImageRgba8(texels)) => {
-            let write = match channels {
-                Channels::Grey => write_tiff::<colortype::Gray8>,
-                Channels::Rgb => write_tiff::<colortype::RGB8>,
-                Channels::Rgba => write_tiff::<colortype::RGBA8>,
-            };
-            write(size, &channels.samples_of(texels), exif, output)
+            write_tiff::<Gray8, RGB8, RGBA8>(size, channels, &channels.samples_of(texels), exif, output)
         }
         (ImageFormat::Tiff, DynamicImage::ImageRgba16(texels)) => {
-            let write = match channels {
-                Channels::Grey => write_tiff::<colortype::Gray16>,
-                Channels::Rgb => write_tiff::<colortype::RGB16>,
-                Channels::Rgba => write_tiff::<colortype::RGBA16>,
-            };
-            write(size, &channels.samples_of(texels), exif, output)
+            write_tiff::<Gray16, RGB16, RGBA16>(size, channels, &channels.samples_of(texels), exif, output)
         }
-        (ImageFormat::Tiff, DynamicImage::ImageRgba32F(texels)) => {
-            let write = match channels {
-                Channels::Grey => write_tiff::<colortype::Gray32Float>,
-                Channels::Rgb => write_tiff::<colortype::RGB32Float>,
-                Channels::Rgba => write_tiff::<colortype::RGBA32Float>,
-            };
-            write(size, &channels.samples_of(texels), exif, output)
-        }
+        (ImageFormat::Tiff, DynamicImage::ImageRgba32F(texels)) => write_tiff::<Gray32Float, RGB32Float, RGBA32Float>(
+            size,
+            channels,
+            &channels.samples_of(texels),
+            exif,
+            output,
+        ),
         (_, picture) => Ok(picture.write_to(output, kind)?),
     }
 }
@@ -147,16 +139,29 @@ fn write_exr(picture: &image::Rgba32FImage, output: impl Write + Seek) -> Result
     Ok(Image::from_channels(size, SpecificChannels::rgba(pixel_at)).write().non_parallel().to_buffered(output)?)
 }
 
-/// A file that is being written.
-trait Output: Write + Seek {}
+/// The type parameters are the crate's names for grey, RGB and RGBA of one type of sample.
+fn write_tiff<Grey: ColorType, Rgb: ColorType<Inner = Grey::Inner>, Rgba: ColorType<Inner = Grey::Inner>>(
+    size: [u32; 2],
+    channels: Channels,
+    samples: &[Grey::Inner],
+    exif: Option<&Exif>,
+    output: impl Write + Seek,
+) -> Result<(), Cause>
+where
+    [Grey::Inner]: TiffValue,
+{
+    match channels {
+        Channels::Grey => write_tiff_as::<Grey>(size, samples, exif, output),
+        Channels::Rgb => write_tiff_as::<Rgb>(size, samples, exif, output),
+        Channels::Rgba => write_tiff_as::<Rgba>(size, samples, exif, output),
+    }
+}
 
-impl<T: Write + Seek> Output for T {}
-
-fn write_tiff<C: colortype::ColorType>(
+fn write_tiff_as<C: ColorType>(
     [width, height]: [u32; 2],
     samples: &[C::Inner],
     exif: Option<&Exif>,
-    output: &mut dyn Output,
+    output: impl Write + Seek,
 ) -> Result<(), Cause>
 where
     [C::Inner]: TiffValue,
