@@ -64,8 +64,7 @@ fn widen(stage: &mut Draft, tokens: &[&str], start: usize) {
     // The type may be spelt in a macro that has other uses.
     stage.expand_macros();
     let replacement = format!("vec4 {}; {}{}", declarators.join(" "), stage.dialect.highp(), tokens[at]);
-    let mut indices = 0..;
-    stage.rewrite_code(|_| (indices.next() == Some(at)).then(|| replacement.clone()));
+    stage.rewrite_code(|token| (token.index() == at).then(|| replacement.clone()));
 }
 
 /// Whether `code` names the global `name` anywhere that no parameter or local variable hides it.

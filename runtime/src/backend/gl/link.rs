@@ -17,6 +17,7 @@ pub(super) struct Program {
     pub uniforms: Vec<Uniform>,
     /// The binding point of each block. A uniform block gets one when it is first bound, so an external one keeps its own.
     pub block_bindings: Vec<Option<u32>>,
+    /// Whether it has a storage block or an image.
     pub has_storage: bool,
     /// See [`ProgramDescriptor::clip_distances`](crate::backend::ProgramDescriptor::clip_distances).
     pub clip_distances: u32,

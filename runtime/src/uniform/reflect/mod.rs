@@ -68,9 +68,7 @@ pub trait Reflect {
 
     /// The type of the value of that name, even if the value is an `Option` that is `None`.
     fn type_by_name(&self, name: &str) -> Option<Type> {
-        let (ident, rest) = split_field(name);
-        let field = (0..).map_while(|index| self.describe_at(index)).find(|field| field.ident == ident)?;
-        Some(describe_part(field.ty, field.form, rest)?.0)
+        describe_by_name(self, name).map(|(ty, _)| ty)
     }
 
     /// Sets the value of that name. Of a struct, only the fields that `value` names are set.
@@ -90,10 +88,7 @@ pub trait Reflect {
     fn set_from_text(&mut self, name: &str, text: &str) -> Result<(), Refusal> {
         // This refuses an unknown name with a list of those that there are.
         self.get_by_name(name)?;
-        let (ident, rest) = split_field(name);
-        let field = (0..).map_while(|index| self.describe_at(index)).find(|field| field.ident == ident);
-        let part = field.and_then(|field| describe_part(field.ty, field.form, rest));
-        let (ty, form) = part.ok_or_else(|| Refusal::no_such_part(name))?;
+        let (ty, form) = describe_by_name(self, name).ok_or_else(|| Refusal::no_such_part(name))?;
         let setting = text::parse(ty, &form, text).map_err(|refusal| refusal.inside(name))?;
         self.set_by_name(name, setting)
     }
@@ -225,6 +220,13 @@ fn split_index(name: &str, length: usize) -> Result<(usize, &str), Refusal> {
         Some((index, _)) => Err(Refusal::new(format!("does not exist: the length is {length}")).at_index(index)),
         None => Err(Refusal::no_such_part(name)),
     }
+}
+
+/// The type and the form of what a name such as `lights[1].power` leads to among `values`.
+fn describe_by_name<'a>(values: &'a (impl Reflect + ?Sized), name: &str) -> Option<(Type, Form<'a>)> {
+    let (ident, rest) = split_field(name);
+    let field = (0..).map_while(|index| values.describe_at(index)).find(|field| field.ident == ident)?;
+    describe_part(field.ty, field.form, rest)
 }
 
 /// The type and the form that a name such as `[1].power` leads to inside a value that has `ty` and `form`.
